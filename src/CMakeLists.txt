@@ -1,0 +1,29 @@
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_library(IBERTY_LIBRARY libiberty.a REQUIRED)
+
+# fmt's headers only: support/format.cpp compiles its implementation.
+get_target_property(fmt_headers fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/cli/[^/]*$")
+add_library(ldwhy_core STATIC ${sources})
+target_include_directories(ldwhy_core PUBLIC .)
+target_include_directories(ldwhy_core SYSTEM PUBLIC ${fmt_headers})
+target_compile_definitions(ldwhy_core PUBLIC _FILE_OFFSET_BITS=64)
+target_link_libraries(ldwhy_core PUBLIC Threads::Threads PRIVATE nlohmann_json::nlohmann_json ${IBERTY_LIBRARY})
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(ldwhy ${cli_sources})
+target_link_libraries(ldwhy PRIVATE ldwhy_core CLI11::CLI11)
+set_target_properties(ldwhy PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(LDWHY_STATIC)
+  target_link_options(ldwhy PRIVATE -static)
+endif()
+
+configure_file(support/version.hpp.in generated/support/version.hpp)
+target_include_directories(ldwhy_core PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+install(TARGETS ldwhy)

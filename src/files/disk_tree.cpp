@@ -1,0 +1,129 @@
+#include "files/disk_tree.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <climits>
+
+namespace ldwhy {
+namespace {
+
+FileKind kind_of(mode_t mode) {
+  if (S_ISREG(mode)) return FileKind::Regular;
+  if (S_ISDIR(mode)) return FileKind::Directory;
+  return S_ISLNK(mode) ? FileKind::Symlink : FileKind::Special;
+}
+
+IoResult<FileStatus> status_at(int directory, const char* path, int flags) {
+  struct stat raw{};
+  if (fstatat(directory, path, &raw, flags) != 0) return {.error = errno};
+  return {{.kind = kind_of(raw.st_mode),
+           .id = {raw.st_dev, raw.st_ino},
+           .size = static_cast<uint64_t>(raw.st_size),
+           .mode = raw.st_mode & 07777U,
+           .owner = raw.st_uid,
+           .group = raw.st_gid}};
+}
+
+class OpenFile {
+ public:
+  explicit OpenFile(const std::string& path)
+      : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)) {
+    status_ =
+        descriptor_ < 0 ? IoResult<FileStatus>{.error = errno} : status_at(descriptor_, "", AT_EMPTY_PATH);
+    if (status_ && status_->kind != FileKind::Regular) {
+      status_.error = status_->kind == FileKind::Directory ? EISDIR : ENODEV;
+    }
+  }
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+  ~OpenFile() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+
+  int descriptor() const { return descriptor_; }
+  int error() const { return status_.error; }
+  size_t size() const { return status_->size; }
+
+ private:
+  int descriptor_;
+  IoResult<FileStatus> status_;
+};
+
+}  // namespace
+
+DiskTree::DiskTree() {
+  std::array<char, PATH_MAX> buffer{};
+  working_directory_ = getcwd(buffer.data(), buffer.size()) ? buffer.data() : "/";
+}
+
+IoResult<FileStatus> DiskTree::status(const std::string& path) const {
+  return status_at(AT_FDCWD, path.c_str(), 0);
+}
+
+IoResult<FileStatus> DiskTree::link_status(const std::string& path) const {
+  return status_at(AT_FDCWD, path.c_str(), AT_SYMLINK_NOFOLLOW);
+}
+
+IoResult<std::string> DiskTree::link_target(const std::string& path) const {
+  std::array<char, PATH_MAX> buffer{};
+  const ssize_t length = readlink(path.c_str(), buffer.data(), buffer.size());
+  if (length < 0) return {.error = errno};
+  return {std::string(buffer.data(), static_cast<size_t>(length))};
+}
+
+IoResult<FileContent> DiskTree::read(const std::string& path) const {
+  const OpenFile file(path);
+  if (file.error()) return {.error = file.error()};
+  const size_t size = file.size();
+  if (size == 0) return {};
+  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
+  if (start == MAP_FAILED) return {.error = errno};
+  return {{.bytes = {static_cast<const char*>(start), size},
+           .storage = std::shared_ptr<void>(start, [size](void* mapping) { munmap(mapping, size); })}};
+}
+
+IoResult<std::string> DiskTree::read_head(const std::string& path, size_t length) const {
+  const OpenFile file(path);
+  if (file.error()) return {.error = file.error()};
+  std::string head(length, '\0');
+  const ssize_t count = pread(file.descriptor(), head.data(), length, 0);
+  if (count < 0) return {.error = errno};
+  head.resize(static_cast<size_t>(count));
+  return {std::move(head)};
+}
+
+IoResult<std::vector<DirectoryEntry>> DiskTree::list(const std::string& path) const {
+  const std::unique_ptr<DIR, int (*)(DIR*)> directory(opendir(path.c_str()), closedir);
+  if (!directory) return {.error = errno};
+  std::vector<DirectoryEntry> entries;
+  while (const dirent* entry = readdir(directory.get())) {
+    const std::string_view name = entry->d_name;
+    if (name == "." || name == "..") continue;
+    const FileKind kind = entry->d_type == DT_UNKNOWN
+                              ? status_at(dirfd(directory.get()), entry->d_name, AT_SYMLINK_NOFOLLOW)->kind
+                              : kind_of(DTTOIF(entry->d_type));
+    entries.push_back({std::string(name), kind});
+  }
+  std::ranges::sort(entries, {}, &DirectoryEntry::name);
+  return {std::move(entries)};
+}
+
+bool DiskTree::is_mounted_noexec(const std::string& path) const {
+  struct statvfs mount{};
+  return statvfs(path.c_str(), &mount) == 0 && (mount.f_flag & ST_NOEXEC) != 0;
+}
+
+bool DiskTree::has_capabilities(const std::string& path) const {
+  return getxattr(path.c_str(), "security.capability", nullptr, 0) > 0;
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,91 @@
+#include "files/file_tree.hpp"
+
+#include <cerrno>
+#include <cstring>
+
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+constexpr int kMostSymlinksInOnePath = 40;  // The kernel's limit.
+
+void push_components(std::vector<std::string>& stack, std::string_view path) {
+  const auto parts = tokens(path, "/");
+  for (auto part = parts.rbegin(); part != parts.rend(); ++part) stack.emplace_back(*part);
+}
+
+}  // namespace
+
+std::string FileTree::absolute(std::string_view path) const {
+  return is_absolute(path) ? std::string(path) : join_path(working_directory(), path);
+}
+
+IoResult<std::string> FileTree::real_path(const std::string& path) const {
+  if (path.empty()) return {.error = ENOENT};
+  const std::string whole = absolute(path);
+  std::string resolved(top_of(whole));
+  std::vector<std::string> pending;
+  push_components(pending, std::string_view(whole).substr(resolved.size()));
+  for (int symlinks = 0; !pending.empty();) {
+    const std::string part = std::move(pending.back());
+    pending.pop_back();
+    if (part == ".." && resolved != top_of(resolved)) resolved = std::string(directory_of(resolved));
+    if (part == "." || part == "..") continue;
+    std::string next = join_path(resolved, part);
+    const auto found = direct_status(next);
+    if (!found) return {.error = found.error};
+    if (found->kind == FileKind::Symlink) {
+      if (++symlinks > kMostSymlinksInOnePath) return {.error = ELOOP};
+      auto target = direct_link_target(next);
+      if (!target) return target;
+      if (is_absolute(*target)) resolved = std::string(top_of(resolved));
+      push_components(pending, *target);
+      continue;
+    }
+    if (found->kind != FileKind::Directory && !pending.empty()) return {.error = ENOTDIR};
+    resolved = std::move(next);
+  }
+  return {resolved};
+}
+
+IoResult<std::string> FileTree::real_parent_path(const std::string& path) const {
+  const std::string_view name = base_name(path);
+  if (name.empty() || name == "." || name == "..") return real_path(path);
+  auto parent = real_path(std::string(directory_of(path)));
+  if (parent) parent.value = join_path(*parent, name);
+  return parent;
+}
+
+std::string FileTree::canonical(const std::string& path) const {
+  const auto real = real_path(path);
+  return real ? *real : absolute(path);
+}
+
+std::string FileTree::shown(const std::string& path) const {
+  if (!contains(path, "/.") && !contains(path, "//")) return to_user_path(path);
+  const std::string tidy = without_dots(path);
+  // A bare name would read as one to search for.
+  const bool safe = has_slash(tidy) && (!contains(path, "..") || is_same_file(tidy, path));
+  return to_user_path(safe ? tidy : path);
+}
+
+bool FileTree::is_directory(const std::string& path) const {
+  const auto found = status(path);
+  return found && found->kind == FileKind::Directory;
+}
+
+bool FileTree::is_same_file(const std::string& one, const std::string& other) const {
+  const auto first = status(one);
+  const auto second = status(other);
+  return first && second && first->id == second->id;
+}
+
+std::string describe_io_error(const FileTree& files, const std::string& path, int error) {
+  const char* reason =
+      error == ENODEV ? "Not a regular file, but a FIFO, socket or device" : std::strerror(error);
+  return files.to_user_path(path) + ": " + reason;
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "files/file_tree.hpp"
+
+namespace ldwhy {
+
+// A folder of another tree seen as `/`: absolute paths, symlinks and `..` all stay inside it.
+//
+// The user may name a file outside the root, to ask whether it would load in there. Such files appear under
+// a folder whose name holds a NUL, which no run path or symlink can spell, so only their own $ORIGIN leads
+// to their neighbours.
+class RootTree final : public FileTree {
+ public:
+  // Throws UsageError if `root` is not a folder of `outer`.
+  RootTree(const FileTree& outer, const std::string& root);
+
+  IoResult<FileStatus> status(const std::string& path) const override;
+  IoResult<FileStatus> link_status(const std::string& path) const override;
+  IoResult<std::string> link_target(const std::string& path) const override;
+  IoResult<FileContent> read(const std::string& path) const override;
+  IoResult<std::string> read_head(const std::string& path, size_t length) const override;
+  IoResult<std::vector<DirectoryEntry>> list(const std::string& path) const override;
+  std::string working_directory() const override { return working_directory_; }
+  std::string from_user_path(const std::string& path) const override;
+  std::string to_user_path(const std::string& path) const override;
+  bool has_capabilities(const std::string& path) const override;
+
+ private:
+  IoResult<FileStatus> direct_status(const std::string& path) const override;
+  IoResult<std::string> direct_link_target(const std::string& path) const override;
+  std::string_view top_of(std::string_view directory) const override;
+  std::string outer_path(std::string_view path, std::string_view root) const;
+  template <class Operation>
+  auto forward(const IoResult<std::string>& resolved, const Operation& operation) const;
+
+  const FileTree& outer_;
+  std::string typed_root_;
+  std::string real_root_;
+  std::string working_directory_ = "/";
+};
+
+}  // namespace ldwhy

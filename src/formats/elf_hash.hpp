@@ -1,0 +1,83 @@
+#pragma once
+
+#include "formats/elf_file.hpp"
+
+namespace ldwhy {
+
+uint32_t gnu_hash(std::string_view name);
+uint32_t sysv_hash(std::string_view name);
+
+struct HashedName {
+  std::string_view text;
+  uint32_t hash = 0;
+
+  explicit HashedName(std::string_view name) : text(name), hash(gnu_hash(name)) {}
+  HashedName(std::string_view name, uint32_t known_gnu_hash) : text(name), hash(known_gnu_hash) {}
+};
+
+// DT_GNU_HASH or DT_HASH: the only way by which a loader reaches a definition.
+class HashTable {
+ public:
+  HashTable() = default;
+  static HashTable gnu(const ElfHeader& header, Bytes table);
+  static HashTable sysv(const ElfHeader& header, Bytes table);
+
+  bool exists() const { return style_ != Style::None; }
+
+  // Calls visit(symbol index) for each symbol that may have this name, in chain order, until it returns true.
+  template <class Visit>
+  void for_each_candidate(const HashedName& name, const Visit& visit) const {
+    if (bucket_count_ == 0) return;
+    if (style_ == Style::SysV) {
+      uint32_t index = sysv_entry(buckets_, sysv_hash(name.text) % bucket_count_);
+      for (uint64_t steps = 0; index != 0 && !visit(index); index = sysv_entry(chains_, index)) {
+        if (++steps > chains_.size()) endless_chain();
+      }
+      return;
+    }
+    if (!passes_bloom_filter(name.hash)) return;
+    for (uint32_t index = gnu_bucket(name.hash); index != 0; ++index) {
+      const uint32_t link = gnu_link(index);
+      if (((link ^ name.hash) >> 1 == 0 && visit(index)) || (link & 1)) return;
+    }
+  }
+
+  // True if a lookup of this symbol's own name leads to it, judged without reading that name.
+  bool certainly_reaches(uint32_t index) const;
+  // The symbols from first_hashed() to symbol_end() are in the table; imports may lie outside that range.
+  uint32_t first_hashed() const { return first_hashed_; }
+  uint32_t symbol_end() const;
+
+ private:
+  enum class Style : uint8_t { None, Gnu, SysV };
+
+  bool passes_bloom_filter(uint32_t hash) const {
+    const uint32_t log_bits = wide_ ? 6 : 5;
+    const uint32_t bit_mask = (1U << log_bits) - 1;
+    const uint64_t offset = uint64_t{(hash >> log_bits) & bloom_mask_} << (log_bits - 3);
+    const uint64_t word = bloom_.word(offset, wide_, "DT_GNU_HASH's Bloom filter");
+    return (word >> (hash & bit_mask)) & (word >> ((hash >> bloom_shift_) & bit_mask)) & 1;
+  }
+  uint32_t gnu_bucket(uint32_t hash) const {
+    return buckets_.u32(uint64_t{hash % bucket_count_} * 4, "a DT_GNU_HASH bucket");
+  }
+  uint32_t gnu_link(uint32_t index) const {
+    return chains_.u32(uint64_t{index - first_hashed_} * 4, "a DT_GNU_HASH chain");
+  }
+  uint32_t sysv_entry(const Bytes& array, uint32_t index) const {
+    return static_cast<uint32_t>(array.word(uint64_t{index} * (wide_ ? 8 : 4), wide_, "a DT_HASH chain"));
+  }
+  [[noreturn]] static void endless_chain();
+
+  Style style_ = Style::None;
+  bool wide_ = false;  // Of Bloom words, or of SysV entries.
+  uint32_t bucket_count_ = 0;
+  uint32_t first_hashed_ = 1;
+  uint32_t bloom_mask_ = 0;
+  uint32_t bloom_shift_ = 0;
+  Bytes bloom_;
+  Bytes buckets_;
+  Bytes chains_;
+};
+
+}  // namespace ldwhy

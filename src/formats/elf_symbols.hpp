@@ -1,0 +1,60 @@
+#pragma once
+
+#include "formats/elf_file.hpp"
+
+namespace ldwhy {
+
+struct Symbol {
+  uint32_t name_offset = 0;
+  uint8_t type = 0;
+  uint8_t binding = 0;
+  uint8_t visibility = 0;
+  uint16_t section = 0;
+  uint64_t value = 0;
+  uint64_t size = 0;
+
+  bool is_defined() const { return section != SHN_UNDEF; }
+  bool is_hidden() const { return visibility == STV_HIDDEN || visibility == STV_INTERNAL; }
+  bool is_exported() const { return is_defined() && binding != STB_LOCAL && !is_hidden(); }
+};
+
+// A dynamic or static symbol table with its strings.
+class SymbolTable {
+ public:
+  SymbolTable() = default;
+  SymbolTable(Bytes records, Bytes strings, bool wide) : records_(records), strings_(strings), wide_(wide) {}
+
+  // For a table that was found through DT_SYMTAB, which has no size, this is only an upper bound.
+  uint32_t capacity() const { return static_cast<uint32_t>(records_.size() / stride()); }
+
+  Symbol at(uint32_t index) const {
+    const Bytes record = records_.slice(index * stride(), stride(), "a symbol index");
+    const uint64_t details = wide_ ? 4 : 12;
+    const uint8_t info = record.u8(details, "st_info");
+    return {.name_offset = record.u32(0, "st_name"),
+            .type = static_cast<uint8_t>(ELF64_ST_TYPE(info)),
+            .binding = static_cast<uint8_t>(ELF64_ST_BIND(info)),
+            .visibility = static_cast<uint8_t>(ELF64_ST_VISIBILITY(record.u8(details + 1, "st_other"))),
+            .section = record.u16(details + 2, "st_shndx"),
+            .value = record.word(wide_ ? 8 : 4, wide_, "st_value"),
+            .size = record.word(wide_ ? 16 : 8, wide_, "st_size")};
+  }
+
+  std::string_view name(const Symbol& symbol) const {
+    return strings_.c_string(symbol.name_offset, "st_name");
+  }
+  std::string_view name_at(uint32_t index) const { return name(at(index)); }
+  bool is_named(const Symbol& symbol, std::string_view name) const {
+    return strings_.c_string_equals(symbol.name_offset, name);
+  }
+  const Bytes& strings() const { return strings_; }
+
+ private:
+  uint64_t stride() const { return wide_ ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym); }
+
+  Bytes records_;
+  Bytes strings_;
+  bool wide_ = true;
+};
+
+}  // namespace ldwhy

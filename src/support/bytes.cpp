@@ -1,0 +1,16 @@
+#include "support/bytes.hpp"
+
+#include "support/errors.hpp"
+
+namespace ldwhy {
+
+std::string_view Bytes::c_string(uint64_t offset, const char* field) const {
+  if (offset >= size()) out_of_range(field);
+  const size_t end = data_.find('\0', offset);
+  if (end == std::string_view::npos) throw FormatError(field, "names a string that has no end");
+  return data_.substr(offset, end - offset);
+}
+
+void Bytes::out_of_range(const char* field) { throw FormatError(field, "is out of range"); }
+
+}  // namespace ldwhy

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace ldwhy {
+
+// The bytes of a file contradict its format. The message starts with the field at fault.
+class FormatError : public std::runtime_error {
+ public:
+  FormatError(std::string_view field, std::string_view problem)
+      : std::runtime_error(std::string(field).append(" ").append(problem)) {}
+};
+
+// The command line, or something that it names, cannot be used: exit status 2.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace ldwhy

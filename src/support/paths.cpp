@@ -1,0 +1,56 @@
+#include "support/paths.hpp"
+
+#include "support/text.hpp"
+
+namespace ldwhy {
+
+std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+std::string_view directory_of(std::string_view path) {
+  const size_t slash = path.rfind('/');
+  if (slash == std::string_view::npos) return ".";
+  return path.substr(0, slash == 0 ? 1 : slash);
+}
+
+std::string_view without_trailing_slashes(std::string_view path) {
+  while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
+  return path;
+}
+
+std::string join_path(std::string_view directory, std::string_view name) {
+  std::string path;
+  path.reserve(directory.size() + name.size() + 1);
+  path.append(directory);
+  if (!path.empty() && !path.ends_with('/') && !name.empty()) path += '/';
+  path.append(name);
+  return path;
+}
+
+bool is_within(std::string_view path, std::string_view directory) {
+  return path.starts_with(directory) &&
+         (path.size() == directory.size() || directory.ends_with('/') || path[directory.size()] == '/');
+}
+
+std::string without_dots(std::string_view path) {
+  std::vector<std::string> kept;
+  for (const std::string_view part : tokens(path, "/")) {
+    if (part == ".." && !kept.empty() && kept.back() != "..") {
+      kept.pop_back();
+    } else if (part != "." && (part != ".." || !is_absolute(path))) {
+      kept.emplace_back(part);
+    }
+  }
+  if (is_absolute(path)) return '/' + join(kept, "/");
+  return kept.empty() ? "." : join(kept, "/");
+}
+
+std::string relative_path(std::string_view directory, std::string_view path) {
+  const auto from = tokens(directory, "/");
+  const auto to = tokens(path, "/");
+  const auto [up, down] = std::ranges::mismatch(from, to);
+  std::vector<std::string> steps(static_cast<size_t>(from.end() - up), "..");
+  for (auto step = down; step != to.end(); ++step) steps.emplace_back(*step);
+  return join(steps, "/");
+}
+
+}  // namespace ldwhy
