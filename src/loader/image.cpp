@@ -1,0 +1,72 @@
+#include "loader/image.hpp"
+
+#include <cerrno>
+
+#include "support/errors.hpp"
+
+namespace ldwhy {
+
+Image::Image(FileContent content, const FileStatus& file_status)
+    : status(file_status), content_(std::move(content)) {
+  try {
+    header = read_elf_header(bytes());
+    architecture = find_architecture(*header);
+    elf.emplace(bytes());
+    notes = read_notes(*elf);
+    if (const Segment* segment = find_segment(PT_DYNAMIC); segment && segment->file_size != 0) {
+      dynamic = read_dynamic(*elf);
+    }
+  } catch (const FormatError& error) {
+    damage = error.what();
+  }
+}
+
+Image::Image(const ElfHeader& like, std::string_view c_library)
+    : header(like), dynamic(DynamicInfo()), architecture(find_architecture(like)) {
+  dynamic->dependencies.push_back({c_library});
+}
+
+bool Image::is_program() const {
+  if (!header || header->type != ET_DYN) return header && header->type == ET_EXEC;
+  if (!dynamic) return find_segment(PT_INTERP) != nullptr;
+  // Linkers from before DF_1_PIE give a program away by its DT_DEBUG.
+  return (dynamic->flags_1 & DF_1_PIE) || (find_segment(PT_INTERP) && dynamic->has_debug_entry);
+}
+
+bool Image::wants_executable_stack() const {
+  if (const Segment* stack = find_segment(PT_GNU_STACK)) return stack->flags & PF_X;
+  return elf && architecture && architecture->stack_executable_by_default;
+}
+
+bool Image::fits_with(const Image& other) const {
+  return architecture && architecture == other.architecture &&
+         same_calling_convention(*header, *other.header);
+}
+
+const References& Image::references(ReferenceFilter filter) const {
+  const Lazy<References>& cached = filter == ReferenceFilter::All ? all_references_ : fallible_references_;
+  return cached.get([&] { return collect_references(*dynamic, *architecture, filter); });
+}
+
+IoResult<const Image*> ImageCache::open(const std::string& path) const {
+  return by_path_.get(path, [&]() -> IoResult<const Image*> {
+    const auto status = files_.status(path);
+    if (!status) return {.error = status.error};
+    if (status->kind != FileKind::Regular)
+      return {.error = status->kind == FileKind::Directory ? EISDIR : ENODEV};
+    const auto& image = by_identity_.get(status->id, [&]() -> IoResult<std::unique_ptr<Image>> {
+      auto content = files_.read(path);
+      if (!content) return {.error = content.error};
+      return {std::make_unique<Image>(std::move(content.value), *status)};
+    });
+    return {image.value.get(), image.error};
+  });
+}
+
+const Image& ImageCache::open_named(const std::string& path) const {
+  const auto image = open(path);
+  if (!image) throw UsageError(describe_io_error(files_, path, image.error));
+  return **image;
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "loader/process.hpp"
+
+namespace ldwhy {
+
+// What a reference asks for.
+struct Wanted {
+  HashedName name;
+  const Version* version = nullptr;
+  RelocationKind kind = RelocationKind::JumpSlot;
+};
+
+Wanted wanted_by(const DynamicInfo& user, const Reference& reference);
+
+// The index of the definition that this one object offers, by the loader's rules of type, binding and
+// version. Throws FormatError if its tables are damaged.
+std::optional<uint32_t> find_definition(const DynamicInfo& library, const Wanted& wanted,
+                                        const LoaderProfile& profile);
+
+}  // namespace ldwhy

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "loader/process.hpp"
+#include "loader/scenario.hpp"
+
+namespace ldwhy {
+
+// The first phase of a load: turns names into objects, reusing, searching and vetting as the loader does.
+class Mapper {
+ public:
+  // `process` holds its program, and has a runtime.
+  Mapper(Process& process, const Scenario& scenario);
+
+  void begin_stage() { ++stage_; }
+  size_t stage() const { return stage_; }
+  LoadedObject& loader() const { return *loader_; }
+
+  // A failure is recorded as a fault of the process.
+  const Request& resolve(std::string_view name, Request::Kind kind, const LoadedObject& requester);
+  // Extends `list` by everything that it needs, breadth-first.
+  void add_dependencies(Scope& list);
+
+ private:
+  void register_object(LoadedObject& object);
+  void add_name(LoadedObject& object, const std::string& name);
+  bool expand_name(Request& request) const;
+  bool reuse(Request& request);
+  void search(Request& request);
+  bool consider(Request& request, Attempt& attempt);
+  Rejection vet_in_this_process(const Attempt& attempt) const;
+  LoadedObject& create_object(const Request& request, const Attempt& attempt);
+  void resolve_dependencies_of(LoadedObject& object);
+
+  Process& process_;
+  const Scenario& scenario_;
+  const LoaderProfile& profile_;
+  LoadedObject* loader_ = nullptr;
+  size_t stage_ = 0;
+  std::optional<uint64_t> stack_policy_;
+  bool stack_is_executable_ = false;
+  std::unordered_map<std::string, LoadedObject*> by_name_;
+  std::unordered_map<const Image*, LoadedObject*> by_image_;
+};
+
+}  // namespace ldwhy

@@ -1,0 +1,204 @@
+#include "loader/search_path.hpp"
+
+#include <cerrno>
+
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+// The length of `$NAME` or `${NAME}` at the start of `text`, or 0.
+size_t token_length(std::string_view text, std::string_view name) {
+  if (text.starts_with("${")) {
+    return text.substr(2).starts_with(name) && text.substr(2 + name.size()).starts_with('}') ? name.size() + 3
+                                                                                             : 0;
+  }
+  if (!text.starts_with('$') || !text.substr(1).starts_with(name)) return 0;
+  const std::string_view rest = text.substr(1 + name.size());
+  return rest.empty() || !is_identifier_char(rest[0]) ? name.size() + 1 : 0;
+}
+
+bool is_in_default_directory(std::string_view path, const LoaderProfile& profile) {
+  return std::ranges::any_of(profile.default_directories,
+                             [&](const std::string& folder) { return is_within(path, folder); });
+}
+
+std::vector<PathEntry> parse_glibc_list(std::string_view list, std::string_view separators,
+                                        const LoadedObject& owner, const Process& process) {
+  std::vector<PathEntry> entries;
+  if (list.empty()) return entries;
+  for (const std::string_view written : split(list, separators)) {
+    if (const auto folder = expand_tokens(written, owner, process)) {
+      entries.push_back({written, std::string(without_trailing_slashes(*folder))});
+    }
+  }
+  return entries;
+}
+
+std::vector<PathEntry> parse_musl_run_path(const LoadedObject& owner, const Process& process) {
+  std::vector<PathEntry> entries;
+  for (const std::string_view written : tokens(owner.dynamic().run_path(), ":\n")) {
+    const std::string uniform = replace_all(written, "${ORIGIN}", "$ORIGIN");
+    const bool untrusted = process.secure && (&owner == &process.program() || !is_absolute(owner.path));
+    if (contains(replace_all(uniform, "$ORIGIN", ""), "$") || (untrusted && contains(uniform, "$")))
+      return {};
+    entries.push_back({written, replace_all(uniform, "$ORIGIN", owner.origin)});
+  }
+  return entries;
+}
+
+bool has_no_default_libraries(const Process& process, const LoadedObject& requester) {
+  return !process.profile().is_musl() && (requester.dynamic().flags_1 & DF_1_NODEFLIB);
+}
+
+bool ends_list(const Attempt& attempt, const LoaderProfile& profile) {
+  if (attempt.rejection != Rejection::CannotOpen) return false;
+  if (profile.is_musl()) return attempt.error != ENOTDIR && attempt.error != ENAMETOOLONG;
+  return attempt.error != ENOTDIR || profile.relative_file_ends_path_list;
+}
+
+enum class Next : uint8_t { Step, Stop };
+
+Next visit_folders(const Process& process, const Request& request, const SearchStep& step,
+                   const std::function<bool(Attempt&)>& visit) {
+  for (const std::string& entry : folders_of(process, step)) {
+    for (const std::string& folder : process.runtime->folders_to_try(entry)) {
+      Attempt attempt = try_file(process, join_path(folder, request.name), step);
+      if (attempt.rejection == Rejection::Absent) continue;
+      // An error in a capability subfolder is overwritten by the outcome in the folder itself.
+      const bool abandons = folder == entry && ends_list(attempt, process.profile());
+      if (visit(attempt)) return Next::Stop;
+      if (abandons) return process.profile().is_musl() ? Next::Stop : Next::Step;
+    }
+  }
+  return Next::Step;
+}
+
+Next visit_cache(const Process& process, const Request& request, const std::function<bool(Attempt&)>& visit) {
+  if (process.secure && request.kind == Request::Kind::Preload) return Next::Step;
+  const std::string_view path = process.runtime->ask_cache(request.name);
+  if (path.empty()) return Next::Step;
+  if (has_no_default_libraries(process, *request.requester) &&
+      is_in_default_directory(path, process.profile())) {
+    return Next::Step;
+  }
+  Attempt attempt = try_file(process, std::string(path), {Rule::Cache});
+  return visit(attempt) ? Next::Stop : Next::Step;
+}
+
+}  // namespace
+
+bool has_token(std::string_view text) {
+  for (size_t at = text.find('$'); at != std::string_view::npos; at = text.find('$', at + 1)) {
+    for (const char* name : {"ORIGIN", "LIB", "PLATFORM"}) {
+      if (token_length(text.substr(at), name)) return true;
+    }
+  }
+  return false;
+}
+
+std::optional<std::string> expand_tokens(std::string_view text, const LoadedObject& owner,
+                                         const Process& process) {
+  std::string result;
+  bool must_be_trusted = false;
+  for (size_t at = 0; at < text.size();) {
+    const std::string_view rest = text.substr(at);
+    size_t length = token_length(rest, "ORIGIN");
+    std::string_view value;
+    if (length) {
+      const bool whole_first_component = at == 0 && (length == rest.size() || rest[length] == '/');
+      if (process.secure && !whole_first_component) return std::nullopt;
+      must_be_trusted = process.secure && &owner == &process.program();
+      value = owner.origin;
+    } else if (length = token_length(rest, "LIB"); length) {
+      value = process.profile().lib_token;
+    } else if (length = token_length(rest, "PLATFORM"); length) {
+      value = process.runtime->processor.platform;
+    } else {
+      value = rest.substr(0, rest.find('$', 1));
+      length = value.size();
+    }
+    if (value.empty()) return std::nullopt;
+    result += value;
+    at += length;
+  }
+  if (must_be_trusted && !is_in_default_directory(without_dots(result), process.profile()))
+    return std::nullopt;
+  return result;
+}
+
+std::vector<PathEntry> parse_run_path(const LoadedObject& owner, const Process& process) {
+  if (process.profile().is_musl()) return parse_musl_run_path(owner, process);
+  return parse_glibc_list(owner.dynamic().run_path(), ":", owner, process);
+}
+
+std::vector<PathEntry> parse_library_path(const Process& process) {
+  if (process.secure) return {};
+  const std::string_view list = process.system.settings.variables.get("LD_LIBRARY_PATH");
+  if (!process.profile().is_musl()) return parse_glibc_list(list, ":;", process.program(), process);
+  std::vector<PathEntry> entries;
+  for (const std::string_view written : tokens(list, ":\n"))
+    entries.push_back({written, std::string(written)});
+  return entries;
+}
+
+std::vector<SearchStep> plan_search(const Process& process, const LoadedObject& requester) {
+  std::vector<SearchStep> steps;
+  if (process.profile().is_musl()) {
+    steps.push_back({Rule::LibraryPath});
+    for (const LoadedObject* owner = &requester; owner; owner = owner->parent) {
+      if (!owner->run_path.empty())
+        steps.push_back({owner->dynamic().runpath ? Rule::Runpath : Rule::Rpath, owner});
+    }
+    steps.push_back({Rule::DefaultDirectory});
+    return steps;
+  }
+  if (!requester.dynamic().runpath) {
+    for (const LoadedObject* owner = &requester; owner && owner != &process.program();
+         owner = owner->parent) {
+      if (owner->dynamic().rpath) steps.push_back({Rule::Rpath, owner});
+    }
+    if (process.program().dynamic().rpath) steps.push_back({Rule::Rpath, &process.program()});
+  }
+  steps.push_back({Rule::LibraryPath});
+  if (requester.dynamic().runpath) steps.push_back({Rule::Runpath, &requester});
+  steps.push_back({Rule::Cache});
+  if (!has_no_default_libraries(process, requester)) steps.push_back({Rule::DefaultDirectory});
+  return steps;
+}
+
+std::vector<std::string> folders_of(const Process& process, const SearchStep& step) {
+  if (step.rule == Rule::DefaultDirectory) return process.profile().default_directories;
+  std::vector<std::string> folders;
+  if (step.rule == Rule::Cache) return folders;
+  for (const PathEntry& entry : step.owner ? step.owner->run_path : process.library_path)
+    folders.push_back(entry.folder);
+  return folders;
+}
+
+Attempt try_file(const Process& process, std::string path, const SearchStep& step) {
+  const auto image = process.system.images.open(path);
+  return {.path = std::move(path),
+          .rule = step.rule,
+          .rule_owner = step.owner,
+          .image = *image,
+          .rejection = image ? vet_header(**image, *process.runtime) : rejection_for_errno(image.error),
+          .error = image.error};
+}
+
+void for_each_candidate(const Process& process, const Request& request,
+                        const std::function<bool(Attempt&)>& visit) {
+  if (has_slash(request.name)) {
+    Attempt attempt = try_file(process, request.name, {Rule::Path});
+    if (attempt.rejection != Rejection::Absent) visit(attempt);
+    return;
+  }
+  for (const SearchStep& step : plan_search(process, *request.requester)) {
+    const Next next = step.rule == Rule::Cache ? visit_cache(process, request, visit)
+                                               : visit_folders(process, request, step, visit);
+    if (next == Next::Stop) return;
+  }
+}
+
+}  // namespace ldwhy

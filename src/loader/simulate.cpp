@@ -1,0 +1,127 @@
+#include "loader/simulate.hpp"
+
+#include <span>
+
+#include "loader/binder.hpp"
+#include "loader/exec.hpp"
+#include "loader/gates.hpp"
+#include "loader/mapper.hpp"
+#include "loader/relocation_order.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+class Loader {
+ public:
+  Loader(Process& process, const Scenario& scenario)
+      : process_(process),
+        scenario_(scenario),
+        program_(process.objects.front()),
+        mapper_(process, scenario) {}
+
+  void run() {
+    std::span openings(scenario_.openings);
+    process_.global_scope = {&program_};
+    add_preloads();
+    if (scenario_.links_last_opening) {
+      program_.requests.push_back(&mapper_.resolve(openings.back().name, Request::Kind::Needed, program_));
+      process_.target = program_.requests.back()->object;
+      openings = openings.first(openings.size() - 1);
+    }
+    start_up();
+    for (const Opening& opening : openings) {
+      const LoadedObject* opened = open(opening);
+      if (!scenario_.links_last_opening && !scenario_.judges_program) process_.target = opened;
+    }
+    binder_->call_deferred_functions();
+  }
+
+ private:
+  void add_preloads() {
+    std::vector<std::string_view> names = tokens(process_.system.settings.variables.get("LD_PRELOAD"), " :");
+    if (process_.secure)
+      std::erase_if(names, [&](std::string_view name) { return has_slash(name) || is_musl(); });
+    names.insert(names.end(), process_.runtime->system_preloads.begin(),
+                 process_.runtime->system_preloads.end());
+    // musl does not use the program's run path for these.
+    const LoadedObject& requester = is_musl() ? mapper_.loader() : program_;
+    for (const std::string_view name : names) {
+      if (LoadedObject* object = mapper_.resolve(name, Request::Kind::Preload, requester).object) {
+        add_once(process_.global_scope, object);
+      }
+    }
+  }
+
+  void start_up() {
+    Scope& scope = process_.global_scope;
+    mapper_.add_dependencies(scope);
+    process_.load_order = scope;
+    add_once(process_.load_order, &mapper_.loader());
+    for (LoadedObject* object : process_.load_order) {
+      object->scopes = {&scope};
+      check_gates(process_, *object);
+    }
+    binder_.emplace(process_, scenario_.records_bindings);
+    const bool lazy = !is_musl() && !binds_now();
+    for (const LoadedObject* object : relocation_order(scope, process_.profile())) {
+      // The loader has relocated itself before any of this can fail.
+      if (object != &mapper_.loader()) binder_->relocate(*object, lazy);
+    }
+  }
+
+  const LoadedObject* open(const Opening& opening) {
+    mapper_.begin_stage();
+    const LoadedObject* caller = is_musl() ? nullptr : process_.find_by_name(opening.caller);
+    LoadedObject* root =
+        mapper_.resolve(opening.name, Request::Kind::Open, caller ? *caller : program_).object;
+    if (!root) return nullptr;
+
+    Scope& list = process_.local_scopes.emplace_back(Scope{root});
+    mapper_.add_dependencies(list);
+    const auto is_new = [&](const LoadedObject* object) { return object->stage == mapper_.stage(); };
+    for (LoadedObject* object : list) {
+      if (!is_new(object)) {
+        if (object->stage != 0 && !is_musl()) object->scopes.push_back(&list);
+        continue;
+      }
+      object->deep_binding = opening.deep_binding && !is_musl();
+      object->scopes = {&process_.global_scope, &list};
+      if (object->deep_binding) std::ranges::reverse(object->scopes);
+      process_.load_order.push_back(object);
+      check_gates(process_, *object);
+    }
+    for (const LoadedObject* object : relocation_order(list, process_.profile())) {
+      if (is_new(object)) binder_->relocate(*object, opening.lazy && !binds_now());
+    }
+    if (opening.global) {
+      for (LoadedObject* object : list) add_once(process_.global_scope, object);
+    }
+    return root;
+  }
+
+  bool is_musl() const { return process_.profile().is_musl(); }
+  bool binds_now() const {
+    return !is_musl() && !process_.system.settings.variables.get("LD_BIND_NOW").empty();
+  }
+
+  Process& process_;
+  const Scenario& scenario_;
+  LoadedObject& program_;
+  Mapper mapper_;
+  std::optional<Binder> binder_;
+};
+
+}  // namespace
+
+std::unique_ptr<Process> simulate(const System& system, const Scenario& scenario) {
+  auto process = std::make_unique<Process>(system);
+  execute_program(*process, scenario);
+  process->target = &process->program();
+  process->load_order = {&process->objects.front()};
+  if (process->runtime) Loader(*process, scenario).run();
+  return process;
+}
+
+}  // namespace ldwhy
