@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ldwhy {
+
+struct EarlierFile {
+  std::string path;
+  bool global = false;
+};
+
+// The command line, with paths as typed.
+struct Options {
+  int (*command)(const Options&) = nullptr;
+  std::vector<std::string> inputs;
+  std::string format = "text";
+  std::string root;
+  std::string host;
+  std::vector<EarlierFile> earlier_files;
+  std::vector<std::string> variables;
+  std::string cpu;
+  uint64_t page_size = 0;
+  std::vector<std::string> search_trees;
+  bool audit = false;
+  std::string fail_on = "error";
+  std::vector<std::string> ignored;
+  unsigned threads = 0;
+  std::string symbol;
+};
+
+// Absent if it has answered --help or --version. Throws UsageError.
+std::optional<Options> parse_options(int argc, char** argv);
+
+}  // namespace ldwhy

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "diagnose/diagnose.hpp"
+
+namespace ldwhy {
+
+// Paths are those of the system's file tree.
+struct CheckSettings {
+  std::string host;
+  std::vector<Opening> earlier_openings;
+  bool audit = false;
+};
+
+// The process that a file is judged in, and what was assumed in order to choose it.
+struct Plan {
+  Scenario scenario;
+  std::vector<std::string> assumptions{};
+};
+
+// Judges files on one system. Safe to share between threads.
+class Checker {
+ public:
+  // Throws UsageError if the host or an earlier opening cannot be used.
+  Checker(const Inventory& inventory, CheckSettings settings);
+
+  const System& system() const { return inventory_.system; }
+  // These throw UsageError if the file is absent, unreadable or not a regular file.
+  Plan plan_for(const std::string& path, Depth depth) const;
+  Target judge(const std::string& path, Depth depth) const;
+  // For a process that the caller has planned. The target's path is left for the caller to set.
+  Target judge(const Plan& plan, Depth depth) const;
+
+ private:
+  const Inventory& inventory_;
+  CheckSettings settings_;
+};
+
+}  // namespace ldwhy

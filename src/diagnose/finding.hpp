@@ -1,0 +1,86 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "diagnose/cause.hpp"
+#include "loader/verdict.hpp"
+
+// What ldwhy concludes. Strings hold names and paths as raw bytes: each report format makes them safe.
+namespace ldwhy {
+
+enum class Severity : uint8_t { Note, Warning, Error };
+enum class Confidence : uint8_t { Proven, Likely };
+
+struct SymbolName {
+  std::string name;
+  std::string demangled{};
+  std::string version{};
+};
+
+struct Location {
+  std::string file;
+  int line = 0;
+  bool operator==(const Location&) const = default;
+};
+
+struct Fix {
+  std::string advice;
+  std::string command{};  // Quoted for a shell, and never wrapped.
+  bool operator==(const Fix&) const = default;
+};
+
+// A declaration that is wanted, and the nearest one on offer.
+struct NearMiss {
+  std::string wanted;
+  std::string offered;
+  bool operator==(const NearMiss&) const = default;
+};
+
+struct Finding {
+  Severity severity = Severity::Error;
+  Cause cause = Cause::Unexplained;
+  Confidence confidence = Confidence::Proven;
+  std::string message{};
+  std::string object{};              // The file that fails.
+  std::vector<std::string> chain{};  // The files through which `object` was loaded, ending with it.
+  std::string missing{};             // The library or version that `object` asks for in vain.
+  std::vector<SymbolName> symbols{};
+  std::string loader_error{};  // The line that the real loader prints.
+  std::vector<std::string> evidence{};
+  std::vector<NearMiss> near_misses{};
+  std::vector<Fix> fixes{};  // Alternatives, best first.
+  std::vector<Location> locations{};
+  // What is at fault. Findings with one cause and one root are the same fault, whichever files it breaks.
+  std::string root{};
+};
+
+struct LoadedFile {
+  struct Need {
+    std::string name;
+    std::optional<size_t> file;  // A position in Target::loaded; absent if nothing answered.
+  };
+  std::string path;
+  std::vector<Need> needs{};
+};
+
+struct Target {
+  std::string path;
+  Verdict verdict = Verdict::Loads;
+  std::optional<std::vector<LoadedFile>> loaded{};  // In load order; absent for a file found by a scan.
+  std::vector<Finding> findings{};
+};
+
+struct Report {
+  std::vector<Target> targets;
+  std::vector<std::string> problems;  // Inputs that could not be examined.
+};
+
+std::string_view name_of(Severity severity);
+std::string_view name_of(Confidence confidence);
+std::string_view name_of(Verdict verdict);
+// "advice: command", as one line.
+std::string one_line(const Fix& fix);
+
+}  // namespace ldwhy

@@ -1,0 +1,145 @@
+#include "diagnose/tree.hpp"
+
+#include <utility>
+
+#include "diagnose/wording.hpp"
+#include "loader/search_path.hpp"
+#include "loader/simulate.hpp"
+#include "support/demangle.hpp"
+#include "support/errors.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+std::string role_of(Request::Kind kind) {
+  switch (kind) {
+    case Request::Kind::Filter: return "filter";
+    case Request::Kind::Auxiliary: return "auxiliary filter";
+    case Request::Kind::Preload: return "preload";
+    case Request::Kind::Open: return "dlopen";
+    default: return "";
+  }
+}
+
+std::vector<LosingCopy> losing_copies(const Process& process, const Request& request) {
+  std::vector<LosingCopy> losers;
+  std::vector<const Image*> seen{request.object ? request.object->image : nullptr};
+  const auto add = [&](const Attempt& attempt) {
+    if (attempt.image && has(seen, attempt.image)) return;
+    seen.push_back(attempt.image);
+    const char* outranked = request.taken.rule == Rule::AlreadyLoaded
+                                ? "is not looked for, because the name is already loaded"
+                                : "comes later";
+    losers.push_back({process.system.files.shown(attempt.path),
+                      describe_rule(attempt.rule, attempt.rule_owner),
+                      attempt.rejection == Rejection::None ? outranked : describe_rejection(attempt)});
+  };
+  std::ranges::for_each(request.rejected, add);
+  for_each_candidate(process, request, [&](const Attempt& attempt) {
+    if (attempt.image) add(attempt);
+    return false;
+  });
+  return losers;
+}
+
+void add_nodes(const Process& process, const Request& top, size_t top_depth, std::vector<TreeNode>& nodes) {
+  std::vector<std::pair<const Request*, size_t>> pending{{&top, top_depth}};
+  while (!pending.empty()) {
+    const auto [request, depth] = pending.back();
+    pending.pop_back();
+    const LoadedObject* object = request->object;
+    const bool is_loader = object && object->image == &process.runtime->image;
+    nodes.push_back(
+        {.name = has_slash(request->name) ? process.system.files.shown(request->name) : request->name,
+         .depth = depth,
+         .requester = request->requester->path.empty() ? "" : path_of(process, *request->requester),
+         .path = object ? path_of(process, *object) : "",
+         .rule = !object     ? ""
+                 : is_loader ? "the loader itself"
+                             : describe_rule(request->taken.rule, request->taken.rule_owner),
+         .role = role_of(request->kind),
+         .repeated = object && object->first_request != request,
+         .failed = !object,
+         .losers = losing_copies(process, *request)});
+    if (!object || nodes.back().repeated) continue;
+    for (auto child = object->requests.rbegin(); child != object->requests.rend(); ++child) {
+      pending.emplace_back(*child, depth + 1);
+    }
+  }
+}
+
+std::vector<TreeNode> list_nodes(const Process& process) {
+  const LoadedObject& program = process.program();
+  std::vector<TreeNode> nodes{{.name = path_of(process, program)}};
+  if (!program.path.empty()) nodes[0].path = nodes[0].name;
+  for (const Request& request : process.requests) {
+    const bool is_top = request.kind == Request::Kind::Open || request.kind == Request::Kind::Preload;
+    if (is_top || request.requester == &program) add_nodes(process, request, 1, nodes);
+  }
+  return nodes;
+}
+
+bool matches_symbol(const std::string& pattern, std::string_view name) {
+  if (name == pattern || matches_glob(pattern, name)) return true;
+  if (!is_mangled(name) || is_mangled(pattern)) return false;
+  const std::string declaration = demangle(name);
+  return declaration == pattern || matches_glob(pattern, declaration) || demangle_name_only(name) == pattern;
+}
+
+void add_bindings(const Process& process, DependencyTree& tree) {
+  for (const Binding& binding : process.bindings) {
+    const DynamicInfo& user = binding.user->dynamic();
+    const std::string_view name = user.symbols.name_at(binding.reference.symbol);
+    if (!matches_symbol(tree.symbol, name)) continue;
+    const Version* wanted = user.versions.of_symbol(binding.reference.symbol);
+    const Version* offered =
+        binding.definer ? binding.definer->dynamic().versions.of_symbol(binding.definition) : nullptr;
+    tree.bindings.push_back(
+        {.user = path_of(process, *binding.user),
+         .symbol = {std::string(name), demangle(name), std::string(wanted ? wanted->name : "")},
+         .definer = binding.definer ? path_of(process, *binding.definer) : "",
+         .defined_version = std::string(offered ? offered->name : ""),
+         .weak = binding.reference.weak});
+  }
+  std::ranges::sort(tree.bindings, {}, &SymbolBinding::key);
+  const auto repeats = std::ranges::unique(tree.bindings, {}, &SymbolBinding::key);
+  tree.bindings.erase(repeats.begin(), repeats.end());
+}
+
+void add_definitions(const Process& process, DependencyTree& tree) {
+  for (const LoadedObject* object : process.load_order) {
+    std::string_view previous;
+    try {
+      object->dynamic().for_each_export([&](std::string_view name, const Symbol&) {
+        if (std::exchange(previous, name) != name && matches_symbol(tree.symbol, name)) {
+          tree.definitions.push_back({std::string(name), path_of(process, *object)});
+        }
+      });
+    } catch (const FormatError& error) {
+      tree.report.problems.push_back(path_of(process, *object) + ": " + error.what());
+    }
+  }
+}
+
+}  // namespace
+
+DependencyTree build_tree(const Checker& checker, const std::string& typed_path, const std::string& symbol) {
+  Plan plan = checker.plan_for(checker.system().files.from_user_path(typed_path), Depth::Full);
+  DependencyTree tree{.report = {{checker.judge(plan, Depth::Full)}, {}}, .symbol = symbol};
+  tree.report.targets[0].path = typed_path;
+
+  plan.scenario.records_bindings = !symbol.empty();
+  const auto process = simulate(checker.system(), plan.scenario);
+  tree.nodes = list_nodes(*process);
+  if (!process->runtime) return tree;
+  tree.loader = process->profile().name();
+  if (!symbol.empty()) {
+    add_bindings(*process, tree);
+    add_definitions(*process, tree);
+  }
+  return tree;
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "diagnose/checker.hpp"
+
+namespace ldwhy {
+
+// A file that could have answered a name.
+struct LosingCopy {
+  std::string path;
+  std::string rule;
+  std::string reason;
+};
+
+// One request of the loader, or the program.
+struct TreeNode {
+  std::string name;
+  size_t depth = 0;
+  std::string requester{};
+  std::string path{};  // Empty if nothing answered.
+  std::string rule{};
+  std::string role{};  // For what is not a plain dependency: "preload", "dlopen", "filter".
+  bool repeated = false;
+  bool failed = false;
+  std::vector<LosingCopy> losers{};
+};
+
+struct SymbolBinding {
+  std::string user;
+  SymbolName symbol;
+  std::string definer{};  // Empty if nothing defines it.
+  std::string defined_version{};
+  bool weak = false;
+  auto key() const { return std::tie(symbol.name, user, symbol.version, definer); }
+};
+
+struct SymbolDefinition {
+  std::string name;
+  std::string object;
+};
+
+struct DependencyTree {
+  Report report;  // Of its one target.
+  std::string loader{};
+  std::vector<TreeNode>
+      nodes{};  // Depth first. A file's dependencies stand under the request that loaded it.
+  std::string symbol{};
+  std::vector<SymbolBinding> bindings{};
+  std::vector<SymbolDefinition> definitions{};  // Of the symbols in question, in load order.
+};
+
+// `symbol` is a name, mangled or not, or a glob; empty for no bindings.
+DependencyTree build_tree(const Checker& checker, const std::string& typed_path, const std::string& symbol);
+
+}  // namespace ldwhy

@@ -1,0 +1,108 @@
+#include "report/json_report.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "diagnose/tree.hpp"
+
+namespace ldwhy {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kSchema = 1;
+
+template <class T, class Convert>
+Json array_of(const std::vector<T>& items, const Convert& convert) {
+  Json array = Json::array();
+  for (const T& item : items) array.push_back(convert(item));
+  return array;
+}
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json symbol_json(const SymbolName& symbol) {
+  Json json{{"name", symbol.name}, {"demangled", symbol.demangled}};
+  if (!symbol.version.empty()) json["version"] = symbol.version;
+  return json;
+}
+
+Json finding_json(const Finding& finding) {
+  Json json{{"severity", name_of(finding.severity)},
+            {"cause", info_of(finding.cause).name},
+            {"confidence", name_of(finding.confidence)},
+            {"message", finding.message},
+            {"object", finding.object},
+            {"symbols", array_of(finding.symbols, symbol_json)},
+            {"evidence", finding.evidence},
+            {"fix", array_of(finding.fixes, one_line)},
+            {"locations", array_of(finding.locations, [](const Location& place) {
+               return Json{{"file", place.file}, {"line", place.line}};
+             })}};
+  if (!finding.chain.empty()) json["chain"] = finding.chain;
+  if (!finding.missing.empty()) json["missing"] = finding.missing;
+  if (!finding.loader_error.empty()) json["loader_error"] = finding.loader_error;
+  if (!finding.near_misses.empty()) {
+    json["near_misses"] = array_of(finding.near_misses, [](const NearMiss& miss) {
+      return Json{{"wanted", miss.wanted}, {"offered", miss.offered}};
+    });
+  }
+  return json;
+}
+
+Json target_json(const Target& target) {
+  Json json{{"path", target.path}, {"verdict", name_of(target.verdict)}};
+  if (target.loaded)
+    json["loaded"] =
+        array_of(*target.loaded, [](const LoadedFile& file) { return Json{{"path", file.path}}; });
+  json["findings"] = array_of(target.findings, finding_json);
+  return json;
+}
+
+Json report_json(const Report& report) {
+  return {
+      {"schema", kSchema}, {"targets", array_of(report.targets, target_json)}, {"problems", report.problems}};
+}
+
+Json node_json(const TreeNode& node) {
+  const auto loser_json = [](const LosingCopy& copy) {
+    return Json{{"path", copy.path}, {"rule", copy.rule}, {"reason", copy.reason}};
+  };
+  return {{"name", node.name},
+          {"depth", node.depth},
+          {"requester", text_or_null(node.requester)},
+          {"path", text_or_null(node.path)},
+          {"rule", text_or_null(node.rule)},
+          {"role", text_or_null(node.role)},
+          {"repeated", node.repeated},
+          {"losers", array_of(node.losers, loser_json)}};
+}
+
+Json binding_json(const SymbolBinding& binding) {
+  return {{"user", binding.user},
+          {"symbol", symbol_json(binding.symbol)},
+          {"weak", binding.weak},
+          {"definer", text_or_null(binding.definer)},
+          {"defined_version", text_or_null(binding.defined_version)}};
+}
+
+std::string dump(const Json& json) { return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n'; }
+
+}  // namespace
+
+std::string render_json(const Report& report) { return dump(report_json(report)); }
+
+std::string render_json(const DependencyTree& tree) {
+  Json json = report_json(tree.report);
+  Json& target = json["targets"][0];
+  target["loader"] = text_or_null(tree.loader);
+  target["tree"] = array_of(tree.nodes, node_json);
+  if (!tree.symbol.empty()) {
+    target["bindings"] = array_of(tree.bindings, binding_json);
+    target["definitions"] = array_of(tree.definitions, [](const SymbolDefinition& definition) {
+      return Json{{"name", definition.name}, {"object", definition.object}};
+    });
+  }
+  return dump(json);
+}
+
+}  // namespace ldwhy

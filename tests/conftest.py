@@ -1,0 +1,58 @@
+"""What the tests of the program share: a folder to build files in, and ldwhy to ask about them."""
+
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+TESTS = Path(__file__).resolve().parent
+LDWHY = Path(os.environ.get("LDWHY", TESTS.parent / "build" / "ldwhy")).resolve()
+
+
+class Workshop:
+    """An empty folder, with the shorthands of cases/prelude.sh."""
+
+    def __init__(self, top):
+        self.folder, self.scratch = top / "case", top / "scratch"
+        self.folder.mkdir()
+        self.scratch.mkdir()
+
+    def execute(self, *command, env=None, **options):
+        environment = {"PATH": os.environ["PATH"], "HOME": str(self.scratch), "LC_ALL": "C"} | (env or {})
+        options = {"text": True, "errors": "replace", "timeout": 120} | options
+        if "input" not in options:
+            options.setdefault("stdin", subprocess.DEVNULL)
+        return subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, check=False, **options)
+
+    def build(self, script, cc="gcc"):
+        variables = {
+            "CC": cc,
+            "SCRATCH": str(self.scratch),
+            "PYTHON": sys.executable,
+            "PYTHON_VERSION": sysconfig.get_python_version(),
+            "PYTHON_INCLUDE": sysconfig.get_path("include"),
+            "EXT": sysconfig.get_config_var("EXT_SUFFIX"),
+        }
+        done = self.execute("bash", "-c", f'. "$0"\n{script}', TESTS / "cases" / "prelude.sh", env=variables)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def ldwhy(self, *arguments, **options):
+        return self.execute(LDWHY, *arguments, **options)
+
+    def report(self, verb, *arguments, **options):
+        return json.loads(self.ldwhy(verb, "--format", "json", *arguments, **options).stdout)
+
+    def check(self, *arguments, **options):
+        """The one target of `ldwhy check`."""
+        [target] = self.report("check", *arguments, **options)["targets"]
+        return target
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return Workshop(tmp_path)
