@@ -3,6 +3,7 @@ find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_library(IBERTY_LIBRARY libiberty.a REQUIRED)
+find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc REQUIRED)
 
 # fmt's headers only: support/format.cpp compiles its implementation.
 get_target_property(fmt_headers fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
@@ -13,7 +14,8 @@ add_library(ldwhy_core STATIC ${sources})
 target_include_directories(ldwhy_core PUBLIC .)
 target_include_directories(ldwhy_core SYSTEM PUBLIC ${fmt_headers})
 target_compile_definitions(ldwhy_core PUBLIC _FILE_OFFSET_BITS=64)
-target_link_libraries(ldwhy_core PUBLIC Threads::Threads PRIVATE nlohmann_json::nlohmann_json ${IBERTY_LIBRARY})
+target_link_libraries(ldwhy_core PUBLIC Threads::Threads PRIVATE nlohmann_json::nlohmann_json ${IBERTY_LIBRARY}
+                      ${UTF8PROC_LIBRARY})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ldwhy ${cli_sources})

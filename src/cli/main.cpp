@@ -1,6 +1,6 @@
-#include <cstdio>
 #include <exception>
 
+#include "cli/console.hpp"
 #include "cli/options.hpp"
 
 int main(int argc, char** argv) {
@@ -8,7 +8,7 @@ int main(int argc, char** argv) {
     const auto options = ldwhy::parse_options(argc, argv);
     return options ? options->command(*options) : 0;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "ldwhy: %s\n", error.what());
+    ldwhy::print_error(error.what());
     return 2;
   }
 }

@@ -1,9 +1,12 @@
 #include "cli/options.hpp"
 
 #include <CLI/CLI.hpp>
+#include <sstream>
 
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
 #include "loader/processor.hpp"
+#include "report/formats.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
@@ -19,10 +22,14 @@ CLI::Option* add_repeatable(CLI::App& command, const char* name, Words& values, 
   return command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
 }
 
-void add_format(CLI::App& command, Options& options, const Words& formats) {
+void add_output_options(CLI::App& command, Options& options, const Words& formats) {
   command.add_option("--format", options.format, "The form of the report")
       ->type_name("")
       ->check(CLI::IsMember(formats));
+  command
+      .add_option("--color", options.color, "Colour in text (default: on a terminal, unless NO_COLOR is set)")
+      ->type_name("")
+      ->check(CLI::IsMember({"auto", "always", "never"}));
 }
 
 void add_machine_options(CLI::App& command, Options& options) {
@@ -89,7 +96,7 @@ void add_check(CLI::App& app, Options& options) {
   CLI::App& command = add_command(app, options, "check", check_command,
                                   "Will these files and folders load? (the default command)");
   command.add_option("PATH", options.inputs, "Programs, libraries and folders")->type_name("")->required();
-  add_format(command, options, {"text", "json"});
+  add_output_options(command, options, report_format_names());
   command.add_option("--threads", options.threads, "How many threads to use (default: one for each core)")
       ->type_name("N")
       ->check(CLI::Range(1, 1024).description(""));
@@ -102,7 +109,7 @@ void add_tree(CLI::App& app, Options& options) {
   CLI::App& command = add_command(app, options, "tree", tree_command,
                                   "Which file answers each dependency, and by which rule?");
   command.add_option("FILE", options.inputs, "A program or library")->type_name("")->required()->expected(1);
-  add_format(command, options, {"text", "json", "dot"});
+  add_output_options(command, options, tree_format_names());
   command
       .add_option("--symbol", options.symbol,
                   "Show who binds this symbol to whom; a name, mangled or not, or a glob")
@@ -138,7 +145,9 @@ std::optional<Options> parse_options(int argc, char** argv) {
   try {
     app.parse(words);
   } catch (const CLI::Success& request) {
-    app.exit(request);
+    std::ostringstream answer;
+    app.exit(request, answer);
+    write_standard_output(answer.str());
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     throw UsageError(std::string(error.what()) + " (see ldwhy --help)");

@@ -17,6 +17,7 @@ struct Options {
   int (*command)(const Options&) = nullptr;
   std::vector<std::string> inputs;
   std::string format = "text";
+  std::string color = "auto";
   std::string root;
   std::string host;
   std::vector<EarlierFile> earlier_files;

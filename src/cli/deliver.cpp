@@ -1,0 +1,29 @@
+#include "cli/deliver.hpp"
+
+#include "cli/console.hpp"
+#include "diagnose/tree.hpp"
+#include "report/formats.hpp"
+
+namespace ldwhy {
+namespace {
+
+// `report` is `result`, or a part of it.
+template <class Result>
+int deliver_result(const Result& result, Report& report, const Policy& policy, const Options& options) {
+  policy.apply(report);
+  for (const std::string& problem : report.problems) print_error(problem);
+  write_standard_output(render(result, options.format, describe_standard_output(options.color)));
+  return policy.exit_status(report);
+}
+
+}  // namespace
+
+int deliver(Report report, const Policy& policy, const Options& options) {
+  return deliver_result(report, report, policy, options);
+}
+
+int deliver(DependencyTree tree, const Policy& policy, const Options& options) {
+  return deliver_result(tree, tree.report, policy, options);
+}
+
+}  // namespace ldwhy

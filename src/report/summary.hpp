@@ -1,0 +1,47 @@
+#pragma once
+
+#include "diagnose/finding.hpp"
+
+// What the formats for people have in common. All strings are still raw bytes.
+namespace ldwhy {
+
+struct Occurrence {
+  const Target* target;
+  const Finding* finding;
+};
+
+// One fault, and everywhere it shows.
+struct FindingGroup {
+  const Finding* lead = nullptr;  // The one to print in full.
+  std::vector<Occurrence> occurrences{};
+};
+
+// Errors, then warnings, then notes; otherwise in the order of the report.
+std::vector<FindingGroup> group_findings(const Report& report);
+
+// A file that a fault affects. `trail` is empty where the lead's trail says it all.
+struct AffectedFile {
+  std::string path;
+  std::string trail;
+  bool operator==(const AffectedFile&) const = default;
+};
+
+// Empty if that goes without saying: one target, and one finding.
+std::vector<AffectedFile> affected_files(const FindingGroup& group, const Report& report);
+// "It breaks 3 files".
+std::string affected_heading(const FindingGroup& group);
+
+// "error[underlinked]".
+std::string label_of(const Finding& finding);
+// "5 undefined symbols: udev_new, udev_unref, …", or nothing.
+std::string symbols_in_brief(const Finding& finding);
+// "app → liba.so → libb.so.1", or nothing if it would only name the file.
+std::string trail_of(const Finding& finding);
+// "file:12".
+std::string place_of(const Location& location);
+
+// "1 of 3 files will not load; 2 warnings".
+std::string closing_count(const Report& report, const std::vector<FindingGroup>& groups);
+bool all_load(const Report& report);
+
+}  // namespace ldwhy
