@@ -5,7 +5,10 @@
 
 #include "diagnose/tree.hpp"
 #include "report/dot_report.hpp"
+#include "report/html_report.hpp"
 #include "report/json_report.hpp"
+#include "report/markdown_report.hpp"
+#include "report/sarif_report.hpp"
 #include "report/text_report.hpp"
 #include "report/tree_report.hpp"
 #include "support/errors.hpp"
@@ -27,6 +30,9 @@ std::string for_any_terminal(const Report& report, const Terminal& /*terminal*/)
 constexpr auto kFormats = std::to_array<ReportFormat>({
     {"text", render_text},
     {"json", for_any_terminal<render_json>},
+    {"sarif", for_any_terminal<render_sarif>},
+    {"markdown", for_any_terminal<render_markdown>},
+    {"html", for_any_terminal<render_html>},
 });
 
 }  // namespace
@@ -53,6 +59,11 @@ std::string render(const Report& report, std::string_view format_name, const Ter
 std::string render(const DependencyTree& tree, std::string_view format_name, const Terminal& terminal) {
   if (format_name == "dot") return render_dot(tree);
   if (format_name == "json") return render_json(tree);
+  if (format_name == "markdown") {
+    Screen block({});
+    draw_tree(block, tree);
+    return markdown_code_block(block.text()) + render_markdown(tree.report);
+  }
   if (format_name != "text") return render(tree.report, format_name, terminal);
   Screen screen(terminal);
   draw_tree(screen, tree);

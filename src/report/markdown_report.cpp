@@ -1,0 +1,125 @@
+#include "report/markdown_report.hpp"
+
+#include "report/difference.hpp"
+#include "report/printable.hpp"
+#include "report/summary.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+#include "support/version.hpp"
+
+namespace ldwhy {
+namespace {
+
+constexpr size_t kCodeBlockWidth = 100;
+constexpr size_t kMostFilesListed = 20;
+
+// Longer than any run of backticks in `text`, so that nothing in it can end the code.
+std::string fence_for(std::string_view text, size_t shortest) {
+  size_t run = 0;
+  for (const char c : text) {
+    run = c == '`' ? run + 1 : 0;
+    shortest = std::max(shortest, run + 1);
+  }
+  std::string fence(shortest, '`');
+  return fence;
+}
+
+std::string code(std::string_view bytes) {
+  const std::string text = printable(bytes);
+  if (text.empty()) return "";
+  const std::string fence = fence_for(text, 1);
+  const char* padding = fence.size() > 1 || text.starts_with(' ') ? " " : "";
+  return format("{0}{1}{2}{1}{0}", fence, padding, text);
+}
+
+bool is_ordinary_word(std::string_view word) {
+  const auto is_ordinary = [](char c) {
+    return (is_identifier_char(c) && c != '_') || c == '-' || c == '\'';
+  };
+  return word == "→" || word == "…" || (!word.starts_with('-') && std::ranges::all_of(word, is_ordinary));
+}
+
+// Any word that is not plain English is set as code. Backslashes would not do: they stop neither GitHub's
+// automatic links nor its mentions and emoji.
+std::string prose(std::string_view bytes) {
+  std::vector<std::string> words;
+  const std::string text = printable(bytes);
+  for (const std::string_view word : tokens(text, " ")) {
+    const size_t start = word.starts_with('(') ? 1 : 0;
+    size_t end = std::max(start, word.find_last_not_of(",.;:)") + 1);
+    if (contains(word.substr(start), "(")) end = std::max(end, word.rfind(')') + 1);
+    const std::string_view core = word.substr(start, end - start);
+    const bool opens_list = words.empty() && start == 0 && end < word.size() && parse_number(core);
+    words.push_back(is_ordinary_word(core) && !opens_list
+                        ? std::string(word)
+                        : format("{}{}{}", word.substr(0, start), code(core), word.substr(end)));
+  }
+  return join(words, " ");
+}
+
+std::string bullets(const std::vector<std::string>& items) {
+  return items.empty() ? "" : format("- {}\n\n", join(items, "\n- "));
+}
+
+std::string evidence_of(const Finding& finding) {
+  std::vector<std::string> items;
+  items.reserve(finding.evidence.size() + finding.locations.size());
+  for (const std::string& sentence : finding.evidence) items.push_back(prose(sentence));
+  for (const Location& location : finding.locations) items.push_back("At " + code(place_of(location)));
+  std::string text = bullets(items);
+  for (const NearMiss& miss : finding.near_misses) {
+    Screen screen({.width = kCodeBlockWidth});
+    draw_near_miss(screen, miss, "");
+    text += markdown_code_block(screen.text());
+  }
+  return text;
+}
+
+std::string files_of(const FindingGroup& group, const Report& report) {
+  const std::vector<AffectedFile> files = affected_files(group, report);
+  if (files.empty()) return "";
+  std::vector<std::string> items;
+  for (size_t i = 0; i < std::min(files.size(), kMostFilesListed); ++i) {
+    items.push_back(code(files[i].path) + (files[i].trail.empty() ? "" : ": " + code(files[i].trail)));
+  }
+  if (items.size() < files.size()) items.push_back(format("and {} more", files.size() - items.size()));
+  return format("{}:\n\n{}", affected_heading(group), bullets(items));
+}
+
+std::string section_of(const FindingGroup& group, const Report& report) {
+  const Finding& finding = *group.lead;
+  const std::string headline =
+      format("{}{}: {}\n\n", code(label_of(finding)),
+             finding.confidence == Confidence::Likely ? " (likely)" : "", prose(finding.message));
+  std::string text = finding.severity == Severity::Note ? headline : "### " + headline;
+  if (const std::string trail = trail_of(finding); !trail.empty()) text += code(trail) + "\n\n";
+  if (!finding.loader_error.empty()) text += markdown_code_block(printable(finding.loader_error) + '\n');
+  text += evidence_of(finding) + files_of(group, report);
+  for (const Fix& fix : finding.fixes) {
+    text += format("**{}:** {}\n\n", &fix == finding.fixes.data() ? "Fix" : "Or", prose(fix.advice));
+    if (!fix.command.empty()) text += markdown_code_block(printable(fix.command) + '\n', "sh");
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string markdown_code_block(std::string_view text, std::string_view language) {
+  return format("{0}{1}\n{2}{0}\n\n", fence_for(text, 3), language, text);
+}
+
+std::string render_markdown(const Report& report) {
+  const std::vector<FindingGroup> groups = group_findings(report);
+  std::string text = format("## ldwhy: {}\n\n", prose(closing_count(report, groups)));
+  std::string checked;
+  if (report.targets.size() == 1) checked = " on " + code(report.targets[0].path);
+  for (const FindingGroup& group : groups) text += section_of(group, report);
+  if (!report.problems.empty()) {
+    std::vector<std::string> items(report.problems.size());
+    std::ranges::transform(report.problems, items.begin(), code);
+    text += "### Not examined\n\n" + bullets(items);
+  }
+  return text + format("Reported by ldwhy {}{}.\n", kVersion, checked);
+}
+
+}  // namespace ldwhy
