@@ -30,8 +30,10 @@ void draw_headline(Screen& screen, const Finding& finding, const std::string& as
 void draw_evidence(Screen& screen, const Finding& finding) {
   for (const std::string& sentence : finding.evidence) draw_indented(screen, {{sentence}});
   std::vector<std::string> places;
-  places.reserve(finding.locations.size());
-  for (const Location& location : finding.locations) places.push_back(place_of(location));
+  const std::string said = join(finding.evidence, " ");
+  for (const Location& location : finding.locations) {
+    if (!contains(said, place_of(location) + " ")) places.push_back(place_of(location));
+  }
   if (!places.empty()) draw_indented(screen, {{"at " + list_of(places, kMostLocationsListed), Ink::Faint}});
 }
 

@@ -11,7 +11,9 @@
 namespace ldwhy {
 namespace {
 
-// A line of the tree: one request, or the names that its siblings repeat.
+constexpr size_t kRepeatsNamed = 2;
+
+// A line of the tree: one request, names that are already loaded, or a request that leads only to such names.
 struct Entry {
   size_t depth = 0;
   const TreeNode* node = nullptr;
@@ -20,17 +22,25 @@ struct Entry {
 };
 
 // Nearly every library asks for the C library again, so repeats share a line after their siblings. One that
-// beats a copy not yet mentioned keeps its own line.
+// beats a copy mentioned nowhere else keeps its own line.
 std::vector<Entry> list_entries(const std::vector<TreeNode>& nodes) {
   std::vector<Entry> entries;
   std::vector<std::vector<std::string>> repeats;  // For each depth.
   const auto close_below = [&](size_t depth) {
     for (; repeats.size() > depth + 1; repeats.pop_back()) {
-      if (!repeats.back().empty()) entries.push_back({repeats.size() - 1, nullptr, repeats.back()});
+      if (repeats.back().empty()) continue;
+      const size_t own_depth = repeats.size() - 1;
+      const bool joins_parent = own_depth > 1 && entries.back().depth < own_depth;
+      if (!joins_parent) entries.push_back({own_depth});
+      entries.back().repeated = repeats.back();
     }
     repeats.resize(depth + 1);
   };
   std::set<std::string_view> mentioned;
+  for (const TreeNode& node : nodes) {
+    if (node.repeated) continue;
+    for (const LosingCopy& copy : node.losers) mentioned.insert(copy.path);
+  }
   for (const TreeNode& node : nodes) {
     close_below(node.depth);
     const size_t known = mentioned.size();
@@ -60,7 +70,7 @@ Spans describe_request(const TreeNode& node) {
   std::vector<std::string> remarks;
   if (!node.role.empty()) remarks.push_back(node.role);
   if (!node.rule.empty() && (is_searched || node.role.empty())) remarks.push_back(node.rule);
-  if (!remarks.empty()) spans.push_back({format("  [{}]", join(remarks, ", ")), Ink::Cyan});
+  if (!remarks.empty()) spans.push_back({format(" [{}]", join(remarks, ", ")), Ink::Cyan});
   return spans;
 }
 
@@ -71,22 +81,23 @@ void draw_requests(Screen& screen, const DependencyTree& tree) {
     const Entry& entry = entries[i];
     if (entry.depth == 0) {
       screen.line({{entry.node->name, Ink::Bold},
-                   {tree.loader.empty() ? "" : format("  [{}]", tree.loader), Ink::Cyan}});
+                   {tree.loader.empty() ? "" : format(" [{}]", tree.loader), Ink::Cyan}});
       continue;
     }
     margins.resize(entry.depth);
     const Span branch{margins.back() + (entry.has_later_sibling ? "├─ " : "└─ "), Ink::Faint};
     margins.push_back(margins.back() + (entry.has_later_sibling ? "│  " : "   "));
     if (!entry.node) {
-      screen.paragraph(branch, {{"already loaded: " + join(entry.repeated, ", "), Ink::Faint}},
+      screen.paragraph(branch, {{"already loaded: " + list_of(entry.repeated, kRepeatsNamed), Ink::Faint}},
                        {margins.back() + "  ", Ink::Faint});
       continue;
     }
-    Spans spans{branch};
-    append(spans, describe_request(*entry.node));
-    screen.line(spans);
+    Spans spans = describe_request(*entry.node);
+    if (!entry.repeated.empty())
+      spans.push_back({" needs " + list_of(entry.repeated, kRepeatsNamed), Ink::Faint});
     const bool has_children = i + 1 < entries.size() && entries[i + 1].depth > entry.depth;
     const std::string margin = margins.back() + (has_children ? "│  " : "   ");
+    screen.paragraph(branch, spans, {margin + "  ", Ink::Faint});
     for (const LosingCopy& copy : entry.node->losers) {
       screen.paragraph(
           {margin, Ink::Faint},

@@ -17,15 +17,14 @@ def tree_lines(shop, *arguments):
 
 def test_text_shows_rules_losers_and_missing_names(shop):
     shop.build(TWO_COPIES)
-    assert tree_lines(shop)[1:8] == [
-        "├─ liba.so → liba.so  [the RUNPATH of app]",
-        "│  ├─ libb.so → old/libb.so  [LD_LIBRARY_PATH]",
-        "│  │  │  not new/libb.so [the RUNPATH of liba.so], which comes later",
-        "│  │  └─ already loaded: libc.so.6",
-        "│  ├─ libother.so → libother.so  [the RUNPATH of liba.so]",
-        "│  │  └─ already loaded: libc.so.6",
+    assert tree_lines(shop)[1:6] == [
+        "├─ liba.so → liba.so [the RUNPATH of app]",
+        "│  ├─ libb.so → old/libb.so [LD_LIBRARY_PATH] needs libc.so.6",
+        "│  │     not new/libb.so [the RUNPATH of liba.so], which comes later",
+        "│  ├─ libother.so → libother.so [the RUNPATH of liba.so] needs libc.so.6",
         "│  ├─ libgone.so not found",
     ]
+    assert tree_lines(shop)[6] == "│  └─ already loaded: libc.so.6"
 
 
 def test_symbol_shows_the_binding_and_the_other_definer(shop):
