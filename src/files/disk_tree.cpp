@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <climits>
 
@@ -53,10 +54,34 @@ class OpenFile {
   int error() const { return status_.error; }
   size_t size() const { return status_->size; }
 
+  IoResult<std::string> read_up_to(size_t length) const {
+    std::string bytes(std::min(length, size()), '\0');
+    size_t done = 0;
+    while (done < bytes.size()) {
+      const ssize_t count = read(descriptor_, &bytes[done], bytes.size() - done);
+      if (count < 0) return {.error = errno};
+      if (count == 0) break;
+      done += static_cast<size_t>(count);
+    }
+    bytes.resize(done);
+    return {std::move(bytes)};
+  }
+
  private:
   int descriptor_;
   IoResult<FileStatus> status_;
 };
+
+std::atomic<size_t> live_mappings = 0;
+
+// The kernel allows a process 65,530 mappings. Once half are in use, the rest go to ever larger files.
+bool deserves_mapping(uint64_t size) {
+  constexpr size_t kPlenty = 32768;
+  constexpr size_t kMappingsPerDoubling = 1536;
+  constexpr uint64_t kSmallFile = 16384;
+  const size_t live = live_mappings;
+  return live < kPlenty || (size / kSmallFile) >> ((live - kPlenty) / kMappingsPerDoubling) != 0;
+}
 
 }  // namespace
 
@@ -85,20 +110,24 @@ IoResult<FileContent> DiskTree::read(const std::string& path) const {
   if (file.error()) return {.error = file.error()};
   const size_t size = file.size();
   if (size == 0) return {};
+  if (!deserves_mapping(size)) {
+    auto bytes = file.read_up_to(size);
+    const auto copy = std::make_shared<const std::string>(std::move(bytes.value));
+    return {{.bytes = *copy, .storage = copy}, bytes.error};
+  }
   void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
   if (start == MAP_FAILED) return {.error = errno};
-  return {{.bytes = {static_cast<const char*>(start), size},
-           .storage = std::shared_ptr<void>(start, [size](void* mapping) { munmap(mapping, size); })}};
+  ++live_mappings;
+  const auto unmap = [size](void* mapping) {
+    munmap(mapping, size);
+    --live_mappings;
+  };
+  return {{.bytes = {static_cast<const char*>(start), size}, .storage = std::shared_ptr<void>(start, unmap)}};
 }
 
 IoResult<std::string> DiskTree::read_head(const std::string& path, size_t length) const {
   const OpenFile file(path);
-  if (file.error()) return {.error = file.error()};
-  std::string head(length, '\0');
-  const ssize_t count = pread(file.descriptor(), head.data(), length, 0);
-  if (count < 0) return {.error = errno};
-  head.resize(static_cast<size_t>(count));
-  return {std::move(head)};
+  return file.error() ? IoResult<std::string>{.error = file.error()} : file.read_up_to(length);
 }
 
 IoResult<std::vector<DirectoryEntry>> DiskTree::list(const std::string& path) const {

@@ -126,6 +126,7 @@ DynamicInfo read_dynamic(const ElfFile& elf) {
   read_flags(entries, info);
   read_relocations(entries, header.wide, info);
   info.symbols = SymbolTable(entries.table(DT_SYMTAB, "DT_SYMTAB"), strings, header.wide);
+  info.stated_string_size = entries.value(DT_STRSZ).value_or(0);
   info.versions = SymbolVersions(entries.table(DT_VERSYM, "DT_VERSYM"), entries.table(DT_VERDEF, "DT_VERDEF"),
                                  entries.table(DT_VERNEED, "DT_VERNEED"), strings);
   if (entries.value(DT_GNU_HASH)) {

@@ -25,6 +25,7 @@ struct DynamicInfo {
   bool has_debug_entry = false;
 
   SymbolTable symbols;
+  uint64_t stated_string_size = 0;  // DT_STRSZ, which nothing may rely on.
   HashTable hash_table;
   SymbolVersions versions;
 

@@ -1,22 +1,43 @@
 #include "formats/elf_hash.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "support/errors.hpp"
 
 namespace ldwhy {
 
+namespace {
+
+constexpr std::array<uint32_t, 9> kPowersOf33 = [] {
+  std::array<uint32_t, 9> powers{1};
+  for (size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 33;
+  return powers;
+}();
+
+// Eight steps of hash * 33 + byte from a hash of 0, lowest byte first, by adding up neighbouring lanes.
+uint32_t hash_of_eight(uint64_t bytes) {
+  constexpr uint64_t kEvenBytes = 0x00ff00ff00ff00ff;
+  constexpr uint64_t kEvenPairs = 0x0000ffff0000ffff;
+  const uint64_t pairs = (bytes & kEvenBytes) * kPowersOf33[1] + (bytes >> 8 & kEvenBytes);
+  const uint64_t fours = (pairs & kEvenPairs) * kPowersOf33[2] + (pairs >> 16 & kEvenPairs);
+  return static_cast<uint32_t>(fours * kPowersOf33[4] + (fours >> 32));
+}
+
+}  // namespace
+
 uint32_t gnu_hash(std::string_view name) {
-  const auto byte = [&](size_t index) -> uint32_t { return static_cast<unsigned char>(name[index]); };
   uint32_t hash = 5381;
-  size_t i = 0;
-  // Four steps of hash * 33 + byte at once shorten the chain of dependent multiplications.
-  for (; i + 4 <= name.size(); i += 4) {
-    hash = hash * (33 * 33 * 33 * 33) + (byte(i) * 33 + byte(i + 1)) * (33 * 33) + byte(i + 2) * 33 +
-           byte(i + 3);
+  if (name.size() < 8) {
+    for (const char c : name) hash = hash * 33 + static_cast<unsigned char>(c);
+    return hash;
   }
-  for (; i < name.size(); ++i) hash = hash * 33 + byte(i);
-  return hash;
+  const Bytes bytes(name, std::endian::little);
+  size_t done = 0;
+  for (; done + 8 < name.size(); done += 8) hash = hash * kPowersOf33[8] + hash_of_eight(bytes.u64(done, ""));
+  const size_t rest = name.size() - done;
+  const uint64_t not_yet_hashed = ~uint64_t{0} << (64 - 8 * rest);
+  return hash * kPowersOf33[rest] + hash_of_eight(bytes.u64(name.size() - 8, "") & not_yet_hashed);
 }
 
 uint32_t sysv_hash(std::string_view name) {
@@ -56,20 +77,6 @@ HashTable HashTable::sysv(const ElfHeader& header, Bytes table) {
   result.chains_ =
       table.array(2 * entry + result.buckets_.size(), result.sysv_entry(table, 1), entry, "DT_HASH's nchain");
   return result;
-}
-
-bool HashTable::certainly_reaches(uint32_t index) const {
-  if (style_ != Style::Gnu || bucket_count_ == 0 || index < first_hashed_) return false;
-  // A chain stores all of a hash but its lowest bit.
-  const uint32_t link = gnu_link(index);
-  const auto leads_here = [&](uint32_t hash) {
-    if (!passes_bloom_filter(hash)) return false;
-    uint32_t position = gnu_bucket(hash);
-    if (position < first_hashed_ || position == 0) return false;
-    while (position < index && !(gnu_link(position) & 1)) ++position;
-    return position == index;
-  };
-  return leads_here(link & ~1U) || leads_here(link | 1);
 }
 
 uint32_t HashTable::symbol_end() const {

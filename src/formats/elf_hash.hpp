@@ -42,8 +42,31 @@ class HashTable {
     }
   }
 
-  // True if a lookup of this symbol's own name leads to it, judged without reading that name.
-  bool certainly_reaches(uint32_t index) const;
+  // False if no symbol here has a name with this GNU hash.
+  bool may_hold(uint32_t hash) const {
+    return bucket_count_ != 0 && (style_ == Style::SysV || passes_bloom_filter(hash));
+  }
+  // For prefetching: the first symbol with this GNU hash, or 0.
+  uint32_t likely_symbol(uint32_t hash) const {
+    if (style_ != Style::Gnu || bucket_count_ == 0) return 0;
+    for (uint32_t index = gnu_bucket(hash); chains_.holds(uint64_t{index - first_hashed_} * 4, 4); ++index) {
+      const uint32_t link = gnu_link(index);
+      if ((link ^ hash) >> 1 == 0) return index;
+      if (link & 1) break;
+    }
+    return 0;
+  }
+  // Whether a lookup of this name gets as far as the symbol at `index`.
+  bool reaches(const HashedName& name, uint32_t index) const {
+    bool reached = false;
+    for_each_candidate(name, [&](uint32_t candidate) { return reached = candidate == index; });
+    return reached;
+  }
+  [[gnu::always_inline]] void prefetch_chain(uint32_t hash) const {
+    if (style_ == Style::Gnu && bucket_count_ != 0)
+      chains_.prefetch(uint64_t{gnu_bucket(hash) - first_hashed_} * 4);
+  }
+
   // The symbols from first_hashed() to symbol_end() are in the table; imports may lie outside that range.
   uint32_t first_hashed() const { return first_hashed_; }
   uint32_t symbol_end() const;

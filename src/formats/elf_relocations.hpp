@@ -27,6 +27,12 @@ class RelocationTable {
             .type = static_cast<uint32_t>(wide_ ? ELF64_R_TYPE(info) : ELF32_R_TYPE(info))};
   }
 
+  template <class Visit>
+  [[gnu::flatten]] void for_each(const Visit& visit) const {
+    const RelocationTable table = *this;  // A copy that `visit` cannot change stays in registers.
+    for (uint64_t index = 0, count = size(); index < count; ++index) visit(table.at(index));
+  }
+
   RelocationTable without_first(uint64_t count) const {
     RelocationTable rest = *this;
     rest.records_ = records_.from((count < size() ? count : size()) * stride_, "DT_RELACOUNT");

@@ -27,7 +27,7 @@ class SymbolTable {
   // For a table that was found through DT_SYMTAB, which has no size, this is only an upper bound.
   uint32_t capacity() const { return static_cast<uint32_t>(records_.size() / stride()); }
 
-  Symbol at(uint32_t index) const {
+  [[gnu::always_inline]] Symbol at(uint32_t index) const {
     const Bytes record = records_.slice(index * stride(), stride(), "a symbol index");
     const uint64_t details = wide_ ? 4 : 12;
     const uint8_t info = record.u8(details, "st_info");
@@ -46,6 +46,14 @@ class SymbolTable {
   std::string_view name_at(uint32_t index) const { return name(at(index)); }
   bool is_named(const Symbol& symbol, std::string_view name) const {
     return strings_.c_string_equals(symbol.name_offset, name);
+  }
+  [[gnu::always_inline]] void prefetch(uint32_t index) const { records_.prefetch(index * stride()); }
+  [[gnu::always_inline]] void prefetch_name(uint32_t index) const {
+    if (!records_.holds(index * stride(), 4)) return;
+    const uint64_t offset = records_.u32(index * stride(), "st_name");
+    strings_.prefetch(offset);
+    strings_.prefetch(offset + 64);
+    strings_.prefetch(offset + 128);
   }
   const Bytes& strings() const { return strings_; }
 

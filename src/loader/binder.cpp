@@ -1,25 +1,13 @@
 #include "loader/binder.hpp"
 
-#include <span>
 #include <utility>
 
+#include "loader/providers.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
-
-// Whether a verdict needs only that something in scope defines it, and not which object does.
-bool any_definition_will_do(const DynamicInfo& user, const Reference& reference) {
-  if (reference.kind == RelocationKind::JumpSlot) return user.symbols.at(reference.symbol).value == 0;
-  return reference.kind == RelocationKind::Address || reference.kind == RelocationKind::TlsDynamic;
-}
-
-bool scopes_hold(const LoadedObject& user, const Image* image) {
-  return std::ranges::any_of(user.scopes, [&](const Scope* scope) {
-    return std::ranges::find(*scope, image, &LoadedObject::image) != scope->end();
-  });
-}
 
 // musl has only the 64-bit file interface, and from 1.2.4 answers to its glibc names in the loader alone.
 std::string without_large_file_suffix(std::string_view name) {
@@ -46,11 +34,14 @@ Binder::Binder(Process& process, bool records_bindings)
                                   process.system.settings.variables.is_set("LD_DYNAMIC_WEAK")),
       static_tls_(process) {}
 
-void Binder::relocate(const LoadedObject& object, bool lazy) {
-  try {
-    bind_all(object, lazy && !object.dynamic().binds_now);
-  } catch (const FormatError& error) {
-    report_damage(object, error.what());
+void Binder::relocate(const Scope& objects, bool lazy) {
+  if (!records_bindings_) find_providers_on_all_cores(*process_.runtime, objects);
+  for (const LoadedObject* object : objects) {
+    try {
+      bind_all(*object, lazy && !object->dynamic().binds_now);
+    } catch (const FormatError& error) {
+      report_damage(*object, error.what());
+    }
   }
 }
 
@@ -72,7 +63,7 @@ void Binder::bind_all(const LoadedObject& user, bool lazy) {
     std::ranges::for_each(references.list, bind_or_defer);
     return;
   }
-  const auto providers = find_providers(user, references);
+  const auto providers = providers_for(*process_.runtime, user);
   for (const uint32_t position : providers->other_references) bind_or_defer(references.list[position]);
 }
 
@@ -90,47 +81,6 @@ bool Binder::order_can_cause_failure(const LoadedObject& user) const {
     const LoadedObject* library = process_.find_by_name(version.file);
     return library && !library->dynamic().versions.in_use();
   });
-}
-
-std::shared_ptr<const KnownProviders> Binder::find_providers(const LoadedObject& user,
-                                                             const References& references) {
-  auto known = process_.runtime->known_providers(*user.image);
-  if (known &&
-      std::ranges::all_of(known->images, [&](const Image* image) { return scopes_hold(user, image); })) {
-    return known;
-  }
-  // Any order will do, so the object's own dependencies go first, and the last to answer moves to the front.
-  std::vector<const LoadedObject*> candidates;
-  for (const Request* request : user.requests) {
-    if (request->object) candidates.push_back(request->object);
-  }
-  const size_t direct = candidates.size();
-  for (const Scope* scope : user.scopes) {
-    for (const LoadedObject* object : *scope) {
-      if (!has(std::span(candidates).first(direct), object)) candidates.push_back(object);
-    }
-  }
-  KnownProviders providers;
-  for (uint32_t position = 0; position < references.list.size(); ++position) {
-    const Reference& reference = references.list[position];
-    if (!any_definition_will_do(user.dynamic(), reference)) {
-      providers.other_references.push_back(position);
-      continue;
-    }
-    if (reference.weak) continue;
-    const Wanted wanted = wanted_by(user.dynamic(), reference);
-    const auto provider = std::ranges::find_if(
-        candidates, [&](const LoadedObject* library) { return ask(*library, wanted).has_value(); });
-    if (provider == candidates.end()) {
-      providers.other_references.push_back(position);
-      continue;
-    }
-    add_once(providers.images, (*provider)->image);
-    std::rotate(candidates.begin(), provider, provider + 1);
-  }
-  known = std::make_shared<const KnownProviders>(std::move(providers));
-  process_.runtime->remember_providers(*user.image, known);
-  return known;
 }
 
 void Binder::call_deferred_functions() {
@@ -154,14 +104,17 @@ void Binder::bind(const LoadedObject& user, const Reference& reference, Effect o
     return;
   }
   const Wanted wanted = wanted_by(user.dynamic(), reference);
-  const Answer answer = look_up(user, reference, wanted);
+  // The first call of a protected function looks nothing up.
+  const bool stays_inside = on_failure != Effect::Fatal && !profile_.is_musl() &&
+                            user.dynamic().symbols.at(reference.symbol).visibility == STV_PROTECTED;
+  const Answer answer = stays_inside ? Answer{&user, reference.symbol} : look_up(user, reference, wanted);
   if (records_bindings_) {
     process_.bindings.push_back({&user, reference, answer.abort ? nullptr : answer.definer, answer.index});
   }
   if (answer.definer && !answer.abort) {
     take_static_tls(user, reference, *answer.definer);
     if (&user == &process_.program()) check_program_reference(user, reference, answer);
-  } else if ((answer.abort || !reference.weak) && on_failure != Effect::Silent) {
+  } else if ((answer.abort || !may_stay_unresolved(reference, profile_)) && on_failure != Effect::Silent) {
     process_.faults.push_back({.kind = answer.abort.value_or(FaultKind::MissingSymbol),
                                .effect = on_failure,
                                .object = &user,
@@ -189,7 +142,7 @@ Binder::Answer Binder::search_scopes(const LoadedObject& user, const Wanted& wan
       return wanted.version && !wanted.version->file.empty() && library->answers_to(wanted.version->file);
     };
     if (!index) {
-      if (!profile_.named_library_must_define || answer.definer || !is_named()) return false;
+      if (!profile_.named_library_must_define || !is_named()) return false;
       answer = {library, 0, FaultKind::SymbolNotInNamedLibrary};
     } else if (profile_.asserts_on_unversioned_library && !library->dynamic().versions.in_use() &&
                is_named()) {
@@ -203,9 +156,9 @@ Binder::Answer Binder::search_scopes(const LoadedObject& user, const Wanted& wan
     return true;
   };
   const bool symbolic = user.dynamic().symbolic && !user.deep_binding && !profile_.is_musl();
-  if (symbolic && (settles(&user) || answer.definer)) return answer;
+  if (symbolic && settles(&user)) return answer;
   for (const Scope* scope : user.scopes) {
-    if (std::ranges::any_of(*scope, settles) || answer.definer) break;
+    if (std::ranges::any_of(*scope, settles)) break;
   }
   return answer;
 }
@@ -226,13 +179,25 @@ Binder::Answer Binder::look_up(const LoadedObject& user, const Reference& refere
     if (!copies) answer = first;
   }
   const Symbol own = user.dynamic().symbols.at(reference.symbol);
-  if (own.visibility == STV_PROTECTED && own.is_defined() && answer.definer != &user) {
-    // Only a program's PLT stub, which stands for the function's address everywhere, gets past protection.
-    const bool is_stub = !answer.definer->dynamic().symbols.at(answer.index).is_defined();
-    if (!is_stub || search_scopes(user, {wanted.name, wanted.version}).definer != &user)
-      return {&user, reference.symbol};
-  }
-  return answer;
+  if (own.visibility != STV_PROTECTED || !own.is_defined() || answer.definer == &user) return answer;
+  // Only what stands in for the object's own definition gets past protection: a program's PLT stub, which is
+  // the function's address everywhere, and in some releases a program's copy of data.
+  const bool is_stub = !answer.definer->dynamic().symbols.at(answer.index).is_defined();
+  const bool is_copy = profile_.redirects_protected_data && reference.uses_got && own.type == STT_OBJECT &&
+                       is_copied_into_program(answer);
+  const Wanted original{wanted.name, wanted.version,
+                        is_copy ? RelocationKind::Copy : RelocationKind::JumpSlot};
+  const bool stands_in = (is_stub || is_copy) && search_scopes(user, original).definer == &user;
+  return stands_in ? answer : Answer{&user, reference.symbol};
+}
+
+bool Binder::is_copied_into_program(const Answer& answer) const {
+  return answer.definer == &process_.program() &&
+         std::ranges::any_of(answer.definer->image->references(ReferenceFilter::ThatCanFail).list,
+                             [&](const Reference& reference) {
+                               return reference.kind == RelocationKind::Copy &&
+                                      reference.symbol == answer.index;
+                             });
 }
 
 void Binder::check_program_reference(const LoadedObject& user, const Reference& reference,

@@ -11,7 +11,8 @@ class Binder {
   // Made once the start-up objects are mapped.
   Binder(Process& process, bool records_bindings);
 
-  void relocate(const LoadedObject& object, bool lazy);
+  // In the order given.
+  void relocate(const Scope& objects, bool lazy);
   // Makes the first call of every function that was left for later, with the scopes as they are now.
   void call_deferred_functions();
 
@@ -27,8 +28,6 @@ class Binder {
   };
 
   void bind_all(const LoadedObject& user, bool lazy);
-  std::shared_ptr<const KnownProviders> find_providers(const LoadedObject& user,
-                                                       const References& references);
   bool order_can_cause_failure(const LoadedObject& user) const;
   void bind(const LoadedObject& user, const Reference& reference, Effect on_failure);
   bool may_wait(const Reference& reference) const;
@@ -36,6 +35,7 @@ class Binder {
   std::optional<uint32_t> ask(const LoadedObject& library, const Wanted& wanted);
   Answer search_scopes(const LoadedObject& user, const Wanted& wanted);
   Answer look_up(const LoadedObject& user, const Reference& reference, const Wanted& wanted);
+  bool is_copied_into_program(const Answer& answer) const;
   void check_program_reference(const LoadedObject& user, const Reference& reference, const Answer& answer);
   void take_static_tls(const LoadedObject& user, const Reference& reference, const LoadedObject& definer);
   void report_damage(const LoadedObject& object, const char* what);

@@ -48,6 +48,11 @@ Wanted wanted_by(const DynamicInfo& user, const Reference& reference) {
           .kind = reference.kind};
 }
 
+bool may_stay_unresolved(const Reference& reference, const LoaderProfile& profile) {
+  // musl crashes on a weak TLS reference that nothing defines.
+  return reference.weak && !(profile.is_musl() && reference.kind >= RelocationKind::TlsDynamic);
+}
+
 std::optional<uint32_t> find_definition(const DynamicInfo& library, const Wanted& wanted,
                                         const LoaderProfile& profile) {
   std::optional<uint32_t> found;

@@ -7,20 +7,16 @@
 namespace ldwhy {
 namespace {
 
-// The printable NUL-terminated strings of the loader, in order: a tenth of the file, and all that is
-// searched.
+// The printable NUL-terminated strings of the loader, in order.
 class LoaderStrings {
  public:
   explicit LoaderStrings(const Image& loader) {
-    const std::string_view bytes = loader.bytes();
-    size_t start = 0;
-    for (size_t i = 0; i < bytes.size(); ++i) {
-      if ((bytes[i] >= ' ' && bytes[i] <= '~') || bytes[i] == '\n' || bytes[i] == '\t') continue;
-      if (bytes[i] == '\0' && i - start >= 4) {
-        all_.push_back(bytes.substr(start, i - start));
-        joined_.append(all_.back()).push_back('\0');
-      }
-      start = i + 1;
+    // Where the first segment holds no code, the linker has kept code and constants apart.
+    std::optional<bool> code_stands_apart;
+    for (const Segment& segment : loader.elf->segments()) {
+      if (segment.type != PT_LOAD) continue;
+      if (!code_stands_apart) code_stands_apart = !(segment.flags & PF_X);
+      if (!*code_stands_apart || !(segment.flags & PF_X)) add(loader.elf->contents(segment).view());
     }
   }
 
@@ -32,6 +28,18 @@ class LoaderStrings {
   }
 
  private:
+  void add(std::string_view bytes) {
+    size_t start = 0;
+    for (size_t i = 0; i < bytes.size(); ++i) {
+      if ((bytes[i] >= ' ' && bytes[i] <= '~') || bytes[i] == '\n' || bytes[i] == '\t') continue;
+      if (bytes[i] == '\0' && i - start >= 4) {
+        all_.push_back(bytes.substr(start, i - start));
+        joined_.append(all_.back()).push_back('\0');
+      }
+      start = i + 1;
+    }
+  }
+
   std::vector<std::string_view> all_;
   std::string joined_;
 };
@@ -103,6 +111,7 @@ LoaderProfile glibc_profile(const LoaderStrings& strings, unsigned minor) {
   profile.hides_hidden_definitions = minor >= 24;
   profile.accepts_absolute_zero = minor >= 28;
   profile.highest_abi_version = minor >= 28 ? 3 : 2;
+  profile.redirects_protected_data = minor >= 22 && minor <= 35;
   profile.checks_kernel_note = minor <= 35;
   profile.legacy_capability_folders = minor <= 36;
   profile.relative_file_ends_path_list = minor <= 38;

@@ -40,6 +40,7 @@ struct LoaderProfile {
   bool named_library_must_define = false;
   bool prefers_exact_version = false;
   bool checks_protected_symbols = false;
+  bool redirects_protected_data = false;
   bool drops_large_file_suffix = false;
 
   // Other gates.

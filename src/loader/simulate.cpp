@@ -1,5 +1,6 @@
 #include "loader/simulate.hpp"
 
+#include <functional>
 #include <span>
 
 #include "loader/binder.hpp"
@@ -64,11 +65,9 @@ class Loader {
       check_gates(process_, *object);
     }
     binder_.emplace(process_, scenario_.records_bindings);
-    const bool lazy = !is_musl() && !binds_now();
-    for (const LoadedObject* object : relocation_order(scope, process_.profile())) {
-      // The loader has relocated itself before any of this can fail.
-      if (object != &mapper_.loader()) binder_->relocate(*object, lazy);
-    }
+    Scope order = relocation_order(scope, process_.profile());
+    std::erase(order, &mapper_.loader());  // It has relocated itself before any of this can fail.
+    binder_->relocate(order, !is_musl() && !binds_now());
   }
 
   const LoadedObject* open(const Opening& opening) {
@@ -92,8 +91,10 @@ class Loader {
       process_.load_order.push_back(object);
       check_gates(process_, *object);
     }
-    for (const LoadedObject* object : relocation_order(list, process_.profile())) {
-      if (is_new(object)) binder_->relocate(*object, opening.lazy && !binds_now());
+    if (is_new(root)) {
+      Scope order = relocation_order(list, process_.profile());
+      std::erase_if(order, std::not_fn(is_new));
+      binder_->relocate(order, opening.lazy && !binds_now());
     }
     if (opening.global) {
       for (LoadedObject* object : list) add_once(process_.global_scope, object);

@@ -54,7 +54,8 @@ StaticTls::StaticTls(const Process& process)
   uint64_t surplus = profile.is_musl() ? 0 : kFixedSurplus;
   optional_allowance_ = surplus;
   if (profile.tunable_static_tls) {
-    const Variables variables = process.secure ? Variables() : process.system.settings.variables;
+    static const Variables none;
+    const Variables& variables = process.secure ? none : process.system.settings.variables;
     optional_allowance_ =
         variables.tunable("glibc.rtld.optional_static_tls").value_or(kDefaultOptionalSurplus);
     const uint64_t namespaces = variables.tunable("glibc.rtld.nns").value_or(kDefaultNamespaces) +

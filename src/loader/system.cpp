@@ -99,6 +99,10 @@ bool Runtime::suits_processor(const CacheEntry& entry) const {
 }
 
 std::string_view Runtime::ask_cache(std::string_view name) const {
+  return cache_answers_.get(std::string(name), [&] { return best_in_cache(name); });
+}
+
+std::string_view Runtime::best_in_cache(std::string_view name) const {
   std::string_view best;
   size_t best_rank = processor.hwcaps_folders.size() + 1;
   try {

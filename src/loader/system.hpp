@@ -50,12 +50,14 @@ class Runtime {
 
  private:
   void read_cache();
+  std::string_view best_in_cache(std::string_view name) const;
   bool suits_processor(const CacheEntry& entry) const;
 
   const FileTree& files_;
   FileContent cache_file_;
   LdCache cache_;
   std::vector<std::string> capability_folders_;
+  Memo<std::string_view> cache_answers_;
   Memo<std::vector<std::string>> folders_to_try_;
   mutable std::mutex providers_mutex_;
   mutable std::unordered_map<const Image*, std::shared_ptr<const KnownProviders>> providers_;

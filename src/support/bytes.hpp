@@ -51,6 +51,14 @@ class Bytes {
     return wide ? u64(offset, field) : u32(offset, field);
   }
 
+  // A hint that these bytes will be read soon. Symbol lookup spends most of its time waiting for memory.
+  [[gnu::always_inline]] void prefetch(uint64_t offset) const {
+    if (offset < size()) __builtin_prefetch(data_.data() + offset);
+  }
+
+  // Reads through the first `length` bytes in order, which maps and caches them faster than random reads do.
+  void warm(uint64_t length) const;
+
   std::string_view c_string(uint64_t offset, const char* field) const;
 
   // Like c_string(offset) == text, without measuring a string that differs.

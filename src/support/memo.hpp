@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -13,13 +14,17 @@ class Lazy {
  public:
   template <class Compute>
   const Value& get(const Compute& compute) const {
-    const std::lock_guard lock(mutex_);
-    if (!value_) value_.emplace(compute());
+    if (!ready_.load(std::memory_order_acquire)) {
+      const std::lock_guard lock(mutex_);
+      if (!value_) value_.emplace(compute());
+      ready_.store(true, std::memory_order_release);
+    }
     return *value_;
   }
 
  private:
   mutable std::mutex mutex_;
+  mutable std::atomic<bool> ready_ = false;
   mutable std::optional<Value> value_;
 };
 

@@ -1,5 +1,6 @@
 #include "support/parallel.hpp"
 
+#include <malloc.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -21,9 +22,21 @@ size_t thread_count() {
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? static_cast<size_t>(CPU_COUNT(&allowed)) : 1;
 }
 
+// Each step takes the address space's lock, for which the other threads' page faults then wait.
+void grow_heaps_in_large_steps() {
+#ifdef M_TOP_PAD
+  constexpr int kStep = 32 << 20;
+  mallopt(M_TOP_PAD, kStep);
+  mallopt(M_MMAP_THRESHOLD, kStep);
+  mallopt(M_TRIM_THRESHOLD, 4 * kStep);
+#endif
+}
+
 }  // namespace
 
 void set_thread_count(unsigned count) { chosen_thread_count = count; }
+
+bool has_idle_cores() { return !inside_loop && thread_count() > 1; }
 
 void parallel_for(size_t count, const std::function<void(size_t)>& body) {
   const size_t threads = inside_loop || count < 2 ? 1 : std::min(count, thread_count());
@@ -31,6 +44,7 @@ void parallel_for(size_t count, const std::function<void(size_t)>& body) {
     for (size_t i = 0; i < count; ++i) body(i);
     return;
   }
+  grow_heaps_in_large_steps();
   std::atomic<size_t> next = 0;
   std::exception_ptr failure;
   std::once_flag failed;

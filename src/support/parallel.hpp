@@ -8,6 +8,9 @@ namespace ldwhy {
 // 0 means one for each core that this process may use.
 void set_thread_count(unsigned count);
 
+// Whether a parallel_for from here would use more than one thread.
+bool has_idle_cores();
+
 // Calls body(0) to body(count - 1) on all cores, and rethrows the first exception.
 // Inside another such loop it stays on the calling thread.
 void parallel_for(size_t count, const std::function<void(size_t)>& body);

@@ -1,0 +1,159 @@
+#include "loader/providers.hpp"
+
+#include <array>
+#include <span>
+
+#include "loader/lookup.hpp"
+#include "support/errors.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+constexpr uint64_t kRelocationsWorthThreads = 10000;
+constexpr size_t kBatch = 16;
+
+bool any_definition_will_do(const DynamicInfo& user, const Reference& reference) {
+  if (reference.kind == RelocationKind::JumpSlot) return user.symbols.at(reference.symbol).value == 0;
+  return reference.kind == RelocationKind::Address || reference.kind == RelocationKind::TlsDynamic;
+}
+
+bool scopes_hold(const LoadedObject& user, const Image* image) {
+  return std::ranges::any_of(user.scopes, [&](const Scope* scope) {
+    return std::ranges::find(*scope, image, &LoadedObject::image) != scope->end();
+  });
+}
+
+// Finds a library for the first open reference, and offers it all the others while its tables are at hand.
+class ProviderSearch {
+ public:
+  ProviderSearch(const LoadedObject& user, const LoaderProfile& profile)
+      : user_(user.dynamic()),
+        profile_(profile),
+        references_(user.image->references(ReferenceFilter::ThatCanFail).list) {
+    for (const Request* request : user.requests) {
+      if (request->object) candidates_.push_back(request->object->image);
+    }
+    for (const Scope* scope : user.scopes) {
+      for (const LoadedObject* object : *scope) candidates_.push_back(object->image);
+    }
+  }
+
+  KnownProviders run() {
+    for (uint32_t position = 0; position < references_.size(); ++position) {
+      if (!any_definition_will_do(user_, references_[position])) {
+        found_.other_references.push_back(position);
+      } else if (!may_stay_unresolved(references_[position], profile_)) {
+        open_.push_back(position);
+      }
+    }
+    while (!open_.empty()) {
+      const uint32_t position = open_.back();
+      open_.pop_back();
+      const Wanted wanted = wanted_by(user_, references_[position]);
+      const auto provider =
+          std::ranges::find_if(candidates_, [&](const Image* library) { return provides(*library, wanted); });
+      if (provider == candidates_.end()) {
+        found_.other_references.push_back(position);
+      } else {
+        found_.images.push_back(*provider);
+        offer_open_references(**provider);
+      }
+    }
+    std::ranges::sort(found_.other_references);
+    return std::move(found_);
+  }
+
+ private:
+  bool provides(const Image& image, const Wanted& wanted) const {
+    const DynamicInfo& library = *image.dynamic;
+    if (!library.hash_table.may_hold(wanted.name.hash)) return false;
+    try {
+      const auto index = find_definition(library, wanted, profile_);
+      // The first lookup of a unique TLS symbol decides whose block a later one puts in static TLS.
+      return index && (wanted.kind != RelocationKind::TlsDynamic ||
+                       library.symbols.at(*index).binding != STB_GNU_UNIQUE);
+    } catch (const FormatError&) {
+      return false;  // The full lookup reports it.
+    }
+  }
+
+  void offer_open_references(const Image& library) {
+    const HashTable& table = library.dynamic->hash_table;
+    std::vector<uint32_t> likely;
+    std::erase_if(open_, [&](uint32_t position) {
+      if (!table.may_hold(references_[position].hash)) return false;
+      likely.push_back(position);
+      return true;
+    });
+    for (size_t start = 0; start < likely.size(); start += kBatch) {
+      const auto batch = std::span(likely).subspan(start, std::min(kBatch, likely.size() - start));
+      prefetch(*library.dynamic, batch);
+      for (const uint32_t position : batch) {
+        if (!provides(library, wanted_by(user_, references_[position]))) open_.push_back(position);
+      }
+    }
+  }
+
+  // A lookup is a chain of cache misses. Taking each step for a whole batch lets them overlap.
+  void prefetch(const DynamicInfo& library, std::span<const uint32_t> batch) const {
+    for (const uint32_t position : batch) {
+      library.hash_table.prefetch_chain(references_[position].hash);
+      user_.symbols.prefetch(references_[position].symbol);
+    }
+    std::array<uint32_t, kBatch> symbols{};
+    for (size_t i = 0; i < batch.size(); ++i) {
+      const Reference& reference = references_[batch[i]];
+      symbols[i] = library.hash_table.likely_symbol(reference.hash);
+      library.symbols.prefetch(symbols[i]);
+      user_.symbols.prefetch_name(reference.symbol);
+    }
+    for (const uint32_t symbol : symbols) library.symbols.prefetch_name(symbol);
+  }
+
+  const DynamicInfo& user_;
+  const LoaderProfile& profile_;
+  const std::vector<Reference>& references_;
+  std::vector<const Image*> candidates_;  // The user's own dependencies first.
+  std::vector<uint32_t> open_;
+  KnownProviders found_;
+};
+
+uint64_t relocation_count(const LoadedObject* object) {
+  const DynamicInfo& dynamic = object->dynamic();
+  return dynamic.rel.size() + dynamic.rela.size() + dynamic.plt.size();
+}
+
+}  // namespace
+
+std::shared_ptr<const KnownProviders> providers_for(const Runtime& runtime, const LoadedObject& user) {
+  auto known = runtime.known_providers(*user.image);
+  if (known &&
+      std::ranges::all_of(known->images, [&](const Image* image) { return scopes_hold(user, image); })) {
+    return known;
+  }
+  known = std::make_shared<const KnownProviders>(ProviderSearch(user, runtime.profile).run());
+  runtime.remember_providers(*user.image, known);
+  return known;
+}
+
+void find_providers_on_all_cores(const Runtime& runtime, const Scope& users) {
+  if (!has_idle_cores()) return;
+  Scope unknown = users;
+  std::erase_if(unknown,
+                [&](const LoadedObject* user) { return runtime.known_providers(*user->image) != nullptr; });
+  uint64_t relocations = 0;
+  for (const LoadedObject* user : unknown) relocations += relocation_count(user);
+  if (relocations < kRelocationsWorthThreads) return;
+  std::ranges::sort(unknown, std::greater(), relocation_count);
+  parallel_for(unknown.size(), [&](size_t i) {
+    try {
+      providers_for(runtime, *unknown[i]);
+    } catch (const FormatError&) {
+      return;  // It is thrown again when the object's turn comes.
+    }
+  });
+}
+
+}  // namespace ldwhy
