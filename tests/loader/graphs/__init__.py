@@ -1,0 +1,1 @@
+"""Random library graphs, to hold ldwhy against the real loader."""
