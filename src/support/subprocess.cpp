@@ -1,0 +1,124 @@
+#include "support/subprocess.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <string_view>
+
+namespace ldwhy {
+namespace {
+
+constexpr int kNotStarted = 127;
+constexpr int kKilled = 128;
+
+class Pipe {
+ public:
+  Pipe() : error_(pipe2(ends_.data(), O_CLOEXEC) == 0 ? 0 : errno) {}
+  Pipe(const Pipe&) = delete;
+  Pipe& operator=(const Pipe&) = delete;
+  ~Pipe() {
+    close_writer();
+    if (reader() >= 0) close(reader());
+  }
+
+  int error() const { return error_; }
+  int reader() const { return ends_[0]; }
+  int writer() const { return ends_[1]; }
+  void close_writer() {
+    if (writer() >= 0) close(writer());
+    ends_[1] = -1;
+  }
+
+ private:
+  std::array<int, 2> ends_{-1, -1};
+  int error_;
+};
+
+std::vector<std::string> environment_with(std::vector<std::string> variables) {
+  for (char** entry = environ; *entry; ++entry) {
+    const std::string_view inherited = *entry;
+    const std::string_view name = inherited.substr(0, inherited.find('=') + 1);
+    const auto overrides = [&](const std::string& variable) { return variable.starts_with(name); };
+    if (std::ranges::none_of(variables, overrides)) variables.emplace_back(inherited);
+  }
+  return variables;
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  return pointers;
+}
+
+int start(const Subprocess& subprocess, const Pipe& out, const Pipe& err, pid_t& child) {
+  if (subprocess.command.empty()) return ENOENT;
+  if (out.error() || err.error()) return std::max(out.error(), err.error());
+  std::vector<std::string> command = subprocess.command;
+  std::vector<std::string> environment = environment_with(subprocess.variables);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, out.writer(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, err.writer(), STDERR_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  if (!subprocess.directory.empty()) {
+    posix_spawn_file_actions_addchdir_np(&actions, subprocess.directory.c_str());
+  }
+  const int error = posix_spawnp(&child, command[0].c_str(), &actions, nullptr, pointers_to(command).data(),
+                                 pointers_to(environment).data());
+  posix_spawn_file_actions_destroy(&actions);
+  return error;
+}
+
+// Both at once, since a child that has filled one pipe never closes the other.
+void drain(const Pipe& out, const Pipe& err, SubprocessResult& result) {
+  std::array<pollfd, 2> sources{{{out.reader(), POLLIN, 0}, {err.reader(), POLLIN, 0}}};
+  std::array<char, 1 << 14> buffer{};
+  while (sources[0].fd >= 0 || sources[1].fd >= 0) {
+    if (poll(sources.data(), sources.size(), -1) < 0) continue;
+    for (pollfd& source : sources) {
+      if (source.revents == 0) continue;
+      const ssize_t length = read(source.fd, buffer.data(), buffer.size());
+      std::string& text = source.fd == out.reader() ? result.out : result.err;
+      if (length > 0) {
+        text.append(buffer.data(), static_cast<size_t>(length));
+      } else if (length == 0 || errno != EINTR) {
+        source.fd = -1;
+      }
+    }
+  }
+}
+
+int wait_for(pid_t child) {
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR) return kNotStarted;
+  }
+  return WIFSIGNALED(status) ? kKilled + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+}  // namespace
+
+SubprocessResult run_subprocess(const Subprocess& subprocess) {
+  Pipe out;
+  Pipe err;
+  pid_t child = 0;
+  SubprocessResult result;
+  result.start_error = start(subprocess, out, err, child);
+  if (result.start_error) {
+    result.status = kNotStarted;
+    return result;
+  }
+  out.close_writer();
+  err.close_writer();
+  drain(out, err, result);
+  result.status = wait_for(child);
+  return result;
+}
+
+}  // namespace ldwhy

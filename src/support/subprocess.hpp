@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace ldwhy {
+
+struct Subprocess {
+  std::vector<std::string> command;      // The first word is looked up in PATH if it has no slash.
+  std::string directory{};               // Empty for ldwhy's own.
+  std::vector<std::string> variables{};  // NAME=VALUE, on top of ldwhy's own environment.
+};
+
+struct SubprocessResult {
+  int start_error = 0;  // The errno, if it could not be started.
+  int status = 0;       // As a shell gives it: 127 if it did not start, and 128 + N after signal N.
+  std::string out;
+  std::string err;
+
+  bool succeeded() const { return status == 0; }
+};
+
+// Runs it to its end, without a shell and with nothing on its standard input.
+SubprocessResult run_subprocess(const Subprocess& subprocess);
+
+}  // namespace ldwhy
