@@ -1,0 +1,54 @@
+#include "inventory/folder_index.hpp"
+
+#include <array>
+
+#include "files/walk.hpp"
+#include "inventory/library_names.hpp"
+#include "support/parallel.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+bool holds_no_libraries(const std::string& directory) {
+  constexpr std::array kNames{"__pycache__", "include", ".git", "man", "locale", "conda-meta"};
+  constexpr std::array kPaths{"/proc", "/sys", "/dev", "/run"};
+  return has(kNames, base_name(directory)) || has(kPaths, directory) || directory.ends_with(".dist-info");
+}
+
+std::string_view file_name_of(const std::string& path) { return base_name(path); }
+
+}  // namespace
+
+FolderIndex::FolderIndex(const FileTree& files, const std::string& folder, size_t depth) {
+  const auto add = [&](const std::string& directory, const DirectoryEntry& entry) {
+    const std::string& name = entry.name;
+    std::vector<std::string>* list = name.ends_with(".a")           ? &archives
+                                     : name.ends_with(".o")         ? &objects
+                                     : name.ends_with(".pc")        ? &pc_files
+                                     : name.ends_with(".cmake")     ? &cmake_files
+                                     : is_shared_library_name(name) ? &libraries
+                                                                    : nullptr;
+    if (list) list->push_back(join_path(directory, name));
+  };
+  walk_tree(files, folder, {.on_file = add, .skips = holds_no_libraries, .most_entries = kMostEntries, .most_depth = depth});
+  std::ranges::stable_sort(libraries, {}, file_name_of);
+}
+
+std::span<const std::string> FolderIndex::libraries_starting_with(std::string_view prefix) const {
+  return std::ranges::equal_range(libraries, prefix, {}, [&](const std::string& path) { return base_name(path).substr(0, prefix.size()); });
+}
+
+const std::vector<const Image*>& FolderIndex::library_images(const ImageCache& images) const {
+  return images_.get([&] {
+    std::vector<const Image*> opened(libraries.size());
+    parallel_for(libraries.size(), [&](size_t i) {
+      const Image* image = *images.open(libraries[i]);
+      if (image && image->dynamic) opened[i] = image;
+    });
+    return opened;
+  });
+}
+
+}  // namespace ldwhy

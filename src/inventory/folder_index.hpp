@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+
+#include "loader/image.hpp"
+
+namespace ldwhy {
+
+// The files below one folder that could explain a failure, by their names alone.
+class FolderIndex {
+ public:
+  static constexpr size_t kMostEntries = 200'000;
+
+  FolderIndex(const FileTree& files, const std::string& folder, size_t depth);
+
+  std::vector<std::string> libraries;  // Sorted by file name.
+  std::vector<std::string> archives;
+  std::vector<std::string> objects;
+  std::vector<std::string> pc_files;
+  std::vector<std::string> cmake_files;
+
+  std::span<const std::string> libraries_starting_with(std::string_view prefix) const;
+  // In step with `libraries`; null for what is not a dynamic ELF file.
+  const std::vector<const Image*>& library_images(const ImageCache& images) const;
+
+ private:
+  Lazy<std::vector<const Image*>> images_;
+};
+
+}  // namespace ldwhy

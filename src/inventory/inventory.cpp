@@ -1,0 +1,51 @@
+#include "inventory/inventory.hpp"
+
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+std::vector<std::string> read_ld_so_conf(const FileTree& files) {
+  std::vector<std::string> folders;
+  std::vector<std::string> configurations{"/etc/ld.so.conf"};
+  for (size_t i = 0; i < configurations.size(); ++i) {
+    const auto file = files.read(configurations[i]);
+    for (const std::string_view raw : split(file->bytes, "\n")) {
+      const std::string_view line = trim(raw.substr(0, raw.find('#')));
+      if (is_absolute(line)) add_once(folders, without_trailing_slashes(line));
+      if (!line.starts_with("include")) continue;
+      for (const std::string_view pattern : tokens(line.substr(7))) {
+        const std::string whole = is_absolute(pattern) ? std::string(pattern) : join_path(directory_of(configurations[i]), pattern);
+        const std::string folder = files.canonical(std::string(directory_of(whole)));
+        const auto entries = files.list(folder);
+        for (const DirectoryEntry& entry : *entries) {
+          if (matches_glob(base_name(whole), entry.name)) add_once(configurations, join_path(folder, entry.name));
+        }
+      }
+    }
+  }
+  return folders;
+}
+
+}  // namespace
+
+const FolderIndex* Inventory::index(const std::string& folder, size_t depth) const {
+  return index_by_path_.get(format("{}:{}", depth, folder), [&]() -> const FolderIndex* {
+    if (!system.files.is_directory(folder)) return nullptr;
+    const std::string real = system.files.canonical(folder);
+    const auto build = [&] { return std::make_unique<FolderIndex>(system.files, real, depth); };
+    return index_by_identity_.get(format("{}:{}", depth, real), build).get();
+  });
+}
+
+const ExportIndex& Inventory::exports_of(const Image& image, bool with_internal) const {
+  return (with_internal ? exports_with_internal_ : exports_).get(&image, [&] { return ExportIndex(image, with_internal); });
+}
+
+const std::vector<std::string>& Inventory::configured_folders() const {
+  return configured_folders_.get([&] { return read_ld_so_conf(system.files); });
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// What the name of a library says.
+namespace ldwhy {
+
+// libfoo.so, libfoo.so.1.2 and foo.cpython-311-x86_64-linux-gnu.so.
+bool is_shared_library_name(std::string_view name);
+// What follows -l: `udev` for libudev.so.1 or libudev.a.
+std::string_view link_name(std::string_view file_name);
+// The link name without the hash that a wheel adds and without a release: `cudart` for
+// libcudart-80664282.so.10.2, `python` for libpython3.8.so.1.0.
+std::string library_stem(std::string_view file_name);
+
+// One of the files that make up glibc or musl, which only work as a set.
+bool is_part_of_c_library(std::string_view name);
+// That, or a runtime that comes with the compiler.
+bool is_toolchain_runtime(std::string_view name);
+// It exports other libraries' names in order to intercept them.
+bool is_interposer(std::string_view name);
+bool is_gpu_driver(std::string_view name);
+// CUDA's stubs folder holds libraries that link but do nothing.
+bool is_link_time_stub(std::string_view real_path);
+
+}  // namespace ldwhy

@@ -1,0 +1,128 @@
+#include "inventory/owners.hpp"
+
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+using Manager = Package::Manager;
+
+constexpr const char* kDpkgLists = "/var/lib/dpkg/info";
+
+std::optional<Package> package_from_entry(const std::string& folder, std::string_view entry, Manager manager) {
+  const std::string path = join_path(folder, entry);
+  const std::string_view stem = entry.substr(0, entry.rfind('.'));
+  if (manager == Manager::Dpkg && entry.ends_with(".list")) return Package{manager, std::string(stem), "", path};
+  // NAME-VERSION.dist-info, and NAME-VERSION-BUILD.json.
+  const bool is_conda = manager == Manager::Conda && entry.ends_with(".json");
+  if (!is_conda && (manager != Manager::Pip || !entry.ends_with(".dist-info"))) return std::nullopt;
+  const std::string_view release = is_conda ? stem.substr(0, stem.rfind('-')) : stem;
+  const size_t dash = release.rfind('-');
+  if (dash == std::string_view::npos) return std::nullopt;
+  const std::string_view name = release.substr(0, dash);
+  return Package{manager, is_conda ? std::string(name) : replace_all(name, "_", "-"), std::string(release.substr(dash + 1)),
+                 is_conda ? path : join_path(path, "RECORD")};
+}
+
+bool record_lists(std::string_view record, const std::string& relative) {
+  return without_byte_order_mark(record).starts_with(relative + ',') || contains(record, '\n' + relative + ',') ||
+         contains(record, '"' + relative + "\",");
+}
+
+std::string dpkg_version(const FileTree& files, std::string_view package) {
+  const auto status = files.read("/var/lib/dpkg/status");
+  const std::string_view text = status->bytes;
+  const std::string header = format("\nPackage: {}\n", package);
+  const size_t stanza = text.starts_with(header.substr(1)) ? 0 : find_bytes(text, header);
+  const size_t field = find_bytes(text, "\nVersion: ", stanza);
+  if (field == std::string_view::npos) return "";
+  const std::string_view value = text.substr(field + 10);
+  return std::string(value.substr(0, value.find('\n')));
+}
+
+}  // namespace
+
+std::string Package::describe() const {
+  const char* kind = manager == Manager::Conda ? "conda " : manager == Manager::Pip ? "Python " : "";
+  return format("{}package {}{}{}", kind, name, version.empty() ? "" : " ", version);
+}
+
+std::string Package::reinstall_command() const {
+  if (manager == Manager::Dpkg) return "apt-get install --reinstall " + shell_quoted(name);
+  if (manager == Manager::Conda) return "conda install --force-reinstall " + shell_quoted(name + '=' + version);
+  return "pip install --force-reinstall --no-cache-dir --no-deps " + shell_quoted(name + "==" + version);
+}
+
+std::string Package::upgrade_command() const {
+  if (manager == Manager::Dpkg) return "apt-get install --only-upgrade " + shell_quoted(name);
+  return (manager == Manager::Conda ? "conda update " : "pip install --upgrade ") + shell_quoted(name);
+}
+
+const std::vector<Owners::Manifest>& Owners::manifests(const std::string& folder, Manager manager) const {
+  return manifests_.get(folder, [&] {
+    std::vector<Manifest> found;
+    const auto entries = files_.list(folder);
+    for (const DirectoryEntry& entry : *entries) {
+      if (auto package = package_from_entry(folder, entry.name, manager)) {
+        FileContent content = *files_.read(package->manifest);
+        found.push_back({std::move(*package), std::move(content)});
+      }
+    }
+    return found;
+  });
+}
+
+std::vector<Package> Owners::find_in_environment(const std::string& path) const {
+  std::vector<Package> from_pip;
+  for (std::string folder(directory_of(path)); folder.size() > 1; folder = std::string(directory_of(folder))) {
+    const std::string relative = relative_path(folder, path);
+    if (from_pip.empty()) {
+      for (const auto& [package, content] : manifests(folder, Manager::Pip)) {
+        if (record_lists(content.bytes, relative)) from_pip.push_back(package);
+      }
+    }
+    std::vector<Package> from_conda;
+    for (const auto& [package, content] : manifests(join_path(folder, "conda-meta"), Manager::Conda)) {
+      if (contains(content.bytes, '"' + relative + '"')) from_conda.push_back(package);
+    }
+    // A conda package carries the RECORD of the wheel that it was built from, so that is no second claim.
+    const auto installed_by_conda = [&](const Package& package) {
+      const auto installer = files_.read(join_path(directory_of(package.manifest), "INSTALLER"));
+      return trim(installer->bytes) != "pip" && trim(installer->bytes) != "uv";
+    };
+    if (from_conda.empty()) continue;
+    std::erase_if(from_pip, installed_by_conda);
+    append(from_pip, from_conda);
+    break;
+  }
+  return from_pip;
+}
+
+std::optional<Package> Owners::find_in_dpkg(const std::string& path) const {
+  // With /usr merged, the list may spell the folder another way: match the name, then the file.
+  const std::string ending = format("/{}\n", base_name(path));
+  for (const auto& [listed, content] : manifests(kDpkgLists, Manager::Dpkg)) {
+    const std::string_view list = content.bytes;
+    for (size_t hit = find_bytes(list, ending); hit != std::string_view::npos; hit = find_bytes(list, ending, hit + 1)) {
+      const size_t start = list.rfind('\n', hit) + 1;
+      if (!files_.is_same_file(std::string(list.substr(start, hit + ending.size() - 1 - start)), path)) continue;
+      Package package = listed;
+      package.name = listed.name.substr(0, listed.name.find(':'));
+      package.version = dpkg_version(files_, package.name);
+      return package;
+    }
+  }
+  return std::nullopt;
+}
+
+const std::vector<Package>& Owners::in_environment(const std::string& path) const {
+  return environment_owners_.get(path, [&] { return find_in_environment(files_.canonical(path)); });
+}
+
+const std::optional<Package>& Owners::in_dpkg(const std::string& path) const {
+  return dpkg_owners_.get(path, [&] { return find_in_dpkg(files_.canonical(path)); });
+}
+
+}  // namespace ldwhy
