@@ -1,20 +1,232 @@
 #include "diagnose/diagnose.hpp"
 
+#include "diagnose/finding_list.hpp"
+#include "diagnose/sorted_faults.hpp"
 #include "diagnose/wording.hpp"
+#include "loader/simulate.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
 
 namespace ldwhy {
+namespace {
 
-std::vector<Finding> diagnose(const Process& process, const Scenario&, const Inventory&,
-                              const DiagnosisSettings&) {
-  std::vector<Finding> findings;
-  for (const Fault& fault : process.faults) {
-    if (fault.effect == Effect::Silent) continue;
-    findings.push_back({.severity = fault.effect == Effect::Warning ? Severity::Warning : Severity::Error,
-                        .message = name_of(*fault.object) + " does not load",
-                        .object = path_of(process, *fault.object),
-                        .loader_error = loader_error(process, fault)});
+using SymbolCause = Explanation (*)(const Inquiry&, const Unresolved&);
+
+// The rule of docs/causes.md. A stronger kind of proof is tried first; within one kind the cause that
+// explains the most symbols wins, and the earlier one wins a tie.
+const std::vector<std::vector<SymbolCause>>& symbol_causes() {
+  static const std::vector<std::vector<SymbolCause>> kinds = {
+      {wrong_libc_symbols},
+      {wrong_copy_symbols, cxx_abi, c_linkage, missing_rtti, not_exported_by_intended_provider, underlinked,
+       not_exported},
+      {version_skew_shown, object_file_left_out},
+      {underlinked_to_absent_library, version_skew_inferred},
+      {never_defined},
+  };
+  return kinds;
+}
+
+// Each round of "what if it were found" can uncover one more level of dependencies.
+constexpr int kMostRounds = 16;
+
+Finding settled(const Inquiry& inquiry, Finding finding, const Fault& fault) {
+  finding.severity = fault.effect == Effect::Warning ? Severity::Warning : Severity::Error;
+  finding.loader_error = loader_error(inquiry.process, fault);
+  if (fault.effect == Effect::FatalOnCall) {
+    finding.evidence.emplace_back("Binding is lazy, so it starts, and dies at the first such call.");
   }
-  return findings;
+  return finding;
+}
+
+Finding best_explanation(const Inquiry& inquiry, const Unresolved& open) {
+  for (const auto& kind : symbol_causes()) {
+    Explanation best;
+    for (const SymbolCause cause : kind) {
+      Explanation next = cause(inquiry, open);
+      if (next && (!best || next->symbols.size() > best->symbols.size())) best = std::move(next);
+      if (best && best->symbols.size() == open.symbols.size()) break;
+    }
+    if (best) return std::move(*best);
+  }
+  return unexplained_symbols(inquiry, open);
+}
+
+void explain_symbols(const Inquiry& inquiry, Unresolved open, std::vector<Finding>& findings) {
+  while (!open.symbols.empty()) {
+    Finding finding = best_explanation(inquiry, open);
+    std::unordered_set<std::string_view> explained;
+    for (const SymbolName& symbol : finding.symbols) explained.insert(symbol.name);
+    const auto is_explained = [&](const OpenSymbol& symbol) { return explained.contains(symbol.name()); };
+    const Fault& first = *std::ranges::find_if(open.symbols, is_explained)->fault;
+    std::erase_if(open.symbols, is_explained);
+    findings.push_back(settled(inquiry, std::move(finding), first));
+  }
+}
+
+void explain_versions(const Inquiry& inquiry, const Fault& fault, const MissingVersions& missing,
+                      std::vector<Finding>& findings) {
+  // The loader goes on past a weak version or a library without any, unless a symbol then fails.
+  const Fault& decisive =
+      fault.effect == Effect::Fatal || missing.symbols.empty() ? fault : *missing.symbols[0].fault;
+  if (decisive.effect == Effect::Silent) return;
+  Explanation finding = wrong_copy_versions(inquiry, missing);
+  if (!finding) finding = runtime_too_old(inquiry, missing);
+  if (!finding) finding = version_skew_versions(inquiry, missing);
+  finding->symbols = listed(missing.symbols);
+  finding->missing = missing.versions.back()->name;
+  findings.push_back(settled(inquiry, std::move(*finding), decisive));
+}
+
+// `user` is the object that asked for the file, if any did.
+Finding explain_refusal(const Inquiry& inquiry, const Attempt& file, const LoadedObject* user) {
+  Explanation finding;
+  for (const auto cause :
+       {wrong_architecture, alignment, not_loadable, noexec_mount, executable_stack, kernel_too_old}) {
+    if (!finding) finding = cause(inquiry, file);
+  }
+  if (!finding) finding = damaged_file(inquiry, file);
+  finding->object = inquiry.files.shown(file.path);
+  if (user) finding->chain = inquiry.finding(finding->cause, *user, "").chain;
+  finding->chain.push_back(finding->object);
+  if (finding->root.empty()) finding->root = inquiry.root(file.path);
+  return std::move(*finding);
+}
+
+// A file that is there, and was not taken.
+const Attempt* refused_file(const Request& request) {
+  if (const Attempt* fatal = request.fatal_attempt()) return fatal;
+  const auto found = std::ranges::find_if(
+      request.rejected, [](const Attempt& attempt) { return attempt.rejection != Rejection::Absent; });
+  return found == request.rejected.end() ? nullptr : &*found;
+}
+
+bool is_dependency(const Request& request) {
+  return request.kind != Request::Kind::Open && request.kind != Request::Kind::Preload;
+}
+
+std::optional<std::string> misplaced_copy(const Inquiry& inquiry, const MissingLibrary& missing) {
+  const Request& request = missing.request;
+  if (request.fatal_attempt() || wrong_libc_library(inquiry, missing)) return std::nullopt;
+  if (has_slash(request.name) && (!is_dependency(request) || !request.rejected.empty())) return std::nullopt;
+  return find_misplaced_copy(inquiry, missing);
+}
+
+Finding explain_library(const Inquiry& inquiry, const Fault& fault, const MissingLibrary& missing,
+                        const std::optional<std::string>& copy) {
+  const Request& request = missing.request;
+  Explanation finding = wrong_libc_library(inquiry, missing);
+  if (const Attempt* refused = refused_file(request); !finding && refused && !copy) {
+    finding = explain_refusal(inquiry, *refused, is_dependency(request) ? &missing.user() : nullptr);
+    return settled(inquiry, std::move(*finding), fault);
+  }
+  const bool is_baked =
+      has_slash(request.name) && is_dependency(request) && missing.user().dynamic().needs(request.name);
+  if (!finding && is_baked) finding = baked_path(inquiry, missing, copy);
+  if (!finding && copy) finding = search_path(inquiry, missing, *copy);
+  if (!finding) finding = overlinked(inquiry, missing);
+  if (!finding) finding = other_variant(inquiry, missing);
+  if (!finding) finding = not_installed(inquiry, missing);
+  finding->missing = request.name;
+  finding->symbols = listed(missing.symbols);
+  return settled(inquiry, std::move(*finding), fault);
+}
+
+Finding explain_other(const Inquiry& inquiry, const Fault& fault) {
+  const auto as_refused = [&](Rejection rejection) {
+    const LoadedObject* user = fault.object->first_request && is_dependency(*fault.object->first_request)
+                                   ? fault.object->first_request->requester
+                                   : nullptr;
+    return explain_refusal(
+        inquiry, {.path = fault.object->path, .image = fault.object->image, .rejection = rejection}, user);
+  };
+  using enum FaultKind;
+  switch (fault.kind) {
+    case BadProgram: return as_refused(fault.rejection);
+    case NoLoaderForMachine: return as_refused(Rejection::OtherMachine);
+    case CutInLastPage: return as_refused(Rejection::None);
+    case MissingInterpreter:
+    case UnknownInterpreter: return missing_interpreter(inquiry, fault);
+    case NotExecutable: return program_not_executable(inquiry, fault);
+    case VersionedLibraryNotLoaded: return versions_of_unneeded_library(inquiry, fault);
+    case CopyLargerThanSlot:
+    case ProtectedSymbol: return data_changed_shape(inquiry, fault);
+    case UnknownRelocation:
+    case RelrWithoutMarker:
+    case RelrIgnored: return unsupported_relocations(inquiry, fault);
+    case StaticTls: return static_tls(inquiry, fault);
+    case CpuLevel: return cpu_level(inquiry, fault);
+    default: return damaged_tables(inquiry, fault);
+  }
+}
+
+// Reports each library that is only misplaced, and has `scenario` find it. Returns whether there was one.
+bool find_misplaced_libraries(const Inquiry& inquiry, const SortedFaults& sorted, Scenario& scenario,
+                              std::vector<Finding>& findings) {
+  bool found_one = false;
+  for (const auto& [fault, missing] : sorted.libraries) {
+    const auto copy = misplaced_copy(inquiry, missing);
+    if (!copy) continue;
+    findings.push_back(explain_library(inquiry, *fault, missing, copy));
+    found_one = scenario.substitutes.emplace(missing.request.name, *copy).second || found_one;
+  }
+  return found_one;
+}
+
+void explain_the_rest(const Inquiry& inquiry, const SortedFaults& sorted, const Scenario& scenario,
+                      std::vector<Finding>& findings) {
+  for (const Fault* fault : sorted.others)
+    findings.push_back(settled(inquiry, explain_other(inquiry, *fault), *fault));
+  for (const auto& [fault, missing] : sorted.libraries) {
+    if (!scenario.substitutes.contains(missing.request.name) || missing.request.fatal_attempt())
+      findings.push_back(explain_library(inquiry, *fault, missing, std::nullopt));
+  }
+  for (const auto& [fault, missing] : sorted.versions) explain_versions(inquiry, *fault, missing, findings);
+  for (const Unresolved& open : sorted.symbols) explain_symbols(inquiry, open, findings);
+}
+
+std::string subject_of(const Scenario& scenario) {
+  return scenario.judges_program || scenario.openings.empty() ? scenario.program
+                                                              : scenario.openings.back().name;
+}
+
+void explain_faults(const Process& process, Scenario scenario, const Inventory& inventory, Depth depth,
+                    std::vector<Finding>& findings) {
+  std::unique_ptr<Process> supposed;
+  for (int round = 1;; ++round) {
+    const Inquiry inquiry(supposed ? *supposed : process, inventory, depth, subject_of(scenario));
+    const SortedFaults sorted = sort_faults(inquiry);
+    if (!find_misplaced_libraries(inquiry, sorted, scenario, findings) || round == kMostRounds) {
+      explain_the_rest(inquiry, sorted, scenario, findings);
+      return;
+    }
+    supposed = simulate(inventory.system, scenario);
+  }
+}
+
+void audit(Scenario scenario, const Inventory& inventory, Depth depth, std::vector<Finding>& findings) {
+  scenario.records_bindings = true;
+  const auto process = simulate(inventory.system, scenario);
+  if (!process->target) return;
+  const Inquiry inquiry(*process, inventory, depth, subject_of(scenario));
+  for (const auto check : {audit_unused_dependencies, audit_paths, audit_executable_stack, audit_alignment,
+                           audit_interposition, audit_requirements}) {
+    check(inquiry, findings);
+  }
+}
+
+}  // namespace
+
+std::vector<Finding> diagnose(const Process& process, const Scenario& scenario, const Inventory& inventory,
+                              const DiagnosisSettings& settings) {
+  std::vector<Finding> findings;
+  if (!process.faults.empty()) explain_faults(process, scenario, inventory, settings.depth, findings);
+  if (process.runtime) {
+    const Inquiry inquiry(process, inventory, settings.depth, subject_of(scenario));
+    find_duplicate_runtimes(inquiry, findings);
+    find_link_time_stubs(inquiry, findings);
+    if (settings.audit) audit(scenario, inventory, settings.depth, findings);
+  }
+  return consolidate(std::move(findings));
 }
 
 }  // namespace ldwhy

@@ -11,13 +11,17 @@ namespace {
 
 // Calls use(object) if the member is an object file for the same machine as `user`.
 template <class Use>
-void with_object(const FileTree& files, const std::string& path, const ArchiveMember& member, bool thin, const Image& user, const Use& use) {
+void with_object(const FileTree& files, const std::string& path, const ArchiveMember& member, bool thin,
+                 const Image& user, const Use& use) {
   FileContent content{member.data, nullptr};
-  if (thin) content = *files.read(is_absolute(member.name) ? std::string(member.name) : join_path(directory_of(path), member.name));
+  if (thin)
+    content = *files.read(is_absolute(member.name) ? std::string(member.name)
+                                                   : join_path(directory_of(path), member.name));
   if (!has_elf_magic(content.bytes)) return;
   unless_damaged([&] {
     const ElfFile object(content.bytes);
-    if (object.header().type == ET_REL && find_architecture(object.header()) == user.architecture) use(object);
+    if (object.header().type == ET_REL && find_architecture(object.header()) == user.architecture)
+      use(object);
   });
 }
 
@@ -29,7 +33,8 @@ void add_members(const FileTree& files, const std::string& path, std::string_vie
       auto used = references_among(object, symbols);
       if (used.empty()) return;
       const EmbeddingSigns signs = find_embedding(object, library, symbols);
-      if (signs.is_any()) found.push_back({path, std::string(base_name(member.name)), std::move(used), signs});
+      if (signs.is_any())
+        found.push_back({path, std::string(base_name(member.name)), std::move(used), signs});
     });
   }
 }
@@ -52,17 +57,20 @@ std::vector<EmbeddedMember> trace_references(const FileTree& files, const std::v
     }
   }
   // Several builds of one archive may be around: each symbol goes to the archive that fits best.
-  std::ranges::stable_sort(found, std::greater(), [](const EmbeddedMember& member) { return member.signs.strength(); });
+  std::ranges::stable_sort(found, std::greater(),
+                           [](const EmbeddedMember& member) { return member.signs.strength(); });
   std::unordered_map<std::string_view, std::string> archive_of;
   std::erase_if(found, [&](const EmbeddedMember& member) {
     bool kept = false;
-    for (const std::string_view symbol : member.symbols) kept |= archive_of.emplace(symbol, member.archive).first->second == member.archive;
+    for (const std::string_view symbol : member.symbols)
+      kept |= archive_of.emplace(symbol, member.archive).first->second == member.archive;
     return !kept;
   });
   return found;
 }
 
-std::vector<std::string_view> statically_defined(const FileTree& files, const std::string& path, const Image& user, const NameSet& symbols) {
+std::vector<std::string_view> statically_defined(const FileTree& files, const std::string& path,
+                                                 const Image& user, const NameSet& symbols) {
   std::vector<std::string_view> defined;
   const auto add_definitions = [&](const ElfFile& object) {
     const SymbolTable table = ElfSections(object).symbol_table();
@@ -71,7 +79,8 @@ std::vector<std::string_view> statically_defined(const FileTree& files, const st
       if (!symbol.is_defined() || symbol.binding == STB_LOCAL) continue;
       const std::string_view name = table.name(symbol);
       const bool is_inline_copy = symbol.binding != STB_GLOBAL && !name.starts_with("_ZT");
-      if (const auto open = symbols.find(name); open != symbols.end() && !is_inline_copy) add_once(defined, *open);
+      if (const auto open = symbols.find(name); open != symbols.end() && !is_inline_copy)
+        add_once(defined, *open);
     }
   };
   const auto content = files.read(path);
@@ -84,7 +93,8 @@ std::vector<std::string_view> statically_defined(const FileTree& files, const st
     std::unordered_set<uint64_t> visited;
     for (const ArchiveSymbol& entry : archive.index()) {
       if (symbols.contains(entry.name) && visited.insert(entry.member_offset).second) {
-        with_object(files, path, archive.member_at(entry.member_offset), archive.is_thin(), user, add_definitions);
+        with_object(files, path, archive.member_at(entry.member_offset), archive.is_thin(), user,
+                    add_definitions);
       }
     }
   });

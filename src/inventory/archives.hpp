@@ -20,7 +20,9 @@ inline constexpr uint64_t kMostArchiveBytes = uint64_t{2} << 30;
 std::vector<EmbeddedMember> trace_references(const FileTree& files, const std::vector<std::string>& archives,
                                              const Image& library, const NameSet& symbols);
 
-// The names among `symbols` that an archive or an object file for the same machine as `user` defines strongly.
-std::vector<std::string_view> statically_defined(const FileTree& files, const std::string& path, const Image& user, const NameSet& symbols);
+// The names among `symbols` that an archive or an object file for the same machine as `user` defines
+// strongly.
+std::vector<std::string_view> statically_defined(const FileTree& files, const std::string& path,
+                                                 const Image& user, const NameSet& symbols);
 
 }  // namespace ldwhy

@@ -21,7 +21,8 @@ Reach reach_of(uint16_t machine, uint32_t type) {
   switch (machine) {
     case EM_X86_64:
       if (type == R_X86_64_PC32 || type == R_X86_64_PLT32) return {};
-      return type == R_X86_64_TLSGD || type == R_X86_64_TLSLD ? Reach{4, 12} : Reach{3, type == R_X86_64_64 ? 8U : 4U};
+      return type == R_X86_64_TLSGD || type == R_X86_64_TLSLD ? Reach{4, 12}
+                                                              : Reach{3, type == R_X86_64_64 ? 8U : 4U};
     case EM_386:
     case EM_S390: return {2, 4};
     case EM_PPC64: return {2, 8};  // A call's following nop becomes a load of the TOC pointer.
@@ -56,7 +57,8 @@ struct Pattern {
   }
 };
 
-std::vector<Pattern> functions_using(const ElfFile& object, const std::unordered_set<std::string_view>& symbols) {
+std::vector<Pattern> functions_using(const ElfFile& object,
+                                     const std::unordered_set<std::string_view>& symbols) {
   const ElfSections sections(object);
   const SymbolTable table = sections.symbol_table();
   std::vector<Pattern> patterns;
@@ -68,7 +70,8 @@ std::vector<Pattern> functions_using(const ElfFile& object, const std::unordered
     for (uint32_t i = 1; i < table.capacity() && patterns.size() < kMostFunctionsCompared; ++i) {
       const Symbol function = table.at(i);
       if (function.type != STT_FUNC || function.section != section.info) continue;
-      const uint64_t start = object.header().machine == EM_ARM ? function.value & ~uint64_t{1} : function.value;
+      const uint64_t start =
+          object.header().machine == EM_ARM ? function.value & ~uint64_t{1} : function.value;
       Pattern pattern{sections.contents(code).slice(start, function.size, "st_size").view()};
       pattern.changes.resize(pattern.code.size());
       for (uint64_t r = 0; r < relocations.size(); ++r) {
@@ -76,10 +79,12 @@ std::vector<Pattern> functions_using(const ElfFile& object, const std::unordered
         const uint64_t offset = relocation.offset - start;
         if (offset >= function.size) continue;
         const Reach reach = reach_of(object.header().machine, relocation.type);
-        for (uint64_t at = offset - std::min(offset, reach.before); at < std::min(offset + reach.after, function.size); ++at) {
+        for (uint64_t at = offset - std::min(offset, reach.before);
+             at < std::min(offset + reach.after, function.size); ++at) {
           pattern.changes[at] = true;
         }
-        if (const auto name = table.name_at(relocation.symbol); symbols.contains(name)) pattern.uses.emplace_back(offset, name);
+        if (const auto name = table.name_at(relocation.symbol); symbols.contains(name))
+          pattern.uses.emplace_back(offset, name);
       }
       if (!pattern.uses.empty()) patterns.push_back(std::move(pattern));
     }
@@ -106,7 +111,8 @@ bool leads_to_symbol(const Image& library, uint64_t field, std::string_view symb
   return unless_damaged([&] {
     const uint64_t target = follow_displacement(library, field);
     const size_t jump = library.elf->at_address(target, "code").view().substr(0, 12).find("\xff\x25");
-    return (jump != std::string_view::npos && is_slot(follow_displacement(library, target + jump + 2))) || is_slot(target);
+    return (jump != std::string_view::npos && is_slot(follow_displacement(library, target + jump + 2))) ||
+           is_slot(target);
   });
 }
 
@@ -118,10 +124,12 @@ void compare_code(const Pattern& pattern, const Image& library, EmbeddingSigns& 
   for (const Segment& segment : library.elf->segments()) {
     if (segment.type != PT_LOAD || !(segment.flags & PF_X)) continue;
     const std::string_view text = library.elf->contents(segment).view();
-    for (size_t hit = find_bytes(text, anchor, lead); hit != std::string_view::npos; hit = find_bytes(text, anchor, hit + 1)) {
+    for (size_t hit = find_bytes(text, anchor, lead); hit != std::string_view::npos;
+         hit = find_bytes(text, anchor, hit + 1)) {
       if (!pattern.matches(text.substr(hit - lead))) continue;
       const auto& [offset, symbol] = pattern.uses.front();
-      if (can_follow_calls && !leads_to_symbol(library, segment.address + hit - lead + offset, symbol)) continue;
+      if (can_follow_calls && !leads_to_symbol(library, segment.address + hit - lead + offset, symbol))
+        continue;
       signs.calls_confirmed = can_follow_calls;
       signs.code_bytes += pattern.fixed_bytes();
       return;
@@ -141,10 +149,13 @@ void compare_names(const ElfFile& object, const Image& library, EmbeddingSigns& 
   }
   auto found = internal_definitions(library, names);
   for (const std::string_view name : names) {
-    if (const auto index = library.dynamic->find_export(HashedName(name))) found.emplace(name, library.dynamic->symbols.at(*index));
+    if (const auto index = library.dynamic->find_export(HashedName(name)))
+      found.emplace(name, library.dynamic->symbols.at(*index));
   }
   signs.names = found.size();
-  signs.sizes_agree = !found.empty() && std::ranges::all_of(found, [&](const auto& entry) { return sizes[entry.first] == entry.second.size; });
+  signs.sizes_agree = !found.empty() && std::ranges::all_of(found, [&](const auto& entry) {
+    return sizes[entry.first] == entry.second.size;
+  });
 }
 
 void compare_literals(const ElfFile& object, const Image& library, EmbeddingSigns& signs) {
@@ -153,7 +164,8 @@ void compare_literals(const ElfFile& object, const Image& library, EmbeddingSign
   size_t present = 0;
   for (const Section& section : sections.all()) {
     if (!sections.name(section).starts_with(".rodata")) continue;
-    for (const std::string_view literal : tokens(sections.contents(section).view(), std::string_view("\0", 1))) {
+    for (const std::string_view literal :
+         tokens(sections.contents(section).view(), std::string_view("\0", 1))) {
       const bool is_text = std::ranges::all_of(literal, [](char c) { return c >= ' ' || c == '\n'; });
       if (!is_text || literal.size() < kShortestLiteral || compared == kMostLiteralsCompared) continue;
       ++compared;
@@ -166,7 +178,8 @@ void compare_literals(const ElfFile& object, const Image& library, EmbeddingSign
 
 }  // namespace
 
-std::vector<std::string_view> references_among(const ElfFile& object, const std::unordered_set<std::string_view>& symbols) {
+std::vector<std::string_view> references_among(const ElfFile& object,
+                                               const std::unordered_set<std::string_view>& symbols) {
   const SymbolTable table = ElfSections(object).symbol_table();
   std::vector<std::string_view> used;
   for (uint32_t i = 1; i < table.capacity(); ++i) {
@@ -177,7 +190,8 @@ std::vector<std::string_view> references_among(const ElfFile& object, const std:
   return used;
 }
 
-EmbeddingSigns find_embedding(const ElfFile& object, const Image& library, const std::unordered_set<std::string_view>& symbols) {
+EmbeddingSigns find_embedding(const ElfFile& object, const Image& library,
+                              const std::unordered_set<std::string_view>& symbols) {
   EmbeddingSigns signs;
   for (const Pattern& pattern : functions_using(object, symbols)) compare_code(pattern, library, signs);
   compare_names(object, library, signs);

@@ -20,9 +20,11 @@ struct EmbeddingSigns {
 };
 
 // The names among `symbols` that an object file refers to and does not define.
-std::vector<std::string_view> references_among(const ElfFile& object, const std::unordered_set<std::string_view>& symbols);
+std::vector<std::string_view> references_among(const ElfFile& object,
+                                               const std::unordered_set<std::string_view>& symbols);
 
 // Works on a stripped library with hidden symbols too. Throws FormatError if either file is damaged.
-EmbeddingSigns find_embedding(const ElfFile& object, const Image& library, const std::unordered_set<std::string_view>& symbols);
+EmbeddingSigns find_embedding(const ElfFile& object, const Image& library,
+                              const std::unordered_set<std::string_view>& symbols);
 
 }  // namespace ldwhy

@@ -8,7 +8,9 @@
 namespace ldwhy {
 namespace {
 
-size_t extended_hash(size_t scope, std::string_view part) { return scope * 1'000'003 + std::hash<std::string_view>()(part); }
+size_t extended_hash(size_t scope, std::string_view part) {
+  return scope * 1'000'003 + std::hash<std::string_view>()(part);
+}
 
 template <class Visit>
 void for_each_internal_definition(const Image& image, const Visit& visit) {
@@ -17,7 +19,8 @@ void for_each_internal_definition(const Image& image, const Visit& visit) {
     const SymbolTable table = ElfSections(*image.elf).symbol_table();
     for (uint32_t i = 1; i < table.capacity(); ++i) {
       const Symbol symbol = table.at(i);
-      if (symbol.is_defined() && symbol.type != STT_FILE && symbol.type != STT_SECTION) visit(table.name(symbol), symbol);
+      if (symbol.is_defined() && symbol.type != STT_FILE && symbol.type != STT_SECTION)
+        visit(table.name(symbol), symbol);
     }
   });
 }
@@ -32,10 +35,12 @@ std::optional<Symbol> definition_in(const Image& image, const Wanted& wanted, co
 }
 
 bool exports(const Image& image, std::string_view name) {
-  return image.dynamic && unless_damaged([&] { return image.dynamic->find_export(HashedName(name)).has_value(); });
+  return image.dynamic &&
+         unless_damaged([&] { return image.dynamic->find_export(HashedName(name)).has_value(); });
 }
 
-std::unordered_map<std::string_view, Symbol> internal_definitions(const Image& image, const std::unordered_set<std::string_view>& names) {
+std::unordered_map<std::string_view, Symbol> internal_definitions(
+    const Image& image, const std::unordered_set<std::string_view>& names) {
   std::unordered_map<std::string_view, Symbol> found;
   for_each_internal_definition(image, [&](std::string_view name, const Symbol& symbol) {
     if (names.contains(name)) found.emplace(name, symbol);
@@ -63,7 +68,8 @@ void ExportIndex::add(std::string_view name, bool strong) {
   if (!path.parts.empty()) by_leaf_.emplace_back(extended_hash(0, path.leaf()), name);
   if (!strong) return;
   if (path.parts.empty() || path.scope_depth() == 0) {
-    if (const std::string_view family = name_family(name); !family.empty()) ++scope_sizes_[extended_hash(0, family)];
+    if (const std::string_view family = name_family(name); !family.empty())
+      ++scope_sizes_[extended_hash(0, family)];
     return;
   }
   size_t scope = 0;
@@ -75,7 +81,8 @@ void ExportIndex::add(std::string_view name, bool strong) {
 
 std::vector<std::string_view> ExportIndex::with_leaf(std::string_view leaf) const {
   std::vector<std::string_view> names;
-  for (const auto& entry : std::ranges::equal_range(by_leaf_, extended_hash(0, leaf), {}, [](const auto& pair) { return pair.first; })) {
+  for (const auto& entry : std::ranges::equal_range(by_leaf_, extended_hash(0, leaf), {},
+                                                    [](const auto& pair) { return pair.first; })) {
     names.push_back(entry.second);
   }
   return names;

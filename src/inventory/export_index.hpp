@@ -25,8 +25,10 @@ std::optional<Symbol> definition_in(const Image& image, const Wanted& wanted, co
 // Whether it exports the name at all, under any version.
 bool exports(const Image& image, std::string_view name);
 
-// The definitions of these names in the file's static symbol table, where hidden ones stay until it is stripped.
-std::unordered_map<std::string_view, Symbol> internal_definitions(const Image& image, const std::unordered_set<std::string_view>& names);
+// The definitions of these names in the file's static symbol table, where hidden ones stay until it is
+// stripped.
+std::unordered_map<std::string_view, Symbol> internal_definitions(
+    const Image& image, const std::unordered_set<std::string_view>& names);
 
 // A file's exports, arranged to find names that are nearly the one wanted.
 class ExportIndex {

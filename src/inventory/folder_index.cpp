@@ -32,12 +32,15 @@ FolderIndex::FolderIndex(const FileTree& files, const std::string& folder, size_
                                                                     : nullptr;
     if (list) list->push_back(join_path(directory, name));
   };
-  walk_tree(files, folder, {.on_file = add, .skips = holds_no_libraries, .most_entries = kMostEntries, .most_depth = depth});
+  walk_tree(files, folder,
+            {.on_file = add, .skips = holds_no_libraries, .most_entries = kMostEntries, .most_depth = depth});
   std::ranges::stable_sort(libraries, {}, file_name_of);
 }
 
 std::span<const std::string> FolderIndex::libraries_starting_with(std::string_view prefix) const {
-  return std::ranges::equal_range(libraries, prefix, {}, [&](const std::string& path) { return base_name(path).substr(0, prefix.size()); });
+  return std::ranges::equal_range(libraries, prefix, {}, [&](const std::string& path) {
+    return base_name(path).substr(0, prefix.size());
+  });
 }
 
 const std::vector<const Image*>& FolderIndex::library_images(const ImageCache& images) const {

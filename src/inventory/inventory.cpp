@@ -17,11 +17,13 @@ std::vector<std::string> read_ld_so_conf(const FileTree& files) {
       if (is_absolute(line)) add_once(folders, without_trailing_slashes(line));
       if (!line.starts_with("include")) continue;
       for (const std::string_view pattern : tokens(line.substr(7))) {
-        const std::string whole = is_absolute(pattern) ? std::string(pattern) : join_path(directory_of(configurations[i]), pattern);
+        const std::string whole =
+            is_absolute(pattern) ? std::string(pattern) : join_path(directory_of(configurations[i]), pattern);
         const std::string folder = files.canonical(std::string(directory_of(whole)));
         const auto entries = files.list(folder);
         for (const DirectoryEntry& entry : *entries) {
-          if (matches_glob(base_name(whole), entry.name)) add_once(configurations, join_path(folder, entry.name));
+          if (matches_glob(base_name(whole), entry.name))
+            add_once(configurations, join_path(folder, entry.name));
         }
       }
     }
@@ -41,7 +43,9 @@ const FolderIndex* Inventory::index(const std::string& folder, size_t depth) con
 }
 
 const ExportIndex& Inventory::exports_of(const Image& image, bool with_internal) const {
-  return (with_internal ? exports_with_internal_ : exports_).get(&image, [&] { return ExportIndex(image, with_internal); });
+  return (with_internal ? exports_with_internal_ : exports_).get(&image, [&] {
+    return ExportIndex(image, with_internal);
+  });
 }
 
 const std::vector<std::string>& Inventory::configured_folders() const {

@@ -49,12 +49,14 @@ bool is_part_of_c_library(std::string_view name) {
 }
 
 bool is_toolchain_runtime(std::string_view name) {
-  constexpr std::array kRuntimes{"stdc++", "gcc_s", "gomp", "gfortran", "quadmath", "atomic", "c++", "c++abi"};
+  constexpr std::array kRuntimes{"stdc++",   "gcc_s",  "gomp", "gfortran",
+                                 "quadmath", "atomic", "c++",  "c++abi"};
   return is_part_of_c_library(name) || has(kRuntimes, library_stem(name));
 }
 
 bool is_interposer(std::string_view name) {
-  constexpr std::array kPrefixes{"asan", "hwasan", "lsan", "tsan", "ubsan", "clang_rt", "fake", "c_malloc_debug", "memusage"};
+  constexpr std::array kPrefixes{"asan",     "hwasan", "lsan",           "tsan",    "ubsan",
+                                 "clang_rt", "fake",   "c_malloc_debug", "memusage"};
   const std::string_view stem = link_name(name);
   return std::ranges::any_of(kPrefixes, [&](const char* prefix) { return stem.starts_with(prefix); });
 }
@@ -64,9 +66,13 @@ bool is_gpu_driver(std::string_view name) {
   return stem == "cuda" || stem == "nvcuvid" || stem == "nvoptix" || stem.starts_with("nvidia-");
 }
 
+bool may_have_link_time_stub(std::string_view name) {
+  name = base_name(name);
+  return name.starts_with("libcu") || name.starts_with("libnv") || name.starts_with("libnpp");
+}
+
 bool is_link_time_stub(std::string_view real_path) {
-  const std::string_view stem = link_name(real_path);
-  return base_name(directory_of(real_path)) == "stubs" && (stem.starts_with("cu") || stem.starts_with("n"));
+  return base_name(directory_of(real_path)) == "stubs" && may_have_link_time_stub(real_path);
 }
 
 }  // namespace ldwhy

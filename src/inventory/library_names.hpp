@@ -22,6 +22,7 @@ bool is_toolchain_runtime(std::string_view name);
 bool is_interposer(std::string_view name);
 bool is_gpu_driver(std::string_view name);
 // CUDA's stubs folder holds libraries that link but do nothing.
+bool may_have_link_time_stub(std::string_view name);
 bool is_link_time_stub(std::string_view real_path);
 
 }  // namespace ldwhy

@@ -17,7 +17,8 @@ std::string_view library_of(std::string_view word) {
   if (word == "-fopenmp") return "gomp";
   if (word.starts_with("-l:")) return link_name(word.substr(3));
   if (word.starts_with("-l")) return word.substr(2);
-  return !word.starts_with('-') && (word.ends_with(".a") || is_shared_library_name(word)) ? link_name(word) : "";
+  return !word.starts_with('-') && (word.ends_with(".a") || is_shared_library_name(word)) ? link_name(word)
+                                                                                          : "";
 }
 
 std::vector<std::string> link_words(const PcField& field) {
@@ -41,7 +42,8 @@ size_t shared_length(std::string_view one, std::string_view other) {
 PcPackages::PcPackages(const FileTree& files, const std::vector<std::string>& paths) : files_(files) {
   for (const std::string& path : paths) {
     const auto content = files.read(path);
-    if (content) unless_damaged([&] { entries_.push_back({path, PcFile(content->bytes, directory_of(path))}); });
+    if (content)
+      unless_damaged([&] { entries_.push_back({path, PcFile(content->bytes, directory_of(path))}); });
   }
 }
 
@@ -59,9 +61,11 @@ std::optional<std::string> PcPackages::describing(const std::string& archive) co
     }
     if (!has(libraries, wanted)) continue;
     for (const std::string& word : words) {
-      names_folder |= word.starts_with("-L") && files_.is_same_file(word.substr(2), std::string(directory_of(archive)));
+      names_folder |=
+          word.starts_with("-L") && files_.is_same_file(word.substr(2), std::string(directory_of(archive)));
     }
-    const std::tuple fit(names_folder, shared_length(directory_of(entry.path), directory_of(archive)), libraries[0] == wanted);
+    const std::tuple fit(names_folder, shared_length(directory_of(entry.path), directory_of(archive)),
+                         libraries[0] == wanted);
     if (!best || fit > best_fit) {
       best = entry.path;
       best_fit = fit;
@@ -72,11 +76,13 @@ std::optional<std::string> PcPackages::describing(const std::string& archive) co
 
 const PcPackages::Entry* PcPackages::find_package(std::string_view name) const {
   const std::string file_name = std::string(name) + ".pc";
-  const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) { return base_name(entry.path) == file_name; });
+  const auto found =
+      std::ranges::find_if(entries_, [&](const Entry& entry) { return base_name(entry.path) == file_name; });
   return found == entries_.end() ? nullptr : &*found;
 }
 
-std::vector<std::pair<std::string, std::vector<DeclaredDependency>>> PcPackages::closure(const std::string& pc_path) const {
+std::vector<std::pair<std::string, std::vector<DeclaredDependency>>> PcPackages::closure(
+    const std::string& pc_path) const {
   std::vector<std::pair<std::string, std::vector<DeclaredDependency>>> libraries;
   const Entry* top = &*std::ranges::find(entries_, pc_path, &Entry::path);
   std::deque<std::pair<const Entry*, std::vector<DeclaredDependency>>> pending{{top, {}}};
@@ -99,7 +105,8 @@ std::vector<std::pair<std::string, std::vector<DeclaredDependency>>> PcPackages:
       for (const PcField& field : entry->file.fields(name)) {
         for (const std::string& package : required_packages(field.value)) {
           const Entry* required = find_package(package);
-          if (required && seen.insert(required).second) pending.emplace_back(required, extended(field, package));
+          if (required && seen.insert(required).second)
+            pending.emplace_back(required, extended(field, package));
           // Without its .pc file, a package's name is the best guess at its library.
           if (!required) libraries.emplace_back(link_name(package), extended(field, package));
         }
@@ -109,13 +116,16 @@ std::vector<std::pair<std::string, std::vector<DeclaredDependency>>> PcPackages:
   return libraries;
 }
 
-std::optional<DeclaredDependency> find_in_cmake_exports(const FileTree& files, const std::vector<std::string>& paths,
-                                                        const std::string& archive, std::string_view library) {
+std::optional<DeclaredDependency> find_in_cmake_exports(const FileTree& files,
+                                                        const std::vector<std::string>& paths,
+                                                        const std::string& archive,
+                                                        std::string_view library) {
   constexpr std::string_view kField = "INTERFACE_LINK_LIBRARIES";
   // The archive's path is in one file of a folder, and the target's properties in another.
   std::set<std::string_view> folders;
   for (const std::string& path : paths) {
-    if (contains(files.read(path)->bytes, std::string(base_name(archive)) + '"')) folders.insert(directory_of(path));
+    if (contains(files.read(path)->bytes, std::string(base_name(archive)) + '"'))
+      folders.insert(directory_of(path));
   }
   for (const std::string& path : paths) {
     if (!folders.contains(directory_of(path))) continue;

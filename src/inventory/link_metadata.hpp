@@ -24,7 +24,8 @@ class PcPackages {
   // The .pc file whose Libs names this archive; the nearest, if several do.
   std::optional<std::string> describing(const std::string& archive) const;
   // For each library in the package's static closure, by link name, the lines that lead to it.
-  std::vector<std::pair<std::string, std::vector<DeclaredDependency>>> closure(const std::string& pc_path) const;
+  std::vector<std::pair<std::string, std::vector<DeclaredDependency>>> closure(
+      const std::string& pc_path) const;
 
  private:
   struct Entry {
@@ -38,7 +39,8 @@ class PcPackages {
 };
 
 // The INTERFACE_LINK_LIBRARIES line that names `library`, in the exported CMake targets of this archive.
-std::optional<DeclaredDependency> find_in_cmake_exports(const FileTree& files, const std::vector<std::string>& paths,
+std::optional<DeclaredDependency> find_in_cmake_exports(const FileTree& files,
+                                                        const std::vector<std::string>& paths,
                                                         const std::string& archive, std::string_view library);
 
 }  // namespace ldwhy

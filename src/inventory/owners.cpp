@@ -11,10 +11,12 @@ using Manager = Package::Manager;
 
 constexpr const char* kDpkgLists = "/var/lib/dpkg/info";
 
-std::optional<Package> package_from_entry(const std::string& folder, std::string_view entry, Manager manager) {
+std::optional<Package> package_from_entry(const std::string& folder, std::string_view entry,
+                                          Manager manager) {
   const std::string path = join_path(folder, entry);
   const std::string_view stem = entry.substr(0, entry.rfind('.'));
-  if (manager == Manager::Dpkg && entry.ends_with(".list")) return Package{manager, std::string(stem), "", path};
+  if (manager == Manager::Dpkg && entry.ends_with(".list"))
+    return Package{manager, std::string(stem), "", path};
   // NAME-VERSION.dist-info, and NAME-VERSION-BUILD.json.
   const bool is_conda = manager == Manager::Conda && entry.ends_with(".json");
   if (!is_conda && (manager != Manager::Pip || !entry.ends_with(".dist-info"))) return std::nullopt;
@@ -22,13 +24,13 @@ std::optional<Package> package_from_entry(const std::string& folder, std::string
   const size_t dash = release.rfind('-');
   if (dash == std::string_view::npos) return std::nullopt;
   const std::string_view name = release.substr(0, dash);
-  return Package{manager, is_conda ? std::string(name) : replace_all(name, "_", "-"), std::string(release.substr(dash + 1)),
-                 is_conda ? path : join_path(path, "RECORD")};
+  return Package{manager, is_conda ? std::string(name) : replace_all(name, "_", "-"),
+                 std::string(release.substr(dash + 1)), is_conda ? path : join_path(path, "RECORD")};
 }
 
 bool record_lists(std::string_view record, const std::string& relative) {
-  return without_byte_order_mark(record).starts_with(relative + ',') || contains(record, '\n' + relative + ',') ||
-         contains(record, '"' + relative + "\",");
+  return without_byte_order_mark(record).starts_with(relative + ',') ||
+         contains(record, '\n' + relative + ',') || contains(record, '"' + relative + "\",");
 }
 
 std::string dpkg_version(const FileTree& files, std::string_view package) {
@@ -51,7 +53,8 @@ std::string Package::describe() const {
 
 std::string Package::reinstall_command() const {
   if (manager == Manager::Dpkg) return "apt-get install --reinstall " + shell_quoted(name);
-  if (manager == Manager::Conda) return "conda install --force-reinstall " + shell_quoted(name + '=' + version);
+  if (manager == Manager::Conda)
+    return "conda install --force-reinstall " + shell_quoted(name + '=' + version);
   return "pip install --force-reinstall --no-cache-dir --no-deps " + shell_quoted(name + "==" + version);
 }
 
@@ -76,7 +79,8 @@ const std::vector<Owners::Manifest>& Owners::manifests(const std::string& folder
 
 std::vector<Package> Owners::find_in_environment(const std::string& path) const {
   std::vector<Package> from_pip;
-  for (std::string folder(directory_of(path)); folder.size() > 1; folder = std::string(directory_of(folder))) {
+  for (std::string folder(directory_of(path)); folder.size() > 1;
+       folder = std::string(directory_of(folder))) {
     const std::string relative = relative_path(folder, path);
     if (from_pip.empty()) {
       for (const auto& [package, content] : manifests(folder, Manager::Pip)) {
@@ -105,9 +109,11 @@ std::optional<Package> Owners::find_in_dpkg(const std::string& path) const {
   const std::string ending = format("/{}\n", base_name(path));
   for (const auto& [listed, content] : manifests(kDpkgLists, Manager::Dpkg)) {
     const std::string_view list = content.bytes;
-    for (size_t hit = find_bytes(list, ending); hit != std::string_view::npos; hit = find_bytes(list, ending, hit + 1)) {
+    for (size_t hit = find_bytes(list, ending); hit != std::string_view::npos;
+         hit = find_bytes(list, ending, hit + 1)) {
       const size_t start = list.rfind('\n', hit) + 1;
-      if (!files_.is_same_file(std::string(list.substr(start, hit + ending.size() - 1 - start)), path)) continue;
+      if (!files_.is_same_file(std::string(list.substr(start, hit + ending.size() - 1 - start)), path))
+        continue;
       Package package = listed;
       package.name = listed.name.substr(0, listed.name.find(':'));
       package.version = dpkg_version(files_, package.name);

@@ -14,16 +14,37 @@ struct Step {
 };
 
 // Each GCC release, with the last version of each series that it has.
-constexpr auto kLibstdcxx = std::to_array<Step>(
-    {{"3.4.19", "4.8"}, {"3.4.20", "4.9"}, {"3.4.21", "5"}, {"3.4.22", "6"}, {"3.4.23", "7.1"}, {"3.4.24", "7.2"},
-     {"3.4.25", "8"}, {"3.4.26", "9.1"}, {"3.4.27", "9.2"}, {"3.4.28", "9.3"}, {"3.4.29", "11"}, {"3.4.30", "12"},
-     {"3.4.31", "13.1"}, {"3.4.32", "13.2"}, {"3.4.33", "14"}, {"3.4.34", "15"}});
-constexpr auto kCxxAbi = std::to_array<Step>({{"1.3.7", "4.8"}, {"1.3.8", "4.9"}, {"1.3.9", "5"}, {"1.3.10", "6"},
-                                              {"1.3.11", "7"}, {"1.3.12", "9"}, {"1.3.13", "11"}, {"1.3.14", "13"}, {"1.3.15", "14"}});
+constexpr auto kLibstdcxx = std::to_array<Step>({{"3.4.19", "4.8"},
+                                                 {"3.4.20", "4.9"},
+                                                 {"3.4.21", "5"},
+                                                 {"3.4.22", "6"},
+                                                 {"3.4.23", "7.1"},
+                                                 {"3.4.24", "7.2"},
+                                                 {"3.4.25", "8"},
+                                                 {"3.4.26", "9.1"},
+                                                 {"3.4.27", "9.2"},
+                                                 {"3.4.28", "9.3"},
+                                                 {"3.4.29", "11"},
+                                                 {"3.4.30", "12"},
+                                                 {"3.4.31", "13.1"},
+                                                 {"3.4.32", "13.2"},
+                                                 {"3.4.33", "14"},
+                                                 {"3.4.34", "15"}});
+constexpr auto kCxxAbi = std::to_array<Step>({{"1.3.7", "4.8"},
+                                              {"1.3.8", "4.9"},
+                                              {"1.3.9", "5"},
+                                              {"1.3.10", "6"},
+                                              {"1.3.11", "7"},
+                                              {"1.3.12", "9"},
+                                              {"1.3.13", "11"},
+                                              {"1.3.14", "13"},
+                                              {"1.3.15", "14"}});
 
 // Each distribution's releases, with their glibc.
-constexpr auto kDebian = std::to_array<Step>({{"2.28", "10"}, {"2.31", "11"}, {"2.36", "12"}, {"2.41", "13"}});
-constexpr auto kUbuntu = std::to_array<Step>({{"2.27", "18.04"}, {"2.31", "20.04"}, {"2.35", "22.04"}, {"2.39", "24.04"}});
+constexpr auto kDebian =
+    std::to_array<Step>({{"2.28", "10"}, {"2.31", "11"}, {"2.36", "12"}, {"2.41", "13"}});
+constexpr auto kUbuntu =
+    std::to_array<Step>({{"2.27", "18.04"}, {"2.31", "20.04"}, {"2.35", "22.04"}, {"2.39", "24.04"}});
 constexpr auto kRedHat = std::to_array<Step>({{"2.17", "7"}, {"2.28", "8"}, {"2.34", "9"}, {"2.39", "10"}});
 
 template <size_t N>
@@ -69,7 +90,8 @@ std::string release_that_introduced(std::string_view version) {
 std::string distributions_with(std::string_view glibc_version) {
   if (version_series(glibc_version) != "GLIBC") return "";
   const std::string_view number = number_of(glibc_version);
-  std::vector<std::string> names{first_with(kDebian, number, "Debian"), first_with(kUbuntu, number, "Ubuntu"), first_with(kRedHat, number, "RHEL")};
+  std::vector<std::string> names{first_with(kDebian, number, "Debian"), first_with(kUbuntu, number, "Ubuntu"),
+                                 first_with(kRedHat, number, "RHEL")};
   std::erase(names, "");
   return list_of(names);
 }

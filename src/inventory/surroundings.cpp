@@ -10,11 +10,14 @@ namespace {
 constexpr size_t kWholeTree = 32;
 constexpr size_t kNearDepth = 3;
 
-bool is_library_folder_name(std::string_view name) { return name == "lib" || name == "lib64" || name == "lib32"; }
+bool is_library_folder_name(std::string_view name) {
+  return name == "lib" || name == "lib64" || name == "lib32";
+}
 
 // A folder where unrelated projects lie side by side.
 bool is_common_ground(const std::string& folder, const System& system) {
-  constexpr std::array kCommon{"/", "/tmp", "/var/tmp", "/usr", "/opt", "/home", "/root", "/usr/lib", "/usr/lib64", "/usr/bin", "/usr/sbin"};
+  constexpr std::array kCommon{"/",     "/tmp",     "/var/tmp",   "/usr",     "/opt",     "/home",
+                               "/root", "/usr/lib", "/usr/lib64", "/usr/bin", "/usr/sbin"};
   return has(kCommon, folder) || folder == system.settings.variables.get("HOME") ||
          (directory_of(folder) == "/usr/lib" && contains(folder, "-linux-"));
 }
@@ -31,31 +34,37 @@ Surroundings::Surroundings(const Inventory& inventory, const Process& process, c
 
 void Surroundings::add(const std::string& folder, size_t depth, Zone zone) {
   const FolderIndex* index = inventory_.index(folder.empty() ? "." : folder, depth);
-  if (index && std::ranges::find(places_, index, &Place::index) == places_.end()) places_.push_back({index, zone});
+  if (index && std::ranges::find(places_, index, &Place::index) == places_.end())
+    places_.push_back({index, zone});
 }
 
 void Surroundings::add_own_places(const std::string& subject) {
   const FileTree& files = inventory_.system.files;
   const std::string home = files.canonical(std::string(directory_of(subject)));
-  const auto holds = [&](const std::string& folder, const char* name) { return files.exists(join_path(folder, name)); };
+  const auto holds = [&](const std::string& folder, const char* name) {
+    return files.exists(join_path(folder, name));
+  };
   if (is_common_ground(home, inventory_.system)) return;
   add(home, kNearDepth, Zone::Own);
-  for (std::string folder = home; !is_common_ground(folder, inventory_.system); folder = std::string(directory_of(folder))) {
+  for (std::string folder = home; !is_common_ground(folder, inventory_.system);
+       folder = std::string(directory_of(folder))) {
     const std::string_view name = base_name(folder);
     const std::string parent(directory_of(folder));
     const bool is_top_package = holds(folder, "__init__.py") && !holds(parent, "__init__.py");
-    if (is_top_package || name == "site-packages" || name == "dist-packages" || holds(folder, "CMakeCache.txt") ||
-        holds(folder, "build.ninja")) {
+    if (is_top_package || name == "site-packages" || name == "dist-packages" ||
+        holds(folder, "CMakeCache.txt") || holds(folder, "build.ninja")) {
       add(folder, kWholeTree, Zone::Own);
     }
-    if ((is_library_folder_name(name) || name == "bin" || name == "sbin" || name == "libexec") && !is_common_ground(parent, inventory_.system)) {
+    if ((is_library_folder_name(name) || name == "bin" || name == "sbin" || name == "libexec") &&
+        !is_common_ground(parent, inventory_.system)) {
       add(join_path(parent, "lib"), 2, Zone::Own);
       add(join_path(parent, "lib64"), 2, Zone::Own);
     }
     if (holds(folder, "conda-meta") || holds(folder, "pyvenv.cfg")) {
       const auto entries = files.list(join_path(folder, "lib"));
       for (const DirectoryEntry& entry : *entries) {
-        if (entry.name.starts_with("python")) add(format("{}/lib/{}/site-packages", folder, entry.name), kWholeTree, Zone::Own);
+        if (entry.name.starts_with("python"))
+          add(format("{}/lib/{}/site-packages", folder, entry.name), kWholeTree, Zone::Own);
       }
       return;
     }
@@ -77,11 +86,14 @@ void Surroundings::add_loader_places() {
 void Surroundings::add_usual_places() {
   const Variables& variables = inventory_.system.settings.variables;
   for (const LoadedObject& object : process_.objects) {
-    const auto link = object.first_request ? inventory_.system.files.link_target(object.path) : IoResult<std::string>();
-    if (has_slash(*link)) add(std::string(directory_of(inventory_.system.files.canonical(object.path))), 0, Zone::Elsewhere);
+    const auto link =
+        object.first_request ? inventory_.system.files.link_target(object.path) : IoResult<std::string>();
+    if (has_slash(*link))
+      add(std::string(directory_of(inventory_.system.files.canonical(object.path))), 0, Zone::Elsewhere);
   }
-  for (const std::string_view prefix : {variables.get("CONDA_PREFIX"), variables.get("CUDA_HOME"), variables.get("CUDA_PATH"),
-                                        std::string_view("/usr/local"), std::string_view("/usr/local/cuda")}) {
+  for (const std::string_view prefix :
+       {variables.get("CONDA_PREFIX"), variables.get("CUDA_HOME"), variables.get("CUDA_PATH"),
+        std::string_view("/usr/local"), std::string_view("/usr/local/cuda")}) {
     if (prefix.empty()) continue;
     add(join_path(prefix, "lib"), 1, Zone::Elsewhere);
     add(join_path(prefix, "lib64"), 1, Zone::Elsewhere);
@@ -94,7 +106,8 @@ void Surroundings::add_usual_places() {
 bool Surroundings::could_load(const Image* image) const {
   const Runtime& runtime = *process_.runtime;
   return image && image->dynamic && vet_header(*image, runtime) == Rejection::None && !image->is_program() &&
-         vet_mapping(*image, runtime) == Rejection::None && linked_libc(*image).value_or(runtime.profile.libc) == runtime.profile.libc;
+         vet_mapping(*image, runtime) == Rejection::None &&
+         linked_libc(*image).value_or(runtime.profile.libc) == runtime.profile.libc;
 }
 
 const std::vector<NearbyLibrary>& Surroundings::libraries() const {
@@ -110,7 +123,8 @@ const std::vector<NearbyLibrary>& Surroundings::libraries() const {
         // Of a file's several names, its soname is the one that a loader would use.
         NearbyLibrary& library = found[entry->second];
         const std::string_view soname = images[i]->dynamic->soname;
-        if (!is_new && base_name(*library.path) != soname && base_name(index->libraries[i]) == soname) library.path = &index->libraries[i];
+        if (!is_new && base_name(*library.path) != soname && base_name(index->libraries[i]) == soname)
+          library.path = &index->libraries[i];
       }
     }
     std::erase_if(found, [&](const NearbyLibrary& library) { return !could_load(library.image); });
@@ -131,11 +145,14 @@ std::vector<NearbyLibrary> Surroundings::files_starting_with(std::string_view pr
 
 std::vector<NearbyLibrary> Surroundings::loadable_files_named(std::string_view name) const {
   std::vector<NearbyLibrary> found = files_starting_with(name);
-  std::erase_if(found, [&](const NearbyLibrary& file) { return base_name(*file.path) != name || !could_load(file.image); });
+  std::erase_if(found, [&](const NearbyLibrary& file) {
+    return base_name(*file.path) != name || !could_load(file.image);
+  });
   return found;
 }
 
-std::vector<std::string> Surroundings::collect(std::vector<std::string> FolderIndex::*list, Zone farthest) const {
+std::vector<std::string> Surroundings::collect(std::vector<std::string> FolderIndex::* list,
+                                               Zone farthest) const {
   std::vector<std::string> paths;
   std::unordered_set<std::string_view> seen;
   for (const auto& [index, zone] : places_) {
@@ -158,9 +175,11 @@ std::vector<std::string> Surroundings::pc_files() const {
   add_folders(variables.get("PKG_CONFIG_PATH"));
   append(paths, collect(&FolderIndex::pc_files, Zone::Own));
   add_folders(variables.get("PKG_CONFIG_LIBDIR"));
-  add_folders(format("/usr/local/lib/{0}/pkgconfig:/usr/local/lib/pkgconfig:/usr/local/lib64/pkgconfig:/usr/local/share/pkgconfig:"
-                     "/usr/lib/{0}/pkgconfig:/usr/lib64/pkgconfig:/usr/lib/pkgconfig:/usr/share/pkgconfig",
-                     process_.runtime->architecture.triplet));
+  add_folders(
+      format("/usr/local/lib/{0}/pkgconfig:/usr/local/lib/pkgconfig:/usr/local/lib64/pkgconfig:/usr/local/"
+             "share/pkgconfig:"
+             "/usr/lib/{0}/pkgconfig:/usr/lib64/pkgconfig:/usr/lib/pkgconfig:/usr/share/pkgconfig",
+             process_.runtime->architecture.triplet));
   return paths;
 }
 

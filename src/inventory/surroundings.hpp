@@ -45,7 +45,7 @@ class Surroundings {
   void add_own_places(const std::string& subject);
   void add_loader_places();
   void add_usual_places();
-  std::vector<std::string> collect(std::vector<std::string> FolderIndex::*list, Zone farthest) const;
+  std::vector<std::string> collect(std::vector<std::string> FolderIndex::* list, Zone farthest) const;
 
   const Inventory& inventory_;
   const Process& process_;

@@ -31,7 +31,8 @@ std::string_view take_identifier(std::string_view& text) {
 bool take_special_prefix(std::string_view& text) {
   if (take(text, "TV") || take(text, "TI") || take(text, "TS") || take(text, "TT")) return true;
   if (take(text, "GV") || take(text, "TH") || take(text, "TW")) return false;
-  if (text.starts_with("Th") || text.starts_with("Tv")) text.remove_prefix(std::min(text.find('N'), text.size()));
+  if (text.starts_with("Th") || text.starts_with("Tv"))
+    text.remove_prefix(std::min(text.find('N'), text.size()));
   return false;
 }
 
@@ -46,8 +47,9 @@ size_t end_of_argument(std::string_view text, size_t start) {
 }
 
 std::string without_default_arguments(std::string text) {
-  for (const std::string_view argument : {", std::allocator<", ", std::char_traits<", ", std::default_delete<",
-                                          ", std::equal_to<", ", std::hash<", ", std::less<"}) {
+  for (const std::string_view argument :
+       {", std::allocator<", ", std::char_traits<", ", std::default_delete<", ", std::equal_to<",
+        ", std::hash<", ", std::less<"}) {
     for (size_t start = text.find(argument); start != std::string::npos; start = text.find(argument, start)) {
       const size_t end = end_of_argument(text, start);
       const bool is_last = end < text.size() && text[end] == '>';
@@ -80,7 +82,8 @@ std::string_view first_word(std::string_view name) {
   if (end > 1 && end < name.size() && is_lower(name[end])) return name.substr(0, end - 1);  // TIFFOpen
   while (end < name.size() && (is_lower(name[end]) || is_digit(name[end]))) ++end;
   // A name of one word has no prefix, and neither has Fortran's dgemm_.
-  return name.find_first_not_of('_', end) == std::string_view::npos ? std::string_view() : name.substr(0, end);
+  return name.find_first_not_of('_', end) == std::string_view::npos ? std::string_view()
+                                                                    : name.substr(0, end);
 }
 
 }  // namespace
@@ -112,8 +115,9 @@ std::string_view name_family(std::string_view symbol) {
     if (path.scope_depth() > 0) return path.parts[0];
     symbol = path.leaf();
   }
-  constexpr std::array kVerbs{"add", "close", "compute", "create", "do", "free", "get", "init", "is", "load",
-                              "make", "new", "old", "open", "print", "read", "run", "set", "test", "use", "write"};
+  constexpr std::array kVerbs{"add",   "close", "compute", "create", "do",   "free", "get",
+                              "init",  "is",    "load",    "make",   "new",  "old",  "open",
+                              "print", "read",  "run",     "set",    "test", "use",  "write"};
   const std::string_view word = first_word(symbol);
   return word.size() <= 7 && has(kVerbs, lowercase(word)) ? std::string_view() : word;
 }
@@ -125,7 +129,8 @@ std::string readable(std::string_view symbol) {
 std::string readable_with_abi(std::string_view symbol) {
   const std::string text = demangle(symbol);
   if (contains(text, "std::__1::")) return replace_all(readable(symbol), "std::", "std::__1::");
-  const std::string brief = replace_all(shortened(text), "std::__cxx11::stringstream", "std::stringstream[abi:cxx11]");
+  const std::string brief =
+      replace_all(shortened(text), "std::__cxx11::stringstream", "std::stringstream[abi:cxx11]");
   return replace_all(brief, "std::__cxx11::string", "std::string[abi:cxx11]");
 }
 

@@ -1,0 +1,112 @@
+#include "diagnose/causes/causes.hpp"
+#include "diagnose/near_misses.hpp"
+#include "diagnose/wording.hpp"
+#include "inventory/library_names.hpp"
+#include "support/cxx_names.hpp"
+#include "support/demangle.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+
+namespace ldwhy {
+namespace {
+
+bool is_plain_function(std::string_view symbol) {
+  const NamePath path = name_path(symbol);
+  return path.parts.size() == 1 && path.ends_at_name && !symbol.starts_with("_ZL") &&
+         demangle(symbol).starts_with(std::string(path.leaf()) + '(');
+}
+
+std::string_view exported_name(const Image& image, const std::string& name) {
+  return unless_damaged([&] {
+    const auto index = image.dynamic->find_export(HashedName(name));
+    return index ? image.dynamic->symbols.name_at(*index) : std::string_view();
+  });
+}
+
+std::string_view other_spelling(const Inquiry& inquiry, const LoadedObject& user, const Neighbour& neighbour,
+                                std::string_view symbol) {
+  const bool is_itself = neighbour.object == &user;
+  if (is_mangled(symbol)) {
+    if (!is_plain_function(symbol)) return {};
+    const std::string_view plain = name_path(symbol).leaf();
+    // Anyone may call a function of their own `log` or `read`.
+    if (is_part_of_c_library(neighbour.path)) return {};
+    const bool is_inside = is_itself && internal_definitions(*user.image, {plain}).contains(plain);
+    return is_inside || exports(*neighbour.image, plain) ? plain : std::string_view();
+  }
+  for (const std::string_view offered :
+       inquiry.inventory.exports_of(*neighbour.image, is_itself && inquiry.depth == Depth::Full)
+           .with_leaf(symbol)) {
+    if (is_plain_function(offered)) return offered;
+  }
+  if (is_part_of_c_library(neighbour.path) || !neighbour.object) return {};
+  return exported_name(*neighbour.image, symbol.ends_with('_')
+                                             ? std::string(symbol.substr(0, symbol.size() - 1))
+                                             : std::string(symbol) + '_');
+}
+
+// A system library in which no name matched was dropped from the link, so it is not among the neighbours.
+void add_installed_c_libraries(const Inquiry& inquiry, const OpenSymbols& symbols,
+                               std::vector<Neighbour>& neighbours) {
+  constexpr size_t kShortestDistinctiveName = 8;
+  for (const OpenSymbol& symbol : symbols) {
+    const std::string_view plain = name_path(symbol.name()).leaf();
+    if (plain.size() < kShortestDistinctiveName || name_family(plain).empty() ||
+        !is_plain_function(symbol.name()))
+      continue;
+    const Neighbour* smallest = nullptr;
+    for (const NearbyLibrary& library : inquiry.surroundings().libraries()) {
+      if (library.zone != Zone::Loader || is_interposer(*library.path) || !exports(*library.image, plain))
+        continue;
+      if (smallest && smallest->image->status.size <= library.image->status.size) continue;
+      if (smallest) neighbours.pop_back();
+      smallest = &neighbours.emplace_back(Neighbour{library.image, *library.path});
+    }
+    if (smallest) return;
+  }
+}
+
+}  // namespace
+
+Explanation c_linkage(const Inquiry& inquiry, const Unresolved& open) {
+  const OpenSymbols unversioned =
+      those_where(open.symbols, [](const OpenSymbol& symbol) { return !symbol.wanted.version; });
+  std::vector<Neighbour> neighbours = neighbours_of(inquiry, open.user);
+  add_installed_c_libraries(inquiry, unversioned, neighbours);
+  const auto best =
+      best_offers(neighbours, unversioned, [&](const Neighbour& neighbour, const OpenSymbol& symbol) {
+        return other_spelling(inquiry, open.user, neighbour, symbol.name());
+      });
+  if (!best) return std::nullopt;
+
+  const std::string user = name_of(open.user);
+  const std::string library =
+      best->from.object == &open.user ? "another of its own parts" : std::string(base_name(best->from.path));
+  const auto& [symbol, offered] = best->offers[0];
+  const std::string what = mention(best->symbols());
+  Finding finding = inquiry.finding(Cause::CLinkage, open.user, "");
+  finding.symbols = listed(best->symbols());
+  finding.evidence.push_back(format("{} defines {}, and {} asks for {}.", inquiry.describe(best->from.path),
+                                    offered, user, symbol.name()));
+  add_near_misses(finding, best->offers, readable);
+  if (is_mangled(symbol.name())) {
+    finding.message = format("{} calls {} as C++, but {} defines it as C", user, what, library);
+    finding.fixes.push_back({format(
+        "declare it extern \"C\", or wrap the #include of its header in extern \"C\" {{ }}, and rebuild {}",
+        user)});
+  } else if (is_mangled(offered)) {
+    finding.message = format("{} calls {} as C, but {} defines it as C++", user, what, library);
+    finding.fixes.push_back(
+        {format("define it extern \"C\", or compile its source as C, and rebuild {}", library)});
+  } else {
+    finding.message = format("{} and {} disagree on Fortran's trailing underscore", user, library);
+    finding.fixes.push_back({format("call it as {}, or declare it bind(C), and rebuild {}", offered, user)});
+  }
+  if (!best->from.object) {
+    finding.confidence = Confidence::Likely;
+    finding.fixes.back().advice += format(", linked to {}", library);
+  }
+  return finding;
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,156 @@
+#include <array>
+
+#include "diagnose/causes/causes.hpp"
+#include "diagnose/wording.hpp"
+#include "inventory/library_names.hpp"
+#include "loader/search_path.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+struct KnownLibrary {
+  std::string_view name;
+  std::string_view debian;
+  std::string_view red_hat;
+};
+
+// What slim container images most often lack.
+constexpr auto kKnownLibraries = std::to_array<KnownLibrary>({
+    {"libGL.so.1", "libgl1", "mesa-libGL"},
+    {"libEGL.so.1", "libegl1", "mesa-libEGL"},
+    {"libOpenGL.so.0", "libopengl0", "libglvnd-opengl"},
+    {"libGLU.so.1", "libglu1-mesa", "mesa-libGLU"},
+    {"libglib-2.0.so.0", "libglib2.0-0", "glib2"},
+    {"libgthread-2.0.so.0", "libglib2.0-0", "glib2"},
+    {"libSM.so.6", "libsm6", "libSM"},
+    {"libICE.so.6", "libice6", "libICE"},
+    {"libX11.so.6", "libx11-6", "libX11"},
+    {"libXext.so.6", "libxext6", "libXext"},
+    {"libXrender.so.1", "libxrender1", "libXrender"},
+    {"libxcb.so.1", "libxcb1", "libxcb"},
+    {"libgomp.so.1", "libgomp1", "libgomp"},
+    {"libgfortran.so.5", "libgfortran5", "libgfortran"},
+    {"libatomic.so.1", "libatomic1", "libatomic"},
+    {"libstdc++.so.6", "libstdc++6", "libstdc++"},
+    {"libgcc_s.so.1", "libgcc-s1", "libgcc"},
+    {"libz.so.1", "zlib1g", "zlib"},
+    {"libudev.so.1", "libudev1", "systemd-libs"},
+    {"libnuma.so.1", "libnuma1", "numactl-libs"},
+    {"libibverbs.so.1", "libibverbs1", "libibverbs"},
+    {"libsndfile.so.1", "libsndfile1", "libsndfile"},
+    {"libOpenCL.so.1", "ocl-icd-libopencl1", "ocl-icd"},
+    {"libcrypt.so.1", "libcrypt1", "libxcrypt-compat"},
+    {"libpq.so.5", "libpq5", "libpq"},
+});
+
+// The middle of the name of NVIDIA's wheel, for each part of the CUDA runtime.
+constexpr auto kCudaParts = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"cudart", "cuda-runtime"},
+    {"cublas", "cublas"},
+    {"cudnn", "cudnn"},
+    {"cufft", "cufft"},
+    {"curand", "curand"},
+    {"cusolver", "cusolver"},
+    {"cusparseLt", "cusparselt"},
+    {"cusparse", "cusparse"},
+    {"nccl", "nccl"},
+    {"nvrtc", "cuda-nvrtc"},
+    {"nvJitLink", "nvjitlink"},
+    {"cupti", "cuda-cupti"},
+    {"nvToolsExt", "nvtx"},
+    {"cufile", "cufile"},
+});
+
+bool advise_on_gpu(const Inquiry& inquiry, const MissingLibrary& missing, const std::string& name,
+                   Finding& finding) {
+  const Fix cpu_build{format("use a build of {} for the CPU", inquiry.product(missing.user()))};
+  if (is_gpu_driver(name)) {
+    finding.evidence.push_back(
+        format("{} is part of NVIDIA's GPU driver: only the host supplies it, or the container runtime, and "
+               "no wheel or toolkit does.",
+               name));
+    finding.fixes = {{"install the NVIDIA driver on the host; start a container with --gpus all, through the "
+                      "NVIDIA Container Toolkit"},
+                     cpu_build};
+    return true;
+  }
+  for (const auto& [part, wheel] : kCudaParts) {
+    if (!link_name(name).starts_with(part)) continue;
+    finding.evidence.push_back(
+        format("{} is a CUDA runtime library, which comes with the toolkit and not with the driver.", name));
+    finding.fixes = {{format("install the release that has {}: from the CUDA toolkit, from conda, or as "
+                             "NVIDIA's nvidia-{} wheel for that CUDA release",
+                             name, wheel)},
+                     cpu_build};
+    return true;
+  }
+  return false;
+}
+
+void advise_on_package(const Inquiry& inquiry, const MissingLibrary& missing, const std::string& name,
+                       Finding& finding) {
+  const auto* known = std::ranges::find(kKnownLibraries, name, &KnownLibrary::name);
+  const bool has_rpm = inquiry.files.exists("/etc/redhat-release");
+  if (inquiry.process.profile().is_musl() && inquiry.files.exists("/etc/alpine-release")) {
+    finding.fixes.push_back({"install it", "apk add " + shell_quoted("so:" + name)});
+  } else if (known != kKnownLibraries.end()) {
+    finding.fixes.push_back(
+        {"install it; slim images leave it out",
+         has_rpm ? format("dnf install {}", known->red_hat) : format("apt-get install {}", known->debian)});
+  } else {
+    finding.fixes.push_back({"install the package that has it, which this finds",
+                             has_rpm ? "dnf provides " + shell_quoted("*/" + name)
+                                     : "apt-file search " + shell_quoted('/' + name)});
+  }
+  const auto package = inquiry.owner(missing.user().path);
+  if (package && package->manager == Package::Manager::Pip && package->name.starts_with("opencv") &&
+      known != kKnownLibraries.end()) {
+    finding.fixes.push_back(
+        {format("replace {0} with {0}-headless, which needs no display libraries", package->name)});
+  }
+  if (known == kKnownLibraries.end())
+    finding.fixes.push_back({"if it is installed somewhere else, name that tree with --search"});
+}
+
+}  // namespace
+
+Finding not_installed(const Inquiry& inquiry, const MissingLibrary& missing) {
+  const std::string name(base_name(missing.request.name));
+  const bool is_preload = missing.request.kind == Request::Kind::Preload;
+  Finding finding = inquiry.finding(
+      Cause::NotInstalled, missing.user(),
+      is_preload ? format("{} is to be preloaded, but is not installed", name)
+                 : format("{} needs {}, which is not installed", name_of(missing.user()), name));
+  finding.root = name;
+  std::vector<std::string> places;
+  for (const SearchStep& step : plan_search(inquiry.process, missing.user())) {
+    if (step.rule == Rule::DefaultDirectory) {
+      places.emplace_back("the default folders");
+    } else if (step.rule == Rule::Cache || !folders_of(inquiry.process, step).empty()) {
+      places.push_back(describe_rule(step.rule, step.owner));
+    }
+  }
+  finding.evidence.push_back(
+      has_slash(missing.request.name)
+          ? format("{} does not exist.", inquiry.files.shown(missing.request.name))
+          : format("It is not found through {}, and no copy lies nearby.", list_of(places, places.size())));
+  for (const NearbyLibrary& file :
+       inquiry.surroundings().files_starting_with(format("lib{}.so", link_name(name)))) {
+    const auto target = inquiry.files.link_target(*file.path);
+    if (!file.image && target && base_name(*file.path) == name) {
+      finding.evidence.push_back(
+          format("{} is a symlink to {}, which leads nowhere.", inquiry.files.shown(*file.path), *target));
+    } else if (is_link_time_stub(*file.path)) {
+      finding.evidence.push_back(format("{} is only a link-time stub, and must not be put in its place.",
+                                        inquiry.files.shown(*file.path)));
+    }
+  }
+  if (is_preload) finding.fixes.push_back({"take it out of LD_PRELOAD or /etc/ld.so.preload"});
+  if (!advise_on_gpu(inquiry, missing, name, finding)) advise_on_package(inquiry, missing, name, finding);
+  return finding;
+}
+
+}  // namespace ldwhy

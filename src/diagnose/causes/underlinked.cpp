@@ -1,0 +1,189 @@
+#include "diagnose/archive_trail.hpp"
+#include "diagnose/causes/causes.hpp"
+#include "diagnose/providers.hpp"
+#include "diagnose/run_path_advice.hpp"
+#include "diagnose/wording.hpp"
+#include "inventory/library_names.hpp"
+#include "loader/search_path.hpp"
+#include "support/cxx_names.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+// Whether the user would get this very file if it named it in DT_NEEDED.
+bool is_reachable(const Inquiry& inquiry, const LoadedObject& user, const Provider& provider) {
+  bool reached = false;
+  for_each_candidate(inquiry.process, {.name = std::string(provider.name()), .requester = &user},
+                     [&](const Attempt& attempt) {
+                       reached = attempt.image == provider.image;
+                       return attempt.rejection == Rejection::None;
+                     });
+  return reached;
+}
+
+std::string link_flag(const Inquiry& inquiry, const Provider& provider) {
+  if (!provider.image) return std::string(base_name(provider.path));
+  const std::string_view name = link_name(provider.name());
+  const bool is_standard = is_toolchain_runtime(provider.name()) && name == library_stem(provider.name());
+  const bool has_link =
+      inquiry.files.exists(join_path(directory_of(provider.path), format("lib{}.so", name)));
+  return is_standard || has_link ? format("-l{}", name) : format("-l:{}", base_name(provider.path));
+}
+
+std::string short_name(const Provider& provider) {
+  const std::string_view name = provider.name();
+  return name.starts_with("lib") && contains(name, ".so.") ? format("lib{}", link_name(name))
+                                                           : std::string(name);
+}
+
+void describe_provider(const Inquiry& inquiry, const LoadedObject& user, const Provider& provider,
+                       Finding& finding) {
+  const std::string what = provider.symbols.size() == finding.symbols.size()
+                               ? all_of_them(finding.symbols.size())
+                               : mention(provider.symbols);
+  const std::string defines = format("{} defines {}", inquiry.describe(provider.path), what);
+  if (!provider.loaded) {
+    finding.evidence.push_back(defines +
+                               (provider.image ? ", and nothing loads it." : ", and was not linked in."));
+    return;
+  }
+  const LoadedObject& opener = first_in_chain(*provider.loaded);
+  const std::string by = &opener == provider.loaded ? "" : " for " + name_of(opener);
+  if (provider.loaded->stage > user.stage) {
+    finding.evidence.push_back(format("{}, but is loaded{} only after {}.", defines, by, name_of(user)));
+    return;
+  }
+  finding.evidence.push_back(
+      format("{}. It is loaded already{}, but with RTLD_LOCAL, which hides it from {}.", defines, by,
+             name_of(user)));
+  if (&opener != provider.loaded && depends_directly(opener, *provider.loaded) &&
+      name_of(opener).starts_with("lib") && !inquiry.supplies(opener, user)) {
+    finding.evidence.push_back(
+        format("Linking to {} is not enough: it defines nothing that {} uses, so --as-needed drops it.",
+               name_of(opener), name_of(user)));
+  }
+}
+
+// Returns the archives that brought the references in.
+std::vector<std::string> follow_archives(const Inquiry& inquiry, const LoadedObject& user,
+                                         const std::vector<Provider>& providers, const OpenSymbols& symbols,
+                                         Finding& finding) {
+  std::vector<std::string> libraries;
+  for (const Provider& provider : providers) libraries.emplace_back(link_name(provider.name()));
+  const ArchiveTrail trail(inquiry, user, symbols, libraries);
+  std::vector<std::string> archives = trail.archives_using(symbols);
+  for (const std::string& archive : archives) {
+    trail.describe_members(archive, finding);
+    for (size_t i = 0; i < providers.size(); ++i) {
+      if (has(trail.archives_using(providers[i].symbols), archive))
+        trail.describe_declaration(archive, libraries[i], finding);
+    }
+  }
+  return archives;
+}
+
+Fix relink_fix(const LoadedObject& user, const std::string& flags, const std::vector<std::string>& archives) {
+  std::vector<std::string> names;
+  for (const std::string& archive : archives) names.emplace_back(base_name(archive));
+  return {format("put {} after {} when linking {}, and add -Wl,-z,defs", flags,
+                 names.empty() ? "the object files" : list_of(names), name_of(user))};
+}
+
+void add_fixes(const Inquiry& inquiry, const LoadedObject& user, const std::vector<Provider>& providers,
+               const std::vector<std::string>& archives, Finding& finding) {
+  std::vector<std::string> flags;
+  std::vector<std::string> commands;
+  std::string additions;
+  std::vector<std::string> entries;
+  for (const Provider& provider : providers) {
+    flags.push_back(link_flag(inquiry, provider));
+    additions += format("--add-needed {} ", shell_quoted(provider.name()));
+    if (provider.image && !provider.loaded && !is_reachable(inquiry, user, provider)) {
+      add_once(entries, run_path_entry_for(inquiry, user, std::string(directory_of(provider.path))));
+    }
+  }
+  if (has(flags, "-lstdc++"))
+    finding.fixes.push_back(
+        {format("link {} with the C++ driver (g++, not gcc), which adds -lstdc++", name_of(user))});
+  if (!entries.empty()) {
+    flags.push_back(shell_quoted("-Wl,-rpath," + join(entries, ":")));
+    commands.push_back(run_path_command(inquiry, user, join(entries, ":")));
+  }
+  finding.fixes.push_back(relink_fix(user, join(flags, " "), archives));
+  if (archives.size() == 1 && providers.size() == 1 && providers[0].image &&
+      !is_toolchain_runtime(providers[0].name())) {
+    finding.fixes.push_back(
+        {format("build {0} without {1}, if that is optional (look for a switch such as --disable-{1})",
+                link_name(archives[0]), short_name(providers[0]))});
+  }
+  if (std::ranges::all_of(providers, &Provider::image)) {
+    commands.push_back(format("patchelf {}{}", additions, inquiry.quoted(user.path)));
+    finding.fixes.push_back({"without rebuilding", join(commands, " && ")});
+  }
+}
+
+}  // namespace
+
+Explanation underlinked(const Inquiry& inquiry, const Unresolved& open) {
+  const std::vector<Provider> providers = find_providers(inquiry, open.user, open.symbols);
+  if (providers.empty()) return std::nullopt;
+  OpenSymbols symbols;
+  std::vector<std::string> names;
+  for (const Provider& provider : providers) {
+    append(symbols, provider.symbols);
+    names.push_back(short_name(provider));
+  }
+  Finding finding = inquiry.finding(Cause::Underlinked, open.user,
+                                    format("{} uses {} but is not linked to {}", name_of(open.user),
+                                           list_of(names), names.size() == 1 ? "it" : "them"));
+  finding.symbols = listed(symbols);
+  if (providers[0].zone == Zone::Elsewhere) finding.confidence = Confidence::Likely;
+  for (const Provider& provider : providers) describe_provider(inquiry, open.user, provider, finding);
+  const auto archives = inquiry.traces_archives()
+                            ? follow_archives(inquiry, open.user, providers, symbols, finding)
+                            : std::vector<std::string>();
+  add_fixes(inquiry, open.user, providers, archives, finding);
+  if (!inquiry.traces_archives()) {
+    finding.fixes.push_back({"first find which archive brought the references in",
+                             "ldwhy check " + inquiry.quoted(open.user.path)});
+  }
+  return finding;
+}
+
+Explanation underlinked_to_absent_library(const Inquiry& inquiry, const Unresolved& open) {
+  const OpenSymbols unversioned =
+      those_where(open.symbols, [](const OpenSymbol& symbol) { return !symbol.wanted.version; });
+  if (!inquiry.traces_archives() || unversioned.empty()) return std::nullopt;
+  const ArchiveTrail trail(inquiry, open.user, unversioned, {});
+  for (const std::string& archive : trail.archives_using(unversioned)) {
+    std::vector<std::string> absent = trail.declared_libraries(archive);
+    std::erase_if(absent, [&](const std::string& name) {
+      return is_toolchain_runtime("lib" + name + ".so") ||
+             !inquiry.surroundings().files_starting_with("lib" + name + ".so").empty();
+    });
+    if (absent.empty()) continue;
+    const auto hinted = std::ranges::find_if(
+        absent, [&](const std::string& name) { return is_named_after(unversioned[0].name(), name); });
+    if (hinted != absent.end()) absent = {*hinted};
+
+    Finding finding = inquiry.finding(
+        Cause::Underlinked, open.user,
+        format("{} uses lib{} but is not linked to it", name_of(open.user), join(absent, " or lib")));
+    finding.confidence = Confidence::Likely;
+    finding.symbols = listed(those_where(
+        unversioned, [&](const OpenSymbol& symbol) { return has(trail.archives_using({symbol}), archive); }));
+    trail.describe_members(archive, finding);
+    for (const std::string& library : absent) trail.describe_declaration(archive, library, finding);
+    finding.evidence.emplace_back(
+        "That library is not installed here, so its symbols could not be confirmed.");
+    finding.fixes.push_back(relink_fix(open.user, "-l" + join(absent, " -l"), {archive}));
+    finding.fixes.back().advice.insert(0, "install it, ");
+    return finding;
+  }
+  return std::nullopt;
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "diagnose/inquiry.hpp"
+
+namespace ldwhy {
+
+// A library outside an object's scope that defines some of what the object lacks.
+struct Provider {
+  std::string path;
+  const Image* image = nullptr;  // Null for a static library.
+  const LoadedObject* loaded = nullptr;
+  Zone zone = Zone::Own;
+  OpenSymbols symbols{};
+
+  std::string_view name() const;  // As DT_NEEDED would have it.
+};
+
+// The few libraries that between them define as many of `symbols` as can be, the most plausible first.
+std::vector<Provider> find_providers(const Inquiry& inquiry, const LoadedObject& user, OpenSymbols symbols);
+
+// Whether the symbol's prefix or namespace is the library's name, as udev_new is libudev's.
+bool is_named_after(std::string_view symbol, std::string_view library);
+
+}  // namespace ldwhy
