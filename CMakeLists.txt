@@ -14,6 +14,12 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
 
 add_subdirectory(src)
+foreach(part src/port kit)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
+include(cmake/install.cmake OPTIONAL)
 
 if(LDWHY_TESTS)
   enable_testing()

@@ -3,6 +3,7 @@
 #   make         build build/ldwhy
 #   make demo    build it, break a library, and diagnose that
 #   make test    run all tests
+#   make test-large  run the tests that download real frameworks (needs micromamba and about 20 GB)
 #   make lint    check formatting, and run clang-tidy, ruff and mypy
 #   make format  reformat all sources
 #
@@ -13,6 +14,7 @@ BUILD_PACKAGES := g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-d
 DEMO_PACKAGES := $(BUILD_PACKAGES) libhwloc-dev libudev-dev
 TEST_PACKAGES := $(DEMO_PACKAGES) libgtest-dev python3-pytest python3-dev python3-venv \
   patchelf pkgconf musl-tools qemu-user zlib1g-dev graphviz cmark-gfm chromium \
+  libclang-19-dev clang-19 lld mold meson libdmlc-dev zstd bzip2 g++-s390x-linux-gnu g++-aarch64-linux-gnu \
   gcc-s390x-linux-gnu libc6-dev-s390x-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
   gcc-i686-linux-gnu libc6-dev-i386-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross \
   gcc-powerpc64-linux-gnu libc6-dev-ppc64-cross gcc-powerpc64le-linux-gnu libc6-dev-ppc64el-cross \
@@ -24,7 +26,7 @@ PYTHON := /usr/bin/python3
 LINTERS := build/linters/bin
 CXX_FILES = $(shell find $(wildcard src tests bench examples kit) -name '*.[ch]pp')
 
-.PHONY: all demo demo-packages test lint format
+.PHONY: all demo demo-packages test test-large lint format
 .NOTPARALLEL:
 
 all:
@@ -43,8 +45,16 @@ test:
 	cmake --preset default -DLDWHY_TESTS=ON
 	cmake --build --preset default
 	ctest --preset default
-	$(PYTHON) -m pytest -q
+	$(PYTHON) -m pytest -q --ignore tests/large
 	$(PYTHON) tests/cases/run.py tests/cases/*.toml
+
+test-large:
+	@.ci/install-packages $(TEST_PACKAGES)
+	cmake --preset default -DLDWHY_TESTS=ON
+	cmake --build --preset default
+	$(PYTHON) -m pytest -q tests/large
+
+-include tests/hardening.mk
 
 lint: $(LINTERS)/ruff
 	@.ci/install-packages $(LINT_PACKAGES)

@@ -8,8 +8,8 @@ find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc REQUIRED)
 # fmt's headers only: support/format.cpp compiles its implementation.
 get_target_property(fmt_headers fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/cli/[^/]*$")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER sources EXCLUDE REGEX "^(cli|port)/")
 add_library(ldwhy_core STATIC ${sources})
 target_include_directories(ldwhy_core PUBLIC .)
 target_include_directories(ldwhy_core SYSTEM PUBLIC ${fmt_headers})

@@ -1,12 +1,12 @@
 #include <exception>
 
+#include "cli/command_line.hpp"
 #include "cli/console.hpp"
-#include "cli/options.hpp"
 
 int main(int argc, char** argv) {
   try {
-    const auto options = ldwhy::parse_options(argc, argv);
-    return options ? options->command(*options) : 0;
+    const auto [command, options] = ldwhy::parse_command_line({argv + 1, argv + argc});
+    return command ? command->run(options) : 0;
   } catch (const std::exception& error) {
     ldwhy::print_error(error.what());
     return 2;

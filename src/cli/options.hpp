@@ -12,14 +12,14 @@ struct EarlierFile {
   bool global = false;
 };
 
-// The command line, with paths as typed.
+// The options that commands share, with paths as typed.
 struct Options {
-  int (*command)(const Options&) = nullptr;
   std::vector<std::string> inputs;
   std::string format = "text";
   std::string color = "auto";
   std::string root;
   std::string host;
+  std::string python;
   std::vector<EarlierFile> earlier_files;
   std::vector<std::string> variables;
   std::string cpu;
@@ -29,10 +29,6 @@ struct Options {
   std::string fail_on = "error";
   std::vector<std::string> ignored;
   unsigned threads = 0;
-  std::string symbol;
 };
-
-// Absent if it has answered --help or --version. Throws UsageError.
-std::optional<Options> parse_options(int argc, char** argv);
 
 }  // namespace ldwhy

@@ -38,6 +38,16 @@ struct NearMiss {
   bool operator==(const NearMiss&) const = default;
 };
 
+// A change to a binary that needs no rebuilding.
+struct Edit {
+  enum class Kind : uint8_t { AddNeeded, RemoveNeeded, ReplaceNeeded, AddToRunPath, ClearExecutableStack };
+  Kind kind = Kind::AddNeeded;
+  std::string file;                       // In the system's file tree.
+  std::string value{};                    // The dependency or run-path entry.
+  std::optional<std::string> replaced{};  // The one whose place it takes.
+  bool operator==(const Edit&) const = default;
+};
+
 struct Finding {
   Severity severity = Severity::Error;
   Cause cause = Cause::Unexplained;
@@ -50,7 +60,8 @@ struct Finding {
   std::string loader_error{};  // The line that the real loader prints.
   std::vector<std::string> evidence{};
   std::vector<NearMiss> near_misses{};
-  std::vector<Fix> fixes{};  // Alternatives, best first.
+  std::vector<Fix> fixes{};   // Alternatives, best first.
+  std::vector<Edit> edits{};  // Made together, they are the cure. Empty if no edit is.
   std::vector<Location> locations{};
   // What is at fault. Findings with one cause and one root are the same fault, whichever files it breaks.
   std::string root{};
@@ -70,11 +81,25 @@ struct Target {
   Verdict verdict = Verdict::Loads;
   std::optional<std::vector<LoadedFile>> loaded{};  // In load order; absent for a file found by a scan.
   std::vector<Finding> findings{};
+  std::string against{};                         // The install that a plugin was judged with.
+  std::string component{};                       // The build target or folder of a source file.
+  std::vector<std::string> corrected_command{};  // Of a link.
+};
+
+// What the verdicts of a report answer.
+enum class Question : uint8_t { Loads, Links, Runs, Ports, Explains };
+
+// A summary for people of what the targets say.
+struct Table {
+  std::vector<std::vector<std::string>> rows;  // The first holds the headings.
+  bool precedes_findings = false;
 };
 
 struct Report {
   std::vector<Target> targets;
   std::vector<std::string> problems;  // Inputs that could not be examined.
+  Question question = Question::Loads;
+  std::vector<Table> tables{};
 };
 
 std::string_view name_of(Severity severity);

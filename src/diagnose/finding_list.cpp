@@ -21,6 +21,7 @@ void absorb(Group& group, const Finding& more) {
   append(finding.symbols, more.symbols);
   for (const NearMiss& miss : more.near_misses) add_once(finding.near_misses, miss);
   for (const Location& location : more.locations) add_once(finding.locations, location);
+  for (const Edit& edit : more.edits) add_once(finding.edits, edit);
   if (more.object != finding.object) {
     add_once(group.other_objects, more.object);
     return;

@@ -45,7 +45,7 @@ std::string all_of_them(size_t count) {
 }
 
 const Surroundings& Inquiry::surroundings() const {
-  return surroundings_.get([&] { return Surroundings(inventory, process, subject_); });
+  return *surroundings_.get([&] { return std::make_unique<Surroundings>(inventory, process, subject_); });
 }
 
 Finding Inquiry::finding(Cause cause, const LoadedObject& object, std::string message) const {

@@ -70,7 +70,7 @@ class Inquiry {
 
  private:
   std::string subject_;
-  Lazy<Surroundings> surroundings_;
+  Lazy<std::unique_ptr<Surroundings>> surroundings_;
 };
 
 bool depends_directly(const LoadedObject& user, const LoadedObject& library);

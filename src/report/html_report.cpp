@@ -114,8 +114,8 @@ std::string graphs_html(const Report& report) {
   std::string html;
   for (const Target& target : report.targets) {
     if (!target.loaded || target.loaded->empty()) continue;
-    const std::string heading =
-        format("{}: {}, {}", target.path, name_of(target.verdict), count_of(target.loaded->size(), "file"));
+    const std::string heading = format("{}: {}, {}", title_of(target), name_of(target.verdict),
+                                       count_of(target.loaded->size(), "file"));
     const bool is_open = report.targets.size() == 1 || target.verdict != Verdict::Loads;
     html += element("div", "item card", fold(heading, render_svg(graph_of(target)), is_open));
   }
@@ -136,12 +136,33 @@ std::string files_html(const Report& report) {
       if (target.verdict != verdict) continue;
       rows += element("tr", "item",
                       text_element("td", verdict == Verdict::Loads ? "good" : "bad", name_of(verdict)) +
-                          text_element("td", "", target.path));
+                          text_element("td", "", title_of(target)));
     }
   }
   const size_t count = report.targets.size();
   return element("div", "card",
                  fold(count_of(count, "file"), element("table", "", rows), count <= kLongestOpenList));
+}
+
+std::string summaries_html(const Report& report) {
+  std::string html;
+  for (const Table& table : report.tables) {
+    std::string rows;
+    for (const auto& row : table.rows) {
+      std::string cells;
+      for (const std::string& cell : row)
+        cells += element(&row == table.rows.data() ? "th" : "td", "", html_escaped(cell));
+      rows += element("tr", "", cells);
+    }
+    html += element("div", "card", element("table", "", rows));
+  }
+  for (const Target& target : report.targets) {
+    if (target.corrected_command.empty()) continue;
+    html += element("div", "item card",
+                    text_element("p", "", format("The corrected command for {}:", target.path)) +
+                        text_element("pre", "command", shell_command(target.corrected_command)));
+  }
+  return html;
 }
 
 constexpr std::string_view kHead = R"(<!DOCTYPE html>
@@ -173,6 +194,7 @@ std::string render_html(const Report& report) {
   page += text_element("title", "", "ldwhy: " + count) + element("style", "", kPageStyle);
   page += text_element("h1", all_load(report) && report.problems.empty() ? "good" : "bad", count);
   page += kFilter;
+  page += section("Summary", summaries_html(report));
   page += section("Findings", findings) + section("Not examined", problems);
   page += section("Dependencies", graphs_html(report)) + section("Verdicts", files_html(report));
   page += text_element("p", "faint", format("Reported by ldwhy {}.", kVersion));

@@ -51,6 +51,9 @@ Json finding_json(const Finding& finding) {
 
 Json target_json(const Target& target) {
   Json json{{"path", target.path}, {"verdict", name_of(target.verdict)}};
+  if (!target.against.empty()) json["against"] = target.against;
+  if (!target.component.empty()) json["component"] = target.component;
+  if (!target.corrected_command.empty()) json["corrected_command"] = target.corrected_command;
   if (target.loaded)
     json["loaded"] =
         array_of(*target.loaded, [](const LoadedFile& file) { return Json{{"path", file.path}}; });

@@ -86,6 +86,16 @@ std::string files_of(const FindingGroup& group, const Report& report) {
   return format("{}:\n\n{}", affected_heading(group), bullets(items));
 }
 
+std::string table_of(const Table& table) {
+  std::string text;
+  for (const auto& row : table.rows) {
+    for (const std::string& cell : row) text += format("| {} ", replace_all(prose(cell), "|", "\\|"));
+    text += "|\n";
+    if (&row == table.rows.data()) text += join(std::vector<std::string>(row.size(), "|---"), "") + "|\n";
+  }
+  return text + '\n';
+}
+
 std::string section_of(const FindingGroup& group, const Report& report) {
   const Finding& finding = *group.lead;
   const std::string headline =
@@ -113,7 +123,13 @@ std::string render_markdown(const Report& report) {
   std::string text = format("## ldwhy: {}\n\n", prose(closing_count(report, groups)));
   std::string checked;
   if (report.targets.size() == 1) checked = " on " + code(report.targets[0].path);
+  for (const Table& table : report.tables) text += table_of(table);
   for (const FindingGroup& group : groups) text += section_of(group, report);
+  for (const Target& target : report.targets) {
+    if (target.corrected_command.empty()) continue;
+    text += format("The corrected command for {}:\n\n", code(target.path)) +
+            markdown_code_block(printable(shell_command(target.corrected_command)) + '\n', "sh");
+  }
   if (!report.problems.empty()) {
     std::vector<std::string> items(report.problems.size());
     std::ranges::transform(report.problems, items.begin(), code);

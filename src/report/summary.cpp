@@ -47,13 +47,12 @@ size_t count_verdicts(const Report& report, Verdict verdict) {
   return static_cast<size_t>(std::ranges::count(report.targets, verdict, &Target::verdict));
 }
 
-std::string verdict_count(const Report& report) {
+std::string load_count(const Report& report) {
   const size_t total = report.targets.size();
-  if (total == 0)
-    return report.problems.empty() ? "no programs or shared libraries found" : "nothing checked";
+  if (total == 0) return "no programs or shared libraries found";
   const size_t failing = count_verdicts(report, Verdict::Fails);
   const size_t on_call = count_verdicts(report, Verdict::FailsOnCall);
-  const std::string files = count_of(total, "file");
+  const std::string files = count_of(total, report.targets[0].against.empty() ? "file" : "combination");
   constexpr std::string_view kOnCall = "will load but fail when a missing function is called";
   if (failing > 0 && on_call > 0) {
     return format("{} of {} will not load, and {} {}", failing, files, on_call, kOnCall);
@@ -61,6 +60,25 @@ std::string verdict_count(const Report& report) {
   if (failing > 0) return format("{} of {} will not load", failing, files);
   if (on_call > 0) return format("{} of {} {}", on_call, files, kOnCall);
   return total == 1 ? format("{} will load", report.targets[0].path) : format("all {} will load", files);
+}
+
+std::string verdict_count(const Report& report) {
+  const size_t total = report.targets.size();
+  if (total == 0 && !report.problems.empty()) return "nothing checked";
+  const size_t failing = total - count_verdicts(report, Verdict::Loads);
+  switch (report.question) {
+    case Question::Links:
+      if (total == 1) return failing > 0 ? "the link will fail under -z defs" : "the link will succeed";
+      return failing > 0 ? format("{} of {} will fail under -z defs", failing, count_of(total, "link"))
+                         : format("all {} will succeed", count_of(total, "link"));
+    case Question::Runs: return failing > 0 ? "it failed" : "no load stopped it";
+    case Question::Ports:
+      return failing > 0
+                 ? format("{} of {} will not compile for the target", failing, count_of(total, "file"))
+                 : format("{} will compile for the target", count_of(total, "file"));
+    case Question::Explains: return format("{} found in the text", count_of(total, "error"));
+    default: return load_count(report);
+  }
 }
 
 bool fails_for_ignored_causes(const Target& target) {
@@ -91,7 +109,7 @@ std::vector<AffectedFile> affected_files(const FindingGroup& group, const Report
   std::vector<AffectedFile> files;
   if (report.targets.size() == 1 && group.occurrences.size() == 1) return files;
   for (const auto& [target, finding] : group.occurrences) {
-    AffectedFile file{target->path, fails_alike(*finding, *group.lead) ? "" : trail_of(*finding)};
+    AffectedFile file{title_of(*target), fails_alike(*finding, *group.lead) ? "" : trail_of(*finding)};
     if (files.empty() || files.back() != file) files.push_back(std::move(file));
   }
   return files;
@@ -102,6 +120,10 @@ std::string affected_heading(const FindingGroup& group) {
   for (const Occurrence& occurrence : group.occurrences) targets.insert(occurrence.target);
   return format("It {} {}", group.lead->severity == Severity::Error ? "breaks" : "concerns",
                 count_of(targets.size(), "file"));
+}
+
+std::string title_of(const Target& target) {
+  return target.against.empty() ? target.path : format("{} against {}", target.path, target.against);
 }
 
 std::string label_of(const Finding& finding) {

@@ -31,6 +31,8 @@ std::vector<AffectedFile> affected_files(const FindingGroup& group, const Report
 // "It breaks 3 files".
 std::string affected_heading(const FindingGroup& group);
 
+// Its path, and the install that it was judged with.
+std::string title_of(const Target& target);
 // "error[underlinked]".
 std::string label_of(const Finding& finding);
 // "5 undefined symbols: udev_new, udev_unref, …", or nothing.

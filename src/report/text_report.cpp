@@ -2,6 +2,7 @@
 
 #include "report/difference.hpp"
 #include "report/summary.hpp"
+#include "report/text_table.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -89,14 +90,33 @@ void draw_note(Screen& screen, const FindingGroup& group, const Report& report) 
   draw_fixes(screen, *group.lead);
 }
 
+void draw_tables(Screen& screen, const Report& report, bool before_findings) {
+  for (const Table& table : report.tables) {
+    if (table.precedes_findings == before_findings) draw_table(screen, table);
+  }
+}
+
+void draw_corrected_commands(Screen& screen, const Report& report) {
+  for (const Target& target : report.targets) {
+    if (target.corrected_command.empty()) continue;
+    screen.gap();
+    screen.line({{format("The corrected command for {}:", target.path), Ink::Green}});
+    screen.line({{"  " + shell_command(target.corrected_command), Ink::Cyan}});
+    screen.gap();
+  }
+}
+
 }  // namespace
 
 void draw_report(Screen& screen, const Report& report) {
   if (report.targets.empty() && !report.problems.empty()) return;
   const std::vector<FindingGroup> groups = group_findings(report);
+  draw_tables(screen, report, true);
   for (const FindingGroup& group : groups) {
     (group.lead->severity == Severity::Note ? draw_note : draw_finding)(screen, group, report);
   }
+  draw_corrected_commands(screen, report);
+  draw_tables(screen, report, false);
   if (!groups.empty() && groups[0].lead->severity != Severity::Note) screen.gap();
   screen.paragraph({""}, {{closing_count(report, groups), all_load(report) ? Ink::Green : Ink::Red}});
 }

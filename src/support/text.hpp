@@ -59,5 +59,6 @@ std::string count_of(size_t count, std::string_view noun);
 std::string list_of(const std::vector<std::string>& items, size_t limit = 3);
 // One word of a shell command that stands for exactly `word`, whatever bytes it holds.
 std::string shell_quoted(std::string_view word);
+std::string shell_command(const std::vector<std::string>& words);
 
 }  // namespace ldwhy

@@ -1,5 +1,5 @@
 #include "diagnose/causes/causes.hpp"
-#include "diagnose/run_path_advice.hpp"
+#include "diagnose/edit_advice.hpp"
 #include "diagnose/wording.hpp"
 #include "loader/search_path.hpp"
 #include "support/format.hpp"
@@ -9,10 +9,15 @@
 namespace ldwhy {
 namespace {
 
-std::string replace_needed_command(const Inquiry& inquiry, const LoadedObject& user,
-                                   std::string_view written) {
-  return format("patchelf --replace-needed {} {} {}", shell_quoted(written), shell_quoted(base_name(written)),
-                inquiry.quoted(user.path));
+std::vector<Edit> edits_to_find_by_name(const Inquiry& inquiry, const LoadedObject& user,
+                                        std::string_view written, const std::optional<std::string>& copy) {
+  const std::string name(base_name(written));
+  std::vector<Edit> edits{{Edit::Kind::ReplaceNeeded, user.path, name, std::string(written)}};
+  bool is_found = false;
+  for_each_candidate(inquiry.process, {.name = name, .requester = &user},
+                     [&](const Attempt& attempt) { return is_found = attempt.rejection == Rejection::None; });
+  if (copy && !is_found) edits.push_back(run_path_edit(inquiry, user, directory_of(*copy)));
+  return edits;
 }
 
 Fix soname_fix(std::string_view library, const LoadedObject& user) {
@@ -42,17 +47,8 @@ Finding baked_path(const Inquiry& inquiry, const MissingLibrary& missing,
   finding.evidence.push_back(
       copy ? format("{} would do.", inquiry.describe(*copy))
            : format("No {} was found nearby either, so it must be installed too.", library));
-  std::string command = replace_needed_command(inquiry, user, path);
-  bool is_found_by_name = false;
-  for_each_candidate(inquiry.process, {.name = std::string(library), .requester = &user},
-                     [&](const Attempt& attempt) {
-                       is_found_by_name = attempt.rejection == Rejection::None;
-                       return is_found_by_name;
-                     });
-  if (copy && !is_found_by_name)
-    command += " && " + run_path_command(inquiry, user,
-                                         run_path_entry_for(inquiry, user, std::string(directory_of(*copy))));
-  finding.fixes = {soname_fix(library, user), {"without rebuilding", command}};
+  finding.fixes = {soname_fix(library, user)};
+  offer_edits(inquiry, finding, edits_to_find_by_name(inquiry, user, path, copy));
   return finding;
 }
 
@@ -66,7 +62,7 @@ void audit_paths(const Inquiry& inquiry, std::vector<Finding>& findings) {
     finding.root += ' ' + finding.message;
     finding.evidence = {std::move(evidence)};
     finding.fixes = std::move(fixes);
-    findings.push_back(std::move(finding));
+    return &findings.emplace_back(std::move(finding));
   };
   const char* tag = dynamic.runpath ? "RUNPATH" : "RPATH";
   for (const std::string_view entry :
@@ -74,11 +70,13 @@ void audit_paths(const Inquiry& inquiry, std::vector<Finding>& findings) {
     if (entry.starts_with("$ORIGIN") || entry.starts_with("${ORIGIN}")) continue;
     if (is_absolute(entry)) {
       const std::string relative = run_path_entry_for(inquiry, target, std::string(entry));
-      warn(format("the {} of {} has the absolute entry {}", tag, name, entry),
-           "On another machine that folder is absent, or holds other libraries.",
-           is_absolute(relative)
-               ? std::vector<Fix>{{"drop the entry, or ship those libraries and reach them from $ORIGIN"}}
-               : run_path_fixes(inquiry, target, relative, entry));
+      Finding& finding = *warn(format("the {} of {} has the absolute entry {}", tag, name, entry),
+                               "On another machine that folder is absent, or holds other libraries.", {});
+      if (is_absolute(relative)) {
+        finding.fixes = {{"drop the entry, or ship those libraries and reach them from $ORIGIN"}};
+      } else {
+        offer_run_path(inquiry, finding, target, relative, entry);
+      }
     } else {
       warn(format("the {} of {} has {}", tag, name,
                   entry.empty() ? "an empty entry" : format("the relative entry {}", entry)),
@@ -89,10 +87,12 @@ void audit_paths(const Inquiry& inquiry, std::vector<Finding>& findings) {
   for (size_t i = 0; i < target.requests.size(); ++i) {
     const std::string_view written = dynamic.dependencies[std::min(i, dynamic.dependencies.size() - 1)].name;
     if (!target.requests[i]->object || !has_slash(written) || written.starts_with('$')) continue;
-    warn(format("{} needs {} by the path {}", name, base_name(written), written),
-         "The loader never searches for a path, so the library must be at that very place.",
-         {soname_fix(base_name(written), target),
-          {"without rebuilding", replace_needed_command(inquiry, target, written)}});
+    Finding& finding =
+        *warn(format("{} needs {} by the path {}", name, base_name(written), written),
+              "The loader never searches for a path, so the library must be at that very place.",
+              {soname_fix(base_name(written), target)});
+    offer_edits(inquiry, finding,
+                edits_to_find_by_name(inquiry, target, written, target.requests[i]->object->path));
   }
   if (dynamic.soname.empty() && !target.image->is_program() && !is_python_extension(target)) {
     warn(format("{} has no soname", name), "Whoever links to it by path gets that path in their DT_NEEDED.",

@@ -1,4 +1,5 @@
 #include "diagnose/causes/causes.hpp"
+#include "diagnose/edit_advice.hpp"
 #include "diagnose/wording.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -99,9 +100,7 @@ Finding versions_of_unneeded_library(const Inquiry& inquiry, const Fault& fault)
       format("DT_VERNEED asks it for {}, and no DT_NEEDED agrees, as happens when a tool removes or renames "
              "a dependency.",
              fault.version->name));
-  finding.fixes.push_back(
-      {"restore the dependency",
-       format("patchelf --add-needed {} {}", shell_quoted(library), inquiry.quoted(fault.object->path))});
+  offer_edits(inquiry, finding, {{Edit::Kind::AddNeeded, fault.object->path, std::string(library)}});
   append(finding.fixes, replacement_fixes(inquiry, fault.object->path));
   return finding;
 }

@@ -12,12 +12,12 @@ void explain(const Inquiry& inquiry, const std::string& path, const Image& image
                                         ? "has PF_X in its PT_GNU_STACK, most often because an assembly file "
                                           "lacks a .note.GNU-stack section"
                                         : "has no PT_GNU_STACK, which on this machine counts as asking"));
-  finding.fixes = {
-      {format(
-          "link {} with -Wl,-z,noexecstack, unless it really runs code on the stack, as nested functions do",
-          base_name(path))},
-      {"without rebuilding, on the same condition (patchelf 0.18 or later)",
-       "patchelf --clear-execstack " + inquiry.quoted(path)}};
+  finding.fixes = {{format(
+      "link {} with -Wl,-z,noexecstack, unless it really runs code on the stack, as nested functions do",
+      base_name(path))}};
+  finding.fixes.push_back({"without rebuilding, on the same condition",
+                           "ldwhy fix --clear-executable-stack " + inquiry.quoted(path)});
+  finding.edits = {{Edit::Kind::ClearExecutableStack, path}};
 }
 
 }  // namespace

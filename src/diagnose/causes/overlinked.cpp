@@ -1,4 +1,5 @@
 #include "diagnose/causes/causes.hpp"
+#include "diagnose/edit_advice.hpp"
 #include "diagnose/wording.hpp"
 #include "inventory/library_names.hpp"
 #include "support/format.hpp"
@@ -7,10 +8,12 @@
 namespace ldwhy {
 namespace {
 
-std::vector<Fix> removal_fixes(const Inquiry& inquiry, const LoadedObject& user, const std::string& name) {
-  return {{format("leave {} off the link of {}, or put -Wl,--as-needed before it", name, name_of(user))},
-          {"without rebuilding, unless it is wanted for its constructors or through dlsym",
-           format("patchelf --remove-needed {} {}", shell_quoted(name), inquiry.quoted(user.path))}};
+void offer_removal(const Inquiry& inquiry, Finding& finding, const LoadedObject& user,
+                   const std::string& name) {
+  finding.fixes.push_back(
+      {format("leave {} off the link of {}, or put -Wl,--as-needed before it", name, name_of(user))});
+  offer_edits(inquiry, finding, {{Edit::Kind::RemoveNeeded, user.path, name}},
+              "unless it is wanted for its constructors or through dlsym");
 }
 
 // It may be there for another file that is not linked to it, or as the way to its own dependencies.
@@ -39,7 +42,7 @@ Explanation overlinked(const Inquiry& inquiry, const MissingLibrary& missing) {
       format("{} needs {}, which is missing, but uses nothing from it", name_of(missing.user()), name));
   finding.root += ' ' + name;
   finding.evidence.emplace_back("Every symbol and version that it could have supplied is found without it.");
-  finding.fixes = removal_fixes(inquiry, missing.user(), name);
+  offer_removal(inquiry, finding, missing.user(), name);
   if (const Explanation variant = other_variant(inquiry, missing))
     append(finding.evidence, variant->evidence);
   append(finding.fixes, not_installed(inquiry, missing).fixes);
@@ -69,7 +72,7 @@ void audit_unused_dependencies(const Inquiry& inquiry, std::vector<Finding>& fin
     finding.root += ' ' + request->name;
     finding.evidence.emplace_back(
         "It will not load on a machine that lacks that library, or has another variant of it.");
-    finding.fixes = removal_fixes(inquiry, target, request->name);
+    offer_removal(inquiry, finding, target, request->name);
     findings.push_back(std::move(finding));
   }
 }

@@ -1,7 +1,7 @@
 #include "loader/search_path.hpp"
 
 #include "diagnose/causes/causes.hpp"
-#include "diagnose/run_path_advice.hpp"
+#include "diagnose/edit_advice.hpp"
 #include "diagnose/wording.hpp"
 #include "inventory/library_names.hpp"
 #include "support/format.hpp"
@@ -107,8 +107,7 @@ class Reasons {
       finding_.fixes.push_back({format("name it by its path, {}", inquiry_.files.shown(copy_))});
       return;
     }
-    append(finding_.fixes,
-           run_path_fixes(inquiry_, user_, run_path_entry_for(inquiry_, user_, folder_), replaced));
+    offer_run_path(inquiry_, finding_, user_, run_path_entry_for(inquiry_, user_, folder_), replaced);
   }
 
   bool lacks_soname_link() {
@@ -117,9 +116,9 @@ class Reasons {
     finding_.fixes.push_back({"make the soname link, as ldconfig or an install would",
                               format("ln -sf -- {} {}", shell_quoted(base_name(copy_)),
                                      inquiry_.quoted(join_path(folder_, request_.name)))});
-    if (!is_searched()) {
+    if (!is_searched() && !user_.path.empty()) {
       finding_.fixes.back().command +=
-          " && " + run_path_command(inquiry_, user_, run_path_entry_for(inquiry_, user_, folder_));
+          " && " + edit_command(inquiry_, {run_path_edit(inquiry_, user_, folder_)});
       say(format("The loader does not look in that folder for {} either.", name_of(user_)));
     } else if (!is_among(inquiry_.process.profile().default_directories) &&
                is_among(inquiry_.inventory.configured_folders())) {
@@ -134,7 +133,7 @@ class Reasons {
         format("{} is setuid, setgid or has capabilities, so the loader ignores LD_LIBRARY_PATH and the "
                "program's $ORIGIN.",
                name_of(inquiry_.process.program())));
-    finding_.fixes = run_path_fixes(inquiry_, user_, inquiry_.files.canonical(folder_));
+    offer_run_path(inquiry_, finding_, user_, inquiry_.files.canonical(folder_));
     return true;
   }
 
@@ -147,7 +146,7 @@ class Reasons {
                                 : "a shell or make has changed the dollar sign or what follows it";
       say(format("The {} of {} has the entry \"{}\" where {} was meant: {}.", tag_of(user_), name_of(user_),
                  entry, *meant, culprit));
-      finding_.fixes = run_path_fixes(inquiry_, user_, *meant, entry);
+      offer_run_path(inquiry_, finding_, user_, *meant, entry);
       finding_.fixes.front().advice += ", in single quotes, and with $$ in a Makefile";
       return true;
     }

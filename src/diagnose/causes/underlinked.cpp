@@ -1,7 +1,7 @@
 #include "diagnose/archive_trail.hpp"
 #include "diagnose/causes/causes.hpp"
+#include "diagnose/edit_advice.hpp"
 #include "diagnose/providers.hpp"
-#include "diagnose/run_path_advice.hpp"
 #include "diagnose/wording.hpp"
 #include "inventory/library_names.hpp"
 #include "loader/search_path.hpp"
@@ -95,23 +95,21 @@ Fix relink_fix(const LoadedObject& user, const std::string& flags, const std::ve
 void add_fixes(const Inquiry& inquiry, const LoadedObject& user, const std::vector<Provider>& providers,
                const std::vector<std::string>& archives, Finding& finding) {
   std::vector<std::string> flags;
-  std::vector<std::string> commands;
-  std::string additions;
+  std::vector<Edit> edits;
   std::vector<std::string> entries;
   for (const Provider& provider : providers) {
     flags.push_back(link_flag(inquiry, provider));
-    additions += format("--add-needed {} ", shell_quoted(provider.name()));
+    edits.push_back({Edit::Kind::AddNeeded, user.path, std::string(provider.name())});
     if (provider.image && !provider.loaded && !is_reachable(inquiry, user, provider)) {
-      add_once(entries, run_path_entry_for(inquiry, user, std::string(directory_of(provider.path))));
+      const Edit edit = run_path_edit(inquiry, user, directory_of(provider.path));
+      add_once(entries, edit.value);
+      add_once(edits, edit);
     }
   }
   if (has(flags, "-lstdc++"))
     finding.fixes.push_back(
         {format("link {} with the C++ driver (g++, not gcc), which adds -lstdc++", name_of(user))});
-  if (!entries.empty()) {
-    flags.push_back(shell_quoted("-Wl,-rpath," + join(entries, ":")));
-    commands.push_back(run_path_command(inquiry, user, join(entries, ":")));
-  }
+  if (!entries.empty()) flags.push_back(shell_quoted("-Wl,-rpath," + join(entries, ":")));
   finding.fixes.push_back(relink_fix(user, join(flags, " "), archives));
   if (archives.size() == 1 && providers.size() == 1 && providers[0].image &&
       !is_toolchain_runtime(providers[0].name())) {
@@ -119,10 +117,7 @@ void add_fixes(const Inquiry& inquiry, const LoadedObject& user, const std::vect
         {format("build {0} without {1}, if that is optional (look for a switch such as --disable-{1})",
                 link_name(archives[0]), short_name(providers[0]))});
   }
-  if (std::ranges::all_of(providers, &Provider::image)) {
-    commands.push_back(format("patchelf {}{}", additions, inquiry.quoted(user.path)));
-    finding.fixes.push_back({"without rebuilding", join(commands, " && ")});
-  }
+  if (std::ranges::all_of(providers, &Provider::image)) offer_edits(inquiry, finding, std::move(edits));
 }
 
 }  // namespace

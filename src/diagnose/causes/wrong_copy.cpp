@@ -1,5 +1,5 @@
 #include "diagnose/causes/causes.hpp"
-#include "diagnose/run_path_advice.hpp"
+#include "diagnose/edit_advice.hpp"
 #include "diagnose/wording.hpp"
 #include "inventory/library_names.hpp"
 #include "loader/search_path.hpp"
@@ -61,9 +61,8 @@ void add_fixes(const Inquiry& inquiry, const LoadedObject& user, const LoadedObj
                                     name_of(first_in_chain(user)), name_of(opener))});
   } else {
     const LoadedObject& chooser = choice.rule_owner ? *choice.rule_owner : *winner.first_request->requester;
-    append(finding.fixes,
-           run_path_fixes(inquiry, chooser,
-                          run_path_entry_for(inquiry, chooser, std::string(directory_of(loser.path)))));
+    offer_run_path(inquiry, finding, chooser,
+                   run_path_entry_for(inquiry, chooser, std::string(directory_of(loser.path))));
   }
   if (const auto package = inquiry.owner(winner.path)) {
     finding.fixes.push_back(

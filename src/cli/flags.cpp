@@ -1,0 +1,7 @@
+#include "cli/commands.hpp"
+
+namespace ldwhy {
+
+std::unique_ptr<Command> make_flags_command() { return nullptr; }
+
+}  // namespace ldwhy
