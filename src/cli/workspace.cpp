@@ -54,7 +54,8 @@ std::string find_program(const std::string& typed, const System& system) {
 CheckSettings check_settings(const Options& options, const System& system) {
   CheckSettings settings{.host = options.host.empty() ? "" : find_program(options.host, system),
                          .earlier_openings = {},
-                         .audit = options.audit};
+                         .audit = options.audit,
+                         .python = options.python.empty() ? "" : find_program(options.python, system)};
   for (const auto& [typed, global] : options.earlier_files) {
     const std::string path = system.files.from_user_path(has_slash(typed) ? typed : "./" + typed);
     // A bare name that is not a file here is searched for, as dlopen would.

@@ -9,6 +9,9 @@ struct CheckSettings {
   std::string host;
   std::vector<Opening> earlier_openings;
   bool audit = false;
+  std::string python{};  // An interpreter, or its environment.
+  // The files come from a package that is not installed, so what it requires may be absent.
+  bool judges_package = false;
 };
 
 // The process that a file is judged in, and what was assumed in order to choose it.
@@ -23,6 +26,8 @@ class Checker {
   // Throws UsageError if the host or an earlier opening cannot be used.
   Checker(const Inventory& inventory, CheckSettings settings);
 
+  const CheckSettings& settings() const { return settings_; }
+  const Inventory& inventory() const { return inventory_; }
   const System& system() const { return inventory_.system; }
   // These throw UsageError if the file is absent, unreadable or not a regular file.
   Plan plan_for(const std::string& path, Depth depth) const;

@@ -63,15 +63,22 @@ std::string Package::upgrade_command() const {
   return (manager == Manager::Conda ? "conda update " : "pip install --upgrade ") + shell_quoted(name);
 }
 
+std::vector<Package> packages_recorded_in(const FileTree& files, const std::string& folder, Manager manager) {
+  std::vector<Package> packages;
+  const auto entries = files.list(folder);
+  for (const DirectoryEntry& entry : *entries) {
+    if (auto package = package_from_entry(folder, entry.name, manager))
+      packages.push_back(std::move(*package));
+  }
+  return packages;
+}
+
 const std::vector<Owners::Manifest>& Owners::manifests(const std::string& folder, Manager manager) const {
   return manifests_.get(folder, [&] {
     std::vector<Manifest> found;
-    const auto entries = files_.list(folder);
-    for (const DirectoryEntry& entry : *entries) {
-      if (auto package = package_from_entry(folder, entry.name, manager)) {
-        FileContent content = *files_.read(package->manifest);
-        found.push_back({std::move(*package), std::move(content)});
-      }
+    for (Package& package : packages_recorded_in(files_, folder, manager)) {
+      FileContent content = *files_.read(package.manifest);
+      found.push_back({std::move(package), std::move(content)});
     }
     return found;
   });

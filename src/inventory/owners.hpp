@@ -21,6 +21,10 @@ struct Package {
   std::string upgrade_command() const;
 };
 
+// By the names of the records in site-packages, conda-meta or dpkg's folder.
+std::vector<Package> packages_recorded_in(const FileTree& files, const std::string& folder,
+                                          Package::Manager manager);
+
 // Which package a file came from, by dpkg's database, wheels' RECORD files and conda-meta.
 class Owners {
  public:
