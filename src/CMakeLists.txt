@@ -1,3 +1,5 @@
+option(LDWHY_ARCHIVES "Read wheels, packages and images, with libarchive" ON)
+
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -16,6 +18,17 @@ target_include_directories(ldwhy_core SYSTEM PUBLIC ${fmt_headers})
 target_compile_definitions(ldwhy_core PUBLIC _FILE_OFFSET_BITS=64)
 target_link_libraries(ldwhy_core PUBLIC Threads::Threads PRIVATE nlohmann_json::nlohmann_json ${IBERTY_LIBRARY}
                       ${UTF8PROC_LIBRARY})
+
+# Static, so that only the formats in use are linked, and so that --wrap reaches its calls.
+if(LDWHY_ARCHIVES)
+  foreach(name archive zstd lzma bz2 z nettle)
+    find_library(${name}_LIBRARY lib${name}.a REQUIRED)
+    target_link_libraries(ldwhy_core PRIVATE ${${name}_LIBRARY})
+  endforeach()
+  target_link_options(ldwhy_core INTERFACE LINKER:--wrap=nl_langinfo)
+endif()
+set_source_files_properties(files/archive_reader.cpp PROPERTIES COMPILE_DEFINITIONS
+                            LDWHY_ARCHIVES=$<BOOL:${LDWHY_ARCHIVES}>)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ldwhy ${cli_sources})

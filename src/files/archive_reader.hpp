@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+
+#include "files/memory_tree.hpp"
+
+struct archive;
+
+namespace ldwhy {
+
+// A package on this machine's disk, open for reading by several threads.
+class ArchiveFile {
+ public:
+  // Throws UsageError.
+  explicit ArchiveFile(const std::string& typed_path);
+  ArchiveFile(const ArchiveFile&) = delete;
+  ArchiveFile& operator=(const ArchiveFile&) = delete;
+  ~ArchiveFile();
+
+  std::string path;
+  int descriptor;
+  uint64_t size = 0;
+};
+
+// A tar may be compressed with gzip, bzip2, xz or zstd.
+enum class ArchiveFormat : uint8_t { Zip, Tar, Ar };
+enum class MemberKind : uint8_t { File, Directory, Symlink, HardLink, Special };
+
+struct MemberHeader {
+  std::string name;
+  MemberKind kind = MemberKind::File;
+  std::string target{};
+  uint64_t size = 0;
+  FileAttributes attributes{};
+};
+
+// Goes through an archive once, member by member. Throws FormatError where it is damaged.
+class ArchiveReader {
+ public:
+  struct Block {
+    uint64_t offset = 0;
+    std::string_view bytes;
+  };
+
+  ArchiveReader(const ArchiveFile& file, ArchiveFormat format);
+  // Reads the current member of `outer` as a tar.
+  explicit ArchiveReader(ArchiveReader* outer);
+
+  // Skips what is left of the current member.
+  std::optional<MemberHeader> next_member();
+  // Valid until the next call. A sparse member has gaps between its blocks.
+  std::optional<Block> next_block();
+  // The block that next_block will return, or nothing.
+  std::string_view peek();
+
+ private:
+  struct Source;
+
+  void open(ArchiveFormat format);
+  [[noreturn]] void fail() const;
+
+  std::shared_ptr<Source> source_;
+  std::shared_ptr<archive> archive_;
+  std::string member_;
+  std::optional<Block> peeked_;
+  bool member_ended_ = false;
+};
+
+// Whether a file that starts so is a tar, or is compressed as one could be.
+bool may_be_tar(std::string_view head);
+
+}  // namespace ldwhy

@@ -1,0 +1,151 @@
+#include "packages/deb_assumptions.hpp"
+
+#include <set>
+
+#include "inventory/library_names.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+std::string letters_and_digits(std::string_view text) {
+  std::string kept = lowercase(text);
+  std::erase_if(kept, [](char c) { return !is_lower(c) && !is_digit(c); });
+  return kept;
+}
+
+// Debian names a library's package after its soname: libfoo.so.2 is in libfoo2, or libfoo2t64.
+bool is_named_after(std::string_view package, std::string_view soname) {
+  const std::string name = letters_and_digits(package);
+  const std::string wanted = letters_and_digits(replace_all(soname, ".so", ""));
+  return name.starts_with(wanted) && (name.size() == wanted.size() || !is_digit(name[wanted.size()]) ||
+                                      !is_digit(wanted.back()) || package.ends_with("-0"));
+}
+
+bool is_for_another_major(std::string_view package, std::string_view soname) {
+  const std::string name = letters_and_digits(package);
+  const std::string stem = "lib" + letters_and_digits(link_name(soname));
+  return name.starts_with(stem) && parse_number(name.substr(stem.size())) && !is_named_after(package, soname);
+}
+
+bool may_hold_code(std::string_view package) {
+  return !package.starts_with("fonts-") && !package.ends_with("-data") && !package.ends_with("-doc") &&
+         !package.ends_with("-common");
+}
+
+class Assumer {
+ public:
+  Assumer(const OpenPackage& package, const std::vector<Target>& targets) : package_(package) {
+    for (const Target& target : targets) {
+      for (const Finding& finding : target.findings) {
+        if (lacks_library(finding)) missing_.insert(finding.missing);
+      }
+    }
+  }
+
+  void reconsider(Finding& finding) const {
+    if (lacks_library(finding)) {
+      reconsider_library(finding);
+    } else if (lacks_host(finding)) {
+      const auto hosts = absent_where([](const std::string& name) { return !name.starts_with("lib"); });
+      if (hosts.empty()) return;
+      const std::string what = format("the symbols that {} leaves open are", base_name(finding.object));
+      assume(finding, Confidence::Likely, what, hosts);
+    }
+  }
+
+ private:
+  bool is_own_error(const Finding& finding) const {
+    return finding.severity == Severity::Error && is_within(finding.object, package_.archive);
+  }
+
+  // One that the package holds itself is merely misplaced, and no dependency would help.
+  bool lacks_library(const Finding& finding) const {
+    const auto is_it = [&](const std::string& member) {
+      return base_name(member).starts_with(finding.missing);
+    };
+    return is_own_error(finding) && is_shared_library_name(finding.missing) && !has_slash(finding.missing) &&
+           std::ranges::none_of(package_.members, is_it);
+  }
+
+  // A plugin lies in a folder of its host's, where a library for all lies in one of the loader's.
+  bool lacks_host(const Finding& finding) const {
+    const std::string_view folder = base_name(directory_of(finding.object));
+    const bool is_public = folder.starts_with("lib") ? folder.size() <= 5 : contains(folder, "-linux-");
+    return is_own_error(finding) &&
+           (finding.cause == Cause::Unexplained || finding.cause == Cause::NeverDefined) &&
+           !finding.symbols.empty() && is_shared_library_name(base_name(finding.object)) && !is_public;
+  }
+
+  template <class Predicate>
+  std::vector<std::string> absent_where(const Predicate& predicate) const {
+    std::vector<std::string> names;
+    for (const std::string& name : package_.absent.required) {
+      if (may_hold_code(name) && predicate(name)) add_once(names, name);
+    }
+    return names;
+  }
+
+  void reconsider_library(Finding& finding) const {
+    const std::string soname = finding.missing;
+    for (const auto* names : {&package_.absent.required, &package_.absent.optional}) {
+      for (const std::string& name : *names) {
+        if (is_named_after(name, soname)) return assume(finding, Confidence::Proven, soname + " is", {name});
+      }
+    }
+    const auto possible =
+        absent_where([&](const std::string& name) { return !is_for_another_major(name, soname); });
+    const auto unclaimed = absent_where([&](const std::string& name) {
+      return has(possible, name) && std::ranges::none_of(missing_, [&](const std::string& other) {
+               return is_named_after(name, other);
+             });
+    });
+    if (!unclaimed.empty()) return assume(finding, Confidence::Likely, soname + " is", unclaimed);
+    if (!possible.empty()) {
+      // libssl3 holds libcrypto.so.3 too, so this is no proof.
+      finding.severity = Severity::Warning;
+      finding.confidence = Confidence::Likely;
+    }
+    finding.evidence.push_back(
+        possible.empty()
+            ? "No dependency that the package declares and this system lacks would bring it."
+            : format("The package also depends on {}, absent here and named after other libraries.",
+                     list_of(possible)));
+    finding.fixes.insert(
+        finding.fixes.begin(),
+        {format("add the package that holds {} to Depends, as dpkg-shlibdeps would", soname)});
+  }
+
+  static void assume(Finding& finding, Confidence confidence, const std::string& what,
+                     const std::vector<std::string>& dependencies) {
+    const std::string message =
+        format("{} taken to come from {}{}, which the package declares and this system lacks", what,
+               dependencies.size() > 1 ? "one of " : "", list_of(dependencies));
+    finding = {.severity = Severity::Note,
+               .cause = Cause::Assumption,
+               .confidence = confidence,
+               .message = message,
+               .root = message};
+  }
+
+  const OpenPackage& package_;
+  std::set<std::string> missing_;
+};
+
+}  // namespace
+
+void assume_absent_dependencies(const OpenPackage& package, std::vector<Target>& targets) {
+  const Assumer assumer(package, targets);
+  for (Target& target : targets) {
+    const auto errors = [&] {
+      return std::ranges::count(target.findings, Severity::Error, &Finding::severity);
+    };
+    const bool had_errors = errors() > 0;
+    for (Finding& finding : target.findings) assumer.reconsider(finding);
+    if (had_errors && errors() == 0) target.verdict = Verdict::Loads;
+  }
+}
+
+}  // namespace ldwhy

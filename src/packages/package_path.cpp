@@ -1,0 +1,66 @@
+#include "packages/package_path.hpp"
+
+#include <cerrno>
+
+#include "files/archive_reader.hpp"
+#include "formats/elf_file.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+constexpr size_t kTarBlock = 512;
+
+std::optional<PackageFormat> format_by_name(std::string_view name) {
+  if (name.ends_with(".whl")) return PackageFormat::Wheel;
+  if (name.ends_with(".conda")) return PackageFormat::Conda;
+  if (name.ends_with(".deb") || name.ends_with(".udeb")) return PackageFormat::Deb;
+  for (const std::string_view ending : {".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst"}) {
+    if (name.ends_with(ending)) return PackageFormat::Tarball;
+  }
+  return std::nullopt;
+}
+
+std::optional<PackageFormat> format_of(const FileTree& disk, const std::string& path) {
+  const auto head = disk.read_head(path, kTarBlock);
+  if (has_elf_magic(*head)) return std::nullopt;
+  if (const auto named = format_by_name(path)) return named;
+  if (head->starts_with("!<arch>\ndebian-binary")) return PackageFormat::Deb;
+  // Whatever is called a library is left to the loader to refuse.
+  if (may_be_tar(*head) && !contains(base_name(path), ".so")) return PackageFormat::Tarball;
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<PackagePath> find_package(const FileTree& disk, const std::string& typed) {
+  std::string archive = typed;
+  auto status = disk.status(archive);
+  while (status.error == ENOTDIR && has_slash(archive)) {
+    archive.resize(archive.rfind('/'));
+    status = disk.status(archive);
+  }
+  if (!status || status->kind != FileKind::Regular) return std::nullopt;
+  const auto format = format_of(disk, archive);
+  if (!format) return std::nullopt;
+  return PackagePath{archive, *format, archive != without_trailing_slashes(typed)};
+}
+
+std::vector<std::string> packages_in(const FileTree& disk, const std::string& folder) {
+  std::vector<std::string> paths;
+  const auto entries = disk.list(folder);
+  for (const DirectoryEntry& entry : *entries) {
+    // A tarball in a folder is mostly source code, unless the folder is one of a conda channel's.
+    const bool is_old_conda =
+        entry.name.ends_with(".tar.bz2") && disk.exists(join_path(folder, "repodata.json"));
+    const bool is_package =
+        format_by_name(entry.name).value_or(PackageFormat::Tarball) != PackageFormat::Tarball;
+    if (entry.kind == FileKind::Regular && (is_package || is_old_conda)) {
+      paths.push_back(join_path(folder, entry.name));
+    }
+  }
+  return paths;
+}
+
+}  // namespace ldwhy

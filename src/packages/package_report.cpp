@@ -1,0 +1,62 @@
+#include "packages/package_report.hpp"
+
+#include "packages/deb_assumptions.hpp"
+#include "packages/platform_tag.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+// A member can be asked about by its path, but no tool can edit it there.
+void drop_commands_that_edit_members(const OpenPackage& package, Finding& finding) {
+  const auto edits_member = [&](const Fix& fix) {
+    return contains(fix.command, package.archive + '/') && !fix.command.starts_with("ldwhy check ") &&
+           !fix.command.starts_with("ldwhy tree ");
+  };
+  if (std::ranges::all_of(finding.fixes, edits_member)) {
+    for (Fix& fix : finding.fixes) fix.advice = "before packaging, " + fix.advice;
+  } else {
+    std::erase_if(finding.fixes, edits_member);
+  }
+  finding.edits.clear();
+}
+
+void add_notes(const OpenPackage& package, Target& target) {
+  constexpr size_t kMostNotes = 20;
+  for (size_t i = 0; i < std::min(package.notes.size(), kMostNotes); ++i) {
+    const std::string& note = package.notes[i];
+    target.findings.push_back(
+        {.severity = Severity::Note, .cause = Cause::Assumption, .message = note, .root = note});
+  }
+}
+
+}  // namespace
+
+void judge_as_packaged(const OpenPackage& package, const Checker& checker, Report& report) {
+  if (package.kind == OpenPackage::Kind::Wheel) hold_to_platform_tags(package, checker, report.targets);
+  if (package.kind == OpenPackage::Kind::Deb) assume_absent_dependencies(package, report.targets);
+  for (Target& target : report.targets) {
+    for (Finding& finding : target.findings) {
+      drop_commands_that_edit_members(package, finding);
+      // Two packages put different files at one path.
+      if (finding.severity != Severity::Note && !finding.root.empty()) finding.root += '\n' + package.archive;
+    }
+    // The notes are about the whole package, and an image has thousands of files.
+    if (&target == report.targets.data() || target.verdict != Verdict::Loads) add_notes(package, target);
+    std::ranges::stable_sort(target.findings, std::greater(), &Finding::severity);
+  }
+}
+
+Target damaged_package(const std::string& typed, std::string_view damage) {
+  return {.path = typed,
+          .verdict = Verdict::Fails,
+          .findings = {{.cause = Cause::DamagedFile,
+                        .message = format("{} cannot be installed: {}", base_name(typed), damage),
+                        .object = typed,
+                        .fixes = {{"download or build the package again"}},
+                        .root = typed}}};
+}
+
+}  // namespace ldwhy

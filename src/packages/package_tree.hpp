@@ -1,0 +1,35 @@
+#pragma once
+
+#include "files/memory_tree.hpp"
+
+namespace ldwhy {
+
+// A system with one package installed in it. The user knows a member as `a.whl/pkg/ext.so`, wherever it went.
+class PackageTree final : public MemoryTree {
+ public:
+  explicit PackageTree(const FileTree& system) : MemoryTree(&system) {}
+  // A root file system, empty so far, that is known by the name of its archive. Files on `disk` can still be
+  // named, as with any --root.
+  static std::unique_ptr<PackageTree> as_root(const FileTree& disk, const std::string& archive);
+
+  // The package's files in `folder` are known as lying in `typed`.
+  void label(const std::string& folder, const std::string& typed);
+  void set_working_directory(const std::string& folder) { working_directory_ = folder; }
+
+  std::string working_directory() const override;
+  std::string from_user_path(const std::string& path) const override;
+  std::string to_user_path(const std::string& path) const override;
+
+ private:
+  struct Label {
+    std::string folder;
+    std::string typed;
+  };
+  bool belongs_to_package(const std::string& path) const;
+
+  std::vector<Label> labels_;
+  std::string working_directory_;
+  std::vector<std::unique_ptr<FileTree>> trees_below_;
+};
+
+}  // namespace ldwhy

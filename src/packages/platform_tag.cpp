@@ -1,0 +1,294 @@
+#include "packages/platform_tag.hpp"
+
+#include <set>
+
+#include "inventory/export_index.hpp"
+#include "inventory/library_names.hpp"
+#include "inventory/releases.hpp"
+#include "loader/simulate.hpp"
+#include "packages/platform_policy.hpp"
+#include "support/demangle.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+// A wheel must keep every tag that it bears, so of each C library the oldest counts.
+std::vector<PlatformPolicy> strictest_policies(const std::vector<std::string>& tags) {
+  std::vector<PlatformPolicy> policies;
+  for (const std::string& tag : tags) {
+    const auto policy = PlatformPolicy::of_tag(tag);
+    if (!policy) continue;
+    const auto rival = std::ranges::find_if(policies, [&](const PlatformPolicy& known) {
+      return known.libc == policy->libc && known.machine == policy->machine;
+    });
+    if (rival == policies.end()) {
+      policies.push_back(*policy);
+    } else if (policy->glibc_minor < rival->glibc_minor) {
+      *rival = *policy;
+    }
+  }
+  return policies;
+}
+
+struct NativeFile {
+  Target* target;
+  std::string path;
+  const Image* image;
+
+  std::string_view name() const { return base_name(path); }
+};
+
+// The symbols that it takes from other files, where `is_wanted(name, version)` holds.
+template <class Predicate>
+std::vector<SymbolName> imports_where(const Image& image, const Predicate& is_wanted) {
+  const auto collect = [&] {
+    std::set<uint32_t> indices;
+    for (const Reference& reference : image.references(ReferenceFilter::ThatCanFail).list)
+      indices.insert(reference.symbol);
+    std::vector<SymbolName> symbols;
+    for (const uint32_t index : indices) {
+      const std::string_view name = image.dynamic->symbols.name_at(index);
+      const Version* version = image.dynamic->versions.of_symbol(index);
+      if (!is_wanted(name, version)) continue;
+      symbols.push_back({std::string(name), demangle(name), std::string(version ? version->name : "")});
+    }
+    return symbols;
+  };
+  return image.architecture ? unless_damaged(collect) : std::vector<SymbolName>();
+}
+
+// One wheel against one tag.
+class TagAudit {
+ public:
+  TagAudit(const OpenPackage& wheel, const Checker& checker, PlatformPolicy policy)
+      : wheel_(wheel), checker_(checker), policy_(std::move(policy)) {
+    for (const std::string& member : wheel.members) bundled_.insert(base_name(member));
+  }
+
+  void run(std::vector<NativeFile> files) {
+    const auto is_foreign = [&](const NativeFile& file) {
+      return file.image->architecture && file.image->architecture->name != policy_.machine;
+    };
+    // Beside files for the tag's machine, those for another are helpers or test data.
+    if (std::ranges::all_of(files, is_foreign)) {
+      for (const NativeFile& file : files) report_machine(file);
+      return;
+    }
+    std::erase_if(files, [&](const NativeFile& file) { return is_foreign(file) || !file.image->dynamic; });
+    if (!policy_.libc) return;
+    for (const NativeFile& file : files) {
+      bundled_.insert(file.image->dynamic->soname);
+      for (const Version* version : forbidden_versions(file)) forbidden_anywhere_.insert(version->name);
+    }
+    for (const NativeFile& file : files) {
+      if (linked_libc(*file.image).value_or(*policy_.libc) != policy_.libc) {
+        report_libc(file);
+        continue;
+      }
+      check_versions(file);
+      check_libraries(file);
+      check_symbols(file);
+      check_processor(file);
+    }
+  }
+
+ private:
+  Finding& report(const NativeFile& file, std::string_view fault, std::string message) const {
+    return file.target->findings.emplace_back(Finding{.cause = Cause::PlatformTag,
+                                                      .message = std::move(message),
+                                                      .object = file.target->path,
+                                                      .chain = {file.target->path},
+                                                      .root = format("{} {}", policy_.tag, fault)});
+  }
+
+  void report_machine(const NativeFile& file) const {
+    const std::string_view machine = file.image->architecture->name;
+    report(file, "machine",
+           format("{} is for {}, but the wheel is tagged {}", file.name(), machine, policy_.tag))
+        .fixes = {{format("build it for {}, or tag the wheel for {}", policy_.machine, machine)}};
+  }
+
+  void report_libc(const NativeFile& file) const {
+    const bool is_musl = policy_.libc == Libc::Glibc;
+    Finding& finding = report(file, "libc",
+                              format("{} is linked to {}, but the wheel is tagged {}", file.name(),
+                                     is_musl ? "musl" : "glibc", policy_.tag));
+    finding.fixes = {{format("build it in the {} image", policy_.tag)},
+                     {format("tag the wheel {}", is_musl ? "musllinux" : "manylinux")}};
+  }
+
+  // Highest first.
+  std::vector<const Version*> forbidden_versions(const NativeFile& file) const {
+    std::vector<const Version*> versions;
+    for (const Version& version : file.image->dynamic->versions.needed()) {
+      if (version.weak || bundled_.contains(version.file) || !policy_.allows_library(version.file)) continue;
+      if (!policy_.allows_version(version.name)) versions.push_back(&version);
+    }
+    std::ranges::stable_sort(versions, [](const Version* left, const Version* right) {
+      return compare_naturally(left->name, right->name) > 0;
+    });
+    return versions;
+  }
+
+  void check_versions(const NativeFile& file) const {
+    const auto versions = forbidden_versions(file);
+    if (versions.empty()) return;
+    std::vector<std::string> highest;
+    std::vector<std::string> evidence;
+    std::vector<SymbolName> symbols;
+    std::set<std::string> ceilings;
+    for (const Version* version : versions) {
+      const std::string ceiling = policy_.ceiling_for(version->name);
+      if (ceilings.insert(ceiling).second) highest.emplace_back(version->name);
+      const auto askers = imports_where(
+          *file.image, [&](std::string_view /*name*/, const Version* asked) { return asked == version; });
+      std::vector<std::string> names;
+      for (const SymbolName& symbol : askers) add_once(names, demangle_name_only(symbol.name));
+      if (!names.empty()) evidence.push_back(format("{} is asked for by {}.", version->name, list_of(names)));
+      append(symbols, askers);
+    }
+    Finding& finding =
+        report(file, "versions",
+               format("{} needs {}, which {} does not allow", file.name(), list_of(highest), policy_.tag));
+    ceilings.erase("");
+    if (!ceilings.empty()) {
+      evidence.insert(evidence.begin(), format("pip installs it on systems that go up to {} only.",
+                                               list_of({ceilings.begin(), ceilings.end()})));
+    }
+    finding.missing = highest[0];
+    finding.symbols = std::move(symbols);
+    finding.evidence = std::move(evidence);
+    finding.fixes = {{format("build the wheel in the {} image", policy_.tag)}};
+    std::optional<PlatformPolicy> fitting = policy_;
+    for (const std::string_view version : forbidden_anywhere_) {
+      if (fitting) fitting = fitting->first_allowing(version);
+    }
+    if (fitting)
+      finding.fixes.push_back({format("tag it {}, the oldest that allows its versions", fitting->tag)});
+  }
+
+  // The file that answers `name` on this system, if any does.
+  std::optional<Attempt> answer_to(const NativeFile& file, std::string_view name) const {
+    const auto process = simulate(checker_.system(), checker_.plan_for(file.path, Depth::Scan).scenario);
+    const LoadedObject* found = process->find_by_name(name);
+    if (!found) return std::nullopt;
+    return Attempt{.path = found->path, .image = found->image};
+  }
+
+  void check_libraries(const NativeFile& file) const {
+    for (const Dependency& dependency : file.image->dynamic->dependencies) {
+      const std::string_view name = dependency.name;
+      if (dependency.kind != Dependency::Kind::Needed || policy_.allows_library(name)) continue;
+      if (!is_absolute(name) && bundled_.contains(base_name(name))) continue;
+      const auto answer = answer_to(file, name);
+      if (const std::string excuse = excuse_for(file, name, answer); !excuse.empty()) {
+        Finding& note = report(file, name, format("{} is outside {}, and {}", name, policy_.tag, excuse));
+        note.severity = Severity::Note;
+        continue;
+      }
+      Finding& finding = report(file, name,
+                                format("{} needs {}, which {} does not provide and the wheel does not hold",
+                                       file.name(), name, policy_.tag));
+      finding.missing = name;
+      if (answer) {
+        finding.symbols =
+            imports_where(*file.image, [&](std::string_view symbol, const Version* /*version*/) {
+              return exports(*answer->image, symbol);
+            });
+        finding.evidence.push_back(format("Here it is found as {}; other systems need not have it.",
+                                          wheel_.files->shown(answer->path)));
+      }
+      if (library_stem(name) == "python" || library_stem(name) == "python3") {
+        finding.fixes = {
+            {"do not link to libpython: the interpreter supplies its symbols (in CMake, Python::Module)"}};
+      } else if (answer && finding.symbols.empty()) {
+        finding.fixes = {{format("it uses no symbol of {}: link it with -Wl,--as-needed", name)}};
+      } else {
+        finding.fixes = {{"bundle it in the wheel", "auditwheel repair " + shell_quoted(wheel_.archive)},
+                         {"link it statically, or require a package that provides it"}};
+      }
+    }
+  }
+
+  // Why a library that is neither allowed nor bundled can be expected all the same. Empty if it cannot.
+  std::string excuse_for(const NativeFile& file, std::string_view name,
+                         const std::optional<Attempt>& answer) const {
+    if (is_gpu_driver(name)) return "comes with the GPU's driver";
+    if (answer) {
+      const bool is_in_environment = is_within(wheel_.files->canonical(answer->path), wheel_.folder);
+      return is_in_environment ? "comes from another Python package" : "";
+    }
+    const bool is_reported = std::ranges::any_of(file.target->findings, [&](const Finding& finding) {
+      return finding.severity == Severity::Error && finding.missing == name;
+    });
+    return is_reported ? "" : "is left to a declared dependency";
+  }
+
+  void check_symbols(const NativeFile& file) const {
+    for (const std::string_view library : {"libz.so.1", "libc.so.6"}) {
+      if (!file.image->dynamic->needs(library) || bundled_.contains(library)) continue;
+      auto symbols = imports_where(*file.image, [&](std::string_view name, const Version* version) {
+        return !policy_.allows_symbol(library, name) && (!version || policy_.allows_version(version->name));
+      });
+      if (symbols.empty()) continue;
+      Finding& finding = report(file, library,
+                                format("{} uses {}, which not every {} of {} exports", file.name(),
+                                       symbols[0].name, library, policy_.tag));
+      finding.missing = library;
+      finding.symbols = std::move(symbols);
+      finding.fixes = {
+          {format("do without {}, or build the wheel for a newer tag", finding.symbols[0].name)}};
+    }
+  }
+
+  void check_processor(const NativeFile& file) const {
+    const auto level = std::bit_width(file.image->notes.x86_levels_needed);
+    if (level <= 1) return;
+    report(file, "processor",
+           format("{} is marked as needing x86-64-v{}, and {} promises any x86-64 processor", file.name(),
+                  level, policy_.tag))
+        .fixes = {{"compile it with -march=x86-64, and choose faster code at run time"}};
+  }
+
+  const OpenPackage& wheel_;
+  const Checker& checker_;
+  PlatformPolicy policy_;
+  std::set<std::string_view> bundled_;
+  std::set<std::string_view> forbidden_anywhere_;
+};
+
+// An extension module is tied to one platform, whatever else may lie in a pure wheel.
+void warn_of_extensions_in_pure_wheel(const std::vector<NativeFile>& files) {
+  for (const NativeFile& file : files) {
+    if (!contains(file.name(), ".cpython-") && !contains(file.name(), ".abi3.")) continue;
+    file.target->findings.push_back(
+        {.severity = Severity::Warning,
+         .cause = Cause::PlatformTag,
+         .message =
+             format("{} is an extension module, but the wheel is tagged for any platform", file.name()),
+         .object = file.target->path,
+         .fixes =
+             {{"declare the extension to the build backend, so that it tags the wheel for this platform"}},
+         .root = "any"});
+  }
+}
+
+}  // namespace
+
+void hold_to_platform_tags(const OpenPackage& wheel, const Checker& checker, std::vector<Target>& targets) {
+  std::vector<NativeFile> files;
+  for (Target& target : targets) {
+    std::string path = wheel.files->from_user_path(target.path);
+    const Image* image = *checker.system().images.open(path);
+    if (image && image->elf) files.push_back({&target, std::move(path), image});
+  }
+  if (has(wheel.platform_tags, "any")) warn_of_extensions_in_pure_wheel(files);
+  for (PlatformPolicy& policy : strictest_policies(wheel.platform_tags)) {
+    TagAudit(wheel, checker, std::move(policy)).run(files);
+  }
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,40 @@
+#include "packages/tarball.hpp"
+
+#include "support/errors.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+bool may_be_layer(const MemberHeader& header, ArchiveReader& reader) {
+  const std::string name = without_dots(header.name);
+  return header.kind == MemberKind::File && (is_within(name, "blobs") || split(name, "/").size() <= 2) &&
+         may_be_tar(reader.peek());
+}
+
+Tarball::Layer read_layer(Unpacker& unpacker, ArchiveReader& reader) {
+  try {
+    return {unpacker.read_inner_tar(reader)};
+  } catch (const FormatError& error) {
+    return {{}, error.what()};  // It matters only if a manifest names this member.
+  }
+}
+
+}  // namespace
+
+Tarball::Tarball(Unpacker& unpacker) {
+  for (ArchiveReader reader(unpacker.file, ArchiveFormat::Tar); auto header = reader.next_member();) {
+    std::optional<Layer> layer;
+    if (may_be_layer(*header, reader)) {
+      layer = read_layer(unpacker, reader);
+      *header = {.name = header->name, .kind = MemberKind::Special};
+    }
+    members.push_back(unpacker.read_member(reader, std::move(*header)));
+    if (!layer) continue;
+    members.back().kind = MemberKind::File;
+    layers[members.back().name] = std::move(*layer);
+  }
+}
+
+}  // namespace ldwhy
