@@ -3,6 +3,7 @@
 #include <atomic>
 #include <set>
 
+#include "files/mapping.hpp"
 #include "files/walk.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
@@ -116,6 +117,7 @@ Report check_paths(const Checker& checker, const std::vector<std::string>& paths
       report.problems.push_back(std::move(job.problem));
     }
   }
+  append(report.problems, take_shrunken_files());
   return report;
 }
 

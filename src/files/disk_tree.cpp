@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/xattr.h>
@@ -10,9 +9,10 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cerrno>
 #include <climits>
+
+#include "files/mapping.hpp"
 
 namespace ldwhy {
 namespace {
@@ -72,17 +72,6 @@ class OpenFile {
   IoResult<FileStatus> status_;
 };
 
-std::atomic<size_t> live_mappings = 0;
-
-// The kernel allows a process 65,530 mappings. Once half are in use, the rest go to ever larger files.
-bool deserves_mapping(uint64_t size) {
-  constexpr size_t kPlenty = 32768;
-  constexpr size_t kMappingsPerDoubling = 1536;
-  constexpr uint64_t kSmallFile = 16384;
-  const size_t live = live_mappings;
-  return live < kPlenty || (size / kSmallFile) >> ((live - kPlenty) / kMappingsPerDoubling) != 0;
-}
-
 }  // namespace
 
 DiskTree::DiskTree() {
@@ -110,19 +99,10 @@ IoResult<FileContent> DiskTree::read(const std::string& path) const {
   if (file.error()) return {.error = file.error()};
   const size_t size = file.size();
   if (size == 0) return {};
-  if (!deserves_mapping(size)) {
-    auto bytes = file.read_up_to(size);
-    const auto copy = std::make_shared<const std::string>(std::move(bytes.value));
-    return {{.bytes = *copy, .storage = copy}, bytes.error};
-  }
-  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
-  if (start == MAP_FAILED) return {.error = errno};
-  ++live_mappings;
-  const auto unmap = [size](void* mapping) {
-    munmap(mapping, size);
-    --live_mappings;
-  };
-  return {{.bytes = {static_cast<const char*>(start), size}, .storage = std::shared_ptr<void>(start, unmap)}};
+  if (deserves_mapping(size)) return map_file(file.descriptor(), size, path);
+  auto bytes = file.read_up_to(size);
+  const auto copy = std::make_shared<const std::string>(std::move(bytes.value));
+  return {{.bytes = *copy, .storage = copy}, bytes.error};
 }
 
 IoResult<std::string> DiskTree::read_head(const std::string& path, size_t length) const {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "support/errors.hpp"
+#include "formats/elf_limits.hpp"
 
 namespace ldwhy {
 namespace {
@@ -25,6 +25,8 @@ class DynamicEntries {
     entries_.reserve(48);
     for (uint64_t offset = 0; const uint64_t tag = table.word(offset, wide_, "PT_DYNAMIC");
          offset += 2 * word) {
+      if (entries_.size() == kMostDynamicEntries)
+        throw past_limit("PT_DYNAMIC", kMostDynamicEntries, "entries");
       entries_.push_back({tag, table.word(offset + word, wide_, "PT_DYNAMIC")});
     }
   }
@@ -58,20 +60,22 @@ class DynamicEntries {
 void read_names(const DynamicEntries& entries, const Bytes& strings, DynamicInfo& info) {
   for (const auto& [tag, value] : entries.all()) {
     switch (tag) {
-      case DT_NEEDED: info.dependencies.push_back({strings.c_string(value, "DT_NEEDED")}); break;
+      case DT_NEEDED: info.dependencies.push_back({read_name(strings, value, "DT_NEEDED")}); break;
       case DT_FILTER:
-        info.dependencies.push_back({strings.c_string(value, "DT_FILTER"), Dependency::Kind::Filter});
+        info.dependencies.push_back({read_name(strings, value, "DT_FILTER"), Dependency::Kind::Filter});
         break;
       case DT_AUXILIARY:
-        info.dependencies.push_back({strings.c_string(value, "DT_AUXILIARY"), Dependency::Kind::Auxiliary});
+        info.dependencies.push_back({read_name(strings, value, "DT_AUXILIARY"), Dependency::Kind::Auxiliary});
         break;
-      case DT_SONAME: info.soname = strings.c_string(value, "DT_SONAME"); break;
-      case DT_RPATH: info.rpath = strings.c_string(value, "DT_RPATH"); break;
-      case DT_RUNPATH: info.runpath = strings.c_string(value, "DT_RUNPATH"); break;
+      case DT_SONAME: info.soname = read_name(strings, value, "DT_SONAME"); break;
       default: break;
     }
   }
-  if (info.runpath) info.rpath.reset();
+  if (const auto runpath = entries.value(DT_RUNPATH)) {
+    info.runpath = read_name(strings, *runpath, "DT_RUNPATH", kLongestRunPath);
+  } else if (const auto rpath = entries.value(DT_RPATH)) {
+    info.rpath = read_name(strings, *rpath, "DT_RPATH", kLongestRunPath);
+  }
 }
 
 void read_flags(const DynamicEntries& entries, DynamicInfo& info) {
@@ -124,6 +128,8 @@ DynamicInfo read_dynamic(const ElfFile& elf) {
   DynamicInfo info;
   read_names(entries, strings, info);
   read_flags(entries, info);
+  info.prefers_static_tls =
+      header.machine == EM_PPC64 && (entries.value(DT_PPC64_OPT).value_or(0) & PPC64_OPT_TLS);
   read_relocations(entries, header.wide, info);
   info.symbols = SymbolTable(entries.table(DT_SYMTAB, "DT_SYMTAB"), strings, header.wide);
   info.stated_string_size = entries.value(DT_STRSZ).value_or(0);

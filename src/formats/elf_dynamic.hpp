@@ -23,6 +23,7 @@ struct DynamicInfo {
   bool binds_now = false;
   bool symbolic = false;
   bool has_debug_entry = false;
+  bool prefers_static_tls = false;  // ppc64's PPC64_OPT_TLS.
 
   SymbolTable symbols;
   uint64_t stated_string_size = 0;  // DT_STRSZ, which nothing may rely on.
@@ -43,8 +44,10 @@ struct DynamicInfo {
   // Calls visit(name, symbol) for each exported symbol.
   template <class Visit>
   void for_each_export(const Visit& visit) const {
+    NameBudget budget(symbols);
     for (uint32_t index = hash_table.first_hashed(), end = hash_table.symbol_end(); index < end; ++index) {
-      if (const Symbol symbol = symbols.at(index); symbol.is_exported()) visit(symbols.name(symbol), symbol);
+      const Symbol symbol = symbols.at(index);
+      if (symbol.is_exported()) visit(budget.spend(symbols.name(symbol)), symbol);
     }
   }
 };

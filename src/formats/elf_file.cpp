@@ -4,8 +4,7 @@
 #include <limits>
 #include <ranges>
 
-#include "support/errors.hpp"
-#include "support/format.hpp"
+#include "formats/elf_limits.hpp"
 
 namespace ldwhy {
 namespace {
@@ -61,6 +60,7 @@ ElfFile::ElfFile(std::string_view bytes) : header_(read_elf_header(bytes)), byte
   }
   const Bytes table =
       bytes_.array(header_.segment_table, header_.segment_count, stride, "e_phoff or e_phnum");
+  if (header_.segment_count > kMostSegments) throw past_limit("e_phnum", kMostSegments, "segments");
   segments_.reserve(header_.segment_count);
   for (uint64_t offset = 0; offset < table.size(); offset += stride) {
     segments_.push_back(read_segment(table.slice(offset, stride, "e_phnum"), header_.wide));

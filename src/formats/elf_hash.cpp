@@ -1,53 +1,11 @@
 #include "formats/elf_hash.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "support/errors.hpp"
+#include "support/format.hpp"
 
 namespace ldwhy {
-
-namespace {
-
-constexpr std::array<uint32_t, 9> kPowersOf33 = [] {
-  std::array<uint32_t, 9> powers{1};
-  for (size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 33;
-  return powers;
-}();
-
-// Eight steps of hash * 33 + byte from a hash of 0, lowest byte first, by adding up neighbouring lanes.
-uint32_t hash_of_eight(uint64_t bytes) {
-  constexpr uint64_t kEvenBytes = 0x00ff00ff00ff00ff;
-  constexpr uint64_t kEvenPairs = 0x0000ffff0000ffff;
-  const uint64_t pairs = (bytes & kEvenBytes) * kPowersOf33[1] + (bytes >> 8 & kEvenBytes);
-  const uint64_t fours = (pairs & kEvenPairs) * kPowersOf33[2] + (pairs >> 16 & kEvenPairs);
-  return static_cast<uint32_t>(fours * kPowersOf33[4] + (fours >> 32));
-}
-
-}  // namespace
-
-uint32_t gnu_hash(std::string_view name) {
-  uint32_t hash = 5381;
-  if (name.size() < 8) {
-    for (const char c : name) hash = hash * 33 + static_cast<unsigned char>(c);
-    return hash;
-  }
-  const Bytes bytes(name, std::endian::little);
-  size_t done = 0;
-  for (; done + 8 < name.size(); done += 8) hash = hash * kPowersOf33[8] + hash_of_eight(bytes.u64(done, ""));
-  const size_t rest = name.size() - done;
-  const uint64_t not_yet_hashed = ~uint64_t{0} << (64 - 8 * rest);
-  return hash * kPowersOf33[rest] + hash_of_eight(bytes.u64(name.size() - 8, "") & not_yet_hashed);
-}
-
-uint32_t sysv_hash(std::string_view name) {
-  uint32_t hash = 0;
-  for (const char c : name) {
-    hash = (hash << 4) + static_cast<unsigned char>(c);
-    hash = (hash ^ ((hash >> 24) & 0xf0)) & 0x0fffffff;
-  }
-  return hash;
-}
 
 HashTable HashTable::gnu(const ElfHeader& header, Bytes table) {
   HashTable result;
@@ -90,6 +48,24 @@ uint32_t HashTable::symbol_end() const {
   return last + 1;
 }
 
-void HashTable::endless_chain() { throw FormatError("a DT_HASH chain", "has no end"); }
+bool HashTable::reaches(const HashedName& name, uint32_t index) const {
+  if (style_ != Style::Gnu) {
+    bool reached = false;
+    for_each_candidate(name, [&](uint32_t candidate) { return reached = candidate == index; });
+    return reached;
+  }
+  if (!may_hold(name.hash)) return false;
+  const uint32_t first = gnu_bucket(name.hash);
+  if (first == 0 || index - first >= kLongestChain) return false;
+  for (uint32_t earlier = first; earlier != index; ++earlier) {
+    if (gnu_link(earlier) & 1) return false;
+  }
+  return (gnu_link(index) ^ name.hash) >> 1 == 0;
+}
+
+void HashTable::endless_chain() const {
+  throw FormatError(style_ == Style::Gnu ? "a DT_GNU_HASH chain" : "a DT_HASH chain",
+                    format("has no end within {} symbols", kLongestChain));
+}
 
 }  // namespace ldwhy

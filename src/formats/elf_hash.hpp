@@ -15,6 +15,9 @@ struct HashedName {
   HashedName(std::string_view name, uint32_t known_gnu_hash) : text(name), hash(known_gnu_hash) {}
 };
 
+// The NUL-terminated name at `offset`, measured and hashed in one pass.
+HashedName hashed_name_at(const Bytes& strings, uint64_t offset);
+
 // DT_GNU_HASH or DT_HASH: the only way by which a loader reaches a definition.
 class HashTable {
  public:
@@ -31,12 +34,14 @@ class HashTable {
     if (style_ == Style::SysV) {
       uint32_t index = sysv_entry(buckets_, sysv_hash(name.text) % bucket_count_);
       for (uint64_t steps = 0; index != 0 && !visit(index); index = sysv_entry(chains_, index)) {
-        if (++steps > chains_.size()) endless_chain();
+        if (++steps > chains_.size() || steps == kLongestChain) endless_chain();
       }
       return;
     }
     if (!passes_bloom_filter(name.hash)) return;
-    for (uint32_t index = gnu_bucket(name.hash); index != 0; ++index) {
+    const uint32_t first = gnu_bucket(name.hash);
+    for (uint32_t index = first; index != 0; ++index) {
+      if (index - first == kLongestChain) endless_chain();
       const uint32_t link = gnu_link(index);
       if (((link ^ name.hash) >> 1 == 0 && visit(index)) || (link & 1)) return;
     }
@@ -49,7 +54,8 @@ class HashTable {
   // For prefetching: the first symbol with this GNU hash, or 0.
   uint32_t likely_symbol(uint32_t hash) const {
     if (style_ != Style::Gnu || bucket_count_ == 0) return 0;
-    for (uint32_t index = gnu_bucket(hash); chains_.holds(uint64_t{index - first_hashed_} * 4, 4); ++index) {
+    for (uint32_t index = gnu_bucket(hash), end = index + kChainWorthPrefetching;
+         index != end && chains_.holds(uint64_t{index - first_hashed_} * 4, 4); ++index) {
       const uint32_t link = gnu_link(index);
       if ((link ^ hash) >> 1 == 0) return index;
       if (link & 1) break;
@@ -57,11 +63,7 @@ class HashTable {
     return 0;
   }
   // Whether a lookup of this name gets as far as the symbol at `index`.
-  bool reaches(const HashedName& name, uint32_t index) const {
-    bool reached = false;
-    for_each_candidate(name, [&](uint32_t candidate) { return reached = candidate == index; });
-    return reached;
-  }
+  bool reaches(const HashedName& name, uint32_t index) const;
   [[gnu::always_inline]] void prefetch_chain(uint32_t hash) const {
     if (style_ == Style::Gnu && bucket_count_ != 0)
       chains_.prefetch(uint64_t{gnu_bucket(hash) - first_hashed_} * 4);
@@ -73,6 +75,8 @@ class HashTable {
 
  private:
   enum class Style : uint8_t { None, Gnu, SysV };
+  static constexpr uint32_t kLongestChain = 65536;
+  static constexpr uint32_t kChainWorthPrefetching = 32;
 
   bool passes_bloom_filter(uint32_t hash) const {
     const uint32_t log_bits = wide_ ? 6 : 5;
@@ -90,7 +94,7 @@ class HashTable {
   uint32_t sysv_entry(const Bytes& array, uint32_t index) const {
     return static_cast<uint32_t>(array.word(uint64_t{index} * (wide_ ? 8 : 4), wide_, "a DT_HASH chain"));
   }
-  [[noreturn]] static void endless_chain();
+  [[noreturn]] void endless_chain() const;
 
   Style style_ = Style::None;
   bool wide_ = false;  // Of Bloom words, or of SysV entries.

@@ -30,7 +30,16 @@ class RelocationTable {
   template <class Visit>
   [[gnu::flatten]] void for_each(const Visit& visit) const {
     const RelocationTable table = *this;  // A copy that `visit` cannot change stays in registers.
-    for (uint64_t index = 0, count = size(); index < count; ++index) visit(table.at(index));
+    const uint64_t count = size();
+    if (!wide_ || !records_.is_in_native_order()) {
+      for (uint64_t index = 0; index < count; ++index) visit(table.at(index));
+      return;
+    }
+    for (uint64_t offset = 0, end = count * stride_; offset < end; offset += table.stride_) {
+      const auto raw = table.records_.record<Elf64_Rel>(offset, "r_info");
+      visit(Relocation{raw.r_offset, static_cast<uint32_t>(ELF64_R_SYM(raw.r_info)),
+                       static_cast<uint32_t>(ELF64_R_TYPE(raw.r_info))});
+    }
   }
 
   RelocationTable without_first(uint64_t count) const {

@@ -28,16 +28,16 @@ class SymbolTable {
   uint32_t capacity() const { return static_cast<uint32_t>(records_.size() / stride()); }
 
   [[gnu::always_inline]] Symbol at(uint32_t index) const {
-    const Bytes record = records_.slice(index * stride(), stride(), "a symbol index");
-    const uint64_t details = wide_ ? 4 : 12;
-    const uint8_t info = record.u8(details, "st_info");
-    return {.name_offset = record.u32(0, "st_name"),
-            .type = static_cast<uint8_t>(ELF64_ST_TYPE(info)),
-            .binding = static_cast<uint8_t>(ELF64_ST_BIND(info)),
-            .visibility = static_cast<uint8_t>(ELF64_ST_VISIBILITY(record.u8(details + 1, "st_other"))),
-            .section = record.u16(details + 2, "st_shndx"),
-            .value = record.word(wide_ ? 8 : 4, wide_, "st_value"),
-            .size = record.word(wide_ ? 16 : 8, wide_, "st_size")};
+    const Elf64_Sym raw = wide_ && records_.is_in_native_order()
+                              ? records_.record<Elf64_Sym>(index * sizeof(Elf64_Sym), "a symbol index")
+                              : converted(index);
+    return {.name_offset = raw.st_name,
+            .type = static_cast<uint8_t>(ELF64_ST_TYPE(raw.st_info)),
+            .binding = static_cast<uint8_t>(ELF64_ST_BIND(raw.st_info)),
+            .visibility = static_cast<uint8_t>(ELF64_ST_VISIBILITY(raw.st_other)),
+            .section = raw.st_shndx,
+            .value = raw.st_value,
+            .size = raw.st_size};
   }
 
   std::string_view name(const Symbol& symbol) const {
@@ -53,16 +53,35 @@ class SymbolTable {
     const uint64_t offset = records_.u32(index * stride(), "st_name");
     strings_.prefetch(offset);
     strings_.prefetch(offset + 64);
-    strings_.prefetch(offset + 128);
   }
   const Bytes& strings() const { return strings_; }
 
  private:
   uint64_t stride() const { return wide_ ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym); }
+  Elf64_Sym converted(uint32_t index) const;
 
   Bytes records_;
   Bytes strings_;
   bool wide_ = true;
+};
+
+// Names may share their ends, so a small table can hold a quadratic amount of text. A pass over all of them
+// counts it with this, which throws FormatError far above what any linker writes.
+class NameBudget {
+ public:
+  explicit NameBudget(const SymbolTable& symbols) : left_(kTimesTheTable * symbols.strings().size()) {}
+
+  std::string_view spend(std::string_view name) {
+    if (name.size() > left_) exhausted();
+    left_ -= name.size();
+    return name;
+  }
+
+ private:
+  static constexpr uint64_t kTimesTheTable = 256;
+  [[noreturn]] static void exhausted();
+
+  uint64_t left_;
 };
 
 }  // namespace ldwhy

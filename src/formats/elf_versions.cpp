@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/errors.hpp"
+#include "formats/elf_limits.hpp"
 
 namespace ldwhy {
 namespace {
@@ -30,7 +30,7 @@ std::vector<Version> read_defined(const Bytes& table, const Bytes& strings) {
     if (record.u16(0, "vd_version") != VER_DEF_CURRENT) throw FormatError("vd_version", "is not 1");
     const Bytes names = record.from(record.u32(offsetof(Elf64_Verdef, vd_aux), "vd_aux"), "vd_aux");
     Version version;
-    version.name = strings.c_string(names.u32(0, "vd_aux"), "vda_name");
+    version.name = read_name(strings, names.u32(0, "vd_aux"), "vda_name");
     version.hash = record.u32(offsetof(Elf64_Verdef, vd_hash), "vd_hash");
     version.index = record.u16(offsetof(Elf64_Verdef, vd_ndx), "vd_ndx") & SymbolVersions::kIndexMask;
     version.base = record.u16(offsetof(Elf64_Verdef, vd_flags), "vd_flags") & VER_FLG_BASE;
@@ -45,12 +45,13 @@ std::vector<Version> read_needed(const Bytes& table, const Bytes& strings) {
     throw FormatError("vn_version", "is not 1");
   for_each_record(table, offsetof(Elf64_Verneed, vn_next), "vn_next", [&](const Bytes& library) {
     const std::string_view file =
-        strings.c_string(library.u32(offsetof(Elf64_Verneed, vn_file), "vn_file"), "vn_file");
+        read_name(strings, library.u32(offsetof(Elf64_Verneed, vn_file), "vn_file"), "vn_file");
     const Bytes first = library.from(library.u32(offsetof(Elf64_Verneed, vn_aux), "vn_aux"), "vn_aux");
     for_each_record(first, offsetof(Elf64_Vernaux, vna_next), "vna_next", [&](const Bytes& record) {
       const uint16_t other = record.u16(offsetof(Elf64_Vernaux, vna_other), "vna_other");
       Version version;
-      version.name = strings.c_string(record.u32(offsetof(Elf64_Vernaux, vna_name), "vna_name"), "vna_name");
+      version.name =
+          read_name(strings, record.u32(offsetof(Elf64_Vernaux, vna_name), "vna_name"), "vna_name");
       version.file = file;
       version.hash = record.u32(0, "vna_hash");
       version.index = other & SymbolVersions::kIndexMask;

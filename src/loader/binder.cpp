@@ -49,7 +49,12 @@ void Binder::bind_all(const LoadedObject& user, bool lazy) {
   const References& references =
       user.image->references(records_bindings_ ? ReferenceFilter::All : ReferenceFilter::ThatCanFail);
   const bool lacks_resolvers = profile_.is_musl() && !references.unknown_type;
-  if (const auto type = lacks_resolvers ? references.resolver_type : references.unknown_type) {
+  if (lazy && !profile_.is_musl() && references.type_that_cannot_wait) {
+    process_.faults.push_back({.kind = FaultKind::UnknownRelocation,
+                               .object = &user,
+                               .number = *references.type_that_cannot_wait,
+                               .detail = "PLT"});
+  } else if (const auto type = lacks_resolvers ? references.resolver_type : references.unknown_type) {
     process_.faults.push_back({.kind = FaultKind::UnknownRelocation, .object = &user, .number = *type});
   }
   const auto bind_or_defer = [&](const Reference& reference) {

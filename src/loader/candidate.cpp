@@ -26,7 +26,9 @@ Rejection vet_segment_table(const Image& file) {
   if (file.header->type != ET_DYN && file.header->type != ET_EXEC) return NotSharedObject;
   if (file.header->segment_entry_size != file.header->expected_segment_entry_size())
     return BadSegmentEntrySize;
-  return file.elf ? None : CutInProgramHeaders;
+  if (file.elf) return None;
+  const uint64_t table_size = uint64_t{file.header->segment_count} * file.header->segment_entry_size;
+  return Bytes(file.bytes()).holds(file.header->segment_table, table_size) ? Damaged : CutInProgramHeaders;
 }
 
 // For those that take any file and trust it: musl and the kernel.

@@ -149,6 +149,7 @@ struct Process {
   std::vector<Fault> faults;
   std::vector<Binding> bindings;  // Only if the scenario asks for them.
   std::vector<StaticTlsUse> static_tls_uses;
+  mutable size_t paths_tried = 0;  // Needs times folders can be astronomical, so there is a limit.
 
   const LoadedObject& program() const { return objects.front(); }
   const LoaderProfile& profile() const { return runtime->profile; }

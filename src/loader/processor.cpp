@@ -43,6 +43,15 @@ void name_x86_64_capabilities(Processor& processor, const LoaderProfile& profile
   processor.legacy_capabilities.emplace_back("x86_64");
 }
 
+std::vector<std::string> s390x_capabilities(const std::vector<std::string>& levels) {
+  std::vector<std::string> names;
+  for (const auto& [level, name] : {std::pair{"z15", "vxe2"}, {"z14", "vxe"}, {"z13", "vx"}}) {
+    if (has(levels, level)) names.emplace_back(name);
+  }
+  append(names, {"dfp", "eimm", "ldisp", "zarch"});
+  return names;
+}
+
 }  // namespace
 
 std::vector<std::string> cpu_level_names() {
@@ -80,7 +89,7 @@ Processor describe_processor(const Architecture& architecture, const LoaderProfi
     case EM_AARCH64: name("aarch64", {"atomics"}); break;
     case EM_ARM: name("v7l", {"neon", "vfp"}); break;
     case EM_PPC64: name(nullptr, {"altivec", "dfp"}); break;
-    case EM_S390: name(nullptr, {"dfp", "eimm", "ldisp", "zarch"}); break;
+    case EM_S390: name(nullptr, s390x_capabilities(levels)); break;
     default: break;
   }
   return processor;

@@ -80,13 +80,7 @@ class ProviderSearch {
   }
 
   void offer_open_references(const Image& library) {
-    const HashTable& table = library.dynamic->hash_table;
-    std::vector<uint32_t> likely;
-    std::erase_if(open_, [&](uint32_t position) {
-      if (!table.may_hold(references_[position].hash)) return false;
-      likely.push_back(position);
-      return true;
-    });
+    const std::vector<uint32_t> likely = take_likely_references(library.dynamic->hash_table);
     for (size_t start = 0; start < likely.size(); start += kBatch) {
       const auto batch = std::span(likely).subspan(start, std::min(kBatch, likely.size() - start));
       prefetch(*library.dynamic, batch);
@@ -94,6 +88,22 @@ class ProviderSearch {
         if (!provides(library, wanted_by(user_, references_[position]))) open_.push_back(position);
       }
     }
+  }
+
+  // Without a branch on the outcome, so that the reads of the Bloom filter overlap.
+  std::vector<uint32_t> take_likely_references(const HashTable& table) {
+    std::vector<uint32_t> likely(open_.size());
+    size_t taken = 0;
+    size_t left = 0;
+    for (const uint32_t position : open_) {
+      const bool is_likely = table.may_hold(references_[position].hash);
+      likely[taken] = open_[left] = position;
+      taken += is_likely;
+      left += !is_likely;
+    }
+    likely.resize(taken);
+    open_.resize(left);
+    return likely;
   }
 
   // A lookup is a chain of cache misses. Taking each step for a whole batch lets them overlap.

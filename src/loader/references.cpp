@@ -10,68 +10,86 @@ constexpr size_t kBytesOfNamesWorthWarming = 512;
 
 // What the relocations need to know of one symbol.
 struct Use {
-  uint8_t kinds_listed = 0;  // A bit for each kind of reference.
-  bool referenced : 1 = false;
+  uint8_t shapes_listed = 0;
   bool local : 1 = false;
   bool weak : 1 = false;
   bool answers_itself : 1 = false;
 };
 
+// A bit for each way in which references to one symbol can differ, or 0 if there is no lookup.
+uint8_t shape_of(const Reference& reference) {
+  if (reference.kind < RelocationKind::Address) return 0;
+  const int position = static_cast<int>(reference.kind) - static_cast<int>(RelocationKind::Address);
+  return static_cast<uint8_t>(reference.uses_got ? 1 : 2 << position);
+}
+
 // Relocations name symbols in no order, so the symbols are read in a pass of their own, in table order.
 class Collector {
  public:
   Collector(const DynamicInfo& dynamic, const Architecture& architecture, ReferenceFilter filter)
-      : dynamic_(dynamic), architecture_(architecture), filter_(filter) {}
+      : dynamic_(dynamic), architecture_(architecture), filter_(filter), budget_(dynamic.symbols) {}
 
   References collect() {
-    for_each_reference([&](const Reference& reference) { mark(reference.symbol); });
-    read_marked_symbols();
-    for_each_reference([&](const Reference& reference) { add(reference); });
+    listed_.reserve(dynamic_.rel.size() + dynamic_.rela.size() + dynamic_.plt.size());
+    for (const RelocationTable* table : {&dynamic_.rel, &dynamic_.rela, &dynamic_.plt}) list(*table);
+    read_listed_symbols();
+    for (const Reference& reference : listed_) {
+      if (is_wanted(reference)) add(reference);
+    }
     return std::move(found_);
   }
 
  private:
-  template <class Visit>
-  void for_each_reference(const Visit& visit) {
-    uint32_t type = 0;
+  void list(const RelocationTable& table) {
+    std::optional<uint32_t> type;
+    Reference model;
+    uint8_t shape = 0;
+    table.for_each([&](const Relocation& relocation) {
+      if (type != relocation.type) {
+        type = relocation.type;
+        model = classify(*type, &table == &dynamic_.plt);
+        shape = shape_of(model);
+      }
+      if (shape == 0) return;
+      if (relocation.symbol >= uses_.size()) make_room_for(relocation.symbol);
+      uint8_t& listed = uses_[relocation.symbol].shapes_listed;
+      if (listed & shape) return;
+      listed |= shape;
+      listed_.push_back(model);
+      listed_.back().symbol = relocation.symbol;
+    });
+  }
+
+  [[gnu::noinline]] Reference classify(uint32_t type, bool in_plt_table) {
+    using enum RelocationKind;
     RelocationKind kind = architecture_.classify(type);
-    for (const RelocationTable* table : {&dynamic_.rel, &dynamic_.rela, &dynamic_.plt}) {
-      table->for_each([&](const Relocation& relocation) {
-        if (relocation.type != type) kind = architecture_.classify(type = relocation.type);
-        if (kind == RelocationKind::Unknown) {
-          if (!found_.unknown_type) found_.unknown_type = type;
-        } else if (kind == RelocationKind::Resolver) {
-          found_.resolver_type = type;
-        } else if (kind != RelocationKind::NoLookup) {
-          visit({.symbol = relocation.symbol,
-                 .kind = kind,
-                 .in_plt_table = table == &dynamic_.plt,
-                 .uses_got = type == architecture_.got_relocation});
-        }
-      });
-    }
+    // The loader then tries to put the block in static TLS, as it does for a descriptor.
+    if (dynamic_.prefers_static_tls && type == R_PPC64_DTPMOD64) kind = TlsDescriptor;
+    if (kind == Unknown && !found_.unknown_type) found_.unknown_type = type;
+    if (kind == Resolver) found_.resolver_type = type;
+    const bool can_wait = kind == JumpSlot || kind == TlsDescriptor || kind == Resolver;
+    if (in_plt_table && !can_wait && architecture_.machine != EM_PPC64) found_.type_that_cannot_wait = type;
+    return {.kind = kind, .in_plt_table = in_plt_table, .uses_got = type == architecture_.got_relocation};
   }
 
-  void mark(uint32_t symbol) {
-    if (symbol >= uses_.size()) {
-      dynamic_.symbols.at(symbol);  // Rejects an absurd index before it sizes the vector.
-      uses_.resize(symbol + size_t{64});
-    }
-    uses_[symbol].referenced = true;
+  [[gnu::noinline]] void make_room_for(uint32_t symbol) {
+    dynamic_.symbols.at(symbol);  // Rejects an absurd index before it sizes the vector.
+    uses_.resize(symbol + size_t{64});
   }
 
-  void read_marked_symbols() {
-    std::vector<uint32_t> marked;
-    marked.reserve(uses_.size());
+  void read_listed_symbols() {
+    std::vector<uint32_t> marked(uses_.size());
+    size_t count = 0;
     for (uint32_t index = 0; index < uses_.size(); ++index) {
-      if (uses_[index].referenced) marked.push_back(index);
+      marked[count] = index;
+      count += uses_[index].shapes_listed != 0;
     }
-    const bool reads_most_names = marked.size() * kBytesOfNamesWorthWarming > dynamic_.stated_string_size;
+    const bool reads_most_names = count * kBytesOfNamesWorthWarming > dynamic_.stated_string_size;
     if (reads_most_names) dynamic_.symbols.strings().warm(dynamic_.stated_string_size);
     hashes_.resize(uses_.size());
-    for (size_t i = 0; i < marked.size(); ++i) {
-      if (i + 2 * kLookAhead < marked.size()) dynamic_.symbols.prefetch(marked[i + 2 * kLookAhead]);
-      if (i + kLookAhead < marked.size()) dynamic_.symbols.prefetch_name(marked[i + kLookAhead]);
+    for (size_t i = 0; i < count; ++i) {
+      if (i + 2 * kLookAhead < count) dynamic_.symbols.prefetch(marked[i + 2 * kLookAhead]);
+      if (i + kLookAhead < count) dynamic_.symbols.prefetch_name(marked[i + kLookAhead]);
       read_symbol(marked[i]);
     }
   }
@@ -81,7 +99,8 @@ class Collector {
     Use& use = uses_[index];
     use.local = index == 0 || symbol.binding == STB_LOCAL || symbol.is_hidden();
     if (use.local) return;
-    const HashedName name(dynamic_.symbols.name(symbol));
+    const HashedName name = hashed_name_at(dynamic_.symbols.strings(), symbol.name_offset);
+    budget_.spend(name.text);
     hashes_[index] = name.hash;
     use.weak = symbol.binding == STB_WEAK;
     use.answers_itself = filter_ == ReferenceFilter::ThatCanFail && suits_every_loader(symbol, index) &&
@@ -96,16 +115,16 @@ class Collector {
            !(dynamic_.versions.entry(index) & SymbolVersions::kHiddenBit);
   }
 
+  bool is_wanted(const Reference& reference) const {
+    if (reference.kind == RelocationKind::TlsInitialExec || reference.kind == RelocationKind::TlsDescriptor) {
+      return true;  // It takes static TLS, whoever defines it.
+    }
+    const Use use = uses_[reference.symbol];
+    return !use.local && (!use.answers_itself || reference.kind == RelocationKind::Copy);
+  }
+
   void add(Reference reference) {
-    Use& use = uses_[reference.symbol];
-    const bool takes_static_tls =
-        reference.kind == RelocationKind::TlsInitialExec || reference.kind == RelocationKind::TlsDescriptor;
-    if (!takes_static_tls && (use.local || (use.answers_itself && reference.kind != RelocationKind::Copy)))
-      return;
-    const unsigned shape = reference.uses_got ? 0 : static_cast<unsigned>(reference.kind) - 2;
-    const auto bit = static_cast<uint8_t>(1U << shape);
-    if (use.kinds_listed & bit) return;
-    use.kinds_listed |= bit;
+    const Use use = uses_[reference.symbol];
     reference.hash = hashes_[reference.symbol];
     reference.weak = use.weak;
     if (use.local) reference.symbol = 0;
@@ -115,7 +134,9 @@ class Collector {
   const DynamicInfo& dynamic_;
   const Architecture& architecture_;
   ReferenceFilter filter_;
-  std::vector<Use> uses_;  // By symbol.
+  NameBudget budget_;
+  std::vector<Reference> listed_;  // The first of each shape for each symbol.
+  std::vector<Use> uses_;          // By symbol.
   std::vector<uint32_t> hashes_;
   References found_;
 };

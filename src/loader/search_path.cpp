@@ -2,11 +2,15 @@
 
 #include <cerrno>
 
+#include "support/errors.hpp"
+#include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
+
+constexpr size_t kMostPathsTried = 4'000'000;
 
 // The length of `$NAME` or `${NAME}` at the start of `text`, or 0.
 size_t token_length(std::string_view text, std::string_view name) {
@@ -60,9 +64,24 @@ bool ends_list(const Attempt& attempt, const LoaderProfile& profile) {
 
 enum class Next : uint8_t { Step, Stop };
 
+void count_path(const Process& process, const Request& request) {
+  if (++process.paths_tried <= kMostPathsTried) return;
+  throw UsageError(format("{}: finding its libraries takes more than {} tries, which is ldwhy's limit",
+                          process.system.files.shown(request.requester->path), kMostPathsTried));
+}
+
+const std::vector<PathEntry>& entries_of(const Process& process, const SearchStep& step) {
+  return step.owner ? step.owner->run_path : process.library_path;
+}
+
 Next visit_folders(const Process& process, const Request& request, const SearchStep& step,
                    const std::function<bool(Attempt&)>& visit) {
-  for (const std::string& entry : folders_of(process, step)) {
+  const std::vector<std::string>& defaults = process.profile().default_directories;
+  const std::vector<PathEntry>& entries = entries_of(process, step);
+  const bool by_default = step.rule == Rule::DefaultDirectory;
+  for (size_t i = 0; i < (by_default ? defaults.size() : entries.size()); ++i) {
+    const std::string& entry = by_default ? defaults[i] : entries[i].folder;
+    count_path(process, request);
     for (const std::string& folder : process.runtime->folders_to_try(entry)) {
       Attempt attempt = try_file(process, join_path(folder, request.name), step);
       if (attempt.rejection == Rejection::Absent) continue;
@@ -172,8 +191,7 @@ std::vector<std::string> folders_of(const Process& process, const SearchStep& st
   if (step.rule == Rule::DefaultDirectory) return process.profile().default_directories;
   std::vector<std::string> folders;
   if (step.rule == Rule::Cache) return folders;
-  for (const PathEntry& entry : step.owner ? step.owner->run_path : process.library_path)
-    folders.push_back(entry.folder);
+  for (const PathEntry& entry : entries_of(process, step)) folders.push_back(entry.folder);
   return folders;
 }
 

@@ -8,6 +8,7 @@ namespace {
 constexpr uint64_t kFixedSurplus = 1664;
 constexpr uint64_t kSurplusPerNamespace = 288;
 constexpr uint64_t kDefaultNamespaces = 4;
+constexpr uint64_t kMostNamespaces = 16;
 constexpr uint64_t kDefaultOptionalSurplus = 512;
 constexpr uint64_t kRseqArea = 32;
 
@@ -58,8 +59,9 @@ StaticTls::StaticTls(const Process& process)
     const Variables& variables = process.secure ? none : process.system.settings.variables;
     optional_allowance_ =
         variables.tunable("glibc.rtld.optional_static_tls").value_or(kDefaultOptionalSurplus);
-    const uint64_t namespaces = variables.tunable("glibc.rtld.nns").value_or(kDefaultNamespaces) +
-                                tokens(variables.get("LD_AUDIT"), ":").size();
+    uint64_t namespaces = variables.tunable("glibc.rtld.nns").value_or(0);
+    if (namespaces == 0 || namespaces > kMostNamespaces) namespaces = kDefaultNamespaces;
+    namespaces += tokens(variables.get("LD_AUDIT"), ":").size();
     surplus = kSurplusPerNamespace * namespaces + optional_allowance_;
   }
   if (profile.rseq_area_in_static_tls) used_ = round_up(used_, kRseqArea) + kRseqArea;

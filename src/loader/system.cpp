@@ -181,7 +181,11 @@ std::vector<const Architecture*> System::architectures() const {
 }
 
 bool System::is_mounted_noexec(const std::string& path) const {
-  return noexec_.get(path, [&] { return files.is_mounted_noexec(path); });
+  // One answer serves the files of a folder that are on one device.
+  const auto image = images.open(path);
+  const std::string key =
+      image ? join_path(directory_of(path), std::to_string((*image)->status.id.device)) : path;
+  return noexec_.get(key, [&] { return files.is_mounted_noexec(path); });
 }
 
 std::optional<Libc> linked_libc(const Image& image) {

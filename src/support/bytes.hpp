@@ -37,10 +37,18 @@ class Bytes {
 
   template <std::unsigned_integral T>
   T read(uint64_t offset, const char* field) const {
-    if (!holds(offset, sizeof(T))) out_of_range(field);
-    T value;
-    std::memcpy(&value, data_.data() + offset, sizeof value);
+    const T value = record<T>(offset, field);
     return swap_ ? swapped(value) : value;
+  }
+
+  // Whether `record` is of use: it copies a whole structure, as this machine would lay it out.
+  bool is_in_native_order() const { return !swap_; }
+  template <class Record>
+  Record record(uint64_t offset, const char* field) const {
+    if (!holds(offset, sizeof(Record))) out_of_range(field);
+    Record value;
+    std::memcpy(&value, data_.data() + offset, sizeof value);
+    return value;
   }
 
   uint8_t u8(uint64_t offset, const char* field) const { return read<uint8_t>(offset, field); }

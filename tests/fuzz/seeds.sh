@@ -33,7 +33,10 @@ seed_ld_cache() {
   local name form
   for name in libb.so.1 libb.so.10 glibc-hwcaps/x86-64-v3/libb.so.1 tls/libq.so.2; do so root/x/$name "$B"; done
   write root/etc/ld.so.conf /x
-  for form in old compat new; do /sbin/ldconfig -r root -C /$form -c $form; mv root/$form .; done
+  for form in new compat old; do
+    /sbin/ldconfig -r root -C /$form -c $form; mv root/$form .
+    rm -rf root/x/glibc-hwcaps  # ldconfig 2.36 crashes on these in the old format.
+  done
   rm -r root
 }
 

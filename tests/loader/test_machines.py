@@ -73,8 +73,10 @@ def test_static_tls_limit(shop, triplet):
 @pytest.mark.parametrize("triplet", TRIPLETS)
 def test_capability_folders(shop, triplet):
     """Takes each folder that the real loader tries away in turn."""
-    level = {"powerpc64": "power9", "powerpc64le": "power9", "s390x": "z13"}.get(triplet.split("-")[0])
-    oracle = Emulated(shop, triplet, *(["-cpu", "power9"] if level == "power9" else []))
+    machine = triplet.split("-")[0]
+    level = {"powerpc64": "power9", "powerpc64le": "power9", "s390x": "z14"}.get(machine)
+    emulated = "cortex-a15" if machine == "arm" else "power9" if level == "power9" else None
+    oracle = Emulated(shop, triplet, *(["-cpu", emulated] if emulated else []))
     oracle.options += ("--cpu", level) if level else ()
     oracle.build('so x/libb.so "$B"; app -Lx -lb $(runpath $HERE/x)')
     tried = re.search(r"search path=(\S+)", oracle.run((), {"LD_DEBUG": "libs"}).stderr)[1].split(":")

@@ -29,7 +29,7 @@ def truth(loader, program):
     eager = trace(loader, program, LD_BIND_NOW="1")
     if PROBLEM.search(eager):
         return "fails" if PROBLEM.search(trace(loader, program)) else "fails-on-call", None
-    files = [os.path.realpath(path) for path in re.findall(r"(/.*) \(0x", eager)]
+    files = [os.path.realpath(path) for path in re.findall(r"(/\S*) \(0x", eager)]
     return "loads", [path for path in files if path != loader]
 
 

@@ -1,0 +1,24 @@
+# The readers and the loader with their unit tests, as a project of their own that needs no compiled library.
+# So any cross compiler can build it: see test-s390x in ../hardening.mk.
+cmake_minimum_required(VERSION 3.25)
+project(ldwhy_cross_tests LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(GOOGLETEST_SOURCES /usr/src/googletest/googletest CACHE PATH "Where GoogleTest's sources are")
+set(src ${CMAKE_CURRENT_SOURCE_DIR}/../../src)
+
+file(GLOB model CONFIGURE_DEPENDS ${src}/loader/*.cpp ${src}/formats/elf_*.cpp)
+foreach(name support/bytes support/format support/parallel support/paths support/text files/file_tree
+             files/memory_tree files/root_tree formats/ar_archive formats/architecture formats/ld_cache
+             formats/relocation_kinds)
+  list(APPEND model ${src}/${name}.cpp)
+endforeach()
+
+add_executable(unit_tests ${model} ../formats/elf_builder.cpp ../formats/elf_test.cpp
+               ../formats/ar_archive_test.cpp ../formats/ld_cache_test.cpp ../files/root_tree_test.cpp
+               ../loader/simulate_test.cpp ${GOOGLETEST_SOURCES}/src/gtest-all.cc
+               ${GOOGLETEST_SOURCES}/src/gtest_main.cc)
+target_include_directories(unit_tests PRIVATE ${src} .. ${GOOGLETEST_SOURCES} ${GOOGLETEST_SOURCES}/include)
+target_link_options(unit_tests PRIVATE -static)
+include(../standard_headers.cmake)
+target_precompile_headers(unit_tests PRIVATE ${standard_headers})

@@ -1,0 +1,60 @@
+#include <gtest/gtest.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "diagnose/scan.hpp"
+#include "files/disk_tree.hpp"
+#include "files/mapping.hpp"
+#include "formats/elf_builder.hpp"
+
+namespace ldwhy::fixtures {
+namespace {
+
+class ChangingFiles : public testing::Test {
+ protected:
+  ChangingFiles() {
+    EXPECT_NE(mkdtemp(folder.data()), nullptr);
+    const ElfSpec spec{.exports = {{"f", Use::Call}}, .constants = std::string(1 << 18, 'x')};
+    for (const char* name : {"/a.so", "/b.so"}) std::ofstream(folder + name) << build_elf(spec).bytes;
+  }
+  ~ChangingFiles() override {
+    for (const char* name : {"/a.so", "/b.so", ""}) std::remove((folder + name).c_str());
+  }
+
+  std::string folder = testing::TempDir() + "ldwhy-XXXXXX";
+  DiskTree disk;
+  System system{disk, {}};
+  Inventory inventory{system, {}};
+  Checker checker{inventory, {}};
+};
+
+TEST_F(ChangingFiles, LostBytesReadAsZerosAndAreReportedOnce) {
+  const auto content = disk.read(folder + "/a.so");
+  ASSERT_EQ(truncate((folder + "/a.so").c_str(), 1 << 16), 0);
+  EXPECT_EQ(content->bytes[1 << 17], '\0');
+  EXPECT_EQ(content->bytes[1 << 15], 'x');
+  EXPECT_EQ(take_shrunken_files().size(), 1U);
+  EXPECT_TRUE(take_shrunken_files().empty());
+}
+
+TEST_F(ChangingFiles, FileThatShrinksInAScanIsAMessage) {
+  system.images.open(folder + "/a.so");
+  ASSERT_EQ(truncate((folder + "/a.so").c_str(), 0), 0);
+  const Report report = check_paths(checker, {folder + "/a.so", folder});
+  ASSERT_EQ(report.problems.size(), 1U);
+  EXPECT_TRUE(report.problems[0].starts_with(folder + "/a.so: it shrank")) << report.problems[0];
+  EXPECT_EQ(report.targets.back().path, folder + "/b.so");
+}
+
+TEST_F(ChangingFiles, OtherBusErrorsStillEndTheProcess) {
+  const auto content = disk.read(folder + "/a.so");
+  const auto read_foreign_mapping = [] {
+    return *static_cast<volatile char*>(mmap(nullptr, 1, PROT_READ, MAP_SHARED, memfd_create("empty", 0), 0));
+  };
+  EXPECT_DEATH(read_foreign_mapping(), "");
+}
+
+}  // namespace
+}  // namespace ldwhy::fixtures
