@@ -74,21 +74,8 @@ void sift(const System& system, Job& job) {
   }
 }
 
-}  // namespace
-
-Report check_paths(const Checker& checker, const std::vector<std::string>& paths,
-                   const ProgressCallback& progress) {
+Report run_jobs(const Checker& checker, std::vector<Job> jobs, const ProgressCallback& progress) {
   const System& system = checker.system();
-  std::vector<Job> jobs;
-  for (const std::string& typed : paths) {
-    const std::string path = system.files.from_user_path(typed);
-    if (system.files.is_directory(path)) {
-      add_folder(system.files, path, typed, jobs);
-    } else {
-      jobs.push_back({path, typed, Depth::Full});
-    }
-  }
-
   parallel_for(jobs.size(), [&](size_t i) { sift(system, jobs[i]); });
   std::set<const Image*> seen;
   std::erase_if(jobs, [&](const Job& job) {
@@ -119,6 +106,31 @@ Report check_paths(const Checker& checker, const std::vector<std::string>& paths
   }
   append(report.problems, take_shrunken_files());
   return report;
+}
+
+}  // namespace
+
+Report check_paths(const Checker& checker, const std::vector<std::string>& paths,
+                   const ProgressCallback& progress) {
+  const System& system = checker.system();
+  std::vector<Job> jobs;
+  for (const std::string& typed : paths) {
+    const std::string path = system.files.from_user_path(typed);
+    if (system.files.is_directory(path)) {
+      add_folder(system.files, path, typed, jobs);
+    } else {
+      jobs.push_back({path, typed, Depth::Full});
+    }
+  }
+  return run_jobs(checker, std::move(jobs), progress);
+}
+
+Report scan_files(const Checker& checker, const std::vector<std::string>& tree_paths,
+                  const ProgressCallback& progress) {
+  std::vector<Job> jobs;
+  for (const std::string& path : tree_paths)
+    jobs.push_back({path, checker.system().files.to_user_path(path)});
+  return run_jobs(checker, std::move(jobs), progress);
 }
 
 }  // namespace ldwhy

@@ -125,6 +125,7 @@ bool Mapper::reuse(Request& request) {
 void Mapper::search(Request& request) {
   if (const auto substitute = scenario_.substitutes.find(request.name);
       substitute != scenario_.substitutes.end()) {
+    if (substitute->second.empty()) return;
     Attempt attempt = try_file(process_, substitute->second, {Rule::Substitute});
     if (consider(request, attempt)) return;
   }

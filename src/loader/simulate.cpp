@@ -78,6 +78,10 @@ class Loader {
     if (!root) return nullptr;
 
     Scope& list = process_.local_scopes.emplace_back(Scope{root});
+    for (const std::string& path : opening.companions) {
+      if (LoadedObject* object = mapper_.resolve(path, Request::Kind::Open, program_).object)
+        add_once(list, object);
+    }
     mapper_.add_dependencies(list);
     const auto is_new = [&](const LoadedObject* object) { return object->stage == mapper_.stage(); };
     for (LoadedObject* object : list) {
@@ -91,7 +95,7 @@ class Loader {
       process_.load_order.push_back(object);
       check_gates(process_, *object);
     }
-    if (is_new(root)) {
+    if (std::ranges::any_of(list, is_new)) {
       Scope order = relocation_order(list, process_.profile());
       std::erase_if(order, std::not_fn(is_new));
       binder_->relocate(order, opening.lazy && !binds_now());

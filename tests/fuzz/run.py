@@ -43,7 +43,9 @@ def fuzz(name, build, seconds):
     if done.returncode:
         print(re.sub(r"(?m)^#\d+\t.*\n", "", done.stderr), file=sys.stderr)
     runs = re.search(r"number_of_executed_units: (\d+)", done.stderr)
-    print(f"{name}: {int(runs[1]) if runs else 0:,} inputs, {'FAILED' if done.returncode else 'no finding'}", flush=True)
+    print(
+        f"{name}: {int(runs[1]) if runs else 0:,} inputs, {'FAILED' if done.returncode else 'no finding'}", flush=True
+    )
     return done.returncode == 0
 
 

@@ -126,6 +126,14 @@ TEST_P(Simulation, OnlyAGlobalOpeningLendsItsSymbols) {
   }
 }
 
+TEST_P(Simulation, CompanionsShareAScope) {
+  add_program({});
+  add("/a.so", {.imports = {{"f", Use::Call}}});
+  add("/b.so", {.exports = {{"f"}}});
+  EXPECT_EQ(run({{.name = "/a.so", .companions = {"/b.so"}}}), Verdict::Loads);
+  EXPECT_EQ(loaded(), "/a.so /b.so");
+}
+
 TEST_P(Simulation, VersionMustExistAndHoldTheSymbol) {
   add_program({.needed = {"libb.so"}, .imports = {{"f", Use::Address, "V2", "libb.so"}}});
   add("/lib/libb.so", {.exports = {{"f", Use::None, "V1"}}});

@@ -52,7 +52,9 @@ def test_cache_with_capabilities(oracle, below):
     assert oracle.agreed()[0] == "loads"
 
 
-@pytest.mark.parametrize("damage", ["poke etc/ld.so.cache 0 X", r'poke etc/ld.so.cache 28 "\3"', "truncate -s 60 etc/ld.so.cache"])
+@pytest.mark.parametrize(
+    "damage", ["poke etc/ld.so.cache 0 X", r'poke etc/ld.so.cache 28 "\3"', "truncate -s 60 etc/ld.so.cache"]
+)
 def test_damaged_cache_is_done_without(oracle, damage):
     oracle.build('so x/libb.so "$B"; install -Dt usr/lib x/libb.so; app -Lx -lb')
     write_cache(oracle, "/x")

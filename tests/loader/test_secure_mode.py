@@ -17,8 +17,16 @@ NEEDS_B = 'so x/libb.so "$B"; app -Lx -lb'
         (NEEDS_B, {"LD_LIBRARY_PATH": "x"}, "fails"),
         (NEEDS_B + " $(runpath $HERE/x)", {}, "fails"),
         (NEEDS_B + " $(runpath $PWD/x)", {}, "loads"),
-        ('so libb.so "$B"; so liba.so "$A" -Wl,-z,now; app -L. -la $(runpath $PWD)', {"LD_PRELOAD": "./libb.so"}, "fails"),
-        ('so libb.so "$B"; so liba.so "$A" -Wl,-z,now; app -L. -la $(runpath $PWD)', {"LD_PRELOAD": "libb.so"}, "fails"),
+        (
+            'so libb.so "$B"; so liba.so "$A" -Wl,-z,now; app -L. -la $(runpath $PWD)',
+            {"LD_PRELOAD": "./libb.so"},
+            "fails",
+        ),
+        (
+            'so libb.so "$B"; so liba.so "$A" -Wl,-z,now; app -L. -la $(runpath $PWD)',
+            {"LD_PRELOAD": "libb.so"},
+            "fails",
+        ),
         ('so x/libb.so "$B"; so liba.so "$A" -Lx -lb $(runpath $HERE/x); app -L. -la $(runpath $PWD)', {}, "loads"),
         ('shared libb.so "$B" -Wl,-soname,$HERE/libb.so; app libb.so', {}, "fails"),
     ],
