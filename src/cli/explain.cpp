@@ -1,7 +1,88 @@
+#include "explain/explain.hpp"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstring>
+
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/deliver.hpp"
+#include "cli/workspace.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace ldwhy {
+namespace {
 
-std::unique_ptr<Command> make_explain_command() { return nullptr; }
+// Not through the file tree, which refuses pipes.
+std::string read_stream(std::FILE* stream, const std::string& name) {
+  std::string text;
+  std::vector<char> buffer(1 << 16);
+  while (const size_t length = std::fread(buffer.data(), 1, buffer.size(), stream)) {
+    text.append(buffer.data(), length);
+    if (text.size() > kLongestLog)
+      throw UsageError(format("{}: longer than {} MiB; pass its end, as tail does", name, kLongestLog >> 20));
+    if (std::feof(stream)) break;
+  }
+  if (std::ferror(stream)) throw UsageError(format("{}: {}", name, std::strerror(errno)));
+  return text;
+}
+
+std::string read_input(const Words& inputs) {
+  if (inputs.empty() || inputs == Words{"-"}) {
+    if (isatty(STDIN_FILENO)) print_error("paste the error, and end it with Ctrl-D");
+    return read_stream(stdin, "standard input");
+  }
+  const auto is_file = [](const std::string& input) { return access(input.c_str(), F_OK) == 0; };
+  const bool is_one_word = inputs.size() == 1 && tokens(inputs[0]).size() == 1;
+  const bool is_text = !std::ranges::all_of(inputs, is_file);
+  if (is_text && (!is_one_word || !parse_log(inputs[0]).errors.empty())) return join(inputs, " ");
+  std::string text;
+  for (const std::string& path : inputs) {
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+    if (!file) throw UsageError(format("{}: {}", path, std::strerror(errno)));
+    text += read_stream(file.get(), path) + '\n';
+  }
+  return text;
+}
+
+void refuse_what_is_not_text(std::string_view text) {
+  if (has_elf_magic(text))
+    throw UsageError("this is a program or a library, not a log: ask ldwhy check about it");
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
+    throw UsageError("the text is in UTF-16: convert it with iconv -f UTF-16 -t UTF-8");
+  if (text.starts_with("\x1f\x8b") || text.starts_with("PK\3\4"))
+    throw UsageError("the log is compressed: unpack it first");
+}
+
+class Explain final : public Command {
+  void declare(CommandLine& line) override {
+    line.inputs("TEXT_OR_FILE", "A traceback or a log, or a file that holds one (default: standard input)",
+                0);
+    line.output_options();
+    line.threads_option();
+    line.process_options();
+    line.machine_options();
+  }
+
+  int run(const Options& options) override {
+    const Workspace& workspace = Workspace::open(options);
+    const std::string text = read_input(options.inputs);
+    refuse_what_is_not_text(text);
+    const ThisMachine here(workspace.inventory, workspace.checker, {});
+    std::vector<Target> targets = explain_log(parse_log(text), here);
+    if (targets.empty()) {
+      throw UsageError(
+          "the text holds no error of a loader, a linker or a native import that ldwhy knows; "
+          "ldwhy run -- COMMAND finds those that a program hides");
+    }
+    return deliver({std::move(targets), {}, Question::Explains}, workspace.policy, options);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_explain_command() { return std::make_unique<Explain>(); }
 
 }  // namespace ldwhy

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ldwhy {
+
+enum class Complaint : uint8_t {
+  // From a loader or the kernel.
+  UndefinedSymbol,
+  UndefinedUnderMusl,
+  MissingVersion,
+  CannotOpen,
+  NotPreloaded,
+  StaticTls,
+  ExecutableStack,
+  Misaligned,
+  NotElf,
+  TooShort,
+  WrongClass,
+  CannotMap,
+  NotALibrary,
+  CpuLevel,
+  MissingInterpreter,
+  ExecFormat,
+  OtherRefusal,
+  // From Python, a library or a shell.
+  NoInitFunction,
+  NoModule,
+  NumpyAbi,
+  PageSize,
+  SecondOpenMp,
+  BusError,
+  IllegalInstruction,
+  SegmentationFault,
+  // From a linker.
+  UndefinedReference,
+  LibraryOffTheLine,
+  DependencyNotFound,
+  InputNotFound,
+  NotPic,
+  InputTruncated,
+  InputForeign,
+  // From a compiler.
+  UnknownOption,
+  MissingHeader,
+  Narrowing,
+  NoMatchingFunction,
+  NoSerializer,
+};
+
+constexpr bool is_from_loader(Complaint complaint) { return complaint <= Complaint::OtherRefusal; }
+constexpr bool is_from_build(Complaint complaint) { return complaint >= Complaint::UndefinedReference; }
+constexpr bool is_signal(Complaint complaint) {
+  return complaint >= Complaint::BusError && complaint <= Complaint::SegmentationFault;
+}
+
+// One message of a log. A field that the message does not give is empty.
+struct PastedError {
+  Complaint complaint = Complaint::OtherRefusal;
+  std::string program{};
+  std::string object{};   // The file that wants something: a library, or for a build a source or object file.
+  std::string library{};  // The file that is absent, is refused, or lacks what is wanted.
+  std::string symbol{};   // As written: mangled or not, and perhaps cut short. For Python, the module.
+  std::string version{};
+  std::string detail{};  // The reason, option, header, value or function.
+  int source_line = 0;   // In `object`, for a build.
+  std::string quotation{};
+  std::string lead{};     // Its line, up to the end of the first file name.
+  std::string context{};  // The lines before it.
+};
+
+struct PastedLog {
+  std::vector<PastedError> errors;  // Each once, in order.
+  bool has_more = false;
+};
+
+inline constexpr size_t kLongestLog = size_t{64} << 20;
+inline constexpr size_t kMostPastedErrors = 2000;
+
+// Takes any bytes up to kLongestLog, and reads no file.
+PastedLog parse_log(std::string_view bytes);
+
+}  // namespace ldwhy

@@ -1,0 +1,281 @@
+"""Logs from another machine: what each line shows alone, however it was pasted."""
+
+import html
+import json
+import re
+import textwrap
+
+import pytest
+
+SITE = "/srv/absent/venv/lib/python3.11/site-packages"
+EXT = f"{SITE}/ops/_C.cpython-311-x86_64-linux-gnu.so"
+OLD_ABI = "_ZN5frame3jit11parseSchemaERKSsb"
+NEW_ABI = "_ZN5frame6detail9checkFailEPKcS2_jRKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE"
+ABSENT = "cannot open shared object file: No such file or directory"
+
+# The text, the cause, and words that the finding must hold.
+SHAPES = [
+    (f"{EXT}: undefined symbol: {OLD_ABI}", "cxx-abi", ["frame::jit::parseSchema(std::string const&, bool)", "ABI=0"]),
+    (f"{EXT}: undefined symbol: {NEW_ABI}", "version-skew", ["frame::detail::checkFail", "ABI=1", f"check {EXT}"]),
+    (f"{EXT}: undefined symbol: udev_unref", "underlinked", ["libudev.so.1", "-ludev"]),
+    (f"{EXT}: undefined symbol: __gxx_personality_v0", "underlinked", ["g++"]),
+    (f"{EXT}: undefined symbol: _ZSt28__throw_bad_array_new_lengthv", "runtime-too-old", ["GCC 11"]),
+    (f"{EXT}: undefined symbol: _Z11zlibVersionv", "c-linkage", ["libz.so.1", "extern"]),
+    (f"{EXT}: undefined symbol: _ZTIN5frame4BaseE", "missing-rtti", ["-fno-rtti"]),
+    (f"{EXT}: undefined symbol: _ZTV5Shape", "never-defined", ["virtual"]),
+    (f"{EXT}: undefined symbol: _PyGen_Send", "python-mismatch", ["_PyGen_Send"]),
+    (f"{EXT}: undefined symbol: wholly_unknown_name", "unexplained", ["wholly_unknown_name"]),
+    (f"{EXT}: undefined symbol: _ZN5frame6detail9checkFailEPKcS2_jRKNSt7__cx…", "version-skew", ["cut short"]),
+    (f"{EXT}: undefined symbol: blasLtRun, version libblasLt.so.11", "wrong-copy", ["blasLtRun", "libblasLt.so.11"]),
+    ("./tool: symbol lookup error: /srv/libx.so.2: undefined symbol: zlibVersion", "underlinked", ["libx.so.2", "-lz"]),
+    (
+        "/srv/libx.so: symbol fresh, version GLIBC_2.34 not defined in file libc.so.6 with link time reference",
+        "runtime-too-old",
+        ["libx.so", "fresh", "glibc 2.34"],
+    ),
+    (f"ImportError: libabsent.so.4: {ABSENT}", "not-installed", ["libabsent.so.4"]),
+    (f"ImportError: libcuda.so.1: {ABSENT}", "not-installed", ["driver"]),
+    (f"ImportError: libudev.so.0: {ABSENT}", "other-variant", ["libudev.so.1"]),
+    (f"ImportError: libpython3.4m.so.1.0: {ABSENT}", "python-mismatch", ["libpython3.4m"]),
+    (f"Error: libc.musl-x86_64.so.1: {ABSENT}", "wrong-libc", ["musl"]),
+    (f"OSError: /srv/a/../lib/libabsent.so: {ABSENT}", "not-installed", ["architecture"]),
+    (f"/srv/tool: error while loading shared libraries: libz.so.1: {ABSENT}", "not-installed", ["check /srv/tool"]),
+    (f"/srv/tool: error while loading shared libraries: /build/libq.so: {ABSENT}", "baked-path", ["soname"]),
+    ("/srv/tool: error while loading shared libraries: libq.so: unheard of", "unexplained", ["libq.so", "/srv/tool"]),
+    (
+        "/srv/node: /lib64/libc.so.6: version `GLIBC_2.28' not found (required by /srv/node)",
+        "runtime-too-old",
+        ["GLIBC_2.28", "Debian 10", "check /srv/node"],
+    ),
+    (
+        "/usr/lib64/libstdc++.so.6: version `GLIBCXX_3.4.29' not found (required by /srv/conda/envs/a/lib/libq.so)",
+        "wrong-copy",
+        ["GLIBCXX_3.4.29", "GCC 11", "/srv/conda/envs/a/lib/libq.so"],
+    ),
+    ("/srv/libssl.so: version `SSL_1_1_1' not found (required by /srv/libq.so)", "version-skew", ["SSL_1_1_1"]),
+    ("Error: /lib64/libm.so.6: version GLIBC_2.29 not found", "runtime-too-old", ["glibc 2.29"]),
+    ("/srv/libgomp-d22c30c5.so.1: cannot allocate memory in static TLS block", "static-tls", ["libgomp-d22c30c5"]),
+    (
+        "libtr.so.4: cannot enable executable stack as shared object requires: Invalid argument",
+        "executable-stack",
+        ["libtr.so.4", "noexecstack"],
+    ),
+    ("/srv/libq.so: ELF load command address/offset not page-aligned", "alignment", ["libq.so"]),
+    ("/srv/libq.so: ELF load command address/offset not properly aligned", "alignment", ["libq.so"]),
+    ("/srv/libq.so: invalid ELF header", "damaged-file", ["libq.so", "LFS"]),
+    ("/srv/libq.so: file too short", "damaged-file", ["libq.so"]),
+    ("/srv/libq.so: wrong ELF class: ELFCLASS32", "wrong-architecture", ["libq.so", "32-bit"]),
+    ("/srv/libq.so: failed to map segment from shared object: Operation not permitted", "noexec-mount", ["libq.so"]),
+    ("/srv/libq.so: CPU ISA level is lower than required", "cpu-level", ["libq.so"]),
+    ("Fatal glibc error: CPU does not support x86-64-v2", "cpu-level", ["x86-64-v2"]),
+    (
+        "ERROR: ld.so: object 'libq.so' from LD_PRELOAD cannot be preloaded (cannot open shared object file): ignored.",
+        "not-installed",
+        ["libq.so", "LD_PRELOAD", "warning"],
+    ),
+    ("\tlibm.so.6 => /lib/libm.so.6 (0x7f00)\n\tlibabsent.so.4 => not found", "not-installed", ["libabsent.so.4"]),
+    ("bash: /srv/tool: cannot execute: required file not found", "missing-interpreter", ["/srv/tool"]),
+    ("exec /srv/tool: exec format error", "wrong-architecture", ["/srv/tool"]),
+    ("Error relocating /srv/libq.so: __sprintf_chk: symbol not found", "wrong-libc", ["__sprintf_chk", "libq.so"]),
+    (
+        "Error relocating /srv/libq.so: state: initial-exec TLS resolves to dynamic definition in /srv/libq.so",
+        "static-tls",
+        ["libq.so"],
+    ),
+    (
+        "Error loading shared library ld-linux-x86-64.so.2: No such file or directory (needed by /srv/libq.so)",
+        "wrong-libc",
+        ["/srv/libq.so"],
+    ),
+    ("/usr/bin/ld: m.c:(.text+0x1a): undefined reference to `zlibVersion'", "underlinked", ["m.c", "-lz"]),
+    ("gcc -lz m.o\nm.c:12: undefined reference to `zlibVersion'", "link-order", ["-lz", '"line": 12']),
+    ("m.cc:(.text+0x1a): undefined reference to `frame::name[abi:cxx11](int)'", "cxx-abi", ["frame::name"]),
+    ("m.cc:(.text+0x1a): undefined reference to `operator new(unsigned long)'", "underlinked", ["g++"]),
+    ("m.cc:(.text+0x1a): undefined reference to `std::thread::join()'", "underlinked", ["libstdc++"]),
+    ("/usr/bin/ld: /srv/libq.so: undefined reference to `fstat@GLIBC_2.33'", "runtime-too-old", ["glibc 2.33"]),
+    (
+        "/usr/bin/ld: m.o: undefined reference to symbol 'cbrt@@GLIBC_2.2.5'\n"
+        "/usr/bin/ld: /srv/libm.so.6: error adding symbols: DSO missing from command line",
+        "underlinked",
+        ["cbrt", "-lm"],
+    ),
+    (
+        "/usr/bin/ld: warning: libq.so.1, needed by /srv/libp.so, not found (try using -rpath or -rpath-link)",
+        "search-path",
+        ["libq.so.1", "libp.so", "-rpath-link"],
+    ),
+    (
+        "/usr/bin/ld: /srv/libq.a(q.o): relocation R_X86_64_32 against `.rodata' can not be used when making a "
+        "shared object; recompile with -fPIC",
+        "not-pic",
+        ["libq.a", "-fPIC"],
+    ),
+    ("/srv/libq.so: file not recognized: File truncated", "damaged-file", ["libq.so"]),
+    ("/usr/bin/ld: /srv/libq.so: error adding symbols: File in wrong format", "wrong-architecture", ["libq.so"]),
+    ("ld.lld: error: undefined symbol: udev_new\n>>> referenced by m.c\n>>> m.o:(f)", "underlinked", ["m.c", "-ludev"]),
+    ("cc1plus: error: unrecognized command-line option '-msse4.2'", "x86-only", ["-msse4.2"]),
+    ("cc1plus: error: unrecognized command line option '-mfpu=neon'", "target-compile-error", ["-mfpu=neon"]),
+    ("k.cc:3:10: fatal error: immintrin.h: No such file or directory", "x86-only", ["immintrin.h", "k.cc"]),
+    ("k.cc:3:9: error: narrowing conversion of '-1' from 'int' to 'char' [-Wnarrowing]", "char-signedness", ["-1"]),
+    ("k.cc:3:9: error: no matching function for call to 'min(unsigned int&, long unsigned int)'", "type-width", []),
+    ("k.cc:7:9: error: 'Write' is not a member of 'dmlc::serializer::UndefinedSerializerFor<Kind>'", "byte-order", []),
+    ("ImportError: dynamic module does not define module export function (PyInit_fast)", "python-mismatch", ["_fast"]),
+    ("ModuleNotFoundError: No module named 'absent._core'", "python-mismatch", ["ldwhy import absent._core"]),
+    ("AttributeError: _ARRAY_API not found", "version-skew", ["NumPy"]),
+    ("<jemalloc>: Unsupported system page size", "alignment", ["lg-page"]),
+    ("Bus error (core dumped)", "damaged-file", ["ldwhy run"]),
+    ("Illegal instruction (core dumped)", "cpu-level", ["ldwhy run"]),
+    ("Segmentation fault", "unexplained", ["ldwhy run"]),
+    ("ImportError: libabsent.so.4: 无法打开共享对象文件：没有那个文件或目录", "not-installed", ["libabsent.so.4"]),
+    ("libabsent.so.4: Ne peut ouvrir le fichier d’objet partagé: Aucun fichier", "not-installed", ["libabsent.so.4"]),
+    ("m.c:(.text+0x1a) : référence indéfinie vers « zlibVersion »", "underlinked", ["-lz"]),
+]
+
+
+def findings_of(shop, text):
+    done = shop.ldwhy("explain", "--format", "json", input=text, encoding="utf-8")
+    assert done.stdout, done.stderr
+    findings = [finding for target in json.loads(done.stdout)["targets"] for finding in target["findings"]]
+    assert done.returncode == any(finding["severity"] == "error" for finding in findings)
+    return findings
+
+
+def essence(findings):
+    return [(f["cause"], f["object"], f.get("missing"), f["symbols"], f["message"]) for f in findings]
+
+
+@pytest.mark.parametrize(("text", "cause", "words"), SHAPES)
+def test_each_shape_is_read(shop, text, cause, words):
+    [finding] = findings_of(shop, text)
+    assert (finding["cause"], finding["confidence"]) == (cause, "likely")
+    assert [word for word in words if word not in json.dumps(finding)] == []
+    assert "ldwhy " in finding["fix"][-1]
+
+
+@pytest.mark.parametrize(
+    "wrapper",
+    [
+        "ImportError: {}",
+        "tensorflow.python.framework.errors_impl.NotFoundError: {}",
+        "Original error was: {}",
+        "Failed to load library /srv/libprovider.so with error: {}",
+        "RuntimeError: Failed to load shared library '/srv/libllama.so': {}",
+        "Could not load library libops.so.8. Error: {}",
+        "[12:01:02] /src/runtime.cc:41: dlopen failed: {}",
+        "Error message(s): ['{}']",
+        "java.lang.UnsatisfiedLinkError: /srv/libjni.so: {}",
+    ],
+)
+@pytest.mark.parametrize("line", [f"libabsent.so.4: {ABSENT}", f"{EXT}: undefined symbol: wholly_unknown_name"])
+def test_wrappers_change_nothing(shop, wrapper, line):
+    assert essence(findings_of(shop, wrapper.format(line))) == essence(findings_of(shop, line))
+
+
+def each_line(change):
+    return lambda text: "".join(change(line) + "\n" for line in text.splitlines())
+
+
+def folded(width):
+    return each_line(lambda line: "\n".join(line[at : at + width] for at in range(0, len(line), width)))
+
+
+PASTES = {
+    "crlf": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "timestamps": each_line(lambda line: f"2025-03-01T12:00:01.1234567Z #12 3.456 {line}"),
+    "colour": lambda text: re.sub(r"\S*/\S*|\w+Error", "\x1b[01;31m\x1b[K\\g<0>\x1b[m\x1b[K", text),
+    "colour-debris": lambda text: re.sub(r"\w+Error|:", "[0;31m\\g<0>[0m", text),
+    "json": lambda text: json.dumps({"errorMessage": text + "\x1b[0m"}).replace("/", "\\/"),
+    "json-twice": lambda text: json.dumps({"log": json.dumps({"error": text})}),
+    "html": html.escape,
+    "curly-quotes": lambda text: text.replace("`", "‘").replace("'", "’"),
+    "backticks-eaten": lambda text: text.replace("`", ""),
+    "log-viewer-links": lambda text: text.replace("3", "[3](https://example.com/job/7#step:8:3)"),
+    "quoted-reply": each_line(lambda line: f"> {line}"),
+    "word-wrap": each_line(lambda line: textwrap.fill(line, 72, break_on_hyphens=False)),
+    "word-wrap-indented": each_line(
+        lambda line: textwrap.fill(line, 60, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)
+    ),
+    "wrapped-then-stamped": lambda text: each_line(lambda line: f"[2025-03-01 12:00:01] {line}")(folded(64)(text)),
+} | {f"fold-{width}": folded(width) for width in (40, 53, 80, 100, 117)}
+
+TRACEBACK = f"""Traceback (most recent call last):
+  File "{SITE}/ops/__init__.py", line 3, in <module>
+    from . import _C
+ImportError: {{}}
+Error: Process completed with exit code 1.
+"""
+
+
+@pytest.mark.parametrize("paste", PASTES)
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"{EXT}: undefined symbol: {NEW_ABI}",
+        f"{EXT}: undefined symbol: udev_device_get_sysattr_value",
+        f"{SITE}/ops/../lib/libstdc++.so.6: version `GLIBCXX_3.4.32' not found (required by {EXT})",
+        f"{SITE}/ops.libs/libabsent-80664282.so.10.3: {ABSENT}",
+    ],
+)
+def test_a_paste_reads_as_the_clean_line(shop, paste, line):
+    assert essence(findings_of(shop, PASTES[paste](TRACEBACK.format(line)))) == essence(findings_of(shop, line))
+
+
+def test_lines_of_one_length_are_not_joined(shop):
+    text = "".join(f"/srv/lib{name}.so: undefined symbol: unknown_{name}\n" for name in "abc") + "Aborted\n"
+    found = [(finding["object"], finding["symbols"][0]["name"]) for finding in findings_of(shop, text)]
+    assert found == [(f"/srv/lib{name}.so", f"unknown_{name}") for name in "abc"]
+
+
+def test_repeats_and_consequences_give_one_finding(shop):
+    line = "/srv/node: /lib64/libc.so.6: version `GLIBC_2.{}' not found (required by /srv/node)\n"
+    text = "".join(line.format(minor) for minor in (25, 28, 9, 28)) + "Segmentation fault\n"
+    assert [finding["missing"] for finding in findings_of(shop, text)] == ["GLIBC_2.28"]
+
+
+def test_references_to_one_library_give_one_finding(shop):
+    text = "".join(f"m.c:(.text+0x1): undefined reference to `udev_{name}'\n" for name in ("new", "ref", "unref"))
+    [finding] = findings_of(shop, text)
+    assert [symbol["name"] for symbol in finding["symbols"]] == ["udev_new", "udev_ref", "udev_unref"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "All 12 tests passed.\n",
+        "ModuleNotFoundError: No module named 'requests'\n",
+        "ImportError: cannot import name 'Mapping' from 'collections'\n",
+        "Python version 3.9 not found\nbash: foo: command not found\nHEAD => not found\n",
+        "fatal error: config.h: No such file or directory\n",
+        "I have an undefined symbol problem. The file too short to tell. A syllabus error.\n",
+        "OSError: [Errno 2] No such file or directory: 'data.csv'\n",
+    ],
+)
+def test_text_without_such_an_error_is_refused(shop, text):
+    done = shop.ldwhy("explain", input=text)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "holds no error" in done.stderr
+
+
+def test_text_comes_from_an_argument_or_a_file(shop):
+    line = f"libabsent.so.4: {ABSENT}"
+    (shop.folder / "ci é.log").write_text(line)
+    expected = shop.ldwhy("explain", input=line).stdout
+    assert "(likely)" in expected
+    for arguments in ([line], line.split(), ["ci é.log"]):
+        assert shop.ldwhy("explain", *arguments).stdout == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [("absent.log", "No such file"), (".", "directory"), ("/bin/sh", "ldwhy check"), ("/dev/zero", "64 MiB")],
+)
+def test_an_unusable_file_is_named(shop, name, reason):
+    done = shop.ldwhy("explain", name)
+    assert done.returncode == 2
+    assert reason in done.stderr
+
+
+def test_a_pasted_name_stays_text_in_a_command(shop):
+    [finding] = findings_of(shop, "/srv/libq.so: version `V_1' not found (required by /srv/a b/$HOME&.so)")
+    assert finding["fix"][-1].endswith("ldwhy check '/srv/a b/$HOME&.so'")
