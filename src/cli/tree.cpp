@@ -2,7 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/deliver.hpp"
-#include "cli/workspace.hpp"
+#include "cli/package_workspace.hpp"
 #include "report/formats.hpp"
 
 namespace ldwhy {
@@ -20,7 +20,7 @@ class Tree final : public Command {
   }
 
   int run(const Options& options) override {
-    const Workspace& workspace = Workspace::open(options);
+    const Workspace& workspace = workspace_holding(options, options.inputs[0]);
     return deliver(build_tree(workspace.checker, options.inputs[0], symbol_), workspace.policy, options);
   }
 

@@ -32,6 +32,8 @@ struct OpenPackage {
   std::vector<std::string> platform_tags{};  // Of a wheel.
   AbsentDependencies absent{};               // Of a Debian package.
   std::vector<std::string> variables{};      // Of an image, each as NAME=VALUE.
+
+  bool goes_into_environment() const { return kind == Kind::Wheel || kind == Kind::Conda; }
 };
 
 // These throw FormatError if the package is damaged, and UsageError if it is unreadable or past a limit.

@@ -1,0 +1,43 @@
+#include "cli/package_workspace.hpp"
+
+#include "formats/elf_file.hpp"
+#include "support/errors.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+[[noreturn]] void ask_for_member(const OpenPackage& package) {
+  const auto is_elf = [&](const std::string& path) {
+    return has_elf_magic(*package.files->read_head(path, SELFMAG));
+  };
+  const auto example = std::ranges::find_if(package.members, is_elf);
+  if (example == package.members.end())
+    throw UsageError(package.archive + ": holds no program or shared library");
+  throw UsageError(format("{} is a package; name one file in it, such as {}", package.archive,
+                          shell_quoted(package.files->to_user_path(*example))));
+}
+
+}  // namespace
+
+std::optional<PackagePath> package_named(const Options& options, const std::string& typed) {
+  auto path = find_package(Site::disk(), typed);
+  if (path && !options.root.empty() && Site::disk().is_same_file(path->archive, options.root)) path.reset();
+  return path;
+}
+
+const Workspace& workspace_holding(const Options& options, const std::string& typed) {
+  const auto path = package_named(options, typed);
+  if (!path) return Workspace::open(options);
+  try {
+    static const Site site(options, *path);
+    if (!path->names_member) ask_for_member(*site.package);
+    static const Workspace workspace(options, site);
+    return workspace;
+  } catch (const FormatError& error) {
+    throw UsageError(format("{}: {}", path->archive, error.what()));
+  }
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,99 @@
+"""Root file system tarballs, `docker save` and OCI images."""
+
+import pytest
+from packages.packing import docker_image, notes, oci_image, raised, tar, verdicts
+
+both_formats = pytest.mark.parametrize("pack", [docker_image, oci_image])
+
+
+@pytest.fixture
+def base(shop):
+    """A layer in which /usr/bin/demo lacks only libb.so.1, which lies beside the test."""
+    shop.build("""
+    so libb.so.1 "$B"; exe root/usr/bin/demo "$A $MAIN" ./libb.so.1
+    mkdir -p root/usr/lib root/lib64; ln -s /usr/lib root/lib
+    cp /lib64/ld-linux-x86-64.so.2 /lib/x86_64-linux-gnu/libc.so.6 root/usr/lib
+    ln -s /lib/ld-linux-x86-64.so.2 root/lib64
+    """)
+    return {".": shop.folder / "root"}
+
+
+def demo(shop, path, *options, **settings):
+    return verdicts(shop.report("check", path, *options, **settings))[f"{path}/usr/bin/demo"]
+
+
+@pytest.mark.parametrize(("name", "compression"), [("r.tar", ""), ("r.tgz", "gz"), ("r.tar.xz", "xz"), ("r", "bz2")])
+def test_a_root_file_system_is_judged_on_its_own(shop, base, name, compression):
+    (shop.folder / name).write_bytes(tar(base, compression))
+    assert demo(shop, name, env={"LD_LIBRARY_PATH": str(shop.folder)}) == "fails"
+    (shop.folder / name).write_bytes(tar(base | {"/lib/libb.so.1": shop.folder / "libb.so.1"}, compression))
+    assert demo(shop, name) == "loads"
+
+
+def test_a_root_that_was_packed_with_its_folder(shop, base):
+    shop.build("cp libb.so.1 root/usr/lib; tar cf r.tar root")
+    assert demo(shop, "r.tar") == "loads"
+
+
+def test_a_root_without_a_loader_does_not_borrow_this_machines(shop, base):
+    shop.build("tar cf r.tar -C root usr/bin")
+    assert "missing-interpreter" in raised(shop.report("check", "r.tar"))
+
+
+def test_the_release_of_a_program_is_judged_on_this_system(shop):
+    shop.build('so tool-1/lib/libb.so "$B"; exe tool-1/bin/tool "$A $MAIN" tool-1/lib/libb.so $(runpath "$HERE/../lib")')
+    shop.build("tar czf tool.tar.gz tool-1")
+    report = shop.report("check", "tool.tar.gz")
+    assert raised(report) == []
+    assert "no root file system" in notes(report)
+
+
+@both_formats
+@pytest.mark.parametrize(
+    ("last", "verdict"),
+    [
+        ({}, "loads"),
+        ({"opt/b/.wh.libb.so.1": b""}, "fails"),
+        ({"opt/.wh.b": b""}, "fails"),
+        ({"opt/b/.wh..wh..opq": b""}, "fails"),
+        ({"opt/b/libb.so.1": b"replaced"}, "fails"),
+        ({"opt/b/libb.so.1": ("link", "opt/copy"), "opt/b/.wh..wh..opq": b""}, "loads"),
+    ],
+)
+def test_layers_and_whiteouts(shop, base, pack, last, verdict):
+    middle = {"opt/b/libb.so.1": shop.folder / "libb.so.1", "opt/copy": shop.folder / "libb.so.1"}
+    assert demo(shop, pack(shop, [base, middle, last], Env=["LD_LIBRARY_PATH=/opt/b"])) == verdict
+
+
+@both_formats
+def test_the_images_own_variables_count_and_env_overrides_them(shop, base, pack):
+    layers = [base, {"opt/b/libb.so.1": shop.folder / "libb.so.1"}]
+    assert demo(shop, pack(shop, layers)) == "fails"
+    path = pack(shop, layers, Env=["LD_LIBRARY_PATH=b"], WorkingDir="/opt")
+    assert demo(shop, path) == "loads"
+    assert demo(shop, path, "--env", "LD_LIBRARY_PATH=") == "fails"
+
+
+def test_of_several_architectures_the_native_one_is_taken(shop, base):
+    report = shop.report("check", oci_image(shop, [base], others=["aaa", "unknown"]))
+    assert "image.tar/usr/bin/demo" in verdicts(report)
+    assert "2 architectures" in notes(report)
+
+
+def test_a_compressed_image_and_a_layer_stored_as_a_symlink(shop, base):
+    members = {
+        "a/layer.tar": tar(base),
+        "b/layer.tar": ("symlink", "../a/layer.tar"),
+        "c.json": b"{}",
+        "manifest.json": b'[{"Config": "c.json", "Layers": ["b/layer.tar"]}]',
+    }
+    (shop.folder / "image.tar.gz").write_bytes(tar(members, "gz"))
+    assert demo(shop, "image.tar.gz") == "fails"
+
+
+def test_an_image_serves_as_root_for_its_own_files_and_for_others(shop, base):
+    shop.build('so liba.so "$A" ./libb.so.1; so libzip.so "int crc32(void); int f(void) { return crc32(); }" -lz')
+    path = docker_image(shop, [base, {"opt/b/libb.so.1": shop.folder / "libb.so.1"}], Env=["LD_LIBRARY_PATH=/opt/b"])
+    report = shop.report("check", "--root", path, "liba.so", "libzip.so", f"{path}/usr/bin")
+    assert verdicts(report) == {"liba.so": "loads", "libzip.so": "fails", "image.tar/usr/bin/demo": "loads"}
+    assert "image.tar/opt/b/libb.so.1" in shop.ldwhy("tree", f"{path}/usr/bin/demo").stdout

@@ -1,0 +1,105 @@
+"""A wheel is held to its manylinux or musllinux tag."""
+
+import pytest
+from packages.packing import findings, notes, raised, verdicts, wheel
+
+USES_2_25 = """so w/demo/liba.so 'int getentropy(void*, unsigned long); int a(void) { return getentropy(0, 0); }'"""
+
+
+def fault(shop, platform, **options):
+    [finding] = findings(shop.report("check", wheel(shop, platform=platform, **options)), "error")
+    assert finding["cause"] == "platform-tag"
+    return finding
+
+
+def symbols(finding):
+    return [symbol["name"] for symbol in finding["symbols"]]
+
+
+@pytest.mark.parametrize(
+    "tag",
+    ["manylinux1_x86_64", "manylinux2014_x86_64", "manylinux_2_24_x86_64", "manylinux_2_28_x86_64.manylinux_2_17_x86_64"],
+)
+def test_a_newer_glibc_version_is_named_with_its_symbol(shop, tag):
+    shop.build(USES_2_25)
+    finding = fault(shop, tag)
+    assert "GLIBC_2.25" in finding["message"]
+    assert symbols(finding) == ["getentropy"]
+    assert "manylinux_2_25" in finding["fix"][-1]
+
+
+@pytest.mark.parametrize("tag", ["manylinux_2_25_x86_64", "manylinux_2_50_x86_64", "linux_x86_64"])
+def test_a_tag_that_is_new_enough_passes(shop, tag):
+    shop.build(USES_2_25)
+    assert raised(shop.report("check", wheel(shop, platform=tag))) == []
+
+
+def test_the_verdict_is_still_the_loaders_and_the_fault_can_be_ignored(shop):
+    shop.build(USES_2_25)
+    path = wheel(shop, platform="manylinux2014_x86_64")
+    assert set(verdicts(shop.report("check", path)).values()) == {"loads"}
+    assert shop.ldwhy(path).returncode == 1
+    assert shop.ldwhy(path, "--ignore", "platform-tag").returncode == 0
+
+
+def test_a_renamed_wheel_is_held_to_its_wheel_file(shop):
+    shop.build(USES_2_25)
+    (shop.folder / wheel(shop, platform="manylinux2014_x86_64")).rename(shop.folder / "demo.whl")
+    assert raised(shop.report("check", "demo.whl")) == ["platform-tag"]
+
+
+def test_libstdcxx_has_a_ceiling_too(shop):
+    shop.build("soxx w/demo/liba.so '#include <string>\nvoid a(std::string& s) { s.reserve(9); }'")
+    finding = fault(shop, "manylinux_2_17_x86_64")
+    assert "GLIBCXX_3.4.2" in finding["message"]
+    assert "reserve" in str(finding["symbols"])
+
+
+def test_versions_of_a_bundled_library_are_free(shop):
+    shop.build("""
+    so w/demo/libstdc++-0123abcd.so.6 "$B" $(versions 'GLIBCXX_3.4.99 { b; };')
+    so w/demo/liba.so "$A" w/demo/libstdc++-0123abcd.so.6 $(runpath "$HERE")
+    """)
+    assert raised(shop.report("check", wheel(shop, platform="manylinux1_x86_64"))) == []
+
+
+@pytest.mark.parametrize("requires", [[], ["numpy"]])
+def test_a_system_library_outside_the_policy_breaks_it(shop, requires):
+    shop.build("so w/demo/liba.so 'void udev_unref(void*); void a(void) { udev_unref(0); }' -ludev")
+    finding = fault(shop, "manylinux_2_28_x86_64", requires=requires)
+    assert "libudev.so.1" in finding["message"]
+    assert symbols(finding) == ["udev_unref"]
+
+
+def test_libz_is_allowed_but_not_all_of_it(shop):
+    shop.build("so w/demo/liba.so 'int zlibVersion(void); int a(void) { return zlibVersion(); }' -lz")
+    assert raised(shop.report("check", wheel(shop, platform="manylinux1_x86_64"))) == []
+    shop.build("so w/demo/liba.so 'int uncompress2(void); int a(void) { return uncompress2(); }' -lz")
+    assert symbols(fault(shop, "manylinux_2_28_x86_64")) == ["uncompress2"]
+
+
+def test_a_gpu_driver_is_a_note(shop):
+    shop.build('so libcuda.so.1 "$B"; so w/demo/liba.so "$A" ./libcuda.so.1')
+    report = shop.report("check", wheel(shop))
+    assert "platform-tag" not in raised(report)
+    assert "libcuda.so.1 is outside manylinux_2_34_x86_64" in notes(report)
+
+
+def test_the_machine_and_the_c_library_must_be_the_tags(shop):
+    shop.build(USES_2_25)
+    assert "is for x86-64" in fault(shop, "manylinux_2_28_aarch64")["message"]
+    assert "linked to glibc" in fault(shop, "musllinux_1_2_x86_64")["message"]
+    shop.build(USES_2_25, cc="musl-gcc")
+    assert "linked to musl" in fault(shop, "manylinux_2_28_x86_64")["message"]
+    assert raised(shop.report("check", wheel(shop, platform="musllinux_1_2_x86_64"))) == []
+
+
+def test_a_marked_processor_level_breaks_it(shop):
+    shop.build('so w/demo/liba.so "$B" -Wl,-z,x86-64-v2')
+    assert "x86-64-v2" in fault(shop, "manylinux_2_28_x86_64")["message"]
+
+
+def test_an_extension_in_a_pure_wheel_is_a_warning(shop):
+    shop.build('extension w/demo/_a$EXT _a "$B"')
+    [finding] = findings(shop.report("check", wheel(shop, platform="any")), "warning", "error")
+    assert (finding["severity"], finding["cause"]) == ("warning", "platform-tag")
