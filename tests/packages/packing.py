@@ -14,7 +14,9 @@ EXT = sysconfig.get_config_var("EXT_SUFFIX")
 
 def wheel(shop, folder="w", platform="manylinux_2_34_x86_64", requires=(), name="demo", extra=None):
     path = f"{name}-1.0-{PYTHON}-{PYTHON}-{platform}.whl"
-    metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n" + "".join(f"Requires-Dist: {r}\n" for r in requires)
+    metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n" + "".join(
+        f"Requires-Dist: {r}\n" for r in requires
+    )
     with zipfile.ZipFile(shop.folder / path, "w", zipfile.ZIP_DEFLATED) as archive:
         for file in sorted((shop.folder / folder).rglob("*")):
             archive.write(file, file.relative_to(shop.folder / folder))
@@ -22,7 +24,9 @@ def wheel(shop, folder="w", platform="manylinux_2_34_x86_64", requires=(), name=
             archive.writestr(member, content)
         info = f"{name}-1.0.dist-info"
         archive.writestr(f"{info}/METADATA", metadata)
-        archive.writestr(f"{info}/WHEEL", f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {PYTHON}-{PYTHON}-{platform}\n")
+        archive.writestr(
+            f"{info}/WHEEL", f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {PYTHON}-{PYTHON}-{platform}\n"
+        )
         archive.writestr(f"{info}/RECORD", "".join(f"{member},,\n" for member in archive.namelist()))
     return path
 
@@ -67,7 +71,9 @@ def conda(shop, ending, members, depends=(), info=None):
 def deb(shop, fields="", compression="gzip", folder="d"):
     control = shop.folder / folder / "DEBIAN" / "control"
     control.parent.mkdir(exist_ok=True)
-    control.write_text(f"Package: demo\nVersion: 1\nArchitecture: amd64\nMaintainer: none\nDescription: demo\n{fields}\n")
+    control.write_text(
+        f"Package: demo\nVersion: 1\nArchitecture: amd64\nMaintainer: none\nDescription: demo\n{fields}\n"
+    )
     shop.build(f"dpkg-deb -Z{compression} --build {folder} demo.deb")
     return "demo.deb"
 

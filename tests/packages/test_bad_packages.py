@@ -32,7 +32,11 @@ def refusal(shop, path, **options):
 def test_a_package_that_is_cut_short(shop, kind, kept):
     shop.build(LIBRARIES + "; head -c 300000 /dev/urandom >w/noise")
     members = {"lib": shop.folder / "w"}
-    packers = {"wheel": lambda: wheel(shop), "deb": lambda: deb(shop, folder="w"), "image": lambda: docker_image(shop, [members])}
+    packers = {
+        "wheel": lambda: wheel(shop),
+        "deb": lambda: deb(shop, folder="w"),
+        "image": lambda: docker_image(shop, [members]),
+    }
     path = packers.get(kind, lambda: conda(shop, kind, members))()
     os.truncate(shop.folder / path, int((shop.folder / path).stat().st_size * kept))
     assert "cannot be installed" in damage(shop, path)
@@ -54,7 +58,12 @@ def test_a_name_that_leads_outside_a_wheel(shop, name):
 
 @pytest.mark.parametrize(
     "members",
-    [{"../x": b""}, {"x": ("link", "../x")}, {"up": ("symlink", ".."), "up/x": b""}, {"a": ("symlink", "/usr"), "a/b/c": b""}],
+    [
+        {"../x": b""},
+        {"x": ("link", "../x")},
+        {"up": ("symlink", ".."), "up/x": b""},
+        {"a": ("symlink", "/usr"), "a/b/c": b""},
+    ],
 )
 def test_a_name_that_leads_outside_a_tar(shop, members):
     assert "leads outside" in damage(shop, conda(shop, ".tar.bz2", members))
@@ -77,7 +86,8 @@ def test_a_symlink_to_this_machines_files_is_not_followed(shop, start):
 
 def test_a_deb_may_link_to_another_packages_library(shop):
     shop.build("""
-    so libzz.so "int crc32(void) {}"; so d/opt/demo/liba.so "int crc32(void); int a(void) { return crc32(); }" ./libzz.so $(runpath "$HERE")
+    so libzz.so "int crc32(void) {}"
+    so d/opt/demo/liba.so "int crc32(void); int a(void) { return crc32(); }" ./libzz.so $(runpath "$HERE")
     ln -s /lib/x86_64-linux-gnu/libz.so.1 d/opt/demo/libzz.so
     """)
     assert raised(shop.report("check", deb(shop))) == []

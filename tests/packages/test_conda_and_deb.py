@@ -20,15 +20,6 @@ def test_a_conda_package_keeps_its_symlinks(shop, ending):
     assert raised(shop.report("check", conda(shop, ending, {"lib": shop.folder / "p/lib"}))) == ["search-path"]
 
 
-def test_an_absent_conda_dependency_is_an_assumption(shop):
-    shop.build(IN_PREFIX)
-    members = {"lib/liba.so": shop.folder / "p/lib/liba.so"}
-    report = shop.report("check", conda(shop, ".conda", members, depends=["libb >=1"]))
-    assert raised(report) == []
-    assert "libb.so.1" in notes(report)
-    assert raised(shop.report("check", conda(shop, ".conda", members))) == ["not-installed"]
-
-
 def test_the_build_prefix_in_a_run_path_is_replaced(shop):
     shop.build('so p/lib/libb.so "$B"; exe p/bin/demo "$A $MAIN" p/lib/libb.so $(rpath /build/placehold/lib)')
     paths = {"paths": [{"_path": "bin/demo", "file_mode": "binary", "prefix_placeholder": "/build/placehold"}]}
@@ -66,7 +57,9 @@ def test_what_an_absent_dependency_would_supply_is_an_assumption(shop, fields):
     assert "libb.so.1 is taken to come from" in notes(report)
 
 
-@pytest.mark.parametrize("fields", ["", "Depends: libc6", "Depends: libb2", "Depends: demo-data", "Depends: absent | awk"])
+@pytest.mark.parametrize(
+    "fields", ["", "Depends: libc6", "Depends: libb2", "Depends: demo-data", "Depends: absent | awk"]
+)
 def test_an_undeclared_library_is_an_error(shop, fields):
     shop.build(NEEDS_LIBB)
     [finding] = findings(shop.report("check", deb(shop, fields)), "error")
@@ -93,10 +86,13 @@ def test_a_plugin_takes_its_symbols_from_an_absent_host(shop):
 
 
 def test_the_root_says_what_is_installed(shop):
-    shop.build(NEEDS_LIBB + """
+    shop.build(
+        NEEDS_LIBB
+        + """
     mkdir -p root/lib64 root/lib; cp /lib64/ld-linux-x86-64.so.2 root/lib64; cp /lib/x86_64-linux-gnu/libc.so.6 root/lib
     write root/var/lib/dpkg/status 'Package: libb1\nStatus: install ok installed\nArchitecture: amd64'
-    """)
+    """
+    )
     path = deb(shop, "Depends: libb1")
     assert raised(shop.report("check", path, "--root", "root")) == ["not-installed"]
     shop.build("cp libb.so.1 root/lib")

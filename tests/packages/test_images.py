@@ -41,7 +41,9 @@ def test_a_root_without_a_loader_does_not_borrow_this_machines(shop, base):
 
 
 def test_the_release_of_a_program_is_judged_on_this_system(shop):
-    shop.build('so tool-1/lib/libb.so "$B"; exe tool-1/bin/tool "$A $MAIN" tool-1/lib/libb.so $(runpath "$HERE/../lib")')
+    shop.build(
+        'so tool-1/lib/libb.so "$B"; exe tool-1/bin/tool "$A $MAIN" tool-1/lib/libb.so $(runpath "$HERE/../lib")'
+    )
     shop.build("tar czf tool.tar.gz tool-1")
     report = shop.report("check", "tool.tar.gz")
     assert raised(report) == []
