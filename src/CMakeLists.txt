@@ -1,11 +1,5 @@
 option(LDWHY_ARCHIVES "Read wheels, packages and images, with libarchive" ON)
-
-find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_library(IBERTY_LIBRARY libiberty.a REQUIRED)
-find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/dependencies.cmake)
 
 # fmt's headers only: support/format.cpp compiles its implementation.
 get_target_property(fmt_headers fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
@@ -19,12 +13,8 @@ target_compile_definitions(ldwhy_core PUBLIC _FILE_OFFSET_BITS=64)
 target_link_libraries(ldwhy_core PUBLIC Threads::Threads PRIVATE nlohmann_json::nlohmann_json ${IBERTY_LIBRARY}
                       ${UTF8PROC_LIBRARY})
 
-# Static, so that only the formats in use are linked, and so that --wrap reaches its calls.
 if(LDWHY_ARCHIVES)
-  foreach(name archive zstd lzma bz2 z nettle)
-    find_library(${name}_LIBRARY lib${name}.a REQUIRED)
-    target_link_libraries(ldwhy_core PRIVATE ${${name}_LIBRARY})
-  endforeach()
+  target_link_libraries(ldwhy_core PRIVATE ${LDWHY_ARCHIVE_LIBRARIES})
   target_link_options(ldwhy_core INTERFACE LINKER:--wrap=nl_langinfo)
 endif()
 set_source_files_properties(files/archive_reader.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -40,5 +30,3 @@ endif()
 
 configure_file(support/version.hpp.in generated/support/version.hpp)
 target_include_directories(ldwhy_core PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
-
-install(TARGETS ldwhy)

@@ -1,0 +1,31 @@
+# Finds what ldwhy is linked with, or stops with the one command that installs all that is missing.
+include(${CMAKE_CURRENT_LIST_DIR}/packages.cmake)
+
+find_package(Threads REQUIRED)
+find_package(CLI11 QUIET)
+find_package(fmt QUIET)
+find_package(nlohmann_json QUIET)
+find_library(IBERTY_LIBRARY libiberty.a)
+find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc)
+set(wanted ${LDWHY_CORE_PACKAGES})
+set(results CLI11_FOUND fmt_FOUND nlohmann_json_FOUND IBERTY_LIBRARY UTF8PROC_LIBRARY)
+
+# Static, so that only the formats in use are linked, and so that --wrap reaches libarchive's calls.
+if(LDWHY_ARCHIVES)
+  list(APPEND wanted ${LDWHY_ARCHIVE_PACKAGES})
+  foreach(name archive zstd lzma bz2 z nettle)
+    find_library(${name}_LIBRARY lib${name}.a)
+    list(APPEND results ${name}_LIBRARY)
+    list(APPEND LDWHY_ARCHIVE_LIBRARIES ${${name}_LIBRARY})
+  endforeach()
+endif()
+
+set(missing)
+foreach(package result IN ZIP_LISTS wanted results)
+  if(NOT ${result})
+    list(APPEND missing ${package})
+  endif()
+endforeach()
+if(missing)
+  ldwhy_stop_for_packages(${missing})
+endif()

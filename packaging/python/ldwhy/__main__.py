@@ -1,0 +1,38 @@
+"""`python -m ldwhy`: the program, with this interpreter's environment as the active one."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+from . import cmake_dir, executable, include_dir
+
+FOLDERS = {"--cmake-dir": cmake_dir, "--include-dir": include_dir}
+
+
+def activate() -> None:
+    """Whoever types `venv/bin/python -m ldwhy import x` means that environment, activated or not."""
+    os.environ.pop("VIRTUAL_ENV", None)
+    if sys.prefix != sys.base_prefix:
+        os.environ["VIRTUAL_ENV"] = sys.prefix
+    elif Path(sys.prefix, "conda-meta").is_dir():
+        os.environ["CONDA_PREFIX"] = sys.prefix
+
+
+def main() -> int:
+    arguments = sys.argv[1:]
+    try:
+        if len(arguments) == 1 and arguments[0] in FOLDERS:
+            print(FOLDERS[arguments[0]]())
+            return 0
+        activate()
+        # Python ignores this signal, and that would be inherited.
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        os.execv(executable(), ["ldwhy", *arguments])
+    except OSError as error:
+        print(f"ldwhy: {error}", file=sys.stderr)
+        return 2
+
+
+if __name__ == "__main__":
+    sys.exit(main())
