@@ -1,0 +1,83 @@
+# Finding libraries as the linker does, and writing flags for it. Used when configuring and when building.
+
+# Whether a file name or path is that of a part of the C or C++ runtime, which the compiler driver chooses.
+function(_ldwhy_is_runtime out file)
+  cmake_path(GET file FILENAME name)
+  set(parts "c|m|mvec|dl|rt|pthread|util|resolv|anl|gcc|gcc_s|stdc\\+\\+|c\\+\\+|c\\+\\+abi")
+  if(name MATCHES "^(lib(${parts})\\.(a|so)|ld-linux|ld-musl|ld64\\.so|ld\\.so|libc\\.musl)")
+    set(${out} TRUE PARENT_SCOPE)
+  else()
+    set(${out} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# The file that the linker takes for a path, -lNAME or -l:FILE, given the folders that follow. Empty if none.
+function(_ldwhy_find_library out word)
+  set(candidates "")
+  if(IS_ABSOLUTE "${word}")
+    set(candidates "${word}")
+  endif()
+  foreach(folder IN LISTS ARGN)
+    if(word MATCHES "^-l:(.+)")
+      list(APPEND candidates "${folder}/${CMAKE_MATCH_1}")
+    elseif(word MATCHES "^-l(.+)")
+      list(APPEND candidates "${folder}/lib${CMAKE_MATCH_1}.so" "${folder}/lib${CMAKE_MATCH_1}.a")
+    endif()
+  endforeach()
+  foreach(candidate IN LISTS candidates)
+    if(EXISTS "${candidate}" AND NOT IS_DIRECTORY "${candidate}")
+      set(${out} "${candidate}" PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  set(${out} "" PARENT_SCOPE)
+endfunction()
+
+# Whether `folder` is one of the folders that follow, however each is spelled.
+function(_ldwhy_is_among out folder)
+  file(REAL_PATH "${folder}" folder)
+  set(${out} FALSE PARENT_SCOPE)
+  foreach(other IN LISTS ARGN)
+    if(EXISTS "${other}")
+      file(REAL_PATH "${other}" other)
+      if(other STREQUAL folder)
+        set(${out} TRUE PARENT_SCOPE)
+      endif()
+    endif()
+  endforeach()
+endfunction()
+
+# The folders that the -L flags among the arguments name.
+function(_ldwhy_flagged_folders out)
+  set(folders ${ARGN})
+  list(FILTER folders INCLUDE REGEX "^-L.")
+  list(TRANSFORM folders REPLACE "^-L(.*)" "\\1")
+  set(${out} "${folders}" PARENT_SCOPE)
+endfunction()
+
+# The arguments as one line, which a shell and a compiler's response file read alike.
+function(_ldwhy_quote out)
+  set(words ${ARGN})
+  list(TRANSFORM words REPLACE "([^-A-Za-z0-9_+=:,./@])" "\\\\\\1")
+  list(JOIN words " " line)
+  set(${out} "${line}" PARENT_SCOPE)
+endfunction()
+
+# The arguments as one group, in which their order does not matter. Groups cannot nest.
+function(_ldwhy_group out)
+  set(words ${ARGN})
+  list(TRANSFORM words REPLACE ",(--start-group|--end-group|-\\(|-\\))" "")
+  list(REMOVE_ITEM words -Wl)
+  set(${out} -Wl,--start-group ${words} -Wl,--end-group PARENT_SCOPE)
+endfunction()
+
+# Leaves an up-to-date file untouched, so that nothing is rebuilt.
+function(_ldwhy_update_file file text)
+  if(EXISTS "${file}")
+    file(READ "${file}" old)
+    if(old STREQUAL text)
+      return()
+    endif()
+  endif()
+  file(WRITE "${file}" "${text}")
+endfunction()

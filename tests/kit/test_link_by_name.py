@@ -1,0 +1,163 @@
+"""ldwhy_link_by_name, judged by the dynamic section of the installed file and by the real loader."""
+
+import sys
+
+import pytest
+
+# Like PyTorch: an umbrella that defines nothing, over a part that is used, its base, and one flavour's extra.
+HOST = """
+so "$H/libbase.so.1" 'int base(void) { return 2; }'
+so "$H/libcore.so" 'int base(void); int core(void) { return 20 * base(); }' "$H/libbase.so.1" "$(runpath "$HERE")"
+so "$H/libgpu-$FLAVOUR.so" "$EMPTY"
+so "$H/libhost.so" "$EMPTY" "$H/libcore.so" "$H/libgpu-$FLAVOUR.so" "$(runpath "$HERE")"
+"""
+PLUGIN = "int core(void), base(void); int plugin(void) { return core() + base(); }"
+EXACT = ["libbase.so.1", "libcore.so"]
+
+
+def host(project, folder="host/lib", flavour="a"):
+    project.shop.build(f"H='{folder}' FLAVOUR={flavour}" + HOST)
+    project.write("plugin.c", PLUGIN)
+
+
+def plugin(libraries, before=""):
+    return f"""{before}
+        add_library(plugin MODULE plugin.c)
+        ldwhy_link_by_name(plugin {libraries})
+        install(TARGETS plugin DESTINATION .)"""
+
+
+def call(project, *libraries):
+    script = "import ctypes, sys; print([ctypes.CDLL(path) for path in sys.argv[1:]][-1].plugin())"
+    return int(project.run(sys.executable, "-c", script, *libraries))
+
+
+def assert_exact(project, expected=EXACT):
+    project.install()
+    assert project.needed("installed/libplugin.so") == expected
+    assert str(project.folder).encode() not in (project.folder / "installed/libplugin.so").read_bytes()
+
+
+@pytest.mark.parametrize("linker", ["bfd", "gold", "lld", "mold"])
+def test_one_build_serves_two_flavours_of_an_umbrella(project, linker):
+    host(project)
+    host(project, "other", "b")
+    flags = f"-DCMAKE_MODULE_LINKER_FLAGS=-fuse-ld={linker} -Wl,--no-as-needed"
+    project.make(plugin("host/lib/libhost.so"), flags, "-DCMAKE_INSTALL_RPATH_USE_LINK_PATH=ON")
+    assert call(project, "build/libplugin.so") == 42
+    assert "Linking" not in project.build()
+    assert_exact(project)
+    project.shop.build("rm -r host")
+    assert call(project, "other/libhost.so", "installed/libplugin.so") == 42
+
+
+@pytest.mark.parametrize("name", ["host", "-lhost", "libhost.so", "optimized host debug nonesuch"])
+def test_names(project, name):
+    host(project, "my hôst/lib")
+    project.make(plugin(name), f"-DCMAKE_PREFIX_PATH={project.folder}/my hôst", generator="Unix Makefiles")
+    assert call(project, "build/libplugin.so") == 42
+    assert_exact(project)
+
+
+def test_imported_targets_in_the_style_of_pytorch(project):
+    host(project)
+    project.write("host/include/host.h", "#if FROM_CORE\nint core(void), base(void);\n#endif")
+    project.write("plugin.c", "#include <host.h>\nint plugin(void) { return core() + base(); }")
+    targets = """set(lib ${CMAKE_SOURCE_DIR}/host/lib)
+        add_library(Host::core SHARED IMPORTED)
+        set_target_properties(Host::core PROPERTIES IMPORTED_LOCATION ${lib}/libcore.so
+          INTERFACE_INCLUDE_DIRECTORIES ${lib}/../include INTERFACE_COMPILE_DEFINITIONS FROM_CORE
+          INTERFACE_LINK_OPTIONS LINKER:-rpath,${lib})
+        add_library(gpu SHARED IMPORTED)
+        set_target_properties(gpu PROPERTIES IMPORTED_LOCATION ${lib}/libgpu-a.so)
+        add_library(gpu_library INTERFACE IMPORTED)
+        set_property(TARGET gpu_library PROPERTY INTERFACE_LINK_LIBRARIES
+          "-Wl,--no-as-needed,\\"$<TARGET_FILE:gpu>\\" -Wl,--as-needed" "-Wl,-rpath -Wl,${lib}" -Wl,-rpath,${lib}
+          "$<TARGET_PROPERTY:gpu,INTERFACE_LINK_LIBRARIES>" "$<LINK_ONLY:m>" "$<$<PLATFORM_ID:Windows>:ws2_32>")
+        add_library(host SHARED IMPORTED)
+        set_target_properties(host PROPERTIES IMPORTED_LOCATION ${lib}/libhost.so
+          INTERFACE_LINK_LIBRARIES "gpu_library;Host::core")"""
+    project.make(
+        plugin("$<$<PLATFORM_ID:Linux>:host>", targets), "-DCMAKE_C_FLAGS=-Werror=implicit-function-declaration"
+    )
+    assert call(project, "build/libplugin.so") == 42
+    assert_exact(project)
+
+
+@pytest.mark.parametrize("generator", ["Ninja Multi-Config", "Unix Makefiles"])
+def test_targets_of_the_project_defined_after_the_call(project, generator):
+    project.write("main.c", "int core(void); int main(void) { return core() != 40; }")
+    project.write("core/core.c", "int core(void) { return 40; }")
+    project.write(
+        "core/CMakeLists.txt", "add_library(core SHARED core.c)\nset_property(TARGET core PROPERTY SOVERSION 3)"
+    )
+    project.write("empty.c", "int unrelated;")
+    lines = """add_executable(app main.c)
+        set_property(TARGET app PROPERTY RUNTIME_OUTPUT_DIRECTORY $<1:bin>)
+        ldwhy_link_by_name(app demo::umbrella)
+        add_subdirectory(core)
+        add_library(umbrella SHARED empty.c)
+        add_library(demo::umbrella ALIAS umbrella)
+        target_link_libraries(umbrella PRIVATE -Wl,--no-as-needed core)"""
+    project.configure(lines, generator=generator)
+    project.build("--target", "app")
+    project.run("build/bin/app")
+    assert project.needed("build/bin/app") == ["libcore.so.3"]
+
+
+@pytest.mark.parametrize("linker", ["bfd", "gold", "lld", "mold"])
+def test_a_library_without_a_soname_leaves_no_path(project, linker):
+    project.shop.build("""shared lib/libbase.so 'int base(void) { return 2; }'
+        shared lib/libcore.so 'int core(void) { return 40; }' "$PWD/lib/libbase.so" """)
+    project.write("plugin.c", PLUGIN)
+    project.make(plugin("lib/libcore.so"), f"-DCMAKE_C_FLAGS=-fuse-ld={linker}")
+    assert_exact(project, ["libbase.so", "libcore.so"])
+
+
+def test_an_umbrella_that_is_a_linker_script(project):
+    host(project)
+    project.write(
+        "host/lib/liball.so", "/* All of it. */\r\nOUTPUT_FORMAT(elf64-x86-64)\r\nGROUP ( -lhost AS_NEEDED(libm.so.6) )"
+    )
+    project.make(plugin("host/lib/liball.so"))
+    assert_exact(project)
+
+
+def test_parts_in_other_folders_that_need_each_other(project):
+    project.shop.build("""so far/libbase.so.1 "$EMPTY"
+        so near/libcore.so 'int core(void) { return 40; }' far/libbase.so.1 "$(rpath '${ORIGIN}/../far')"
+        so far/libbase.so.1 'int base(void) { return 2; }' near/libcore.so
+        mkdir links; ln -s ../near/libcore.so links/""")
+    project.write("plugin.c", PLUGIN)
+    project.make(plugin("links/libcore.so"))
+    assert call(project, "build/libplugin.so") == 42
+    assert_exact(project)
+
+
+def test_a_library_that_another_step_has_yet_to_make(project):
+    host(project, "stock")
+    step = "add_custom_target(fetch ${CMAKE_COMMAND} -E copy_directory ${CMAKE_SOURCE_DIR}/stock fetched)"
+    project.make(plugin("${CMAKE_BINARY_DIR}/fetched/libhost.so", step) + "\nadd_dependencies(plugin fetch)")
+    assert call(project, "build/libplugin.so") == 42
+    assert_exact(project)
+
+
+def test_libraries_of_the_system(project):
+    project.write(
+        "plugin.c", "double cbrt(double); void* udev_new(void); double x; int f() { return udev_new() && cbrt(x); }"
+    )
+    project.make(plugin("hwloc z"))
+    assert_exact(project, ["libm.so.6", "libudev.so.1"])
+
+
+def test_a_soname_that_is_a_path_is_refused(project):
+    project.shop.build("""shared lib/libcore.so "$B" -Wl,-soname,/build/libcore.so""")
+    project.write("plugin.c", PLUGIN)
+    said = project.complaint(project.try_configure(plugin("lib/libcore.so")))
+    assert "is a path" in said and "/build/libcore.so" in said
+
+
+def test_a_library_that_is_nowhere_stops_the_build(project):
+    project.write("plugin.c", PLUGIN)
+    project.configure(plugin("nonesuch"))
+    assert "-lnonesuch was not found" in project.complaint(project.try_build())
