@@ -1,7 +1,48 @@
+#include <cstdio>
+
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/workspace.hpp"
+#include "report/flags_report.hpp"
+#include "report/text_report.hpp"
 
 namespace ldwhy {
+namespace {
 
-std::unique_ptr<Command> make_flags_command() { return nullptr; }
+class Flags final : public Command {
+  void declare(CommandLine& line) override {
+    line.inputs("PACKAGE", "pkg-config packages, or their .pc files");
+    line.flag("--static", request_.embeds_dependencies,
+              "Embed their dependencies too, where those have archives");
+    line.flag("--pic", request_.for_shared_library,
+              "For a shared library: embed only what is position-independent");
+    line.text("--cc", request_.compiler, "COMMAND", "The compiler that will link (default: $CC, or cc)");
+    line.output_options({"text", "json"});
+    line.variables_option();
+    line.search_option();
+    line.policy_options();
+  }
+
+  int run(const Options& options) override {
+    const Workspace& workspace = Workspace::open(options);
+    request_.packages = options.inputs;
+    if (request_.compiler.empty()) request_.compiler = workspace.system.settings.variables.get("CC");
+    const linking::LinkWorkshop workshop(workspace.inventory, options.variables);
+    linking::EmbeddingFlags result = find_embedding_flags(workshop, request_);
+    workspace.policy.apply(result.report);
+    // Standard output holds the flags alone, so that `$(ldwhy flags …)` works.
+    if (options.format == "text" && !result.report.targets[0].findings.empty()) {
+      std::fputs(render_text(result.report, describe_standard_output(options.color)).c_str(), stderr);
+    }
+    write_standard_output(options.format == "json" ? render_json(result) : render_flags(result.flags));
+    return workspace.policy.exit_status(result.report);
+  }
+
+  linking::FlagsRequest request_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_flags_command() { return std::make_unique<Flags>(); }
 
 }  // namespace ldwhy

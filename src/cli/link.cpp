@@ -1,7 +1,56 @@
 #include "cli/commands.hpp"
+#include "cli/deliver.hpp"
+#include "cli/workspace.hpp"
+#include "diagnose/link/judge_link.hpp"
+#include "inventory/pkg_config.hpp"
+#include "support/errors.hpp"
 
 namespace ldwhy {
+namespace {
 
-std::unique_ptr<Command> make_link_command() { return nullptr; }
+class Link final : public Command {
+  void declare(CommandLine& line) override {
+    line.inputs("TARGET", "With -p, the one target to judge", 0, 1);
+    line.text("-p,--build", build_tree_, "DIR", "A build tree of CMake (Makefiles or Ninja) or Meson");
+    line.trailing(command_, "-- COMMAND...");
+    line.text("--host", host_, "PROGRAM",
+              "The program that will open the output, and may define its symbols");
+    line.output_options();
+    line.threads_option();
+    line.variables_option();
+    line.search_option();
+    line.policy_options();
+  }
+
+  int run(const Options& options) override {
+    if (build_tree_.empty() == command_.empty() || (build_tree_.empty() && !options.inputs.empty())) {
+      throw UsageError("link takes either `-- COMMAND...` or `-p BUILD [TARGET]`");
+    }
+    const Workspace& workspace = Workspace::open(options);
+    const System& system = workspace.system;
+    const linking::LinkWorkshop workshop(workspace.inventory, options.variables);
+    const linking::LinkSettings settings{
+        .audit = options.audit,
+        .host = host_,
+        .pc_folders = PkgConfig(system.files, system.settings.variables).folders()};
+    if (!host_.empty()) system.images.open_named(host_);
+    Report report{.targets = {}, .problems = {}, .question = Question::Links};
+    if (build_tree_.empty()) {
+      report.targets.push_back(judge_link(workshop, settings, {system.files, command_, ""}));
+    } else {
+      report =
+          judge_build_tree(workshop, settings, build_tree_, options.inputs.empty() ? "" : options.inputs[0]);
+    }
+    return deliver(std::move(report), workspace.policy, options);
+  }
+
+  Words command_;
+  std::string build_tree_;
+  std::string host_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_link_command() { return std::make_unique<Link>(); }
 
 }  // namespace ldwhy

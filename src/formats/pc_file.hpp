@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,8 +16,10 @@ struct PcField {
 // A pkg-config file. Lines that make no sense are passed over, as pkgconf does.
 class PcFile {
  public:
-  // `directory` holds the file, and is the value of ${pcfiledir}.
-  PcFile(std::string_view text, std::string_view directory);
+  using Definitions = std::map<std::string, std::string, std::less<>>;
+
+  // `directory` holds the file, and is the value of ${pcfiledir}. The file cannot change what is `given`.
+  PcFile(std::string_view text, std::string_view directory, const Definitions& given = {});
 
   // A field may be repeated, and then its values add up.
   std::vector<PcField> fields(std::string_view name) const;
@@ -27,7 +30,17 @@ class PcFile {
 
 // The value of Libs or Cflags, split with a shell's quoting rules.
 std::vector<std::string> split_flags(std::string_view value);
-// The package names in the value of Requires, without their version constraints.
-std::vector<std::string> required_packages(std::string_view value);
+
+struct PcRequirement {
+  std::string name;
+  std::string comparison{};  // Such as `>=`; empty if any version will do.
+  std::string version{};
+
+  bool accepts(std::string_view offered) const;
+  std::string text() const { return comparison.empty() ? name : name + ' ' + comparison + ' ' + version; }
+};
+
+// The value of Requires or Provides.
+std::vector<PcRequirement> parse_requirements(std::string_view value);
 
 }  // namespace ldwhy

@@ -21,6 +21,12 @@ std::string_view library_of(std::string_view word) {
                                                                                           : "";
 }
 
+size_t shared_length(std::string_view one, std::string_view other) {
+  return static_cast<size_t>(std::ranges::mismatch(one, other).in1 - one.begin());
+}
+
+}  // namespace
+
 std::vector<std::string> link_words(const PcField& field) {
   std::vector<std::string> words;
   for (std::string& word : split_flags(field.value)) {
@@ -32,12 +38,6 @@ std::vector<std::string> link_words(const PcField& field) {
   }
   return words;
 }
-
-size_t shared_length(std::string_view one, std::string_view other) {
-  return static_cast<size_t>(std::ranges::mismatch(one, other).in1 - one.begin());
-}
-
-}  // namespace
 
 PcPackages::PcPackages(const FileTree& files, const std::vector<std::string>& paths) : files_(files) {
   for (const std::string& path : paths) {
@@ -74,6 +74,18 @@ std::optional<std::string> PcPackages::describing(const std::string& archive) co
   return best;
 }
 
+std::vector<std::string> PcPackages::library_folders(const std::string& pc_path) const {
+  std::vector<std::string> folders;
+  for (const char* name : {"Libs", "Libs.private"}) {
+    for (const PcField& field : std::ranges::find(entries_, pc_path, &Entry::path)->file.fields(name)) {
+      for (const std::string& word : link_words(field)) {
+        if (word.starts_with("-L")) add_once(folders, word.substr(2));
+      }
+    }
+  }
+  return folders;
+}
+
 const PcPackages::Entry* PcPackages::find_package(std::string_view name) const {
   const std::string file_name = std::string(name) + ".pc";
   const auto found =
@@ -103,7 +115,7 @@ std::vector<std::pair<std::string, std::vector<DeclaredDependency>>> PcPackages:
     }
     for (const char* name : {"Requires.private", "Requires"}) {
       for (const PcField& field : entry->file.fields(name)) {
-        for (const std::string& package : required_packages(field.value)) {
+        for (const auto& [package, comparison, version] : parse_requirements(field.value)) {
           const Entry* required = find_package(package);
           if (required && seen.insert(required).second)
             pending.emplace_back(required, extended(field, package));

@@ -15,6 +15,9 @@ struct DeclaredDependency {
   std::string item;  // "-ludev", or the name of a required package.
 };
 
+// The words of a Libs field, with -l and -L joined to their values.
+std::vector<std::string> link_words(const PcField& field);
+
 // What pkg-config files say of static libraries.
 class PcPackages {
  public:
@@ -26,6 +29,8 @@ class PcPackages {
   // For each library in the package's static closure, by link name, the lines that lead to it.
   std::vector<std::pair<std::string, std::vector<DeclaredDependency>>> closure(
       const std::string& pc_path) const;
+  // The folders that it gives with -L.
+  std::vector<std::string> library_folders(const std::string& pc_path) const;
 
  private:
   struct Entry {

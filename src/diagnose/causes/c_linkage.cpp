@@ -1,5 +1,6 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/near_misses.hpp"
+#include "diagnose/spellings.hpp"
 #include "diagnose/wording.hpp"
 #include "inventory/library_names.hpp"
 #include "support/cxx_names.hpp"
@@ -9,12 +10,6 @@
 
 namespace ldwhy {
 namespace {
-
-bool is_plain_function(std::string_view symbol) {
-  const NamePath path = name_path(symbol);
-  return path.parts.size() == 1 && path.ends_at_name && !symbol.starts_with("_ZL") &&
-         demangle(symbol).starts_with(std::string(path.leaf()) + '(');
-}
 
 std::string_view exported_name(const Image& image, const std::string& name) {
   return unless_damaged([&] {
@@ -89,19 +84,7 @@ Explanation c_linkage(const Inquiry& inquiry, const Unresolved& open) {
   finding.evidence.push_back(format("{} defines {}, and {} asks for {}.", inquiry.describe(best->from.path),
                                     offered, user, symbol.name()));
   add_near_misses(finding, best->offers, readable);
-  if (is_mangled(symbol.name())) {
-    finding.message = format("{} calls {} as C++, but {} defines it as C", user, what, library);
-    finding.fixes.push_back({format(
-        "declare it extern \"C\", or wrap the #include of its header in extern \"C\" {{ }}, and rebuild {}",
-        user)});
-  } else if (is_mangled(offered)) {
-    finding.message = format("{} calls {} as C, but {} defines it as C++", user, what, library);
-    finding.fixes.push_back(
-        {format("define it extern \"C\", or compile its source as C, and rebuild {}", library)});
-  } else {
-    finding.message = format("{} and {} disagree on Fortran's trailing underscore", user, library);
-    finding.fixes.push_back({format("call it as {}, or declare it bind(C), and rebuild {}", offered, user)});
-  }
+  explain_linkage(symbol.name(), offered, what, user, library, finding);
   if (!best->from.object) {
     finding.confidence = Confidence::Likely;
     finding.fixes.back().advice += format(", linked to {}", library);

@@ -1,10 +1,10 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/near_misses.hpp"
+#include "diagnose/spellings.hpp"
 #include "diagnose/wording.hpp"
 #include "inventory/archives.hpp"
 #include "inventory/library_names.hpp"
 #include "support/cxx_names.hpp"
-#include "support/demangle.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -15,10 +15,6 @@ constexpr size_t kMostObjectFiles = 2000;
 // More than this, from a file that owns none of them, is some other library's interface.
 constexpr size_t kMostStrayNames = 3;
 
-bool is_class_table(std::string_view symbol) {
-  return symbol.starts_with("_ZTV") || symbol.starts_with("_ZTI") || symbol.starts_with("_ZTT");
-}
-
 Finding report(const Inquiry& inquiry, const LoadedObject& user, const OpenSymbols& symbols) {
   Finding finding = inquiry.finding(Cause::NeverDefined, user,
                                     format("{} uses {} of its own that it never defines", name_of(user),
@@ -27,28 +23,6 @@ Finding report(const Inquiry& inquiry, const LoadedObject& user, const OpenSymbo
     finding.message = format("{} uses {} but never defines it", name_of(user), mention(symbols));
   finding.symbols = listed(symbols);
   return finding;
-}
-
-void add_fixes(const LoadedObject& user, const OpenSymbols& symbols, Finding& finding) {
-  const auto any = [&](const auto& predicate) {
-    return std::ranges::any_of(symbols, [&](const OpenSymbol& symbol) { return predicate(symbol.name()); });
-  };
-  if (any(is_class_table)) {
-    finding.fixes.push_back(
-        {"define the class's first virtual function that is not inline, or make it pure: the vtable and "
-         "typeinfo are emitted with it"});
-  }
-  finding.fixes.push_back({format(
-      "add the source file that defines it to the build of {}, and link with -Wl,-z,defs", name_of(user))});
-  if (!any(is_mangled)) {
-    finding.fixes.push_back({"if it is a C function declared `inline`, make it `static inline`"});
-  } else if (any([](std::string_view name) { return contains(demangle_name_only(name), "<"); })) {
-    finding.fixes.push_back({"define the template in its header, or instantiate it explicitly"});
-  } else if (any([](std::string_view name) {
-               return !is_class_table(name) && !contains(demangle(name), "(");
-             })) {
-    finding.fixes.push_back({"define the static data member outside its class, or declare it inline"});
-  }
 }
 
 void add_own_near_misses(const Inquiry& inquiry, const LoadedObject& user, const OpenSymbols& symbols,
@@ -120,7 +94,7 @@ Explanation never_defined(const Inquiry& inquiry, const Unresolved& open) {
                                       name_of(user), symbols.size() == 1 ? "it" : "them"));
   }
   add_own_near_misses(inquiry, user, symbols, finding);
-  add_fixes(user, symbols, finding);
+  add_definition_fixes(name_of(user), finding);
   if (scope.empty())
     finding.fixes.push_back(
         {"if it belongs to another library, install and link that; if to the program that opens this file, "

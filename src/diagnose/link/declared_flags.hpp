@@ -1,0 +1,31 @@
+#pragma once
+
+#include <set>
+
+#include "diagnose/link/link_inquiry.hpp"
+#include "inventory/pkg_config.hpp"
+
+namespace ldwhy::linking {
+
+// Which libraries are to be embedded.
+struct Embedding {
+  std::vector<const PcPackage*> named;
+  bool everything = false;           // Their dependencies too.
+  std::set<std::string> unusable{};  // Archives that may not be.
+};
+
+// The link flags that the .pc files lead to, before any symbol is looked at.
+struct DeclaredFlags {
+  std::vector<const PcPackage*> packages;  // Each before those that it needs.
+  std::vector<std::string> words;
+  std::vector<std::string> named_archives;
+  std::map<std::string, const PcPackage*> declarers;  // Of each archive among the words.
+  std::vector<Finding> findings;
+  std::vector<Finding> absences;  // What is declared privately and not installed: a fault only if it is used.
+};
+
+// `bare_link` is a link of nothing, which shows the compiler's folders and machine.
+DeclaredFlags declared_flags(const InputFiles& cache, const LinkTrace& bare_link, PkgConfig& pkg_config,
+                             const Embedding& embedding);
+
+}  // namespace ldwhy::linking

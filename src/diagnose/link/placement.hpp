@@ -1,0 +1,25 @@
+#pragma once
+
+#include "diagnose/link/link_inquiry.hpp"
+
+// Where in a command a library belongs, and how it is written there.
+namespace ldwhy::linking {
+
+struct Place {
+  size_t position = 0;
+  InputMode mode{};
+};
+
+// The first place that comes after all these users, after the object files beside them, and if possible
+// outside --whole-archive and -Bstatic.
+Place place_after(const LinkInquiry& inquiry, const References& references);
+
+// -lNAME if that finds this very file at that place, and otherwise its path.
+std::vector<std::string> words_for(const LinkInquiry& inquiry, const std::string& path, const Place& place);
+
+// The words that name this input and nothing else. There are none inside a longer -Wl, word.
+std::optional<Change> words_of(const LinkInquiry& inquiry, const NamedInput& input);
+
+void apply_changes(std::vector<Change> changes, LinkCommand& command);
+
+}  // namespace ldwhy::linking

@@ -1,0 +1,132 @@
+#include "linker/command.hpp"
+
+#include <array>
+
+#include "formats/command_words.hpp"
+#include "support/errors.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy::linking {
+namespace {
+
+// gcc's own limit. It ends a cycle, and files that each include the next twice.
+constexpr size_t kMostResponseFiles = 2000;
+constexpr size_t kMostWords = 2'000'000;
+
+ProgramKind kind_of_program(std::string_view path) {
+  constexpr std::array kLinkers{"ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold", "mold", "gold"};
+  constexpr std::array kDriverEndings{"cc",  "++",  "cxx", "clang", "fortran", "flang", "fort", "f77",
+                                      "f90", "f95", "c89", "c99",   "icx",     "icpx",  "ifx",  "gdc"};
+  // Targets and releases surround the name: aarch64-linux-gnu-gcc-12, mpicc.openmpi.
+  for (const std::string_view part : tokens(base_name(path), "-")) {
+    if (has(kLinkers, part)) return ProgramKind::Linker;
+    if (part == "ar" || part == "ranlib" || part == "nm") return ProgramKind::Other;
+  }
+  for (std::string_view part : tokens(base_name(path), "-._")) {
+    const auto ends = [&](const char* ending) {
+      return lowercase(part).ends_with(ending) ||
+             part.substr(0, part.find_last_not_of(kDigits) + 1).ends_with(ending);
+    };
+    if (part != "nvcc" && part != "rcc" && std::ranges::any_of(kDriverEndings, ends))
+      return ProgramKind::Driver;
+  }
+  return ProgramKind::Other;
+}
+
+}  // namespace
+
+LinkCommand::LinkCommand(const FileTree& files, const std::vector<std::string>& typed, std::string folder)
+    : directory(std::move(folder)) {
+  for (const std::string& word : typed) {
+    if (!word.starts_with('@')) {
+      words.push_back({word});
+      continue;
+    }
+    const size_t marked = files_with_editor_marks.size();
+    for (std::string& text : expand(files, word, files_with_editor_marks)) {
+      words.push_back({std::move(text), response_files_.size()});
+    }
+    response_files_.push_back({word, marked == files_with_editor_marks.size()});
+  }
+}
+
+std::vector<std::string> LinkCommand::expand(const FileTree& files, const std::string& word,
+                                             std::vector<std::string>& marked_files) const {
+  std::vector<std::string> expanded;
+  std::vector<std::string> pending{word};
+  for (size_t opened = 0; !pending.empty();) {
+    const std::string next = pending.back();
+    pending.pop_back();
+    if (!next.starts_with('@')) {
+      expanded.push_back(next);
+      continue;
+    }
+    const std::string path = locate(next.substr(1));
+    const auto content = files.read(path);
+    if (!content) throw UsageError("response file " + describe_io_error(files, path, content.error));
+    if (contains(content->bytes, std::string_view("\0", 1))) {
+      throw UsageError(format("response file {} is not plain text; if it is UTF-16, save it as UTF-8", path));
+    }
+    if (++opened > kMostResponseFiles || pending.size() + expanded.size() > kMostWords) {
+      throw UsageError(format("response file {} includes itself, or more than {} files or {} words", path,
+                              kMostResponseFiles, kMostWords));
+    }
+    if (has_editor_marks(content->bytes)) add_once(marked_files, path);
+    const std::vector<std::string> inner = split_response_file(content->bytes);
+    pending.insert(pending.end(), inner.rbegin(), inner.rend());
+  }
+  return expanded;
+}
+
+std::string LinkCommand::locate(std::string_view path) const {
+  return is_absolute(path) ? std::string(path) : join_path(directory, path);
+}
+
+std::string LinkCommand::spell(const FileTree& files, const std::string& path) const {
+  const std::string folder = files.canonical(directory.empty() ? "." : directory);
+  const std::string whole = join_path(files.canonical(std::string(directory_of(path))), base_name(path));
+  if (folder == "/" || !is_within(whole, folder)) return files.shown(files.absolute(path));
+  const std::string relative = relative_path(folder, without_dots(whole));
+  return relative.empty() ? "." : relative;
+}
+
+void LinkCommand::insert(size_t position, const std::vector<std::string>& texts) {
+  if (position > 0 && position < words.size() && words[position].response_file &&
+      words[position].response_file == words[position - 1].response_file) {
+    response_files_[*words[position].response_file].is_intact = false;
+  }
+  for (const std::string& text : texts)
+    words.insert(words.begin() + static_cast<ptrdiff_t>(position++), {text});
+}
+
+void LinkCommand::replace(size_t position, const std::vector<std::string>& texts) {
+  if (words[position].response_file) response_files_[*words[position].response_file].is_intact = false;
+  words.erase(words.begin() + static_cast<ptrdiff_t>(position));
+  insert(position, texts);
+}
+
+std::vector<std::string> LinkCommand::as_typed() const {
+  std::vector<std::string> typed;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const auto file = words[i].response_file;
+    if (!file || !response_files_[*file].is_intact) {
+      typed.push_back(words[i].text);
+    } else if (i == 0 || words[i - 1].response_file != file) {
+      typed.push_back(response_files_[*file].word);
+    }
+  }
+  return typed;
+}
+
+std::pair<size_t, ProgramKind> find_link_program(const std::vector<std::string>& words) {
+  constexpr std::array kLaunchers{"ccache", "sccache", "distcc", "icecc", "buildcache", "env"};
+  for (size_t i = 0; i < words.size(); ++i) {
+    const bool is_setting = contains(words[i], "=") && !words[i].starts_with('-') && !is_absolute(words[i]);
+    if (!is_setting && !has(kLaunchers, base_name(words[i]))) return {i, kind_of_program(words[i])};
+  }
+  return {0, ProgramKind::Other};
+}
+
+}  // namespace ldwhy::linking

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "files/file_tree.hpp"
+#include "linker/link_line.hpp"
+
+namespace ldwhy::linking {
+
+// A link as someone would type it: a compiler driver or a linker, and its arguments.
+class LinkCommand {
+ public:
+  struct Word {
+    std::string text;
+    std::optional<size_t> response_file{};  // Which of the command's own @FILE words it came from.
+  };
+
+  // Expands response files. Throws UsageError if one cannot be read or includes itself.
+  LinkCommand(const FileTree& files, const std::vector<std::string>& typed, std::string folder);
+
+  std::string directory;  // Where it runs; empty for here.
+  std::vector<Word> words;
+  std::vector<std::string> files_with_editor_marks;
+
+  // From a path in the command to one that is good here, and back.
+  std::string locate(std::string_view path) const;
+  std::string spell(const FileTree& files, const std::string& path) const;
+
+  void insert(size_t position, const std::vector<std::string>& texts);
+  void replace(size_t position, const std::vector<std::string>& texts);
+  // A response file stays folded unless a change fell inside it.
+  std::vector<std::string> as_typed() const;
+
+  // The words that `word` stands for: itself, or for @FILE what that file holds.
+  std::vector<std::string> expand(const FileTree& files, const std::string& word,
+                                  std::vector<std::string>& marked_files) const;
+
+ private:
+  struct ResponseFile {
+    std::string word;
+    bool is_intact = true;
+  };
+  std::vector<ResponseFile> response_files_;
+};
+
+enum class ProgramKind : uint8_t { Driver, Linker, Other };
+
+// Where the program is, after any `ccache` or `env NAME=VALUE`, and what its name says that it is.
+std::pair<size_t, ProgramKind> find_link_program(const std::vector<std::string>& words);
+
+}  // namespace ldwhy::linking

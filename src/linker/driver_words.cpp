@@ -1,0 +1,130 @@
+#include "linker/driver_words.hpp"
+
+#include <array>
+
+#include "formats/command_words.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy::linking {
+namespace {
+
+// Passed through -Wl, they keep their places among the inputs.
+constexpr std::string_view kWordMark = "--ldwhy-word=";
+constexpr std::string_view kFilesMark = "--ldwhy-files=";
+// Some drivers add their language's runtime only when there is a file to link.
+constexpr std::string_view kStandInFile = "/dev/null";
+
+bool takes_value(std::string_view option) {
+  constexpr std::string_view kOptions =
+      " -o -L -l -I -D -U -B -T -u -e -z -x -J -Xlinker -Xassembler -Xpreprocessor -Xclang -mllvm -include "
+      "-imacros"
+      " -isystem -iquote -idirafter -isysroot -iprefix -MF -MT -MQ -MJ -target --target --sysroot -specs "
+      "--specs"
+      " --param -aux-info -dumpbase -dumpbase-ext -dumpdir -rpath -resource-dir --config --output -wrapper ";
+  return contains(kOptions, format(" {} ", option));
+}
+
+bool is_source(std::string_view path) {
+  constexpr std::array kEndings{"c", "cc", "cp", "cpp", "cxx", "c++", "i",   "ii",  "s",   "sx",
+                                "m", "mm", "f",  "for", "ftn", "f90", "f95", "f03", "f08", "cu"};
+  const std::string_view name = base_name(path);
+  return contains(name, ".") && has(kEndings, lowercase(name.substr(name.rfind('.') + 1)));
+}
+
+bool is_positional(std::string_view option) {
+  return option.starts_with("-l") || option.starts_with("-Wl,") || option == "-Xlinker";
+}
+
+// These would write beside the user's files.
+bool names_output(std::string_view option) {
+  return option.starts_with("-o") || option.starts_with("--output") || option.starts_with("-M") ||
+         option.starts_with("-Wp,-M") || option.starts_with("-save-temps") || option.starts_with("-dump") ||
+         option.starts_with("-J") || option == "-aux-info";
+}
+
+std::vector<Argument> with_origins(const std::vector<std::string>& answer,
+                                   const std::vector<std::string>& words) {
+  std::vector<Argument> arguments;
+  Origin origin;
+  for (size_t i = 1; i < answer.size(); ++i) {
+    const std::string_view word = answer[i];
+    if (word.starts_with(kWordMark)) {
+      origin = parse_number(word.substr(kWordMark.size()));
+      if (origin >= words.size()) origin.reset();
+    } else if (word.starts_with(kFilesMark)) {
+      const auto range = split(word.substr(kFilesMark.size()), "-");
+      const size_t end = std::min<size_t>(parse_number(range.back()).value_or(0), words.size());
+      for (size_t file = parse_number(range[0]).value_or(end); file < end; ++file) {
+        arguments.push_back({words[file], file});
+      }
+      origin.reset();
+    } else if (word == kStandInFile && i > 1 && answer[i - 1] == kWordMark) {
+      continue;
+    } else {
+      arguments.push_back({answer[i], origin});
+    }
+  }
+  return arguments;
+}
+
+}  // namespace
+
+DriverQuestion question_for_driver(const std::vector<std::string>& words, size_t first) {
+  DriverQuestion question;
+  std::string language = "none";
+  const auto is_file = [&](size_t i) { return i < words.size() && !words[i].starts_with('-'); };
+  for (size_t i = first; i < words.size();) {
+    const size_t start = i;
+    if (is_file(i)) {
+      for (; is_file(i); ++i) {
+        if (language != "none" || is_source(words[i])) question.sources.push_back({words[i], language});
+      }
+      question.arguments.push_back(format("-Wl,{}{}-{}", kFilesMark, start, i));
+      continue;
+    }
+    const std::string& option = words[i];
+    i = std::min(i + (takes_value(option) ? 2 : 1), words.size());
+    const std::vector<std::string> whole(&words[start], &words[i - 1] + 1);
+    if (option.starts_with("-x")) {
+      language = option == "-x" ? whole.back() : option.substr(2);
+      continue;
+    }
+    if (is_positional(option)) {
+      question.arguments.push_back(format("-Wl,{}{}", kWordMark, i - 1));
+    } else if (!names_output(option)) {
+      append(question.compile_options, whole);
+    }
+    append(question.arguments, whole);
+  }
+  append(question.arguments, {format("-Wl,{}", kWordMark), std::string(kStandInFile)});
+  return question;
+}
+
+DriverAnswer read_driver_answer(std::string_view text, const std::vector<std::string>& words) {
+  constexpr std::string_view kFolders = "COMPILER_PATH=";
+  DriverAnswer answer;
+  for (const std::string_view line : split(text, "\n")) {
+    if (line.starts_with(kFolders)) {
+      for (const std::string_view folder : tokens(line.substr(kFolders.size()), ":")) {
+        answer.tool_folders.emplace_back(folder);
+      }
+    }
+    if (!line.starts_with(' ') || !contains(line, kWordMark)) continue;
+    const std::vector<std::string> command = split_response_file(line);
+    answer.program = command[0];
+    answer.arguments = with_origins(command, words);
+  }
+  return answer;
+}
+
+bool stops_before_link(const std::vector<std::string>& words) {
+  constexpr std::array kStops{"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"};
+  for (size_t i = 0; i < words.size(); i += takes_value(words[i]) ? 2U : 1U) {
+    if (has(kStops, words[i])) return true;
+  }
+  return false;
+}
+
+}  // namespace ldwhy::linking

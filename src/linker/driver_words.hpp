@@ -1,0 +1,35 @@
+#pragma once
+
+#include "linker/link_line.hpp"
+
+// The command line of a compiler driver such as gcc or clang.
+namespace ldwhy::linking {
+
+struct SourceWord {
+  std::string path;
+  std::string language;  // From -x; may be "none".
+};
+
+// A driver's arguments, rewritten so that its answer to -### shows which word each linker argument came from.
+// Files are withheld: the driver only passes them on, and a long list would not fit on a command line.
+struct DriverQuestion {
+  std::vector<std::string> arguments;
+  std::vector<SourceWord> sources;
+  std::vector<std::string> compile_options;
+};
+
+// The arguments are words[first] and those after it.
+DriverQuestion question_for_driver(const std::vector<std::string>& words, size_t first);
+
+struct DriverAnswer {
+  std::string program;  // The linker, or gcc's collect2. Empty if the command links nothing.
+  std::vector<Argument> arguments;
+  std::vector<std::string> tool_folders;  // Where collect2 looks for the linker.
+};
+
+DriverAnswer read_driver_answer(std::string_view text, const std::vector<std::string>& words);
+
+// Whether these options stop a driver before the link.
+bool stops_before_link(const std::vector<std::string>& words);
+
+}  // namespace ldwhy::linking
