@@ -91,6 +91,8 @@ Report run_jobs(const Checker& checker, std::vector<Job> jobs, const ProgressCal
       job.problem = error.what();
     } catch (const FormatError& error) {
       job.problem = job.typed_path + ": " + error.what();
+    } catch (const std::logic_error& error) {
+      job.problem = job.typed_path + ": a bug in ldwhy kept it from being judged: " + error.what();
     }
     if (progress) progress(++done, jobs.size());
   });

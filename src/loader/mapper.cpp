@@ -183,6 +183,7 @@ LoadedObject& Mapper::create_object(const Request& request, const Attempt& attem
                    .stage = stage_});
   if (profile_.is_musl() && request.kind == Request::Kind::Preload) object.parent = nullptr;
   by_image_.emplace(object.image, &object);
+  if (!scenario_.records_bindings) read_ahead_.offer(*process_.runtime, *object.image);
   register_object(object);
   if (has_slash(object.path)) add_name(object, object.path);
   return object;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "loader/process.hpp"
+#include "loader/read_ahead.hpp"
 #include "loader/scenario.hpp"
 
 namespace ldwhy {
@@ -40,6 +40,7 @@ class Mapper {
   bool stack_is_executable_ = false;
   std::unordered_map<std::string, LoadedObject*> by_name_;
   std::unordered_map<const Image*, LoadedObject*> by_image_;
+  ReadAhead read_ahead_;
 };
 
 }  // namespace ldwhy

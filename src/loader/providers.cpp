@@ -4,6 +4,7 @@
 #include <span>
 
 #include "loader/lookup.hpp"
+#include "loader/read_ahead.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -52,8 +53,9 @@ class ProviderSearch {
       const uint32_t position = open_.back();
       open_.pop_back();
       const Wanted wanted = wanted_by(user_, references_[position]);
-      const auto provider =
-          std::ranges::find_if(candidates_, [&](const Image* library) { return provides(*library, wanted); });
+      const auto provider = std::ranges::find_if(candidates_, [&](const Image* library) {
+        return library->dynamic->hash_table.may_hold(wanted.name.hash) && provides(*library, wanted);
+      });
       if (provider == candidates_.end()) {
         found_.other_references.push_back(position);
       } else {
@@ -68,7 +70,6 @@ class ProviderSearch {
  private:
   bool provides(const Image& image, const Wanted& wanted) const {
     const DynamicInfo& library = *image.dynamic;
-    if (!library.hash_table.may_hold(wanted.name.hash)) return false;
     try {
       const auto index = find_definition(library, wanted, profile_);
       // The first lookup of a unique TLS symbol decides whose block a later one puts in static TLS.
@@ -130,11 +131,6 @@ class ProviderSearch {
   KnownProviders found_;
 };
 
-uint64_t relocation_count(const LoadedObject* object) {
-  const DynamicInfo& dynamic = object->dynamic();
-  return dynamic.rel.size() + dynamic.rela.size() + dynamic.plt.size();
-}
-
 }  // namespace
 
 std::shared_ptr<const KnownProviders> providers_for(const Runtime& runtime, const LoadedObject& user) {
@@ -154,9 +150,10 @@ void find_providers_on_all_cores(const Runtime& runtime, const Scope& users) {
   std::erase_if(unknown,
                 [&](const LoadedObject* user) { return runtime.known_providers(*user->image) != nullptr; });
   uint64_t relocations = 0;
-  for (const LoadedObject* user : unknown) relocations += relocation_count(user);
+  for (const LoadedObject* user : unknown) relocations += relocation_count(*user->image);
   if (relocations < kRelocationsWorthThreads) return;
-  std::ranges::sort(unknown, std::greater(), relocation_count);
+  std::ranges::sort(unknown, std::greater(),
+                    [](const LoadedObject* user) { return relocation_count(*user->image); });
   parallel_for(unknown.size(), [&](size_t i) {
     try {
       providers_for(runtime, *unknown[i]);

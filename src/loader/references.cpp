@@ -8,12 +8,12 @@ constexpr size_t kLookAhead = 12;
 // For each name that is needed.
 constexpr size_t kBytesOfNamesWorthWarming = 512;
 
-// What the relocations need to know of one symbol.
+// What the relocations need to know of one symbol. Without initialisers, a vector of them is one memset.
 struct Use {
-  uint8_t shapes_listed = 0;
-  bool local : 1 = false;
-  bool weak : 1 = false;
-  bool answers_itself : 1 = false;
+  uint8_t shapes_listed;
+  bool local : 1;
+  bool weak : 1;
+  bool answers_itself : 1;
 };
 
 // A bit for each way in which references to one symbol can differ, or 0 if there is no lookup.
@@ -74,7 +74,7 @@ class Collector {
 
   [[gnu::noinline]] void make_room_for(uint32_t symbol) {
     dynamic_.symbols.at(symbol);  // Rejects an absurd index before it sizes the vector.
-    uses_.resize(symbol + size_t{64});
+    uses_.resize(symbol + size_t{symbol} / 8 + 64);
   }
 
   void read_listed_symbols() {

@@ -7,7 +7,7 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
-#include <thread>
+#include <system_error>
 #include <vector>
 
 namespace ldwhy {
@@ -23,7 +23,7 @@ size_t thread_count() {
 }
 
 // Each step takes the address space's lock, for which the other threads' page faults then wait.
-void grow_heaps_in_large_steps() {
+[[gnu::constructor]] void grow_heaps_in_large_steps() {
 #ifdef M_TOP_PAD
   constexpr int kStep = 32 << 20;
   mallopt(M_TOP_PAD, kStep);
@@ -38,13 +38,20 @@ void set_thread_count(unsigned count) { chosen_thread_count = count; }
 
 bool has_idle_cores() { return !inside_loop && thread_count() > 1; }
 
+std::jthread start_helper(const std::function<void(const std::stop_token&)>& work) {
+  try {
+    return std::jthread(work);
+  } catch (const std::system_error&) {
+    return {};
+  }
+}
+
 void parallel_for(size_t count, const std::function<void(size_t)>& body) {
   const size_t threads = inside_loop || count < 2 ? 1 : std::min(count, thread_count());
   if (threads == 1) {
     for (size_t i = 0; i < count; ++i) body(i);
     return;
   }
-  grow_heaps_in_large_steps();
   std::atomic<size_t> next = 0;
   std::exception_ptr failure;
   std::once_flag failed;
@@ -60,7 +67,8 @@ void parallel_for(size_t count, const std::function<void(size_t)>& body) {
   };
   {
     std::vector<std::jthread> helpers;
-    for (size_t i = 1; i < threads; ++i) helpers.emplace_back(work);
+    for (size_t i = 1; i < threads; ++i)
+      helpers.push_back(start_helper([&](const std::stop_token&) { work(); }));
     work();
   }
   if (failure) std::rethrow_exception(failure);

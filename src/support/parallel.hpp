@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <thread>
 
 namespace ldwhy {
 
@@ -10,6 +11,9 @@ void set_thread_count(unsigned count);
 
 // Whether a parallel_for from here would use more than one thread.
 bool has_idle_cores();
+
+// For work that its caller could do alone: where the process may have no more threads, nothing is started.
+std::jthread start_helper(const std::function<void(const std::stop_token&)>& work);
 
 // Calls body(0) to body(count - 1) on all cores, and rethrows the first exception.
 // Inside another such loop it stays on the calling thread.
