@@ -16,6 +16,10 @@ if(LDWHY_PRECOMPILE)
   target_precompile_headers(unit_tests PRIVATE ${standard_headers} <gtest/gtest.h>)
 endif()
 
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  target_sources(ldwhy PRIVATE sanitizer_options.cc)
+endif()
+
 if(LDWHY_FUZZERS)
   add_subdirectory(fuzz)
 endif()

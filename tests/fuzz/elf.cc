@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "formats/elf_sections.hpp"
 #include "fuzz.hpp"
 #include "loader/lookup.hpp"

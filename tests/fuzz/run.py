@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Seeds the fuzzers, runs each in turn, and prints how many inputs it tried.
+"""Seeds the fuzzers, runs them, and prints how many inputs it tried.
 
 The corpus of NAME stays in BUILD/corpus/NAME, so a later run goes on from it. An input that fails is saved
 as BUILD/findings/NAME-*, and `BUILD/tests/fuzz/fuzz_NAME FILE` repeats it.
@@ -11,6 +11,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -36,6 +37,7 @@ def fuzz(name, build, seconds):
         f"-timeout={SECONDS_FOR_ONE_INPUT}",
         f"-artifact_prefix={findings}/{name}-",
         "-print_final_stats=1",
+        "-print_funcs=0",
     ]
     with tempfile.TemporaryDirectory() as seeds:
         write_seeds(name, seeds)
@@ -55,10 +57,14 @@ def main():
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"by default all: {', '.join(known)}")
     parser.add_argument("--build", type=Path, default=HERE.parents[1] / "build-fuzz")
     parser.add_argument("--seconds", type=int, default=600, help="for each; 0 only replays (default: %(default)s)")
+    parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="how many run at once")
     options = parser.parse_args()
     if unknown := set(options.names) - set(known):
         parser.error(f"no such fuzzer: {', '.join(sorted(unknown))}")
-    outcomes = [fuzz(name, options.build.resolve(), options.seconds) for name in options.names or known]
+    with ThreadPoolExecutor(options.jobs) as pool:
+        outcomes = list(
+            pool.map(lambda name: fuzz(name, options.build.resolve(), options.seconds), options.names or known)
+        )
     return not all(outcomes)
 
 

@@ -51,3 +51,89 @@ Libs: -L${libdir} "-L/with space" -lflow \
 Libs.private: -lm \#'
   printf '\xef\xbb\xbf' | cat - variables | sed 's/$/\r/' >from-windows
 }
+
+seed_package_records() {
+  write RECORD 'flow/core.so,sha256=47DEQpj8HBSa-_TImW-5JCeuQeRkm5NMpJWZG3hSuFU,1024
+"flow.libs/lib""a,b"".so.1",,
+../../bin/flow,sha256=x,7'
+  write METADATA 'Name: flow
+Requires-Dist: torch (>=2.1)
+Requires-Dist: Nvidia_Cudnn.cu12[all]==9; extra == "gpu"
+
+Requires-Dist: only prose'
+  write conda '{"depends": ["libgcc >=13", "__glibc >=2.17"], "files": ["lib/libflow.so.1", "site-packages/flow/core.so"]}'
+}
+
+# system NAME SCRIPT: the files that SCRIPT builds beside a stand-in loader and C library, in check.cc's format.
+system() {
+  local file
+  mkdir tree
+  (
+    cd tree
+    so lib64/ld-linux-x86-64.so.2 'const char text[] = "GLIBC_PRIVATE\0/lib/\0/usr/lib/\0glibc-hwcaps\0"
+      "version->filename == NULL\0glibc.rtld.execstack\0ld.so release version 2.36";' $TINY
+    so lib/libc.so.6 'int puts;' $TINY $(versions 'GLIBC_2.2.5 { *; };')
+    eval "$2"
+    find . -type l -printf '\n==> /%P -> %l\n'
+    for file in $(find . -type f -printf '%P\n'); do printf '\n==> /%s\n' "$file"; cat "$file"; done
+  ) >"$1"
+  rm -r tree
+}
+TINY="$SMALL -s -Wl,--build-id=none"
+START='int b(void); int _start(void) { return b(); }'
+
+seed_check() {
+  system healthy 'so opt/libb.so.1 "$B int data; __thread int quick;" $TINY; ln -s ../opt/libb.so.1 lib
+    so case/liba.so "$VARIED" $TINY opt/libb.so.1; exe case/app "$START" $TINY opt/libb.so.1'
+  system underlinked 'archive usr/lib/liba.a "$A"; so usr/lib/libb.so "$B" $TINY
+    write usr/lib/pkgconfig/a.pc "$(printf "Libs: -L/usr/lib -la\nRequires.private: b, a")"
+    write usr/lib/pkgconfig/b.pc "$(printf "Libs: -lb\nRequires: a")"
+    so case/plugin.so "int a(void); int p(void) { return a(); }" $TINY usr/lib/liba.a'
+  system wrong-copy 'so usr/lib/libb.so "$B" $TINY $(versions "V2 { b; };")
+    so case/old/libb.so "$B" $TINY $(versions "V1 { b; };")
+    exe case/app "$START" $TINY usr/lib/libb.so $(rpath $HERE/old)'
+  system misplaced 'so opt/libb.so.2 "$B" $TINY; so case/liba.so "$A" $TINY opt/libb.so.2 $(runpath ORIGIN/../opt)
+    so lib/libb.so.1 "$B" $TINY; write etc/ld.so.conf "include /etc/ld.so.conf"; write etc/ld.so.preload libb.so.1'
+  system near-miss 'soxx lib/libb.so "namespace n { struct S { virtual int f(int); }; int S::f(int) { return 0; } }" $TINY
+    soxx case/liba.so "namespace n { struct S { int f(long); }; } int a(n::S s) { return s.f(1); }" $TINY lib/libb.so'
+  system gates 'so case/liba.so "$VARIED __thread char big[9000];" $TINY -ftls-model=initial-exec \
+      -Wl,-z,execstack,-z,x86-64-v4,--filter=libc.so.6; exe host "int _start;" $TINY lib/libc.so.6'
+  system musl 'so lib/ld-musl-x86_64.so.1 "const char text[] = \"musl libc\\0001.2.3\";" $TINY
+    write etc/ld-musl-x86_64.path /opt; so opt/libb.so "$B" $TINY lib/libc.so.6
+    exe case/app "$START" $TINY opt/libb.so -Wl,-I/lib/ld-musl-x86_64.so.1'
+  system python 'exe env/bin/python3.11 "int _start;" $TINY lib/libc.so.6; write env/pyvenv.cfg "version = 3.11.2"
+    site=env/lib/python3.11/site-packages; module=flow/core.cpython-311-x86_64-linux-gnu.so
+    so $site/$module "int PyLong_New(void); int PyInit_core(void) { return PyLong_New(); }" $TINY
+    write $site/flow-1.0.dist-info/RECORD $module,,9; write $site/flow-1.0.dist-info/METADATA "Requires-Dist: torch"
+    ln -s /$site/flow case'
+}
+
+seed_pasted_log() {
+  write loader "./app: error while loading shared libraries: libb.so.1: cannot open shared object file: No such file or directory
+./app: /lib/libc.so.6: version \`GLIBC_2.38' not found (required by /opt/liba.so)
+./app: symbol lookup error: ./liba.so: undefined symbol: _ZN1n1S1fEl, version V2
+Error relocating /opt/liba.so: b: symbol not found"
+  write python 'Traceback (most recent call last):
+  File "/env/lib/python3.11/site-packages/flow/__init__.py", line 3, in <module>
+ImportError: /env/lib/libgomp.so.1: cannot allocate memory in static TLS block'
+  write linker "/usr/bin/ld: a.o: in function \`main':
+a.c:(.text+0x5): undefined reference to \`n::S::f(long)'
+ld.lld: error: undefined symbol: b
+>>> referenced by a.c"
+}
+
+seed_linker_script() {
+  write group '/* GNU ld script */ OUTPUT_FORMAT(elf64-x86-64) SEARCH_DIR("=/usr/lib");
+GROUP ( /lib/libc.so.6 -lm AS_NEEDED ( "ld linux.so.2" ) ) INPUT(a.o, b.o) EXTERN(f) INCLUDE more.ld'
+  write sections 'ENTRY(_start) PROVIDE(end = .); SECTIONS { .text : { start = .; KEEP(*(.text*)) } } VERSION { V1 { a; }; }'
+  write versions 'V1 { global: a*; extern "C++" { "a::b()"; a::*; }; local: *; }; # comment
+V2 { b?[0-9]; } V1;'
+}
+
+seed_link_line() {
+  write command 'cd build && g++ -shared -o "lib a.so" a.o -Wl,--start-group,-la -l:libb.a -Wl,--end-group @more.rsp; :'
+  write linker '-m elf_x86_64 --sysroot=/s -L =/lib --as-needed --push-state -Bstatic --whole-archive -lz --pop-state \
+-z defs -rpath $ORIGIN -soname=a.so -u f --wrap g --defsym h=1 --exclude-libs ALL --version-script v.map -T a.ld'
+  gcc -### -shared a.o -lm 2>driver || true
+  ld --version >version
+}

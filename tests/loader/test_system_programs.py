@@ -38,8 +38,10 @@ def test_verdicts_and_files_agree():
     paths = sorted({os.path.realpath(path) for path in Path("/usr/bin").iterdir() if path.is_file()})
     with ThreadPoolExecutor() as pool:
         readable = [path for path in paths if os.access(path, os.R_OK)]
-        programs = [path for path, found in zip(readable, pool.map(interpreter_of, readable)) if found == loader]
-        real = dict(zip(programs, pool.map(lambda program: truth(loader, program), programs)))
+        programs = [
+            path for path, found in zip(readable, pool.map(interpreter_of, readable), strict=True) if found == loader
+        ]
+        real = dict(zip(programs, pool.map(lambda program: truth(loader, program), programs), strict=True))
     assert len(programs) > 100
 
     done = subprocess.run([LDWHY, "check", "--format", "json", *programs], env={}, capture_output=True, check=False)

@@ -1,3 +1,5 @@
+#include "files/mapping.hpp"
+
 #include <gtest/gtest.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -6,20 +8,19 @@
 
 #include "diagnose/scan.hpp"
 #include "files/disk_tree.hpp"
-#include "files/mapping.hpp"
 #include "formats/elf_builder.hpp"
 
 namespace ldwhy::fixtures {
 namespace {
 
-class ChangingFiles : public testing::Test {
+class MappedFiles : public testing::Test {
  protected:
-  ChangingFiles() {
+  MappedFiles() {
     EXPECT_NE(mkdtemp(folder.data()), nullptr);
     const ElfSpec spec{.exports = {{"f", Use::Call}}, .constants = std::string(1 << 18, 'x')};
     for (const char* name : {"/a.so", "/b.so"}) std::ofstream(folder + name) << build_elf(spec).bytes;
   }
-  ~ChangingFiles() override {
+  ~MappedFiles() override {
     for (const char* name : {"/a.so", "/b.so", ""}) std::remove((folder + name).c_str());
   }
 
@@ -30,7 +31,7 @@ class ChangingFiles : public testing::Test {
   Checker checker{inventory, {}};
 };
 
-TEST_F(ChangingFiles, LostBytesReadAsZerosAndAreReportedOnce) {
+TEST_F(MappedFiles, LostBytesReadAsZerosAndAreReportedOnce) {
   const auto content = disk.read(folder + "/a.so");
   ASSERT_EQ(truncate((folder + "/a.so").c_str(), 1 << 16), 0);
   EXPECT_EQ(content->bytes[1 << 17], '\0');
@@ -39,7 +40,7 @@ TEST_F(ChangingFiles, LostBytesReadAsZerosAndAreReportedOnce) {
   EXPECT_TRUE(take_shrunken_files().empty());
 }
 
-TEST_F(ChangingFiles, FileThatShrinksInAScanIsAMessage) {
+TEST_F(MappedFiles, FileThatShrinksInAScanIsAMessage) {
   system.images.open(folder + "/a.so");
   ASSERT_EQ(truncate((folder + "/a.so").c_str(), 0), 0);
   const Report report = check_paths(checker, {folder + "/a.so", folder});
@@ -48,7 +49,16 @@ TEST_F(ChangingFiles, FileThatShrinksInAScanIsAMessage) {
   EXPECT_EQ(report.targets.back().path, folder + "/b.so");
 }
 
-TEST_F(ChangingFiles, OtherBusErrorsStillEndTheProcess) {
+TEST_F(MappedFiles, MoreFilesCanBeHeldThanTheKernelWouldMap) {
+  std::ofstream(folder + "/a.so") << "small";
+  std::vector<FileContent> held;
+  while (held.size() < 70000) {
+    held.push_back(*disk.read(folder + "/a.so"));
+    ASSERT_EQ(held.back().bytes, "small");
+  }
+}
+
+TEST_F(MappedFiles, OtherBusErrorsStillEndTheProcess) {
   const auto content = disk.read(folder + "/a.so");
   const auto read_foreign_mapping = [] {
     return *static_cast<volatile char*>(mmap(nullptr, 1, PROT_READ, MAP_SHARED, memfd_create("empty", 0), 0));

@@ -1,0 +1,26 @@
+// RECORD, METADATA and conda's records: the input is tried as each.
+#include "inventory/package_records.hpp"
+
+#include "files/memory_tree.hpp"
+#include "fuzz.hpp"
+
+using namespace ldwhy;
+using namespace ldwhy::fuzz;
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  const std::string_view text = text_of(data, size);
+  for (const RecordedFile& file : libraries_in_record(text)) require(!file.path.empty());
+  for (const Requirement& requirement : requirements_in_metadata(text)) {
+    require(requirement.name == normalised_name(requirement.name));
+  }
+
+  const Package conda{Package::Manager::Conda, "flow", "1.0", "/env/conda-meta/flow-1.0-0.json"};
+  MemoryTree files;
+  files.add_file(conda.manifest, FileContent{text, nullptr});
+  files.add_file("/env/site-packages/flow-1.0.dist-info/RECORD", FileContent{text, nullptr});
+  files.add_file("/env/site-packages/flow/core.so", "");
+  requirements_of(files, conda);
+  libraries_of(files, conda);
+  Owners(files).in_environment("/env/site-packages/flow/core.so");
+  return 0;
+}

@@ -1,0 +1,36 @@
+# The checks that need builds of their own. The Makefile includes this file.
+#
+#   make test-sanitized  the tests under ASan and UBSan, and a parallel scan under TSan
+#   make test-s390x      the unit tests of the readers and the loader on a big-endian machine, under qemu
+#   make fuzz            every fuzzer for ten minutes, or: make fuzz FUZZERS="elf check" FUZZ_SECONDS=60
+
+SANITIZER_PACKAGES = $(TEST_PACKAGES) clang-19 libclang-rt-19-dev llvm-19
+S390X_PACKAGES := cmake ninja-build g++-s390x-linux-gnu qemu-user googletest libfmt-dev
+FUZZ_SECONDS := 600
+SANITIZED_TESTS := tests/loader tests/report tests/cli
+
+.PHONY: test-sanitized test-s390x fuzz
+
+test-sanitized:
+	@.ci/install-packages $(SANITIZER_PACKAGES)
+	cmake --preset sanitize
+	cmake --build --preset sanitize
+	build-sanitize/tests/unit_tests --gtest_brief=1
+	tests/fuzz/run.py --build build-sanitize --seconds 0
+	$(PYTHON) tests/cases/run.py --ldwhy build-sanitize/ldwhy tests/cases/*.toml
+	LDWHY=build-sanitize/ldwhy GRAPH_COUNT=50 $(PYTHON) -m pytest -q $(SANITIZED_TESTS)
+	cmake --preset tsan
+	cmake --build --preset tsan
+	LDWHY=build-tsan/ldwhy $(PYTHON) -m pytest -q tests/loader/test_threads.py
+
+test-s390x:
+	@.ci/install-packages $(S390X_PACKAGES)
+	cmake -S tests/cross -B build-s390x -G Ninja -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_CXX_COMPILER=s390x-linux-gnu-g++
+	cmake --build build-s390x
+	qemu-s390x build-s390x/unit_tests --gtest_brief=1 --gtest_filter=-*Slow*
+
+fuzz:
+	@.ci/install-packages $(SANITIZER_PACKAGES)
+	cmake --preset fuzz
+	cmake --build --preset fuzz
+	tests/fuzz/run.py --seconds $(FUZZ_SECONDS) $(FUZZERS)
