@@ -1,9 +1,13 @@
 #!/usr/bin/env python3
-"""Times ldwhy beside `ldd -r` and prints the ratios. docs/performance.md gives the method."""
+"""Times ldwhy beside its peers, and prints the Figures section of docs/performance.md, which gives the method."""
 
 import argparse
 import json
+import math
 import os
+import platform
+import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -15,7 +19,8 @@ from typing import Any
 
 BENCH = Path(__file__).resolve().parent
 SYSTEM_FOLDERS = ["/usr/bin", "/usr/lib/x86_64-linux-gnu"]
-# Neither tool is to see the caller's loader variables.
+FILES_IN_A_PART = 500
+# No tool is to see the caller's loader variables.
 VARIABLES = {"PATH": os.environ["PATH"], "LC_ALL": "C"}
 
 
@@ -74,34 +79,95 @@ def build_broken_plugins(environment: Path, folder: Path) -> None:
     )
 
 
-def print_row(task: str, ours: Command, theirs: Command, ratio: str) -> None:
-    print(f"| {task} | {ours.summary()} | {theirs.summary()} | {ratio} |", flush=True)
+def print_table(title: str, headings: list[str], rows: list[list[str]]) -> None:
+    print(f"\n### {title}\n")
+    for row in [headings, ["---"] * len(headings), *rows]:
+        print(f"| {' | '.join(row)} |", flush=True)
+
+
+def print_comparison(title: str, commands: dict[str, Command], baseline: Command) -> None:
+    rows = [
+        [label, command.summary(), f"{baseline.median() / command.median():.1f}"] for label, command in commands.items()
+    ]
+    print_table(title, ["Command", "Time, ms", "Times as fast as `ldd -r`"], rows)
 
 
 def time_single_files(ldwhy: Path, environment: Path, module: Path, folder: Path, rounds: int) -> None:
     build_broken_plugins(environment, folder)
     python = environment / "bin/python"
     ldd = Command(["ldd", "-r", module])
-    healthy = Command([ldwhy, "check", module, "--host", python])
-    broken = {
-        "Diagnosis of the hwloc failure": diagnosis(ldwhy, folder / "plugin.so", folder / "host", "underlinked"),
-        "Diagnosis of a near miss in libtorch": diagnosis(ldwhy, folder / "near_miss.so", python, "version-skew"),
+    healthy = {
+        "`ldwhy`": Command([ldwhy, module]),
+        "`ldwhy --host bin/python`": Command([ldwhy, module, "--host", python]),
+        "`ldwhy --threads 1`": Command([ldwhy, module, "--threads", "1"]),
+        "`ldd -r`": ldd,
+        "`libtree`, which reads no symbols": Command(["libtree", module]),
     }
-    interleave([ldd, healthy, *broken.values()], rounds)
-    print_row("`torch/_C*.so`", healthy, ldd, f"{ldd.median() / healthy.median():.1f} times as fast")
-    for task, command in broken.items():
-        print_row(task, command, ldd, f"{command.median() / ldd.median():.2f} times as long as `ldd -r` on `_C*.so`")
+    broken = {
+        "The hwloc failure": diagnosis(ldwhy, folder / "plugin.so", folder / "host", "underlinked"),
+        "A near miss in libtorch": diagnosis(ldwhy, folder / "near_miss.so", python, "version-skew"),
+    }
+    interleave([*healthy.values(), *broken.values()], rounds)
+    # It takes seconds. Debian's own Python has the module that it needs.
+    lddtree = Command(["/usr/bin/python3", "/usr/bin/lddtree", module])
+    interleave([lddtree], min(rounds, 3))
+    print_comparison("One healthy file: `torch/_C*.so`", healthy | {"`lddtree`, which reads no symbols": lddtree}, ldd)
+    print_table("A full diagnosis", ["Case", "Time, ms"], [[case, run.summary()] for case, run in broken.items()])
 
 
-def time_scan(ldwhy: Path, scanned: list[str], folder: Path, rounds: int) -> None:
-    scan = Command([ldwhy, "check", "--threads", "2", *scanned], statuses=(0, 1))
+def heap_megabytes(scan: Command) -> float:
+    """The report is written once the work is done. It overfills the pipe, so the process waits to be measured."""
+    with subprocess.Popen([*scan.words, "--format", "json"], env=VARIABLES, stdout=subprocess.PIPE) as process:
+        assert process.stdout
+        process.stdout.read(1)
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        process.stdout.read()
+    found = re.search(r"RssAnon:\s*(\d+) kB", status)
+    return int(found[1]) * 1024 / 1e6 if found else math.nan
+
+
+def time_scan(ldwhy: Path, scanned: list[str], folder: Path, rounds: int) -> list[Path]:
+    scan = Command([ldwhy, "--threads", "2", *scanned], statuses=(0, 1))
     paths = [target["path"] for target in scan.targets()]
     listing = folder / "files"
     listing.write_text("\0".join(paths))
-    # xargs ends with 123 if ldd objects to any file, such as a static program.
-    ldd = Command(["xargs", "-0", "-a", listing, "-P2", "-n32", "ldd", "-r"], statuses=(0, 123))
-    interleave([ldd, scan], rounds)
-    print_row(f"Scan of {len(paths):,} files", scan, ldd, f"{ldd.median() / scan.median():.1f} times as fast")
+    # xargs ends with 123 if the tool objects to any file, such as a static program.
+    xargs: list[str | Path] = ["xargs", "-0", "-a", listing, "-P2", "-n32"]
+    ldd = Command([*xargs, "ldd", "-r"], statuses=(0, 123))
+    commands = {
+        "`ldwhy --threads 2`": scan,
+        "`ldwhy --threads 1`": Command([ldwhy, "--threads", "1", *scanned], statuses=(0, 1)),
+        "`xargs -P2 -n32 ldd -r`": ldd,
+        "`xargs -P2 -n32 libtree`": Command([*xargs, "libtree"], statuses=(0, 123)),
+    }
+    interleave(list(commands.values()), rounds)
+    print_comparison(f"A system scan: {len(paths):,} files", commands, ldd)
+    print(f"\nThe scan needs {heap_megabytes(scan):.0f} MB of heap.")
+    return [Path(path) for path in paths]
+
+
+def time_growth(ldwhy: Path, files: list[Path], folder: Path, rounds: int) -> None:
+    programs = [path for path in files if path.parent.name == "bin"] or files
+    samples = sorted(programs, key=lambda path: path.stat().st_size)[:100]
+    for part in range(10):
+        (folder / str(part)).mkdir(parents=True)
+        for number in range(FILES_IN_A_PART):
+            shutil.copy(samples[number % len(samples)], folder / str(part) / str(number))
+    few, many = (Command([ldwhy, "--threads", "2", path], statuses=(0, 1)) for path in (folder / "0", folder))
+    interleave([few, many], rounds)
+    rows = [
+        [f"{parts * FILES_IN_A_PART:,}", scan.summary(), f"{scan.median() / few.median():.1f}"]
+        for parts, scan in ((1, few), (10, many))
+    ]
+    print_table("Ten times the files", ["Files", "Time, ms", "Times as long"], rows)
+
+
+def describe_machine() -> str:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return (
+        f"Measured on {len(os.sched_getaffinity(0))} cores of {model[1] if model else platform.machine()}, under "
+        f"{platform.freedesktop_os_release()['PRETTY_NAME']} with glibc {platform.libc_ver()[1]}."
+    )
 
 
 def positive(text: str) -> int:
@@ -125,10 +191,14 @@ def main() -> None:
     if not modules:
         parser.error(f"{environment} holds no torch/_C*.so")
 
-    print("| Task | ldwhy, ms | `ldd -r`, ms | ldwhy is |\n|---|---|---|---|")
+    if not all(map(shutil.which, ["libtree", "lddtree"])):
+        parser.error("the peers are missing: install the packages libtree and pax-utils")
+
+    print(describe_machine())
     with tempfile.TemporaryDirectory() as scratch:
         time_single_files(ldwhy, environment, modules[0].resolve(), Path(scratch), options.rounds)
-        time_scan(ldwhy, options.scan, Path(scratch), options.scan_rounds)
+        files = time_scan(ldwhy, options.scan, Path(scratch), options.scan_rounds)
+        time_growth(ldwhy, files, Path(scratch, "copies"), 2 * options.scan_rounds + 1)
 
 
 if __name__ == "__main__":
