@@ -70,7 +70,7 @@ class Explain final : public Command {
     const Workspace& workspace = Workspace::open(options);
     const std::string text = read_input(options.inputs);
     refuse_what_is_not_text(text);
-    const ThisMachine here(workspace.inventory, workspace.checker, {});
+    const ThisMachine here(workspace.checker);
     std::vector<Target> targets = explain_log(parse_log(text), here);
     if (targets.empty()) {
       throw UsageError(

@@ -1,6 +1,7 @@
 #include "explain/this_machine.hpp"
 
 #include "explain/refine.hpp"
+#include "inventory/python_environment.hpp"
 #include "loader/simulate.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -41,8 +42,13 @@ std::string_view module_name(std::string_view path) {
 
 }  // namespace
 
-ThisMachine::ThisMachine(const Inventory& known, const Checker& judge, std::vector<std::string> site_folders)
-    : inventory(known), checker(judge), files(known.system.files), site_folders_(std::move(site_folders)) {}
+ThisMachine::ThisMachine(const Checker& judge)
+    : inventory(judge.inventory()), checker(judge), files(judge.system().files) {
+  const std::string& python = judge.settings().python;
+  const auto environment =
+      python.empty() ? active_environment(judge.system()) : environment_named(judge.system(), python);
+  if (environment) site_folders_ = environment->site_folders;
+}
 
 const Image* ThisMachine::image_at(const std::string& path) const {
   return path.empty() ? nullptr : *inventory.system.images.open(path);

@@ -9,8 +9,7 @@ namespace ldwhy {
 // What this machine has of the things that a log names.
 class ThisMachine {
  public:
-  // `site_folders` are those of the Python environment in question, if there is one.
-  ThisMachine(const Inventory& known, const Checker& judge, std::vector<std::string> site_folders);
+  explicit ThisMachine(const Checker& judge);
 
   const Inventory& inventory;
   const Checker& checker;

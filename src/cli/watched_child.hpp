@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cli/command_line.hpp"
+#include "observe/recording.hpp"
+
+namespace ldwhy {
+
+// What `run` and `import` share.
+class WatchedChild {
+ public:
+  void declare(CommandLine& line);
+  // Throws UsageError for a bad option, or if there is no such program.
+  ChildRequest request(const Words& command, const Options& options) const;
+
+ private:
+  double seconds_ = 120;
+};
+
+// Returns the exit status. Throws UsageError if the child could not be started for a reason outside its file.
+int deliver_run(const Recording& recording, const Words& words, const Options& options);
+
+}  // namespace ldwhy

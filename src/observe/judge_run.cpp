@@ -1,0 +1,247 @@
+#include "observe/judge_run.hpp"
+
+#include <array>
+#include <cstring>
+#include <set>
+
+#include "diagnose/finding_list.hpp"
+#include "explain/explain.hpp"
+#include "explain/reproduce.hpp"
+#include "observe/endings.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+using Kind = Observation::Kind;
+
+// A build starts the same few programs thousands of times.
+std::string identity_of(const RecordedProcess& process) {
+  std::string identity = format("{}\n{}\n{}\n{}", process.program, static_cast<int>(process.start),
+                                process.library_path.value_or(""), process.last_error);
+  for (const RecordedOpening& one : process.openings)
+    identity += format("\n{} {}", one.opening.name, static_cast<int>(one.progress));
+  return identity;
+}
+
+bool is_mentioned(const Finding& finding, const PastedLog& log) {
+  return std::ranges::any_of(log.errors, [&](const PastedError& error) {
+    return is_from_loader(error.complaint) && accounts_for(finding, error);
+  });
+}
+
+// Nobody rewords a failure to load as one of these.
+bool is_plain_bug(const FailedImport& failure) {
+  constexpr std::array kClasses{"ModuleNotFoundError", "SyntaxError",      "IndentationError",
+                                "ValueError",          "TypeError",        "KeyError",
+                                "IndexError",          "ZeroDivisionError"};
+  return has(kClasses, failure.exception);
+}
+
+// Compilers emit these for rare paths, and libraries that are opened lazily are shipped without them.
+bool lacks_only_atomics(const Finding& finding) {
+  return std::ranges::all_of(finding.symbols,
+                             [](const SymbolName& symbol) { return symbol.name.starts_with("__atomic_"); });
+}
+
+class RunJudge {
+ public:
+  RunJudge(const Recording& recording, const Checker& checker)
+      : recording_(recording), outcome_(recording.outcome), checker_(checker) {}
+
+  Target run() && {
+    replay_processes();
+    if (recording_.journal) {
+      add_unused_extensions();
+      for (const FailedImport& failure : recording_.journal->failures) blame_for_import(failure);
+    }
+    const bool has_ended_early = !recording_.journal || recording_.journal->failures.empty() ||
+                                 !recording_.journal->unfinished.empty();
+    if (outcome_.failed() && has_ended_early && !blame_for_exit()) add_ending();
+    if (outcome_.was_stopped()) add_ending();
+    if (!outcome_.failed() && !has_log_) add_what_was_printed(outcome_.output, Severity::Warning);
+    settle_the_rest();
+    target_.findings = consolidate(std::move(target_.findings));
+    if (std::ranges::count(target_.findings, Severity::Error, &Finding::severity) > 0)
+      target_.verdict = Verdict::Fails;
+    return std::move(target_);
+  }
+
+ private:
+  void note(const std::string& message) {
+    target_.findings.push_back(
+        {.severity = Severity::Note, .cause = Cause::Assumption, .message = message, .root = message});
+  }
+
+  std::vector<RecordedProcess> processes() {
+    std::vector<RecordedProcess> all = recording_.processes;
+    const auto is_child = [&](const RecordedProcess& process) { return process.pid == outcome_.pid; };
+    const auto last = std::find_if(all.rbegin(), all.rend(), is_child);
+    const bool is_python = recording_.journal && !recording_.journal->interpreter.empty();
+    const bool has_openings =
+        std::ranges::any_of(all, [](const RecordedProcess& process) { return !process.openings.empty(); });
+    has_log_ = last != all.rend() && (!is_python || has_openings || recording_.journal->openings.empty());
+    if (has_log_) {
+      // A version manager's shim starts it by a bare name, from a PATH of its own.
+      if (is_python && !has_slash(last->program)) last->program = recording_.journal->interpreter;
+      return all;
+    }
+    const std::string& program = is_python ? recording_.journal->interpreter : recording_.program;
+    if (const Image* image = *checker_.system().images.open(program); image && image->header) {
+      all.push_back(suppose_process(
+          program, is_python ? recording_.journal->openings : std::vector<Opening>(), checker_.system()));
+      all.back().pid = outcome_.pid;
+    }
+    if (!outcome_.start_error) {
+      note(is_python
+               ? "the loader kept no log, as under musl, so only what imports and ctypes opened was seen"
+               : "the loader kept no log, as under musl or for a static or setuid program, so only the start "
+                 "and what was printed were judged");
+    }
+    return all;
+  }
+
+  void replay_processes() {
+    std::set<std::string> seen;
+    for (const RecordedProcess& process : processes()) {
+      if (!seen.insert(identity_of(process)).second && process.pid != outcome_.pid) continue;
+      Replay result = replay(process, checker_);
+      append(open_, result.observations);
+      if (process.pid == outcome_.pid) target_.loaded = std::move(result.loaded);
+    }
+  }
+
+  void add_unused_extensions() {
+    for (const auto& [module, path] : recording_.journal->unused) {
+      if (!checker_.system().images.open(path)) continue;
+      for (Finding& finding : checker_.judge(path, Depth::Full).findings) {
+        if (finding.cause != Cause::PythonMismatch || !finding.loader_error.empty()) continue;
+        modules_.emplace(finding.root, module.substr(module.rfind('.') + 1));
+        open_.push_back({Kind::Refusal, std::move(finding), outcome_.pid, true});
+      }
+    }
+  }
+
+  // Makes errors of the observations that fit. Returns whether any did.
+  template <class Predicate>
+  bool blame(const Predicate& fits, const std::string& evidence = "") {
+    return std::erase_if(open_, [&](const Observation& observation) {
+             const bool is_failure = observation.kind == Kind::Death || observation.kind == Kind::Refusal ||
+                                     observation.kind == Kind::Probe;
+             if (!is_failure || !fits(observation)) return false;
+             Finding& finding = target_.findings.emplace_back(observation.finding);
+             finding.severity = Severity::Error;
+             if (!evidence.empty()) finding.evidence.push_back(evidence);
+             return true;
+           }) > 0;
+  }
+
+  bool blame_last_refusal(const std::string& fate) {
+    return blame([](const Observation& one) { return one.kind == Kind::Refusal && one.is_last; },
+                 format("Nothing was loaded after it, and {}, in words that do not name it.", fate));
+  }
+
+  void blame_for_import(const FailedImport& failure) {
+    const std::string text = format("{}: {}\n\n{}", failure.exception, failure.message, failure.chain);
+    const PastedLog log = parse_log(text);
+    const auto is_named = [&](const Finding& finding) {
+      const auto module = modules_.find(finding.root);
+      const bool is_of_module = module != modules_.end() && (contains(text, module->second + "'") ||
+                                                             contains(text, module->second + ")"));
+      return is_of_module || is_mentioned(finding, log);
+    };
+    const bool is_known = std::ranges::any_of(target_.findings, is_named);
+    if (blame([&](const Observation& one) { return is_named(one.finding); }) || is_known) return;
+    if (add_what_was_printed(text, Severity::Error)) return;
+    if (!is_plain_bug(failure) &&
+        blame_last_refusal(format("import {} raised {}", failure.module, failure.exception)))
+      return;
+    target_.findings.push_back(describe_failed_import(failure, recording_.journal->interpreter));
+  }
+
+  bool blame_for_exit() {
+    const PastedLog log = parse_log(outcome_.output);
+    return blame(
+               [&](const Observation& one) { return one.kind == Kind::Death && one.pid == outcome_.pid; }) ||
+           blame([&](const Observation& one) {
+             return one.kind == Kind::Death || (one.is_last && is_mentioned(one.finding, log));
+           }) ||
+           (!stuck() && (blame([&](const Observation& one) { return is_mentioned(one.finding, log); }) ||
+                         add_what_was_printed(printed(), Severity::Error) ||
+                         blame_last_refusal("the command " + fate_of(recording_))));
+  }
+
+  // With what a shell would have said of a program that did not start.
+  std::string printed() const {
+    if (!outcome_.start_error) return outcome_.output;
+    return format("{}: cannot execute{}", recording_.program,
+                  outcome_.start_error == ENOENT ? ": required file not found" : " binary file");
+  }
+
+  // For the failures that the record does not hold. Returns whether the text shows any.
+  bool add_what_was_printed(std::string_view text, Severity severity) {
+    PastedLog log = parse_log(text);
+    std::erase_if(log.errors, [](const PastedError& error) {
+      return is_from_build(error.complaint) || is_signal(error.complaint);
+    });
+    const ThisMachine here(checker_);
+    bool shows_any = false;
+    for (Target& target : explain_log(log, here)) {
+      for (Finding& finding : target.findings) {
+        const bool is_guessed_module = finding.cause == Cause::PythonMismatch &&
+                                       finding.confidence == Confidence::Likely &&
+                                       finding.loader_error.empty();
+        if (finding.severity != Severity::Error || is_guessed_module) continue;
+        std::erase_if(finding.fixes, [](const Fix& fix) { return fix.command.starts_with("ldwhy run"); });
+        finding.severity = severity;
+        target_.findings.push_back(std::move(finding));
+        shows_any = true;
+      }
+    }
+    return shows_any;
+  }
+
+  const Observation* stuck() const {
+    const auto found = std::ranges::find(open_, Kind::Stuck, &Observation::kind);
+    return found == open_.end() ? nullptr : &*found;
+  }
+
+  void add_ending() { target_.findings.push_back(describe_ending(recording_, stuck())); }
+
+  void settle_the_rest() {
+    std::vector<std::string> optional;
+    for (auto& [kind, finding, pid, is_last] : open_) {
+      if (kind == Kind::Probe) add_once(optional, finding.missing);
+      if (kind == Kind::Probe || kind == Kind::Stuck) continue;
+      if (kind != Kind::Remark)
+        finding.severity =
+            kind == Kind::Latent && lacks_only_atomics(finding) ? Severity::Note : Severity::Warning;
+      if (kind == Kind::Refusal) finding.evidence.emplace_back("The program went on without it.");
+      if (kind == Kind::Death)
+        finding.evidence.emplace_back("That ended one of the command's processes, and the command went on.");
+      if (kind == Kind::Latent) finding.evidence.emplace_back("This run made no such call.");
+      target_.findings.push_back(std::move(finding));
+    }
+    if (!optional.empty())
+      note(format("{} {} looked for, not found, and taken to be optional", list_of(optional, optional.size()),
+                  optional.size() == 1 ? "was" : "were"));
+  }
+
+  const Recording& recording_;
+  const ChildOutcome& outcome_;
+  const Checker& checker_;
+  bool has_log_ = false;
+  std::vector<Observation> open_;               // Not yet given a severity.
+  std::map<std::string, std::string> modules_;  // From a finding's root to the last name of its module.
+  Target target_;
+};
+
+}  // namespace
+
+Target judge_run(const Recording& recording, const Checker& checker) {
+  return RunJudge(recording, checker).run();
+}
+
+}  // namespace ldwhy
