@@ -1,0 +1,10 @@
+#pragma once
+
+#include "repair/linkage.hpp"
+
+namespace ldwhy {
+
+// The bytes of `original` after these edits, made in memory and not yet checked. Throws Refusal.
+FileContent edited_copy(const Image& original, const std::vector<Edit>& edits);
+
+}  // namespace ldwhy

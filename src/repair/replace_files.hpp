@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "files/file_tree.hpp"
+
+namespace ldwhy {
+
+struct Replacement {
+  std::string path;  // On disk, and not a symlink.
+  FileId original;
+  std::string_view bytes;
+  std::string backup{};  // Set once the file has been replaced.
+};
+
+// Writes each new file beside the old one, and only when all are on disk renames them into place. A path
+// holds the whole old file or the whole new one at every moment. Throws std::system_error or Refusal.
+void replace_files(std::vector<Replacement>& replacements);
+
+// A backup, or a new file that a kill left behind.
+bool is_left_by_fix(std::string_view path);
+
+}  // namespace ldwhy
