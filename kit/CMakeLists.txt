@@ -1,5 +1,5 @@
 # The kit needs nothing outside this folder, so a project may copy it and add_subdirectory() it.
-cmake_minimum_required(VERSION 3.20...3.31)
+cmake_minimum_required(VERSION 3.21...3.31)
 if(NOT PROJECT_NAME STREQUAL "ldwhy")
   project(ldwhy_kit LANGUAGES NONE)
 endif()

@@ -1,5 +1,5 @@
 # A small library with three real faults, and the kit's cure for each. docs/graphlib.md walks through it.
-cmake_minimum_required(VERSION 3.20...3.31)
+cmake_minimum_required(VERSION 3.21...3.31)
 project(graphlib LANGUAGES C CXX)
 
 # An installed kit, or else the one in this repository.

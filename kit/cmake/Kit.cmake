@@ -1,6 +1,6 @@
 # What find_package(ldwhy) and add_subdirectory() both load.
 include_guard(GLOBAL)
-cmake_policy(VERSION 3.20...3.31)
+cmake_policy(VERSION 3.21...3.31)
 
 foreach(part Libraries Steps StaticClosure SharedClosure LinkStatic LinkByName Check)
   include("${CMAKE_CURRENT_LIST_DIR}/${part}.cmake")

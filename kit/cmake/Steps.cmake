@@ -73,7 +73,7 @@ endfunction()
 
 # A script for `cmake -P` that sets the variables named by the further arguments, and then runs `code`.
 function(_ldwhy_script out module code)
-  set(script "cmake_policy(VERSION 3.20...3.31)\n")
+  set(script "cmake_policy(VERSION 3.21...3.31)\n")
   foreach(part Libraries ${module})
     string(APPEND script "include([==[${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${part}.cmake]==])\n")
   endforeach()

@@ -17,7 +17,7 @@ class Project:
         (self.folder / name).write_text(text)
 
     def try_configure(self, lines, *options, generator="Ninja", kit=f'add_subdirectory("{KIT}" kit)', env=None):
-        self.write("CMakeLists.txt", f"cmake_minimum_required(VERSION 3.20)\nproject(demo C)\n{kit}\n{lines}\n")
+        self.write("CMakeLists.txt", f"cmake_minimum_required(VERSION 3.21)\nproject(demo C)\n{kit}\n{lines}\n")
         return self.shop.execute("cmake", "-S.", "-Bbuild", "-G", generator, *options, env=env)
 
     def try_build(self, *options):

@@ -114,6 +114,45 @@ def test_a_library_without_a_soname_leaves_no_path(project, linker):
     assert_exact(project, ["libbase.so", "libcore.so"])
 
 
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_a_library_that_only_the_host_uses_is_left_out(project, generator):
+    """As in conda, where libblas.so.3 is a symlink to OpenBLAS, with its soname, or to MKL."""
+    project.shop.build("""mkdir 'the lib'; cd 'the lib'
+        so libblas.so.3 'int gemm(void) { return 40; }'
+        so libcore.so 'int gemm(void); int core(void) { return gemm(); }' libblas.so.3 "$(runpath "$HERE")"
+        so libopenblas.so.0 'int gemm(void) { return 40; }'; ln -sf libopenblas.so.0 libblas.so.3
+        so libbase.so.1 'int base(void) { return 2; }'""")
+    project.write("plugin.c", PLUGIN)
+    lines = plugin('"the lib/libcore.so"') + '\nldwhy_link_by_name(plugin "the lib/libbase.so.1")'
+    project.make(lines, generator=generator)
+    assert call(project, "build/libplugin.so") == 42
+    assert_exact(project)
+
+
+@pytest.mark.parametrize("linker", ["bfd", "lld"])
+def test_a_part_that_only_repeats_other_libraries_symbols_is_left_out(project, linker):
+    host(project)
+    project.shop.build("so host/lib/libgpu-a.so 'int inflate(void) { return 0; } int getpid(void) { return 0; }'")
+    project.shop.build("""cd host/lib
+        so libcore.so 'int inflate(void), x; int core(void) { return x ? inflate() : 40; }' -lz libbase.so.1""")
+    project.write("plugin.c", PLUGIN + "int getpid(void); int other(void) { return getpid(); }")
+    project.make(plugin("host/lib/libhost.so"), f"-DCMAKE_C_FLAGS=-fuse-ld={linker}")
+    assert_exact(project)
+
+
+def test_a_program_keeps_what_it_cannot_start_without(project):
+    project.shop.build("""so lib/libdata.so 'int data = 3;'; so lib/libb.so "$B"; so lib/liba.so "$A"
+        so lib/liball.so "$EMPTY" lib/lib{data,a,b}.so""")
+    project.write("main.c", "extern int data; int a(void); int main(void) { return a() + data != 4; }")
+    project.write("data.c", "extern int data; int main(void) { return data != 3; }")
+    lines = "add_executable({0} {0}.c)\nldwhy_link_by_name({0} lib/liball.so)\n"
+    project.make(lines.format("main") + lines.format("data"))
+    project.run("build/main")
+    project.run("build/data")
+    assert project.needed("build/main") == ["liba.so", "libb.so", "libdata.so"]
+    assert project.needed("build/data") == ["libdata.so"]
+
+
 def test_an_umbrella_that_is_a_linker_script(project):
     host(project)
     project.write(

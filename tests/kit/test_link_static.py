@@ -135,7 +135,7 @@ def external_project(project):
     )
     project.write(
         "dep/CMakeLists.txt",
-        """cmake_minimum_required(VERSION 3.20)
+        """cmake_minimum_required(VERSION 3.21)
         project(dep C)
         add_library(hwloc STATIC dep.c)
         set_target_properties(hwloc PROPERTIES POSITION_INDEPENDENT_CODE ON)

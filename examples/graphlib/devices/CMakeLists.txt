@@ -1,5 +1,5 @@
 # Stands for a third party's library, such as hwloc: a static archive that uses libudev and says so in its .pc file.
-cmake_minimum_required(VERSION 3.20...3.31)
+cmake_minimum_required(VERSION 3.21...3.31)
 project(devices VERSION 1.0 LANGUAGES C)
 
 add_library(devices STATIC devices.c)
