@@ -3,6 +3,7 @@
 #include "diagnose/finding_list.hpp"
 #include "explain/inference.hpp"
 #include "explain/reproduce.hpp"
+#include "inventory/library_names.hpp"
 #include "inventory/releases.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -49,6 +50,23 @@ const std::string& file_of(const PastedError& error) {
   return error.object.empty() ? error.library : error.object;
 }
 
+// The package of a traceback's last frame, or nothing.
+std::string package_in(std::string_view context) {
+  constexpr std::string_view kMark = "-packages/";
+  const size_t mark = context.rfind(kMark);
+  if (mark == std::string_view::npos) return "";
+  const std::string_view rest = context.substr(mark + kMark.size());
+  return {rest.begin(), std::ranges::find_if_not(rest, is_identifier_char)};
+}
+
+// The library that a wrapper says it was loading, or nothing.
+std::string library_in(std::string_view lead) {
+  for (const std::string_view word : tokens(lead, " ':,")) {
+    if (is_absolute(word) && is_shared_library_name(base_name(word))) return std::string(word);
+  }
+  return "";
+}
+
 Fix next_step(const PastedError& error, bool is_here) {
   if (error.complaint >= UnknownOption)
     return {"to find every such place", "ldwhy port --target TRIPLET -p BUILD"};
@@ -57,9 +75,13 @@ Fix next_step(const PastedError& error, bool is_here) {
   const char* advice = "to be sure, run this on the machine where it failed";
   if (error.complaint == NoModule || error.complaint == NoInitFunction)
     return {advice, "ldwhy import " + shell_quoted(error.symbol)};
-  const std::string& file = file_of(error);
+  const bool lacks_user = error.complaint == CannotOpen && !has_slash(file_of(error));
+  const std::string file = lacks_user ? library_in(error.lead) : file_of(error);
   const bool needs_process = is_here || error.complaint == StaticTls || error.complaint == NotPreloaded ||
                              !is_from_loader(error.complaint) || !has_slash(file);
+  const std::string package = error.program.empty() ? package_in(error.context) : "";
+  if (needs_process && !package.empty() && error.complaint != StaticTls)
+    return {advice, "ldwhy import " + package};
   if (needs_process)
     return {advice, "ldwhy run -- " + (error.program.empty() ? "COMMAND" : shell_quoted(error.program))};
   return {advice, "ldwhy check " + shell_quoted(file.starts_with('-') ? "./" + file : file)};

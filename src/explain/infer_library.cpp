@@ -52,11 +52,13 @@ void describe_copies(const PastedError& error, const ThisMachine& here, Finding&
   }
 }
 
+bool is_under_musl(const PastedError& error) { return error.quotation.starts_with("Error loading"); }
+
 bool is_of_other_libc(const PastedError& error) {
   const std::string_view name = base_name(error.library);
-  const bool is_under_musl = contains(lowercase(error.quotation), "error loading shared library");
-  return is_under_musl ? name.starts_with("ld-linux") || name == "libresolv.so.2" || name == "libc.so.6"
-                       : name.starts_with("libc.musl") || name.starts_with("ld-musl");
+  return is_under_musl(error)
+             ? name.starts_with("ld-linux") || name == "libresolv.so.2" || name == "libc.so.6"
+             : name.starts_with("libc.musl") || name.starts_with("ld-musl");
 }
 
 void advise_on_installing(const std::string& name, const ThisMachine& here, Finding& finding) {
@@ -162,6 +164,7 @@ void infer_from_absence(const PastedError& error, const ThisMachine& here, Findi
     if (contains(error.detail, "invalid ELF") || contains(error.detail, "too short"))
       finding.cause = Cause::DamagedFile;
   } else if (error.detail.starts_with("Permission denied") ||
+             error.detail.starts_with("Operation not permitted") ||
              error.detail.starts_with("Too many open files")) {
     finding.cause = Cause::NotLoadable;
     finding.message = format("{} cannot be opened: {}", name, error.detail);
@@ -188,6 +191,8 @@ void infer_from_absence(const PastedError& error, const ThisMachine& here, Findi
     finding.evidence.emplace_back(
         "glibc says the same of a file that is there, but was built for another architecture.");
     finding.fixes = {{"reinstall or build the package that should hold it, for that machine's architecture"}};
+  } else if (is_under_musl(error)) {
+    finding.fixes = {{"on Alpine, install it", "apk add " + shell_quoted("so:" + name)}};
   } else {
     advise_on_installing(name, here, finding);
     if (finding.fixes.empty()) finding.fixes = {{format("install the package that has {}", name)}};

@@ -87,6 +87,7 @@ class SymbolInference {
                                  : error_.symbol.starts_with("__") && error_.symbol.ends_with("_chk");
     if (!is_of_glibc) return false;
     say("The message is from musl's loader, as on Alpine, and the name is one of glibc's.");
+    library_ = "glibc";
     return conclude(Cause::WrongLibc, format("{} was built for glibc, and is loaded under musl", user_),
                     {{format("use a build of {} for musl, such as a musllinux wheel", user_)},
                      {"use a base image with glibc, such as Debian's"}});

@@ -132,10 +132,11 @@ std::string LogCursor::path_in_brackets() {
 }
 
 bool LogCursor::continues_symbol(std::string_view start) const {
+  if (!is_break(peek()) || start.empty() || start.ends_with('.')) return false;
   LogCursor next = *this;
   ++next.at_;
   const std::string_view piece = next.take(is_symbol_char);
-  if (!is_break(peek()) || start.empty() || start.ends_with('.') || piece.empty()) return false;
+  if (piece.empty()) return false;
   const bool fills_line = !is_in_line(next.peek());
   if (is_mangled(start) || start == "_") {
     const bool completes = !is_cut_short(without_full_stop(std::string(start) += piece));
@@ -186,6 +187,17 @@ std::string LogCursor::rest_of_line() {
     *this = next;
   }
   return result;
+}
+
+std::string LogCursor::reason() {
+  // The usual one is taken whole, so that the next message on its line is not.
+  constexpr std::string_view kAbsent = "No such file or directory";
+  if (LogCursor past = *this; past.skip(kAbsent)) {
+    *this = past;
+    return std::string(kAbsent);
+  }
+  skip_filler();
+  return std::string(trim(take([](char c) { return is_path_char(c) || c == ' '; })));
 }
 
 bool LogCursor::skip_clause() {

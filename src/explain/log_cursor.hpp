@@ -25,6 +25,7 @@ class LogCursor {
   std::string word();
   std::string quoted();
   std::string rest_of_line();
+  std::string reason();
   bool skip_clause();
 
   bool skip_back(std::string_view words);

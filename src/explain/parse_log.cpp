@@ -69,6 +69,7 @@ std::string& field(PastedError& error, char letter) {
 std::string read_forward(LogCursor& cursor, char letter) {
   switch (letter) {
     case 'O': return cursor.path_in_brackets();
+    case 'e': return cursor.reason();
     case 's': return cursor.symbol();
     case 'v':
     case 'w': return cursor.word();

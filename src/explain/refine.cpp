@@ -113,6 +113,8 @@ bool refine(PastedError& error, LogCursor before, std::string_view line) {
       return contains(error.quotation, "(") ||
              is_symbol_version(error.version, has_library_suffix(error.library));
     case CannotOpen:
+      if (contains(error.quotation, " - ") && !has_library_suffix(error.object))
+        error.object.clear();  // Ruby names it so.
       return !error.library.empty() && (!contains(error.quotation, "=>") || may_be_library(error.library));
     case TooShort: return may_be_library(error.library);
     case WrongClass: return contains(error.quotation, "ELF ") || may_be_library(error.library);

@@ -50,7 +50,7 @@ constexpr auto kShapes = std::to_array<Shape>({
     {UndefinedUnderMusl, "%o: %s:", "symbol not found"},
     {StaticTls, "", "initial-exec TLS resolves to dynamic definition in", "%l"},
     {WrongClass, "Error loading shared library %l:", "Exec format error", "?(needed by %O)"},
-    {CannotOpen, "", "Error loading shared library", "%l:%_?(needed by %O)"},
+    {CannotOpen, "", "Error loading shared library", "%l:%e?(needed by %O)"},
 
     {UndefinedSymbol, "%o:?symbol %s, version %v", "not defined in file", "%l?with link time reference"},
     {UndefinedSymbol, "%o:?symbol %s version %v", "not defined in file", "%l?with link time reference"},
@@ -67,7 +67,7 @@ constexpr auto kShapes = std::to_array<Shape>({
      "невозможно открыть разделяемый объектный файл|nie można otworzyć pliku obiektu dzielonego|"
      "无法打开共享对象文件|无法打开共享目标文件|無法開啟共用物件|無法開啟共用目的檔|"
      "共有オブジェクトファイルを開けません|동적 오브젝트 파일을 열 수 없습니다",
-     "?:%r"},
+     "?:%e? - %o"},
     {StaticTls, "%l:?",
      "cannot allocate memory in static TLS block|cannot load any more object with static TLS|"
      "Kein Speicher im statischen TLS-Block|ne peut allouer de la mémoire dans un bloc statique TLS|"
@@ -94,7 +94,7 @@ constexpr auto kShapes = std::to_array<Shape>({
      "failed to map segment from shared object|Fehler beim Mappen des Shared Objects|"
      "échec d'adressage (mapping) du segment|fallo al asignar un segmento del objeto compartido|"
      "сбой отображения сегмента из разделяемого объекта|无法从共享目标中映射段",
-     "?:%r"},
+     "?:%e"},
     {NotALibrary, "%l:?", "cannot dynamically load|only ET_DYN and ET_EXEC can be loaded"},
     {CpuLevel, "%l:?", "CPU ISA level is lower than required"},
     {CpuLevel, "", "glibc error: CPU does not support", "%w"},

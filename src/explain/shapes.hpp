@@ -13,6 +13,7 @@ namespace ldwhy {
 //   %s %v %w  a symbol, a version, or any word as the detail
 //   %q %Q     quoted text, as the symbol or the detail
 //   %R %r     the rest of the line, as the symbol or the detail
+//   %e        the text of an errno, as the detail
 //   %_        a few words up to a colon, which are dropped
 struct Shape {
   Complaint complaint;

@@ -128,6 +128,10 @@ SHAPES = [
     ("Segmentation fault", "unexplained", ["ldwhy run"]),
     ("ImportError: libabsent.so.4: 无法打开共享对象文件：没有那个文件或目录", "not-installed", ["libabsent.so.4"]),
     ("libabsent.so.4: Ne peut ouvrir le fichier d’objet partagé: Aucun fichier", "not-installed", ["libabsent.so.4"]),
+    (f"File '{SITE}/cv/__init__.py', line 3\nImportError: libabsent.so.4: {ABSENT}", "not-installed", ["import cv"]),
+    (f"Failed to load library /srv/libp.so with error: libq.so: {ABSENT}", "not-installed", ["check /srv/libp.so"]),
+    (f"LoadError: libabsent.so.4: {ABSENT} - /srv/gems/pg_ext.so", "not-installed", ["check /srv/gems/pg_ext.so"]),
+    ("Error loading shared library libq.so.6: No such file or directory (needed by /srv/a)", "not-installed", ["apk"]),
     ("m.c:(.text+0x1a) : référence indéfinie vers « zlibVersion »", "underlinked", ["-lz"]),
 ]
 
@@ -224,6 +228,16 @@ def test_lines_of_one_length_are_not_joined(shop):
     text = "".join(f"/srv/lib{name}.so: undefined symbol: unknown_{name}\n" for name in "abc") + "Aborted\n"
     found = [(finding["object"], finding["symbols"][0]["name"]) for finding in findings_of(shop, text)]
     assert found == [(f"/srv/lib{name}.so", f"unknown_{name}") for name in "abc"]
+
+
+def test_two_messages_on_one_line(shop):
+    text = f"Error message(s): ['liba.so.1: {ABSENT}', 'libb.so.1: {ABSENT}'] libc9.so.1: {ABSENT} libd.so.1: {ABSENT}"
+    assert [f["missing"] for f in findings_of(shop, text)] == [f"lib{name}.so.1" for name in ("a", "b", "c9", "d")]
+
+
+def test_a_name_that_never_ends(shop):
+    [finding] = findings_of(shop, "/srv/libq.so: undefined symbol: " + "long_name\n" * 20 + "x" * 9000)
+    assert finding["symbols"][0]["name"].startswith("long_name")
 
 
 def test_repeats_and_consequences_give_one_finding(shop):
