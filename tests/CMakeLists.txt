@@ -9,6 +9,8 @@ target_include_directories(unit_tests PRIVATE .)
 target_link_libraries(unit_tests PRIVATE ldwhy_core GTest::gtest_main)
 add_test(NAME unit COMMAND unit_tests)
 
+add_subdirectory(examples)
+
 if(LDWHY_PRECOMPILE)
   include(standard_headers.cmake)
   target_precompile_headers(ldwhy_core PRIVATE ${standard_headers})

@@ -27,6 +27,7 @@ void add_folder(const FileTree& files, const std::string& folder, const std::str
   const size_t first = jobs.size();
   const auto add_file = [&](const std::string& directory, const DirectoryEntry& entry) {
     if (entry.kind != FileKind::Regular) return;
+    if (contains(entry.name, ".ldwhy-")) return;  // A backup that `ldwhy fix` made.
     std::string path = join_path(directory, entry.name);
     const std::string_view below = std::string_view(path).substr(path.find_first_not_of('/', folder.size()));
     std::string typed_path = join_path(typed, below);

@@ -22,6 +22,19 @@ Segment read_segment(const Bytes& record, bool wide) {
           .alignment = word(wide ? 6 : 7)};
 }
 
+// patchelf lets a table run on into the next segment, which follows without a gap in memory and in the file.
+Segment with_continuations(Segment whole, const std::vector<Segment>& segments) {
+  for (const Segment& next : segments) {
+    const uint64_t distance = next.address - whole.address;
+    if (next.type != PT_LOAD || next.address <= whole.address || next.offset - whole.offset != distance)
+      continue;
+    if (distance > whole.file_size || whole.file_size != whole.memory_size) continue;
+    whole.file_size = std::max(whole.file_size, distance + next.file_size);
+    whole.memory_size = std::max(whole.memory_size, distance + next.memory_size);
+  }
+  return whole;
+}
+
 }  // namespace
 
 ElfHeader read_elf_header(std::string_view bytes) {
@@ -83,7 +96,7 @@ Bytes ElfFile::at_address(uint64_t address, const char* field) const {
   for (const Segment& segment : std::views::reverse(segments_)) {
     if (segment.type == PT_LOAD && address >= segment.address &&
         address - segment.address < segment.file_size) {
-      return contents(segment).from(address - segment.address, field);
+      return contents(with_continuations(segment, segments_)).from(address - segment.address, field);
     }
   }
   throw FormatError(field, format("points to {:#x}, outside every PT_LOAD segment", address));

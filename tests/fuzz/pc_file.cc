@@ -16,7 +16,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       for (const PcField& field : file.fields(name)) {
         require(field.line >= 1 && field.line <= line_ends + 1);
         split_flags(field.value);
-        required_packages(field.value);
+        for (const PcRequirement& requirement : parse_requirements(field.value)) requirement.accepts("1.2");
       }
     }
   });

@@ -72,7 +72,7 @@ system() {
     cd tree
     so lib64/ld-linux-x86-64.so.2 'const char text[] = "GLIBC_PRIVATE\0/lib/\0/usr/lib/\0glibc-hwcaps\0"
       "version->filename == NULL\0glibc.rtld.execstack\0ld.so release version 2.36";' $TINY
-    so lib/libc.so.6 'int puts;' $TINY $(versions 'GLIBC_2.2.5 { *; };')
+    so lib/libc.so.6 'int errno_location;' $TINY $(versions 'GLIBC_2.2.5 { *; };')
     eval "$2"
     find . -type l -printf '\n==> /%P -> %l\n'
     for file in $(find . -type f -printf '%P\n'); do printf '\n==> /%s\n' "$file"; cat "$file"; done
