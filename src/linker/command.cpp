@@ -122,7 +122,9 @@ std::vector<std::string> LinkCommand::as_typed() const {
 
 std::pair<size_t, ProgramKind> find_link_program(const std::vector<std::string>& words) {
   constexpr std::array kLaunchers{"ccache", "sccache", "distcc", "icecc", "buildcache", "env"};
-  for (size_t i = 0; i < words.size(); ++i) {
+  // The launcher of ldwhy_link_by_name() is `sh link-exactly.sh NM READELF`.
+  const size_t first = words.size() > 4 && base_name(words[1]) == "link-exactly.sh" ? 4 : 0;
+  for (size_t i = first; i < words.size(); ++i) {
     const bool is_setting = contains(words[i], "=") && !words[i].starts_with('-') && !is_absolute(words[i]);
     if (!is_setting && !has(kLaunchers, base_name(words[i]))) return {i, kind_of_program(words[i])};
   }

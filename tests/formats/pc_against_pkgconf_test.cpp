@@ -46,8 +46,21 @@ std::string lines_of(const std::vector<PcRequirement>& requirements) {
   return text;
 }
 
-void compare(const PcPackage& ours) {
+bool are_met(const PcPackage& package, PkgConfig& pkg_config) {
+  std::vector<PcRequirement> all = package.required;
+  append(all, package.private_required);
+  return std::ranges::all_of(all, [&](const PcRequirement& requirement) {
+    const PcPackage* other = pkg_config.find(requirement.name);
+    return other && requirement.accepts(other->version);
+  });
+}
+
+void compare(const PcPackage& ours, PkgConfig& pkg_config) {
   SCOPED_TRACE(ours.path);
+  if (!are_met(ours, pkg_config)) {
+    EXPECT_FALSE(run_subprocess({{"pkgconf", "--libs", "--static", ours.path}}).succeeded());
+    return;
+  }
   const auto words = [&](const Words& options) {
     return settled(link_words({"", pkgconf(ours.path, options)}));
   };
@@ -71,7 +84,7 @@ TEST(PcFile, AgreesWithPkgconfOnEveryInstalledFile) {
     for (const DirectoryEntry& entry : *entries) {
       const std::string path = join_path(folder, entry.name);
       if (!path.ends_with(".pc") || !disk.exists(path)) continue;
-      compare(*pkg_config.find(path));
+      compare(*pkg_config.find(path), pkg_config);
       ++compared;
     }
   }
