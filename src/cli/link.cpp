@@ -15,6 +15,7 @@ class Link final : public Command {
     line.trailing(command_, "-- COMMAND...");
     line.text("--host", host_, "PROGRAM",
               "The program that will open the output, and may define its symbols");
+    line.python_option();
     line.output_options();
     line.threads_option();
     line.variables_option();
@@ -31,9 +32,10 @@ class Link final : public Command {
     const linking::LinkWorkshop workshop(workspace.inventory, options.variables);
     const linking::LinkSettings settings{
         .audit = options.audit,
-        .host = host_,
+        .is_for_python = !options.python.empty(),
+        .host = host_.empty() ? "" : find_program(host_, system),
         .pc_folders = PkgConfig(system.files, system.settings.variables).folders()};
-    if (!host_.empty()) system.images.open_named(host_);
+    if (!host_.empty()) system.images.open_named(settings.host);
     Report report{.targets = {}, .problems = {}, .question = Question::Links};
     if (build_tree_.empty()) {
       report.targets.push_back(judge_link(workshop, settings, {system.files, command_, ""}));

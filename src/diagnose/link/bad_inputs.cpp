@@ -1,7 +1,6 @@
 #include <cstring>
 
 #include "diagnose/link/link_causes.hpp"
-#include "diagnose/link/neighbourhood.hpp"
 #include "diagnose/link/placement.hpp"
 #include "inventory/library_names.hpp"
 #include "support/format.hpp"

@@ -1,5 +1,7 @@
 #include "diagnose/link/declared_flags.hpp"
 
+#include <array>
+
 #include "inventory/library_names.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -86,6 +88,20 @@ class Collector {
     return {};
   }
 
+  // Without its development package a library has no libNAME.so, but may be there under its soname.
+  std::string find_runtime_only(const PcPackage& package, const std::string& word) const {
+    if (!word.starts_with("-l")) return "";
+    for (const std::string& folder : folders_of(package)) {
+      const auto entries = cache_.files.list(folder);
+      for (const DirectoryEntry& entry : *entries) {
+        const std::string path = join_path(folder, entry.name);
+        if (entry.name.starts_with(format("lib{}.so.", word.substr(2))) && is_usable(path))
+          return cache_.files.shown(path);
+      }
+    }
+    return "";
+  }
+
   static bool names_library(const std::string& word) {
     return word.starts_with("-l") ||
            (!word.starts_with('-') && (word.ends_with(".a") || is_shared_library_name(word)));
@@ -100,11 +116,22 @@ class Collector {
     return embedding_.everything || has(embedding_.named, &package);
   }
 
+  // Libs may list other packages' libraries after the package's own.
+  bool wants_archive(const PcPackage& package, const std::string& word) const {
+    if (embedding_.everything || !wants_archives(package)) return embedding_.everything;
+    if (!word.starts_with("-l") || word == *std::ranges::find_if(package.libs, names_library)) return true;
+    const std::string name = word.substr(2);
+    return std::ranges::none_of(std::array{name, "lib" + name, name + "lib"}, [&](const std::string& guess) {
+      const PcPackage* other = pkg_config_.find(guess);
+      return other && other != &package && has(other->libs, word) && !has(embedding_.named, other);
+    });
+  }
+
   // A package with no library of its own passes on all that it lists.
   bool is_embedded(const PcPackage& package) const {
     if (std::ranges::none_of(package.libs, names_library)) return wants_archives(package);
     return std::ranges::any_of(package.libs, [&](const std::string& word) {
-      return names_library(word) && is_embeddable(find(package, word, wants_archives(package)));
+      return names_library(word) && is_embeddable(find(package, word, wants_archive(package, word)));
     });
   }
 
@@ -148,9 +175,19 @@ class Collector {
   }
 
   void add_library(const PcPackage& package, const std::string& word, bool is_private, bool is_fixed) {
-    const Library library = find(package, word, is_private ? embedding_.everything : wants_archives(package));
+    const Library library =
+        find(package, word, is_private ? embedding_.everything : wants_archive(package, word));
     const std::string folder = cache_.files.shown(std::string(directory_of(library.path)));
-    if (library.path.empty()) {
+    if (const std::string runtime = library.path.empty() ? find_runtime_only(package, word) : "";
+        !runtime.empty()) {
+      flags_.findings.push_back(
+          finding(package, Cause::NotInstalled,
+                  format("{} lists {}, of which only {} is installed, so that is linked",
+                         base_name(package.path), word, base_name(runtime)),
+                  "install its development package"));
+      flags_.findings.back().severity = Severity::Warning;
+      words_.push_back({runtime, is_fixed});
+    } else if (library.path.empty()) {
       (is_private ? flags_.absences : flags_.findings)
           .push_back(finding(package, Cause::NotInstalled,
                              format("{} lists {}, which is not installed", base_name(package.path), word),

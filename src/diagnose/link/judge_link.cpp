@@ -29,6 +29,7 @@ constexpr std::array kSymbolCauses{left_to_host,
                                    wrong_copy,
                                    underlinked_to_nearby,
                                    object_left_out,
+                                   runtime_too_old,
                                    underlinked_to_installed,
                                    underlinked_to_absent,
                                    other_signature,
@@ -55,7 +56,9 @@ References references_back_to(const LinkTrace& trace, const std::string& embedde
   for (const Unit& unit : trace.units) {
     const NamedInput& user = unit.input->named;
     const bool shares_group = user.mode.group != 0 && user.mode.group == last->named.mode.group;
-    if (!unit.member || shares_group || user.origin.value_or(0) <= last->named.origin.value_or(0)) continue;
+    if (!unit.member || unit.input->file == last->file || shares_group ||
+        user.origin.value_or(0) <= last->named.origin.value_or(0))
+      continue;
     for (size_t i = 0; i < unit.states.size(); ++i) {
       const LinkSymbol& symbol = unit.object->symbols[i];
       const Unit* definer = unit.states[i]->definer;
@@ -73,6 +76,7 @@ void diagnose_symbols(const LinkInquiry& inquiry, const Neighbourhood& nearby, D
   for (const auto cause : kSymbolCauses) {
     if (!open.references.empty()) cause(open);
   }
+  report_shortfalls(open);
   // Code that could not be read may define what seems to be missing.
   const bool may_link =
       trace.line().only_warns_of_undefined || has_code(trace, ObjectFile::Code::UnreadableLto);
@@ -115,8 +119,7 @@ void refuse_absent_files(const LinkTrace& trace, const FileTree& files) {
       continue;
     throw AbsentInput(describe_io_error(files, trace.command.locate(missing.named.name), missing.error));
   }
-  if (trace.line().mode_after.empty() ||
-      std::ranges::none_of(trace.line().inputs,
+  if (std::ranges::none_of(trace.line().inputs,
                            [](const NamedInput& input) { return input.origin.has_value(); })) {
     throw UsageError("the command names no file to link");
   }
@@ -148,7 +151,8 @@ Finding note_unbuilt(const std::vector<std::string>& outputs, const std::string&
 Diagnoses diagnose_link(const LinkInquiry& inquiry) {
   const Neighbourhood nearby(inquiry);
   Diagnoses found;
-  missing_inputs(inquiry, nearby, found);
+  option_left_on(inquiry, found);
+  if (found.empty()) missing_inputs(inquiry, nearby, found);
   refused_inputs(inquiry, found);
   if (found.empty()) {
     diagnose_symbols(inquiry, nearby, found);
@@ -211,7 +215,12 @@ Target judge_link(const LinkWorkshop& workshop, const LinkSettings& settings, co
     target.loaded = dependencies_of(target.path, *trace, workshop.cache.files);
   for (Diagnosis& fault : correction.faults) target.findings.push_back(std::move(fault.finding));
   std::ranges::stable_sort(target.findings, std::greater(), &Finding::severity);
-  if (correction.command && correction.is_complete) target.corrected_command = correction.command->as_typed();
+  if (!correction.command || !correction.is_complete) return target;
+  target.corrected_command = correction.command->as_typed();
+  if (!command.directory.empty()) {
+    target.findings[0].evidence.push_back(
+        format("The link runs in {}.", workshop.cache.files.shown(command.directory)));
+  }
   return target;
 }
 

@@ -1,11 +1,11 @@
 #include <utility>
 
 #include "diagnose/link/link_causes.hpp"
-#include "diagnose/link/neighbourhood.hpp"
 #include "diagnose/link/placement.hpp"
 #include "diagnose/providers.hpp"
 #include "diagnose/spellings.hpp"
 #include "inventory/library_names.hpp"
+#include "inventory/releases.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -67,7 +67,11 @@ void wrong_copy(OpenCase& open) {
         is_toolchain_runtime(input.path)) {
       continue;
     }
-    const Candidates better = cover(inquiry, open.nearby.copies_of(input), open.references);
+    References of_others = open.references;
+    std::erase_if(of_others, [&](const OpenReference& reference) {
+      return reference.user && reference.user->input == &input;
+    });
+    const Candidates better = cover(inquiry, open.nearby.copies_of(input), of_others);
     if (better.empty()) continue;
     const Candidate& copy = better[0];
     Diagnosis diagnosis{inquiry.finding(
@@ -88,6 +92,29 @@ void wrong_copy(OpenCase& open) {
     if (auto change = words_of(inquiry, input.named))
       diagnosis.changes = {{change->position, change->length, words}};
     open.found.push_back(std::move(diagnosis));
+  }
+}
+
+void runtime_too_old(OpenCase& open) {
+  std::map<std::string, Names> by_release;
+  for (const std::string_view symbol : symbols_of(open.references)) {
+    // The headers of glibc 2.38 rename strtol and scanf, so that even an archive shows where it was compiled.
+    const std::string_view version =
+        symbol.starts_with("__isoc23_") ? "GLIBC_2.38" : symbol.substr(symbol.find('@') + 1);
+    if (const std::string release = version == symbol ? "" : release_that_introduced(version);
+        !release.empty())
+      by_release[release].push_back(symbol);
+  }
+  for (const auto& [release, symbols] : by_release) {
+    const References references = take_references(open.references, symbols);
+    const std::string user = file_name_of(references[0].user);
+    Finding finding = open.inquiry.finding(
+        Cause::RuntimeTooOld,
+        format("{} was built for {}, and this link has an older runtime", user, release), user);
+    add_users(references, finding);
+    finding.fixes = {{format("link with a toolchain that has {} or later", release)},
+                     {format("rebuild {} with this toolchain", user)}};
+    open.found.push_back({std::move(finding)});
   }
 }
 

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "diagnose/link/link_causes.hpp"
+#include "loader/simulate.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -73,7 +74,8 @@ std::vector<std::string> units_with(const LinkTrace& trace, ObjectFile::Code cod
 void left_to_host(OpenCase& open) {
   const LinkInquiry& inquiry = open.inquiry;
   if (!inquiry.trace.line().is_shared()) return;
-  if (is_python_extension(inquiry.trace)) leave_open(open, "the Python interpreter", is_interpreter_symbol);
+  if (inquiry.settings.is_for_python || is_python_extension(inquiry.trace))
+    leave_open(open, "the Python interpreter", is_interpreter_symbol);
   const bool is_sanitized =
       std::ranges::any_of(inquiry.trace.command.words,
                           [](const LinkCommand::Word& word) { return word.text.starts_with("-fsanitize"); });
@@ -83,7 +85,8 @@ void left_to_host(OpenCase& open) {
                [&](std::string_view name) { return exports(program, name); });
   };
   if (const std::string& host = inquiry.settings.host; !host.empty()) {
-    leave_to(host, inquiry.inventory.system.images.open_named(host));
+    const auto process = simulate(inquiry.inventory.system, {.program = host});
+    for (const LoadedObject* object : process->load_order) leave_to(host, *object->image);
   }
   for (const std::string& path : inquiry.settings.outputs) {
     const auto image = inquiry.inventory.system.images.open(path);

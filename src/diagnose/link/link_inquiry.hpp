@@ -20,6 +20,7 @@ class LinkWorkshop {
 
 struct LinkSettings {
   bool audit = false;
+  bool is_for_python = false;             // The interpreter will open the output, whatever it is called.
   std::string host{};                     // A program that will open the output, and so may define symbols.
   std::string build_tree{};               // The top of the tree that the link is a step of.
   std::vector<std::string> outputs{};     // What the other steps there make.

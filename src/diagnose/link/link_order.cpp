@@ -93,6 +93,30 @@ Diagnosis diagnose(const LinkInquiry& inquiry, const Input& provider, const Refe
 
 }  // namespace
 
+void option_left_on(const LinkInquiry& inquiry, Diagnoses& found) {
+  const LinkTrace& trace = inquiry.trace;
+  const bool is_whole = std::ranges::any_of(trace.duplicates, [](const DuplicateDefinition& duplicate) {
+    const NamedInput& named = duplicate.second->input->named;
+    return !named.origin && named.mode.whole_archive;
+  });
+  const bool is_static = !inquiry.is_fully_static() &&
+                         std::ranges::any_of(trace.missing_inputs, [](const MissingInput& missing) {
+                           return !missing.named.origin && missing.named.mode.static_only;
+                         });
+  if (!is_whole && !is_static) return;
+  const char* option = is_whole ? "--whole-archive" : "-Bstatic";
+  const std::vector<std::string> words = trace.call.pass({is_whole ? "--no-whole-archive" : "-Bdynamic"});
+  Finding finding = inquiry.finding(
+      Cause::LinkOrder, format("{} is still in effect for the libraries that the compiler adds", option),
+      option);
+  finding.evidence.push_back(is_whole ? format("So {} is taken whole, and its members clash.",
+                                               file_name_of(trace.duplicates.back().second))
+                                      : format("So {} must be an archive, and there is none.",
+                                               trace.missing_inputs.back().named.spelling()));
+  finding.fixes.push_back({format("put {} after the last library that {} is meant for", words[0], option)});
+  found.push_back({std::move(finding), {{trace.command.words.size(), 0, words}}});
+}
+
 void link_order(OpenCase& open) {
   const std::deque<Input>& inputs = open.inquiry.trace.inputs;
   // The last mention of a library is the one to move.

@@ -50,12 +50,16 @@ auto plausibility(const LinkInquiry& inquiry, const Candidate& candidate) {
   const std::string_view name = base_name(candidate.path);
   const bool is_archive = candidate.file->kind == Kind::Archive;
   const bool wants_archive = inquiry.settings.prefers_archives && !is_toolchain_runtime(name);
+  const std::string twin =
+      join_path(directory_of(candidate.path), format("lib{}.{}", link_name(name), is_archive ? "so" : "a"));
+  const bool is_better_form = is_archive == wants_archive || !inquiry.files.exists(twin);
   const bool has_link_name =
       is_archive ||
       inquiry.files.exists(join_path(directory_of(candidate.path), format("lib{}.so", link_name(name))));
   return std::tuple(is_part_of_c_library(name), name.starts_with("libstdc++"), is_toolchain_runtime(name),
                     candidate.symbols.size(), is_named_after(candidate.symbols[0], name), has_link_name,
-                    is_archive == wants_archive, ~candidate.file->image.status.size);
+                    is_better_form, is_system_folder(candidate.path) ? ~link_name(name).size() : 0,
+                    ~candidate.file->image.status.size);
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
 #include "diagnose/link/link_causes.hpp"
-#include "diagnose/link/neighbourhood.hpp"
 #include "diagnose/link/placement.hpp"
 #include "diagnose/providers.hpp"
 #include "inventory/library_names.hpp"
@@ -89,17 +88,16 @@ void add_fixes(const OpenCase& open, const Input* holder, const std::string& use
   }
 }
 
-Diagnosis diagnose(OpenCase& open, const Input* holder, const Candidates& providers) {
+Diagnosis diagnose(const OpenCase& open, const Shortfall& shortfall) {
   const LinkInquiry& inquiry = open.inquiry;
-  Names symbols;
+  const auto& [holder, providers, references] = shortfall;
   std::vector<std::string> names;
   for (const Candidate& provider : providers) {
-    append(symbols, provider.symbols);
     const bool is_plain = base_name(provider.path).starts_with("lib") && is_system_folder(provider.path);
     names.push_back(is_plain ? format("lib{}", link_name(provider.path))
                              : std::string(base_name(provider.path)));
   }
-  const References references = take_references(open.references, symbols);
+
   const std::string user = holder ? std::string(base_name(holder->path)) : inquiry.output_name();
   Diagnosis diagnosis{inquiry.finding(Cause::Underlinked,
                                       format("{} uses {}, which {} not on the link line", user,
@@ -129,12 +127,16 @@ Diagnosis diagnose(OpenCase& open, const Input* holder, const Candidates& provid
   return diagnosis;
 }
 
-// One finding for each holder of references, with all the libraries that it lacks.
 template <class Choose>
-void report_by_holder(OpenCase& open, const Choose& choose) {
+void add_providers(OpenCase& open, const Choose& choose) {
   for (const Input* holder : holders_of(open.references)) {
-    const Candidates providers = choose(holder, held_by(holder, open.references));
-    if (!providers.empty()) open.found.push_back(diagnose(open, holder, providers));
+    for (const Candidate& provider : choose(holder, held_by(holder, open.references))) {
+      const auto known = std::ranges::find(open.shortfalls, holder, &Shortfall::holder);
+      Shortfall& shortfall =
+          known == open.shortfalls.end() ? open.shortfalls.emplace_back(Shortfall{holder}) : *known;
+      shortfall.providers.push_back(provider);
+      append(shortfall.references, take_references(open.references, provider.symbols));
+    }
   }
 }
 
@@ -153,7 +155,7 @@ Candidates without_twins(const LinkInquiry& inquiry, Candidates candidates) {
 
 void underlinked_to_declared(OpenCase& open) {
   const Candidates dependencies = open.nearby.dependencies();
-  report_by_holder(open, [&](const Input* holder, const References& references) {
+  add_providers(open, [&](const Input* holder, const References& references) {
     Candidates candidates =
         holder ? without_twins(open.inquiry, open.nearby.declared_libraries(holder->path)) : Candidates();
     append(candidates, dependencies);
@@ -165,7 +167,7 @@ void underlinked_to_nearby(OpenCase& open) {
   Candidates candidates = without_twins(open.inquiry, open.nearby.own_libraries());
   // A nearby library may hold a copy of the C++ runtime, which is not the one to link.
   append(candidates, open.nearby.runtimes());
-  report_by_holder(open, [&](const Input* /*holder*/, const References& references) {
+  add_providers(open, [&](const Input* /*holder*/, const References& references) {
     return cover(open.inquiry, candidates, references);
   });
 }
@@ -174,13 +176,23 @@ void underlinked_to_installed(OpenCase& open) {
   for (const auto list : {&Neighbourhood::installed_libraries, &Neighbourhood::installed_archives}) {
     if (open.references.empty()) return;
     const Candidates candidates = without_twins(open.inquiry, (open.nearby.*list)());
-    report_by_holder(open, [&](const Input* /*holder*/, References references) {
+    add_providers(open, [&](const Input* /*holder*/, References references) {
       constexpr size_t kShortestTellingName = 4;
       std::erase_if(references, [](const OpenReference& reference) {
         return reference.symbol.size() < kShortestTellingName || reference.symbol == "main";
       });
       return cover(open.inquiry, candidates, references);
     });
+  }
+}
+
+void report_shortfalls(OpenCase& open) {
+  for (Shortfall& shortfall : open.shortfalls) {
+    // The other libraries may need the runtimes too.
+    std::ranges::stable_sort(shortfall.providers, {}, [](const Candidate& provider) {
+      return std::pair(is_part_of_c_library(provider.path), is_toolchain_runtime(provider.path));
+    });
+    open.found.push_back(diagnose(open, shortfall));
   }
 }
 

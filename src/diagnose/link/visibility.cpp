@@ -1,4 +1,5 @@
 #include "diagnose/link/link_causes.hpp"
+#include "diagnose/link/placement.hpp"
 #include "inventory/archives.hpp"
 #include "inventory/library_names.hpp"
 #include "support/format.hpp"
@@ -20,6 +21,27 @@ Names local_definitions(const ObjectFile& object, const NameSet& wanted) {
   return found;
 }
 
+std::string archive_beside(const Input& library) {
+  return join_path(directory_of(library.path), format("lib{}.a", link_name(library.path)));
+}
+
+// Archives of one project use each other's hidden names, so they are embedded together or not at all.
+void offer_archive(const LinkInquiry& inquiry, const Input& library, const References& references,
+                   Diagnosis& diagnosis) {
+  const std::string path = archive_beside(library);
+  const auto archive = inquiry.cache.open(path);
+  const auto is_answered = [&](const OpenReference& reference) {
+    return reference.user && reference.user->member && (*archive)->defines(reference.symbol);
+  };
+  if (library.file->kind != Kind::Shared || !archive || !std::ranges::all_of(references, is_answered)) return;
+  const std::vector<std::string> words = words_for(inquiry, path, {});
+  std::vector<Fix>& fixes = diagnosis.finding.fixes;
+  fixes.insert(fixes.begin(), {format("link its archive too: write {} in place of {}", shell_command(words),
+                                      inquiry.spelling(library))});
+  if (const auto old = words_of(inquiry, library.named))
+    diagnosis.changes = {{old->position, old->length, words}};
+}
+
 Names private_definitions(const LinkInquiry& inquiry, const Input& input, const Names& symbols) {
   const NameSet wanted(symbols.begin(), symbols.end());
   const InputFile& file = *input.file;
@@ -31,8 +53,7 @@ Names private_definitions(const LinkInquiry& inquiry, const Input& input, const 
     }
   } else if (file.kind == Kind::Shared) {
     // A stripped library's hidden names survive in the archive beside it.
-    const auto twin =
-        inquiry.cache.open(join_path(directory_of(input.path), format("lib{}.a", link_name(input.path))));
+    const auto twin = inquiry.cache.open(archive_beside(input));
     const auto inside = internal_definitions(file.image, wanted);
     std::ranges::copy_if(symbols, std::back_inserter(found), [&](std::string_view symbol) {
       return inside.contains(symbol) || (twin && (*twin)->defines(symbol));
@@ -97,7 +118,7 @@ void hidden_in_library(OpenCase& open) {
                             library)
                    : format("drop `static` from its definition in {}", library)},
         {format("if it is internal to {}, stop using it in {}", library, file_name_of(references[0].user))}};
-    open.found.push_back({std::move(finding)});
+    offer_archive(open.inquiry, input, references, open.found.emplace_back(std::move(finding)));
   }
 }
 
