@@ -23,8 +23,12 @@ namespace {
 
 std::optional<PackagePath> package_named(const Options& options, const std::string& typed) {
   auto path = find_package(Site::disk(), typed);
-  if (path && !options.root.empty() && Site::disk().is_same_file(path->archive, options.root)) path.reset();
-  return path;
+  if (!path || options.root.empty()) return path;
+  // Inside the root a symlink may end at another file than it does on this machine.
+  const FileTree& files = Site::of(options).files();
+  const bool is_same_there =
+      files.status(files.from_user_path(path->archive))->id == Site::disk().status(path->archive)->id;
+  return is_same_there ? path : std::nullopt;
 }
 
 const Workspace& workspace_holding(const Options& options, const std::string& typed) {

@@ -47,7 +47,7 @@ void Unpacker::limit_members(uint64_t count) const {
   }
 }
 
-void Unpacker::admit(MemberHeader& header) {
+Member Unpacker::count_member(MemberHeader header) {
   limit_members(++members_);
   // Names are held in memory, so a long one counts as several members.
   members_ += (header.name.size() + header.target.size()) / 256;
@@ -58,6 +58,7 @@ void Unpacker::admit(MemberHeader& header) {
   bytes_ += header.size;
   header.name = confined(header.name);
   if (header.kind == MemberKind::HardLink) header.target = confined(header.target);
+  return {std::move(header)};
 }
 
 FileContent Unpacker::read_content(ArchiveReader& reader, const MemberHeader& header) {
@@ -79,9 +80,9 @@ FileContent Unpacker::read_content(ArchiveReader& reader, const MemberHeader& he
 }
 
 Member Unpacker::read_member(ArchiveReader& reader, MemberHeader header) {
-  admit(header);
-  FileContent content = read_content(reader, header);
-  return {std::move(header), std::move(content)};
+  Member member = count_member(std::move(header));
+  member.content = read_content(reader, member);
+  return member;
 }
 
 Members Unpacker::read_inner_tar(ArchiveReader& outer) {
@@ -98,8 +99,7 @@ Members Unpacker::read_zip() {
     if (is_absolute(header->name)) {
       throw FormatError(format("the member {}", header->name), "leads outside the package");
     }
-    admit(*header);
-    members.push_back({std::move(*header)});
+    members.push_back(count_member(std::move(*header)));
   }
   std::atomic<size_t> next = 0;
   parallel_for(kMostZipReaders, [&](size_t /*reader*/) {

@@ -27,6 +27,8 @@ class Unpacker {
 
   const ArchiveFile& file;
 
+  // Holds it against the limits, and leaves its content unread.
+  Member count_member(MemberHeader header);
   // The current member of `reader`.
   Member read_member(ArchiveReader& reader, MemberHeader header);
   // The current member of `outer`, which is a tar.
@@ -37,7 +39,6 @@ class Unpacker {
   void limit_members(uint64_t count) const;
 
  private:
-  void admit(MemberHeader& header);
   FileContent read_content(ArchiveReader& reader, const MemberHeader& header);
 
   uint64_t most_bytes_;

@@ -1,5 +1,6 @@
 #include "packages/installer.hpp"
 
+#include <cerrno>
 #include <cstring>
 
 #include "support/errors.hpp"
@@ -32,9 +33,10 @@ void Installer::place(const Member& member, const std::string& top, const std::s
       if (package_.kind == OpenPackage::Kind::Root || !files.is_directory(path))
         error = files.add_directory(path);
       break;
-    case MemberKind::Special: break;
+    case MemberKind::Special: files.remove(path); break;
   }
-  if (error) {
+  // A link to a device, or a file behind a symlink that dangles until the system runs, harms nothing else.
+  if (error && error != ENOENT) {
     throw FormatError(format("the member {}", member.name),
                       format("cannot be installed: {}", std::strerror(error)));
   }

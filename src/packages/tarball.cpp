@@ -25,15 +25,12 @@ Tarball::Layer read_layer(Unpacker& unpacker, ArchiveReader& reader) {
 
 Tarball::Tarball(Unpacker& unpacker) {
   for (ArchiveReader reader(unpacker.file, ArchiveFormat::Tar); auto header = reader.next_member();) {
-    std::optional<Layer> layer;
     if (may_be_layer(*header, reader)) {
-      layer = read_layer(unpacker, reader);
-      *header = {.name = header->name, .kind = MemberKind::Special};
+      members.push_back(unpacker.count_member(std::move(*header)));
+      layers[members.back().name] = read_layer(unpacker, reader);
+    } else {
+      members.push_back(unpacker.read_member(reader, std::move(*header)));
     }
-    members.push_back(unpacker.read_member(reader, std::move(*header)));
-    if (!layer) continue;
-    members.back().kind = MemberKind::File;
-    layers[members.back().name] = std::move(*layer);
   }
 }
 

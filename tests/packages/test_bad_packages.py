@@ -140,3 +140,9 @@ def test_an_image_with_a_missing_layer_or_with_several_images(shop):
     assert "not valid JSON" in damage(shop, pack(b'[{"Layers": '))
     two = b'[{"Config": "a.json", "Layers": ["l.tar"]}, {"Config": "b.json", "Layers": ["l.tar"]}]'
     assert "holds 2 images" in refusal(shop, pack(two))
+
+
+def test_a_symlink_in_a_root_does_not_lead_to_a_package_outside(shop):
+    shop.build(LIBRARIES + "; mkdir root")
+    (shop.folder / "root/a.whl").symlink_to(shop.folder / wheel(shop))
+    assert shop.ldwhy("--root", "root", "root/a.whl").returncode == 2
