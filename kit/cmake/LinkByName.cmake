@@ -22,6 +22,7 @@ function(ldwhy_link_by_name target)
   string(REGEX REPLACE "(^|;)debug;([^;]+)" "\\1$<$<CONFIG:Debug>:\\2>" items "${items}")
   string(REGEX REPLACE "(^|;)optimized;([^;]+)" "\\1$<$<NOT:$<CONFIG:Debug>>:\\2>" items "${items}")
   list(REMOVE_ITEM items general)
+  set_property(TARGET ${target} APPEND PROPERTY _LDWHY_BY_NAME ${items})
   _ldwhy_defer(_ldwhy_link_by_name target items)
 endfunction()
 
