@@ -14,7 +14,7 @@ BUILD_PACKAGES := g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-d
 DEMO_PACKAGES := $(BUILD_PACKAGES) libhwloc-dev libudev-dev
 TEST_PACKAGES := $(DEMO_PACKAGES) libgtest-dev python3-pytest python3-dev python3-venv \
   patchelf pkgconf musl-tools qemu-user zlib1g-dev graphviz cmark-gfm chromium \
-  libclang-19-dev clang-19 lld mold meson libdmlc-dev zstd bzip2 lowdown man-db g++-s390x-linux-gnu g++-aarch64-linux-gnu \
+  libclang-19-dev clang-19 lld mold meson libdmlc-dev zstd bzip2 lowdown man-db g++-s390x-linux-gnu g++-aarch64-linux-gnu g++-i686-linux-gnu \
   gcc-s390x-linux-gnu libc6-dev-s390x-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
   gcc-i686-linux-gnu libc6-dev-i386-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross \
   gcc-powerpc64-linux-gnu libc6-dev-ppc64-cross gcc-powerpc64le-linux-gnu libc6-dev-ppc64el-cross \
@@ -24,7 +24,7 @@ LINT_PACKAGES := $(BUILD_PACKAGES) libgtest-dev clang-format-19 clang-tidy-19 py
 # The distribution's own, which has pytest and the headers from the packages above.
 PYTHON := /usr/bin/python3
 LINTERS := build/linters/bin
-CXX_FILES = $(shell find $(wildcard src tests bench examples kit) -name '*.[ch]pp')
+CXX_FILES = $(shell find $(wildcard src tests bench examples kit) -name '*.[ch]pp' -o -name '*.cc')
 
 .PHONY: all demo demo-packages test test-large lint format
 .NOTPARALLEL:

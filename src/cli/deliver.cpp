@@ -2,7 +2,9 @@
 
 #include "cli/console.hpp"
 #include "diagnose/tree.hpp"
+#include "files/mapping.hpp"
 #include "report/formats.hpp"
+#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
@@ -10,6 +12,7 @@ namespace {
 // `report` is `result`, or a part of it.
 template <class Result>
 int deliver_result(const Result& result, Report& report, const Policy& policy, const Options& options) {
+  append(report.problems, take_shrunken_files());
   policy.apply(report);
   for (const std::string& problem : report.problems) print_error(problem);
   write_standard_output(render(result, options.format, describe_standard_output(options.color)));

@@ -41,6 +41,7 @@ constexpr auto kCauses = std::to_array<CauseInfo>({
     {PlatformTag, "platform-tag", "A wheel breaks its manylinux or musllinux tag"},
     {LinkOrder, "link-order", "A library stands too early on the link line"},
     {NotPic, "not-pic", "Code that is not position-independent is linked where it must be"},
+    {DuplicateSymbol, "duplicate-symbol", "Two inputs of a link define one symbol"},
     {TargetCompileError, "target-compile-error", "A source file compiles here, but not for the target"},
     {ByteOrder, "byte-order", "Code depends on the order of the bytes in a value"},
     {CharSignedness, "char-signedness", "Code depends on whether plain char is signed"},

@@ -38,6 +38,7 @@ enum class Cause : uint8_t {
   PlatformTag,
   LinkOrder,
   NotPic,
+  DuplicateSymbol,
   TargetCompileError,
   ByteOrder,
   CharSignedness,

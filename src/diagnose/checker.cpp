@@ -3,11 +3,13 @@
 #include <algorithm>
 
 #include "diagnose/diagnose.hpp"
+#include "diagnose/hosts/inference.hpp"
 #include "diagnose/wording.hpp"
 #include "loader/simulate.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
+#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
@@ -33,10 +35,20 @@ bool is_peculiar_to_dlopen(const Fault& fault) {
   return fault.kind == FaultKind::StaticTls || (fatal && fatal->rejection == Rejection::NotOpenable);
 }
 
+bool has_error(const std::vector<Finding>& findings) {
+  return std::ranges::find(findings, Severity::Error, &Finding::severity) != findings.end();
+}
+
+Finding note(const std::string& assumption) {
+  return {.severity = Severity::Note, .cause = Cause::Assumption, .message = assumption, .root = assumption};
+}
+
 }  // namespace
 
 Checker::Checker(const Inventory& inventory, CheckSettings settings)
-    : inventory_(inventory), settings_(std::move(settings)) {
+    : inventory_(inventory),
+      settings_(std::move(settings)),
+      inference_(std::make_unique<HostInference>(inventory, settings_)) {
   for (const Opening& opening : settings_.earlier_openings) {
     if (has_slash(opening.name)) system().images.open_named(opening.name);
   }
@@ -48,50 +60,63 @@ Checker::Checker(const Inventory& inventory, CheckSettings settings)
   }
 }
 
-Plan Checker::plan_for(const std::string& path, Depth depth) const {
+Checker::~Checker() = default;
+
+std::unique_ptr<Process> Checker::choose_process(const std::string& path, Depth depth, Plan& plan) const {
   const Image& image = system().images.open_named(path);
-  Plan plan{{.program = settings_.host, .openings = settings_.earlier_openings}};
-  Scenario& scenario = plan.scenario;
+  Scenario& scenario = plan.scenario = {.program = settings_.host, .openings = settings_.earlier_openings};
   if (image.is_program() && (settings_.host.empty() || depth == Depth::Scan)) {
     scenario.program = path;
     scenario.judges_program = true;
-    return plan;
+  } else {
+    scenario.openings.push_back({has_slash(path) ? path : "./" + path});
   }
-  scenario.openings.push_back({has_slash(path) ? path : "./" + path});
-  if (settings_.host.empty() && depth == Depth::Full && image.dynamic) {
+  if (!settings_.host.empty() || !image.dynamic) return simulate(system(), scenario);
+
+  auto process = inference_->settle(path, depth, plan);
+  // A scan meets libraries, such as the sanitizers', that are only ever linked to programs.
+  if (depth == Depth::Scan && scenario.program.empty() && scenario.openings.size() == 1 &&
+      std::ranges::any_of(process->faults, is_peculiar_to_dlopen)) {
+    scenario.links_last_opening = true;
+    plan.assumptions.emplace_back("judged as linked to a program, because dlopen would refuse it");
+    return simulate(system(), scenario);
+  }
+  if (depth == Depth::Full && scenario.program.empty() && !plan.absences.interpreter) {
     plan.assumptions.emplace_back(
         "judged as opened with RTLD_NOW by a program that has loaded only the C library; --host names "
         "another");
   }
+  return process;
+}
+
+Plan Checker::plan_for(const std::string& path, Depth depth) const {
+  Plan plan;
+  choose_process(path, depth, plan);
   return plan;
 }
 
 Target Checker::judge(const std::string& path, Depth depth) const {
-  Target target = judge(plan_for(path, depth), depth);
+  Plan plan;
+  const auto process = choose_process(path, depth, plan);
+  Target target = judge(plan, *process, depth);
   target.path = system().files.to_user_path(path);
   return target;
 }
 
 Target Checker::judge(const Plan& plan, Depth depth) const {
-  const Scenario& scenario = plan.scenario;
-  const auto process = simulate(system(), scenario);
+  return judge(plan, *simulate(system(), plan.scenario), depth);
+}
 
-  // A scan meets libraries, such as the sanitizers', that are only ever linked to programs.
-  const bool may_be_linked = depth == Depth::Scan && scenario.program.empty() &&
-                             !scenario.links_last_opening && scenario.openings.size() == 1;
-  if (may_be_linked && std::ranges::any_of(process->faults, is_peculiar_to_dlopen)) {
-    Plan linked = plan;
-    linked.scenario.links_last_opening = true;
-    linked.assumptions.emplace_back("judged as linked to a program, because dlopen would refuse it");
-    return judge(linked, depth);
-  }
-
-  Target target{.path = "", .verdict = process->verdict()};
-  if (depth == Depth::Full) target.loaded = list_loaded_files(*process);
-  target.findings = diagnose(*process, scenario, inventory_, {.depth = depth, .audit = settings_.audit});
-  for (const std::string& assumption : plan.assumptions) {
-    target.findings.push_back(
-        {.severity = Severity::Note, .cause = Cause::Assumption, .message = assumption, .root = assumption});
+Target Checker::judge(const Plan& plan, const Process& process, Depth depth) const {
+  Target target{.path = "", .verdict = process.verdict(), .findings = plan.findings};
+  if (depth == Depth::Full) target.loaded = list_loaded_files(process);
+  append(target.findings, diagnose(process, plan, inventory_, {.depth = depth, .audit = settings_.audit}));
+  if (plan.absences.any() && !has_error(target.findings)) target.verdict = Verdict::Loads;
+  if (has_error(plan.findings)) target.verdict = Verdict::Fails;
+  for (const std::string& assumption : plan.assumptions) target.findings.push_back(note(assumption));
+  for (const auto& [library, assumption] : plan.absences.libraries) {
+    target.findings.push_back(note(assumption));
+    target.findings.back().missing = library;
   }
   return target;
 }

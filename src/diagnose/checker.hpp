@@ -14,17 +14,16 @@ struct CheckSettings {
   bool judges_package = false;
 };
 
-// The process that a file is judged in, and what was assumed in order to choose it.
-struct Plan {
-  Scenario scenario;
-  std::vector<std::string> assumptions{};
-};
+class HostInference;
 
 // Judges files on one system. Safe to share between threads.
 class Checker {
  public:
-  // Throws UsageError if the host or an earlier opening cannot be used.
+  // Throws UsageError if the host, the interpreter or an earlier opening cannot be used.
   Checker(const Inventory& inventory, CheckSettings settings);
+  ~Checker();
+  Checker(const Checker&) = delete;
+  Checker& operator=(const Checker&) = delete;
 
   const CheckSettings& settings() const { return settings_; }
   const Inventory& inventory() const { return inventory_; }
@@ -36,8 +35,12 @@ class Checker {
   Target judge(const Plan& plan, Depth depth) const;
 
  private:
+  std::unique_ptr<Process> choose_process(const std::string& path, Depth depth, Plan& plan) const;
+  Target judge(const Plan& plan, const Process& process, Depth depth) const;
+
   const Inventory& inventory_;
   CheckSettings settings_;
+  std::unique_ptr<HostInference> inference_;
 };
 
 }  // namespace ldwhy

@@ -16,7 +16,7 @@ using SymbolCause = Explanation (*)(const Inquiry&, const Unresolved&);
 // explains the most symbols wins, and the earlier one wins a tie.
 const std::vector<std::vector<SymbolCause>>& symbol_causes() {
   static const std::vector<std::vector<SymbolCause>> kinds = {
-      {wrong_libc_symbols},
+      {wrong_libc_symbols, python_symbols},
       {wrong_copy_symbols, cxx_abi, c_linkage, missing_rtti, not_exported_by_intended_provider, underlinked,
        not_exported},
       {version_skew_shown, object_file_left_out},
@@ -59,6 +59,7 @@ void explain_symbols(const Inquiry& inquiry, Unresolved open, std::vector<Findin
     const auto is_explained = [&](const OpenSymbol& symbol) { return explained.contains(symbol.name()); };
     const Fault& first = *std::ranges::find_if(open.symbols, is_explained)->fault;
     std::erase_if(open.symbols, is_explained);
+    blame_overwritten_file(inquiry, open.user, finding);
     findings.push_back(settled(inquiry, std::move(finding), first));
   }
 }
@@ -74,6 +75,7 @@ void explain_versions(const Inquiry& inquiry, const Fault& fault, const MissingV
   if (!finding) finding = version_skew_versions(inquiry, missing);
   finding->symbols = listed(missing.symbols);
   finding->missing = missing.versions.back()->name;
+  blame_overwritten_file(inquiry, missing.user, *finding);
   findings.push_back(settled(inquiry, std::move(*finding), decisive));
 }
 
@@ -107,6 +109,9 @@ bool is_dependency(const Request& request) {
 std::optional<std::string> misplaced_copy(const Inquiry& inquiry, const MissingLibrary& missing) {
   const Request& request = missing.request;
   if (request.fatal_attempt() || wrong_libc_library(inquiry, missing)) return std::nullopt;
+  // A second Python in the process is no cure.
+  if (const auto mismatch = python_library(inquiry, missing); mismatch && mismatch->edits.empty())
+    return std::nullopt;
   if (has_slash(request.name) && (!is_dependency(request) || !request.rejected.empty())) return std::nullopt;
   return find_misplaced_copy(inquiry, missing);
 }
@@ -123,6 +128,7 @@ Finding explain_library(const Inquiry& inquiry, const Fault& fault, const Missin
       has_slash(request.name) && is_dependency(request) && missing.user().dynamic().needs(request.name);
   if (!finding && is_baked) finding = baked_path(inquiry, missing, copy);
   if (!finding && copy) finding = search_path(inquiry, missing, *copy);
+  if (!finding) finding = python_library(inquiry, missing);
   if (!finding) finding = overlinked(inquiry, missing);
   if (!finding) finding = other_variant(inquiry, missing);
   if (!finding) finding = not_installed(inquiry, missing);
@@ -189,12 +195,13 @@ std::string subject_of(const Scenario& scenario) {
                                                               : scenario.openings.back().name;
 }
 
-void explain_faults(const Process& process, Scenario scenario, const Inventory& inventory, Depth depth,
+void explain_faults(const Process& process, const Plan& plan, const Inventory& inventory, Depth depth,
                     std::vector<Finding>& findings) {
+  Scenario scenario = plan.scenario;
   std::unique_ptr<Process> supposed;
   for (int round = 1;; ++round) {
     const Inquiry inquiry(supposed ? *supposed : process, inventory, depth, subject_of(scenario));
-    const SortedFaults sorted = sort_faults(inquiry);
+    const SortedFaults sorted = sort_faults(inquiry, plan.absences);
     if (!find_misplaced_libraries(inquiry, sorted, scenario, findings) || round == kMostRounds) {
       explain_the_rest(inquiry, sorted, scenario, findings);
       return;
@@ -216,10 +223,11 @@ void audit(Scenario scenario, const Inventory& inventory, Depth depth, std::vect
 
 }  // namespace
 
-std::vector<Finding> diagnose(const Process& process, const Scenario& scenario, const Inventory& inventory,
+std::vector<Finding> diagnose(const Process& process, const Plan& plan, const Inventory& inventory,
                               const DiagnosisSettings& settings) {
+  const Scenario& scenario = plan.scenario;
   std::vector<Finding> findings;
-  if (!process.faults.empty()) explain_faults(process, scenario, inventory, settings.depth, findings);
+  if (!process.faults.empty()) explain_faults(process, plan, inventory, settings.depth, findings);
   if (process.runtime) {
     const Inquiry inquiry(process, inventory, settings.depth, subject_of(scenario));
     find_duplicate_runtimes(inquiry, findings);

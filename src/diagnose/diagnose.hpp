@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diagnose/finding.hpp"
+#include "diagnose/plan.hpp"
 #include "inventory/inventory.hpp"
 #include "loader/process.hpp"
 #include "loader/scenario.hpp"
@@ -15,8 +15,8 @@ struct DiagnosisSettings {
   bool audit = false;
 };
 
-// One finding for each root cause of the faults of `process`, which came from `scenario`. Errors come first.
-std::vector<Finding> diagnose(const Process& process, const Scenario& scenario, const Inventory& inventory,
+// One finding for each root cause of the faults of `process`, which came from `plan`. Errors come first.
+std::vector<Finding> diagnose(const Process& process, const Plan& plan, const Inventory& inventory,
                               const DiagnosisSettings& settings);
 
 }  // namespace ldwhy

@@ -81,9 +81,10 @@ struct Target {
   Verdict verdict = Verdict::Loads;
   std::optional<std::vector<LoadedFile>> loaded{};  // In load order; absent for a file found by a scan.
   std::vector<Finding> findings{};
-  std::string against{};                         // The install that a plugin was judged with.
-  std::string component{};                       // The build target or folder of a source file.
-  std::vector<std::string> corrected_command{};  // Of a link.
+  std::string against{};                             // The install that a plugin was judged with.
+  std::string component{};                           // The build target or folder of a source file.
+  std::vector<std::string> corrected_command{};      // Of a link.
+  std::optional<std::vector<std::string>> needed{};  // The DT_NEEDED that a link would write.
 };
 
 // What the verdicts of a report answer.

@@ -70,9 +70,10 @@ Ownership find_owner(const Inquiry& inquiry, const LoadedObject& user,
         &user, "",
         inquiry.inventory.exports_of(*user.image, inquiry.depth == Depth::Full).count_within(scope)};
     for (const LoadedObject* object : visible) {
-      // The C library has a few names under hundreds of prefixes, and owns only those that are reserved.
+      // The runtimes have a few names under hundreds of prefixes, and own only those that are reserved.
       const bool is_reserved = symbol.starts_with("__") || scope[0] == "pthread" || scope[0] == "posix";
-      if (is_prefix && is_part_of_c_library(object->path) && !is_reserved) continue;
+      const bool is_general = is_part_of_c_library(object->path) || link_name(object->path) == "gcc_s";
+      if (is_prefix && is_general && !is_reserved) continue;
       const size_t count = inquiry.inventory.exports_of(*object->image).count_within(scope);
       if (count > 0 && count + (best.owner == &user) > best.count) best = {object, "", count};
     }

@@ -1,7 +1,10 @@
 #include "diagnose/sorted_faults.hpp"
 
+#include <utility>
+
 #include "diagnose/providers.hpp"
 #include "inventory/library_names.hpp"
+#include "inventory/python_modules.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
@@ -103,7 +106,8 @@ OpenSymbols plainly_underlinked(const Inquiry& inquiry, const Unresolved& open,
 }
 
 // Moves away the symbols without a version that a missing library may have supplied.
-void file_under_missing_libraries(const Inquiry& inquiry, Unresolved& open, SortedFaults& sorted) {
+void file_under_missing_libraries(const Inquiry& inquiry, Unresolved& open, SortedFaults& sorted,
+                                  bool looks_further) {
   std::vector<MissingLibrary*> suspects;
   bool depends_on_one = false;
   const auto closure = dependency_closure(open.user);
@@ -129,7 +133,7 @@ void file_under_missing_libraries(const Inquiry& inquiry, Unresolved& open, Sort
   if (!depends_on_one) {
     for (const Provider& provider : find_providers(inquiry, open.user, unversioned.symbols))
       append(separate, provider.symbols);
-  } else if (inquiry.depth == Depth::Full) {
+  } else if (looks_further) {
     separate = plainly_underlinked(inquiry, unversioned, suspects);
   }
   const auto kept = names_of(separate);
@@ -153,7 +157,7 @@ bool has_version_need(const Request& request) {
 
 }  // namespace
 
-SortedFaults sort_faults(const Inquiry& inquiry) {
+SortedFaults sort_faults(const Inquiry& inquiry, const Absences& absences) {
   SortedFaults sorted;
   bool has_damage = false;
   for (const Fault& fault : inquiry.process.faults) {
@@ -171,8 +175,11 @@ SortedFaults sort_faults(const Inquiry& inquiry) {
   }
   // What a damaged table would have defined is not known.
   for (Unresolved& open : has_damage ? std::vector<Unresolved>() : group_symbols(inquiry.process)) {
+    if (absences.interpreter)
+      std::erase_if(open.symbols, [](const OpenSymbol& symbol) { return is_python_api(symbol.name()); });
     file_by_version(inquiry.process, open, sorted);
-    file_under_missing_libraries(inquiry, open, sorted);
+    file_under_missing_libraries(inquiry, open, sorted,
+                                 inquiry.depth == Depth::Full || !absences.libraries.empty());
     if (!open.symbols.empty()) sorted.symbols.push_back(std::move(open));
   }
   // One name may be missing for several files, and has one fate.
@@ -182,6 +189,10 @@ SortedFaults sort_faults(const Inquiry& inquiry) {
           (has_damage || !other.symbols.empty() || !other.certainly_unused))
         missing.certainly_unused = false;
     }
+  }
+  const auto libraries = std::exchange(sorted.libraries, {});
+  for (const auto& entry : libraries) {
+    if (!absences.libraries.contains(entry.second.request.name)) sorted.libraries.push_back(entry);
   }
   return sorted;
 }

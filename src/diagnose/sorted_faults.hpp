@@ -1,6 +1,7 @@
 #pragma once
 
 #include "diagnose/causes/causes.hpp"
+#include "diagnose/plan.hpp"
 
 namespace ldwhy {
 
@@ -12,6 +13,7 @@ struct SortedFaults {
   std::vector<const Fault*> others;
 };
 
-SortedFaults sort_faults(const Inquiry& inquiry);
+// Leaves out what follows from `absences`.
+SortedFaults sort_faults(const Inquiry& inquiry, const Absences& absences);
 
 }  // namespace ldwhy

@@ -126,7 +126,7 @@ std::string describe_rule(Rule rule, const LoadedObject* owner) {
     case Rule::Runpath: return format("the RUNPATH of {}", name_of(*owner));
     case Rule::Cache: return "ld.so.cache";
     case Rule::DefaultDirectory: return "a default folder";
-    case Rule::Substitute: return "assumption";
+    case Rule::Substitute: return "an earlier load that is assumed";
   }
   return "";
 }
@@ -177,7 +177,8 @@ std::string loader_error(const Process& process, const Fault& fault) {
                  : "";
     case UnknownRelocation:
       if (musl) return format("Error relocating {}: unsupported relocation type {}", object, fault.number);
-      return format("{}: unexpected reloc type {:#04x}", object, fault.number);
+      return format("{}: unexpected {}reloc type {:#04x}", object, fault.detail == "PLT" ? "PLT " : "",
+                    fault.number);
     case RelrWithoutMarker: return format("{}: DT_RELR without GLIBC_ABI_DT_RELR dependency", object);
     case StaticTls:
       if (musl)

@@ -11,16 +11,6 @@ namespace {
 
 using Kind = PythonEnvironment::Kind;
 
-// The 3.11 of python3.11 and libpython3.11.so.
-std::string version_in(std::string_view name) {
-  const size_t word = name.find("python");
-  if (word == std::string_view::npos) return "";
-  const std::string_view rest = name.substr(word + 6);
-  if (rest.size() < 3 || !is_digit(rest[0]) || rest[1] != '.' || !is_digit(rest[2])) return "";
-  const size_t end = std::min(rest.find_first_not_of(kDigits, 2), rest.size());
-  return std::string(rest.substr(0, end + rest.substr(end).starts_with('t')));
-}
-
 bool is_site_folder(std::string_view folder) {
   return base_name(folder) == "site-packages" || base_name(folder) == "dist-packages";
 }
@@ -35,7 +25,7 @@ std::string interpreter_in(const System& system, const std::string& folder, std:
        {format("python{}", version), std::string("python3"), std::string("python")}) {
     std::string path = join_path(folder, name);
     if (!is_dynamic_program(system, path)) continue;
-    const std::string found = version_in(base_name(system.files.canonical(path)));
+    const std::string found = python_version_in(base_name(system.files.canonical(path)));
     if (version.empty() || found.empty() || found == version) return path;
   }
   return "";
@@ -67,8 +57,8 @@ std::string version_of_library_folder(const FileTree& files, const std::string& 
   for (const DirectoryEntry& entry : *entries) {
     // conda adds a symlink python3.1 for tools that cannot count to ten.
     if (entry.kind == FileKind::Directory && entry.name.starts_with("python") &&
-        !version_in(entry.name).empty())
-      return version_in(entry.name);
+        !python_version_in(entry.name).empty())
+      return python_version_in(entry.name);
   }
   return "";
 }
@@ -91,7 +81,8 @@ PythonEnvironment describe_prefix(const System& system, const std::string& prefi
                                                                                         : Kind::Installation,
                                 .prefix = prefix};
   if (interpreter.empty()) interpreter = interpreter_in(system, join_path(prefix, "bin"), version);
-  if (version.empty() && !interpreter.empty()) version = version_in(base_name(files.canonical(interpreter)));
+  if (version.empty() && !interpreter.empty())
+    version = python_version_in(base_name(files.canonical(interpreter)));
   environment.interpreter = std::move(interpreter);
   environment.version = version.empty() ? version_of_library_folder(files, prefix) : std::move(version);
   add_site_folders(files, prefix, environment);
@@ -111,7 +102,7 @@ PythonEnvironment describe_interpreter(const System& system, const std::string& 
 // `folder` is PREFIX/lib/pythonX.Y/site-packages or its lib-dynload.
 PythonEnvironment describe_import_root(const System& system, const std::string& folder) {
   const std::string_view python = directory_of(folder);
-  const std::string version = version_in(base_name(python));
+  const std::string version = python_version_in(base_name(python));
   if (!base_name(python).starts_with("python")) return {.site_folders = {folder}};
   PythonEnvironment environment =
       describe_prefix(system, std::string(directory_of(directory_of(python))), version);
@@ -143,6 +134,15 @@ std::string standard_root_above(std::string_view folder) {
 }
 
 }  // namespace
+
+std::string python_version_in(std::string_view file_name) {
+  const size_t word = file_name.find("python");
+  if (word == std::string_view::npos) return "";
+  const std::string_view rest = file_name.substr(word + 6);
+  if (rest.size() < 3 || !is_digit(rest[0]) || rest[1] != '.' || !is_digit(rest[2])) return "";
+  const size_t end = std::min(rest.find_first_not_of(kDigits, 2), rest.size());
+  return std::string(rest.substr(0, end + rest.substr(end).starts_with('t')));
+}
 
 std::string import_root_of(const FileTree& files, const std::string& path) {
   const std::string home = real_folder_of(files, path);

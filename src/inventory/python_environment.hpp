@@ -20,6 +20,9 @@ struct PythonEnvironment {
   std::vector<std::string> site_folders{};  // The one that packages are installed to comes first.
 };
 
+// The 3.11 of python3.11 and libpython3.11.so, or nothing.
+std::string python_version_in(std::string_view file_name);
+
 // The environment whose packages or standard library hold this file, or the conda prefix that does.
 std::optional<PythonEnvironment> environment_around(const System& system, const std::string& path);
 

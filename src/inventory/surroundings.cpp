@@ -14,15 +14,14 @@ bool is_library_folder_name(std::string_view name) {
   return name == "lib" || name == "lib64" || name == "lib32";
 }
 
-// A folder where unrelated projects lie side by side.
+}  // namespace
+
 bool is_common_ground(const std::string& folder, const System& system) {
   constexpr std::array kCommon{"/",     "/tmp",     "/var/tmp",   "/usr",     "/opt",     "/home",
                                "/root", "/usr/lib", "/usr/lib64", "/usr/bin", "/usr/sbin"};
   return has(kCommon, folder) || folder == system.settings.variables.get("HOME") ||
          (directory_of(folder) == "/usr/lib" && contains(folder, "-linux-"));
 }
-
-}  // namespace
 
 Surroundings::Surroundings(const Inventory& inventory, const Process& process, const std::string& subject)
     : inventory_(inventory), process_(process) {

@@ -17,6 +17,9 @@ struct NearbyLibrary {
   Zone zone = Zone::Own;
 };
 
+// A folder where unrelated projects lie side by side.
+bool is_common_ground(const std::string& folder, const System& system);
+
 // The places that are looked in to explain the failures of one process.
 class Surroundings {
  public:

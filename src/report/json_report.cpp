@@ -54,6 +54,7 @@ Json target_json(const Target& target) {
   if (!target.against.empty()) json["against"] = target.against;
   if (!target.component.empty()) json["component"] = target.component;
   if (!target.corrected_command.empty()) json["corrected_command"] = target.corrected_command;
+  if (target.needed) json["needed"] = *target.needed;
   if (target.loaded)
     json["loaded"] =
         array_of(*target.loaded, [](const LoadedFile& file) { return Json{{"path", file.path}}; });

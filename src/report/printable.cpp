@@ -2,6 +2,8 @@
 
 #include <utf8proc.h>
 
+#include <algorithm>
+
 #include "support/format.hpp"
 
 namespace ldwhy {
@@ -33,6 +35,10 @@ bool is_visible(int32_t code) {
   }
 }
 
+bool is_plain(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+}
+
 size_t take_columns(std::string_view& text) {
   return static_cast<size_t>(utf8proc_charwidth(take_character(text).code));
 }
@@ -40,6 +46,7 @@ size_t take_columns(std::string_view& text) {
 }  // namespace
 
 std::string printable(std::string_view bytes) {
+  if (is_plain(bytes)) return std::string(bytes);
   std::string text;
   while (!bytes.empty()) {
     const Character next = take_character(bytes);
@@ -55,6 +62,7 @@ std::string printable(std::string_view bytes) {
 }
 
 size_t columns_of(std::string_view text) {
+  if (is_plain(text)) return text.size();
   size_t columns = 0;
   while (!text.empty()) columns += take_columns(text);
   return columns;

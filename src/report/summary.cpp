@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "support/cxx_names.hpp"
 #include "support/demangle.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -31,9 +32,11 @@ auto merit_of(const Finding& finding) {
 }
 
 std::string brief_name(const SymbolName& symbol) {
-  std::string name = symbol.demangled.empty() ? symbol.name : symbol.demangled;
+  std::string name = is_mangled(symbol.name)    ? readable(symbol.name)
+                     : symbol.demangled.empty() ? symbol.name
+                                                : symbol.demangled;
   if (name.size() > kLongestDeclaration && name.find('(') != std::string::npos && is_mangled(symbol.name)) {
-    name = demangle_name_only(symbol.name) + "(…)";
+    name = qualified_name(symbol.name) + "(…)";
   }
   return symbol.version.empty() ? name : format("{}@{}", name, symbol.version);
 }
@@ -167,9 +170,13 @@ std::string closing_count(const Report& report, const std::vector<FindingGroup>&
   if (const auto ignored = std::ranges::count_if(report.targets, fails_for_ignored_causes); ignored > 0) {
     count += format(" ({} ignored)", ignored);
   }
-  const auto warnings = std::ranges::count(groups, Severity::Warning,
-                                           [](const FindingGroup& group) { return group.lead->severity; });
-  if (warnings > 0) count += "; " + count_of(static_cast<size_t>(warnings), "warning");
+  for (const Severity severity : {Severity::Error, Severity::Warning}) {
+    const auto found =
+        std::ranges::count(groups, severity, [](const FindingGroup& group) { return group.lead->severity; });
+    // An error goes without saying where something fails.
+    if (found > 0 && (severity == Severity::Warning || all_load(report)))
+      count += "; " + count_of(static_cast<size_t>(found), name_of(severity));
+  }
   if (!report.problems.empty()) {
     count += format("; {} could not be examined", count_of(report.problems.size(), "input"));
   }

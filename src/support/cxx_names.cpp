@@ -115,11 +115,11 @@ std::string_view name_family(std::string_view symbol) {
     if (path.scope_depth() > 0) return path.parts[0];
     symbol = path.leaf();
   }
-  constexpr std::array kVerbs{"add",   "close", "compute", "create", "do",   "free", "get",
-                              "init",  "is",    "load",    "make",   "new",  "old",  "open",
-                              "print", "read",  "run",     "set",    "test", "use",  "write"};
+  constexpr std::array kVerbs{"add",   "close", "compute",  "create", "do",   "error", "find", "free",
+                              "get",   "init",  "is",       "load",   "make", "new",   "old",  "open",
+                              "print", "read",  "register", "run",    "set",  "test",  "use",  "write"};
   const std::string_view word = first_word(symbol);
-  return word.size() <= 7 && has(kVerbs, lowercase(word)) ? std::string_view() : word;
+  return word.size() <= 8 && has(kVerbs, lowercase(word)) ? std::string_view() : word;
 }
 
 std::string readable(std::string_view symbol) {

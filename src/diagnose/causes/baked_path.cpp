@@ -1,6 +1,7 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/edit_advice.hpp"
 #include "diagnose/wording.hpp"
+#include "inventory/python_modules.hpp"
 #include "loader/search_path.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -23,10 +24,6 @@ std::vector<Edit> edits_to_find_by_name(const Inquiry& inquiry, const LoadedObje
 Fix soname_fix(std::string_view library, const LoadedObject& user) {
   return {format("give {} a soname ({}) and link {} again", library,
                  shell_quoted(format("-Wl,-soname,{}", library)), name_of(user))};
-}
-
-bool is_python_extension(const LoadedObject& object) {
-  return contains(object.dynamic().symbols.strings().view(), "PyInit_");
 }
 
 }  // namespace
@@ -94,7 +91,7 @@ void audit_paths(const Inquiry& inquiry, std::vector<Finding>& findings) {
     offer_edits(inquiry, finding,
                 edits_to_find_by_name(inquiry, target, written, target.requests[i]->object->path));
   }
-  if (dynamic.soname.empty() && !target.image->is_program() && !is_python_extension(target)) {
+  if (dynamic.soname.empty() && !target.image->is_program() && init_functions_of(*target.image).empty()) {
     warn(format("{} has no soname", name), "Whoever links to it by path gets that path in their DT_NEEDED.",
          {{format("link it with {}", shell_quoted("-Wl,-soname," + name))},
           {"without rebuilding",

@@ -14,6 +14,7 @@ struct Unresolved {
   OpenSymbols symbols;
 };
 Explanation wrong_libc_symbols(const Inquiry& inquiry, const Unresolved& open);
+Explanation python_symbols(const Inquiry& inquiry, const Unresolved& open);
 Explanation wrong_copy_symbols(const Inquiry& inquiry, const Unresolved& open);
 Explanation cxx_abi(const Inquiry& inquiry, const Unresolved& open);
 Explanation c_linkage(const Inquiry& inquiry, const Unresolved& open);
@@ -39,6 +40,9 @@ Explanation wrong_copy_versions(const Inquiry& inquiry, const MissingVersions& m
 Explanation runtime_too_old(const Inquiry& inquiry, const MissingVersions& missing);
 Finding version_skew_versions(const Inquiry& inquiry, const MissingVersions& missing);
 
+// Changes a finding about symbols or versions to this cause, where it lies behind that one.
+void blame_overwritten_file(const Inquiry& inquiry, const LoadedObject& user, Finding& finding);
+
 // Why did the search for this name find nothing?
 struct MissingLibrary {
   const Request& request;
@@ -53,6 +57,7 @@ Finding search_path(const Inquiry& inquiry, const MissingLibrary& missing, const
 Finding baked_path(const Inquiry& inquiry, const MissingLibrary& missing,
                    const std::optional<std::string>& copy);
 Explanation wrong_libc_library(const Inquiry& inquiry, const MissingLibrary& missing);
+Explanation python_library(const Inquiry& inquiry, const MissingLibrary& missing);
 Explanation overlinked(const Inquiry& inquiry, const MissingLibrary& missing);
 Explanation other_variant(const Inquiry& inquiry, const MissingLibrary& missing);
 Finding not_installed(const Inquiry& inquiry, const MissingLibrary& missing);

@@ -3,6 +3,7 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/wording.hpp"
 #include "inventory/library_names.hpp"
+#include "inventory/system_libraries.hpp"
 #include "loader/search_path.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -10,41 +11,6 @@
 
 namespace ldwhy {
 namespace {
-
-struct KnownLibrary {
-  std::string_view name;
-  std::string_view debian;
-  std::string_view red_hat;
-};
-
-// What slim container images most often lack.
-constexpr auto kKnownLibraries = std::to_array<KnownLibrary>({
-    {"libGL.so.1", "libgl1", "mesa-libGL"},
-    {"libEGL.so.1", "libegl1", "mesa-libEGL"},
-    {"libOpenGL.so.0", "libopengl0", "libglvnd-opengl"},
-    {"libGLU.so.1", "libglu1-mesa", "mesa-libGLU"},
-    {"libglib-2.0.so.0", "libglib2.0-0", "glib2"},
-    {"libgthread-2.0.so.0", "libglib2.0-0", "glib2"},
-    {"libSM.so.6", "libsm6", "libSM"},
-    {"libICE.so.6", "libice6", "libICE"},
-    {"libX11.so.6", "libx11-6", "libX11"},
-    {"libXext.so.6", "libxext6", "libXext"},
-    {"libXrender.so.1", "libxrender1", "libXrender"},
-    {"libxcb.so.1", "libxcb1", "libxcb"},
-    {"libgomp.so.1", "libgomp1", "libgomp"},
-    {"libgfortran.so.5", "libgfortran5", "libgfortran"},
-    {"libatomic.so.1", "libatomic1", "libatomic"},
-    {"libstdc++.so.6", "libstdc++6", "libstdc++"},
-    {"libgcc_s.so.1", "libgcc-s1", "libgcc"},
-    {"libz.so.1", "zlib1g", "zlib"},
-    {"libudev.so.1", "libudev1", "systemd-libs"},
-    {"libnuma.so.1", "libnuma1", "numactl-libs"},
-    {"libibverbs.so.1", "libibverbs1", "libibverbs"},
-    {"libsndfile.so.1", "libsndfile1", "libsndfile"},
-    {"libOpenCL.so.1", "ocl-icd-libopencl1", "ocl-icd"},
-    {"libcrypt.so.1", "libcrypt1", "libxcrypt-compat"},
-    {"libpq.so.5", "libpq5", "libpq"},
-});
 
 // The middle of the name of NVIDIA's wheel, for each part of the CUDA runtime.
 constexpr auto kCudaParts = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -92,11 +58,11 @@ bool advise_on_gpu(const Inquiry& inquiry, const MissingLibrary& missing, const 
 
 void advise_on_package(const Inquiry& inquiry, const MissingLibrary& missing, const std::string& name,
                        Finding& finding) {
-  const auto* known = std::ranges::find(kKnownLibraries, name, &KnownLibrary::name);
+  const SystemLibrary* known = find_system_library(name);
   const bool has_rpm = inquiry.files.exists("/etc/redhat-release");
   if (inquiry.process.profile().is_musl() && inquiry.files.exists("/etc/alpine-release")) {
     finding.fixes.push_back({"install it", "apk add " + shell_quoted("so:" + name)});
-  } else if (known != kKnownLibraries.end()) {
+  } else if (known) {
     finding.fixes.push_back(
         {"install it; slim images leave it out",
          has_rpm ? format("dnf install {}", known->red_hat) : format("apt-get install {}", known->debian)});
@@ -106,13 +72,11 @@ void advise_on_package(const Inquiry& inquiry, const MissingLibrary& missing, co
                                      : "apt-file search " + shell_quoted('/' + name)});
   }
   const auto package = inquiry.owner(missing.user().path);
-  if (package && package->manager == Package::Manager::Pip && package->name.starts_with("opencv") &&
-      known != kKnownLibraries.end()) {
+  if (package && package->manager == Package::Manager::Pip && package->name.starts_with("opencv") && known) {
     finding.fixes.push_back(
         {format("replace {0} with {0}-headless, which needs no display libraries", package->name)});
   }
-  if (known == kKnownLibraries.end())
-    finding.fixes.push_back({"if it is installed somewhere else, name that tree with --search"});
+  if (!known) finding.fixes.push_back({"if it is installed somewhere else, name that tree with --search"});
 }
 
 }  // namespace

@@ -1,0 +1,144 @@
+#include "diagnose/hosts/rules.hpp"
+#include "inventory/library_names.hpp"
+#include "loader/search_path.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+// Pieces of one product that are only ever loaded together. To hide no library that was left off a link, they
+// supply each other and the language runtimes, and nothing else.
+namespace ldwhy {
+namespace {
+
+constexpr size_t kMostDependents = 8;
+
+struct Offer {
+  Supplier file;
+  std::string reason;
+};
+
+bool is_language_runtime(std::string_view name) {
+  return is_toolchain_runtime(name) || link_name(name) == "omp" || link_name(name) == "iomp5";
+}
+
+// Those that need the subject, directly or not, nearest first.
+std::vector<const Supplier*> dependents(const Subject& subject, const Suppliers& candidates) {
+  const Supplier itself{subject.path,
+                        &subject.image,
+                        {std::string(subject.image.dynamic->soname), std::string(base_name(subject.path))}};
+  std::vector<const Supplier*> found{&itself};
+  for (size_t i = 0; i < found.size(); ++i) {
+    for (const Supplier& candidate : candidates) {
+      const bool needs_it = std::ranges::any_of(
+          found[i]->names, [&](const std::string& name) { return candidate.image->dynamic->needs(name); });
+      if (needs_it && candidate.image != &subject.image && found.size() <= kMostDependents)
+        add_once(found, &candidate);
+    }
+  }
+  return {found.begin() + 1, found.end()};
+}
+
+void add_linked_together(const Subject& subject, const Family& family, std::vector<Offer>& offers) {
+  for (const Supplier* dependent : dependents(subject, family.members)) {
+    const Suppliers& files = subject.knowledge.loaded_with(dependent->path, subject.plan.scenario.program);
+    if (std::ranges::find(files, &subject.image, &Supplier::image) == files.end()) continue;
+    for (const Supplier& file : files) {
+      if (!file.image->is_program() &&
+          (family.holds(file.image) || std::ranges::any_of(file.names, is_language_runtime)))
+        offers.push_back({file, format("{} is linked to them all", base_name(dependent->path))});
+    }
+  }
+}
+
+std::optional<Supplier> find_runtime(const Lack& lack, std::string_view link) {
+  std::optional<Supplier> found;
+  for (const char* ending : {".so.1", ".so.6", ".so"}) {
+    const std::string name = format("lib{}{}", link, ending);
+    if (found || !is_language_runtime(name)) break;
+    for_each_candidate(lack.process, {.name = name, .requester = lack.process.target},
+                       [&](const Attempt& attempt) {
+                         if (attempt.rejection == Rejection::None && attempt.image->dynamic)
+                           found = {attempt.path, attempt.image, {name}};
+                         return found.has_value();
+                       });
+  }
+  return found;
+}
+
+void add_opened_together(const Subject& subject, const Lack& lack, const Family& family,
+                         std::vector<Offer>& offers) {
+  const auto names = [&](const Supplier& opener) -> const auto& {
+    return subject.knowledge.libraries_named_by(*opener.image);
+  };
+  const bool is_opened = std::ranges::any_of(family.members, [&](const Supplier& opener) {
+    return opener.image != &subject.image && has(names(opener), link_name(subject.path));
+  });
+  // Outside Python a product's launcher opens its core first, as Java's does.
+  if (!is_opened && (subject.python || private_folders_above(subject.files(), subject.path).empty())) return;
+  for (const Supplier& opener : family.members) {
+    if (opener.image == &subject.image) continue;
+    const std::string reason = format("{} opens them by name", base_name(opener.path));
+    for (const std::string_view name : names(opener)) {
+      const auto member =
+          std::ranges::find(family.members, name, [](const Supplier& file) { return link_name(file.path); });
+      if (member != family.members.end()) {
+        if (!member->image->is_program()) offers.push_back({*member, reason});
+      } else if (const auto runtime = find_runtime(lack, name)) {
+        offers.push_back({*runtime, reason});
+      }
+    }
+  }
+}
+
+// An extension is an entry point, which nothing in its family is loaded before.
+std::vector<Offer> offers_of_family(const Subject& subject, const Lack& lack) {
+  std::vector<Offer> offers;
+  if (subject.is_extension()) return offers;
+  const Family& family = subject.knowledge.family_of(subject.path);
+  add_linked_together(subject, family, offers);
+  add_opened_together(subject, lack, family, offers);
+  return offers;
+}
+
+}  // namespace
+
+bool use_family_libraries(Subject& subject, const Lack& lack) {
+  if (lack.libraries.empty()) return false;
+  std::map<std::string, std::vector<std::string>> supplied;
+  for (const auto& [file, reason] : offers_of_family(subject, lack)) {
+    for (const Request* request : lack.libraries) {
+      if (has(file.names, request->name) &&
+          subject.plan.scenario.substitutes.emplace(request->name, file.path).second)
+        supplied[reason].push_back(request->name);
+    }
+  }
+  for (const auto& [reason, names] : supplied)
+    subject.assume(format("taken to be loaded with {}, since {}", list_of(names), reason));
+  return !supplied.empty();
+}
+
+bool use_family_symbols(Subject& subject, const Lack& lack) {
+  if (lack.symbols.empty()) return false;
+  std::vector<Offer> offers = offers_of_family(subject, lack);
+  std::erase_if(offers, [&](const Offer& offer) {
+    const LoadedObject* loaded = lack.process.find_by_image(*offer.file.image);
+    return loaded && is_in_scope_of(*lack.process.target, *loaded);
+  });
+  // Of pieces that are alternatives, the one that asks least in return.
+  const auto merit = [&](const Offer& offer) {
+    const auto imports = unless_damaged(
+        [&] { return offer.file.image->references(ReferenceFilter::ThatCanFail).list.size(); });
+    return std::pair(lack.supplied_by(*offer.file.image), ~imports);
+  };
+  std::vector<std::pair<size_t, size_t>> merits(offers.size());
+  std::ranges::transform(offers, merits.begin(), merit);
+  const auto best = std::ranges::max_element(merits);
+  if (best == merits.end() || best->first == 0) return false;
+  const Offer& offer = offers[static_cast<size_t>(best - merits.begin())];
+  subject.plan.scenario.openings.back().companions.push_back(offer.file.path);
+  subject.assume(
+      format("taken to be loaded together with {}, since {}", base_name(offer.file.path), offer.reason));
+  return true;
+}
+
+}  // namespace ldwhy

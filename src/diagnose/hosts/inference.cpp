@@ -1,0 +1,87 @@
+#include "diagnose/hosts/inference.hpp"
+
+#include "diagnose/hosts/rules.hpp"
+#include "inventory/python_modules.hpp"
+#include "loader/simulate.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+using HostRule = bool (*)(Subject&, const Lack&);
+
+// The firmer evidence first.
+constexpr auto kLibraryRules = std::to_array<HostRule>(
+    {use_interpreter, use_earlier_imports, use_required_packages, use_global_preloads, use_family_libraries,
+     trust_absent_requirements, use_family_symbols, use_host_program, use_host_library});
+// A program is its own host.
+constexpr auto kProgramRules = std::to_array<HostRule>({trust_absent_requirements});
+
+// Each round supplies one more level of dependencies.
+constexpr int kMostRounds = 24;
+
+Lack lack_of(const Process& process, const Absences& absences) {
+  Lack lack{process};
+  for (const Fault& fault : process.faults) {
+    if (fault.effect > Effect::FatalOnCall) continue;
+    if (fault.kind == FaultKind::Library && !fault.request->fatal_attempt() &&
+        !has_slash(fault.request->name) && !absences.libraries.contains(fault.request->name)) {
+      lack.libraries.push_back(fault.request);
+    } else if (fault.kind == FaultKind::MissingSymbol) {
+      const DynamicInfo& user = fault.object->dynamic();
+      const std::string_view name = user.symbols.name_at(fault.symbol);
+      if (!absences.interpreter || !is_python_api(name))
+        lack.symbols.push_back({{HashedName(name), user.versions.of_symbol(fault.symbol)}, &fault});
+    }
+  }
+  return lack;
+}
+
+bool is_whole(const Lack& lack) {
+  return lack.libraries.empty() && lack.symbols.empty() &&
+         std::ranges::none_of(lack.process.faults, [](const Fault& fault) {
+           return fault.kind == FaultKind::MissingVersion && fault.effect == Effect::Fatal;
+         });
+}
+
+}  // namespace
+
+bool Subject::is_extension() const { return has_init_function(image, ModuleFile(path).module); }
+
+void Subject::open_first(Opening opening) const {
+  plan.scenario.openings.insert(plan.scenario.openings.end() - 1, std::move(opening));
+}
+
+void Subject::assume(std::string note) const { add_once(plan.assumptions, std::move(note)); }
+
+bool Lack::is_missing(const Supplier& file) const {
+  return std::ranges::any_of(libraries,
+                             [&](const Request* request) { return has(file.names, request->name); });
+}
+
+size_t Lack::supplied_by(const Image& image) const {
+  if (!image.fits_with(process.runtime->image)) return 0;
+  return static_cast<size_t>(std::ranges::count_if(symbols, [&](const OpenSymbol& symbol) {
+    return definition_in(image, symbol.wanted, process.profile()).has_value();
+  }));
+}
+
+std::unique_ptr<Process> HostInference::settle(const std::string& path, Depth depth, Plan& plan) const {
+  const System& system = knowledge_.system;
+  Subject subject{knowledge_, path, system.images.open_named(path), depth, plan};
+  const bool is_program = plan.scenario.judges_program;
+  const auto rules = is_program ? std::span<const HostRule>(kProgramRules) : kLibraryRules;
+  if (!is_program) begin_with_python(subject);
+  auto process = simulate(system, plan.scenario);
+  for (int round = 0; round < kMostRounds && process->runtime && process->target; ++round) {
+    const Lack lack = lack_of(*process, plan.absences);
+    if (is_whole(lack) || std::ranges::none_of(rules, [&](HostRule rule) { return rule(subject, lack); }))
+      break;
+    process = simulate(system, plan.scenario);
+  }
+  if (subject.python && process->target) check_module_name(subject);
+  return process;
+}
+
+}  // namespace ldwhy

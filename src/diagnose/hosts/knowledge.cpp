@@ -1,0 +1,162 @@
+#include "diagnose/hosts/knowledge.hpp"
+
+#include "inventory/opened_names.hpp"
+#include "inventory/surroundings.hpp"
+#include "loader/simulate.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+constexpr size_t kWholePackage = 32;
+constexpr size_t kNearDepth = 2;
+
+}  // namespace
+
+bool Family::holds(const Image* image) const {
+  return std::ranges::find(members, image, &Supplier::image) != members.end();
+}
+
+HostKnowledge::HostKnowledge(const Inventory& known, const CheckSettings& check_settings)
+    : inventory(known), system(known.system), settings(check_settings), imports(known) {
+  if (!settings.python.empty()) named_python = environment_named(system, settings.python);
+}
+
+const HostKnowledge::Place& HostKnowledge::place_of(const std::string& path) const {
+  return places_.get(std::string(directory_of(path)), [&] {
+    return Place{environment_around(system, path), import_root_of(system.files, path)};
+  });
+}
+
+const std::optional<PythonEnvironment>& HostKnowledge::active_python(const std::string& version) const {
+  return active_pythons_.get(version, [&] { return active_environment(system, version); });
+}
+
+Suppliers HostKnowledge::open_all(const std::vector<std::string>& paths) const {
+  Suppliers files;
+  for (const std::string& path : paths) {
+    const Image* image = *system.images.open(path);
+    if (!image || !image->dynamic) continue;
+    auto known = std::ranges::find(files, image, &Supplier::image);
+    if (known == files.end())
+      known = files.insert(known, {path, image, {std::string(image->dynamic->soname)}});
+    add_once(known->names, base_name(path));
+  }
+  return files;
+}
+
+Family HostKnowledge::family_in_folder(const std::string& home) const {
+  if (is_common_ground(home, system) || has(inventory.configured_folders(), home)) return {};
+  const std::string& root = place_of(join_path(home, "x")).import_root;
+  std::vector<std::string> paths;
+  const auto add = [&](const std::string& folder, size_t depth) {
+    if (const FolderIndex* index = inventory.index(folder, depth)) append(paths, index->libraries);
+  };
+  if (!root.empty() && root != home) {
+    add(join_path(root, tokens(relative_path(root, home), "/")[0]), kWholePackage);
+    return {.members = open_all(paths)};
+  }
+  add(home, root.empty() ? kNearDepth : 0);
+  Family family{.members = open_all(paths)};
+  append(family.members, programs_in(home));
+  if (const std::string parent(directory_of(home));
+      base_name(home).starts_with("lib") && !is_common_ground(parent, system))
+    append(family.members, programs_in(join_path(parent, "bin")));
+  return family;
+}
+
+const Family& HostKnowledge::family_of(const std::string& path) const {
+  const std::string home = system.files.canonical(std::string(directory_of(path)));
+  if (!place_of(path).environment || inventory.owners.in_environment(path).empty())
+    return families_.get(home, [&] { return family_in_folder(home); });
+  const Package& package = inventory.owners.in_environment(path).front();
+  return families_.get(package.manifest, [&] {
+    std::vector<std::string> paths;
+    for (const RecordedFile& library : libraries_of(system.files, package)) paths.push_back(library.path);
+    return Family{package, open_all(paths)};
+  });
+}
+
+const Suppliers& HostKnowledge::loaded_with(const std::string& path, const std::string& host) const {
+  return loaded_.get(path + '\0' + host, [&] {
+    Suppliers files;
+    const Image* image = *system.images.open(path);
+    if (!image || !image->dynamic) return files;
+    const bool is_program = image->is_program();
+    const auto process = simulate(system, is_program ? Scenario{.program = path} : Scenario{host, {{path}}});
+    for (const LoadedObject* object : process->load_order) {
+      if ((is_program || object->stage > 0) && object->image->dynamic)
+        files.push_back({object->path, object->image, object->names});
+    }
+    return files;
+  });
+}
+
+const std::vector<std::string_view>& HostKnowledge::libraries_named_by(const Image& image) const {
+  return named_.get(&image, [&] { return libraries_named_in(constants_of_opener(image)); });
+}
+
+const std::vector<DirectoryEntry>& HostKnowledge::entries_in(const std::string& folder) const {
+  return listings_.get(folder, [&] { return *system.files.list(folder); });
+}
+
+const Suppliers& HostKnowledge::programs_in(const std::string& folder) const {
+  return programs_.get(folder, [&] {
+    Suppliers programs;
+    std::unordered_set<const Image*> seen;
+    for (const DirectoryEntry& entry : entries_in(folder)) {
+      std::string path = join_path(folder, entry.name);
+      if (entry.kind == FileKind::Directory || contains(entry.name, ".so") ||
+          !has_elf_magic(*system.files.read_head(path, SELFMAG)))
+        continue;
+      const Image* image = *system.images.open(path);
+      if (image && image->dynamic && image->is_program() && seen.insert(image).second)
+        programs.push_back({std::move(path), image});
+    }
+    return programs;
+  });
+}
+
+const HostKnowledge::Required& HostKnowledge::required_by(const Package& package,
+                                                          const PythonEnvironment& environment) const {
+  return required_.get(package.manifest, [&] {
+    const std::vector<Package> installed = installed_packages(system.files, environment);
+    Required required;
+    std::vector<const Package*> reached{&package};
+    for (size_t i = 0; i < reached.size(); ++i) {
+      for (const Requirement& requirement : requirements_of(system.files, *reached[i])) {
+        bool is_installed = false;
+        for (const Package& other : installed) {
+          if (normalised_name(other.name) != requirement.name) continue;
+          is_installed = true;
+          if (other.manifest == package.manifest || has(reached, &other) ||
+              (i > 0 && requirement.is_optional))
+            continue;
+          reached.push_back(&other);
+          for (const RecordedFile& library : libraries_of(system.files, other))
+            required.libraries.emplace_back(library.path, other.name);
+        }
+        if (i == 0 && !is_installed) add_once(required.absent, requirement.name);
+      }
+    }
+    return required;
+  });
+}
+
+std::vector<std::string> private_folders_above(const FileTree& files, const std::string& path) {
+  std::vector<std::string> folders;
+  size_t kept = 0;
+  for (std::string folder = files.canonical(std::string(directory_of(path))); folder.size() > 1;
+       folder = std::string(directory_of(folder))) {
+    const std::string_view name = base_name(folder);
+    const bool is_multiarch = contains(name, "-linux-") && base_name(directory_of(folder)) == "lib";
+    if (is_multiarch || name == "lib" || name == "lib64" || name == "libexec") kept = folders.size();
+    if (is_multiarch) break;
+    folders.push_back(folder);
+  }
+  folders.resize(kept);
+  return folders;
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,169 @@
+#include "diagnose/hosts/rules.hpp"
+#include "inventory/library_names.hpp"
+#include "inventory/opened_names.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+// The hosts of plugins outside Python.
+namespace ldwhy {
+namespace {
+
+constexpr std::array kProgramFolders{"/usr/bin",       "/usr/sbin", "/usr/libexec",
+                                     "/usr/local/bin", "/bin",      "/sbin"};
+
+std::string_view without_release(std::string_view name) {
+  return name.substr(0, name.find_first_of("0123456789.-"));
+}
+
+// perl for perl5, postgres for postgresql, packagekitd for packagekit-backend.
+bool is_namesake(std::string_view program, std::string_view folder) {
+  constexpr size_t kShortestPrefix = 5;
+  program = without_release(program);
+  folder = without_release(folder);
+  const size_t common = std::min(program.size(), folder.size());
+  const size_t difference = std::max(program.size(), folder.size()) - common;
+  return common > 0 && program.substr(0, common) == folder.substr(0, common) &&
+         (difference == 0 || (common >= kShortestPrefix && difference <= 2));
+}
+
+// The bin folders of the prefixes above the plugin, and then the system's.
+std::vector<std::string> program_folders(const Subject& subject) {
+  std::vector<std::string> folders;
+  for (std::string folder = subject.files().canonical(subject.path); folder.size() > 1;
+       folder = std::string(directory_of(folder))) {
+    if (!base_name(folder).starts_with("lib")) continue;
+    for (const char* name : {"bin", "sbin"})
+      add_once(folders, subject.files().canonical(join_path(directory_of(folder), name)));
+  }
+  for (const char* folder : kProgramFolders) add_once(folders, subject.files().canonical(folder));
+  return folders;
+}
+
+// The programs that the plugin's place points to: those of its product, and those that its folders are named
+// for.
+std::vector<std::string> related_programs(const Subject& subject) {
+  const std::vector<std::string> homes = private_folders_above(subject.files(), subject.path);
+  std::vector<std::string> names;
+  std::vector<std::string> programs;
+  for (const std::string& home : homes) {
+    names.emplace_back(base_name(home));
+    for (const std::string& folder : {home, join_path(home, "bin")}) {
+      for (const Supplier& program : subject.knowledge.programs_in(folder)) programs.push_back(program.path);
+    }
+  }
+  // Tcl's extensions reach it through a table of functions, so no symbol points to it.
+  if (subject.files().exists(join_path(directory_of(subject.path), "pkgIndex.tcl")))
+    names.emplace_back("tclsh");
+  if (names.empty()) return programs;
+  for (const std::string& folder : program_folders(subject)) {
+    for (const DirectoryEntry& entry : subject.knowledge.entries_in(folder)) {
+      if (std::ranges::any_of(names, [&](const std::string& name) { return is_namesake(entry.name, name); }))
+        programs.push_back(join_path(folder, entry.name));
+    }
+  }
+  return programs;
+}
+
+size_t supplied_by_all(const Lack& lack, const Suppliers& files) {
+  const auto is_supplied = [&](const OpenSymbol& symbol) {
+    return std::ranges::any_of(files, [&](const Supplier& file) {
+      return definition_in(*file.image, symbol.wanted, lack.process.profile()).has_value();
+    });
+  };
+  return static_cast<size_t>(
+      std::ranges::count_if(lack.symbols, is_supplied) +
+      std::ranges::count_if(files, [&](const Supplier& file) { return lack.is_missing(file); }));
+}
+
+// A program exports functions of its own only for the sake of plugins.
+bool exports_some_function(const Lack& lack, const Image& program) {
+  return std::ranges::any_of(lack.symbols, [&](const OpenSymbol& symbol) {
+    const auto definition = definition_in(program, symbol.wanted, lack.process.profile());
+    return definition && definition->is_defined() && definition->type == STT_FUNC &&
+           definition->binding == STB_GLOBAL;
+  });
+}
+
+// Some programs export a library that is linked into them, as node does zlib; that makes them no host.
+bool is_some_librarys_job(const Subject& subject, const Lack& lack) {
+  const Surroundings surroundings(subject.knowledge.inventory, lack.process, subject.path);
+  return std::ranges::any_of(surroundings.libraries(), [&](const NearbyLibrary& library) {
+    return 2 * lack.supplied_by(*library.image) > lack.symbols.size();
+  });
+}
+
+std::vector<std::string> exporting_programs(const Subject& subject, const Lack& lack) {
+  std::vector<std::string> programs;
+  const auto add_from = [&](const Suppliers& files) {
+    for (const Supplier& file : files) {
+      if (file.image->is_program() && exports_some_function(lack, *file.image)) programs.push_back(file.path);
+    }
+  };
+  const Family& family = subject.knowledge.family_of(subject.path);
+  add_from(family.members);
+  // A build tree keeps its plugins beside the program, or one folder down.
+  const std::string parent(directory_of(directory_of(subject.files().canonical(subject.path))));
+  if (!is_common_ground(parent, subject.knowledge.system)) add_from(subject.knowledge.programs_in(parent));
+  if (!programs.empty() || is_some_librarys_job(subject, lack)) return programs;
+  for (const std::string& folder : program_folders(subject)) add_from(subject.knowledge.programs_in(folder));
+  return programs;
+}
+
+// It must supply most of what is lacking; the rest is then the plugin's fault.
+std::string best_host(const Subject& subject, const Lack& lack, const std::vector<std::string>& programs) {
+  const size_t wanted = lack.symbols.size() + lack.libraries.size();
+  std::string best;
+  size_t most = (wanted - 1) / 2;
+  for (const std::string& program : programs) {
+    const Suppliers& files = subject.knowledge.loaded_with(program, "");
+    if (files.empty() || !files[0].image->is_program() || !files[0].image->fits_with(subject.image)) continue;
+    if (const size_t supplied = supplied_by_all(lack, files); supplied > most) {
+      best = program;
+      most = supplied;
+    }
+    if (most == wanted) break;
+  }
+  return best;
+}
+
+bool may_have_other_host(const Subject& subject, const Lack& lack) {
+  return !subject.python && subject.plan.scenario.program.empty() &&
+         !(lack.symbols.empty() && lack.libraries.empty());
+}
+
+}  // namespace
+
+bool use_host_program(Subject& subject, const Lack& lack) {
+  if (!may_have_other_host(subject, lack)) return false;
+  std::string host = best_host(subject, lack, related_programs(subject));
+  if (host.empty() && !lack.symbols.empty())
+    host = best_host(subject, lack, exporting_programs(subject, lack));
+  if (host.empty()) return false;
+  subject.plan.scenario.program = host;
+  subject.assume(format("judged as a plugin of {}, which has what it lacks; --host names another",
+                        subject.files().shown(host)));
+  return true;
+}
+
+bool use_host_library(Subject& subject, const Lack& lack) {
+  if (!may_have_other_host(subject, lack)) return false;
+  const std::vector<std::string> homes = private_folders_above(subject.files(), subject.path);
+  if (homes.empty()) return false;
+  const std::string folder = format("{}/{}", base_name(directory_of(homes[0])), base_name(homes[0]));
+  const Surroundings surroundings(subject.knowledge.inventory, lack.process, subject.path);
+  for (const NearbyLibrary& library : surroundings.libraries()) {
+    if (lack.process.find_by_image(*library.image) || lack.supplied_by(*library.image) == 0) continue;
+    const std::string_view constants = constants_of_opener(*library.image);
+    const bool is_named_for_it = std::ranges::any_of(
+        homes, [&](const std::string& home) { return base_name(home) == link_name(*library.path); });
+    if (!contains(constants, folder) && !(is_named_for_it && !constants.empty())) continue;
+    subject.open_first({.name = *library.path, .global = true});
+    subject.assume(
+        format("judged as a plugin of {}, which opens files in that folder", base_name(*library.path)));
+    return true;
+  }
+  return false;
+}
+
+}  // namespace ldwhy

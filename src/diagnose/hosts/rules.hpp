@@ -1,0 +1,52 @@
+#pragma once
+
+#include "diagnose/hosts/knowledge.hpp"
+#include "diagnose/inquiry.hpp"
+
+// The rules of docs/hosts.md. Each changes the plan and states its assumption, or returns false.
+namespace ldwhy {
+
+// The library whose process is being chosen.
+struct Subject {
+  const HostKnowledge& knowledge;
+  std::string path;
+  const Image& image;
+  Depth depth;
+  Plan& plan;
+  const PythonEnvironment* python = nullptr;  // Once it is known to be meant for Python.
+
+  const FileTree& files() const { return knowledge.system.files; }
+  bool is_in_python_package() const { return !knowledge.place_of(path).import_root.empty(); }
+  bool is_extension() const;
+  // Has the file opened before the subject is.
+  void open_first(Opening opening) const;
+  void assume(std::string note) const;
+};
+
+// What its process, as planned so far, lacks.
+struct Lack {
+  const Process& process;
+  std::vector<const Request*> libraries{};
+  OpenSymbols symbols{};
+
+  bool is_missing(const Supplier& file) const;
+  // How many of the symbols it defines.
+  size_t supplied_by(const Image& image) const;
+};
+
+// Before anything is simulated.
+void begin_with_python(Subject& subject);
+// Once the interpreter is chosen.
+void check_module_name(const Subject& subject);
+
+bool use_interpreter(Subject& subject, const Lack& lack);
+bool use_earlier_imports(Subject& subject, const Lack& lack);
+bool use_required_packages(Subject& subject, const Lack& lack);
+bool use_global_preloads(Subject& subject, const Lack& lack);
+bool use_family_libraries(Subject& subject, const Lack& lack);
+bool use_family_symbols(Subject& subject, const Lack& lack);
+bool use_host_program(Subject& subject, const Lack& lack);
+bool use_host_library(Subject& subject, const Lack& lack);
+bool trust_absent_requirements(Subject& subject, const Lack& lack);
+
+}  // namespace ldwhy

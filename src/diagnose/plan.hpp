@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+
+#include "diagnose/finding.hpp"
+#include "loader/scenario.hpp"
+
+namespace ldwhy {
+
+// What is not there, and is taken to be supplied where the file is really used.
+struct Absences {
+  bool interpreter = false;
+  std::map<std::string, std::string, std::less<>> libraries{};  // Each name, with the note that says so.
+
+  bool any() const { return interpreter || !libraries.empty(); }
+};
+
+// The process that a file is judged in, and what was assumed in order to choose it.
+struct Plan {
+  Scenario scenario;
+  std::vector<std::string> assumptions{};
+  Absences absences{};
+  std::vector<Finding> findings{};  // What stops the file besides the loader.
+};
+
+}  // namespace ldwhy

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "loader/image.hpp"
+
+// What a file may ask dlopen for, by the strings among its constants.
+namespace ldwhy {
+
+// Empty for a file that does not call dlopen.
+std::string_view constants_of_opener(const Image& image);
+
+// The link names of the libraries that they name.
+std::vector<std::string_view> libraries_named_in(std::string_view constants);
+
+}  // namespace ldwhy

@@ -1,0 +1,128 @@
+#include "inventory/python_imports.hpp"
+
+#include "inventory/library_names.hpp"
+#include "inventory/python_modules.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+constexpr size_t kWholePackage = 32;
+// Python's own limit on recursion is reached well before.
+constexpr size_t kDeepestImport = 200;
+
+}  // namespace
+
+class PythonImports::Walk {
+ public:
+  Walk(const PythonImports& imports, const PythonEnvironment& environment, const std::string& root)
+      : imports_(imports),
+        files_(imports.inventory_.system.files),
+        version_(environment.version),
+        roots_{root} {
+    for (const std::string& folder : environment.site_folders) add_once(roots_, folder);
+  }
+
+  // `folder` holds the first of `names`, and lies at or below the package folder `top`.
+  void import(std::string folder, std::string top, const std::vector<std::string_view>& names, bool global) {
+    for (const std::string_view name : names) {
+      const std::string path = join_path(folder, name);
+      if (top.empty()) top = path;
+      if (holds(folder, name) && holds(path, "__init__.py")) {
+        run(join_path(path, "__init__.py"), top);
+      } else if (const std::string extension = extension_in(folder, name); !extension.empty()) {
+        return add({extension, std::string(base_name(top)), global, true});
+      } else if (holds(folder, std::string(name) + ".py")) {
+        return run(path + ".py", top);
+      } else if (!holds(folder, name)) {
+        return;
+      }
+      folder = path;
+    }
+  }
+
+  std::vector<ImportStep> steps;
+
+ private:
+  std::span<const DirectoryEntry> entries_from(const std::string& folder, std::string_view start) const {
+    const auto& entries = imports_.listings_.get(folder, [&] { return *files_.list(folder); });
+    return std::ranges::equal_range(entries, start, {}, [&](const DirectoryEntry& entry) {
+      return std::string_view(entry.name).substr(0, start.size());
+    });
+  }
+
+  bool holds(const std::string& folder, std::string_view name) const {
+    const auto entries = entries_from(folder, name);
+    return !entries.empty() && entries[0].name == name;
+  }
+
+  // One for another interpreter is returned only for want of a better.
+  std::string extension_in(const std::string& folder, std::string_view module) const {
+    std::string found;
+    for (const DirectoryEntry& entry : entries_from(folder, std::string(module) + '.')) {
+      const ModuleFile file(entry.name);
+      const bool suits = !file.is_for_one_interpreter() || file.version() == version_;
+      if (entry.name.ends_with(".so") && (found.empty() || suits)) found = join_path(folder, entry.name);
+    }
+    return found;
+  }
+
+  void add(ImportStep step) {
+    if (seen_.insert(step.path).second) steps.push_back(std::move(step));
+  }
+
+  void run(const std::string& path, const std::string& top) {
+    if (depth_ == kDeepestImport || seen_.size() >= kMostSourceFiles || !seen_.insert(path).second) return;
+    const PythonSource& source =
+        imports_.sources_.get(path, [&] { return read_python_source(files_.read(path)->bytes); });
+    if (!source.libraries.empty()) open_libraries(source, top);
+    ++depth_;
+    for (const auto& [level, module, global] : source.imports) {
+      const auto names = tokens(module, ".");
+      std::string_view folder = path;
+      for (size_t i = 0; i < level && is_within(folder, top); ++i) folder = directory_of(folder);
+      if (level > 0) {
+        import(std::string(folder), top, names, global);
+      } else if (!names.empty()) {
+        for (const std::string& root : roots_) import(root, "", names, global);
+      }
+    }
+    --depth_;
+  }
+
+  void open_libraries(const PythonSource& source, const std::string& top) {
+    for (const std::string& name : source.libraries) {
+      for (const std::string& folder : {top, top + ".libs"}) {
+        const FolderIndex* index = imports_.inventory_.index(folder, kWholePackage);
+        if (!index) continue;
+        const auto found = std::ranges::find(index->libraries, name, link_name);
+        if (found != index->libraries.end())
+          add({*found, std::string(base_name(top)), source.opens_globally});
+      }
+    }
+  }
+
+  const PythonImports& imports_;
+  const FileTree& files_;
+  std::string version_;
+  std::vector<std::string> roots_;
+  std::unordered_set<std::string> seen_;
+  size_t depth_ = 0;
+};
+
+const std::vector<ImportStep>& PythonImports::steps_around(const PythonEnvironment& environment,
+                                                           const std::string& path) const {
+  const FileTree& files = inventory_.system.files;
+  const std::string home = files.canonical(std::string(directory_of(path)));
+  return steps_.get(home, [&] {
+    const std::string root = import_root_of(files, path);
+    if (root.empty()) return std::vector<ImportStep>();
+    Walk walk(*this, environment, root);
+    const std::string below = relative_path(root, home);
+    walk.import(root, "", tokens(below, "/"), false);
+    return std::move(walk.steps);
+  });
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <unordered_set>
+
+#include "inventory/inventory.hpp"
+#include "inventory/python_environment.hpp"
+#include "inventory/python_source.hpp"
+
+namespace ldwhy {
+
+struct ImportStep {
+  std::string path;
+  std::string package;  // The top-level one whose import opens it.
+  bool global = false;
+  bool is_module = false;  // Imported, and not opened through ctypes.
+};
+
+// Follows the import statements of packages, to learn what native code they open and in which order.
+class PythonImports {
+ public:
+  static constexpr size_t kMostSourceFiles = 5000;
+
+  explicit PythonImports(const Inventory& inventory) : inventory_(inventory) {}
+
+  // On importing the package whose folder holds `path`. Empty if it is in no package.
+  const std::vector<ImportStep>& steps_around(const PythonEnvironment& environment,
+                                              const std::string& path) const;
+
+ private:
+  class Walk;
+
+  const Inventory& inventory_;
+  Memo<PythonSource> sources_;
+  Memo<std::vector<DirectoryEntry>> listings_;
+  Memo<std::vector<ImportStep>> steps_;
+};
+
+}  // namespace ldwhy

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ldwhy {
+
+// What running a Python file loads, as far as a glance at its text shows.
+struct PythonSource {
+  struct Import {
+    size_t level = 0;     // The number of leading dots.
+    std::string module;   // For `from a import b` there are two: a, and a.b, which may be no module.
+    bool global = false;  // It follows sys.setdlopenflags(RTLD_GLOBAL).
+  };
+
+  // In order, without those inside functions.
+  std::vector<Import> imports;
+  // The link names of the libraries that its strings name, if it opens libraries at all.
+  std::vector<std::string> libraries;
+  bool opens_globally = false;
+};
+
+PythonSource read_python_source(std::string_view text);
+
+}  // namespace ldwhy
