@@ -1,7 +1,56 @@
+#include "matrix/matrix.hpp"
+
 #include "cli/commands.hpp"
+#include "cli/deliver.hpp"
+#include "cli/site.hpp"
+#include "cli/workspace.hpp"
+#include "support/errors.hpp"
+#include "support/format.hpp"
 
 namespace ldwhy {
+namespace {
 
-std::unique_ptr<Command> make_matrix_command() { return nullptr; }
+class Matrix final : public Command {
+  void declare(CommandLine& line) override {
+    line.inputs("PLUGIN", "Shared libraries that a framework opens");
+    line.list("--against", against_, "INSTALL...",
+              "Builds of that framework: prefixes, site-packages folders or wheels");
+    line.output_options();
+    line.threads_option();
+    line.process_options();
+    line.machine_options();
+    line.policy_options();
+  }
+
+  int run(const Options& options) override {
+    if (against_.empty()) throw UsageError("name the builds of the host after --against");
+    for (const std::string& typed : against_) add_install(options, typed);
+    return deliver(judge_matrix(options.inputs, installs_), policy_of(options), options);
+  }
+
+  void add_install(const Options& options, const std::string& typed) {
+    const auto package = find_package(Site::disk(), typed);
+    if (!package) {
+      const Workspace& workspace = Workspace::open(options);
+      installs_.emplace_back(workspace.checker, typed, workspace.system.files.from_user_path(typed));
+      return;
+    }
+    try {
+      const Site& site = sites_.emplace_back(options, *package);
+      installs_.emplace_back(workspaces_.emplace_back(options, site).checker, typed, site.package->folder);
+    } catch (const FormatError& error) {
+      throw UsageError(format("--against {}: {}", typed, error.what()));
+    }
+  }
+
+  Words against_;
+  std::deque<Site> sites_;
+  std::deque<Workspace> workspaces_;
+  std::deque<Install> installs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_matrix_command() { return std::make_unique<Matrix>(); }
 
 }  // namespace ldwhy

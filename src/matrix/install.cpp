@@ -1,0 +1,153 @@
+#include "matrix/install.hpp"
+
+#include <set>
+
+#include "diagnose/causes/python_mismatch.hpp"
+#include "inventory/library_names.hpp"
+#include "inventory/python_modules.hpp"
+#include "loader/simulate.hpp"
+#include "support/errors.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+constexpr size_t kWholeTree = 32;
+
+bool lacks_python(const Process& process) {
+  return std::ranges::any_of(process.faults, [](const Fault& fault) {
+    return fault.kind == FaultKind::MissingSymbol &&
+           is_python_api(fault.object->dynamic().symbols.name_at(fault.symbol));
+  });
+}
+
+}  // namespace
+
+Install::Install(const Checker& judge, std::string typed_name, const std::string& folder)
+    : checker(judge),
+      name(std::move(typed_name)),
+      folder_(judge.system().files.canonical(folder)),
+      imports_(judge.inventory()) {
+  const System& system = checker.system();
+  if (!system.files.is_directory(folder_))
+    throw UsageError(format("--against {}: not a prefix, a site-packages folder or a wheel", name));
+  python_ = python_of_folder(system, folder_);
+  if (system.files.is_directory(join_path(folder_, "lib")) ||
+      system.files.is_directory(join_path(folder_, "lib64"))) {
+    for (const char* below : {"lib", "lib64"}) add_libraries(join_path(folder_, below), 0);
+    for (const std::string& site : python_.site_folders) add_libraries(site, kWholeTree);
+    for (const char* below : {"lib", "lib64"}) add_libraries(join_path(folder_, below), 2);
+  } else {
+    add_libraries(folder_, kWholeTree);
+  }
+  if (libraries_.empty()) throw UsageError(format("--against {}: it holds no shared library", name));
+}
+
+void Install::add_libraries(const std::string& folder, size_t depth) {
+  const FolderIndex* index = checker.inventory().index(folder, depth);
+  if (!index) return;
+  for (const std::string& path : index->libraries) {
+    if (!is_part_of_c_library(path) && !is_link_time_stub(path))
+      add_once(libraries_[std::string(base_name(path))], path);
+  }
+}
+
+bool Install::has_whole_of(std::string_view file_name) const {
+  const std::string stem = library_stem(file_name);
+  return std::ranges::any_of(
+      libraries_, [&](const auto& entry) { return stem.starts_with(library_stem(entry.first) + '_'); });
+}
+
+// Of several files with one name, the one that lies beside most of what the plugin needs.
+std::map<std::string, std::string, std::less<>> Install::answers_for(const Image& plugin) const {
+  std::map<std::string_view, int> merits;
+  for (const Dependency& dependency : plugin.dynamic->dependencies) {
+    if (const auto found = libraries_.find(dependency.name); found != libraries_.end()) {
+      for (const std::string& path : found->second) ++merits[directory_of(path)];
+    }
+  }
+  std::map<std::string, std::string, std::less<>> answers;
+  for (const auto& [file_name, paths] : libraries_)
+    answers[file_name] = *std::ranges::max_element(
+        paths, {}, [&](const std::string& path) { return merits[directory_of(path)]; });
+  return answers;
+}
+
+void Install::choose_host(const std::string& plugin, Plan& plan) const {
+  const System& system = checker.system();
+  if (!plan.scenario.program.empty()) return;
+  if (python_.interpreter.empty()) {
+    plan.absences.interpreter = lacks_python(*simulate(system, plan.scenario));
+    if (plan.absences.interpreter)
+      plan.assumptions.push_back(format("{} has no interpreter, so Py symbols are taken on trust", name));
+    return;
+  }
+  const ModuleFile file(plugin);
+  const bool is_for_another = !file.version().empty() && file.version() != python_.version &&
+                              has_init_function(system.images.open_named(plugin), file.module);
+  if (is_for_another) {
+    plan.findings.push_back(
+        wrong_python_tag(checker.inventory(), plugin, python_, extension_suffixes(system, python_)[0]));
+    plan.findings.back().root += ' ' + python_.version;
+    plan.absences.interpreter = true;
+  } else {
+    plan.scenario.program = python_.interpreter;
+  }
+}
+
+void Install::add_global_preloads(const std::vector<std::string>& framework, Plan& plan) const {
+  std::vector<Opening>& openings = plan.scenario.openings;
+  for (const std::string& library : framework) {
+    for (const ImportStep& step : imports_.steps_around(python_, library)) {
+      if (step.global && std::ranges::find(openings, step.path, &Opening::name) == openings.end())
+        openings.insert(openings.end() - 1, {.name = step.path, .global = true});
+    }
+  }
+}
+
+// What the framework lacks itself, such as a GPU driver or a wheel that it requires, is no fault of the
+// plugin's.
+void Install::excuse_own_needs(const std::vector<std::string>& framework, Plan& plan) const {
+  const System& system = checker.system();
+  std::set<std::string_view> folders;
+  for (const std::string& library : framework) folders.insert(directory_of(library));
+  const auto is_needed_there = [&](const std::string& missing) {
+    return std::ranges::any_of(plan.scenario.substitutes, [&](const auto& answer) {
+      const Image* image =
+          folders.contains(directory_of(answer.second)) ? *system.images.open(answer.second) : nullptr;
+      return image && image->dynamic && image->dynamic->needs(missing);
+    });
+  };
+  const auto process = simulate(system, plan.scenario);
+  for (const Fault& fault : process->faults) {
+    if (fault.kind != FaultKind::Library || fault.request->fatal_attempt()) continue;
+    const std::string& missing = fault.request->name;
+    const LoadedObject* user = fault.request->requester;
+    if ((user != process->target && is_within(user->path, folder_)) || is_needed_there(missing)) {
+      plan.absences.libraries.emplace(
+          missing, format("{} needs {} itself, which is taken to be there wherever it runs", name, missing));
+    }
+  }
+}
+
+Plan Install::plan_for(const std::string& plugin) const {
+  const Image& image = checker.system().images.open_named(plugin);
+  Plan plan{{.program = checker.settings().host, .openings = checker.settings().earlier_openings}};
+  plan.scenario.openings.push_back({has_slash(plugin) ? plugin : "./" + plugin});
+  if (!image.dynamic) return plan;
+  plan.scenario.substitutes = answers_for(image);
+  std::vector<std::string> framework;
+  for (const Dependency& dependency : image.dynamic->dependencies) {
+    if (has_library(dependency.name) && !is_toolchain_runtime(dependency.name))
+      framework.push_back(plan.scenario.substitutes.find(dependency.name)->second);
+  }
+  choose_host(plugin, plan);
+  if (simulate(checker.system(), plan.scenario)->verdict() == Verdict::Loads) return plan;
+  add_global_preloads(framework, plan);
+  excuse_own_needs(framework, plan);
+  return plan;
+}
+
+}  // namespace ldwhy
