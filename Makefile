@@ -10,16 +10,16 @@
 # On Debian and its derivatives each installs the packages that it lacks. Elsewhere it lists them.
 
 BUILD_PACKAGES := g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev libiberty-dev libutf8proc-dev \
-  libarchive-dev libzstd-dev libbz2-dev liblzma-dev zlib1g-dev nettle-dev
+  lowdown libarchive-dev libzstd-dev libbz2-dev liblzma-dev zlib1g-dev nettle-dev
 DEMO_PACKAGES := $(BUILD_PACKAGES) libhwloc-dev libudev-dev
 TEST_PACKAGES := $(DEMO_PACKAGES) libgtest-dev python3-pytest python3-dev python3-venv \
   patchelf pkgconf musl-tools qemu-user zlib1g-dev graphviz cmark-gfm chromium \
-  libclang-19-dev clang-19 lld mold meson libdmlc-dev zstd bzip2 lowdown man-db g++-s390x-linux-gnu g++-aarch64-linux-gnu g++-i686-linux-gnu \
+  libclang-19-dev clang-19 lld mold meson libdmlc-dev zstd bzip2 man-db zsh fish file dpkg-dev g++-s390x-linux-gnu g++-aarch64-linux-gnu g++-i686-linux-gnu \
   gcc-s390x-linux-gnu libc6-dev-s390x-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
   gcc-i686-linux-gnu libc6-dev-i386-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross \
   gcc-powerpc64-linux-gnu libc6-dev-ppc64-cross gcc-powerpc64le-linux-gnu libc6-dev-ppc64el-cross \
   gcc-riscv64-linux-gnu libc6-dev-riscv64-cross
-LINT_PACKAGES := $(BUILD_PACKAGES) libgtest-dev clang-format-19 clang-tidy-19 python3-venv
+LINT_PACKAGES := $(BUILD_PACKAGES) libgtest-dev libclang-19-dev libdmlc-dev python3-dev clang-format-19 clang-tidy-19 python3-venv
 
 # The distribution's own, which has pytest and the headers from the packages above.
 PYTHON := /usr/bin/python3

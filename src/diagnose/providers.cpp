@@ -92,7 +92,7 @@ auto plausibility(const Provider& provider) {
   const uint32_t size = provider.image ? provider.image->dynamic->symbols.capacity() : 0;
   return std::tuple(
       provider.zone != Zone::Elsewhere, !provider.image || provider.loaded || is_meant_for_linking(provider),
-      provider.symbols.size(), provider.loaded != nullptr, hinted, is_toolchain_runtime(provider.name()),
+      provider.symbols.size(), provider.loaded != nullptr, is_toolchain_runtime(provider.name()), hinted,
       provider.name().starts_with("libstdc++"), provider.zone == Zone::Own, ~size);
 }
 

@@ -18,7 +18,10 @@ bool is_hash(std::string_view text) {
 
 }  // namespace
 
-bool is_shared_library_name(std::string_view name) { return find_so_suffix(name) != std::string_view::npos; }
+bool is_shared_library_name(std::string_view name) {
+  // What `ldwhy fix` leaves beside a file is no library to use.
+  return find_so_suffix(name) != std::string_view::npos && !contains(name, ".ldwhy-");
+}
 
 std::string_view link_name(std::string_view file_name) {
   std::string_view name = base_name(file_name);
@@ -39,6 +42,11 @@ std::string library_stem(std::string_view file_name) {
     name = name.substr(0, name.find_last_not_of(kDigits) + 1);
   }
   return std::string(name);
+}
+
+bool has_hashed_name(std::string_view file_name) {
+  const auto words = split(link_name(file_name), "-.");
+  return std::any_of(words.begin() + 1, words.end(), is_hash);
 }
 
 bool is_part_of_c_library(std::string_view name) {

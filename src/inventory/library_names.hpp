@@ -14,6 +14,8 @@ std::string_view link_name(std::string_view file_name);
 // libcudart-80664282.so.10.2, `python` for libpython3.8.so.1.0.
 std::string library_stem(std::string_view file_name);
 
+bool has_hashed_name(std::string_view file_name);
+
 // One of the files that make up glibc or musl, which only work as a set.
 bool is_part_of_c_library(std::string_view name);
 // That, or a runtime that comes with the compiler.

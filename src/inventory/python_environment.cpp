@@ -83,7 +83,9 @@ PythonEnvironment describe_prefix(const System& system, const std::string& prefi
   if (interpreter.empty()) interpreter = interpreter_in(system, join_path(prefix, "bin"), version);
   if (version.empty() && !interpreter.empty())
     version = python_version_in(base_name(files.canonical(interpreter)));
-  environment.interpreter = std::move(interpreter);
+  // One spelling, however it was found.
+  const std::string by_version = join_path(directory_of(interpreter), "python" + version);
+  environment.interpreter = files.is_same_file(by_version, interpreter) ? by_version : interpreter;
   environment.version = version.empty() ? version_of_library_folder(files, prefix) : std::move(version);
   add_site_folders(files, prefix, environment);
   if (environment.kind == Kind::Venv && venv_setting(files, prefix, "include-system-site-packages") == "true")
@@ -177,15 +179,17 @@ std::optional<PythonEnvironment> environment_around(const System& system, const 
   return root.empty() ? std::nullopt : std::optional(PythonEnvironment{.site_folders = {root}});
 }
 
+PythonEnvironment python_of_folder(const System& system, const std::string& folder) {
+  return is_site_folder(folder) ? describe_import_root(system, folder) : describe_prefix(system, folder, "");
+}
+
 PythonEnvironment environment_named(const System& system, const std::string& path) {
   const FileTree& files = system.files;
   const auto refuse = [&](std::string_view why) {
     return UsageError(format("--python {}: {}", files.to_user_path(path), why));
   };
   if (files.is_directory(path)) {
-    const std::string folder = files.canonical(path);
-    PythonEnvironment environment =
-        is_site_folder(folder) ? describe_import_root(system, folder) : describe_prefix(system, folder, "");
+    PythonEnvironment environment = python_of_folder(system, files.canonical(path));
     if (environment.interpreter.empty()) throw refuse("no interpreter in its bin folder");
     return environment;
   }

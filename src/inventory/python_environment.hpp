@@ -26,6 +26,9 @@ std::string python_version_in(std::string_view file_name);
 // The environment whose packages or standard library hold this file, or the conda prefix that does.
 std::optional<PythonEnvironment> environment_around(const System& system, const std::string& path);
 
+// `folder` is a prefix or a folder of packages. The interpreter is empty if it has none.
+PythonEnvironment python_of_folder(const System& system, const std::string& folder);
+
 // From an interpreter or a prefix. Throws UsageError if it is neither.
 PythonEnvironment environment_named(const System& system, const std::string& path);
 

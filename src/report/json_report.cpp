@@ -26,6 +26,15 @@ Json symbol_json(const SymbolName& symbol) {
   return json;
 }
 
+Json edit_json(const Edit& edit) {
+  constexpr std::array kNames{"add-needed", "remove-needed", "replace-needed", "add-run-path",
+                              "clear-executable-stack"};
+  return {{"kind", kNames.at(static_cast<size_t>(edit.kind))},
+          {"file", edit.file},
+          {"value", text_or_null(edit.value)},
+          {"replaced", edit.replaced ? Json(*edit.replaced) : Json()}};
+}
+
 Json finding_json(const Finding& finding) {
   Json json{{"severity", name_of(finding.severity)},
             {"cause", info_of(finding.cause).name},
@@ -41,6 +50,7 @@ Json finding_json(const Finding& finding) {
   if (!finding.chain.empty()) json["chain"] = finding.chain;
   if (!finding.missing.empty()) json["missing"] = finding.missing;
   if (!finding.loader_error.empty()) json["loader_error"] = finding.loader_error;
+  if (!finding.edits.empty()) json["edits"] = array_of(finding.edits, edit_json);
   if (!finding.near_misses.empty()) {
     json["near_misses"] = array_of(finding.near_misses, [](const NearMiss& miss) {
       return Json{{"wanted", miss.wanted}, {"offered", miss.offered}};

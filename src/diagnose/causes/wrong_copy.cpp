@@ -26,7 +26,9 @@ const Request* request_for(const LoadedObject& user, const LoadedObject& library
 std::vector<Rival> rivals_of(const Inquiry& inquiry, const LoadedObject& user, const LoadedObject& library) {
   std::vector<Rival> rivals;
   const Request* request = request_for(user, library);
-  if (!request || has_slash(request->name)) return rivals;
+  // A substitute is the copy that the question is about.
+  const bool is_substitute = library.first_request && library.first_request->taken.rule == Rule::Substitute;
+  if (!request || has_slash(request->name) || is_substitute) return rivals;
   const auto add = [&](Rival rival) {
     const bool is_new =
         rival.image != library.image && std::ranges::find(rivals, rival.image, &Rival::image) == rivals.end();
@@ -64,7 +66,13 @@ void add_fixes(const Inquiry& inquiry, const LoadedObject& user, const LoadedObj
     offer_run_path(inquiry, finding, chooser,
                    run_path_entry_for(inquiry, chooser, std::string(directory_of(loser.path))));
   }
-  if (const auto package = inquiry.owner(winner.path)) {
+  const auto package = inquiry.owner(winner.path);
+  const auto wanted = inquiry.owner(loser.path);
+  if (package && wanted && package->name == wanted->name &&
+      compare_naturally(wanted->version, package->version) < 0) {
+    finding.fixes.push_back({format("go back to {} {} where {} wins, or rebuild {} against that",
+                                    package->name, wanted->version, package->version, name_of(user))});
+  } else if (package) {
     finding.fixes.push_back(
         {format("upgrade {}, which owns the copy that wins", package->name), package->upgrade_command()});
   } else {

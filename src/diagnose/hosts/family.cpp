@@ -90,6 +90,16 @@ void add_opened_together(const Subject& subject, const Lack& lack, const Family&
   }
 }
 
+// A host that is extended by plugins, as zsh is, opens those that another builds on.
+void add_fellow_plugins(const Subject& subject, const Family& family, std::vector<Offer>& offers) {
+  const std::string& host = subject.plan.scenario.program;
+  if (subject.python || host.empty() || private_folders_above(subject.files(), subject.path).empty()) return;
+  for (const Supplier& member : family.members) {
+    if (!member.image->is_program() && !base_name(member.path).starts_with("lib"))
+      offers.push_back({member, format("both are plugins of {}", base_name(host))});
+  }
+}
+
 // An extension is an entry point, which nothing in its family is loaded before.
 std::vector<Offer> offers_of_family(const Subject& subject, const Lack& lack) {
   std::vector<Offer> offers;
@@ -97,6 +107,7 @@ std::vector<Offer> offers_of_family(const Subject& subject, const Lack& lack) {
   const Family& family = subject.knowledge.family_of(subject.path);
   add_linked_together(subject, family, offers);
   add_opened_together(subject, lack, family, offers);
+  add_fellow_plugins(subject, family, offers);
   return offers;
 }
 

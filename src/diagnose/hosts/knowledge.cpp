@@ -42,6 +42,7 @@ Suppliers HostKnowledge::open_all(const std::vector<std::string>& paths) const {
     if (known == files.end())
       known = files.insert(known, {path, image, {std::string(image->dynamic->soname)}});
     add_once(known->names, base_name(path));
+    if (base_name(path) == image->dynamic->soname) known->path = path;
   }
   return files;
 }
@@ -86,8 +87,9 @@ const Suppliers& HostKnowledge::loaded_with(const std::string& path, const std::
     const bool is_program = image->is_program();
     const auto process = simulate(system, is_program ? Scenario{.program = path} : Scenario{host, {{path}}});
     for (const LoadedObject* object : process->load_order) {
-      if ((is_program || object->stage > 0) && object->image->dynamic)
-        files.push_back({object->path, object->image, object->names});
+      if ((!is_program && object->stage == 0) || !object->image->dynamic) continue;
+      files.push_back({object->path, object->image, object->names});
+      add_once(files.back().names, object->dynamic().soname);
     }
     return files;
   });

@@ -18,6 +18,11 @@ std::span<const ImportStep> earlier_steps(const Subject& subject) {
           })};
 }
 
+bool is_planned(const Subject& subject, const ImportStep& step) {
+  const std::vector<Opening>& openings = subject.plan.scenario.openings;
+  return std::ranges::find(openings, step.path, &Opening::name) != openings.end();
+}
+
 const HostKnowledge::Required* requirements(const Subject& subject) {
   const auto& own = subject.knowledge.place_of(subject.path).environment;
   if (!own) return nullptr;
@@ -75,22 +80,21 @@ bool could_come_from_requirement(const Subject& subject, const std::string& name
 
 bool use_earlier_imports(Subject& subject, const Lack& lack) {
   Scenario& scenario = subject.plan.scenario;
-  std::map<std::string, std::vector<std::string>> changed;
   for (const ImportStep& step : earlier_steps(subject)) {
+    std::vector<std::string> names;
     for (const Supplier& file : subject.knowledge.loaded_with(step.path, scenario.program)) {
-      for (const std::string& name : file.names) {
-        if (has_slash(name) || !scenario.substitutes.emplace(name, file.path).second) continue;
-        const auto request = std::ranges::find(lack.process.requests, name, &Request::name);
-        if (request != lack.process.requests.end() &&
-            (!request->object || request->object->image != file.image))
-          changed[step.package].push_back(name);
+      for (const Request& request : lack.process.requests) {
+        const bool is_answered_otherwise = !request.object || request.object->image != file.image;
+        if (has(file.names, request.name) && is_answered_otherwise) add_once(names, request.name);
       }
     }
+    if (names.empty() || is_planned(subject, step)) continue;
+    subject.open_first({.name = step.path, .global = step.global});
+    subject.assume(
+        format("taken to be loaded already, by the import of {}: {}", step.package, list_of(names)));
+    return true;
   }
-  for (const auto& [package, names] : changed) {
-    subject.assume(format("taken to be loaded already, by the import of {}: {}", package, list_of(names)));
-  }
-  return !changed.empty();
+  return false;
 }
 
 bool use_required_packages(Subject& subject, const Lack& lack) {
@@ -113,9 +117,7 @@ bool use_required_packages(Subject& subject, const Lack& lack) {
 bool use_global_preloads(Subject& subject, const Lack& lack) {
   const Scenario& scenario = subject.plan.scenario;
   for (const ImportStep& step : earlier_steps(subject)) {
-    if (!step.global ||
-        std::ranges::find(scenario.openings, step.path, &Opening::name) != scenario.openings.end())
-      continue;
+    if (!step.global || is_planned(subject, step)) continue;
     const Suppliers& files = subject.knowledge.loaded_with(step.path, scenario.program);
     if (std::ranges::none_of(files, [&](const Supplier& file) { return lack.supplied_by(*file.image) > 0; }))
       continue;

@@ -110,11 +110,14 @@ std::vector<std::string> exporting_programs(const Subject& subject, const Lack& 
   return programs;
 }
 
-// It must supply most of what is lacking; the rest is then the plugin's fault.
+// It must supply most of what no fellow plugin does; the rest is then the plugin's fault.
 std::string best_host(const Subject& subject, const Lack& lack, const std::vector<std::string>& programs) {
+  if (programs.empty()) return "";
   const size_t wanted = lack.symbols.size() + lack.libraries.size();
+  Suppliers fellows = subject.knowledge.family_of(subject.path).members;
+  std::erase_if(fellows, [](const Supplier& file) { return file.image->is_program(); });
   std::string best;
-  size_t most = (wanted - 1) / 2;
+  size_t most = (std::max<size_t>(wanted - std::min(wanted, supplied_by_all(lack, fellows)), 1) - 1) / 2;
   for (const std::string& program : programs) {
     const Suppliers& files = subject.knowledge.loaded_with(program, "");
     if (files.empty() || !files[0].image->is_program() || !files[0].image->fits_with(subject.image)) continue;
