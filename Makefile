@@ -14,7 +14,7 @@ BUILD_PACKAGES := g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-d
 DEMO_PACKAGES := $(BUILD_PACKAGES) libhwloc-dev libudev-dev
 TEST_PACKAGES := $(DEMO_PACKAGES) libgtest-dev python3-pytest python3-dev python3-venv \
   patchelf pkgconf musl-tools qemu-user zlib1g-dev graphviz cmark-gfm chromium \
-  libclang-19-dev clang-19 lld mold meson libdmlc-dev zstd bzip2 man-db zsh fish file dpkg-dev g++-s390x-linux-gnu g++-aarch64-linux-gnu g++-i686-linux-gnu \
+  libclang-19-dev clang-19 lld mold meson libdmlc-dev zstd bzip2 man-db zsh fish file dpkg-dev strace g++-s390x-linux-gnu g++-aarch64-linux-gnu g++-i686-linux-gnu \
   gcc-s390x-linux-gnu libc6-dev-s390x-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
   gcc-i686-linux-gnu libc6-dev-i386-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross \
   gcc-powerpc64-linux-gnu libc6-dev-ppc64-cross gcc-powerpc64le-linux-gnu libc6-dev-ppc64el-cross \
