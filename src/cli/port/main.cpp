@@ -1,0 +1,76 @@
+// ldwhy-port. `ldwhy port` has parsed the command line, and passes it on as NAME=VALUE words.
+
+#include <sys/prctl.h>
+
+#include <csignal>
+#include <map>
+
+#include "cli/console.hpp"
+#include "cli/deliver.hpp"
+#include "port/survey.hpp"
+#include "support/errors.hpp"
+#include "support/format.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+#include "support/version.hpp"
+
+namespace ldwhy {
+namespace {
+
+class Request {
+ public:
+  explicit Request(const std::vector<std::string>& words) {
+    for (const std::string& word : words) {
+      const size_t equals = word.find('=');
+      if (equals != std::string::npos) values_[word.substr(0, equals)].push_back(word.substr(equals + 1));
+    }
+    if (one("version") != kVersion) {
+      throw UsageError(
+          format("ldwhy-port {0} is not run by hand, but by `ldwhy port` of version {0}", kVersion));
+    }
+  }
+
+  const std::vector<std::string>& all(const std::string& name) { return values_[name]; }
+  std::string one(const std::string& name) { return all(name).empty() ? "" : all(name).back(); }
+
+ private:
+  std::map<std::string, std::vector<std::string>> values_;
+};
+
+Report survey_with_progress(Request& request) {
+  const port::Machine& machine = port::find_machine(request.one("target"));
+  const std::string database = request.one("database");
+  std::vector<port::Compilation> compilations =
+      database.empty() ? port::named_files(request.all("input"), request.all("flag"))
+                       : port::read_database(database, request.all("input"), request.all("flag"));
+  ProgressLine progress;
+  return port::survey(compilations, machine, request.one("sysroot"),
+                      [&](size_t done, size_t total) { progress.update(done, total); });
+}
+
+int run(Request request) {
+  Options options;
+  options.format = request.one("format");
+  options.color = request.one("color");
+  const Policy policy(request.all("ignore"),
+                      request.one("fail-on") == "warning" ? Severity::Warning : Severity::Error);
+  set_thread_count(static_cast<unsigned>(parse_number(request.one("threads")).value_or(0)));
+
+  Report report = survey_with_progress(request);
+  policy.apply(report);
+  if (report.targets.size() > 1) report.tables.push_back(port::count_by_component(report));
+  return deliver(std::move(report), policy, options);
+}
+
+}  // namespace
+}  // namespace ldwhy
+
+int main(int argc, char** argv) {
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  try {
+    return ldwhy::run(ldwhy::Request({argv + 1, argv + argc}));
+  } catch (const std::exception& error) {
+    ldwhy::print_error(error.what());
+    return 2;
+  }
+}

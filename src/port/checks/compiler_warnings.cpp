@@ -1,0 +1,52 @@
+#include "port/checks/compiler_warnings.hpp"
+
+#include "port/checks/inspection.hpp"
+#include "report/summary.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy::port {
+namespace {
+
+// `%lu` for a size_t is harmless on both machines; `%lu` for a uint64_t takes half of it.
+bool mixes_widths(std::string_view message) {
+  const size_t middle = message.find(" but the argument has ");
+  if (middle == std::string_view::npos) return false;
+  return contains(message.substr(0, middle), "long long") != contains(message.substr(middle), "long long");
+}
+
+}  // namespace
+
+void check_compiler_warnings(Inspection& inspection) {
+  const Unit& unit = inspection.program.unit();
+  for (const Diagnostic& diagnostic : unit.diagnostics()) {
+    const auto* known = std::ranges::find(kWidthWarnings, diagnostic.option, &WidthWarning::option);
+    const Place& place = diagnostic.place;
+    if (known == kWidthWarnings.end() || place.is_system || is_silenced(unit, place, Cause::TypeWidth))
+      continue;
+    if (known->option == "-Wformat" && !mixes_widths(diagnostic.message)) continue;
+    // clang warns even in a branch that `sizeof(long) == 8` rules out.
+    const auto is_dead_here = [&](const Node& node) {
+      return node.children.empty() && node.place().line == place.line && node.place().file == place.file &&
+             is_dead(node) && node.place().offset >= place.offset &&
+             is_under_condition(node, [](const Node&) { return true; });
+    };
+    if (std::ranges::any_of(inspection.program.nodes(), is_dead_here)) continue;
+    Finding finding{.severity = Severity::Warning,
+                    .cause = Cause::TypeWidth,
+                    .message = format("on {}, {}", inspection.machine.name, diagnostic.message),
+                    .object = place.location().file,
+                    .evidence = {format("clang warns of this ({}) only where long and pointers have 32 bits.",
+                                        known->option)},
+                    .fixes = {{std::string(known->fix)}},
+                    .locations = {place.location()},
+                    .root = place_of(place.location())};
+    for (const Place& frame : diagnostic.instantiations) {
+      if (!frame.is_system) add_once(finding.locations, frame.location());
+    }
+    inspection.suspicions.push_back(
+        {std::move(finding), OnHost::Absent, format("{}+{}{}", place.path(), place.offset, known->option)});
+  }
+}
+
+}  // namespace ldwhy::port

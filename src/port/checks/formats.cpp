@@ -1,0 +1,101 @@
+// PyArg_ParseTuple and scanf store as many bytes as their format says, whatever the variable holds.
+
+#include <map>
+
+#include "port/checks/inspection.hpp"
+#include "port/syntax/names.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy::port {
+namespace {
+
+struct Slot {
+  std::string code;
+  long long width;  // 0 if it is not an integer.
+};
+
+long long width_of_code(char code, long long long_width) {
+  if (has(std::string_view("bBc"), code)) return 1;
+  if (has(std::string_view("hH"), code)) return 2;
+  if (has(std::string_view("iICp"), code)) return 4;
+  if (has(std::string_view("lkn"), code)) return long_width;
+  return has(std::string_view("LK"), code) ? 8 : 0;
+}
+
+// One for each pointer that follows the format.
+std::vector<Slot> python_slots(std::string_view pattern, long long long_width) {
+  std::vector<Slot> slots;
+  for (const char code : pattern.substr(0, pattern.find_first_of(":;"))) {
+    if (!has(std::string_view("\"()|$* "), code)) slots.push_back({{code}, width_of_code(code, long_width)});
+  }
+  return slots;
+}
+
+std::vector<Slot> scanf_slots(std::string_view pattern, long long long_width) {
+  const std::map<std::string_view, long long> widths{{"hh", 1},         {"h", 2},          {"", 4},
+                                                     {"l", long_width}, {"z", long_width}, {"t", long_width}};
+  std::vector<Slot> slots;
+  for (size_t at = pattern.find('%'); at != std::string_view::npos; at = pattern.find('%', at + 1)) {
+    const size_t start = at;
+    const size_t size_start = pattern.find_first_not_of("*0123456789", at + 1);
+    at = pattern.find_first_not_of("hljztLqm", size_start);
+    if (at == std::string_view::npos) break;
+    if (pattern[at] == '%' || pattern[start + 1] == '*') continue;
+    const auto width = widths.find(pattern.substr(size_start, at - size_start));
+    const bool is_number = has(std::string_view("diuoxXn"), pattern[at]);
+    slots.push_back({std::string(pattern.substr(start, at + 1 - start)), !is_number ? 0
+                                                                         : width == widths.end()
+                                                                             ? 8
+                                                                             : width->second});
+  }
+  return slots;
+}
+
+// The format is the argument `at`, and the pointers start at `next`.
+void check_call(Inspection& inspection, const Node& call, size_t at, size_t next,
+                decltype(python_slots) slots_of) {
+  if (call.arguments.size() <= next) return;
+  std::string pattern = literal_of(*call.arguments[at]);
+  if (const Entity* holder = holder_of(*call.arguments[at]); holder && holder->sources.size() == 1) {
+    pattern = literal_of(*holder->sources[0]);
+  }
+  // On Linux a long is as wide as a pointer.
+  for (const Slot& slot : slots_of(pattern, size_of(call.arguments[at]->type()))) {
+    if (next >= call.arguments.size()) return;
+    const Node& pointer = without_casts(*call.arguments[next++]);
+    const CXType type = pointee_of(pointer.type());
+    const long long width = number_width(type);
+    if (slot.width == 0 || width == 0 || width == slot.width) continue;
+    const std::string what = format("the format '{}' stores {} into {}, which has {}", slot.code,
+                                    count_of(static_cast<size_t>(slot.width), "byte"), name_of(type), width);
+    const Fix fix{"give the variable the C type that the format names, or choose the format that fits it"};
+    if (!inspection.machine.is_big_endian) {
+      inspection.warn(pointer, {Cause::TypeWidth, what, {fix}, {}, {&call}, OnHost::Absent});
+    } else {
+      inspection.warn_of_order(
+          pointer, {Cause::ByteOrder,
+                    what,
+                    {fix},
+                    {format("x86 puts the value into the low end of the variable, and {} does not.",
+                            inspection.machine.name)},
+                    {&call}});
+    }
+  }
+}
+
+}  // namespace
+
+void check_formats(Inspection& inspection) {
+  for (const Node& node : inspection.program.nodes()) {
+    std::string_view name = node.callee();
+    // PY_SSIZE_T_CLEAN renames them.
+    if (name.starts_with("_PyArg_") && name.ends_with("_SizeT")) name = name.substr(1, name.rfind('_') - 1);
+    if (is_one_of(name, "PyArg_Parse PyArg_ParseTuple")) check_call(inspection, node, 1, 2, python_slots);
+    if (name == "PyArg_ParseTupleAndKeywords") check_call(inspection, node, 2, 4, python_slots);
+    if (is_one_of(name, "sscanf fscanf")) check_call(inspection, node, 1, 2, scanf_slots);
+    if (name == "scanf") check_call(inspection, node, 0, 1, scanf_slots);
+  }
+}
+
+}  // namespace ldwhy::port

@@ -1,0 +1,214 @@
+#include "port/checks/inspection.hpp"
+
+#include "port/syntax/names.hpp"
+#include "report/summary.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy::port {
+namespace {
+
+constexpr int kLongestInstantiationChain = 8;
+
+// `ldwhy: ignore`, or `ldwhy: ignore[byte-order, type-width]`.
+bool silences(std::string_view comment, Cause cause) {
+  constexpr std::string_view kMark = "ldwhy:";
+  constexpr std::string_view kVerb = "ignore";
+  const size_t at = comment.find(kMark);
+  if (at == std::string_view::npos) return false;
+  std::string_view rest = trim(comment.substr(at + kMark.size()));
+  if (!rest.starts_with(kVerb)) return false;
+  rest.remove_prefix(kVerb.size());
+  return !rest.starts_with('[') || has(tokens(rest.substr(0, rest.find(']')), "[, "), info_of(cause).name);
+}
+
+bool is_instantiation(const Node& function) {
+  return clang_Cursor_isNull(clang_getSpecializedCursorTemplate(function.cursor)) == 0;
+}
+
+// The user's calls that made the template at `site` what it is.
+Nodes instantiation_chain(const Node& site) {
+  Nodes chain;
+  for (const Node* function = site.function; is_instantiation(*function) && function->entity;) {
+    if (function->entity->uses.empty() || chain.size() == kLongestInstantiationChain) break;
+    chain.push_back(function->entity->uses[0]);
+    function = chain.back()->function;
+  }
+  return chain;
+}
+
+std::string layout_of(CXType type) {
+  std::string layout = count_of(static_cast<size_t>(size_of(type)), "byte");
+  if (!is_record(element_of(type))) return layout;
+  std::vector<std::string> offsets;
+  for (const Leaf& leaf : leaves_of(type)) {
+    offsets.push_back(format("{} at {}", text_of(clang_getCursorSpelling(leaf.field)), leaf.bit_offset / 8));
+  }
+  return format("{} ({})", layout, join(offsets, ", "));
+}
+
+std::vector<const Suspicion*> at_site(const std::vector<Suspicion>& all, const Suspicion& one) {
+  std::vector<const Suspicion*> found;
+  for (const Suspicion& other : all) {
+    if (other.site == one.site && other.needs == one.needs) found.push_back(&other);
+  }
+  return found;
+}
+
+}  // namespace
+
+std::string line_of(const Node& node) { return place_of(node.place().location()); }
+
+bool is_silenced(const Unit& unit, const Place& place, Cause cause) {
+  if (!place.file || !contains(unit.content(place.file), "ldwhy:")) return false;
+  const SourceText& text = unit.text(place.file);
+  return std::ranges::any_of(text.comments(), [&](const Token& comment) {
+    if (!silences(comment.text, cause)) return false;
+    const int last_line = text.line_of(comment.offset + static_cast<unsigned>(comment.text.size()));
+    return text.line_of(comment.offset) == place.line || (comment.opens_line && last_line + 1 == place.line);
+  });
+}
+
+Fix conversion_fix(CXType type, Direction direction) {
+  const CXType element = element_of(type);
+  const std::string_view when = direction == Direction::Out ? "before it is stored" : "after it is read";
+  if (is_record(element)) {
+    return {format(
+        "{} each field on its own, with a fixed width and byte order (htole32 and le32toh of <endian.h>)",
+        direction == Direction::Out ? "write" : "read")};
+  }
+  const long long bits = std::clamp(number_width(element), 2LL, 8LL) * 8;
+  const std::string function =
+      direction == Direction::Out ? format("htole{}", bits) : format("le{}toh", bits);
+  const bool is_real = !is_integer(element) && plain(element).kind != CXType_Enum;
+  return {format("pass {} through {} of <endian.h> {}, which changes nothing on x86",
+                 is_real ? format("its bits, as a uint{}_t,", bits) : "the value", function, when)};
+}
+
+Inspection::Inspection(const Program& program_to_check, const Machine& target)
+    : program(program_to_check),
+      machine(target),
+      tests(program),
+      buffers(program),
+      incoming(program, tests),
+      outgoing(program, tests, incoming) {}
+
+void Inspection::warn(const Node& site, Warning warning) {
+  const Place place = site.place();
+  if (place.is_system || is_dead(site)) return;
+  const Nodes chain = instantiation_chain(site);
+  if (!chain.empty()) {
+    warning.evidence.push_back(format("{} instantiates it as {}.", line_of(*chain.back()),
+                                      text_of(clang_getCursorDisplayName(site.function->cursor))));
+  }
+  Nodes lines{&site};
+  append(lines, chain);
+  append(lines, warning.related);
+  Finding finding{.severity = warning.severity,
+                  .cause = warning.cause,
+                  .confidence = Confidence::Likely,
+                  .message = std::move(warning.message),
+                  .object = place.location().file,
+                  .evidence = std::move(warning.evidence),
+                  .fixes = std::move(warning.fixes),
+                  .root = line_of(site)};
+  for (const Node* line : lines) {
+    if (!line || line->place().is_system) continue;
+    if (is_silenced(program.unit(), line->place(), warning.cause)) return;
+    add_once(finding.locations, line->place().location());
+  }
+  if (const Place spelled = Place::spelling_of(clang_getCursorLocation(site.cursor));
+      spelled.file && !spelled.is_system) {
+    if (is_silenced(program.unit(), spelled, warning.cause)) return;
+    add_once(finding.locations, spelled.location());
+  }
+  suspicions.push_back({std::move(finding), warning.needs, format("{}+{}", place.path(), place.offset),
+                        std::move(warning.shape)});
+}
+
+void Inspection::warn_of_order(const Node& site, Warning warning) {
+  // A function from word to word that is named like `to_le32` is the cure itself.
+  const Entity* function = site.function->entity;
+  const auto is_number = [](const Node* child) {
+    return child->kind() != CXCursor_ParmDecl || number_width(child->type()) > 0;
+  };
+  const bool is_converter = function && (names_conversion(function->name) || names_swap(function->name)) &&
+                            std::ranges::all_of(site.function->children, is_number) &&
+                            clang_Cursor_getNumArguments(function->cursor) > 0 &&
+                            number_width(clang_getCursorResultType(function->cursor)) > 0;
+  if (!is_converter && !tests.governs(site) && !tests.governs_callers(site)) warn(site, std::move(warning));
+}
+
+void Inspection::compare_layout(const Node& site, CXType type, std::string_view how, const Nodes& related) {
+  const std::vector<Leaf> leaves = leaves_of(type);
+  const bool holds_long_double = std::ranges::any_of(
+      leaves, [](const Leaf& leaf) { return plain(leaf.type).kind == CXType_LongDouble; });
+  if (holds_long_double) {
+    warn(site,
+         {Cause::TypeWidth,
+          format("{} is {} raw, and {} has another format for long double", name_of(type), how, machine.name),
+          {{"store a double, or the number as text"}},
+          {format("long double is 80 bits padded to 16 bytes on x86-64, and {} on {}.", machine.long_double,
+                  machine.name)},
+          related});
+  } else if (machine.is_32_bit && size_of(type) > 0) {
+    const bool is_struct = is_record(element_of(type));
+    warn(site, {Cause::TypeWidth,
+                format("{} is {} raw, and has another {} on {}", name_of(type), how,
+                       is_struct ? "layout" : "size", machine.name),
+                {{is_struct ? "store each field on its own, with a fixed-width type such as int64_t"
+                            : "store a fixed-width type such as int64_t"}},
+                {},
+                related,
+                OnHost::OtherShape,
+                layout_of(element_of(type))});
+  }
+}
+
+std::vector<Suspicion> inspect(const Program& program, const Machine& machine) {
+  Inspection inspection(program, machine);
+  check_transfers(inspection);
+  check_buffer_words(inspection);
+  if (machine.is_big_endian || machine.is_32_bit) {
+    check_punning(inspection);
+    check_unions(inspection);
+    check_formats(inspection);
+  }
+  if (!machine.is_x86) {
+    check_char_sign(inspection);
+    check_assembly(inspection);
+  }
+  if (machine.is_32_bit) {
+    check_long_width(inspection);
+    check_compiler_warnings(inspection);
+  }
+  return std::move(inspection.suspicions);
+}
+
+std::vector<Finding> confirmed(const std::vector<Suspicion>& on_target,
+                               const std::vector<Suspicion>& on_host) {
+  std::vector<Finding> findings;
+  for (const Suspicion& suspicion : on_target) {
+    const std::vector<const Suspicion*> theirs = at_site(on_host, suspicion);
+    if (suspicion.needs == OnHost::Absent && !theirs.empty()) continue;
+    if (suspicion.needs == OnHost::Present && theirs.empty()) continue;
+    Finding finding = suspicion.finding;
+    if (suspicion.needs == OnHost::OtherShape) {
+      // A template has several at one site, which pair up unless some of its types are one type on one
+      // machine.
+      const std::vector<const Suspicion*> ours = at_site(on_target, suspicion);
+      const auto position = static_cast<size_t>(std::ranges::find(ours, &suspicion) - ours.begin());
+      const auto is_alike = [&](const Suspicion* other) { return other->shape == suspicion.shape; };
+      const bool pairs_up = ours.size() == theirs.size();
+      if (theirs.empty() || (pairs_up ? is_alike(theirs[position]) : std::ranges::any_of(theirs, is_alike)))
+        continue;
+      finding.evidence.insert(
+          finding.evidence.begin(),
+          format("It takes {} here, and {} there.", theirs[pairs_up ? position : 0]->shape, suspicion.shape));
+    }
+    findings.push_back(std::move(finding));
+  }
+  return findings;
+}
+
+}  // namespace ldwhy::port

@@ -1,0 +1,199 @@
+// Arithmetic that needs the 64 bits that long, size_t and time_t have on x86-64.
+
+#include <bit>
+
+#include "port/checks/inspection.hpp"
+#include "port/syntax/names.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy::port {
+namespace {
+
+constexpr long long kMillisecondsPerSecond = 1000;
+constexpr long long kLargeFactor = 1000000;
+constexpr std::string_view kTimeTypes = "time_t __time_t";
+
+bool is_long(CXType type) { return plain(type).kind == CXType_Long || plain(type).kind == CXType_ULong; }
+
+bool is_wide(CXType type) { return is_integer(type) && number_width(type) == 8; }
+
+// `if (sizeof(long) == 8)`, `#if ULONG_MAX > 0xffffffff`, or a test that the value fits.
+bool has_asked_for_width(const Inspection& inspection, const Node& node) {
+  const Place place = node.place();
+  const auto is_width_name = [](std::string_view name) {
+    return has_part(name, "max 64 32 sizeof wordsize bits");
+  };
+  const auto tests_width = [&](const Conditional& conditional) {
+    return conditional.holds(place.offset) && std::ranges::any_of(conditional.names, is_width_name);
+  };
+  return std::ranges::any_of(inspection.program.unit().text(place.file).conditionals(), tests_width) ||
+         is_under_condition(node, [&](const Node& condition) {
+           return any_within(condition, [&](const Node& part) {
+             return part.kind() == CXCursor_UnaryExpr || is_width_name(part.callee());
+           });
+         });
+}
+
+void report(Inspection& inspection, const Node& site, std::string message, std::string fix,
+            const Nodes& related = {}) {
+  if (has_asked_for_width(inspection, site)) return;
+  inspection.warn(site, {Cause::TypeWidth,
+                         std::move(message),
+                         {{std::move(fix)}},
+                         {format("long, size_t, time_t and pointers have 64 bits on x86-64, and 32 on {}.",
+                                 inspection.machine.name)},
+                         related,
+                         OnHost::Absent});
+}
+
+// Whether the source of a 64-bit value shows that it needs more than 32.
+const Node* large_source(const Node& value, int depth = 0) {
+  const Node& bare = without_implicit(value);
+  if (const auto constant = bare.integer_value())
+    return *constant > UINT32_MAX || *constant < INT32_MIN ? &bare : nullptr;
+  if (bare.is(CXBinaryOperator_Shl) && bare.children[1]->integer_value() >= 32) return &bare;
+  if (depth == 3) return nullptr;
+  Nodes inputs;
+  if (bare.is(CXBinaryOperator_Or) || bare.is(CXBinaryOperator_Add) || bare.is(CXBinaryOperator_Mul))
+    inputs = bare.children;
+  if ((bare.is_name() || bare.is_call()) && bare.entity) inputs = bare.entity->sources;
+  for (const Node* input : inputs) {
+    if (const Node* found = large_source(*input, depth + 1)) return found;
+  }
+  return nullptr;
+}
+
+void check_narrowing(Inspection& inspection, const Node& cast) {
+  const Node& value = *cast.operand();
+  const Node& whole = with_implicit(cast);
+  if (cast.is_implicit() && value.integer_value() && !without_implicit(value).is_name())
+    return;  // The compiler warns of these.
+  const std::string_view callee = whole.argument_index() ? whole.parent->callee() : "";
+  const bool has_wide_twin = is_one_of(
+      callee, "labs ffsl __builtin_clzl __builtin_ctzl __builtin_popcountl __builtin_ffsl __builtin_parityl");
+  const Node* large = large_source(value);
+  // Whoever writes `long` for a 64-bit number expects it to fit, unless the number has just been made small.
+  const Node& bare = without_implicit(value);
+  const bool is_trusting =
+      cast.is_implicit() && is_long(cast.type()) && !bare.integer_value() &&
+      (bare.is_name() || bare.is(CXBinaryOperator_Mul) || bare.is(CXBinaryOperator_Shl)) && whole.receiver &&
+      !whole.argument_index();
+  if (!has_wide_twin && !large && !is_trusting) return;
+  report(
+      inspection, cast,
+      format("{} is cut to the 32 bits of {}", name_of(without_implicit(value).type()), name_of(cast.type())),
+      has_wide_twin ? format("call the function for long long instead of {}", callee)
+                    : "keep the value in an int64_t or uint64_t",
+      {large});
+}
+
+// The result is widened to 64 bits, but only after it has lost the top 32.
+void check_widening(Inspection& inspection, const Node& value) {
+  const bool is_open_shift = value.is(CXBinaryOperator_Shl) && !value.children[1]->integer_value();
+  const Node* user = with_implicit(value).parent;
+  const bool is_mask = value.is(CXUnaryOperator_Not) && user &&
+                       (user->is(CXBinaryOperator_And) || user->is(CXBinaryOperator_AndAssign) ||
+                        value.operand()->integer_value() == 0) &&
+                       plain(value.type()).kind != CXType_Long && plain(value.type()).kind != CXType_Int;
+  const bool is_parsed = is_one_of(value.callee(), "atol strtol strtoul stol stoul lround lrint");
+  const bool is_product = value.is(CXBinaryOperator_Mul) && is_long(value.type()) && !value.integer_value() &&
+                          std::ranges::any_of(value.children, [](const Node* side) {
+                            return side->integer_value() >= kMillisecondsPerSecond;
+                          });
+  if (is_parsed) {
+    report(inspection, value, format("{} gives a long, where 64 bits are wanted", value.callee()),
+           "call its twin for long long, such as strtoll or strtoull");
+  } else if (is_open_shift || is_mask || is_product) {
+    report(inspection, value, format("a 64-bit value is computed in {}", name_of(value.type())),
+           "compute in 64 bits from the start: write 1ULL for 1UL, or cast an operand to uint64_t");
+  }
+}
+
+// `size * 1024 * 1024` gives `size`, and multiplies `factor` by the rest.
+const Node& without_constant_factors(const Node& product, long long& factor) {
+  const Node& bare = without_implicit(product);
+  if (!bare.is(CXBinaryOperator_Mul) || factor > INT32_MAX) return bare;
+  for (const Node* side : bare.children) {
+    const auto constant = side->integer_value();
+    if (!constant || *constant <= 0 || *constant > UINT32_MAX) continue;
+    factor *= *constant;
+    return without_constant_factors(side->sibling(), factor);
+  }
+  return bare;
+}
+
+void check_arithmetic(Inspection& inspection, const Node& node) {
+  const auto left = node.children[0]->integer_value();
+  const auto right = node.children[1]->integer_value();
+  if (left && right) {
+    // Unsigned arithmetic wraps without a warning. A mask such as `~0UL << 4` is meant to.
+    long long exact = 0;
+    const bool is_shift = node.is(CXBinaryOperator_Shl);
+    if (*left < 0 || *left > INT32_MAX || (is_shift && (*right < 0 || *right >= 32))) return;
+    if (__builtin_mul_overflow(*left, is_shift ? 1LL << *right : *right, &exact) || exact <= UINT32_MAX)
+      return;
+    report(inspection, node, format("the constant {} does not fit in {}", exact, name_of(node.type())),
+           "write the constant with LL or ULL, and keep it in a 64-bit type");
+    return;
+  }
+  if (!is_long(node.type())) return;
+  long long factor = 1;
+  const Node& other = without_constant_factors(node, factor);
+  // An odd factor is that of a hash, which is meant to wrap.
+  if (factor % 8 != 0) return;
+  const bool is_time = other.is_name() ? is_typedef_of(other.type(), kTimeTypes) : other.callee() == "time";
+  if ((is_time && factor >= kMillisecondsPerSecond) || factor >= kLargeFactor * kMillisecondsPerSecond) {
+    report(inspection, node, format("{} times {} overflows 32 bits", name_of(other.type()), factor),
+           "cast to int64_t before multiplying");
+  }
+}
+
+// A shift whose count comes from a variable or a loop that reaches 32.
+void check_shift_count(Inspection& inspection, const Node& shift) {
+  const Entity* count = shift.children[1]->integer_value() ? nullptr : holder_of(*shift.children[1]);
+  if (!count) return;
+  const auto is_large = [](const Node* source) {
+    return source->integer_value() >= 32 && source->integer_value() < 64;
+  };
+  const auto bounds_loop = [](const Node* use) {
+    const Node& whole = with_implicit(*use);
+    return whole.parent->is(CXBinaryOperator_LT) && whole.parent->parent->kind() == CXCursor_ForStmt &&
+           whole.sibling().integer_value() > 32 && whole.sibling().integer_value() <= 64;
+  };
+  if (std::ranges::none_of(count->sources, is_large) && std::ranges::none_of(count->uses, bounds_loop))
+    return;
+  if (is_under_condition(shift, [&](const Node& condition) {
+        return any_within(condition, [&](const Node& part) { return part.entity == count; });
+      }))
+    return;
+  report(inspection, shift,
+         format("{} is shifted by {}, which reaches 32 or more", name_of(shift.type()), count->name),
+         "shift a uint64_t: write 1ULL for 1UL");
+}
+
+}  // namespace
+
+void check_long_width(Inspection& inspection) {
+  for (const Node& node : inspection.program.nodes()) {
+    if (node.is_explicit_cast() && is_pointer(node.type()) && size_of(node.type()) == 4) {
+      const Node& number = without_casts(node);
+      if (is_wide(number.type()) && large_source(number))
+        report(inspection, node, "a 64-bit number is kept in a pointer",
+               "keep it in a uint64_t, and pass its address");
+    }
+    if (clang_isExpression(node.kind()) == 0 || !is_integer(node.type()) || number_width(node.type()) != 4)
+      continue;
+    const bool is_shift = node.is(CXBinaryOperator_Shl) || node.is(CXBinaryOperator_Shr);
+    // size_t is unsigned int here, so only the other machine tells it from a real one.
+    if (node.is_cast() && is_wide(node.operand()->type())) {
+      if (node.is_implicit() || is_long(node.type())) check_narrowing(inspection, node);
+      continue;
+    }
+    if (node.is(CXBinaryOperator_Mul) || node.is(CXBinaryOperator_Shl)) check_arithmetic(inspection, node);
+    if (is_shift) check_shift_count(inspection, node);
+    if (!node.is_implicit() && is_wide(with_implicit(node).type())) check_widening(inspection, node);
+  }
+}
+
+}  // namespace ldwhy::port

@@ -1,0 +1,266 @@
+// One object seen at two widths, through a pointer cast or a short memcpy.
+
+#include "port/checks/inspection.hpp"
+#include "port/syntax/names.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy::port {
+namespace {
+
+constexpr std::string_view kOutputCalls =
+    "putchar putc fputc putc_unlocked putchar_unlocked printf fprintf sprintf snprintf put sputc operator<< "
+    "push_back";
+
+// On a 32-bit target the order is that of x86, and only widths that agree on the build machine are news.
+void report(Inspection& inspection, const Node& site, const std::string& what, std::string fix,
+            const Nodes& related) {
+  if (inspection.machine.is_big_endian) {
+    inspection.warn_of_order(
+        site, {Cause::ByteOrder,
+               what,
+               {{std::move(fix)}},
+               {format("The first bytes of a number are its low end on x86, and its high end on {}.",
+                       inspection.machine.name)},
+               related});
+  } else {
+    inspection.warn(site, {Cause::TypeWidth,
+                           what,
+                           {{"use a fixed-width type such as int64_t on both sides"}},
+                           {format("The two have one width here, but not on {}.", inspection.machine.name)},
+                           related,
+                           OnHost::Absent});
+  }
+}
+
+std::string sized(CXType type) {
+  return format("{} ({})", name_of(element_of(type)),
+                count_of(static_cast<size_t>(size_of(element_of(type))), "byte"));
+}
+
+// A pointer counts as a number where its own width is in question.
+long long width_of(const Inspection& inspection, CXType type) {
+  return inspection.machine.is_32_bit && is_pointer(type) ? size_of(type) : common_width(type);
+}
+
+bool is_address_of_one(const Node& pointer) {
+  return pointer.is(CXUnaryOperator_AddrOf) && !without_implicit(*pointer.operand()).is_element_access();
+}
+
+// Whether the array is given numbers, or read as numbers, under its own type: otherwise it is only room.
+bool is_used_as_declared(const Entity* holder) {
+  if (!holder) return false;
+  const auto is_indexed = [](const Node* use) {
+    const Node* outer = with_implicit(*use).parent;
+    if (!outer || !outer->is_element_access() || number_width(outer->type()) == 0) return false;
+    const Node& element = with_implicit(*outer);
+    return !element.parent->is(CXUnaryOperator_AddrOf) && element.parent->kind() != CXCursor_UnaryExpr &&
+           !(element.is_assigned() && is_symmetric(element.sibling()));
+  };
+  return std::ranges::any_of(holder->uses, is_indexed) ||
+         std::ranges::any_of(holder->element_sources,
+                             [](const Node* value) { return !is_symmetric(*value); });
+}
+
+// `void* value` beside a type tag is cast to each type in turn, and each cast fits some caller.
+bool is_chosen_by_tag(const Node& cast, const Origins& origins) {
+  const auto is_passed_in = [](const Entity* holder) {
+    return holder->is_parameter() || holder->sources.size() > 1;
+  };
+  return std::ranges::any_of(origins.holders, is_passed_in) &&
+         is_under_condition(cast, [&](const Node& condition) {
+           return !any_within(condition, [&](const Node& part) { return has(origins.holders, part.entity); });
+         });
+}
+
+// Whether what is stored through `pointer`, or read through it, depends on which end it points to.
+bool touches_value(const Inspection& inspection, const Node& pointer) {
+  const Node& whole = with_casts(pointer);
+  if (whole.parent->is_element_access()) {
+    const Node& access = with_implicit(*whole.parent);
+    if (access.is_assigned()) return true;
+    // Even a test for zero differs if it sees the other part.
+    const bool sees_part =
+        size_of(pointee_of(pointer.type())) < size_of(pointee_of(without_casts(pointer).type()));
+    if (sees_part && is_address_of_one(without_casts(pointer)))
+      return inspection.incoming.of_value(pointer).kind != Fate::Converted;
+  }
+  if (whole.receiver && !whole.receiver->is_function()) {
+    const auto has_meaning = [&](const Node* value) { return !inspection.outgoing.has_fixed_bytes(*value); };
+    const Nodes& stored = whole.receiver->element_sources;
+    const bool is_one_object = is_address_of_one(without_casts(pointer));
+    if (is_one_object ? !stored.empty() : std::ranges::any_of(stored, has_meaning)) return true;
+  }
+  return inspection.incoming.of_fields(pointee_of(pointer.type()), inspection.incoming.of_value(pointer))
+             .kind == Fate::Interpreted;
+}
+
+void check_recast(Inspection& inspection, const Node& cast) {
+  const CXType seen = pointee_of(cast.type());
+  const long long seen_width = width_of(inspection, seen);
+  if (seen_width <= 1 && plain(seen).kind != CXType_Bool) return;
+  const Origins origins = origins_of(*cast.operand(), Reach::Callers);
+  if (is_chosen_by_tag(cast, origins)) return;
+  for (const Node* object : origins.objects) {
+    const CXType real = pointee_of(object->type());
+    const long long real_width = width_of(inspection, real);
+    // A struct is often cast to its first member, or to a struct that starts alike.
+    if (real_width <= 1 || real_width == seen_width || (is_record(real) && is_record(seen))) continue;
+    const Node* user = with_casts(cast).parent;
+    const bool is_read_at_once =
+        user->is_element_access() && object->is_within(cast) && !with_implicit(*user).is_assigned();
+    if (!is_address_of_one(*object) && !is_read_at_once && !is_used_as_declared(holder_of(*object))) continue;
+    // What lies past the numbers, or has been a run of bytes in between, is room for something else.
+    const auto is_byte_pointer = [](const Entity* step) { return is_byte(pointee_of(step->type())); };
+    if (!is_address_of_one(*object) && std::ranges::any_of(origins.holders, is_byte_pointer)) continue;
+    const Entity* holder = holder_of(*object);
+    if (holder && user->is_element_access() && is_order_probe(*user, holder->sources)) continue;
+    if (inspection.machine.is_big_endian && !touches_value(inspection, cast)) continue;
+    report(inspection, cast, format("{} is accessed through a pointer to {}", sized(real), sized(seen)),
+           "take the part with a shift, or pass a variable of the right type and assign it afterwards",
+           {object, user->is_element_access() ? user : nullptr});
+  }
+}
+
+void check_reference_cast(Inspection& inspection, const Node& cast) {
+  const CXType real = cast.operand()->type();
+  const long long seen_width = number_width(cast.type());
+  if (seen_width == 0 || number_width(real) <= 1 || seen_width == number_width(real)) return;
+  report(inspection, cast,
+         format("{} is accessed through a reference to {}", sized(real), sized(cast.type())),
+         "convert the value with static_cast, and take any other part with a shift", {});
+}
+
+// `bytes[0] = other[3]`, or any step of a reversal by hand.
+bool is_moved_to_byte(const Node& access) {
+  const Node& whole = with_casts(access);
+  if (whole.parent->callee() == "swap") return true;
+  if (whole.is_assigned()) {
+    const Node& value = without_casts(whole.sibling());
+    return value.is_element_access() && is_byte(value.type());
+  }
+  return false;
+}
+
+void check_byte_access(Inspection& inspection, const Node& access) {
+  const Node& whole = with_casts(access);
+  if (whole.parent->is(CXUnaryOperator_AddrOf)) return;
+  const Origins origins = origins_of(*access.operand(), Reach::Callers);
+  if (origins.objects.empty()) return;
+  const auto is_moved = [](const Entity* holder) {
+    return std::ranges::any_of(holder->sources, [&](const Node* source) {
+      return source->is_step() || source->kind() == CXCursor_CompoundAssignOperator;
+    });
+  };
+  const Node& base = without_casts(*access.operand());
+  const Node* index = access.kind() == CXCursor_ArraySubscriptExpr ? access.children[1]
+                      : base.is(CXBinaryOperator_Add)              ? base.children[1]
+                                                                   : nullptr;
+  // A loop over all the bytes copies, hashes or compares them, unless it prints them.
+  const bool picks_one =
+      (!index || index->integer_value()) && std::ranges::none_of(origins.holders, is_moved);
+  const bool is_printed = whole.argument_index() && is_one_of(whole.parent->callee(), kOutputCalls);
+  const Entity* function = access.function->entity;
+  if ((!picks_one && !is_printed) || is_moved_to_byte(access) || (function && names_swap(function->name)))
+    return;
+  for (const Node* object : origins.objects) {
+    const CXType real = pointee_of(object->type());
+    const Entity* holder = holder_of(*object);
+    if (number_width(element_of(real)) <= 1 || !holder || is_order_probe(access, holder->sources)) continue;
+    if (!is_address_of_one(*object) && !is_used_as_declared(holder)) continue;
+    const bool matters = whole.is_assigned()
+                             ? inspection.incoming.of_object(*object, real).kind == Fate::Interpreted
+                             : inspection.outgoing.native_object(*object, real).has_value();
+    if (!matters || inspection.tests.governs(*object)) continue;
+    report(inspection, object->function == access.function ? access : *object,
+           format("single bytes of {} are accessed by their place in memory", sized(real)),
+           "take each byte with a shift, as in (value >> 8) & 0xff", {object, &access});
+  }
+}
+
+// What was put into the start of a wider slot may be taken from there again.
+bool has_opposite(const Inspection& inspection, const Copy& copy, CXType to, CXType from) {
+  const auto is_same = [](const Node& pointer, CXType type) {
+    return clang_equalTypes(clang_getUnqualifiedType(plain(pointee_of(without_casts(pointer).type()))),
+                            clang_getUnqualifiedType(plain(type))) != 0;
+  };
+  return std::ranges::any_of(inspection.buffers.copies(), [&](const Copy& other) {
+    return other.size == copy.size && is_same(*other.to, from) && is_same(*other.from, to);
+  });
+}
+
+// One byte that is copied on its own is a small number, and not a buffer.
+Nodes objects_at(const Node& pointer, const Copy& copy) {
+  const Node& bare = without_casts(pointer);
+  if (copy.size == 1 && is_address_of_one(bare) && is_byte(pointee_of(bare.type()))) return {&bare};
+  return origins_of(pointer, Reach::Function).objects;
+}
+
+void check_short_copy(Inspection& inspection, const Copy& copy) {
+  const Nodes targets = objects_at(*copy.to, copy);
+  const Nodes sources = objects_at(*copy.from, copy);
+  if (targets.size() != 1 || sources.size() != 1) return;
+  const CXType to = pointee_of(targets[0]->type());
+  const CXType from = pointee_of(sources[0]->type());
+  const long long to_width = width_of(inspection, to);
+  const long long from_width = width_of(inspection, from);
+  if (to_width == 0 || from_width == 0 || (is_record(element_of(to)) && is_record(element_of(from)))) return;
+  // A struct may be kept in an array of words that is only room for it.
+  const Node& words = is_record(to) ? *sources[0] : *targets[0];
+  if ((is_record(to) || is_record(from)) && !is_address_of_one(words) &&
+      !is_used_as_declared(holder_of(words)))
+    return;
+  if (std::min(to_width, from_width) == 1 && copy.size != 1) return;
+  const bool is_partial =
+      copy.size && *copy.size > 0 && (*copy.size % to_width != 0 || *copy.size % from_width != 0);
+  if (to_width == from_width && !is_partial) return;
+  if (inspection.machine.is_big_endian) {
+    // Even a test for zero differs if it sees the other part.
+    const Fate::Kind fate = inspection.incoming.of_object(*targets[0], to).kind;
+    if (fate == Fate::Converted || (fate == Fate::Carried && to_width > from_width)) return;
+    if (!inspection.outgoing.native_object(*sources[0], from)) return;
+    const Entity* slot = holder_of(to_width > from_width ? *targets[0] : *sources[0]);
+    const auto is_computed = [](const Node* value) {
+      return !is_symmetric(*value) && !value->argument_index();
+    };
+    if (slot && has_opposite(inspection, copy, to, from) && std::ranges::none_of(slot->sources, is_computed))
+      return;
+  }
+  report(inspection, *copy.call,
+         format("{} copies {}from {} into {}", copy.call->callee(),
+                copy.size ? count_of(static_cast<size_t>(*copy.size), "byte") + " " : "", sized(from),
+                sized(to)),
+         "copy between types of one width, then widen, narrow or shift the value", {});
+}
+
+}  // namespace
+
+void check_punning(Inspection& inspection) {
+  for (const Node& node : inspection.program.nodes()) {
+    if (!node.parent || node.parent->kind() == CXCursor_UnaryExpr) continue;
+    if (node.is_cast() && is_pointer(node.type()) && node.operand() && is_pointer(node.operand()->type())) {
+      const bool converts = clang_equalTypes(plain(node.type()), plain(node.operand()->type())) == 0;
+      if (converts) check_recast(inspection, node);
+    } else if (node.is_explicit_cast() && number_width(node.type()) > 0 && !node.operand()->is_implicit()) {
+      // A cast of a value reads its operand first, which shows as an implicit conversion.
+      const bool names_object = node.operand()->is_name() || node.operand()->is_element_access();
+      const Entity* named = node.operand()->entity;
+      const bool is_constant = named && named->cursor.kind == CXCursor_EnumConstantDecl;
+      const auto [begin, end] = node.extent();
+      const auto is_ampersand = [](const Token& token) { return token.text == "&"; };
+      if (names_object && !is_constant &&
+          std::ranges::any_of(inspection.program.unit()
+                                  .text(node.place().file)
+                                  .between(begin, std::min(end, node.operand()->extent().first)),
+                              is_ampersand)) {
+        check_reference_cast(inspection, node);
+      }
+    } else if (inspection.machine.is_big_endian && !node.is_call() && node.is_element_access() &&
+               is_byte(node.type())) {
+      check_byte_access(inspection, node);
+    }
+  }
+  for (const Copy& copy : inspection.buffers.copies()) check_short_copy(inspection, copy);
+}
+
+}  // namespace ldwhy::port

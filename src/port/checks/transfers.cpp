@@ -1,0 +1,96 @@
+// Numbers and structs that go raw to or from files, streams and sockets.
+
+#include "port/checks/inspection.hpp"
+#include "port/syntax/names.hpp"
+#include "support/format.hpp"
+
+namespace ldwhy::port {
+namespace {
+
+// What the kernel of the same machine writes or reads, and ELF files, which come in its order.
+bool is_native_by_design(CXType type) {
+  return is_declared_by_system(element_of(type)) &&
+         (has_part(name_of(element_of(type)), "event siginfo nlmsg sockaddr utmp elf32 elf64 ethhdr iphdr") ||
+          has_word(name_of(element_of(type)), "tcphdr udphdr icmphdr in in6"));
+}
+
+// `header + 1` and `(char*)header + size` point past a struct, to what follows it.
+bool points_past(const Node& object, CXType type) {
+  const Node* outer = with_casts(object).parent;
+  const bool steps_over = object.is(CXBinaryOperator_Add) && object.children[1]->integer_value() == 1;
+  return is_record(type) &&
+         (steps_over || (outer && outer->is(CXBinaryOperator_Add) && !outer->children[1]->is_cast() &&
+                         outer->children[1]->kind() == CXCursor_UnaryExpr));
+}
+
+// `const size_t* words = buffer`, to step through bytes faster.
+bool is_view_of_bytes(const Node& pointer, int depth = 0) {
+  const Entity* holder = holder_of(pointer);
+  if (!holder || !holder->is_local() || !is_pointer(holder->type()) || depth == 3) return false;
+  return std::ranges::any_of(holder->sources, [&](const Node* source) {
+    const Node& bare = without_casts(*source);
+    return points_to_object(bare) ? is_view_of_bytes(bare, depth + 1) : holder_of(bare) != nullptr;
+  });
+}
+
+// A wrapper such as `write_all(const void*)` may convert, or be used only where that is right.
+bool is_handled_on_the_way(const Inspection& inspection, const Transfer& transfer, const Origins& origins) {
+  const auto is_governed = [&](const Node* use) { return inspection.tests.governs(*use); };
+  return inspection.tests.governs(*transfer.call) ||
+         std::ranges::any_of(origins.holders, [&](const Entity* holder) {
+           return inspection.tests.mentions(*holder) || std::ranges::any_of(holder->uses, is_governed);
+         });
+}
+
+void check_order(Inspection& inspection, const Transfer& transfer, const Node& object, CXType type) {
+  Warning warning{Cause::ByteOrder, "", {conversion_fix(type, transfer.direction)}};
+  const Entity* field = nullptr;
+  const bool is_wrapped = object.function != transfer.call->function;
+  if (transfer.direction == Direction::Out) {
+    const auto native = inspection.outgoing.native_object(object, type);
+    if (!native) return;
+    field = native->field;
+    warning.message = format("{} is written in the machine's own byte order", name_of(type));
+    warning.evidence = {format("Its bytes go to {}; {} writes them in the opposite order to x86.",
+                               transfer.name, inspection.machine.name)};
+    if (field || (native->set_at && native->set_at->argument_index())) warning.related = {native->set_at};
+  } else {
+    const Fate fate = inspection.incoming.of_object(object, type);
+    if (fate.kind != Fate::Interpreted) return;
+    field = fate.field;
+    warning.message = format("{} is read in the machine's own byte order", name_of(type));
+    warning.evidence = {format("Its bytes come from {}; {} takes them in the opposite order to x86.",
+                               transfer.name, inspection.machine.name)};
+    warning.related = {fate.at};
+  }
+  if (field) warning.evidence.push_back(format("The field {} passes through no conversion.", field->name));
+  if (is_wrapped || object.place().line != transfer.call->place().line)
+    warning.related.push_back(transfer.call);
+  if (clang_getCursorLanguage(transfer.call->entity ? transfer.call->entity->cursor : object.cursor) ==
+      CXLanguage_CPlusPlus) {
+    warning.fixes.push_back(
+        {"use ldwhy::wire::write and read of <ldwhy/wire.hpp>, whose bytes are the same everywhere"});
+  }
+  inspection.warn_of_order(object, std::move(warning));
+}
+
+}  // namespace
+
+void check_transfers(Inspection& inspection) {
+  for (const Transfer& transfer : inspection.buffers.transfers()) {
+    const Origins origins = origins_of(*transfer.buffer, Reach::Callers);
+    if (origins.objects.empty() || is_dead(*transfer.call)) continue;
+    const bool checks_order =
+        inspection.machine.is_big_endian && !is_handled_on_the_way(inspection, transfer, origins);
+    for (const Node* object : origins.objects) {
+      const CXType type = pointee_of(object->type());
+      if (is_native_by_design(type) || points_past(*object, type)) continue;
+      if (checks_order && depends_on_order(type)) check_order(inspection, transfer, *object, type);
+      if (!is_record(type) && is_view_of_bytes(*object)) continue;
+      inspection.compare_layout(*object, type, transfer.direction == Direction::Out ? "written" : "read",
+                                {transfer.call});
+    }
+  }
+}
+
+}  // namespace ldwhy::port

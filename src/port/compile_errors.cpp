@@ -1,0 +1,208 @@
+#include "port/compile_errors.hpp"
+
+#include <set>
+
+#include "port/macro_difference.hpp"
+#include "port/syntax/names.hpp"
+#include "port/x86_only.hpp"
+#include "report/summary.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy::port {
+namespace {
+
+constexpr size_t kMostMacrosNamed = 3;
+
+// Messages name types, which may be spelled differently for the two machines; places do not change.
+std::string identity_of(const Diagnostic& error) {
+  std::string identity = place_of(error.place.location());
+  for (const Place& frame : error.instantiations) {
+    if (!frame.is_system) identity += " " + place_of(frame.location());
+  }
+  return identity;
+}
+
+// Whether `name` is one of the template arguments, or all, of a type that `message` quotes.
+bool names_type(std::string_view message, std::string_view name) {
+  for (size_t at = message.find(name); at != std::string_view::npos; at = message.find(name, at + 1)) {
+    const size_t end = at + name.size();
+    if (at > 0 && end < message.size() && has(std::string_view("< "), message[at - 1]) &&
+        has(std::string_view(">,"), message[end]))
+      return true;
+  }
+  return false;
+}
+
+// The type that the template was instantiated with; an enum before any other.
+std::optional<CXType> culprit_type(const Diagnostic& error, const Program& program) {
+  std::optional<CXType> found;
+  if (!contains(error.message, "<")) return found;
+  for (const CXCursor& declaration : program.types()) {
+    const bool is_enum = declaration.kind == CXCursor_EnumDecl;
+    if (!is_enum && (found || clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)) != 0))
+      continue;
+    const CXType type = clang_getCursorType(declaration);
+    if (!names_type(error.message, text_of(clang_getTypeSpelling(type)))) continue;
+    found = type;
+    if (is_enum) break;
+  }
+  return found;
+}
+
+// The compiler instantiates a template once, and so complains of the first call only.
+std::vector<Location> other_calls(const Place& first, const Program& program,
+                                  const std::optional<CXType>& type) {
+  std::vector<Location> locations;
+  if (!type) return locations;
+  const std::string name = text_of(clang_getTypeSpelling(*type));
+  for (const Node& node : program.nodes()) {
+    if (!node.is_call() || !node.entity ||
+        clang_Cursor_isNull(clang_getSpecializedCursorTemplate(node.entity->cursor)) != 0)
+      continue;
+    const Place place = node.place();
+    if (place.file != first.file || place.line != first.line || node.entity->name.starts_with("operator"))
+      continue;
+    if (!contains(text_of(clang_getTypeSpelling(plain(node.entity->type()))), name)) continue;
+    for (const Node* call : node.entity->uses) add_once(locations, call->place().location());
+  }
+  return locations;
+}
+
+// The header declares them even as it refuses the target, so their calls raise no error.
+void add_intrinsic_calls(Finding& finding, const Program& program) {
+  for (const Node& node : program.nodes()) {
+    if (node.callee().starts_with('_') &&
+        is_x86_header(Place::of(clang_getCursorLocation(node.entity->cursor)).path())) {
+      add_once(finding.locations, node.place().location());
+    }
+  }
+}
+
+std::string sentence_for(const MacroDifference& macro, const Machine& machine) {
+  const std::string values = format("is {} here and {} on {}", macro.here, macro.there, machine.name);
+  if (macro.origin == macro.name) return format("{} {}.", macro.name, values);
+  return format("{} differs between the two: it depends on {}, which {}.", macro.name, macro.origin, values);
+}
+
+// The narrowest cause that the error shows.
+Cause cause_of(const Diagnostic& error, const std::vector<MacroDifference>& macros, const Machine& machine) {
+  const std::string& message = error.message;
+  const auto is_x86 = [](const MacroDifference& macro) {
+    return names_x86_macro(macro.origin) && macro.there == "undefined";
+  };
+  if (!machine.is_x86 && !macros.empty() && std::ranges::all_of(macros, is_x86)) return Cause::X86Only;
+  if (error.option == "-Wc++11-narrowing" && message.ends_with("'char'")) return Cause::CharSignedness;
+  const bool is_of_size = contains(message, "sizeof(") || contains(message, "__int128") ||
+                          contains(message, "__uint128") || contains(message, "width of bit-field") ||
+                          error.option == "-Wc++11-narrowing";
+  return is_of_size ? Cause::TypeWidth : Cause::TargetCompileError;
+}
+
+std::vector<Fix> cures_for(const Finding& finding, const std::optional<CXType>& type,
+                           const std::vector<MacroDifference>& macros, const Machine& machine) {
+  const bool is_of_order = std::ranges::any_of(
+      macros, [](const MacroDifference& macro) { return names_byte_order(macro.origin); });
+  if (type && plain(*type).kind == CXType_Enum) {
+    const std::string integer = name_of(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(*type)));
+    return {{format(
+        "write the enum's underlying integer, static_cast<{0}>(value), and read one {0} and cast it back; "
+        "the bytes on x86 stay the same",
+        integer)}};
+  }
+  if (type && is_of_order)
+    return {{format("write and read the fields of {} one by one, or give it a serializer of its own",
+                    name_of(*type))}};
+  if (finding.cause == Cause::CharSignedness)
+    return {{"use signed char or int8_t for values that can be negative"}};
+  if (finding.cause == Cause::TypeWidth)
+    return {{"use fixed-width types such as int64_t, and keep what needs a wider one under an #if"}};
+  if (is_of_order)
+    return {
+        {"write the big-endian branch: store numbers one by one, and convert each with htole32 or its like"}};
+  if (!macros.empty())
+    return {
+        {format("write the branch for {}, where {} is {}", machine.name, macros[0].origin, macros[0].there)}};
+  return {{format("use what {} has too, or keep this code from it with an #if", machine.name)}};
+}
+
+Finding describe(const Diagnostic& error, const Program& target, const Unit& host, const Machine& machine) {
+  std::vector<Place> places{error.place};
+  append(places, error.instantiations);
+  std::vector<MacroDifference> macros = macros_that_differ(places, target.unit(), host);
+  const std::vector<std::string_view> quoted = split(error.message, "'");
+  if (macros.empty() && quoted.size() > 2 && has_part(quoted[0], "undeclared unknown member")) {
+    macros = macros_that_hide(quoted[1], target.unit(), host);
+  }
+  const std::optional<CXType> type = culprit_type(error, target);
+  Finding finding{
+      .cause = cause_of(error, macros, machine),
+      .message = type ? format("a template cannot take {} on {}", name_of(*type), machine.name)
+                      : format("only on {}: {}", machine.name, error.message),
+      .root = format("{} {}", place_of(error.place.location()), type ? name_of(*type) : error.message)};
+  // The user's own line first: the outermost of the chain.
+  std::ranges::reverse(places);
+  for (const Place& place : places) {
+    if (!place.is_system) add_once(finding.locations, place.location());
+  }
+  const auto own = std::ranges::find(places, false, &Place::is_system);
+  if (own != places.end() && !error.instantiations.empty()) {
+    for (const Location& call : other_calls(*own, target, type)) add_once(finding.locations, call);
+  }
+  if (finding.locations.empty()) {
+    const auto inclusion = std::ranges::find(target.unit().inclusions(), error.place.file, &Inclusion::file);
+    for (const Place& line :
+         inclusion == target.unit().inclusions().end() ? std::vector<Place>() : inclusion->through) {
+      if (!line.is_system) add_once(finding.locations, line.location());
+    }
+  }
+  add_once(finding.locations, error.place.location());
+  finding.object = finding.locations[0].file;
+  if (type)
+    finding.evidence.push_back(format("{} says: {}", place_of(error.place.location()), error.message));
+  for (size_t i = 0; i < std::min(macros.size(), kMostMacrosNamed); ++i)
+    finding.evidence.push_back(sentence_for(macros[i], machine));
+  finding.fixes = cures_for(finding, type, macros, machine);
+  return finding;
+}
+
+}  // namespace
+
+bool stops_build(const Diagnostic& diagnostic, const Unit& unit) {
+  if (diagnostic.option == "-Wimplicit-function-declaration") return true;
+  if (diagnostic.option == "-Wunknown-pragmas")
+    return !diagnostic.place.is_system && is_about_x86(diagnostic, unit);
+  if (diagnostic.option == "-Wc++11-narrowing")
+    return diagnostic.message.starts_with("constant expression") ||
+           diagnostic.message.starts_with("case value");
+  return diagnostic.is_error && diagnostic.option.empty();
+}
+
+std::vector<Finding> target_only_errors(const Program& target, const Unit& host, const Machine& machine) {
+  std::set<std::string> known;
+  for (const Diagnostic& diagnostic : host.diagnostics()) {
+    if (stops_build(diagnostic, host)) known.insert(identity_of(diagnostic));
+  }
+  std::vector<const Diagnostic*> of_x86;
+  std::vector<const Diagnostic*> others;
+  for (const Diagnostic& diagnostic : target.unit().diagnostics()) {
+    if (!stops_build(diagnostic, target.unit()) || known.contains(identity_of(diagnostic))) continue;
+    (!machine.is_x86 && is_about_x86(diagnostic, target.unit()) ? of_x86 : others).push_back(&diagnostic);
+  }
+  std::vector<Finding> findings = describe_x86_errors(of_x86, target.unit(), machine);
+  // Once a header is missing, or an #error has fired, what follows is most often its consequence.
+  bool is_derailed = !x86_inclusions(target.unit(), machine).empty();
+  if (is_derailed) add_intrinsic_calls(findings[0], target);
+  for (const Diagnostic* error : of_x86) known.insert(identity_of(*error));
+  for (const Diagnostic* error : others) {
+    const bool may_follow = error->instantiations.empty() && !error->message.starts_with("static assertion");
+    if ((is_derailed && may_follow) || !known.insert(identity_of(*error)).second) continue;
+    findings.push_back(describe(*error, target, host, machine));
+    const Tokens line = target.unit().text(error->place.file).rest_of_line(error->place.offset);
+    is_derailed = is_derailed || error->message.ends_with("file not found") ||
+                  (!line.empty() && line[0].text == "error");
+  }
+  return findings;
+}
+
+}  // namespace ldwhy::port

@@ -1,0 +1,111 @@
+#include "port/examiner.hpp"
+
+#include "files/disk_tree.hpp"
+#include "port/checks/inspection.hpp"
+#include "port/compile_errors.hpp"
+#include "port/x86_only.hpp"
+#include "report/summary.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy::port {
+namespace {
+
+// A correction can bring another header into play.
+constexpr int kMostParses = 4;
+
+bool is_same_fact(const MachineFact& one, const MachineFact& other) {
+  return one.name == other.name && one.path == other.path;
+}
+
+std::string first_error_of(const Unit& unit) {
+  const auto is_error = [&](const Diagnostic& diagnostic) {
+    return diagnostic.is_error && stops_build(diagnostic, unit);
+  };
+  const auto error = std::ranges::find_if(unit.diagnostics(), is_error);
+  if (error == unit.diagnostics().end()) return "";
+  return format("clang cannot parse it for this machine either: {}: {}", place_of(error->place.location()),
+                error->message);
+}
+
+}  // namespace
+
+std::unique_ptr<Unit> Examiner::parse_for_target(const Compilation& compilation, const Flags& flags,
+                                                 std::vector<MachineFact>& facts) {
+  std::vector<std::string> words = toolchain_.target_flags(flags);
+  for (int parses = 1;; ++parses) {
+    std::unique_lock lock(mutex_);
+    const Overlay overlay = overlay_;
+    lock.unlock();
+    auto unit = std::make_unique<Unit>(compilation.path, words, overlay);
+    const Overlay stand_ins = toolchain_.stand_ins(*unit);
+    std::vector<MachineFact> found = find_machine_facts(*unit, machine_, flags.common);
+    const DiskTree disk;
+    for (MachineFact& fact : found) fact.path = fact.path.empty() ? "" : disk.canonical(fact.path);
+    lock.lock();
+    overlay_.insert(stand_ins.begin(), stand_ins.end());
+    for (const MachineFact& fact : found) {
+      std::vector<MachineFact>& known = fact.path.empty() ? facts : header_facts_;
+      if (std::ranges::any_of(known, [&](const MachineFact& other) { return is_same_fact(fact, other); }))
+        continue;
+      known.push_back(fact);
+      if (fact.path.empty()) {
+        append(words, corrected_flags(fact));
+      } else {
+        std::string& content = overlay_.try_emplace(fact.path, disk.read(fact.path)->bytes).first->second;
+        content = corrected_header(content, fact);
+      }
+    }
+    if ((!found.empty() || !stand_ins.empty()) && parses < kMostParses) continue;
+    for (const MachineFact& fact : header_facts_) {
+      if (is_used_in(fact, *unit)) facts.push_back(fact);
+    }
+    return unit;
+  }
+}
+
+void Examiner::add_notes(const Unit& unit, Examination& examination) const {
+  for (const Inclusion& header : unit.inclusions()) {
+    if (!Toolchain::is_borrowed(header.path) || is_x86_header(header.path)) continue;
+    examination.findings.push_back(
+        {.severity = Severity::Note,
+         .cause = Cause::Assumption,
+         .message = format("where {} lacks a library's headers, the build machine's stand in", machine_.name),
+         .locations = {{header.path}},
+         .root = "borrowed headers"});
+    return;
+  }
+}
+
+Examination Examiner::examine(const Compilation& compilation, const Flags& flags) {
+  Examination examination;
+  if (!flags.x86.empty())
+    examination.findings.push_back(describe_x86_flags(flags.x86, compilation, machine_));
+  std::vector<MachineFact> facts;
+  const std::unique_ptr<Unit> target = parse_for_target(compilation, flags, facts);
+  for (const MachineFact& fact : facts) {
+    // The target's own package of that library brings the right one.
+    if (!Toolchain::is_borrowed(fact.path)) examination.findings.push_back(describe(fact, machine_));
+  }
+  add_notes(*target, examination);
+
+  const Program program(*target);
+  const std::vector<Suspicion> suspicions = inspect(program, machine_);
+  const auto needs_host = [](const Suspicion& suspicion) { return suspicion.needs != OnHost::Anything; };
+  const auto is_error = [&](const Diagnostic& diagnostic) { return stops_build(diagnostic, *target); };
+  const bool compares = std::ranges::any_of(suspicions, needs_host);
+  std::vector<Suspicion> on_host;
+  // Most files give no reason for a second parse.
+  if (compares || std::ranges::any_of(target->diagnostics(), is_error) ||
+      !x86_inclusions(*target, machine_).empty()) {
+    const Unit host(compilation.path, Toolchain::host_flags(flags), toolchain_.host_extras());
+    examination.problem = first_error_of(host);
+    append(examination.findings, target_only_errors(program, host, machine_));
+    if (compares) on_host = inspect(Program(host), machine_);
+  }
+  append(examination.findings, confirmed(suspicions, on_host));
+  return examination;
+}
+
+}  // namespace ldwhy::port

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "port/compilations.hpp"
+#include "port/machine.hpp"
+
+namespace ldwhy::port {
+
+enum class Language : uint8_t { C, Cxx, Assembly, Other };
+
+// A compile command in terms that clang accepts for any machine.
+struct Flags {
+  Language language = Language::Other;
+  std::vector<std::string> common{};
+  std::vector<std::string> host_only{};
+  std::vector<std::string> x86{};  // Those that the target's compiler would refuse.
+};
+
+// Keeps only what changes how the source is read, so that no flag of GCC's can trouble clang.
+Flags translate_flags(const Compilation& compilation, const Machine& machine);
+
+}  // namespace ldwhy::port

@@ -1,0 +1,229 @@
+#include "port/flow/incoming.hpp"
+
+#include "port/flow/origins.hpp"
+#include "port/syntax/names.hpp"
+
+namespace ldwhy::port {
+namespace {
+
+constexpr int kDeepestSearch = 4;
+
+// Within one variable a conversion settles the matter; among callers each one must convert.
+void keep_stronger(Fate& fate, const Fate& other, Fate::Kind strongest) {
+  if (fate.kind != strongest && (other.kind == strongest || fate.kind == Fate::Carried)) fate = other;
+}
+
+bool passes_value_on(const Node& outer, const Node& inner) {
+  if (outer.is_element_access()) return outer.operand() == &inner;
+  if (outer.kind() == CXCursor_MemberRefExpr) return outer.entity && outer.entity->is_function();
+  if (outer.kind() == CXCursor_ConditionalOperator) return outer.condition() != &inner;
+  if (outer.is_call() && outer.object && &inner == outer.children[0]) return outer.is_element_access();
+  const bool moves_pointer =
+      outer.is(CXBinaryOperator_Add) || outer.is(CXBinaryOperator_Sub) || outer.is_step();
+  return outer.is_cast() || outer.is(CXUnaryOperator_AddrOf) || outer.is(CXUnaryOperator_Not) ||
+         (moves_pointer && is_pointer(inner.type()) && is_pointer(outer.type()));
+}
+
+bool is_accessor_of(const Node& call, const Node& callee) {
+  return call.is_element_access() && call.is_call() && call.children[0] == &callee;
+}
+
+bool is_word_load(const Node& node) {
+  if (!node.is_element_access() || node.is_call()) return false;
+  const Node& pointer = without_implicit(*node.operand());
+  return pointer.is_explicit_cast() && !points_to_object(without_casts(pointer));
+}
+
+}  // namespace
+
+bool is_symmetric(const Node& value) {
+  const auto constant = value.integer_value();
+  if (!constant) return false;
+  const auto bits = static_cast<unsigned long long>(*constant);
+  for (long long byte = 1; byte < number_width(value.type()); ++byte) {
+    if ((bits >> 8 * byte & 0xff) != (bits & 0xff)) return false;
+  }
+  return true;
+}
+
+bool has_fixed_order(CXType type) {
+  return is_typedef_of(type, "in_addr_t in_port_t __be16 __be32 __be64 __le16 __le32 __le64 __sum16");
+}
+
+bool Incoming::is_filled_raw(const Entity& entity) const {
+  return std::ranges::any_of(entity.uses, [](const Node* use) {
+    const Node* inner = use;
+    while (inner->parent &&
+           (passes_value_on(*inner->parent, *inner) || is_accessor_of(*inner->parent, *inner)))
+      inner = inner->parent;
+    if (!inner->parent) return false;
+    if (const auto transfer = as_transfer(*inner->parent)) {
+      return transfer->buffer == inner && transfer->direction == Direction::In;
+    }
+    const auto copy = as_copy(*inner->parent);
+    return copy && copy->to == inner && origins_of(*copy->from, Reach::Function).objects.empty();
+  });
+}
+
+bool Incoming::is_raw(const Node& value, int depth) const {
+  const Node& bare = without_casts(value);
+  if (is_word_load(bare)) return true;
+  if (depth == kDeepestSearch) return false;
+  const auto is_raw_too = [&](const Node* inner) { return is_raw(*inner, depth + 1); };
+  if (bare.is(CXBinaryOperator_Xor) || bare.kind() == CXCursor_ConditionalOperator) {
+    return std::ranges::any_of(bare.children, is_raw_too);
+  }
+  const Entity* entity = bare.is_call() && !bare.is_element_access() ? bare.entity : holder_of(bare);
+  if (!entity) return false;
+  const auto is_cast_bytes = [](const Node* source) {
+    return is_pointer(source->type()) && points_to_object(*source) &&
+           !points_to_object(without_casts(*source));
+  };
+  return is_filled_raw(*entity) || std::ranges::any_of(entity->sources, is_raw_too) ||
+         (bare.is_element_access() && std::ranges::any_of(entity->sources, is_cast_bytes));
+}
+
+bool Incoming::ignores_order(const Node& other) const {
+  const Node& bare = without_casts(other);
+  return is_symmetric(other) || is_symmetric(bare) || is_raw(other) || names_conversion(bare.callee()) ||
+         has_fixed_order(bare.type()) || tests_.governs(other);
+}
+
+Fate Incoming::of_argument(const Node& argument) const {
+  const Node& call = *argument.parent;
+  const std::string_view name = call.callee();
+  if (names_conversion(name)) return {Fate::Converted, &call};
+  if (argument.receiver) return of_entity(*argument.receiver);
+  // The body of such a swap may well hold the test.
+  if (names_swap(name) && !call.entity->is_system() && !name.starts_with("__"))
+    return {Fate::Converted, &call};
+  // `std::transform(first, last, first, ntohl)`
+  const auto converts = [](const Node& node) {
+    return node.kind() == CXCursor_DeclRefExpr && node.entity && node.entity->is_function() &&
+           (names_conversion(node.entity->name) || node.entity->name.starts_with("__bswap"));
+  };
+  if (is_one_of(name, "transform for_each") && any_within(call, converts)) return {Fate::Converted, &call};
+  if (const auto copy = as_copy(call);
+      copy && copy->from == &argument && points_to_object(without_casts(*copy->to))) {
+    const Entity* holder = holder_of(*copy->to);
+    return holder ? of_entity(*holder) : Fate{};
+  }
+  if (as_transfer(call) || as_copy(call) || is_one_of(name, "memcmp memset free")) {
+    return is_integer(argument.type()) ? Fate{Fate::Interpreted, &argument} : Fate{};
+  }
+  return {Fate::Interpreted, &argument};
+}
+
+// Nothing if the parent's value is as raw as the operand's.
+std::optional<Fate> Incoming::of_operand(const Node& operand) const {
+  const Node& outer = *operand.parent;
+  const Fate interpreted{Fate::Interpreted, &operand};
+  if (outer.is_cast() && is_integer(outer.type()) &&
+      number_width(outer.type()) < number_width(operand.type())) {
+    // One byte of it, as in `(uint8_t)word`; but `ntohs(word)` narrows too.
+    const Node& whole = with_casts(outer);
+    return whole.argument_index() && names_conversion(whole.parent->callee()) ? Fate{Fate::Converted, &whole}
+                                                                              : interpreted;
+  }
+  if (passes_value_on(outer, operand) || is_accessor_of(outer, operand)) return std::nullopt;
+  if (operand.argument_index()) return of_argument(operand);
+  if (outer.is(CXBinaryOperator_EQ) || outer.is(CXBinaryOperator_NE)) {
+    return is_pointer(operand.type()) || ignores_order(operand.sibling()) ? Fate{} : interpreted;
+  }
+  const CXBinaryOperatorKind operation = outer.binary_operator();
+  if (operation >= CXBinaryOperator_And && operation <= CXBinaryOperator_Or) {
+    const bool is_bytewise = ignores_order(operand.sibling()) ||
+                             (operation == CXBinaryOperator_Xor && !operand.sibling().integer_value());
+    return is_bytewise ? std::nullopt : std::optional(interpreted);
+  }
+  if (operation >= CXBinaryOperator_AndAssign && operation <= CXBinaryOperator_OrAssign) {
+    if (outer.children[0] == &operand) return ignores_order(operand.sibling()) ? Fate{} : interpreted;
+    return outer.receiver ? of_entity(*outer.receiver) : Fate{};
+  }
+  const bool is_truth = outer.is(CXUnaryOperator_LNot) || operation == CXBinaryOperator_LAnd ||
+                        operation == CXBinaryOperator_LOr;
+  const bool is_computed = clang_isExpression(outer.kind()) != 0 && !is_truth && !operand.is_assigned() &&
+                           number_width(operand.type()) > 0 && outer.kind() != CXCursor_UnaryExpr &&
+                           outer.kind() != CXCursor_ConditionalOperator;
+  const bool escapes = outer.kind() == CXCursor_ReturnStmt || outer.kind() == CXCursor_SwitchStmt;
+  return is_computed || escapes ? interpreted : Fate{};
+}
+
+Fate Incoming::of_value(const Node& value) const {
+  if (tests_.governs(value) || tests_.is_conditional_swap(value)) return {Fate::Converted, &value};
+  bool is_viewed_as_bytes = false;
+  Fate fate;
+  for (const Node* node = &value; node->parent; node = node->parent) {
+    is_viewed_as_bytes = is_viewed_as_bytes || is_byte(pointee_of(node->type()));
+    if (has_fixed_order(node->type())) return {Fate::Converted, node};
+    if (node->receiver && !node->argument_index() && !node->is_step() &&
+        node->kind() != CXCursor_CompoundAssignOperator) {
+      // Stored into bytes again.
+      if (node->parent->is(CXBinaryOperator_Assign) && is_word_load(without_implicit(node->sibling())))
+        return {};
+      fate = of_entity(*node->receiver);
+      break;
+    }
+    if (const auto settled = of_operand(*node)) {
+      fate = *settled;
+      break;
+    }
+  }
+  return is_viewed_as_bytes && fate.kind == Fate::Interpreted ? Fate{} : fate;
+}
+
+Fate Incoming::of_entity(const Entity& entity) const {
+  const auto [entry, is_new] = fates_.try_emplace(&entity);
+  Fate& remembered = entry->second;
+  if (!is_new) return remembered;
+  if (has_fixed_order(entity.type()) || (!entity.is_function() && tests_.mentions(entity))) {
+    return remembered = {Fate::Converted};
+  }
+  Fate fate;
+  for (const Node* use : entity.uses) {
+    keep_stronger(fate, of_value(*use), entity.is_function() ? Fate::Interpreted : Fate::Converted);
+  }
+  // What other files can see is taken to be used there.
+  const bool is_exported =
+      entity.is_function() && entity.uses.empty() &&
+      clang_getCursorLinkage(entity.cursor) == CXLinkage_External &&
+      clang_Location_isFromMainFile(clang_getCursorLocation(entity.definition->cursor)) != 0;
+  if (is_exported) fate = {Fate::Interpreted};
+  return remembered = fate;
+}
+
+// What a pointer or reference is filled with is used by whoever supplied it.
+Fate Incoming::of_storage(const Entity& entity, int depth) const {
+  Fate fate = of_entity(entity);
+  if (fate.kind == Fate::Converted || depth == kDeepestSearch) return fate;
+  const bool is_shared =
+      !entity.is_local() && (!entity.is_parameter() || (entity.is_indirect() && entity.sources.empty()));
+  if (is_shared && fate.kind == Fate::Carried) return {Fate::Interpreted};
+  if (!entity.is_indirect()) return fate;
+  Fate of_owners;
+  for (const Node* source : entity.sources) {
+    const Entity* owner = holder_of(*source);
+    if (owner && owner != &entity) keep_stronger(of_owners, of_storage(*owner, depth + 1), Fate::Interpreted);
+  }
+  return of_owners.kind == Fate::Carried ? fate : of_owners;
+}
+
+Fate Incoming::of_fields(CXType type, Fate whole) const {
+  if (!is_record(element_of(type)) || whole.kind == Fate::Converted) return whole;
+  for (const Leaf& leaf : leaves_of(type)) {
+    const Entity* field = leaf.depends_on_order() ? program_.find(leaf.field) : nullptr;
+    if (!field) continue;
+    const Fate fate = of_entity(*field);
+    if (fate.kind == Fate::Interpreted) return {fate.kind, fate.at, field};
+    if (fate.kind == Fate::Converted) whole = fate;
+  }
+  return whole;
+}
+
+Fate Incoming::of_object(const Node& pointer, CXType type) const {
+  if (has_fixed_order(element_of(type))) return {Fate::Converted};
+  const Entity* holder = holder_of(pointer);
+  return of_fields(type, holder ? of_storage(*holder, 0) : Fate{Fate::Interpreted});
+}
+
+}  // namespace ldwhy::port

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "port/flow/order_tests.hpp"
+
+namespace ldwhy::port {
+
+// What becomes of a value whose bytes were taken as they lay.
+struct Fate {
+  enum Kind : uint8_t {
+    Carried,      // Only copied, or compared with its like: the order does not matter.
+    Interpreted,  // Used as a number.
+    Converted,    // Put into the machine's order.
+  };
+  Kind kind = Carried;
+  const Node* at = nullptr;
+  const Entity* field = nullptr;  // For a struct, the field that decides.
+};
+
+// Follows such values forward, through variables, calls and returns.
+class Incoming {
+ public:
+  Incoming(const Program& program, const OrderTests& tests) : program_(program), tests_(tests) {}
+
+  Fate of_value(const Node& value) const;
+  // For an object of `type`, at `pointer`, that has just been filled.
+  Fate of_object(const Node& pointer, CXType type) const;
+  // For a struct that lies over bytes, whose own fate is `whole`.
+  Fate of_fields(CXType type, Fate whole) const;
+  // Whether `value` is itself such a value.
+  bool is_raw(const Node& value, int depth = 0) const;
+  bool is_filled_raw(const Entity& entity) const;
+
+ private:
+  Fate of_entity(const Entity& entity) const;
+  Fate of_storage(const Entity& entity, int depth) const;
+  Fate of_argument(const Node& argument) const;
+  std::optional<Fate> of_operand(const Node& operand) const;
+  bool ignores_order(const Node& other) const;
+
+  const Program& program_;
+  const OrderTests& tests_;
+  mutable std::unordered_map<const Entity*, Fate> fates_;
+};
+
+// A constant whose bytes are all the same, such as 0 or ~0.
+bool is_symmetric(const Node& value);
+// `__be32`, `in_port_t`: a type that says that its order is fixed.
+bool has_fixed_order(CXType type);
+
+}  // namespace ldwhy::port

@@ -1,0 +1,188 @@
+#include "port/flow/order_tests.hpp"
+
+#include "port/syntax/names.hpp"
+
+namespace ldwhy::port {
+namespace {
+
+constexpr int kDeepestCaller = 3;
+
+bool is_exit(const Node& node) {
+  return node.kind() == CXCursor_ReturnStmt || node.kind() == CXCursor_CXXThrowExpr ||
+         node.kind() == CXCursor_ContinueStmt || is_one_of(node.callee(), "abort exit");
+}
+
+bool is_constant(const Node* node) { return node->integer_value().has_value(); }
+
+// The first byte of a constant, read through a cast or a union.
+bool looks_like_probe(const Node& node) {
+  if (!node.is_element_access() || !is_byte(node.type())) return false;
+  const Entity* holder = holder_of(node);
+  if (!holder) return false;
+  if (holder->is_field()) return clang_getCursorSemanticParent(holder->cursor).kind == CXCursor_UnionDecl;
+  if (is_pointer(holder->type()) && holder->sources.size() == 1) holder = holder_of(*holder->sources[0]);
+  return holder && !holder->is_parameter() && number_width(holder->type()) > 1 &&
+         holder->sources.size() == 1 && is_constant(holder->sources[0]);
+}
+
+}  // namespace
+
+bool OrderTests::is_order_macro(std::string_view name) const {
+  if (const auto known = macros_.find(name); known != macros_.end()) return known->second;
+  bool& answer = macros_[std::string(name)];
+  const std::optional<Macro> macro = unit_.macro(name);
+  if (!macro) return false;
+  if (macro->place.is_system || !macro->place.file)
+    return answer = names_byte_order(name) || names_conversion(name);
+  const auto depends = [&](const std::string& word) {
+    return names_byte_order(word) || is_order_macro(word) || (names_conversion(word) && !unit_.macro(word));
+  };
+  return answer = (!macro->takes_arguments && names_byte_order(name)) ||
+                  std::ranges::any_of(macro->body, depends) || is_in_order_conditional(macro->place);
+}
+
+bool OrderTests::is_order_conditional(const Conditional& conditional) const {
+  return std::ranges::any_of(conditional.names, [&](std::string_view name) {
+    return !name.ends_with("_H") && (names_byte_order(name) || is_order_macro(name));
+  });
+}
+
+bool OrderTests::is_in_order_conditional(const Place& place) const {
+  return std::ranges::any_of(unit_.text(place.file).conditionals(), [&](const Conditional& conditional) {
+    return conditional.holds(place.offset) && is_order_conditional(conditional);
+  });
+}
+
+bool OrderTests::is_named_in_order_conditional(const Node& function, std::string_view name) const {
+  const SourceText& text = unit_.text(function.place().file);
+  const std::pair<unsigned, unsigned> extent = function.extent();
+  return std::ranges::any_of(text.conditionals(), [&](const Conditional& conditional) {
+    return conditional.begin >= extent.first && conditional.end <= extent.second &&
+           is_order_conditional(conditional) &&
+           std::ranges::count(text.between(conditional.begin, conditional.end), name, &Token::text) > 0;
+  });
+}
+
+bool OrderTests::holds_order(const Entity& entity) const {
+  const auto [entry, is_new] = entities_.try_emplace(&entity, false);
+  if (!is_new) return entry->second;
+  bool& answer = entry->second;
+  if (names_byte_order(entity.name)) return answer = true;
+  if (entity.is_function() && clang_Cursor_getNumArguments(entity.cursor) != 0) return false;
+  if (number_width(entity.is_function() ? clang_getCursorResultType(entity.cursor) : entity.type()) == 0)
+    return false;
+  // A flag such as `need_swap`; not any number that a conversion once gave.
+  return answer = std::ranges::any_of(entity.sources, [&](const Node* source) {
+           const Node& value = without_casts(*source);
+           if (is_constant(source) && is_in_order_conditional(source->place())) return true;
+           const bool is_flag = value.is_comparison() || value.is(CXUnaryOperator_LNot) || value.is_name() ||
+                                is_constant(source) || looks_like_probe(value) ||
+                                (value.is_call() && value.arguments.empty());
+           return is_flag && is_test(*source);
+         });
+}
+
+bool OrderTests::is_test(const Node& expression) const {
+  const auto [entry, is_new] = tests_.try_emplace(&expression, false);
+  if (!is_new) return entry->second;
+  bool& answer = entry->second;
+  const auto [begin, end] = expression.extent();
+  for (const Token& token : unit_.text(expression.place().file).between(begin, std::max(end, begin + 1))) {
+    if (!token.is_name || names_conversion(token.text) != names_byte_order(token.text)) continue;
+    if (names_byte_order(token.text) || is_order_macro(token.text)) return answer = true;
+  }
+  return answer = any_within(expression, [&](const Node& node) {
+           // `htonl(1) == 1`
+           const bool converts_constant = names_conversion(node.callee()) && node.arguments.size() == 1 &&
+                                          node.arguments[0]->integer_value() == 1;
+           return converts_constant || looks_like_probe(node) || (node.entity && holds_order(*node.entity));
+         });
+}
+
+bool OrderTests::follows_early_exit(const Node& node) const {
+  for (const Node* inner = &node; inner != node.function; inner = inner->parent) {
+    if (inner->parent->kind() != CXCursor_CompoundStmt) continue;
+    for (const Node* earlier : inner->parent->children) {
+      if (earlier == inner) break;
+      const bool is_guard = earlier->kind() == CXCursor_IfStmt && earlier->condition() &&
+                            is_test(*earlier->condition()) && any_within(*earlier, is_exit);
+      if (is_guard) return true;
+    }
+  }
+  return is_named_in_order_conditional(*node.function, "return");
+}
+
+bool OrderTests::governs(const Node& node) const {
+  const Place place = node.place();
+  const auto is_macro = [&](std::string_view name) { return is_order_macro(name); };
+  return is_in_order_conditional(place) ||
+         std::ranges::any_of(unit_.text(place.file).names_around(place.offset), is_macro) ||
+         is_under_condition(node, [&](const Node& condition) { return is_test(condition); }) ||
+         follows_early_exit(node);
+}
+
+bool OrderTests::governs_callers(const Node& node, int depth) const {
+  const Entity* function = node.function->entity;
+  if (!function || !function->is_function() || depth == kDeepestCaller) return false;
+  if (function->uses.empty()) {
+    // A helper for the other kind of machine, whose calls the target's preprocessor drops.
+    const SourceText& text = unit_.text(node.function->place().file);
+    return std::ranges::any_of(text.conditionals(), [&](const Conditional& conditional) {
+      return is_order_conditional(conditional) &&
+             std::ranges::count(text.between(conditional.begin, conditional.end), function->name,
+                                &Token::text) > 0;
+    });
+  }
+  return std::ranges::all_of(
+      function->uses, [&](const Node* call) { return governs(*call) || governs_callers(*call, depth + 1); });
+}
+
+bool OrderTests::mentions(const Entity& entity) const {
+  if (entity.is_system()) return false;
+  if (is_in_order_conditional(Place::of(clang_getCursorLocation(entity.cursor)))) return true;
+  const Node* last = nullptr;
+  for (const Node* use : entity.uses) {
+    if (use->function != last && is_named_in_order_conditional(*use->function, entity.name)) return true;
+    last = use->function;
+  }
+  if (!entity.is_field()) return false;
+  // A field may be swapped in a function that the target never sees.
+  return std::ranges::any_of(entity.uses, [&](const Node* use) {
+    const SourceText& text = unit_.text(use->place().file);
+    return std::ranges::any_of(text.conditionals(), [&](const Conditional& conditional) {
+      const Tokens tokens = text.between(conditional.begin, conditional.end);
+      const auto is_access = [&](const Token& first, const Token& second) {
+        return second.text == entity.name && (first.text == "." || first.text == "->");
+      };
+      return is_order_conditional(conditional) &&
+             std::ranges::adjacent_find(tokens, is_access) != tokens.end();
+    });
+  });
+}
+
+bool OrderTests::is_conditional_swap(const Node& node) const {
+  const Place place = node.place();
+  return is_under_condition(node,
+                            [](const Node& condition) {
+                              // Not the test of whether a read succeeded, which says nothing about order.
+                              return !any_within(condition, [](const Node& part) {
+                                return part.is_call() && !part.arguments.empty();
+                              });
+                            }) &&
+         std::ranges::any_of(unit_.text(place.file).names_around(place.offset), names_swap);
+}
+
+bool is_order_probe(const Node& read, const Nodes& values) {
+  if (values.empty() || !std::ranges::all_of(values, is_constant)) return false;
+  const Node& whole = with_casts(read);
+  const Node* user = whole.parent;
+  const bool is_tested = user && (user->is(CXBinaryOperator_EQ) || user->is(CXBinaryOperator_NE) ||
+                                  user->is(CXUnaryOperator_LNot) || user->condition() == &whole);
+  const auto says_order = [](const Entity* entity) {
+    return entity && (names_byte_order(entity->name) || has_word(entity->name, "little big le be"));
+  };
+  const bool is_kept = whole.receiver && !whole.receiver->is_parameter() && values[0]->integer_value() == 1;
+  return is_tested || is_kept || says_order(read.function->entity) || says_order(whole.receiver);
+}
+
+}  // namespace ldwhy::port

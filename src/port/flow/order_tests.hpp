@@ -1,0 +1,39 @@
+#pragma once
+
+#include "port/syntax/program.hpp"
+
+namespace ldwhy::port {
+
+// Finds the places where the code asks for the machine's byte order, in the preprocessor or at run time.
+class OrderTests {
+ public:
+  explicit OrderTests(const Program& program) : unit_(program.unit()) {}
+
+  // Whether the result of such a test decides if `node` runs, or what it expands to.
+  bool governs(const Node& node) const;
+  // Whether every call of the function that holds `node` is so governed.
+  bool governs_callers(const Node& node, int depth = 0) const;
+  // Whether `entity` is declared, or named, within such an #if: even in a branch that the target skips.
+  bool mentions(const Entity& entity) const;
+  // Whether `node` is what a swap that runs only sometimes takes or gives, as in `if (foreign) n = bswap(n)`.
+  bool is_conditional_swap(const Node& node) const;
+
+ private:
+  bool is_order_macro(std::string_view name) const;
+  bool is_order_conditional(const Conditional& conditional) const;
+  bool is_in_order_conditional(const Place& place) const;
+  bool is_named_in_order_conditional(const Node& function, std::string_view name) const;
+  bool is_test(const Node& expression) const;
+  bool holds_order(const Entity& entity) const;
+  bool follows_early_exit(const Node& node) const;
+
+  const Unit& unit_;
+  mutable std::map<std::string, bool, std::less<>> macros_;
+  mutable std::unordered_map<const Entity*, bool> entities_;
+  mutable std::unordered_map<const Node*, bool> tests_;
+};
+
+// Whether the narrow `read` of `wide` is itself the test: `int one = 1; return *(char*)&one;`.
+bool is_order_probe(const Node& read, const Nodes& values);
+
+}  // namespace ldwhy::port

@@ -1,0 +1,168 @@
+#include "port/flow/origins.hpp"
+
+#include <sys/mman.h>
+
+#include "port/syntax/names.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy::port {
+namespace {
+
+constexpr size_t kMostHolders = 200;
+
+void trace(const Node& start, Reach reach, Origins& found);
+
+void trace_entity(const Entity& entity, Reach reach, Origins& found) {
+  if (has(found.holders, &entity) || found.holders.size() == kMostHolders) return;
+  // The `void* data` of a tensor or a list holds something else in each object.
+  if (entity.is_field() && is_void(pointee_of(entity.type()))) {
+    for (const Node* source : entity.sources) {
+      if (without_casts(*source).callee().starts_with("mmap"))
+        found.others.push_back(&without_casts(*source));
+    }
+    return;
+  }
+  found.holders.push_back(&entity);
+  const Reach needed = entity.is_local()       ? Reach::Function
+                       : entity.is_parameter() ? Reach::Callers
+                                               : Reach::Unit;
+  if (reach < needed) return;
+  const auto is_step = [&](const Node* source) {
+    return source->is_step() || source->kind() == CXCursor_CompoundAssignOperator ||
+           holder_of(*source) == &entity;
+  };
+  const bool is_given = entity.is_parameter() || (!entity.is_local() && entity.is_indirect());
+  if (is_given && std::ranges::all_of(entity.sources, is_step)) found.is_from_outside = true;
+  for (const Node* source : entity.sources) trace(*source, reach, found);
+}
+
+void trace_call(const Node& call, Reach reach, Origins& found) {
+  if (call.entity && call.entity->definition && call.entity->is_function()) {
+    trace_entity(*call.entity, reach, found);
+    return;
+  }
+  found.others.push_back(&call);
+  if (is_one_of(call.callee(), "basic_string basic_string_view span substr subspan") && call.operand()) {
+    trace(*call.operand(), reach, found);
+  } else if (call.object && call.callee().starts_with("operator ")) {
+    trace(*call.object, reach, found);
+  }
+}
+
+void trace(const Node& start, Reach reach, Origins& found) {
+  const Node& node = without_implicit(start);
+  if (points_to_object(node)) {
+    // `(uint32_t*)bytes`, passed on as a `void*`, is still those bytes.
+    if (node.is_explicit_cast() && is_pointer(node.operand()->type()))
+      return trace(*node.operand(), reach, found);
+    add_once(found.objects, &node);
+  } else if (node.is_explicit_cast() || node.is_step()) {
+    trace(*node.operand(), reach, found);
+  } else if (node.is(CXUnaryOperator_AddrOf)) {
+    const Node& inner = without_implicit(*node.operand());
+    trace(inner.is_element_access() ? *inner.operand() : inner, reach, found);
+  } else if (node.is(CXBinaryOperator_Add) || node.is(CXBinaryOperator_Sub) ||
+             node.kind() == CXCursor_ConditionalOperator) {
+    for (const Node* side : node.children) {
+      if (side != node.condition() && is_pointer(side->type())) trace(*side, reach, found);
+    }
+  } else if (node.is_name() && node.entity) {
+    trace_entity(*node.entity, reach, found);
+  } else if (node.is_element_access() && (node.is_call() || is_array(node.type()))) {
+    trace(*node.operand(), reach, found);
+  } else if (node.is_call()) {
+    trace_call(node, reach, found);
+  } else if (node.kind() == CXCursor_StringLiteral || node.kind() == CXCursor_CompoundLiteralExpr) {
+    found.others.push_back(&node);
+  }
+}
+
+bool is_spelled_out(const Node* node) {
+  if (node->is_call()) {
+    const bool maps_file = is_one_of(node->callee(), "mmap mmap64") && node->arguments.size() == 6 &&
+                           !node->arguments[4]->integer_value() &&
+                           // What is shared and writable is shared with this machine.
+                           (node->arguments[2]->integer_value() == PROT_READ ||
+                            node->arguments[3]->integer_value() == MAP_PRIVATE);
+    const auto has_list = [](const Node& part) {
+      return part.kind() == CXCursor_InitListExpr && part.children.size() > 1;
+    };
+    return maps_file || (node->callee() == "vector" && any_within(*node, has_list));
+  }
+  return literal_of(*node) != "\"\"";
+}
+
+bool is_built_bytewise(const Entity* holder) {
+  return std::ranges::any_of(holder->element_sources, [](const Node* value) {
+    const Node& bare = without_casts(*value);
+    // Copying a buffer by hand does not give its bytes a meaning.
+    const bool is_copied = bare.is_element_access() && is_byte(bare.type());
+    const bool is_byte_store = !value->parent->is(CXBinaryOperator_Assign) || is_byte(value->parent->type());
+    return is_byte_store && !is_copied && value->integer_value() != 0;
+  });
+}
+
+bool is_read_bytewise(const Entity* holder) {
+  return std::ranges::any_of(holder->uses, [](const Node* use) {
+    const Node& whole = with_implicit(*use);
+    if (!whole.parent) return false;
+    if (whole.parent->kind() == CXCursor_CXXForRangeStmt || whole.parent->callee() == "operator<<")
+      return true;
+    const Node& element = with_implicit(*whole.parent);
+    if (!whole.parent->is_element_access() || !is_byte(whole.parent->type()) || !element.parent) return false;
+    const bool is_copied = element.parent->is(CXBinaryOperator_Assign) && is_byte(element.parent->type());
+    return !is_copied && !element.parent->is(CXUnaryOperator_AddrOf);
+  });
+}
+
+}  // namespace
+
+bool points_to_object(const Node& node) {
+  const CXType pointee = pointee_of(node.type());
+  return pointee.kind != CXType_Invalid && !is_void(pointee) && !is_byte(element_of(pointee));
+}
+
+Origins origins_of(const Node& pointer, Reach reach) {
+  Origins found;
+  trace(pointer, reach, found);
+  return found;
+}
+
+Buffers::Buffers(const Program& program) {
+  for (const Node& node : program.nodes()) {
+    if (const auto copy = as_copy(node)) copies_.push_back(*copy);
+    const auto transfer = as_transfer(node);
+    if (!transfer || stays_on_machine(*transfer)) continue;
+    transfers_.push_back(*transfer);
+    const Origins origins = origins_of(*transfer->buffer, Reach::Unit);
+    (transfer->direction == Direction::In ? received_ : sent_)
+        .insert(origins.holders.begin(), origins.holders.end());
+  }
+}
+
+bool Buffers::holds_foreign_bytes(const Origins& origins) const {
+  const auto is_received = [&](const Entity* holder) { return received_.contains(holder); };
+  return std::ranges::any_of(origins.others, is_spelled_out) ||
+         std::ranges::any_of(origins.holders, is_received) ||
+         (std::ranges::any_of(origins.holders, is_built_bytewise) && !is_scratch(origins, Direction::In));
+}
+
+bool Buffers::is_sent(const Origins& origins) const {
+  return std::ranges::any_of(origins.holders, [&](const Entity* holder) { return sent_.contains(holder); });
+}
+
+bool Buffers::is_seen_as_bytes(const Origins& origins) const {
+  return is_sent(origins) ||
+         (std::ranges::any_of(origins.holders, is_read_bytewise) && !is_scratch(origins, Direction::Out));
+}
+
+bool Buffers::is_scratch(const Origins& origins, Direction direction) const {
+  return std::ranges::any_of(copies_, [&](const Copy& copy) {
+    const Node& buffer = direction == Direction::In ? *copy.to : *copy.from;
+    const Node& word = direction == Direction::In ? *copy.from : *copy.to;
+    const Entity* holder = holder_of(buffer);
+    return holder && has(origins.holders, holder) && points_to_object(without_casts(word));
+  });
+}
+
+}  // namespace ldwhy::port

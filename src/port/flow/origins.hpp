@@ -1,0 +1,53 @@
+#pragma once
+
+#include <set>
+
+#include "port/flow/calls.hpp"
+#include "port/syntax/program.hpp"
+
+// Follows a `void*` or a byte pointer back to what it points into.
+namespace ldwhy::port {
+
+enum class Reach : uint8_t {
+  Function,  // Through local variables.
+  Callers,   // And parameters.
+  Unit,      // And fields, globals and returned values.
+};
+
+struct Origins {
+  Nodes objects;                       // Pointers to something other than bytes.
+  Nodes others;                        // Literals, and calls such as malloc and mmap.
+  std::vector<const Entity*> holders;  // Every pointer, array and container on the way.
+  bool is_from_outside = false;        // One of them is given its value in another file.
+};
+
+Origins origins_of(const Node& pointer, Reach reach);
+
+// Whether it points to, or is an array of, something other than `void` and bytes.
+bool points_to_object(const Node& node);
+
+// Which byte buffers hold bytes that have a meaning outside the program's memory.
+class Buffers {
+ public:
+  explicit Buffers(const Program& program);
+
+  const std::vector<Transfer>& transfers() const { return transfers_; }
+  const std::vector<Copy>& copies() const { return copies_; }
+
+  // Read from a file or socket, spelled out in the source, or put together byte by byte.
+  bool holds_foreign_bytes(const Origins& origins) const;
+  // Written to a file or socket.
+  bool is_sent(const Origins& origins) const;
+  // That, or taken apart byte by byte.
+  bool is_seen_as_bytes(const Origins& origins) const;
+  // Whether words also travel against `direction`: such a buffer is storage, and not a format.
+  bool is_scratch(const Origins& origins, Direction direction) const;
+
+ private:
+  std::vector<Transfer> transfers_;
+  std::vector<Copy> copies_;
+  std::set<const Entity*> received_;
+  std::set<const Entity*> sent_;
+};
+
+}  // namespace ldwhy::port

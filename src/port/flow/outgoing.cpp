@@ -1,0 +1,187 @@
+#include "port/flow/outgoing.hpp"
+
+#include "port/flow/calls.hpp"
+#include "port/syntax/names.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy::port {
+namespace {
+
+constexpr int kDeepestAlias = 3;
+
+Nodes all_sources(const Entity& entity) {
+  Nodes sources = entity.sources;
+  append(sources, entity.element_sources);
+  return sources;
+}
+
+// The largest expression that still names, or points into, what `use` names.
+const Node& whole_access(const Node& use) {
+  const Node* node = &use;
+  while (const Node* outer = node->parent) {
+    const bool is_method =
+        outer->kind() == CXCursor_MemberRefExpr && outer->entity && outer->entity->is_function();
+    const bool is_access =
+        outer->is_element_access() && (outer->operand() == node || outer->children[0] == node);
+    if (!is_method && !is_access && !outer->is_cast() && !outer->is(CXUnaryOperator_AddrOf)) break;
+    node = outer;
+  }
+  return *node;
+}
+
+bool is_blank(const Node* source) {
+  const Node& value = without_implicit(*source);
+  // A container that is given only its size, or a class that is given nothing.
+  const bool is_empty =
+      value.is_call() && value.entity && value.entity->cursor.kind == CXCursor_Constructor &&
+      (value.arguments.empty() || (value.entity->is_system() && is_integer(value.arguments[0]->type()))) &&
+      (value.arguments.size() <= 1 || is_record(value.arguments[1]->type())) &&
+      !any_within(value, [](const Node& part) { return part.kind() == CXCursor_InitListExpr; });
+  return is_empty || is_symmetric(*source) || is_one_of(without_casts(value).callee(), "malloc calloc");
+}
+
+// The assignment that a local number certainly has at `site`, if that is plain to see.
+const Node* last_assignment(const Entity& variable, const Node& site) {
+  if (!variable.is_local() || number_width(variable.type()) == 0) return nullptr;
+  const Node* last = nullptr;
+  for (const Node* source : variable.sources) {
+    if (source->place().offset < site.place().offset) last = source;
+  }
+  if (!last) return nullptr;
+  const Node* block =
+      last->parent->kind() == CXCursor_VarDecl ? last->parent->parent->parent : last->parent->parent;
+  return block && block->kind() == CXCursor_CompoundStmt && site.is_within(*block) ? last : nullptr;
+}
+
+}  // namespace
+
+bool Outgoing::is_converted(const Node& value) const {
+  const Node& bare = without_casts(value);
+  if (tests_.governs(bare) || tests_.is_conditional_swap(bare) || has_fixed_order(bare.type())) return true;
+  if (incoming_.is_raw(bare) && !bare.is(CXBinaryOperator_Xor)) return true;
+  if (bare.kind() == CXCursor_ConditionalOperator) {
+    return std::ranges::any_of(
+        bare.children, [&](const Node* side) { return side != bare.condition() && is_converted(*side); });
+  }
+  if (bare.binary_operator() >= CXBinaryOperator_And && bare.binary_operator() <= CXBinaryOperator_Or) {
+    return has_fixed_bytes(*bare.children[0]) && has_fixed_bytes(*bare.children[1]);
+  }
+  if (bare.binary_operator() >= CXBinaryOperator_AndAssign &&
+      bare.binary_operator() <= CXBinaryOperator_OrAssign) {
+    return incoming_.is_raw(*bare.children[0]) && has_fixed_bytes(*bare.children[1]);
+  }
+  if (bare.is_call() && bare.entity && !bare.is_element_access()) {
+    const Entity& function = *bare.entity;
+    const bool may_hold_test =
+        !function.definition && !function.is_system() && !function.name.starts_with("__");
+    if (names_conversion(function.name) || (may_hold_test && names_swap(function.name))) return true;
+    if (function.cursor.kind != CXCursor_Constructor) return is_converted(function);
+    return any_within(bare, [](const Node& part) { return names_conversion(part.callee()); });
+  }
+  const Entity* holder = holder_of(bare);
+  return holder && is_converted(*holder);
+}
+
+bool Outgoing::is_converted_in_place(const Entity& entity, int depth) const {
+  if (tests_.mentions(entity)) return true;
+  return std::ranges::any_of(entity.uses, [&](const Node* use) {
+    const Node& access = whole_access(*use);
+    const Entity* alias = access.receiver && access.receiver->is_indirect() ? access.receiver : nullptr;
+    const bool may_change =
+        alias || is_pointer(access.type()) || is_record(access.type()) || access.is_assigned();
+    if (!may_change) return false;
+    if (tests_.governs(*use) || tests_.is_conditional_swap(*use)) return true;
+    if (access.argument_index() && access.parent->entity) {
+      const Entity& function = *access.parent->entity;
+      const bool may_hold_test = !function.definition && !function.is_system();
+      if (names_conversion(function.name) || (may_hold_test && names_swap(function.name))) return true;
+      if (!alias && !as_copy(*access.parent) && incoming_.of_value(*use).kind == Fate::Converted) return true;
+    }
+    if (!alias || depth == kDeepestAlias) return false;
+    const auto is_written_converted = [&](const Node* source) {
+      const bool is_binding = source->argument_index() || source->parent->kind() == CXCursor_VarDecl;
+      return !is_binding && source != &access && is_converted(*source);
+    };
+    return std::ranges::any_of(all_sources(*alias), is_written_converted) ||
+           is_converted_in_place(*alias, depth + 1);
+  });
+}
+
+bool Outgoing::is_converted(const Entity& entity) const {
+  const auto [entry, is_new] = converted_.try_emplace(&entity, false);
+  bool& answer = entry->second;
+  if (!is_new) return answer;
+  if (has_fixed_order(entity.type()) || (!entity.is_function() && is_converted_in_place(entity, 0)))
+    return answer = true;
+  bool has_caller = false;
+  bool all_callers_convert = true;
+  for (const Node* source : all_sources(entity)) {
+    if (!entity.is_parameter() || !source->argument_index()) {
+      if (is_converted(*source)) return answer = true;
+    } else {
+      has_caller = true;
+      all_callers_convert = all_callers_convert && has_fixed_bytes(*source);
+    }
+  }
+  return answer = has_caller && all_callers_convert;
+}
+
+// Padding, or bytes that are passed on as they were read.
+bool Outgoing::is_only_carried(const Entity& entity) const {
+  if (entity.is_parameter() || entity.is_field() || !std::ranges::all_of(all_sources(entity), is_blank))
+    return false;
+  if (incoming_.is_filled_raw(entity)) return true;
+  return entity.definition && std::ranges::all_of(entity.uses, [](const Node* use) {
+           const Node& access = whole_access(*use);
+           const Node* user = access.parent;
+           const auto copy = as_copy(*user);
+           return user->kind() == CXCursor_UnaryExpr || as_transfer(*user) ||
+                  (copy && copy->from == &access) || is_one_of(user->callee(), "memset size") ||
+                  (access.receiver &&
+                   clang_isConstQualifiedType(plain(pointee_of(access.receiver->type()))) != 0);
+         });
+}
+
+const Node* Outgoing::native_source(const Entity& entity) const {
+  for (const Node* source : all_sources(entity)) {
+    if (!is_blank(source) && !is_converted(*source)) return source;
+  }
+  return nullptr;
+}
+
+std::optional<NativeValue> Outgoing::native_field(CXType type) const {
+  for (const Leaf& leaf : leaves_of(type)) {
+    const Entity* field = leaf.depends_on_order() ? program_.find(leaf.field) : nullptr;
+    if (!field || is_converted(*field)) continue;
+    if (const Node* source = native_source(*field)) return NativeValue{source, field};
+  }
+  return std::nullopt;
+}
+
+std::optional<NativeValue> Outgoing::native_object(const Node& pointer, CXType type) const {
+  if (has_fixed_order(element_of(type))) return std::nullopt;
+  const Entity* holder = holder_of(pointer);
+  const auto is_fixed_list = [&](const Node& part) {
+    return part.kind() == CXCursor_InitListExpr &&
+           std::ranges::all_of(part.children, [&](const Node* item) { return has_fixed_bytes(*item); });
+  };
+  if (!holder && any_within(pointer, is_fixed_list)) return std::nullopt;
+  if (holder && !is_record(element_of(type))) {
+    const Node* last = last_assignment(*holder, pointer);
+    const bool is_overwritten = last && !has_fixed_bytes(*last) && !is_converted_in_place(*holder, 0);
+    if (is_overwritten) return NativeValue{last};
+    if (is_converted(*holder) || is_only_carried(*holder)) return std::nullopt;
+    return NativeValue{native_source(*holder)};
+  }
+  if (holder && is_converted_in_place(*holder, 0)) return std::nullopt;
+  if (const auto native = native_field(type)) return native;
+  const auto is_converted_field = [&](const Leaf& leaf) {
+    const Entity* field = program_.find(leaf.field);
+    return has_fixed_order(leaf.type) || (field && leaf.depends_on_order() && is_converted(*field));
+  };
+  if (std::ranges::any_of(leaves_of(type), is_converted_field)) return std::nullopt;
+  if (holder && (is_converted(*holder) || is_only_carried(*holder))) return std::nullopt;
+  return NativeValue{};
+}
+
+}  // namespace ldwhy::port

@@ -1,0 +1,146 @@
+#include "port/survey.hpp"
+
+#include <atomic>
+#include <set>
+
+#include "port/examiner.hpp"
+#include "port/x86_only.hpp"
+#include "support/format.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy::port {
+namespace {
+
+constexpr size_t kMostEvidence = 8;
+
+using FaultKey = std::tuple<Severity, Cause, std::string>;
+
+FaultKey key_of(const Finding& finding) {
+  return {finding.severity, finding.cause,
+          finding.root.empty() ? finding.message + finding.object : finding.root};
+}
+
+void absorb(Finding& finding, const Finding& other) {
+  for (const Location& location : other.locations) add_once(finding.locations, location);
+  std::vector<std::string> sentences = other.evidence;
+  if (other.message != finding.message) sentences = {format("Likewise, {}.", other.message)};
+  for (const std::string& sentence : sentences) {
+    if (finding.evidence.size() < kMostEvidence) add_once(finding.evidence, sentence);
+  }
+}
+
+// One fault shows in several instantiations, and in every file that includes its header. Each file keeps
+// one finding for it, which lists all the lines, its own first.
+void merge_faults(Report& report) {
+  std::map<FaultKey, Finding> whole;
+  for (Target& target : report.targets) {
+    std::vector<Finding> merged;
+    for (Finding& finding : target.findings) {
+      absorb(whole.try_emplace(key_of(finding), finding).first->second, finding);
+      const auto same = std::ranges::find(merged, key_of(finding), key_of);
+      if (same == merged.end()) {
+        merged.push_back(std::move(finding));
+      } else {
+        absorb(*same, finding);
+      }
+    }
+    std::ranges::stable_sort(merged, std::greater(), &Finding::severity);
+    target.findings = std::move(merged);
+  }
+  for (Target& target : report.targets) {
+    for (Finding& finding : target.findings) {
+      for (const Location& location : whole.at(key_of(finding)).locations)
+        add_once(finding.locations, location);
+    }
+  }
+}
+
+Examination examine(Examiner& examiner, const Compilation& compilation, const Flags& flags,
+                    const Machine& machine) {
+  if (!compilation.problem.empty()) return {.problem = compilation.problem};
+  if (flags.language == Language::Other) return {.problem = "not parsed, since it is neither C nor C++"};
+  if (flags.language == Language::Assembly) {
+    const Finding unread{.severity = Severity::Note,
+                         .cause = Cause::Assumption,
+                         .message =
+                             "assembly files are not parsed: one with an #if, or without x86 registers, is "
+                             "taken to suit the target",
+                         .root = "assembly"};
+    return {{describe_assembly_file(compilation, machine).value_or(unread)}};
+  }
+  try {
+    return examiner.examine(compilation, flags);
+  } catch (const std::runtime_error& error) {
+    return {.problem = format("not parsed: {}", error.what())};
+  }
+}
+
+}  // namespace
+
+Report survey(const std::vector<Compilation>& compilations, const Machine& machine,
+              const std::string& sysroot, const std::function<void(size_t, size_t)>& progress) {
+  const Toolchain toolchain(machine, sysroot);
+  std::vector<Flags> flags;
+  for (const Compilation& compilation : compilations) flags.push_back(translate_flags(compilation, machine));
+  for (const Language language : {Language::Cxx, Language::C}) {
+    if (std::ranges::count(flags, language, &Flags::language) > 0) toolchain.require(language);
+  }
+
+  Examiner examiner(machine, toolchain);
+  std::vector<Examination> results(compilations.size());
+  std::atomic<size_t> done = 0;
+  parallel_for(compilations.size(), [&](size_t i) {
+    results[i] = examine(examiner, compilations[i], flags[i], machine);
+    progress(++done, compilations.size());
+  });
+
+  Report report{.targets = {}, .problems = {}, .question = Question::Ports};
+  for (size_t i = 0; i < compilations.size(); ++i) {
+    auto& [findings, problem] = results[i];
+    const bool fails = std::ranges::count(findings, Severity::Error, &Finding::severity) > 0;
+    if (!problem.empty()) add_once(report.problems, format("{}: {}", compilations[i].shown, problem));
+    if (!problem.empty() &&
+        std::ranges::count(findings, Severity::Note, &Finding::severity) == std::ssize(findings))
+      continue;
+    // A file that was parsed only in part is never said to compile.
+    report.targets.push_back({.path = compilations[i].shown,
+                              .verdict = fails || !problem.empty() ? Verdict::Fails : Verdict::Loads,
+                              .findings = std::move(findings),
+                              .component = compilations[i].component});
+  }
+  merge_faults(report);
+  return report;
+}
+
+Table count_by_component(const Report& report) {
+  struct Count {
+    std::string name;
+    size_t files = 0;
+    size_t failing = 0;
+    std::set<FaultKey> errors{};
+    std::set<FaultKey> warnings{};
+  };
+  std::vector<Count> counts;
+  for (const Target& target : report.targets) {
+    auto count = std::ranges::find(counts, target.component, &Count::name);
+    if (count == counts.end()) count = counts.insert(count, {target.component});
+    ++count->files;
+    count->failing += target.verdict == Verdict::Loads ? 0 : 1;
+    for (const Finding& finding : target.findings) {
+      if (finding.severity == Severity::Error) count->errors.insert(key_of(finding));
+      if (finding.severity == Severity::Warning) count->warnings.insert(key_of(finding));
+    }
+  }
+  std::ranges::stable_sort(counts, std::greater(), [](const Count& count) {
+    return std::pair(count.errors.size(), count.warnings.size());
+  });
+  Table table{{{"target or folder", "files", "failing", "errors", "warnings"}}};
+  for (const Count& count : counts) {
+    table.rows.push_back({count.name, std::to_string(count.files), std::to_string(count.failing),
+                          std::to_string(count.errors.size()), std::to_string(count.warnings.size())});
+  }
+  return table;
+}
+
+}  // namespace ldwhy::port

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+
+#include "diagnose/finding.hpp"
+#include "port/compilations.hpp"
+#include "port/machine.hpp"
+
+namespace ldwhy::port {
+
+// What breaks on `machine` in each file. Calls `progress` from several threads.
+// Throws UsageError if the target's headers are missing.
+Report survey(const std::vector<Compilation>& compilations, const Machine& machine,
+              const std::string& sysroot, const std::function<void(size_t done, size_t total)>& progress);
+
+// The findings counted by CMake target or folder, worst first.
+Table count_by_component(const Report& report);
+
+}  // namespace ldwhy::port

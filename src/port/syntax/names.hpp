@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What the name of a function, macro or variable says about it.
+namespace ldwhy::port {
+
+// In lower case: `readLE32_fast` gives read, le, 32, fast.
+std::vector<std::string> words_of(std::string_view name);
+
+// Each list is of words separated by spaces.
+bool is_one_of(std::string_view word, std::string_view list);
+bool has_word(std::string_view name, std::string_view list);
+bool has_part(std::string_view name, std::string_view list);
+
+// `__BYTE_ORDER__`, `is_little_endian`, `__s390x__`.
+bool names_byte_order(std::string_view name);
+// `ntohl`, `cpu_to_le32`: converts between the machine's order and a fixed one.
+bool names_conversion(std::string_view name);
+// `bswap_32`, `ByteSwap`: reverses bytes on any machine.
+bool names_swap(std::string_view name);
+// `__x86_64__`, `__SSE2__`.
+bool names_x86_macro(std::string_view name);
+// `"avx2,bmi"`, as in an attribute or a pragma.
+bool names_x86_feature(std::string_view list);
+
+}  // namespace ldwhy::port

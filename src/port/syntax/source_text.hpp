@@ -1,0 +1,61 @@
+#pragma once
+
+#include <clang-c/Index.h>
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ldwhy::port {
+
+struct Token {
+  std::string_view text;
+  unsigned offset = 0;
+  bool is_name = false;
+  bool opens_line = false;  // Of a logical line: a backslash joins two.
+};
+using Tokens = std::span<const Token>;
+
+// From an #if to its #endif, with all its branches. Include guards are left out.
+struct Conditional {
+  unsigned begin = 0;
+  unsigned end = 0;
+  std::vector<std::string_view> names{};  // Those that its conditions mention.
+
+  bool holds(unsigned offset) const { return begin <= offset && offset < end; }
+};
+
+// A file as it is written, with the branches that the preprocessor skipped.
+class SourceText {
+ public:
+  SourceText(CXTranslationUnit unit, CXFile file);
+
+  std::string_view content() const { return content_; }
+  Tokens tokens() const { return tokens_; }
+  Tokens comments() const { return comments_; }
+  const std::vector<Conditional>& conditionals() const { return conditionals_; }
+
+  // The tokens that start in [begin, end).
+  Tokens between(unsigned begin, unsigned end) const;
+  Tokens rest_of_line(unsigned offset) const;
+  // From the `;` or brace before `offset` to the one after it.
+  Tokens statement_at(unsigned offset) const;
+  // The name at `offset`, and each name whose parentheses are open there.
+  std::vector<std::string_view> names_around(unsigned offset) const;
+  int line_of(unsigned offset) const;
+
+ private:
+  size_t index_at(unsigned offset) const;
+  void find_conditionals();
+
+  std::string_view content_;
+  std::vector<Token> tokens_;
+  std::vector<Token> comments_;
+  std::vector<Conditional> conditionals_;
+};
+
+// With single spaces where the source has any.
+std::string spelled(Tokens tokens);
+
+}  // namespace ldwhy::port
