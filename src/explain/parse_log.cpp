@@ -153,9 +153,9 @@ class Matcher {
     const size_t start = left.position();
     const bool is_claimed_further_on = later != claimed_.end() && later->first < right.position();
     if (error.complaint == Complaint::OtherRefusal && is_claimed_further_on) return;
-    const size_t reach = std::min(start, kLongestLead);
+    const size_t reach = std::min(start - floor, kLongestLead);
     const size_t line = start - reach + (text_.substr(start - reach, reach).rfind('\n') + 1);
-    error.lead = replace_all(text_.substr(line, std::min(text_.find(':', start), begin) - line), "\v", "");
+
     error.quotation =
         replace_all(replace_all(text_.substr(start, right.position() - start), "\v", ""), "\n", " ");
     if (!refine(error, left, text_.substr(line, begin - line))) return;
@@ -164,6 +164,8 @@ class Matcher {
     if (!seen_.insert(identity_of(error)).second) return;
     log_.has_more = errors_.size() == kMostPastedErrors;
     if (log_.has_more) return;
+    const std::string_view before = text_.substr(line, begin - line);
+    error.lead = replace_all(before.substr(0, before.find(':', start - line)), "\v", "");
     const size_t length = std::min(start, kContextLength);
     error.context = replace_all(text_.substr(start - length, length), "\v", "\n");
     errors_.emplace(begin, std::move(error));

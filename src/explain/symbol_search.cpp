@@ -79,7 +79,10 @@ class Search {
 
   void by_path(const NearbyLibrary& library) {
     const DynamicInfo& dynamic = *library.image->dynamic;
-    if (is_cut_ ||
+    const bool may_hold_start =
+        is_cut_ && (path_.empty() ||
+                    here_.inventory.exports_of(*library.image).count_within(std::span(path_).first(1)) > 0);
+    if (may_hold_start ||
         (path_.empty() && symbol_.starts_with("operator") && is_toolchain_runtime(*library.path))) {
       dynamic.for_each_export([&](std::string_view name, const Symbol&) {
         if (is_cut_ && name.starts_with(symbol_)) offer(Kind::Start, library, name);

@@ -107,3 +107,16 @@ def test_the_real_messages_of_the_linker(shop, build, link, cause, confidence):
     shop.build(f'object m.o "$MAIN $A"; {build}')
     [finding] = explained(shop, shop.execute("gcc", "m.o", *link.split(), env={"LC_ALL": "C.UTF-8"}).stderr)
     assert (finding["cause"], finding["confidence"]) == (cause, confidence)
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        'extension $SITE/pkg/_core.cpython-38-x86_64-linux-gnu.so _core ""',
+        'extension $SITE/pkg/_core$EXT other ""',
+    ],
+)
+def test_an_extension_that_python_does_not_take(shop, build):
+    shop.build(f'venv; {build}; write $SITE/pkg/__init__.py "import pkg._core"')
+    [finding] = explained(shop, shop.execute("venv/bin/python", "-c", "import pkg").stderr)
+    assert (finding["cause"], finding["confidence"]) == ("python-mismatch", "proven")

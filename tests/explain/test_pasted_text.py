@@ -230,6 +230,16 @@ def test_lines_of_one_length_are_not_joined(shop):
     assert found == [(f"/srv/lib{name}.so", f"unknown_{name}") for name in "abc"]
 
 
+def test_link_errors_of_one_length_keep_their_files(shop):
+    text = "".join(f"{name}.c:7: undefined reference to `{name}_unknown'\n" for name in ("aaa", "bbb", "ccc"))
+    assert [finding["object"] for finding in findings_of(shop, text)] == ["aaa.c", "bbb.c", "ccc.c"]
+
+
+def test_a_long_log_full_of_look_alikes(shop):
+    noise = "".join(f"-- header part{number}.h not found\n" for number in range(30000))
+    assert [f["missing"] for f in findings_of(shop, f"{noise}\nlibabsent.so.4: {ABSENT}")] == ["libabsent.so.4"]
+
+
 def test_two_messages_on_one_line(shop):
     text = f"Error message(s): ['liba.so.1: {ABSENT}', 'libb.so.1: {ABSENT}'] libc9.so.1: {ABSENT} libd.so.1: {ABSENT}"
     assert [f["missing"] for f in findings_of(shop, text)] == [f"lib{name}.so.1" for name in ("a", "b", "c9", "d")]

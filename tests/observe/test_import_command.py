@@ -24,7 +24,7 @@ def package(shop, build, source):
     shop.build(f"{build}; write $SITE/pkg/__init__.py '{source}'")
 
 
-@pytest.mark.parametrize(("build", "cause"), [(BROKEN, "underlinked")])
+@pytest.mark.parametrize(("build", "cause"), [(BROKEN, "underlinked"), (OTHER_TAG, "python-mismatch")])
 @pytest.mark.parametrize(
     ("source", "severity"),
     [

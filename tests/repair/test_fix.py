@@ -205,3 +205,10 @@ def test_a_package_is_refused(shop):
     shop.build(f"{UNDERLINKED}; $PYTHON -m zipfile -c x-1-py3-none-linux_x86_64.whl ext.so")
     done = shop.ldwhy("fix", "--write", "x-1-py3-none-linux_x86_64.whl")
     assert (done.returncode, "unpack it" in done.stderr) == (2, True)
+
+
+def test_a_fixed_address_program_whose_tables_outgrow_their_segment(shop):
+    functions = "".join(f"int exported_function_{number}(void) {{ return 0; }}" for number in range(200))
+    shop.build(f"""so lib/liba.so "$A $B"; exe app "$MAIN {functions}" -no-pie -rdynamic lib/liba.so""")
+    assert fix(shop, "--write", "app")[0] == 0
+    assert starts(shop)
