@@ -117,7 +117,9 @@ class RunJudge {
     for (const auto& [module, path] : recording_.journal->unused) {
       if (!checker_.system().images.open(path)) continue;
       for (Finding& finding : checker_.judge(path, Depth::Full).findings) {
-        if (finding.cause != Cause::PythonMismatch || !finding.loader_error.empty()) continue;
+        // What the loader refused has been observed already.
+        const PastedLog said = parse_log(finding.loader_error);
+        if (finding.cause != Cause::PythonMismatch || is_mentioned(finding, said)) continue;
         modules_.emplace(finding.root, module.substr(module.rfind('.') + 1));
         open_.push_back({Kind::Refusal, std::move(finding), outcome_.pid, true});
       }
