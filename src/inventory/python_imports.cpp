@@ -76,7 +76,7 @@ class PythonImports::Walk {
     if (depth_ == kDeepestImport || seen_.size() >= kMostSourceFiles || !seen_.insert(path).second) return;
     const PythonSource& source =
         imports_.sources_.get(path, [&] { return read_python_source(files_.read(path)->bytes); });
-    if (!source.libraries.empty()) open_libraries(source, top);
+    open_libraries(source, top);
     ++depth_;
     for (const auto& [level, module, global] : source.imports) {
       const auto names = tokens(module, ".");
@@ -91,16 +91,28 @@ class PythonImports::Walk {
     --depth_;
   }
 
+  std::span<const std::string> libraries_in(const std::string& folder, size_t depth) const {
+    const FolderIndex* index = imports_.inventory_.index(folder, depth);
+    return index ? std::span<const std::string>(index->libraries) : std::span<const std::string>();
+  }
+
   void open_libraries(const PythonSource& source, const std::string& top) {
+    std::vector<std::string> opened;
     for (const std::string& name : source.libraries) {
       for (const std::string& folder : {top, top + ".libs"}) {
-        const FolderIndex* index = imports_.inventory_.index(folder, kWholePackage);
-        if (!index) continue;
-        const auto found = std::ranges::find(index->libraries, name, link_name);
-        if (found != index->libraries.end())
-          add({*found, std::string(base_name(top)), source.opens_globally});
+        const auto libraries = libraries_in(folder, kWholePackage);
+        if (const auto found = std::ranges::find(libraries, name, link_name); found != libraries.end())
+          opened.push_back(*found);
       }
     }
+    // It computes the names, which then are those of the package's main libraries.
+    if (opened.empty() && source.opens_globally) {
+      for (const std::string& folder : {top, join_path(top, "lib")}) {
+        std::ranges::copy_if(libraries_in(folder, 0), std::back_inserter(opened),
+                             [](const std::string& path) { return base_name(path).starts_with("lib"); });
+      }
+    }
+    for (const std::string& path : opened) add({path, std::string(base_name(top)), source.opens_globally});
   }
 
   const PythonImports& imports_;

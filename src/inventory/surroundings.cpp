@@ -1,5 +1,6 @@
 #include "inventory/surroundings.hpp"
 
+#include "inventory/python_environment.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -27,6 +28,12 @@ Surroundings::Surroundings(const Inventory& inventory, const Process& process, c
     : inventory_(inventory), process_(process) {
   for (const std::string& tree : inventory.search_trees) add(tree, kWholeTree, Zone::Own);
   add_own_places(subject);
+  if (const std::string& host = process.program().path; base_name(host).starts_with("python")) {
+    const std::string prefix =
+        inventory.system.files.canonical(std::string(directory_of(directory_of(host))));
+    for (const std::string& site : python_of_folder(inventory.system, prefix).site_folders)
+      add(site, kWholeTree, Zone::Own);
+  }
   add_loader_places();
   add_usual_places();
 }

@@ -16,6 +16,11 @@ namespace {
 
 constexpr size_t kWholeTree = 32;
 
+std::vector<std::string> with_tree(std::vector<std::string> trees, const std::string& folder) {
+  trees.insert(trees.begin(), folder);
+  return trees;
+}
+
 bool lacks_python(const Process& process) {
   return std::ranges::any_of(process.faults, [](const Fault& fault) {
     return fault.kind == FaultKind::MissingSymbol &&
@@ -26,10 +31,11 @@ bool lacks_python(const Process& process) {
 }  // namespace
 
 Install::Install(const Checker& judge, std::string typed_name, const std::string& folder)
-    : checker(judge),
-      name(std::move(typed_name)),
+    : name(std::move(typed_name)),
+      inventory(judge.system(), with_tree(judge.inventory().search_trees, folder)),
+      checker(inventory, judge.settings()),
       folder_(judge.system().files.canonical(folder)),
-      imports_(judge.inventory()) {
+      imports_(inventory) {
   const System& system = checker.system();
   if (!system.files.is_directory(folder_))
     throw UsageError(format("--against {}: not a prefix, a site-packages folder or a wheel", name));

@@ -13,8 +13,9 @@ class Install {
   // Throws UsageError if `folder` is none, or holds no library.
   Install(const Checker& judge, std::string typed_name, const std::string& folder);
 
-  const Checker& checker;
   std::string name;
+  Inventory inventory;  // It looks in the install for explanations.
+  Checker checker;
 
   // The process that opens the plugin once this install's framework is imported.
   Plan plan_for(const std::string& plugin) const;

@@ -140,4 +140,17 @@ void draw_near_miss(Screen& screen, const NearMiss& miss, std::string_view inden
   }
 }
 
+void draw_near_misses(Screen& screen, const Finding& finding, const std::string& indent) {
+  constexpr size_t kMostDrawn = 3;
+  const size_t count = finding.near_misses.size();
+  const size_t drawn = count > kMostDrawn + 1 ? kMostDrawn : count;
+  for (const NearMiss& miss : std::span(finding.near_misses).first(drawn)) {
+    screen.gap();
+    draw_near_miss(screen, miss, indent);
+  }
+  if (drawn == count) return;
+  screen.gap();
+  screen.paragraph({indent}, {{format("and {} more, which --format json lists", count - drawn)}});
+}
+
 }  // namespace ldwhy

@@ -17,5 +17,7 @@ std::vector<AlignedPiece> align(const NearMiss& miss);
 
 // Wanted above offered. Declarations wider than the screen are broken at the same places, into pairs of rows.
 void draw_near_miss(Screen& screen, const NearMiss& miss, std::string_view indent);
+// The first few, and a count of the rest.
+void draw_near_misses(Screen& screen, const Finding& finding, const std::string& indent);
 
 }  // namespace ldwhy

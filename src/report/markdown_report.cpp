@@ -67,12 +67,9 @@ std::string evidence_of(const Finding& finding) {
   for (const std::string& sentence : finding.evidence) items.push_back(prose(sentence));
   for (const Location& location : finding.locations) items.push_back("At " + code(place_of(location)));
   std::string text = bullets(items);
-  for (const NearMiss& miss : finding.near_misses) {
-    Screen screen({.width = kCodeBlockWidth});
-    draw_near_miss(screen, miss, "");
-    text += markdown_code_block(screen.text());
-  }
-  return text;
+  Screen screen({.width = kCodeBlockWidth});
+  draw_near_misses(screen, finding, "");
+  return finding.near_misses.empty() ? text : text + markdown_code_block(screen.text());
 }
 
 std::string files_of(const FindingGroup& group, const Report& report) {

@@ -70,10 +70,7 @@ void draw_finding(Screen& screen, const FindingGroup& group, const Report& repor
   if (!finding.loader_error.empty()) draw_indented(screen, {{"loader: " + finding.loader_error, Ink::Faint}});
   screen.gap();
   draw_evidence(screen, finding);
-  for (const NearMiss& miss : finding.near_misses) {
-    screen.gap();
-    draw_near_miss(screen, miss, "  ");
-  }
+  draw_near_misses(screen, finding, "  ");
   screen.gap();
   if (files.size() > 1) draw_affected(screen, group, files);
   screen.gap();

@@ -57,7 +57,7 @@ def test_a_loader_that_refuses_a_late_executable_stack(shop):
     # The behaviour of glibc 2.41 is recognised by the name of its tunable.
     shop.build("""
         mkdir -p root/lib64 root/lib/x86_64-linux-gnu; cp -L /lib/x86_64-linux-gnu/libc.so.6 root/lib/x86_64-linux-gnu
-        { cat /lib64/ld-linux-x86-64.so.2; printf 'glibc.rtld.execstack\\0'; } >root/lib64/ld-linux-x86-64.so.2
+        sed 's/glibc.malloc.top_pad/glibc.rtld.execstack/' /lib64/ld-linux-x86-64.so.2 >root/lib64/ld-linux-x86-64.so.2
         so root/old.so "$B" -Wl,-z,execstack; so root/new.so "$B" """)
     target = shop.check("root/old.so", "--root", "root")
     assert (target["verdict"], target["findings"][0]["cause"]) == ("fails", "executable-stack")

@@ -113,3 +113,12 @@ def test_python_names_the_interpreter(shop):
     refused = shop.ldwhy("old.cpython-34-x86_64-linux-gnu.so", "--python", "venv/pyvenv.cfg")
     assert refused.returncode == 2
     assert "--python" in refused.stderr
+
+
+def test_a_fresh_build_is_explained_by_the_named_environment(shop):
+    shop.build("""
+        venv; so $SITE/frame/lib/libb.so "$B"; write $SITE/frame/__init__.py ""
+        extension $SCRATCH/build/ops$EXT ops "$A" $SITE/frame/lib/libb.so""")
+    finding = shop.check(next(shop.scratch.glob("build/ops*")), "--python", "venv")["findings"][0]
+    assert finding["cause"] == "search-path"
+    assert "import frame first" in finding["fix"][0]

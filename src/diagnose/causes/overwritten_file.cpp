@@ -32,8 +32,10 @@ std::vector<const LoadedObject*> suspects_of(const Inquiry& inquiry, const Findi
   const bool names_no_library = finding.cause == Cause::Unexplained || finding.cause == Cause::NeverDefined;
   for (const LoadedObject* object : dependency_closure(user)) {
     if (object == &user || is_toolchain_runtime(object->path)) continue;
-    if (names_no_library ? depends_directly(user, *object) : inquiry.root(object->path) == finding.root)
-      suspects.push_back(object);
+    const auto& owners = inquiry.inventory.owners.in_environment(object->path);
+    const bool is_blamed = inquiry.root(object->path) == finding.root ||
+                           std::ranges::find(owners, finding.root, &Package::manifest) != owners.end();
+    if (names_no_library ? depends_directly(user, *object) : is_blamed) suspects.push_back(object);
   }
   suspects.push_back(&user);
   return suspects;

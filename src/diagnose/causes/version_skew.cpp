@@ -21,7 +21,8 @@ Finding report(const Inquiry& inquiry, const LoadedObject& user, const std::stri
   Finding finding = inquiry.finding(is_runtime ? Cause::RuntimeTooOld : Cause::VersionSkew, user,
                                     format("{} was built against {} of {}", name_of(user),
                                            is_runtime ? "a newer release" : "another release", library));
-  finding.root = inquiry.root(library_path);
+  // The libraries of one package change together.
+  finding.root = package && !is_runtime ? package->manifest : inquiry.root(library_path);
   if (package && own_package && package->name == own_package->name) {
     finding.fixes.push_back(
         {format("both files belong to {}, so reinstall it", package->name), package->reinstall_command()});
@@ -57,6 +58,9 @@ std::string_view nearest_declaration(const Inquiry& inquiry, const Neighbour& ne
       inquiry.inventory.exports_of(*neighbour.image).with_leaf(path.leaf());
   if (namesakes.empty()) return {};
   const std::string name = qualified_name(symbol);
+  // An operator has an overload for each of many types, and none stands in for another.
+  const auto is_overload = [&](std::string_view offered) { return qualified_name(offered) == name; };
+  if (contains(name, "operator") && std::ranges::count_if(namesakes, is_overload) > 1) return {};
   const std::string declaration = readable(symbol);
   std::string_view nearest;
   std::pair<bool, size_t> nearest_fit;
