@@ -64,7 +64,7 @@ std::vector<SymbolName> imports_where(const Image& image, const Predicate& is_wa
 class TagAudit {
  public:
   TagAudit(const OpenPackage& wheel, const Checker& checker, PlatformPolicy policy)
-      : wheel_(wheel), checker_(checker), policy_(std::move(policy)) {
+      : wheel_(wheel), checker_(checker), policy_(std::move(policy)), owners_(*wheel.files) {
     for (const std::string& member : wheel.members) bundled_.insert(base_name(member));
   }
 
@@ -170,61 +170,63 @@ class TagAudit {
       finding.fixes.push_back({format("tag it {}, the oldest that allows its versions", fitting->tag)});
   }
 
-  // The file that answers `name` on this system, if any does.
-  std::optional<Attempt> answer_to(const NativeFile& file, std::string_view name) const {
-    const auto process = simulate(checker_.system(), checker_.plan_for(file.path, Depth::Scan).scenario);
-    const LoadedObject* found = process->find_by_name(name);
-    if (!found) return std::nullopt;
-    return Attempt{.path = found->path, .image = found->image};
-  }
-
   void check_libraries(const NativeFile& file) const {
-    for (const Dependency& dependency : file.image->dynamic->dependencies) {
-      const std::string_view name = dependency.name;
-      if (dependency.kind != Dependency::Kind::Needed || policy_.allows_library(name)) continue;
-      if (!is_absolute(name) && bundled_.contains(base_name(name))) continue;
-      const auto answer = answer_to(file, name);
-      if (const std::string excuse = excuse_for(file, name, answer); !excuse.empty()) {
-        Finding& note = report(file, name, format("{} is outside {}, and {}", name, policy_.tag, excuse));
-        note.severity = Severity::Note;
-        continue;
-      }
-      Finding& finding = report(file, name,
-                                format("{} needs {}, which {} does not provide and the wheel does not hold",
-                                       file.name(), name, policy_.tag));
-      finding.missing = name;
-      if (answer) {
-        finding.symbols =
-            imports_where(*file.image, [&](std::string_view symbol, const Version* /*version*/) {
-              return exports(*answer->image, symbol);
-            });
-        finding.evidence.push_back(format("Here it is found as {}; other systems need not have it.",
-                                          wheel_.files->shown(answer->path)));
-      }
-      if (library_stem(name) == "python" || library_stem(name) == "python3") {
-        finding.fixes = {
-            {"do not link to libpython: the interpreter supplies its symbols (in CMake, Python::Module)"}};
-      } else if (answer && finding.symbols.empty()) {
-        finding.fixes = {{format("it uses no symbol of {}: link it with -Wl,--as-needed", name)}};
+    std::vector<std::string> outside;
+    for (const auto& [name, kind] : file.image->dynamic->dependencies) {
+      const bool is_bundled = !is_absolute(name) && bundled_.contains(base_name(name));
+      if (kind == Dependency::Kind::Needed && !is_bundled && !policy_.allows_library(name))
+        add_once(outside, name);
+    }
+    if (outside.empty()) return;
+    const Plan plan = checker_.plan_for(file.path, Depth::Scan);
+    const auto process = simulate(checker_.system(), plan.scenario);
+    for (const std::string& name : outside) {
+      if (plan.absences.libraries.contains(name)) continue;  // That assumption has its note already.
+      const LoadedObject* answer = process->find_by_name(name);
+      if (is_gpu_driver(name)) {
+        excuse(file, name, "the GPU's driver");
+      } else if (const auto package = answer ? wheel_holding(answer->path) : std::nullopt) {
+        excuse(file, name, "the " + package->describe());
       } else {
-        finding.fixes = {{"bundle it in the wheel", "auditwheel repair " + shell_quoted(wheel_.archive)},
-                         {"link it statically, or require a package that provides it"}};
+        report_library(file, name, answer);
       }
     }
   }
 
-  // Why a library that is neither allowed nor bundled can be expected all the same. Empty if it cannot.
-  std::string excuse_for(const NativeFile& file, std::string_view name,
-                         const std::optional<Attempt>& answer) const {
-    if (is_gpu_driver(name)) return "comes with the GPU's driver";
-    if (answer) {
-      const bool is_in_environment = is_within(wheel_.files->canonical(answer->path), wheel_.folder);
-      return is_in_environment ? "comes from another Python package" : "";
+  std::optional<Package> wheel_holding(const std::string& path) const {
+    for (const Package& package : owners_.in_environment(path)) {
+      if (package.manager == Package::Manager::Pip) return package;
     }
-    const bool is_reported = std::ranges::any_of(file.target->findings, [&](const Finding& finding) {
-      return finding.severity == Severity::Error && finding.missing == name;
-    });
-    return is_reported ? "" : "is left to a declared dependency";
+    return std::nullopt;
+  }
+
+  void excuse(const NativeFile& file, std::string_view name, std::string_view source) const {
+    report(file, name, format("{} is outside {}, and comes with {}", name, policy_.tag, source)).severity =
+        Severity::Note;
+  }
+
+  // `answer` is the copy that this system has, if any.
+  void report_library(const NativeFile& file, std::string_view name, const LoadedObject* answer) const {
+    Finding& finding = report(file, name,
+                              format("{} needs {}, which {} does not provide and the wheel does not hold",
+                                     file.name(), name, policy_.tag));
+    finding.missing = name;
+    if (answer) {
+      finding.symbols = imports_where(*file.image, [&](std::string_view symbol, const Version* /*version*/) {
+        return exports(*answer->image, symbol);
+      });
+      finding.evidence.push_back(format("Here it is found as {}; other systems need not have it.",
+                                        wheel_.files->shown(answer->path)));
+    }
+    if (library_stem(name) == "python" || library_stem(name) == "python3") {
+      finding.fixes = {
+          {"do not link to libpython: the interpreter supplies its symbols (in CMake, Python::Module)"}};
+    } else if (answer && finding.symbols.empty()) {
+      finding.fixes = {{format("it uses no symbol of {}: link it with -Wl,--as-needed", name)}};
+    } else {
+      finding.fixes = {{"bundle it in the wheel", "auditwheel repair " + shell_quoted(wheel_.archive)},
+                       {"link it statically, or require a package that provides it"}};
+    }
   }
 
   void check_symbols(const NativeFile& file) const {
@@ -256,6 +258,7 @@ class TagAudit {
   const OpenPackage& wheel_;
   const Checker& checker_;
   PlatformPolicy policy_;
+  Owners owners_;
   std::set<std::string_view> bundled_;
   std::set<std::string_view> forbidden_anywhere_;
 };

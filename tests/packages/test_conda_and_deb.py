@@ -20,6 +20,15 @@ def test_a_conda_package_keeps_its_symlinks(shop, ending):
     assert raised(shop.report("check", conda(shop, ending, {"lib": shop.folder / "p/lib"}))) == ["search-path"]
 
 
+def test_an_absent_conda_dependency_is_an_assumption(shop):
+    shop.build(IN_PREFIX)
+    members = {"lib/liba.so": shop.folder / "p/lib/liba.so"}
+    report = shop.report("check", conda(shop, ".conda", members, depends=["libb >=1"]))
+    assert raised(report) == []
+    assert "libb.so.1" in notes(report)
+    assert raised(shop.report("check", conda(shop, ".conda", members))) == ["not-installed"]
+
+
 def test_the_build_prefix_in_a_run_path_is_replaced(shop):
     shop.build('so p/lib/libb.so "$B"; exe p/bin/demo "$A $MAIN" p/lib/libb.so $(rpath /build/placehold/lib)')
     paths = {"paths": [{"_path": "bin/demo", "file_mode": "binary", "prefix_placeholder": "/build/placehold"}]}

@@ -102,3 +102,9 @@ def test_the_machine_and_the_c_library_must_be_the_tags(shop):
 def test_a_marked_processor_level_breaks_it(shop):
     shop.build('so w/demo/liba.so "$B" -Wl,-z,x86-64-v2')
     assert "x86-64-v2" in fault(shop, "manylinux_2_28_x86_64")["message"]
+
+
+def test_an_extension_in_a_pure_wheel_is_a_warning(shop):
+    shop.build('extension w/demo/_a$EXT _a "$B"')
+    [finding] = findings(shop.report("check", wheel(shop, platform="any")), "warning", "error")
+    assert (finding["severity"], finding["cause"]) == ("warning", "platform-tag")
