@@ -1,6 +1,7 @@
 """ldwhy_check, and the two ways of getting the kit."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -43,6 +44,29 @@ def test_a_target_of_another_folder_with_options(project):
     project.make(lines + "ldwhy_check(plugin HOST sh)", PROGRAM)
     project.configure(lines + "ldwhy_check(plugin HOST sh OPTIONS --audit --fail-on warning)")
     assert "overlinked" in project.complaint(project.try_build())
+
+
+def test_a_python_that_is_a_shim(project):
+    project.shop.build(f"""write shims/python3 '#!/bin/sh\nexec {sys.executable} "$@"'; chmod +x shims/python3""")
+    project.write("plugin.c", "void Py_Initialize(void); void plugin(void) { Py_Initialize(); }")
+    project.configure("add_library(plugin MODULE plugin.c)\nldwhy_check(plugin HOST shims/python3)", PROGRAM)
+    assert f"--host {sys.executable}" in project.build("--verbose")
+
+
+def test_the_build_trees_run_path_does_not_cover_for_an_install(project):
+    project.shop.build(
+        """so gpu/lib/libcore.so "$B"; so gpu/lib/libcuda_part.so "$EMPTY"; so cpu/lib/libcore.so "$B" """
+    )
+    project.write("own.c", "int own(void) { return 0; }")
+    project.write("plugin.c", "int b(void), own(void); int plugin(void) { return b() + own(); }")
+    lines = """add_library(own SHARED own.c)
+        add_library(plugin MODULE plugin.c)
+        set(host ${CMAKE_SOURCE_DIR}/gpu/lib/libcore.so ${CMAKE_SOURCE_DIR}/gpu/lib/libcuda_part.so)
+        ldwhy_check(plugin AGAINST gpu cpu)
+        """
+    project.configure(lines + "target_link_libraries(plugin -Wl,--no-as-needed own ${host})", PROGRAM)
+    assert "libplugin.so loads no libcuda_part.so" in project.complaint(project.try_build())
+    project.make(lines + "ldwhy_link_by_name(plugin own ${host})")
 
 
 def test_a_copy_of_the_kit_asks_for_the_program_only_to_check(project, kit_folder):
