@@ -57,6 +57,8 @@ output= previous= has_extra=
 for word; do
   [ "$previous" != -o ] || output=$word
   previous=$word
+  # Once more at the end, because CMake puts the archives that other archives need after the target's own items.
+  case $word in -L*/ldwhy-flags/*) set -- "$@" -Wl,--as-needed "@${word#-L}/flags" ;; esac
 done
 
 each_folder offer_all "$@"

@@ -140,6 +140,19 @@ def test_a_part_that_only_repeats_other_libraries_symbols_is_left_out(project, l
     assert_exact(project)
 
 
+def test_what_an_indirect_archive_uses_counts(project):
+    host(project)
+    project.write("deep.c", PLUGIN.replace("plugin", "deep"))
+    project.write("near.c", "int deep(void); int near(void) { return deep(); }")
+    project.write("plugin.c", "int near(void); int plugin(void) { return near(); }")
+    archives = """set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+        add_library(deep STATIC deep.c)
+        add_library(near STATIC near.c)
+        target_link_libraries(near PRIVATE deep)"""
+    project.make(plugin("host/lib/libhost.so", archives) + "\ntarget_link_libraries(plugin near)")
+    assert_exact(project)
+
+
 def test_a_program_keeps_what_it_cannot_start_without(project):
     project.shop.build("""so lib/libdata.so 'int data = 3;'; so lib/libb.so "$B"; so lib/liba.so "$A"
         so lib/liball.so "$EMPTY" lib/lib{data,a,b}.so""")
