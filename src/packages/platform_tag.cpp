@@ -81,6 +81,9 @@ class TagAudit {
     if (!policy_.libc) return;
     for (const NativeFile& file : files) {
       bundled_.insert(file.image->dynamic->soname);
+      for (const Finding& finding : file.target->findings) {
+        if (finding.cause == Cause::Assumption) left_to_requirements_.insert(finding.missing);
+      }
       for (const Version* version : forbidden_versions(file)) forbidden_anywhere_.insert(version->name);
     }
     for (const NativeFile& file : files) {
@@ -174,14 +177,13 @@ class TagAudit {
     std::vector<std::string> outside;
     for (const auto& [name, kind] : file.image->dynamic->dependencies) {
       const bool is_bundled = !is_absolute(name) && bundled_.contains(base_name(name));
+      if (left_to_requirements_.contains(std::string(name))) continue;  // That has its note already.
       if (kind == Dependency::Kind::Needed && !is_bundled && !policy_.allows_library(name))
         add_once(outside, name);
     }
     if (outside.empty()) return;
-    const Plan plan = checker_.plan_for(file.path, Depth::Scan);
-    const auto process = simulate(checker_.system(), plan.scenario);
+    const auto process = simulate(checker_.system(), checker_.plan_for(file.path, Depth::Scan).scenario);
     for (const std::string& name : outside) {
-      if (plan.absences.libraries.contains(name)) continue;  // That assumption has its note already.
       const LoadedObject* answer = process->find_by_name(name);
       if (is_gpu_driver(name)) {
         excuse(file, name, "the GPU's driver");
@@ -260,6 +262,7 @@ class TagAudit {
   PlatformPolicy policy_;
   Owners owners_;
   std::set<std::string_view> bundled_;
+  std::set<std::string> left_to_requirements_;
   std::set<std::string_view> forbidden_anywhere_;
 };
 

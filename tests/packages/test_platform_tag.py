@@ -108,3 +108,14 @@ def test_an_extension_in_a_pure_wheel_is_a_warning(shop):
     shop.build('extension w/demo/_a$EXT _a "$B"')
     [finding] = findings(shop.report("check", wheel(shop, platform="any")), "warning", "error")
     assert (finding["severity"], finding["cause"]) == ("warning", "platform-tag")
+
+
+def test_a_copy_on_the_system_does_not_count_against_a_requirements_library(shop):
+    shop.build("""
+    mkdir -p root/lib64 root/lib
+    cp /lib64/ld-linux-x86-64.so.2 root/lib64; cp /lib/x86_64-linux-gnu/libc.so.6 root/lib
+    so root/lib/libb.so.1 "$B"; so w/demo/liba.so "$A" root/lib/libb.so.1 $(runpath "$HERE/../other/lib")
+    write w/demo/__init__.py ''
+    """)
+    assert raised(shop.report("check", wheel(shop, requires=["other"]), "--root", "root")) == []
+    assert raised(shop.report("check", wheel(shop), "--root", "root")) == ["platform-tag"]
