@@ -31,8 +31,7 @@ bool is_for_another_major(std::string_view package, std::string_view soname) {
 }
 
 bool may_hold_code(std::string_view package) {
-  return !package.starts_with("fonts-") && !package.ends_with("-data") && !package.ends_with("-doc") &&
-         !package.ends_with("-common");
+  return !package.starts_with("fonts-") && !package.ends_with("-data") && !package.ends_with("-doc");
 }
 
 class Assumer {
@@ -40,7 +39,9 @@ class Assumer {
   Assumer(const OpenPackage& package, const std::vector<Target>& targets) : package_(package) {
     for (const Target& target : targets) {
       for (const Finding& finding : target.findings) {
-        if (lacks_library(finding)) missing_.insert(finding.missing);
+        if (!lacks_library(finding)) continue;
+        missing_.insert(finding.missing);
+        if (!is_shared_library_name(base_name(target.path))) missing_in_programs_.insert(finding.missing);
       }
     }
   }
@@ -49,7 +50,13 @@ class Assumer {
     if (lacks_library(finding)) {
       reconsider_library(finding);
     } else if (lacks_host(finding)) {
-      const auto hosts = absent_where([](const std::string& name) { return !name.starts_with("lib"); });
+      std::vector<std::string> hosts = package_.absent.required;
+      std::erase_if(hosts, [&](const std::string& name) {
+        // Or the host is in this package, and brings the libraries that it lacks here.
+        const auto is_its_library = [&](const std::string& soname) { return is_named_after(name, soname); };
+        return name.starts_with("lib") ? std::ranges::none_of(missing_in_programs_, is_its_library)
+                                       : !may_hold_code(name);
+      });
       if (hosts.empty()) return;
       const std::string what = format("the symbols that {} leaves open are", base_name(finding.object));
       assume(finding, Confidence::Likely, what, hosts);
@@ -74,8 +81,14 @@ class Assumer {
   bool lacks_host(const Finding& finding) const {
     const std::string_view folder = base_name(directory_of(finding.object));
     const bool is_public = folder.starts_with("lib") ? folder.size() <= 5 : contains(folder, "-linux-");
-    return is_own_error(finding) &&
-           (finding.cause == Cause::Unexplained || finding.cause == Cause::NeverDefined) &&
+    const auto names_member = [&](const std::string& line) {
+      return line.starts_with(package_.archive + '/');
+    };
+    const bool needs_fellow =
+        finding.cause == Cause::Underlinked && std::ranges::any_of(finding.evidence, names_member);
+    const bool is_unproven = finding.cause == Cause::Unexplained || finding.cause == Cause::NeverDefined ||
+                             finding.confidence == Confidence::Likely;
+    return is_own_error(finding) && (is_unproven || needs_fellow) && finding.missing.empty() &&
            !finding.symbols.empty() && is_shared_library_name(base_name(finding.object)) && !is_public;
   }
 
@@ -83,7 +96,7 @@ class Assumer {
   std::vector<std::string> absent_where(const Predicate& predicate) const {
     std::vector<std::string> names;
     for (const std::string& name : package_.absent.required) {
-      if (may_hold_code(name) && predicate(name)) add_once(names, name);
+      if (may_hold_code(name) && !name.ends_with("-common") && predicate(name)) add_once(names, name);
     }
     return names;
   }
@@ -132,6 +145,7 @@ class Assumer {
 
   const OpenPackage& package_;
   std::set<std::string> missing_;
+  std::set<std::string> missing_in_programs_;
 };
 
 }  // namespace

@@ -4,7 +4,8 @@
 
 #include "inventory/export_index.hpp"
 #include "inventory/library_names.hpp"
-#include "inventory/releases.hpp"
+#include "inventory/package_records.hpp"
+#include "inventory/system_libraries.hpp"
 #include "loader/simulate.hpp"
 #include "packages/platform_policy.hpp"
 #include "support/demangle.hpp"
@@ -189,6 +190,8 @@ class TagAudit {
         excuse(file, name, "the GPU's driver");
       } else if (const auto package = answer ? wheel_holding(answer->path) : std::nullopt) {
         excuse(file, name, "the " + package->describe());
+      } else if (answer && looks_in_requirement(file, name)) {
+        excuse(file, name, "a requirement that is not here, where its run path leads");
       } else {
         report_library(file, name, answer);
       }
@@ -200,6 +203,21 @@ class TagAudit {
       if (package.manager == Package::Manager::Pip) return package;
     }
     return std::nullopt;
+  }
+
+  // Then a copy on this system only stands in for the one that would be installed beside the wheel.
+  bool looks_in_requirement(const NativeFile& file, std::string_view name) const {
+    const auto package = wheel_holding(file.path);
+    if (!package || is_toolchain_runtime(name) || find_system_library(name) ||
+        requirements_of(*wheel_.files, *package).empty()) {
+      return false;
+    }
+    return std::ranges::any_of(tokens(file.image->dynamic->run_path(), ":"), [&](std::string_view entry) {
+      const std::string origin(directory_of(file.path));
+      const std::string folder =
+          without_dots(replace_all(replace_all(entry, "${ORIGIN}", origin), "$ORIGIN", origin));
+      return contains(entry, "/..") && is_within(folder, wheel_.folder) && !wheel_.files->exists(folder);
+    });
   }
 
   void excuse(const NativeFile& file, std::string_view name, std::string_view source) const {

@@ -106,3 +106,8 @@ def test_the_root_says_what_is_installed(shop):
     assert raised(shop.report("check", path, "--root", "root")) == ["not-installed"]
     shop.build("cp libb.so.1 root/lib")
     assert raised(shop.report("check", path, "--root", "root")) == []
+
+
+def test_a_plugin_takes_symbols_from_the_absent_libraries_of_its_host(shop):
+    shop.build(NEEDS_LIBB + '; shared d/usr/lib/demo/plugin.so "$A"')
+    assert raised(shop.report("check", deb(shop, "Depends: libb1"))) == []
