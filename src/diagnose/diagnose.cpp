@@ -1,5 +1,6 @@
 #include "diagnose/diagnose.hpp"
 
+#include "diagnose/causes/compiler_symbols.hpp"
 #include "diagnose/finding_list.hpp"
 #include "diagnose/sorted_faults.hpp"
 #include "diagnose/wording.hpp"
@@ -20,7 +21,7 @@ const std::vector<std::vector<SymbolCause>>& symbol_causes() {
       {wrong_copy_symbols, cxx_abi, c_linkage, missing_rtti, not_exported_by_intended_provider, underlinked,
        not_exported},
       {version_skew_shown, object_file_left_out},
-      {underlinked_to_absent_library, version_skew_inferred},
+      {underlinked_to_absent_library, compiler_runtime_left_off, version_skew_inferred},
       {never_defined},
   };
   return kinds;

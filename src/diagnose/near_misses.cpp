@@ -64,6 +64,14 @@ Ownership find_owner(const Inquiry& inquiry, const LoadedObject& user,
   std::vector<std::string_view> scope(path.parts.begin(),
                                       path.parts.begin() + static_cast<ptrdiff_t>(path.scope_depth()));
   const bool is_prefix = scope.empty();
+  // Each edition of C gets a prefix of its own in glibc.
+  if (symbol.starts_with("__isoc")) {
+    const auto libc =
+        std::ranges::find(visible, "c", [](const LoadedObject* object) { return link_name(object->path); });
+    const std::array older{name_family("__isoc99_scanf")};
+    if (libc != visible.end())
+      return {*libc, "__isoc", inquiry.inventory.exports_of(*(*libc)->image).count_within(older)};
+  }
   if (is_prefix && !name_family(symbol).empty()) scope = {name_family(symbol)};
   for (; !scope.empty(); scope.pop_back()) {
     Ownership best{

@@ -15,10 +15,19 @@ bool is_meant_for_linking(const Provider& provider) {
          !is_interposer(provider.name());
 }
 
+// Other libraries export these only because they have the runtime linked in.
+bool belongs_to_cxx_runtime(std::string_view symbol) {
+  return symbol.starts_with("__cxa_") || symbol.starts_with("__gxx_") || symbol.starts_with("_Unwind_") ||
+         (is_mangled(symbol) && (name_family(symbol) == "std" || name_family(symbol) == "__cxxabiv1"));
+}
+
 // Whether linking to the library is the cure, and not a coincidence of names.
 bool is_real_definition(const Inquiry& inquiry, const Provider& provider, const OpenSymbol& symbol) {
   const auto definition = definition_in(*provider.image, symbol.wanted, inquiry.process.profile());
   if (!definition) return false;
+  const bool is_foreign =
+      provider.zone != Zone::Own && !provider.loaded && !is_toolchain_runtime(provider.name());
+  if (is_foreign && belongs_to_cxx_runtime(symbol.name())) return false;
   if (symbol.wanted.version && !provider.image->dynamic->versions.defines(*symbol.wanted.version))
     return false;
   // Any library that includes a header has weak copies of its templates and inline functions.

@@ -87,7 +87,8 @@ def test_owners_come_from_dpkg_and_conda(shop):
     shop.build("""
         so ext.so 'int deflateEnd(void *); int f(void) { return deflateEnd(0); }'
         soxx env/lib/libfw.so 'namespace fw { int run(long) { return 0; } }'
-        soxx env/lib/plug.so 'namespace fw { int run(int); } int f() { return fw::run(1); }' env/lib/libfw.so $(runpath $HERE)
+        soxx env/lib/plug.so 'namespace fw { int run(int); } int f() { return fw::run(1); }' \
+          env/lib/libfw.so $(runpath $HERE)
         write env/conda-meta/libfw-2.4.1-cpu_0.json '{"depends": [], "files": ["lib/libfw.so"]}'""")
     assert "package zlib1g 1:" in json.dumps(shop.check("ext.so"))
     assert "conda package libfw 2.4.1" in json.dumps(shop.check("env/lib/plug.so"))

@@ -38,7 +38,8 @@ def test_a_program_that_exports_an_embedded_library_is_no_host(shop):
 
 def test_a_folder_named_for_a_program_holds_its_plugins(shop):
     shop.build("""
-        so prefix/lib/libb.so "$B"; exe prefix/bin/ruby3.1 'int main(void) { return 0; }' prefix/lib/libb.so $(runpath $HERE/../lib)
+        so prefix/lib/libb.so "$B"
+        exe prefix/bin/ruby3.1 'int main(void) { return 0; }' prefix/lib/libb.so $(runpath $HERE/../lib)
         so prefix/lib/ruby/3.1/ext.so "$A"; so prefix/lib/other/ext.so "$A" """)
     assert "ruby3.1" in notes(shop.check("prefix/lib/ruby/3.1/ext.so"))
     assert errors(shop.check("prefix/lib/other/ext.so")) == ["underlinked"]
@@ -48,7 +49,8 @@ def test_plugins_of_one_host_build_on_each_other(shop):
     shop.build("""
         exe prefix/bin/shell 'int shell_api(void) { return 0; } int main(void) { return 0; }' -rdynamic
         so prefix/lib/shell/edit.so 'int one, two;'
-        so prefix/lib/shell/complete.so 'extern int one, two, shell_api(void); int f(void) { return shell_api() + one + two; }'""")
+        so prefix/lib/shell/complete.so 'extern int one, two, shell_api(void);
+          int f(void) { return shell_api() + one + two; }'""")
     target = shop.check("prefix/lib/shell/complete.so")
     assert target["verdict"] == "loads"
     assert "edit.so" in notes(target)
@@ -84,7 +86,8 @@ def test_pieces_that_are_opened_by_name_supply_each_other_and_nothing_else(shop)
         so kit/libdevice.so '{UDEV}'
         so kit/libstray.so 'int core_run(void); int f(void) {{ return core_run(); }}'
         so kit/librt_all.so 'void *dlopen(const char *, int); void f(void) {{
-          dlopen("libcore.so", 257); dlopen("libthread.so", 257); dlopen("libdevice.so", 257); dlopen("libudev.so.1", 1); }}'""")
+          dlopen("libcore.so", 257); dlopen("libthread.so", 257);
+          dlopen("libdevice.so", 257); dlopen("libudev.so.1", 1); }}'""")
     verdicts = {target["path"]: target["verdict"] for target in shop.report("check", "kit")["targets"]}
     assert [path for path, verdict in verdicts.items() if verdict != "loads"] == ["kit/libdevice.so", "kit/libstray.so"]
 
@@ -99,7 +102,8 @@ def test_a_named_host_ends_all_inference(shop):
 
 def test_an_extension_without_its_interpreter_is_still_judged(shop):
     shop.build(f"""
-        extension good.cpython-34-x86_64-linux-gnu.so good ""; extension bad.cpython-34-x86_64-linux-gnu.so bad '{UDEV}'""")
+        extension good.cpython-34-x86_64-linux-gnu.so good ""
+        extension bad.cpython-34-x86_64-linux-gnu.so bad '{UDEV}'""")
     good = shop.check("good.cpython-34-x86_64-linux-gnu.so")
     assert good["verdict"] == "loads"
     assert "on trust" in notes(good)

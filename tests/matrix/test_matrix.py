@@ -8,8 +8,11 @@ from conftest import Workshop
 FLAVOURS = """
 flavour() { local lib=$1/torch/lib cudart=$2; shift 2
   so $lib/$cudart 'int cudaMalloc(void) { return 0; }'; so $lib/libc10.so 'int c10_alloc(void) { return 0; }'
-  so $lib/libtorch_cpu.so 'int c10_alloc(void); int at_empty(void) { return c10_alloc(); }' $lib/libc10.so $(runpath $HERE)
-  for part; do so $lib/$part 'int cudaMalloc(void); int kernel(void) { return cudaMalloc(); }' $lib/$cudart $(runpath $HERE); done
+  so $lib/libtorch_cpu.so 'int c10_alloc(void); int at_empty(void) { return c10_alloc(); }' \
+    $lib/libc10.so $(runpath $HERE)
+  for part; do
+    so $lib/$part 'int cudaMalloc(void); int kernel(void) { return cudaMalloc(); }' $lib/$cudart $(runpath $HERE)
+  done
   so $lib/libtorch.so "" $lib/libtorch_c*.so $(runpath $HERE); }
 flavour cu102 libcudart-80664282.so.10.2 libtorch_cuda.so
 flavour cu111 libcudart-6d56b25a.so.11.0 libtorch_cuda.so libtorch_cuda_cu.so

@@ -23,6 +23,15 @@ Finding report(const Inquiry& inquiry, const LoadedObject& user, const std::stri
                                            is_runtime ? "a newer release" : "another release", library));
   // The libraries of one package change together.
   finding.root = package && !is_runtime ? package->manifest : inquiry.root(library_path);
+  const std::string_view soname = inquiry.inventory.system.images.open_named(library_path).dynamic->soname;
+  const bool is_impostor = contains(library, ".so.") && contains(soname, ".so.") &&
+                           link_name(soname) == link_name(library) &&
+                           !(library + '.').starts_with(std::string(soname) + '.');
+  if (is_impostor) {
+    finding.evidence.push_back(format("{} is really {}, under a name that it is not compatible with.",
+                                      inquiry.files.shown(library_path), soname));
+    finding.fixes.push_back({format("remove that symlink or copy, and install the real {}", library)});
+  }
   if (package && own_package && package->name == own_package->name) {
     finding.fixes.push_back(
         {format("both files belong to {}, so reinstall it", package->name), package->reinstall_command()});
@@ -32,6 +41,7 @@ Finding report(const Inquiry& inquiry, const LoadedObject& user, const std::stri
            ? format("install a build of {} (now {}) that was made for {}, or rebuild it from source here",
                     own_package->name, own_package->version, release)
            : format("rebuild {} against the headers of {}", name_of(user), release)});
+  if (is_part_of_c_library(library)) return finding;
   finding.fixes.push_back({format("install and pin the release of {} that {} was built for",
                                   package ? package->name : library, name_of(user))});
   return finding;
