@@ -90,6 +90,13 @@ def test_the_broken_serializer_works_here_and_does_not_compile_for_s390x(broken)
     assert "UndefinedSerializerFor<GraphType>" in done.stderr
 
 
+def test_port_finds_the_broken_serializer_without_that_machine(broken):
+    done = execute(LDWHY, "port", "--target", "s390x-linux-gnu", "-p", broken, "--format", "json")
+    findings = [finding for target in json.loads(done.stdout)["targets"] for finding in target["findings"]]
+    [error] = [finding for finding in findings if finding["severity"] == "error"]
+    assert error["cause"] == "target-compile-error" and "GraphType" in error["message"]
+
+
 @pytest.mark.parametrize("machine", ["native", "s390x"])
 @pytest.mark.parametrize("name", TRUTH)
 def test_files_of_dgl_are_read_and_written_again_unchanged(graphfile, machine, name, tmp_path):
