@@ -66,7 +66,7 @@ std::string ThisMachine::file_named(const PastedError& error, const std::string&
 std::string ThisMachine::program_of(const PastedError& error) const {
   const std::string& name = error.program;
   const std::string_view line = std::string_view(error.context).substr(error.context.rfind('\n') + 1);
-  const std::string with_spaces(line.substr(0, line.find(':')));
+  std::string with_spaces(line.substr(0, line.find(':')));
   if (!name.empty() && with_spaces.ends_with(name) && has_slash(with_spaces) && image_at(with_spaces))
     return with_spaces;
   if (name.empty() || has_slash(name)) return file_named(error, name);

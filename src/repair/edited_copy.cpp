@@ -59,8 +59,9 @@ class WorkingCopy {
     const uint64_t size = 2 * elf.header().word_size();
     std::vector<uint64_t> places;
     std::vector<std::string> entries;
-    for (uint64_t at = 0; const uint64_t tag = table.word(at, elf.header().wide, "PT_DYNAMIC"); at += size) {
-      if (tag != DT_NEEDED) continue;
+    const auto tag_at = [&](uint64_t at) { return table.word(at, elf.header().wide, "PT_DYNAMIC"); };
+    for (uint64_t at = 0; tag_at(at) != DT_NULL; at += size) {
+      if (tag_at(at) != DT_NEEDED) continue;
       places.push_back(segment->offset + at);
       entries.emplace_back(table.slice(at, size, "PT_DYNAMIC").view());
     }

@@ -59,7 +59,8 @@ def test_paths_with_spaces_and_accents(shop):
 
 def test_the_copy_that_the_log_names_is_the_one_judged(shop):
     shop.build("""so old/libb.so "$B" $(versions 'V1 { global: b; };')
-        so new/libb.so "$B" $(versions 'V1 { }; V2 { global: b; } V1;'); so ext.so "$A" -Lnew -lb $(runpath $HERE/new)""")
+        so new/libb.so "$B" $(versions 'V1 { }; V2 { global: b; } V1;')
+        so ext.so "$A" -Lnew -lb $(runpath $HERE/new)""")
     text = shop.execute(sys.executable, "-c", OPENS, "./ext.so", env={"LD_LIBRARY_PATH": "old"}).stderr
     [finding] = explained(shop, text)
     assert (finding["cause"], finding["confidence"]) == ("wrong-copy", "proven")
@@ -95,7 +96,12 @@ def test_a_script_with_crlf(shop):
 @pytest.mark.parametrize(
     ("build", "link", "cause", "confidence"),
     [
-        ('so libb.so "$B"; so libp.so "" -L. -lb $(runpath $HERE)', "-Wl,--no-as-needed -L. -lp", "underlinked", "proven"),
+        (
+            'so libb.so "$B"; so libp.so "" -L. -lb $(runpath $HERE)',
+            "-Wl,--no-as-needed -L. -lp",
+            "underlinked",
+            "proven",
+        ),
         ('so d/libq.so "$EMPTY"; so libb.so "$B" -Ld -lq', "-L. -lb -lnone", "not-installed", "likely"),
         ('CC=aarch64-linux-gnu-gcc so libb.so "$B"', "./libb.so", "wrong-architecture", "proven"),
         ('so libb.so "$B"; truncate -s 3000 libb.so', "./libb.so", "damaged-file", "proven"),

@@ -33,9 +33,11 @@ def test_a_healthy_program_with_all_the_usual_probing(shop):
     shop.build(f"""so lib/libb.so "$B"; so ext.so "$A"; so broken.so {UDEV}
         so libprobe.so '#include <dlfcn.h>
         __attribute__((constructor)) static void init(void) {{ dlopen("liboptional.so.1", RTLD_NOW); }}'
-        {program('''dlopen("./libb.so", RTLD_NOW); void *b = dlopen("./lib/libb.so", RTLD_NOW); dlsym(b, "absent");
+        {
+        program('''dlopen("./libb.so", RTLD_NOW); void *b = dlopen("./lib/libb.so", RTLD_NOW); dlsym(b, "absent");
         dlopen("./lib/libb.so", RTLD_NOW | RTLD_GLOBAL); dlopen("./broken.so", RTLD_NOW | RTLD_NOLOAD);
-        return !dlopen("./libprobe.so", RTLD_NOW) || !dlopen("./ext.so", RTLD_NOW);''')}""")
+        return !dlopen("./libprobe.so", RTLD_NOW) || !dlopen("./ext.so", RTLD_NOW);''')
+    }""")
     [target] = shop.report("run", "--", "./app")["targets"]
     assert (target["path"], target["verdict"]) == ("./app", "loads")
     [note] = target["findings"]
