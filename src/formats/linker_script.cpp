@@ -160,8 +160,7 @@ void read_layout(Lexer& lexer, size_t depth, LinkerScript& script) {
     if (token.is("KEEP") && lexer.accept("(")) {
       append(script.kept_sections, read_arguments(lexer));
     } else if (token.is("INCLUDE")) {
-      script.inputs.push_back(
-          {.name = std::string(lexer.required(kInFileLists).text), .is_included_script = true});
+      script.inputs.push_back({std::string(lexer.required(kInFileLists).text)});
     } else if (token.is("=") && !previous.is_end() && !lexer.accept("=")) {
       script.defined.emplace_back(previous.text);
     } else if (token.is("(") || token.is("{")) {
@@ -235,8 +234,7 @@ LinkerScript parse_linker_script(std::string_view text) {
   for (Token token = lexer.next(kInCommands); !token.is_end(); token = lexer.next(kInCommands)) {
     if (has(kBareWords, token.text)) continue;
     if (token.is("INCLUDE")) {
-      script.inputs.push_back(
-          {.name = std::string(lexer.required(kInFileLists).text), .is_included_script = true});
+      script.inputs.push_back({std::string(lexer.required(kInFileLists).text)});
     } else if (token.is("INSERT")) {
       lexer.required(kInCommands);
       lexer.required(kInCommands);

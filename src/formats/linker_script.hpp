@@ -10,7 +10,6 @@ struct ScriptInput {
   std::string name;  // A file, or -lNAME.
   bool as_needed = false;
   int group = 0;  // Inputs of one GROUP share a number above 0.
-  bool is_included_script = false;
 };
 
 // Which symbols a version script or a dynamic list names.

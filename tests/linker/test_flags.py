@@ -55,7 +55,7 @@ def test_an_incomplete_file_is_named_and_completed(shop):
     shop.build(PACKAGES + """object m.o "$MAIN"; pc a 'Libs.private: -lm -lgone'
         archive "$L/liba.a" 'void *udev_unref(void *); int a(void) { return !udev_unref(0); }'""")
     flags, [warning, note] = ask(shop, "a")
-    assert flags == ["liba.a", "-ludev", "-lm"]
+    assert flags == ["liba.a", "-lm", "-ludev"]
     assert warning["message"] == "a.pc is incomplete: liba.a also needs -ludev"
     assert warning["locations"] == [{"file": "pré fix/lib/pkgconfig/a.pc", "line": 6}]
     assert (note["severity"], "-lgone" in note["message"]) == ("note", True)

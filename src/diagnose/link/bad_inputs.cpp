@@ -123,11 +123,30 @@ void explain_refusal(const LinkInquiry& inquiry, const RefusedInput& refused, Di
   }
 }
 
+// A driver passes a start file that it cannot find by its bare name.
+bool lacks_own_files(const LinkInquiry& inquiry, Diagnoses& found) {
+  std::vector<std::string> names;
+  for (const MissingInput& missing : inquiry.trace.missing_inputs) {
+    if (!missing.named.origin && missing.named.name.ends_with(".o")) add_once(names, missing.named.name);
+  }
+  if (names.empty()) return false;
+  Finding finding = inquiry.finding(
+      Cause::NotInstalled, format("the compiler lacks its start files {}", list_of(names)), "start files");
+  finding.fixes.push_back(
+      {"install the C library's development package for this target (for -m32, gcc-multilib), or correct "
+       "--sysroot"});
+  found.push_back({std::move(finding)});
+  return true;
+}
+
 }  // namespace
 
 void missing_inputs(const LinkInquiry& inquiry, const Neighbourhood& nearby, Diagnoses& found) {
+  if (lacks_own_files(inquiry, found)) return;
+  std::unordered_set<std::string> seen;
   for (const MissingInput& missing : inquiry.trace.missing_inputs) {
     const std::string word = missing.named.spelling();
+    if (!seen.insert(word).second) continue;
     Diagnosis diagnosis{
         inquiry.finding(Cause::NotInstalled, format("the linker cannot find {}", word), word)};
     Finding& finding = diagnosis.finding;

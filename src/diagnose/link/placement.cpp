@@ -36,18 +36,11 @@ std::string name_at(const LinkInquiry& inquiry, const std::string& path, bool st
   return "";
 }
 
-}  // namespace
-
-Place place_after(const LinkInquiry& inquiry, const References& references) {
+Place place_after_word(const LinkInquiry& inquiry, size_t last) {
   const LinkTrace& trace = inquiry.trace;
   const std::map<size_t, InputMode>& modes = trace.line().mode_after;
   if (modes.empty()) return {trace.command.words.size()};
-  size_t last = 0;
-  for (const OpenReference& reference : references) {
-    const Origin origin = reference.user ? reference.user->input->named.origin : Origin();
-    last = std::max(last, origin.value_or(modes.rbegin()->first));
-  }
-  auto at = modes.find(last);
+  auto at = modes.lower_bound(std::min(last, modes.rbegin()->first));
   const auto plain = std::find_if(at, modes.end(), [&](const auto& entry) {
     InputMode mode = entry.second;
     mode.static_only &= !inquiry.is_fully_static();
@@ -58,13 +51,29 @@ Place place_after(const LinkInquiry& inquiry, const References& references) {
   return {at->first + 1, at->second};
 }
 
+}  // namespace
+
+Place place_after(const LinkInquiry& inquiry, const References& references) {
+  size_t last = 0;
+  for (const OpenReference& reference : references) {
+    last = std::max(last, reference.user ? reference.user->input->named.origin.value_or(SIZE_MAX) : SIZE_MAX);
+  }
+  return place_after_word(inquiry, last);
+}
+
+Place place_at_end(const LinkInquiry& inquiry) {
+  size_t last = 0;
+  for (const NamedInput& input : inquiry.trace.line().inputs) last = std::max(last, input.origin.value_or(0));
+  return place_after_word(inquiry, last);
+}
+
 std::vector<std::string> words_for(const LinkInquiry& inquiry, const std::string& path, const Place& place) {
   const LinkTrace& trace = inquiry.trace;
   const InputFile& file = **inquiry.cache.open(path);
   const bool must_be_dynamic = place.mode.static_only && file.kind != InputFile::Kind::Archive &&
                                file.kind != InputFile::Kind::Object && !inquiry.is_fully_static();
   std::vector<std::string> words{name_at(inquiry, path, place.mode.static_only && !must_be_dynamic)};
-  if (words[0].empty()) {
+  if (words[0].empty() || (file.kind == InputFile::Kind::Archive && !inquiry.settings.embedded.empty())) {
     words = {trace.command.spell(inquiry.files, path)};
     // Without a soname, its path would go into DT_NEEDED.
     if (file.kind == InputFile::Kind::Shared && file.soname().empty()) {

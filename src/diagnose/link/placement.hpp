@@ -14,6 +14,9 @@ struct Place {
 // outside --whole-archive and -Bstatic.
 Place place_after(const LinkInquiry& inquiry, const References& references);
 
+// The same after all the inputs, where a shared library cannot take a symbol away from any of them.
+Place place_at_end(const LinkInquiry& inquiry);
+
 // -lNAME if that finds this very file at that place, and otherwise its path.
 std::vector<std::string> words_for(const LinkInquiry& inquiry, const std::string& path, const Place& place);
 

@@ -104,7 +104,10 @@ Diagnosis diagnose(const OpenCase& open, const Shortfall& shortfall) {
                                              list_of(names), names.size() == 1 ? "is" : "are"),
                                       user + join(names, " "))};
   Finding& finding = diagnosis.finding;
-  const Place place = place_after(inquiry, references);
+  // An archive goes before the other libraries, which it may need.
+  const bool are_shared = std::ranges::all_of(
+      providers, [](const Candidate& provider) { return provider.file->kind == InputFile::Kind::Shared; });
+  const Place place = are_shared ? place_at_end(inquiry) : place_after(inquiry, references);
   for (const Candidate& provider : providers) {
     finding.evidence.push_back(
         format("{} defines {}.", inquiry.describe(provider.path), mention(provider.symbols)));
