@@ -103,12 +103,24 @@ void mark_used_libraries(LinkTrace& trace) {
   for (Unit& unit : trace.units) unit.is_needed |= !unit.object && used.contains(&unit);
 }
 
+// mold looks for duplicates only after it has collected the garbage.
+void forget_dropped_duplicates(LinkTrace& trace) {
+  if (trace.linker().family != LinkerProfile::Family::Mold) return;
+  std::erase_if(trace.duplicates, [](const DuplicateDefinition& duplicate) {
+    const Unit& loser = *duplicate.second;
+    const uint32_t section =
+        std::ranges::find(loser.object->symbols, duplicate.symbol, &LinkSymbol::name)->section;
+    return section < loser.dropped.size() && loser.dropped[section];
+  });
+}
+
 void resolve(const LinkEnvironment& environment, LinkTrace& trace) {
   SymbolResolver resolver(trace);
   select_units(resolver);
   if (trace.line().kind == OutputKind::Relocatable || !trace.refused_inputs.empty()) return;
   add_dependencies(environment, resolver);
   if (trace.line().collects_garbage) drop_unreachable_sections(trace);
+  forget_dropped_duplicates(trace);
   for (const Unit& unit : trace.units) {
     if (unit.object) check_object(trace, unit);
   }

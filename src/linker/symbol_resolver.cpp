@@ -125,6 +125,11 @@ void SymbolResolver::add_symbols(Unit& unit) {
 }
 
 void SymbolResolver::define(Unit& unit, const LinkSymbol& symbol, SymbolState& state) {
+  // gold keeps a library that has once answered, even if an object file takes the symbol over.
+  if (trace.linker().family == LinkerProfile::Family::Gold && state.definer && !state.definer->object &&
+      state.strongly_by_object) {
+    find_library(state.definer->input->needed_name())->is_needed = true;
+  }
   if (!state.definer || !state.definer->object || strength_of(symbol) > strength_of(*state.definition)) {
     state.definer = &unit;
     state.definition = &symbol;

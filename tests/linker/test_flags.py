@@ -41,9 +41,12 @@ def test_debians_hwloc(shop):
 
 
 def test_dependencies_are_shared_unless_asked(shop):
-    shop.build(PACKAGES + """object m.o "$MAIN"; archive "$L/liba.a" "$A"; so "$L/liba.so" "$A"; pc a 'Requires.private: b >= 1.9'
+    shop.build(
+        PACKAGES
+        + """object m.o "$MAIN"; archive "$L/liba.a" "$A"; so "$L/liba.so" "$A"; pc a 'Requires.private: b >= 1.9'
         Z='const char *zlibVersion(void); int b(void) { return !zlibVersion(); }'
-        archive "$L/libb.a" "$Z"; so "$L/libb.so" "$Z" -lz; pc b 'Requires.private: zlib'""")
+        archive "$L/libb.a" "$Z"; so "$L/libb.so" "$Z" -lz; pc b 'Requires.private: zlib'"""
+    )
     assert ask(shop, "a") == (["liba.a", "-lb"], [])
     assert needed_after_link(shop, "a") == {"libb.so"}
     assert ask(shop, "b", "a") == (["liba.a", "libb.a", "-lz"], [])
@@ -52,8 +55,11 @@ def test_dependencies_are_shared_unless_asked(shop):
 
 
 def test_an_incomplete_file_is_named_and_completed(shop):
-    shop.build(PACKAGES + """object m.o "$MAIN"; pc a 'Libs.private: -lm -lgone'
-        archive "$L/liba.a" 'void *udev_unref(void *); int a(void) { return !udev_unref(0); }'""")
+    shop.build(
+        PACKAGES
+        + """object m.o "$MAIN"; pc a 'Libs.private: -lm -lgone'
+        archive "$L/liba.a" 'void *udev_unref(void *); int a(void) { return !udev_unref(0); }'"""
+    )
     flags, [warning, note] = ask(shop, "a")
     assert flags == ["liba.a", "-lm", "-ludev"]
     assert warning["message"] == "a.pc is incomplete: liba.a also needs -ludev"
@@ -64,9 +70,12 @@ def test_an_incomplete_file_is_named_and_completed(shop):
 
 
 def test_packages_in_a_cycle_are_grouped(shop):
-    shop.build(PACKAGES + """object m.o "$MAIN"; object a.o "$A"; object c.o 'int c(void) { return 0; }'
+    shop.build(
+        PACKAGES
+        + """object m.o "$MAIN"; object a.o "$A"; object c.o 'int c(void) { return 0; }'
         archive "$L/libb.a" 'int c(void); int b(void) { return c(); }'; ar rcs "$L/liba.a" a.o c.o
-        pc a 'Requires.private: b'; pc b 'Requires.private: a'""")
+        pc a 'Requires.private: b'; pc b 'Requires.private: a'"""
+    )
     assert ask(shop, "a")[0] == ["-Wl,--start-group", "liba.a", "libb.a", "-Wl,--end-group"]
     assert needed_after_link(shop, "a") == set()
 
@@ -93,7 +102,9 @@ def test_pkg_configs_variables(shop):
     assert shop.ldwhy("flags", "zlib", env=variables).returncode == 2
 
 
-@pytest.mark.parametrize(("package", "words"), [("absent", "no absent.pc"), ("zlib > 99", "is version"), ("./x.pc", "No such file")])
+@pytest.mark.parametrize(
+    ("package", "words"), [("absent", "no absent.pc"), ("zlib > 99", "is version"), ("./x.pc", "No such file")]
+)
 def test_what_is_not_there_is_refused(shop, package, words):
     done = shop.ldwhy("flags", package)
     assert (done.returncode, done.stdout, words in done.stderr) == (2, "", True)

@@ -23,7 +23,10 @@ def test_each_flag_goes_to_its_place_and_nothing_is_written(shop):
         ("gcc -shared a.o libb.a @rest.rsp", "gcc -shared a.o libb.a -ludev @rest.rsp"),
         ("gcc -shared -Wl,--as-needed -ludev a.o libb.a", "gcc -shared -Wl,--as-needed a.o libb.a -ludev"),
         ("ccache gcc -shared libb.a a.o", "ccache gcc -shared a.o libb.a -ludev"),
-        ("ld -shared a.o -L . -Bstatic -l b", "ld -shared a.o -L . -Bstatic -l b --push-state -Bdynamic -ludev --pop-state"),
+        (
+            "ld -shared a.o -L . -Bstatic -l b",
+            "ld -shared a.o -L . -Bstatic -l b --push-state -Bdynamic -ludev --pop-state",
+        ),
     ]:
         assert link(shop, command)["corrected_command"] == corrected.split()
     assert sorted(shop.folder.iterdir()) == before
@@ -52,12 +55,14 @@ def test_audit_finds_unused_libraries_and_paths(shop):
     assert link(shop, command)["findings"] == []
     target = link(shop, command, "--audit")
     assert target["verdict"] == "loads"
-    assert len(target["loaded"]) == 4
+    assert target["needed"] == ["lib/libb.so", "libudev.so.1", "libc.so.6"]
     assert sorted(causes(target, "warning")) == ["baked-path", "overlinked"]
     shop.execute(*target["corrected_command"])
     assert re.findall(r"NEEDED.*\[(.*)\]", shop.execute("readelf", "-d", "out").stdout) == ["libb.so", "libc.so.6"]
     assert link(shop, " ".join(target["corrected_command"]), "--audit")["findings"] == []
-    assert causes(link(shop, "gcc -shared a.o -Llib -lb -Wl,-rpath,/opt/x:$ORIGIN", "--audit"), "warning") == ["baked-path"]
+    assert causes(link(shop, "gcc -shared a.o -Llib -lb -Wl,-rpath,/opt/x:$ORIGIN", "--audit"), "warning") == [
+        "baked-path"
+    ]
 
 
 def test_lto_code_that_cannot_be_read_is_said_to_be_so(shop):
@@ -67,7 +72,9 @@ def test_lto_code_that_cannot_be_read_is_said_to_be_so(shop):
     assert "the LTO code in b.o cannot be read" in [finding["message"] for finding in target["findings"]]
 
 
-@pytest.mark.parametrize("saved", [b"%s\n%s\n", b"%s\r\n%s\r\n", b"\xef\xbb\xbf%s\r\n%s", b"%s \\\n  %s\n", b"%s \\\r\n%s"])
+@pytest.mark.parametrize(
+    "saved", [b"%s\n%s\n", b"%s\r\n%s\r\n", b"\xef\xbb\xbf%s\r\n%s", b"%s \\\n  %s\n", b"%s \\\r\n%s"]
+)
 def test_text_files_read_the_same_however_they_are_saved(shop, saved):
     shop.build(UDEV + "mkdir 'dé jà'; mv libb.a 'dé jà'")
     (shop.folder / "libs.ld").write_bytes(saved % ('GROUP ( "dé jà/libb.a"'.encode(), b"/* a comment */ -lm )"))
@@ -80,7 +87,11 @@ def test_text_files_read_the_same_however_they_are_saved(shop, saved):
 
 @pytest.mark.parametrize(
     ("script", "words"),
-    [("INPUT ( libx.so )", "names itself"), ("GROUP ( a.o", "line 2 ends in the middle"), ("<html>\\n<body>", "line 2")],
+    [
+        ("INPUT ( libx.so )", "names itself"),
+        ("GROUP ( a.o", "line 2 ends in the middle"),
+        ("<html>\\n<body>", "line 2"),
+    ],
 )
 def test_a_bad_linker_script_is_a_finding(shop, script, words):
     shop.build(f"""object a.o "$B"; printf '{script}\\n' >libx.so""")

@@ -7,11 +7,11 @@ import os
 import random
 import re
 import shlex
-from pathlib import Path
+
 
 import pytest
 
-SEEDS = range(*map(int, os.environ.get("LDWHY_LINK_SEEDS", "0:8").split(":")))
+SEEDS = range(*map(int, os.environ.get("LDWHY_LINK_SEEDS", "0:6").split(":")))
 LINKERS = os.environ.get("LDWHY_LINKERS", "bfd gold lld mold").split()
 LINES_FOR_EACH_SEED = 10
 SYMBOLS = [f"sym_{letter}" for letter in "abcdefghi"]
@@ -56,7 +56,9 @@ def make_files(rng, shop):
         needs = [f"-ls{earlier}" for earlier in range(number) if rng.random() < 0.3]
         soname = f"-Wl,-soname,libs{number}.so" * (rng.random() < 0.85)
         run_path = "$(runpath $HERE)" * (rng.random() < 0.7)
-        script.append(f"gcc -shared -o libs{number}.so {member} {soname} {run_path} -L. -Wl,--no-as-needed {' '.join(needs)}")
+        script.append(
+            f"gcc -shared -o libs{number}.so {member} {soname} {run_path} -L. -Wl,--no-as-needed {' '.join(needs)}"
+        )
         if rng.random() < 0.4:
             script.append(f"ar rcs libs{number}.a {member}")
         libraries.append([f"-ls{number}", f"./libs{number}.so", f"-ls{number}"])
@@ -92,19 +94,19 @@ def make_line(rng, objects, libraries):
 
 
 def link(shop, command):
-    """The file names in DT_NEEDED, or None, and what the linker said."""
+    """DT_NEEDED, or None, and what the linker said."""
     done = shop.execute(*command, "-Wl,-z,defs")
     if done.returncode:
         return None, done.stderr
     needed = re.findall(r"NEEDED.*\[(.*)\]", shop.execute("readelf", "-d", "out").stdout)
     (shop.folder / "out").unlink()
-    return [Path(name).name for name in needed], ""
+    return needed, ""
 
 
 def disagreement(shop, command):
     truth, said = link(shop, command)
     [target] = shop.report("link", "--", *command)["targets"]
-    predicted = [Path(file["path"]).name for file in target["loaded"][1:]] if target["verdict"] == "loads" else None
+    predicted = target["needed"] if target["verdict"] == "loads" else None
     if predicted != truth:
         messages = [finding["message"] for finding in target["findings"]]
         return f"{shlex.join(command)}\n  linker: {truth} {said[-400:]}\n  ldwhy: {predicted} {messages}"

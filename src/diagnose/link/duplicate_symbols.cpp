@@ -15,7 +15,7 @@ void duplicate_symbols(const LinkInquiry& inquiry, Diagnoses& found) {
     Names symbols;
     for (const DuplicateDefinition* duplicate : duplicates) symbols.push_back(duplicate->symbol);
     Diagnosis diagnosis{
-        inquiry.finding(Cause::Interposed,
+        inquiry.finding(Cause::DuplicateSymbol,
                         format("{} and {} both define {}", name_of(first), name_of(second), mention(symbols)),
                         paths.first + paths.second)};
     Finding& finding = diagnosis.finding;

@@ -57,7 +57,7 @@ LinkCommand trial_link(const FileTree& files, const std::string& compiler, const
 // Members that clash are no fault, since a real link takes only some. The program defines main.
 bool concerns_completeness(const Finding& finding) {
   const bool is_main = finding.symbols.size() == 1 && finding.symbols[0].name == "main";
-  return finding.cause != Cause::NotPic && finding.cause != Cause::Interposed && !is_main;
+  return finding.cause != Cause::NotPic && finding.cause != Cause::DuplicateSymbol && !is_main;
 }
 
 // A fault that the flags have been corrected for is one of the .pc file.

@@ -125,16 +125,12 @@ void refuse_absent_files(const LinkTrace& trace, const FileTree& files) {
   }
 }
 
-// The output, and then the file behind each of its DT_NEEDED entries.
-std::vector<LoadedFile> dependencies_of(const std::string& output, const LinkTrace& trace,
-                                        const FileTree& files) {
-  std::vector<LoadedFile> loaded{{output}};
+std::vector<std::string> needed_by(const LinkTrace& trace) {
+  std::vector<std::string> names;
   for (const Unit& unit : trace.units) {
-    if (!unit.is_needed) continue;
-    loaded[0].needs.push_back({unit.input->needed_name(), loaded.size()});
-    loaded.push_back({files.shown(unit.input->path)});
+    if (unit.is_needed) names.push_back(unit.input->needed_name());
   }
-  return loaded;
+  return names;
 }
 
 Finding note_unbuilt(const std::vector<std::string>& outputs, const std::string& reason) {
@@ -211,8 +207,7 @@ Target judge_link(const LinkWorkshop& workshop, const LinkSettings& settings, co
     tell_followers(correction, first->finding);
   }
   if (std::ranges::any_of(correction.faults, is_error)) target.verdict = Verdict::Fails;
-  if (target.verdict == Verdict::Loads)
-    target.loaded = dependencies_of(target.path, *trace, workshop.cache.files);
+  if (target.verdict == Verdict::Loads) target.needed = needed_by(*trace);
   for (Diagnosis& fault : correction.faults) target.findings.push_back(std::move(fault.finding));
   std::ranges::stable_sort(target.findings, std::greater(), &Finding::severity);
   if (!correction.command || !correction.is_complete) return target;
