@@ -30,7 +30,7 @@ SOURCES = {
         executable('extra', 'host.c', build_by_default: false)""",
 }
 BUILDS = {
-    "make": "cmake -S 'sré c' -B 'bui ld' -G 'Unix Makefiles' -DCMAKE_C_USE_RESPONSE_FILE_FOR_OBJECTS=1; make -C 'bui ld'",
+    "make": "cmake -S 'sré c' -B 'bui ld' -DCMAKE_C_USE_RESPONSE_FILE_FOR_OBJECTS=1; make -C 'bui ld'",
     "ninja": "cmake -S 'sré c' -B 'bui ld' -G Ninja -DCMAKE_NINJA_FORCE_RESPONSE_FILE=1; ninja -C 'bui ld'",
     "meson": "LC_ALL=C.UTF-8 meson setup 'bui ld' 'sré c'; ninja -C 'bui ld'",
 }

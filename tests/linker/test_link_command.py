@@ -34,7 +34,8 @@ def test_each_flag_goes_to_its_place_and_nothing_is_written(shop):
 
 def test_a_python_extension_leaves_only_the_interpreters_symbols_open(shop):
     shop.build("""
-        object ext.o 'void *PyModule_Create2(); extern char _Py_NoneStruct; void *PyInit_ext() { return PyModule_Create2(&_Py_NoneStruct); }'
+        object ext.o 'void *PyModule_Create2(); extern char _Py_NoneStruct;
+            void *PyInit_ext() { return PyModule_Create2(&_Py_NoneStruct); }'
         object other.o 'void *udev_unref(void *); int b(void) { return !udev_unref(0); }'""")
     healthy = link(shop, "gcc -shared ext.o -o ext.so")
     assert (healthy["verdict"], causes(healthy, "note")) == ("loads", ["assumption"])

@@ -8,7 +8,6 @@ import random
 import re
 import shlex
 
-
 import pytest
 
 SEEDS = range(*map(int, os.environ.get("LDWHY_LINK_SEEDS", "0:6").split(":")))
@@ -23,7 +22,7 @@ def source(rng, name, defined):
     used = rng.sample(others, rng.choice([0, 0, 1, 1, 2]))
     text = "".join(f"int {symbol}(void){' __attribute__((weak))' * (rng.random() < 0.12)};\n" for symbol in used)
     callers = [*defined, f"own_{name}"]
-    calls = {caller: "1" for caller in callers}
+    calls = dict.fromkeys(callers, "1")
     for symbol in used:
         calls[rng.choice(callers)] += f" + {symbol}()"
     if rng.random() < 0.08:
