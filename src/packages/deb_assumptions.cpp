@@ -16,12 +16,18 @@ std::string letters_and_digits(std::string_view text) {
   return kept;
 }
 
-// Debian names a library's package after its soname: libfoo.so.2 is in libfoo2, or libfoo2t64.
+// Debian names a library's package after its soname: libfoo.so.2 is in libfoo2 or libfoo2t64, and
+// libfoo-1.so.0 in libfoo-1-0 or libfoo1.
 bool is_named_after(std::string_view package, std::string_view soname) {
   const std::string name = letters_and_digits(package);
-  const std::string wanted = letters_and_digits(replace_all(soname, ".so", ""));
-  return name.starts_with(wanted) && (name.size() == wanted.size() || !is_digit(name[wanted.size()]) ||
-                                      !is_digit(wanted.back()) || package.ends_with("-0"));
+  const auto starts_with = [&](const std::string& wanted) {
+    return name.starts_with(wanted) && !(is_digit(wanted.back()) && is_digit(name[wanted.size()]));
+  };
+  const std::string whole = letters_and_digits(replace_all(soname, ".so", ""));
+  const std::string stem = "lib" + letters_and_digits(link_name(soname));
+  if (whole.empty()) return false;
+  return starts_with(whole) || (name == whole + '0' && package.ends_with("-0")) ||
+         (is_digit(stem.back()) && name == stem);
 }
 
 bool is_for_another_major(std::string_view package, std::string_view soname) {
