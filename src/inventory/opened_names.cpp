@@ -32,7 +32,7 @@ std::vector<std::string_view> libraries_named_in(std::string_view constants) {
   for (size_t end = find_bytes(constants, ".so"); end != std::string_view::npos;
        end = find_bytes(constants, ".so", end + 1)) {
     const std::string_view next = constants.substr(end + 3, 1);
-    if (next != "." && next != std::string_view("", 1)) continue;
+    if (!next.starts_with('.') && !next.starts_with('\0')) continue;
     size_t start = end;
     while (start > 0 && end - start < kLongestName && is_of_name(constants[start - 1])) --start;
     if (start < end) names.push_back(link_name(constants.substr(start, end + 3 - start)));

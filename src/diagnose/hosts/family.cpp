@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kMostDependents = 8;
 
-struct Offer {
+struct FamilyOffer {
   Supplier file;
   std::string reason;
 };
@@ -38,7 +38,7 @@ std::vector<const Supplier*> dependents(const Subject& subject, const Suppliers&
   return {found.begin() + 1, found.end()};
 }
 
-void add_linked_together(const Subject& subject, const Family& family, std::vector<Offer>& offers) {
+void add_linked_together(const Subject& subject, const Family& family, std::vector<FamilyOffer>& offers) {
   for (const Supplier* dependent : dependents(subject, family.members)) {
     const Suppliers& files = subject.knowledge.loaded_with(dependent->path, subject.plan.scenario.program);
     if (std::ranges::find(files, &subject.image, &Supplier::image) == files.end()) continue;
@@ -66,7 +66,7 @@ std::optional<Supplier> find_runtime(const Lack& lack, std::string_view link) {
 }
 
 void add_opened_together(const Subject& subject, const Lack& lack, const Family& family,
-                         std::vector<Offer>& offers) {
+                         std::vector<FamilyOffer>& offers) {
   const auto names = [&](const Supplier& opener) -> const auto& {
     return subject.knowledge.libraries_named_by(*opener.image);
   };
@@ -91,7 +91,7 @@ void add_opened_together(const Subject& subject, const Lack& lack, const Family&
 }
 
 // A host that is extended by plugins, as zsh is, opens those that another builds on.
-void add_fellow_plugins(const Subject& subject, const Family& family, std::vector<Offer>& offers) {
+void add_fellow_plugins(const Subject& subject, const Family& family, std::vector<FamilyOffer>& offers) {
   const std::string& host = subject.plan.scenario.program;
   if (subject.python || host.empty() || private_folders_above(subject.files(), subject.path).empty()) return;
   for (const Supplier& member : family.members) {
@@ -101,8 +101,8 @@ void add_fellow_plugins(const Subject& subject, const Family& family, std::vecto
 }
 
 // An extension is an entry point, which nothing in its family is loaded before.
-std::vector<Offer> offers_of_family(const Subject& subject, const Lack& lack) {
-  std::vector<Offer> offers;
+std::vector<FamilyOffer> offers_of_family(const Subject& subject, const Lack& lack) {
+  std::vector<FamilyOffer> offers;
   if (subject.is_extension()) return offers;
   const Family& family = subject.knowledge.family_of(subject.path);
   add_linked_together(subject, family, offers);
@@ -130,13 +130,13 @@ bool use_family_libraries(Subject& subject, const Lack& lack) {
 
 bool use_family_symbols(Subject& subject, const Lack& lack) {
   if (lack.symbols.empty()) return false;
-  std::vector<Offer> offers = offers_of_family(subject, lack);
-  std::erase_if(offers, [&](const Offer& offer) {
+  std::vector<FamilyOffer> offers = offers_of_family(subject, lack);
+  std::erase_if(offers, [&](const FamilyOffer& offer) {
     const LoadedObject* loaded = lack.process.find_by_image(*offer.file.image);
     return loaded && is_in_scope_of(*lack.process.target, *loaded);
   });
   // Of pieces that are alternatives, the one that asks least in return.
-  const auto merit = [&](const Offer& offer) {
+  const auto merit = [&](const FamilyOffer& offer) {
     const auto imports = unless_damaged(
         [&] { return offer.file.image->references(ReferenceFilter::ThatCanFail).list.size(); });
     return std::pair(lack.supplied_by(*offer.file.image), ~imports);
@@ -145,7 +145,7 @@ bool use_family_symbols(Subject& subject, const Lack& lack) {
   std::ranges::transform(offers, merits.begin(), merit);
   const auto best = std::ranges::max_element(merits);
   if (best == merits.end() || best->first == 0) return false;
-  const Offer& offer = offers[static_cast<size_t>(best - merits.begin())];
+  const FamilyOffer& offer = offers[static_cast<size_t>(best - merits.begin())];
   subject.plan.scenario.openings.back().companions.push_back(offer.file.path);
   subject.assume(
       format("taken to be loaded together with {}, since {}", base_name(offer.file.path), offer.reason));
