@@ -16,6 +16,14 @@ void push_components(std::vector<std::string>& stack, std::string_view path) {
   for (auto part = parts.rbegin(); part != parts.rend(); ++part) stack.emplace_back(*part);
 }
 
+// A hard link in another folder is the same file, but has other neighbours.
+bool is_same_entry(const FileTree& files, const std::string& one, const std::string& other) {
+  const auto found = files.status(other);
+  if (!found) return false;
+  if (found->kind == FileKind::Directory) return files.is_same_file(one, other);
+  return files.is_same_file(std::string(directory_of(one)), std::string(directory_of(other)));
+}
+
 }  // namespace
 
 std::string FileTree::absolute(std::string_view path) const {
@@ -67,7 +75,7 @@ std::string FileTree::shown(const std::string& path) const {
   if (!contains(path, "/.") && !contains(path, "//")) return to_user_path(path);
   const std::string tidy = without_dots(path);
   // A bare name would read as one to search for.
-  const bool safe = has_slash(tidy) && (!contains(path, "..") || is_same_file(tidy, path));
+  const bool safe = has_slash(tidy) && (!contains(path, "..") || is_same_entry(*this, tidy, path));
   return to_user_path(safe ? tidy : path);
 }
 
