@@ -58,10 +58,10 @@ std::string_view control_field(std::string_view paragraph, std::string_view name
   const std::string wanted = lowercase(name) + ':';
   const char* start = nullptr;
   for (const std::string_view line : split(without_byte_order_mark(paragraph), "\n")) {
-    if (start && !line.starts_with(' ') && !line.starts_with('\t')) return trim({start, line.data()});
+    if (start && !line.starts_with(' ') && !line.starts_with('\t')) return trim({start, line.begin()});
     if (!start && lowercase(line.substr(0, wanted.size())) == wanted) start = line.data() + wanted.size();
   }
-  return start ? trim({start, paragraph.data() + paragraph.size()}) : "";
+  return start ? trim({start, paragraph.end()}) : "";
 }
 
 AbsentDependencies find_absent_dependencies(const FileTree& system, std::string_view control) {

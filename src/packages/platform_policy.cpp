@@ -91,9 +91,7 @@ std::optional<PlatformPolicy> PlatformPolicy::of_tag(std::string_view tag) {
   spelled = replace_all(spelled, "manylinux2010_", "manylinux_2_12_");
   spelled = replace_all(spelled, "manylinux2014_", "manylinux_2_17_");
   const auto parts = split(spelled, "_");
-  const auto from = [&](size_t part) {
-    return machine_of({parts[part].data(), spelled.data() + spelled.size()});
-  };
+  const auto from = [&](size_t part) { return machine_of({parts[part].begin(), parts.back().end()}); };
   if (parts.size() > 1 && parts[0] == "linux") return PlatformPolicy{std::string(tag), from(1), std::nullopt};
   if (parts.size() < 4 || !parse_number(parts[2])) return std::nullopt;
   if (parts[0] == "musllinux") return PlatformPolicy{std::string(tag), from(3), Libc::Musl};

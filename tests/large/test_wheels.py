@@ -93,7 +93,7 @@ def test_a_current_wheel_raises_no_error_that_is_not_real(shop, downloads, venv,
         else:
             script = f"import ctypes, sys, {CURRENT[project]}; ctypes.CDLL(sys.argv[1])"
             done = shop.execute(venv / "bin/python", "-B", "-c", script, site / member, timeout=600)
-            assert "OSError" in done.stderr, finding["message"]
+            assert "OSError" in done.stderr, (finding["message"], done.stderr)
 
 
 @pytest.mark.parametrize("project", OLD)
