@@ -56,7 +56,8 @@ void trace(const Node& start, Reach reach, Origins& found) {
     if (node.is_explicit_cast() && is_pointer(node.operand()->type()))
       return trace(*node.operand(), reach, found);
     add_once(found.objects, &node);
-  } else if (node.is_explicit_cast() || node.is_step()) {
+  } else if (node.is_explicit_cast() || node.is_step() ||
+             (node.is_element_access() && (node.is_call() || is_array(node.type())))) {
     trace(*node.operand(), reach, found);
   } else if (node.is(CXUnaryOperator_AddrOf)) {
     const Node& inner = without_implicit(*node.operand());
@@ -68,8 +69,7 @@ void trace(const Node& start, Reach reach, Origins& found) {
     }
   } else if (node.is_name() && node.entity) {
     trace_entity(*node.entity, reach, found);
-  } else if (node.is_element_access() && (node.is_call() || is_array(node.type()))) {
-    trace(*node.operand(), reach, found);
+
   } else if (node.is_call()) {
     trace_call(node, reach, found);
   } else if (node.kind() == CXCursor_StringLiteral || node.kind() == CXCursor_CompoundLiteralExpr) {
