@@ -57,7 +57,7 @@ constexpr auto kInversePowersOf33 = powers_of(kInverseOf33);
     sum = _mm_add_epi32(sum, _mm_srli_si128(sum, 8));
     sum = _mm_add_epi32(sum, _mm_srli_si128(sum, 4));
     const auto padded_hash = static_cast<uint32_t>(_mm_cvtsi128_si32(sum));
-    return HashedName({rest.data(), done + length}, padded_hash * kInversePowersOf33[32 - length]);
+    return HashedName(rest.substr(0, done + length), padded_hash * kInversePowersOf33[32 - length]);
   }
   return std::nullopt;
 }
