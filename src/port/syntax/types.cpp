@@ -56,7 +56,7 @@ CXType plain(CXType type) {
 
 std::string name_of(CXType type) {
   if (type.kind == CXType_Invalid) return "";
-  const std::string name =
+  std::string name =
       text_of(clang_getTypeSpelling(clang_getUnqualifiedType(clang_getNonReferenceType(type))));
   const bool is_opaque = name.find("value_type") != std::string::npos || name.find('(') != std::string::npos;
   if (!is_opaque) return name;
