@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "formats/elf_file.hpp"
 
 namespace ldwhy {
@@ -34,7 +36,7 @@ class HashTable {
     if (style_ == Style::SysV) {
       uint32_t index = sysv_entry(buckets_, sysv_hash(name.text) % bucket_count_);
       for (uint64_t steps = 0; index != 0 && !visit(index); index = sysv_entry(chains_, index)) {
-        if (++steps > chains_.size() || steps == kLongestChain) endless_chain();
+        if (++steps > std::min<uint64_t>(chains_.size(), kLongestChain)) endless_chain();
       }
       return;
     }
