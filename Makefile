@@ -1,6 +1,6 @@
 # The everyday entry points. CMake does the building; see CMakePresets.json.
 #
-#   make         build build/ldwhy
+#   make         build build/ldwhy and build/ldwhy-port
 #   make demo    build it, break a library, and diagnose that
 #   make test    run all tests
 #   make test-large  run the tests that download real frameworks (needs micromamba and about 20 GB)
@@ -12,33 +12,34 @@
 BUILD_PACKAGES := g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev libiberty-dev libutf8proc-dev \
   lowdown libarchive-dev libzstd-dev libbz2-dev liblzma-dev zlib1g-dev nettle-dev
 DEMO_PACKAGES := $(BUILD_PACKAGES) libhwloc-dev libudev-dev
-TEST_PACKAGES := $(DEMO_PACKAGES) libgtest-dev python3-pytest python3-dev python3-venv \
-  patchelf pkgconf musl-tools qemu-user zlib1g-dev graphviz cmark-gfm chromium \
-  libclang-19-dev clang-19 lld mold meson libdmlc-dev zstd bzip2 man-db zsh fish file dpkg-dev strace g++-s390x-linux-gnu g++-aarch64-linux-gnu g++-i686-linux-gnu \
-  gcc-s390x-linux-gnu libc6-dev-s390x-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
-  gcc-i686-linux-gnu libc6-dev-i386-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross \
-  gcc-powerpc64-linux-gnu libc6-dev-ppc64-cross gcc-powerpc64le-linux-gnu libc6-dev-ppc64el-cross \
-  gcc-riscv64-linux-gnu libc6-dev-riscv64-cross
-LINT_PACKAGES := $(BUILD_PACKAGES) libgtest-dev libclang-19-dev libdmlc-dev python3-dev clang-format-19 clang-tidy-19 python3-venv
+PORT_PACKAGES := libclang-19-dev
+CROSS_PACKAGES := qemu-user $(foreach machine,s390x aarch64 i686,g++-$(machine)-linux-gnu) \
+  gcc-arm-linux-gnueabihf $(foreach machine,powerpc64 powerpc64le riscv64,gcc-$(machine)-linux-gnu) \
+  $(foreach machine,s390x arm64 i386 armhf ppc64 ppc64el riscv64,libc6-dev-$(machine)-cross)
+TEST_PACKAGES := $(DEMO_PACKAGES) $(PORT_PACKAGES) $(CROSS_PACKAGES) make libgtest-dev python3-pytest python3-dev \
+  python3-venv patchelf pkgconf musl-tools graphviz cmark-gfm chromium clang-19 lld mold meson libdmlc-dev zstd bzip2 \
+  man-db zsh fish file dpkg-dev strace
+LINT_PACKAGES := $(BUILD_PACKAGES) $(PORT_PACKAGES) libgtest-dev libdmlc-dev python3-dev python3-venv clang-format-19 \
+  clang-tidy-19
 
 # The distribution's own, which has pytest and the headers from the packages above.
 PYTHON := /usr/bin/python3
 LINTERS := build/linters/bin
 CXX_FILES = $(shell find $(wildcard src tests bench examples kit) -name '*.[ch]pp' -o -name '*.cc')
 
-.PHONY: all demo demo-packages test test-large lint format
+.PHONY: all demo test test-large lint format
 .NOTPARALLEL:
 
 all:
-	@.ci/install-packages $(BUILD_PACKAGES)
+	@.ci/install-packages $(BUILD_PACKAGES) $(PORT_PACKAGES)
+	cmake --preset default -DLDWHY_TESTS=OFF
+	cmake --build --preset default
+
+demo:
+	@.ci/install-packages $(DEMO_PACKAGES)
 	@test -f build/build.ninja || cmake --preset default -DLDWHY_TESTS=OFF
 	cmake --build --preset default --target ldwhy
-
-demo: demo-packages all
 	@examples/underlinked/demo.sh build/ldwhy build/demo
-
-demo-packages:
-	@.ci/install-packages $(DEMO_PACKAGES)
 
 test:
 	@.ci/install-packages $(TEST_PACKAGES)
@@ -47,6 +48,7 @@ test:
 	ctest --preset default
 	$(PYTHON) -m pytest -q --ignore tests/large
 	$(PYTHON) tests/cases/run.py tests/cases/*.toml
+	$(PYTHON) tests/cases/run.py --fix tests/cases/*.toml
 
 test-large:
 	@.ci/install-packages $(TEST_PACKAGES)

@@ -166,7 +166,6 @@ Invocation parse_command_line(Words words) {
   Invocation invocation;
   if (const CommandEntry* entry = find_command(words[0])) {
     invocation.command = entry->make();
-    if (!invocation.command) throw UsageError(words[0] + " is not part of this build");
     Words* trailing = nullptr;
     CommandLine line(*app.add_subcommand(entry->name, entry->summary), invocation.options, trailing);
     invocation.command->declare(line);

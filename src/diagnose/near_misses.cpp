@@ -80,7 +80,8 @@ Ownership find_owner(const Inquiry& inquiry, const LoadedObject& user,
     for (const LoadedObject* object : visible) {
       // The runtimes have a few names under hundreds of prefixes, and own only those that are reserved.
       const bool is_reserved = symbol.starts_with("__") || scope[0] == "pthread" || scope[0] == "posix";
-      const bool is_general = is_part_of_c_library(object->path) || link_name(object->path) == "gcc_s";
+      const bool is_general = is_part_of_c_library(object->path) || link_name(object->path) == "gcc_s" ||
+                              (link_name(object->path) == "stdc++" && !is_mangled(symbol));
       if (is_prefix && is_general && !is_reserved) continue;
       const size_t count = inquiry.inventory.exports_of(*object->image).count_within(scope);
       if (count > 0 && count + (best.owner == &user) > best.count) best = {object, "", count};

@@ -1,5 +1,7 @@
 #include "inventory/python_imports.hpp"
 
+#include <utility>
+
 #include "inventory/library_names.hpp"
 #include "inventory/python_modules.hpp"
 #include "support/paths.hpp"
@@ -73,10 +75,18 @@ class PythonImports::Walk {
   }
 
   void run(const std::string& path, const std::string& top) {
-    if (depth_ == kDeepestImport || seen_.size() >= kMostSourceFiles || !seen_.insert(path).second) return;
+    if (depth_ == kDeepestImport || seen_.size() >= kMostSourceFiles) return;
     const PythonSource& source =
         imports_.sources_.get(path, [&] { return read_python_source(files_.read(path)->bytes); });
-    open_libraries(source, top);
+    if (top == importer_.top && base_name(path) != "__init__.py")
+      append(importer_.libraries, source.libraries);
+    if (!seen_.insert(path).second) return;
+    const bool names_its_own =
+        source.opens_libraries && open(find_libraries(source.libraries, top), source, top);
+    // A package that preloads by computed names takes all that it has.
+    if (source.opens_globally && !names_its_own && path == join_path(top, "__init__.py"))
+      open(main_libraries(top), source, top);
+    Importer outer = std::exchange(importer_, {top, {}});
     ++depth_;
     for (const auto& [level, module, global] : source.imports) {
       const auto names = tokens(module, ".");
@@ -89,6 +99,9 @@ class PythonImports::Walk {
       }
     }
     --depth_;
+    // DGL, XGBoost and their kin ask a module of their own for the path.
+    if (source.opens_libraries && !names_its_own) open(find_libraries(importer_.libraries, top), source, top);
+    importer_ = std::move(outer);
   }
 
   std::span<const std::string> libraries_in(const std::string& folder, size_t depth) const {
@@ -96,30 +109,45 @@ class PythonImports::Walk {
     return index ? std::span<const std::string>(index->libraries) : std::span<const std::string>();
   }
 
-  void open_libraries(const PythonSource& source, const std::string& top) {
-    std::vector<std::string> opened;
-    for (const std::string& name : source.libraries) {
+  std::vector<std::string> find_libraries(const std::vector<std::string>& names,
+                                          const std::string& top) const {
+    std::vector<std::string> paths;
+    for (const std::string& name : names) {
       for (const std::string& folder : {top, top + ".libs"}) {
         const auto libraries = libraries_in(folder, kWholePackage);
         if (const auto found = std::ranges::find(libraries, name, link_name); found != libraries.end())
-          opened.push_back(*found);
+          paths.push_back(*found);
       }
     }
-    // It computes the names, which then are those of the package's main libraries.
-    if (opened.empty() && source.opens_globally) {
-      for (const std::string& folder : {top, join_path(top, "lib")}) {
-        std::ranges::copy_if(libraries_in(folder, 0), std::back_inserter(opened),
-                             [](const std::string& path) { return base_name(path).starts_with("lib"); });
-      }
-    }
-    for (const std::string& path : opened) add({path, std::string(base_name(top)), source.opens_globally});
+    return paths;
   }
+
+  std::vector<std::string> main_libraries(const std::string& top) const {
+    std::vector<std::string> paths;
+    for (const std::string& folder : {top, join_path(top, "lib")}) {
+      std::ranges::copy_if(libraries_in(folder, 0), std::back_inserter(paths),
+                           [](const std::string& path) { return base_name(path).starts_with("lib"); });
+    }
+    return paths;
+  }
+
+  bool open(const std::vector<std::string>& paths, const PythonSource& source, const std::string& top) {
+    for (const std::string& path : paths) add({path, std::string(base_name(top)), source.opens_globally});
+    return !paths.empty();
+  }
+
+  // The file that is running, and the libraries that the modules which it imports name.
+  struct Importer {
+    std::string top;
+    std::vector<std::string> libraries;
+  };
 
   const PythonImports& imports_;
   const FileTree& files_;
   std::string version_;
   std::vector<std::string> roots_;
   std::unordered_set<std::string> seen_;
+  Importer importer_;
   size_t depth_ = 0;
 };
 

@@ -84,9 +84,9 @@ PythonSource read_python_source(std::string_view text) {
   PythonSource source;
   read_imports(code, source);
   constexpr std::array kOpeners{"CDLL", "LoadLibrary", "load_library", "dlopen"};
-  if (std::ranges::none_of(kOpeners, [&code = code](const char* name) { return contains(code, name); }))
-    return source;
-  source.opens_globally = contains(code, "RTLD_GLOBAL");
+  source.opens_libraries =
+      std::ranges::any_of(kOpeners, [&code = code](const char* name) { return contains(code, name); });
+  source.opens_globally = source.opens_libraries && contains(code, "RTLD_GLOBAL");
   for (const std::string_view string : strings) {
     if (contains(string, " ")) continue;
     for (const std::string_view word : tokens(string, "/{}%*")) {

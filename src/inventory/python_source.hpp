@@ -16,8 +16,9 @@ struct PythonSource {
 
   // In order, without those inside functions.
   std::vector<Import> imports;
-  // The link names of the libraries that its strings name, if it opens libraries at all.
+  // The link names of the libraries that its strings name.
   std::vector<std::string> libraries;
+  bool opens_libraries = false;
   bool opens_globally = false;
 };
 

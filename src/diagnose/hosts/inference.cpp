@@ -80,6 +80,9 @@ std::unique_ptr<Process> HostInference::settle(const std::string& path, Depth de
       break;
     process = simulate(system, plan.scenario);
   }
+  if (plan.absences.interpreter &&
+      lack_of(*process, {}).symbols.size() > lack_of(*process, plan.absences).symbols.size())
+    subject.assume("no interpreter for it is here, so its Py symbols are taken on trust; --python names one");
   if (subject.python && process->target) check_module_name(subject);
   return process;
 }

@@ -58,7 +58,6 @@ bool check_tag(const Subject& subject) {
 
 void assume_interpreter(const Subject& subject) {
   subject.plan.absences.interpreter = true;
-  subject.assume("no interpreter for it is here, so its Py symbols are taken on trust; --python names one");
   // Every build of CPython has these.
   const Runtime* runtime = subject.knowledge.system.standard_runtime(subject.image, Libc::Glibc);
   if (!runtime || runtime->profile.is_musl() || linked_libc(subject.image) == Libc::Musl) return;

@@ -76,6 +76,12 @@ bool could_come_from_requirement(const Subject& subject, const std::string& name
   });
 }
 
+// For a package alone, a copy on this machine only stands in for that of an absent requirement.
+bool is_stand_in(const Subject& subject, const Supplier& file) {
+  return subject.knowledge.settings.judges_package && !is_toolchain_runtime(file.path) &&
+         !find_system_library(base_name(file.path)) && !subject.knowledge.place_of(file.path).environment;
+}
+
 }  // namespace
 
 bool use_earlier_imports(Subject& subject, const Lack& lack) {
@@ -83,6 +89,7 @@ bool use_earlier_imports(Subject& subject, const Lack& lack) {
   for (const ImportStep& step : earlier_steps(subject)) {
     std::vector<std::string> names;
     for (const Supplier& file : subject.knowledge.loaded_with(step.path, scenario.program)) {
+      if (is_stand_in(subject, file)) continue;
       for (const Request& request : lack.process.requests) {
         const bool is_answered_otherwise = !request.object || request.object->image != file.image;
         if (has(file.names, request.name) && is_answered_otherwise) add_once(names, request.name);
@@ -119,7 +126,9 @@ bool use_global_preloads(Subject& subject, const Lack& lack) {
   for (const ImportStep& step : earlier_steps(subject)) {
     if (!step.global || is_planned(subject, step)) continue;
     const Suppliers& files = subject.knowledge.loaded_with(step.path, scenario.program);
-    if (std::ranges::none_of(files, [&](const Supplier& file) { return lack.supplied_by(*file.image) > 0; }))
+    if (std::ranges::none_of(files, [&](const Supplier& file) {
+          return !is_stand_in(subject, file) && lack.supplied_by(*file.image) > 0;
+        }))
       continue;
     subject.open_first({.name = step.path, .global = true});
     subject.assume(
