@@ -2,6 +2,7 @@
 
 #include "inventory/library_names.hpp"
 #include "support/cxx_names.hpp"
+#include "support/demangle.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
