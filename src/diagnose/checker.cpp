@@ -17,9 +17,17 @@ namespace {
 std::vector<LoadedFile> list_loaded_files(const Process& process) {
   Scope objects = process.load_order;
   std::erase_if(objects, [](const LoadedObject* object) { return object->path.empty(); });
+  // Tidying a path asks the disk, and a hundred libraries may share one winding folder.
+  const Memo<std::string> folders;
+  const auto shown = [&](const LoadedObject& object) {
+    if (!is_absolute(object.path)) return path_of(process, object);
+    const std::string folder(directory_of(object.path));
+    return join_path(folders.get(folder, [&] { return process.system.files.shown(folder); }),
+                     base_name(object.path));
+  };
   std::vector<LoadedFile> files;
   for (const LoadedObject* object : objects) {
-    LoadedFile& file = files.emplace_back(LoadedFile{path_of(process, *object)});
+    LoadedFile& file = files.emplace_back(LoadedFile{shown(*object)});
     for (const Request* request : object->requests) {
       file.needs.push_back({request->name, std::nullopt});
       if (const auto found = std::ranges::find(objects, request->object); found != objects.end()) {
