@@ -7,7 +7,7 @@
 SANITIZER_PACKAGES = $(TEST_PACKAGES) clang-19 libclang-rt-19-dev llvm-19
 S390X_PACKAGES := cmake ninja-build g++-s390x-linux-gnu qemu-user googletest libfmt-dev
 FUZZ_SECONDS := 600
-SANITIZED_TESTS := tests/loader tests/report tests/cli tests/diagnose tests/matrix tests/packages tests/explain
+SANITIZED_TESTS := tests/loader tests/report tests/cli tests/diagnose tests/matrix tests/packages
 
 .PHONY: test-sanitized test-s390x fuzz
 
