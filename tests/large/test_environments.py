@@ -2,11 +2,7 @@
 
 import json
 import re
-import subprocess
-import sys
 from pathlib import Path
-
-PIP_PACKAGES = "torch numpy scipy pandas pyarrow scikit-learn opencv-python-headless onnxruntime xgboost"
 
 
 def failing(report):
@@ -23,19 +19,6 @@ def test_a_healthy_conda_environment_shows_only_what_really_fails(shop, environm
         finding for target in report["targets"] if target["verdict"] == "loads" for finding in target["findings"]
     ]
     assert [finding for finding in findings if finding["severity"] != "note"] == []
-
-
-def test_every_error_in_a_pip_environment_is_real(shop, downloads):
-    venv = downloads / "pip-environment"
-    if not venv.exists():
-        subprocess.run([sys.executable, "-m", "venv", venv], check=True)
-        subprocess.run([venv / "bin/pip", "install", "-q", *PIP_PACKAGES.split()], check=True)
-    report = shop.report("check", venv)
-    assert len(report["targets"]) > 300
-    for target in failing(report):
-        package = Path(target["path"].split("site-packages/")[1]).parts[0].removesuffix(".libs")
-        code = f"import ctypes, sys\ntry: import {package}\nexcept ImportError: pass\nctypes.CDLL(sys.argv[1])"
-        assert "OSError" in shop.execute(venv / "bin/python", "-c", code, target["path"]).stderr, target["path"]
 
 
 def test_dgl_plugins_against_three_releases(shop, environment):

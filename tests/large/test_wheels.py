@@ -109,3 +109,12 @@ def test_an_old_wheel_breaks_at_most_its_tag(shop, downloads, tools, policies, p
     for member, finding in errors:
         assert finding["cause"] == "platform-tag", finding["message"]
         assert breaks_tag(shop, policies, wheel, member, finding["message"]), finding["message"]
+
+
+def test_every_error_in_their_environment_is_real(shop, venv):
+    report = shop.report("check", venv)
+    assert len(report["targets"]) > 300
+    for target in (target for target in report["targets"] if target["verdict"] != "loads"):
+        package = Path(target["path"].split("site-packages/")[1]).parts[0].removesuffix(".libs")
+        code = f"import ctypes, sys\ntry: import {package}\nexcept ImportError: pass\nctypes.CDLL(sys.argv[1])"
+        assert "OSError" in shop.execute(venv / "bin/python", "-c", code, target["path"]).stderr, target["path"]

@@ -34,6 +34,7 @@ class HostKnowledge {
   const CheckSettings& settings;
   std::optional<PythonEnvironment> named_python;
   PythonImports imports;
+  Memo<std::vector<std::string>> related_programs;  // By the folder of a plugin.
 
   struct Place {
     std::optional<PythonEnvironment> environment;

@@ -13,12 +13,14 @@ constexpr std::array kProgramFolders{"/usr/bin",       "/usr/sbin", "/usr/libexe
                                      "/usr/local/bin", "/bin",      "/sbin"};
 
 std::string_view without_release(std::string_view name) {
-  return name.substr(0, name.find_first_of("0123456789.-"));
+  return {name.begin(),
+          std::ranges::find_if(name, [](char c) { return is_digit(c) || c == '.' || c == '-'; })};
 }
 
 // perl for perl5, postgres for postgresql, packagekitd for packagekit-backend.
 bool is_namesake(std::string_view program, std::string_view folder) {
   constexpr size_t kShortestPrefix = 5;
+  if (!program.starts_with(folder.substr(0, 1))) return false;
   program = without_release(program);
   folder = without_release(folder);
   const size_t common = std::min(program.size(), folder.size());
@@ -139,7 +141,9 @@ bool may_have_other_host(const Subject& subject, const Lack& lack) {
 
 bool use_host_program(Subject& subject, const Lack& lack) {
   if (!may_have_other_host(subject, lack)) return false;
-  std::string host = best_host(subject, lack, related_programs(subject));
+  const auto& related = subject.knowledge.related_programs.get(std::string(directory_of(subject.path)),
+                                                               [&] { return related_programs(subject); });
+  std::string host = best_host(subject, lack, related);
   if (host.empty() && !lack.symbols.empty())
     host = best_host(subject, lack, exporting_programs(subject, lack));
   if (host.empty()) return false;
