@@ -1,6 +1,7 @@
 #include "diagnose/edit_advice.hpp"
 
 #include "diagnose/wording.hpp"
+#include "inventory/python_environment.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -25,6 +26,14 @@ std::string run_path_command(const Inquiry& inquiry, const std::string& path,
                 shell_quoted(join(entries, ":")), file);
 }
 
+std::string python_package_of(const FileTree& files, const std::string& path) {
+  const std::string root = import_root_of(files, path);
+  if (root.empty()) return "";
+  const std::string below = relative_path(root, files.canonical(std::string(directory_of(path))));
+  const std::string name = below.substr(0, below.find('/'));
+  return !name.empty() && files.exists(format("{}/{}/__init__.py", root, name)) ? name : "";
+}
+
 std::string patchelf_option(const Edit& edit) {
   using enum Edit::Kind;
   if (edit.kind == ReplaceNeeded)
@@ -42,6 +51,12 @@ std::string run_path_entry_for(const Inquiry& inquiry, const LoadedObject& user,
   const auto steps_up = static_cast<size_t>(std::ranges::count(steps, ".."));
   const bool unrelated = steps_up > 0 && tokens(from, "/").size() - steps_up < (steps_up == 1 ? 1 : 2);
   return unrelated ? to : join_path("$ORIGIN", relative);
+}
+
+std::string other_python_package(const Inquiry& inquiry, const LoadedObject& user,
+                                 const std::string& library) {
+  std::string package = python_package_of(inquiry.files, library);
+  return user.path.empty() || package == python_package_of(inquiry.files, user.path) ? "" : package;
 }
 
 Edit run_path_edit(const Inquiry& inquiry, const LoadedObject& user, std::string_view folder) {

@@ -8,6 +8,11 @@ namespace ldwhy {
 // common.
 std::string run_path_entry_for(const Inquiry& inquiry, const LoadedObject& user, const std::string& folder);
 
+// The Python package that holds `library`, unless it is the user's own. A run path into another package
+// breaks wherever that is installed elsewhere, and importing it first does the same job.
+std::string other_python_package(const Inquiry& inquiry, const LoadedObject& user,
+                                 const std::string& library);
+
 // The edit that puts that entry first in the user's run path.
 Edit run_path_edit(const Inquiry& inquiry, const LoadedObject& user, std::string_view folder);
 

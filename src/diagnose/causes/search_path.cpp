@@ -4,7 +4,6 @@
 #include "diagnose/edit_advice.hpp"
 #include "diagnose/wording.hpp"
 #include "inventory/library_names.hpp"
-#include "inventory/python_environment.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -112,18 +111,9 @@ class Reasons {
     offer_run_path(inquiry_, finding_, user_, run_path_entry_for(inquiry_, user_, folder_), replaced);
   }
 
-  std::string python_package_of(const std::string& path) const {
-    const std::string root = import_root_of(inquiry_.files, path);
-    if (root.empty()) return "";
-    const std::string below = relative_path(root, inquiry_.files.canonical(std::string(directory_of(path))));
-    const std::string name = below.substr(0, below.find('/'));
-    return !name.empty() && inquiry_.files.exists(format("{}/{}/__init__.py", root, name)) ? name : "";
-  }
-
-  // A run path into another package breaks wherever that is installed elsewhere.
   void advise_import() {
-    const std::string package = python_package_of(copy_);
-    if (package.empty() || user_.path.empty() || package == python_package_of(user_.path)) return;
+    const std::string package = other_python_package(inquiry_, user_, copy_);
+    if (package.empty()) return;
     finding_.fixes.push_back(
         {format("if importing {0} loads {1}, import {0} first, and declare it as a requirement", package,
                 request_.name)});

@@ -100,7 +100,12 @@ void add_fixes(const Inquiry& inquiry, const LoadedObject& user, const std::vect
   for (const Provider& provider : providers) {
     flags.push_back(link_flag(inquiry, provider));
     edits.push_back({Edit::Kind::AddNeeded, user.path, std::string(provider.name())});
-    if (provider.image && !provider.loaded && !is_reachable(inquiry, user, provider)) {
+    if (!provider.image || provider.loaded || is_reachable(inquiry, user, provider)) continue;
+    if (const std::string package = other_python_package(inquiry, user, provider.path); !package.empty()) {
+      add_once(finding.evidence, format("Importing {} loads its libraries with RTLD_LOCAL, so only a file "
+                                        "that needs them by soname sees them. It then needs no run path.",
+                                        package));
+    } else {
       const Edit edit = run_path_edit(inquiry, user, directory_of(provider.path));
       add_once(entries, edit.value);
       add_once(edits, edit);
