@@ -22,7 +22,7 @@ bool starts_like(std::string_view text, std::string_view shape) {
 
 bool is_stamp(std::string_view word) {
   constexpr std::array kMarks{">", "|", "│", "┃", "E", "remote:", "##[error]"};
-  const size_t dot = word.find_first_not_of(kDigits);
+  const size_t dot = std::min(word.find_first_not_of(kDigits), word.size());
   const bool is_seconds = dot > 0 && dot + 4 == word.size() && starts_like(word.substr(dot), ".999");
   return has(kMarks, word) || is_seconds || starts_like(word, "9999-99-99") ||
          starts_like(word, "9999/99/99") || starts_like(word, "99:99:99") || starts_like(word, "#9");

@@ -195,6 +195,7 @@ PASTES = {
     "backticks-eaten": lambda text: text.replace("`", ""),
     "log-viewer-links": lambda text: text.replace("3", "[3](https://example.com/job/7#step:8:3)"),
     "quoted-reply": each_line(lambda line: f"> {line}"),
+    "numbers-nearby": lambda text: "".join(f"{'4' * digits} retries\n" for digits in range(1, 9)) + text,
     "word-wrap": each_line(lambda line: textwrap.fill(line, 72, break_on_hyphens=False)),
     "word-wrap-indented": each_line(
         lambda line: textwrap.fill(line, 60, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)
