@@ -14,6 +14,7 @@ namespace {
 // gcc's own limit. It ends a cycle, and files that each include the next twice.
 constexpr size_t kMostResponseFiles = 2000;
 constexpr size_t kMostWords = 2'000'000;
+constexpr size_t kMostMebibytes = 64;
 
 ProgramKind kind_of_program(std::string_view path) {
   constexpr std::array kLinkers{"ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold", "mold", "gold"};
@@ -56,7 +57,7 @@ std::vector<std::string> LinkCommand::expand(const FileTree& files, const std::s
                                              std::vector<std::string>& marked_files) const {
   std::vector<std::string> expanded;
   std::vector<std::string> pending{word};
-  for (size_t opened = 0; !pending.empty();) {
+  for (size_t opened = 0, bytes = 0; !pending.empty();) {
     const std::string next = pending.back();
     pending.pop_back();
     if (!next.starts_with('@')) {
@@ -66,12 +67,14 @@ std::vector<std::string> LinkCommand::expand(const FileTree& files, const std::s
     const std::string path = locate(next.substr(1));
     const auto content = files.read(path);
     if (!content) throw UsageError("response file " + describe_io_error(files, path, content.error));
+    bytes += content->bytes.size();
+    if (++opened > kMostResponseFiles || bytes > kMostMebibytes << 20 ||
+        pending.size() + expanded.size() > kMostWords) {
+      throw UsageError(format("response file {} includes itself, or more than {} files, {} MiB or {} words",
+                              path, kMostResponseFiles, kMostMebibytes, kMostWords));
+    }
     if (contains(content->bytes, std::string_view("\0", 1))) {
       throw UsageError(format("response file {} is not plain text; if it is UTF-16, save it as UTF-8", path));
-    }
-    if (++opened > kMostResponseFiles || pending.size() + expanded.size() > kMostWords) {
-      throw UsageError(format("response file {} includes itself, or more than {} files or {} words", path,
-                              kMostResponseFiles, kMostWords));
     }
     if (has_editor_marks(content->bytes)) add_once(marked_files, path);
     const std::vector<std::string> inner = split_response_file(content->bytes);

@@ -80,6 +80,15 @@ def test_packages_in_a_cycle_are_grouped(shop):
     assert needed_after_link(shop, "a") == set()
 
 
+def test_variables_that_double_each_other_are_refused(shop):
+    doubling = "".join(f"v{n + 1}=${{v{n}}}${{v{n}}}\n" for n in range(60))
+    (shop.folder / "a.pc").write_text(f"v0=x\n{doubling}Name: a\nLibs: ${{v60}}\n")
+    done = shop.ldwhy("flags", "./a.pc")
+    assert done.returncode == 2
+    assert "a.pc: line 25" in done.stderr
+    assert "16 MiB" in done.stderr
+
+
 def test_a_symbol_that_nothing_defines_is_an_error(shop):
     shop.build(PACKAGES + """archive "$L/liba.a" 'int gone_open(void); int a(void) { return gone_open(); }'; pc a""")
     done = shop.ldwhy("flags", "a", env=VARIABLES)

@@ -111,6 +111,7 @@ def test_a_bad_linker_script_is_a_finding(shop, script, words):
         ("gcc a.c", "error"),
         ("gcc --no-such-option a.o", "--no-such-option"),
         ("gcc @loop.rsp", "includes itself"),
+        ("gcc @huge.rsp", "64 MiB"),
         ("gcc @absent.rsp", "absent.rsp"),
         ("gcc @wide.rsp", "UTF-16"),
         ("absent-gcc a.o", "absent-gcc: No such file"),
@@ -119,6 +120,7 @@ def test_a_bad_linker_script_is_a_finding(shop, script, words):
 )
 def test_what_cannot_be_judged_is_refused(shop, command, words):
     shop.build("write loop.rsp @loop.rsp; write a.c 'not C'; printf '\\xff\\xfea\\0' >wide.rsp")
+    shop.build("truncate -s 100G huge.rsp")
     done = shop.ldwhy("link", "--", *command.split())
     assert done.returncode == 2
     assert words in done.stderr
