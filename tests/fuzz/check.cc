@@ -44,7 +44,9 @@ void check(const FileTree& files, size_t choice) {
   const auto formats = report_format_names();
   const Report report = check_paths(checker, paths);
   for (const std::string& problem : report.problems) require(!contains(problem, "a bug in ldwhy"));
-  require(!render(report, formats[choice % formats.size()], terminal).empty());
+  // With nothing but unreadable inputs, the text is all on standard error.
+  const bool has_only_problems = report.targets.empty() && !report.problems.empty();
+  require(!render(report, formats[choice % formats.size()], terminal).empty() || has_only_problems);
   const auto tree_formats = tree_format_names();
   render(build_tree(checker, paths[0], "*"), tree_formats[choice % tree_formats.size()], terminal);
 }

@@ -1,5 +1,6 @@
 #include "linker/link_line.hpp"
 
+#include "files/memory_tree.hpp"
 #include "formats/command_words.hpp"
 #include "fuzz.hpp"
 #include "linker/command.hpp"
@@ -21,6 +22,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   for (size_t i = 0; i < words.size(); ++i) arguments.push_back({words[i], i});
   try {
     parse_link_line(arguments);
+    ldwhy::MemoryTree files;
+    files.add_file("/more.rsp", std::string(text));
+    LinkCommand(files, {"cc", "@more.rsp"}, "/").as_typed();
   } catch (const ldwhy::UsageError&) {
     return 0;
   }

@@ -1,8 +1,9 @@
-// RECORD, METADATA and conda's records: the input is tried as each.
+// RECORD, METADATA, conda's records and Python source: the input is tried as each.
 #include "inventory/package_records.hpp"
 
 #include "files/memory_tree.hpp"
 #include "fuzz.hpp"
+#include "inventory/python_source.hpp"
 
 using namespace ldwhy;
 using namespace ldwhy::fuzz;
@@ -13,6 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   for (const Requirement& requirement : requirements_in_metadata(text)) {
     require(requirement.name == normalised_name(requirement.name));
   }
+  for (const PythonSource::Import& import : read_python_source(text).imports) require(import.level <= size);
 
   const Package conda{Package::Manager::Conda, "flow", "1.0", "/env/conda-meta/flow-1.0-0.json"};
   MemoryTree files;

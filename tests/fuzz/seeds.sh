@@ -61,6 +61,11 @@ Requires-Dist: torch (>=2.1)
 Requires-Dist: Nvidia_Cudnn.cu12[all]==9; extra == "gpu"
 
 Requires-Dist: only prose'
+  write source 'import os, ctypes as c; from ..a.b import (x as y,
+  z)  # comment
+def later(): """import no"""
+sys.setdlopenflags(os.RTLD_GLOBAL); c.CDLL(f"{here}/libflow.so.1\n", \
+  c.RTLD_GLOBAL)'
   write conda '{"depends": ["libgcc >=13", "__glibc >=2.17"], "files": ["lib/libflow.so.1", "site-packages/flow/core.so"]}'
 }
 
@@ -83,6 +88,8 @@ TINY="$SMALL -s -Wl,--build-id=none"
 START='int b(void); int _start(void) { return b(); }'
 
 seed_check() {
+  local padding
+  for padding in '' . .. ... ....; do printf '%s\n==> /case/a -> /absent' "$padding" >"dangling$padding"; done
   system healthy 'so opt/libb.so.1 "$B int data; __thread int quick;" $TINY; ln -s ../opt/libb.so.1 lib
     so case/liba.so "$VARIED" $TINY opt/libb.so.1; exe case/app "$START" $TINY opt/libb.so.1'
   system underlinked 'archive usr/lib/liba.a "$A"; so usr/lib/libb.so "$B" $TINY
@@ -105,7 +112,11 @@ seed_check() {
     site=env/lib/python3.11/site-packages; module=flow/core.cpython-311-x86_64-linux-gnu.so
     so $site/$module "int PyLong_New(void); int PyInit_core(void) { return PyLong_New(); }" $TINY
     write $site/flow-1.0.dist-info/RECORD $module,,9; write $site/flow-1.0.dist-info/METADATA "Requires-Dist: torch"
-    ln -s /$site/flow case'
+    write $site/flow/__init__.py "import ctypes, torch; from . import core"
+    write $site/torch/__init__.py "ctypes.CDLL(\"libb.so\", ctypes.RTLD_GLOBAL)"; so $site/torch/lib/libb.so "$B" $TINY
+    so $site/flow/liba.so "$A" $TINY $site/torch/lib/libb.so; ln -s /$site/flow case'
+  system plugins 'exe usr/bin/shell "$B int _start;" $TINY -rdynamic lib/libc.so.6; so usr/lib/shell/a.so "$A" $TINY
+    so usr/lib/shell/c.so "int a(void); int c(void) { return a(); }" $TINY; ln -s usr/lib/shell case'
 }
 
 seed_pasted_log() {
