@@ -141,6 +141,14 @@ void CommandLine::search_option() {
       ->group(kMachineGroup);
 }
 
+void CommandLine::check_options() {
+  output_options();
+  threads_option();
+  process_options();
+  machine_options();
+  policy_options();
+}
+
 void CommandLine::policy_options() {
   command_.add_flag("--audit", options_.audit, "Also warn of what loads here but is fragile elsewhere")
       ->group(kPolicyGroup);

@@ -46,6 +46,7 @@ class CommandLine {
   void variables_option();
   void search_option();
   void policy_options();  // --audit, --fail-on, --ignore
+  void check_options();   // All of these
 
  private:
   CLI::App& command_;

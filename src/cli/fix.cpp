@@ -16,11 +16,7 @@ class FixCommand final : public Command {
     line.flag("--write", writes_, "Make the edits, and keep backups (default: only show them)");
     line.flag("--clear-executable-stack", clears_stack_,
               "Also clear that flag, which code that runs on the stack needs");
-    line.output_options();
-    line.threads_option();
-    line.process_options();
-    line.machine_options();
-    line.policy_options();
+    line.check_options();
   }
 
   int run(const Options& options) override {

@@ -15,11 +15,7 @@ class Matrix final : public Command {
     line.inputs("PLUGIN", "Shared libraries that a framework opens");
     line.list("--against", against_, "INSTALL...",
               "Builds of that framework: prefixes, site-packages folders or wheels");
-    line.output_options();
-    line.threads_option();
-    line.process_options();
-    line.machine_options();
-    line.policy_options();
+    line.check_options();
   }
 
   int run(const Options& options) override {
