@@ -26,6 +26,9 @@ target_link_libraries(ldwhy PRIVATE ldwhy_core CLI11::CLI11)
 set_target_properties(ldwhy PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(LDWHY_STATIC)
   target_link_options(ldwhy PRIVATE -static)
+  # A static program sorts all its unwinding tables at the first throw, which takes 6 ms. With these weak hooks left
+  # undefined, it uses the linker's index instead, as a dynamic one does.
+  target_link_options(ldwhy PRIVATE LINKER:--eh-frame-hdr,--wrap=__register_frame_info,--wrap=__deregister_frame_info)
 endif()
 
 configure_file(support/version.hpp.in generated/support/version.hpp)
