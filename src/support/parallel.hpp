@@ -19,4 +19,7 @@ std::jthread start_helper(const std::function<void(const std::stop_token&)>& wor
 // Inside another such loop it stays on the calling thread.
 void parallel_for(size_t count, const std::function<void(size_t)>& body);
 
+// For a long list whose neighbours share work, and would wait for each other: a thread takes many at a time.
+void parallel_for_in_runs(size_t count, const std::function<void(size_t)>& body);
+
 }  // namespace ldwhy
