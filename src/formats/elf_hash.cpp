@@ -1,6 +1,7 @@
 #include "formats/elf_hash.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "support/errors.hpp"
 #include "support/format.hpp"
@@ -57,10 +58,23 @@ bool HashTable::reaches(const HashedName& name, uint32_t index) const {
   if (!may_hold(name.hash)) return false;
   const uint32_t first = gnu_bucket(name.hash);
   if (first == 0 || index - first >= kLongestChain) return false;
-  for (uint32_t earlier = first; earlier != index; ++earlier) {
-    if (gnu_link(earlier) & 1) return false;
+  return !chain_ends_within(first, index - first) && (gnu_link(index) ^ name.hash) >> 1 == 0;
+}
+
+bool HashTable::chain_ends_within(uint32_t first, uint32_t count) const {
+  // Most chains are short, and reading a fixed number of links spares a wrongly predicted branch.
+  using Links = std::array<uint32_t, 8>;
+  const uint64_t offset = link_offset(first);
+  if (count <= Links().size() && chains_.is_in_native_order() && chains_.holds(offset, sizeof(Links))) {
+    const auto links = chains_.record<Links>(offset, "a DT_GNU_HASH chain");
+    uint32_t ends = 0;
+    for (uint32_t i = 0; i < links.size(); ++i) ends |= links[i] & uint32_t{i < count};
+    return ends != 0;
   }
-  return (gnu_link(index) ^ name.hash) >> 1 == 0;
+  for (uint32_t i = 0; i < count; ++i) {
+    if (gnu_link(first + i) & 1) return true;
+  }
+  return false;
 }
 
 void HashTable::endless_chain() const {

@@ -57,7 +57,7 @@ class HashTable {
   uint32_t likely_symbol(uint32_t hash) const {
     if (style_ != Style::Gnu || bucket_count_ == 0) return 0;
     for (uint32_t index = gnu_bucket(hash), end = index + kChainWorthPrefetching;
-         index != end && chains_.holds(uint64_t{index - first_hashed_} * 4, 4); ++index) {
+         index != end && chains_.holds(link_offset(index), 4); ++index) {
       const uint32_t link = gnu_link(index);
       if ((link ^ hash) >> 1 == 0) return index;
       if (link & 1) break;
@@ -67,8 +67,7 @@ class HashTable {
   // Whether a lookup of this name gets as far as the symbol at `index`.
   bool reaches(const HashedName& name, uint32_t index) const;
   [[gnu::always_inline]] void prefetch_chain(uint32_t hash) const {
-    if (style_ == Style::Gnu && bucket_count_ != 0)
-      chains_.prefetch(uint64_t{gnu_bucket(hash) - first_hashed_} * 4);
+    if (style_ == Style::Gnu && bucket_count_ != 0) chains_.prefetch(link_offset(gnu_bucket(hash)));
   }
 
   // The symbols from first_hashed() to symbol_end() are in the table; imports may lie outside that range.
@@ -90,12 +89,12 @@ class HashTable {
   uint32_t gnu_bucket(uint32_t hash) const {
     return buckets_.u32(uint64_t{hash % bucket_count_} * 4, "a DT_GNU_HASH bucket");
   }
-  uint32_t gnu_link(uint32_t index) const {
-    return chains_.u32(uint64_t{index - first_hashed_} * 4, "a DT_GNU_HASH chain");
-  }
+  uint64_t link_offset(uint32_t index) const { return uint64_t{index - first_hashed_} * 4; }
+  uint32_t gnu_link(uint32_t index) const { return chains_.u32(link_offset(index), "a DT_GNU_HASH chain"); }
   uint32_t sysv_entry(const Bytes& array, uint32_t index) const {
     return static_cast<uint32_t>(array.word(uint64_t{index} * (wide_ ? 8 : 4), wide_, "a DT_HASH chain"));
   }
+  bool chain_ends_within(uint32_t first, uint32_t count) const;
   [[noreturn]] void endless_chain() const;
 
   Style style_ = Style::None;

@@ -33,9 +33,15 @@ constexpr uint32_t kInverseOf33 = 0x3e0f83e1;
 static_assert(kInverseOf33 * 33 == 1);
 constexpr auto kInversePowersOf33 = powers_of(kInverseOf33);
 
+// Unlike a HashedName, it is returned in registers.
+struct Hashed {
+  size_t length;
+  uint32_t hash;
+};
+
 // Hashes whole blocks of 32 bytes, with zeros from the NUL on. Each such zero multiplies the hash by 33,
-// which is odd, and so can be divided out again. Absent if the table ends within a block.
-[[gnu::target("avx2")]] std::optional<HashedName> hash_in_blocks(std::string_view rest) {
+// which is odd, and so can be divided out again. The length is npos if the table ends within a block.
+[[gnu::target("avx2")]] Hashed hash_in_blocks(std::string_view rest) {
   const auto power = [](size_t exponent) { return static_cast<int>(kPowersOf33[exponent]); };
   const __m256i positions =
       _mm256_setr_epi64x(0x0706050403020100, 0x0f0e0d0c0b0a0908, 0x1716151413121110, 0x1f1e1d1c1b1a1918);
@@ -57,9 +63,9 @@ constexpr auto kInversePowersOf33 = powers_of(kInverseOf33);
     sum = _mm_add_epi32(sum, _mm_srli_si128(sum, 8));
     sum = _mm_add_epi32(sum, _mm_srli_si128(sum, 4));
     const auto padded_hash = static_cast<uint32_t>(_mm_cvtsi128_si32(sum));
-    return HashedName(rest.substr(0, done + length), padded_hash * kInversePowersOf33[32 - length]);
+    return {done + length, padded_hash * kInversePowersOf33[32 - length]};
   }
-  return std::nullopt;
+  return {std::string_view::npos, 0};
 }
 #endif
 
@@ -68,7 +74,9 @@ constexpr auto kInversePowersOf33 = powers_of(kInverseOf33);
 HashedName hashed_name_at(const Bytes& strings, uint64_t offset) {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx2")) {
-    if (const auto name = hash_in_blocks(strings.from(offset, "st_name").view())) return *name;
+    const std::string_view rest = strings.from(offset, "st_name").view();
+    if (const auto [length, hash] = hash_in_blocks(rest); length != std::string_view::npos)
+      return {rest.substr(0, length), hash};
   }
 #endif
   return HashedName(strings.c_string(offset, "st_name"));

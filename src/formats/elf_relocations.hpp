@@ -36,6 +36,7 @@ class RelocationTable {
       return;
     }
     for (uint64_t offset = 0, end = count * stride_; offset < end; offset += table.stride_) {
+      table.records_.prefetch(offset + kBytesAhead);
       const auto raw = table.records_.record<Elf64_Rel>(offset, "r_info");
       visit(Relocation{raw.r_offset, static_cast<uint32_t>(ELF64_R_SYM(raw.r_info)),
                        static_cast<uint32_t>(ELF64_R_TYPE(raw.r_info))});
@@ -49,6 +50,9 @@ class RelocationTable {
   }
 
  private:
+  // The processor's own reading ahead stops at the end of each page.
+  static constexpr uint64_t kBytesAhead = 2048;
+
   Bytes records_;
   bool wide_ = true;
   uint64_t stride_ = 1;

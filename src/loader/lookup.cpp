@@ -3,6 +3,7 @@
 namespace ldwhy {
 namespace {
 
+constexpr uint32_t kNoSymbol = STN_UNDEF;  // It ends a chain, so no lookup finds it.
 constexpr unsigned kMuslTypes =
     1 << STT_NOTYPE | 1 << STT_OBJECT | 1 << STT_FUNC | 1 << STT_COMMON | 1 << STT_TLS;
 constexpr unsigned kGlibcTypes = kMuslTypes | 1 << STT_GNU_IFUNC;
@@ -40,6 +41,30 @@ Fit version_fit(const SymbolVersions& versions, uint32_t index, const Version* w
   return profile.prefers_exact_version ? Fit::UnlessExactExists : Fit::Yes;
 }
 
+// Apart from find_definition, most of whose calls end at the Bloom filter.
+[[gnu::noinline, gnu::flatten]] uint32_t search_chain(const DynamicInfo& library, const Wanted& wanted,
+                                                      const LoaderProfile& profile) {
+  uint32_t found = kNoSymbol;
+  uint32_t second_best = kNoSymbol;
+  unsigned default_versions = 0;
+  library.hash_table.for_each_candidate(wanted.name, [&](uint32_t index) {
+    const Symbol symbol = library.symbols.at(index);
+    if (!is_definition(symbol, wanted.kind, profile) || !library.symbols.is_named(symbol, wanted.name.text))
+      return false;
+    const Fit fit = version_fit(library.versions, index, wanted.version, profile);
+    if (fit == Fit::Yes) found = index;
+    if (fit == Fit::IfOnlyOne) ++default_versions;
+    if (fit != Fit::No && second_best == kNoSymbol) second_best = index;
+    return fit == Fit::Yes;
+  });
+  if (found == kNoSymbol && default_versions <= 1) found = second_best;
+  if (found == kNoSymbol) return kNoSymbol;
+  const Symbol symbol = library.symbols.at(found);
+  const bool visible =
+      (kBindings >> symbol.binding & 1) && !(profile.hides_hidden_definitions && symbol.is_hidden());
+  return visible ? found : kNoSymbol;
+}
+
 }  // namespace
 
 Wanted wanted_by(const DynamicInfo& user, const Reference& reference) {
@@ -55,25 +80,9 @@ bool may_stay_unresolved(const Reference& reference, const LoaderProfile& profil
 
 std::optional<uint32_t> find_definition(const DynamicInfo& library, const Wanted& wanted,
                                         const LoaderProfile& profile) {
-  std::optional<uint32_t> found;
-  std::optional<uint32_t> second_best;
-  unsigned default_versions = 0;
-  library.hash_table.for_each_candidate(wanted.name, [&](uint32_t index) {
-    const Symbol symbol = library.symbols.at(index);
-    if (!is_definition(symbol, wanted.kind, profile) || !library.symbols.is_named(symbol, wanted.name.text))
-      return false;
-    const Fit fit = version_fit(library.versions, index, wanted.version, profile);
-    if (fit == Fit::Yes) found = index;
-    if (fit == Fit::IfOnlyOne) ++default_versions;
-    if (fit != Fit::No && !second_best) second_best = index;
-    return fit == Fit::Yes;
-  });
-  if (!found && default_versions <= 1) found = second_best;
-  if (!found) return std::nullopt;
-  const Symbol symbol = library.symbols.at(*found);
-  const bool visible =
-      (kBindings >> symbol.binding & 1) && !(profile.hides_hidden_definitions && symbol.is_hidden());
-  return visible ? found : std::nullopt;
+  if (!library.hash_table.may_hold(wanted.name.hash)) return std::nullopt;
+  const uint32_t index = search_chain(library, wanted, profile);
+  return index == kNoSymbol ? std::nullopt : std::optional(index);
 }
 
 }  // namespace ldwhy

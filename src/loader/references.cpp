@@ -1,19 +1,22 @@
 #include "loader/references.hpp"
 
+#include <memory>
+
 namespace ldwhy {
 namespace {
 
 // How many symbols ahead names are fetched from memory.
 constexpr size_t kLookAhead = 12;
+constexpr size_t kConfirmedAtOnce = 64;
 // For each name that is needed.
 constexpr size_t kBytesOfNamesWorthWarming = 512;
 
 // What the relocations need to know of one symbol. Without initialisers, a vector of them is one memset.
 struct Use {
   uint8_t shapes_listed;
-  bool local : 1;
-  bool weak : 1;
-  bool answers_itself : 1;
+  bool local;
+  bool weak;
+  bool answers_itself;
 };
 
 // A bit for each way in which references to one symbol can differ, or 0 if there is no lookup.
@@ -33,21 +36,21 @@ class Collector {
     listed_.reserve(dynamic_.rel.size() + dynamic_.rela.size() + dynamic_.plt.size());
     for (const RelocationTable* table : {&dynamic_.rel, &dynamic_.rela, &dynamic_.plt}) list(*table);
     read_listed_symbols();
-    for (const Reference& reference : listed_) {
-      if (is_wanted(reference)) add(reference);
-    }
+    std::erase_if(listed_, [&](const Reference& reference) { return !is_wanted(reference); });
+    for (Reference& reference : listed_) complete(reference);
+    found_.list.assign(listed_.begin(), listed_.end());
     return std::move(found_);
   }
 
  private:
   void list(const RelocationTable& table) {
-    std::optional<uint32_t> type;
+    uint64_t type = UINT64_MAX;
     Reference model;
     uint8_t shape = 0;
     table.for_each([&](const Relocation& relocation) {
       if (type != relocation.type) {
         type = relocation.type;
-        model = classify(*type, &table == &dynamic_.plt);
+        model = classify(relocation.type, &table == &dynamic_.plt);
         shape = shape_of(model);
       }
       if (shape == 0) return;
@@ -78,20 +81,23 @@ class Collector {
   }
 
   void read_listed_symbols() {
-    std::vector<uint32_t> marked(uses_.size());
+    const auto marked = std::make_unique_for_overwrite<uint32_t[]>(uses_.size());
     size_t count = 0;
     for (uint32_t index = 0; index < uses_.size(); ++index) {
       marked[count] = index;
       count += uses_[index].shapes_listed != 0;
     }
+    own_.reserve(kConfirmedAtOnce);
     const bool reads_most_names = count * kBytesOfNamesWorthWarming > dynamic_.stated_string_size;
     if (reads_most_names) dynamic_.symbols.strings().warm(dynamic_.stated_string_size);
-    hashes_.resize(uses_.size());
+    hashes_ = std::make_unique_for_overwrite<uint32_t[]>(uses_.size());
     for (size_t i = 0; i < count; ++i) {
       if (i + 2 * kLookAhead < count) dynamic_.symbols.prefetch(marked[i + 2 * kLookAhead]);
       if (i + kLookAhead < count) dynamic_.symbols.prefetch_name(marked[i + kLookAhead]);
       read_symbol(marked[i]);
+      if (own_.size() == kConfirmedAtOnce) confirm_own_definitions();
     }
+    confirm_own_definitions();
   }
 
   void read_symbol(uint32_t index) {
@@ -103,8 +109,15 @@ class Collector {
     budget_.spend(name.text);
     hashes_[index] = name.hash;
     use.weak = symbol.binding == STB_WEAK;
-    use.answers_itself = filter_ == ReferenceFilter::ThatCanFail && suits_every_loader(symbol, index) &&
-                         dynamic_.hash_table.reaches(name, index);
+    if (filter_ == ReferenceFilter::ThatCanFail && suits_every_loader(symbol, index))
+      own_.emplace_back(name, index);
+  }
+
+  // In a pass of its own, so that a wrongly predicted branch here does not wait for a name to be hashed.
+  void confirm_own_definitions() {
+    for (const auto& [name, index] : own_)
+      uses_[index].answers_itself = dynamic_.hash_table.reaches(name, index);
+    own_.clear();
   }
 
   // So IFUNCs and hidden versions, which musl cannot see, do not count.
@@ -123,21 +136,21 @@ class Collector {
     return !use.local && (!use.answers_itself || reference.kind == RelocationKind::Copy);
   }
 
-  void add(Reference reference) {
+  void complete(Reference& reference) const {
     const Use use = uses_[reference.symbol];
-    reference.hash = hashes_[reference.symbol];
+    reference.hash = use.local ? 0 : hashes_[reference.symbol];
     reference.weak = use.weak;
     if (use.local) reference.symbol = 0;
-    found_.list.push_back(reference);
   }
 
   const DynamicInfo& dynamic_;
   const Architecture& architecture_;
   ReferenceFilter filter_;
   NameBudget budget_;
-  std::vector<Reference> listed_;  // The first of each shape for each symbol.
-  std::vector<Use> uses_;          // By symbol.
-  std::vector<uint32_t> hashes_;
+  std::vector<Reference> listed_;                     // The first of each shape for each symbol.
+  std::vector<Use> uses_;                             // By symbol.
+  std::unique_ptr<uint32_t[]> hashes_;                // Of the listed symbols that are not local.
+  std::vector<std::pair<HashedName, uint32_t>> own_;  // Defined here, and not yet confirmed.
   References found_;
 };
 

@@ -88,6 +88,23 @@ TEST_P(Elf, ChainThatEndsEarlyHidesTheRest) {
   EXPECT_TRUE(dynamic_of(file).hash_table.reaches(HashedName("one"), 3));
 }
 
+TEST_P(Elf, LongChainReachesAsFarAsItsEnd) {
+  constexpr uint32_t kFirstExport = 3;
+  constexpr uint32_t kExports = 20;
+  spec.exports.clear();
+  for (uint32_t i = 0; i < kExports; ++i) spec.exports.push_back({std::string(i + 1, 'x')});
+  for (uint32_t last = 0; last < kExports; ++last) {
+    BuiltElf file = build();
+    file.poke(file.tables[DT_GNU_HASH] + 20 + word() + size_t{4} * last,
+              plain_gnu_hash(spec.exports[last].name) | 1, 4);
+    const DynamicInfo dynamic = dynamic_of(file);
+    for (uint32_t i = 0; i < kExports; ++i) {
+      EXPECT_EQ(dynamic.hash_table.reaches(HashedName(spec.exports[i].name), kFirstExport + i), i <= last)
+          << "symbol " << i << " of a chain that ends at " << last;
+    }
+  }
+}
+
 TEST_P(Elf, SymbolsAndVersions) {
   const BuiltElf file = build();
   const DynamicInfo dynamic = dynamic_of(file);
