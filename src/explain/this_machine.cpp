@@ -12,7 +12,6 @@ namespace {
 
 constexpr size_t kMostFrames = 3;
 constexpr size_t kPackageDepth = 3;
-constexpr size_t kWholeTree = 32;
 
 // The words of the context, nearest first. A traceback quotes its paths, so these may hold spaces.
 std::vector<std::string_view> words_before(const PastedError& error) {
@@ -110,7 +109,7 @@ std::vector<std::string> ThisMachine::files_in_context(const PastedError& error)
 
 std::vector<std::string> ThisMachine::files_of_module(const PastedError& error) const {
   std::vector<std::string> paths = libraries_below(folders_of_frames(error, files), kPackageDepth);
-  append(paths, libraries_below(site_folders_, kWholeTree));
+  append(paths, libraries_below(site_folders_, FolderIndex::kWholeTree));
   append(paths, libraries_below({"."}, 1));
   const std::string wanted = '/' + replace_all(error.symbol, ".", "/");
   std::erase_if(paths, [&](const std::string& path) {

@@ -34,7 +34,9 @@ FolderIndex::FolderIndex(const FileTree& files, const std::string& folder, size_
   };
   walk_tree(files, folder,
             {.on_file = add, .skips = holds_no_libraries, .most_entries = kMostEntries, .most_depth = depth});
-  std::ranges::stable_sort(libraries, {}, file_name_of);
+  // Those of one folder are in order already.
+  if (!std::ranges::is_sorted(libraries, {}, file_name_of))
+    std::ranges::stable_sort(libraries, {}, file_name_of);
 }
 
 std::span<const std::string> FolderIndex::libraries_starting_with(std::string_view prefix) const {

@@ -10,6 +10,7 @@ namespace ldwhy {
 class FolderIndex {
  public:
   static constexpr size_t kMostEntries = 200'000;
+  static constexpr size_t kWholeTree = 32;  // As a depth.
 
   FolderIndex(const FileTree& files, const std::string& folder, size_t depth);
 

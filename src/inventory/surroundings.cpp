@@ -8,7 +8,6 @@
 namespace ldwhy {
 namespace {
 
-constexpr size_t kWholeTree = 32;
 constexpr size_t kNearDepth = 3;
 
 bool is_library_folder_name(std::string_view name) {
@@ -26,13 +25,13 @@ bool is_common_ground(const std::string& folder, const System& system) {
 
 Surroundings::Surroundings(const Inventory& inventory, const Process& process, const std::string& subject)
     : inventory_(inventory), process_(process) {
-  for (const std::string& tree : inventory.search_trees) add(tree, kWholeTree, Zone::Own);
+  for (const std::string& tree : inventory.search_trees) add(tree, FolderIndex::kWholeTree, Zone::Own);
   add_own_places(subject);
   if (const std::string& host = process.program().path; base_name(host).starts_with("python")) {
     const std::string prefix =
         inventory.system.files.canonical(std::string(directory_of(directory_of(host))));
     for (const std::string& site : python_of_folder(inventory.system, prefix).site_folders)
-      add(site, kWholeTree, Zone::Own);
+      add(site, FolderIndex::kWholeTree, Zone::Own);
   }
   add_loader_places();
   add_usual_places();
@@ -59,7 +58,7 @@ void Surroundings::add_own_places(const std::string& subject) {
     const bool is_top_package = holds(folder, "__init__.py") && !holds(parent, "__init__.py");
     if (is_top_package || name == "site-packages" || name == "dist-packages" ||
         holds(folder, "CMakeCache.txt") || holds(folder, "build.ninja")) {
-      add(folder, kWholeTree, Zone::Own);
+      add(folder, FolderIndex::kWholeTree, Zone::Own);
     }
     if ((is_library_folder_name(name) || name == "bin" || name == "sbin" || name == "libexec") &&
         !is_common_ground(parent, inventory_.system)) {
@@ -70,7 +69,7 @@ void Surroundings::add_own_places(const std::string& subject) {
       const auto entries = files.list(join_path(folder, "lib"));
       for (const DirectoryEntry& entry : *entries) {
         if (entry.name.starts_with("python"))
-          add(format("{}/lib/{}/site-packages", folder, entry.name), kWholeTree, Zone::Own);
+          add(format("{}/lib/{}/site-packages", folder, entry.name), FolderIndex::kWholeTree, Zone::Own);
       }
       return;
     }

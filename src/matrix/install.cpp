@@ -14,8 +14,6 @@
 namespace ldwhy {
 namespace {
 
-constexpr size_t kWholeTree = 32;
-
 std::vector<std::string> with_tree(std::vector<std::string> trees, const std::string& folder) {
   trees.insert(trees.begin(), folder);
   return trees;
@@ -43,10 +41,10 @@ Install::Install(const Checker& judge, std::string typed_name, const std::string
   if (system.files.is_directory(join_path(folder_, "lib")) ||
       system.files.is_directory(join_path(folder_, "lib64"))) {
     for (const char* below : {"lib", "lib64"}) add_libraries(join_path(folder_, below), 0);
-    for (const std::string& site : python_.site_folders) add_libraries(site, kWholeTree);
+    for (const std::string& site : python_.site_folders) add_libraries(site, FolderIndex::kWholeTree);
     for (const char* below : {"lib", "lib64"}) add_libraries(join_path(folder_, below), 2);
   } else {
-    add_libraries(folder_, kWholeTree);
+    add_libraries(folder_, FolderIndex::kWholeTree);
   }
   if (libraries_.empty()) throw UsageError(format("--against {}: it holds no shared library", name));
 }
