@@ -3,6 +3,7 @@
 #include "cli/deliver.hpp"
 #include "cli/package_workspace.hpp"
 #include "diagnose/scan.hpp"
+#include "files/mapping.hpp"
 #include "packages/package_report.hpp"
 #include "support/errors.hpp"
 
@@ -61,6 +62,7 @@ Report check_all(const Options& options) {
     std::ranges::move(part.targets, std::back_inserter(all.targets));
     std::ranges::move(part.problems, std::back_inserter(all.problems));
   }
+  release_mapped_pages();
   return all;
 }
 
@@ -68,11 +70,7 @@ class Check final : public Command {
   void declare(CommandLine& line) override {
     line.inputs("PATH",
                 "Programs, libraries, folders, wheels, conda and Debian packages, and image tarballs");
-    line.output_options();
-    line.threads_option();
-    line.process_options();
-    line.machine_options();
-    line.policy_options();
+    line.check_options();
   }
 
   int run(const Options& options) override {

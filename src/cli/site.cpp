@@ -25,8 +25,9 @@ Destination destination_of(const Options& options, const Site& machine) {
 }  // namespace
 
 const FileTree& Site::disk() {
-  static const DiskTree tree;
-  return tree;
+  // Never destroyed: freeing what it remembers would only delay the exit.
+  static const FileTree* const tree = new RememberingTree(*new DiskTree);
+  return *tree;
 }
 
 const Site& Site::of(const Options& options) {

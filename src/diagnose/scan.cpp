@@ -1,7 +1,10 @@
 #include "diagnose/scan.hpp"
 
 #include <atomic>
-#include <set>
+#include <cerrno>
+#include <tuple>
+#include <unordered_set>
+#include <variant>
 
 #include "files/mapping.hpp"
 #include "files/walk.hpp"
@@ -13,36 +16,30 @@
 namespace ldwhy {
 namespace {
 
+// A file to look at, or a folder that cannot be listed.
 struct Job {
   std::string path;
-  std::string typed_path;
+  size_t input = 0;  // Which of the paths that the user typed led to it.
   Depth depth = Depth::Scan;
-  const Image* image = nullptr;
-  std::optional<Target> target{};
-  std::string problem{};
+  IoResult<const Image*> image{};  // Of a file that was found in a folder.
 };
 
-void add_folder(const FileTree& files, const std::string& folder, const std::string& typed,
-                std::vector<Job>& jobs) {
-  const size_t first = jobs.size();
+using TypedPath = std::function<std::string(const Job&)>;
+
+void add_folder(const FileTree& files, const std::string& folder, size_t input, std::vector<Job>& jobs) {
   const auto add_file = [&](const std::string& directory, const DirectoryEntry& entry) {
-    if (entry.kind != FileKind::Regular) return;
-    if (contains(entry.name, ".ldwhy-")) return;  // A backup that `ldwhy fix` made.
-    std::string path = join_path(directory, entry.name);
-    const std::string_view below = std::string_view(path).substr(path.find_first_not_of('/', folder.size()));
-    std::string typed_path = join_path(typed, below);
-    jobs.push_back({std::move(path), std::move(typed_path)});
+    const bool is_backup_of_fix = contains(entry.name, ".ldwhy-");
+    if (entry.kind == FileKind::Regular && !is_backup_of_fix)
+      jobs.push_back({join_path(directory, entry.name), input});
   };
   const auto add_problem = [&](const std::string& directory, int error) {
-    jobs.push_back(
-        {.path = directory, .typed_path = "", .problem = describe_io_error(files, directory, error)});
+    jobs.push_back({.path = directory, .input = input, .image = {.error = error}});
   };
   // Their files are not on any disk, and some block or never end.
   const auto is_kernel_view = [](const std::string& directory) {
     return directory == "/proc" || directory == "/sys";
   };
   walk_tree(files, folder, {.on_file = add_file, .on_unreadable = add_problem, .skips = is_kernel_view});
-  std::ranges::sort(jobs.begin() + static_cast<ptrdiff_t>(first), jobs.end(), {}, &Job::path);
 }
 
 // Object files, core dumps, firmware and GPU code are ELF too, but no Linux loader is meant to take them.
@@ -63,48 +60,56 @@ bool starts_like_loadable_elf(std::string_view head) {
   }
 }
 
-void sift(const System& system, Job& job) {
-  if (job.depth == Depth::Full || !job.problem.empty()) return;
-  const auto head = system.files.read_head(job.path, sizeof(Elf64_Ehdr));
-  if (head && !starts_like_loadable_elf(*head)) return;
-  const auto image = system.images.open(job.path);
-  if (!image) {
-    job.problem = describe_io_error(system.files, job.path, image.error);
-  } else if (is_meant_to_be_loaded(**image)) {
-    job.image = *image;
+// Keeps, in the order of the report, what was named, what cannot be read, and each loadable file's first
+// path.
+void sift(const System& system, std::vector<Job>& jobs) {
+  parallel_for_in_runs(jobs.size(), [&](size_t i) {
+    Job& job = jobs[i];
+    if (job.depth == Depth::Full || !job.image) return;
+    job.image = system.images.open_if(job.path, starts_like_loadable_elf);
+    if (job.image && !is_meant_to_be_loaded(**job.image)) job.image.error = ENOEXEC;
+  });
+  std::erase_if(jobs, [](const Job& job) { return job.image.error == ENOEXEC; });
+  std::ranges::stable_sort(jobs, {}, [](const Job& job) { return std::tie(job.input, job.path); });
+  std::unordered_set<const Image*> seen(jobs.size());
+  std::erase_if(jobs, [&](const Job& job) { return *job.image && !seen.insert(*job.image).second; });
+}
+
+// A target, or what kept the file from being judged.
+using Outcome = std::variant<std::string, Target>;
+
+Outcome run_job(const Checker& checker, const Job& job, const TypedPath& typed_path) {
+  if (!job.image) return describe_io_error(checker.system().files, job.path, job.image.error);
+  try {
+    Target target = checker.judge(job.path, job.depth);
+    target.path = typed_path(job);
+    return target;
+  } catch (const UsageError& error) {
+    return error.what();
+  } catch (const FormatError& error) {
+    return typed_path(job) + ": " + error.what();
+  } catch (const std::logic_error& error) {
+    return typed_path(job) + ": a bug in ldwhy kept it from being judged: " + error.what();
   }
 }
 
-Report run_jobs(const Checker& checker, std::vector<Job> jobs, const ProgressCallback& progress) {
-  const System& system = checker.system();
-  parallel_for(jobs.size(), [&](size_t i) { sift(system, jobs[i]); });
-  std::set<const Image*> seen;
-  std::erase_if(jobs, [&](const Job& job) {
-    return job.depth == Depth::Scan && job.problem.empty() && (!job.image || !seen.insert(job.image).second);
-  });
-
+Report run_jobs(const Checker& checker, std::vector<Job> jobs, const TypedPath& typed_path,
+                const ProgressCallback& progress) {
+  sift(checker.system(), jobs);
+  std::vector<Outcome> outcomes(jobs.size());
   std::atomic<size_t> done = 0;
-  parallel_for(jobs.size(), [&](size_t i) {
-    Job& job = jobs[i];
-    try {
-      if (job.problem.empty()) job.target = checker.judge(job.path, job.depth);
-    } catch (const UsageError& error) {
-      job.problem = error.what();
-    } catch (const FormatError& error) {
-      job.problem = job.typed_path + ": " + error.what();
-    } catch (const std::logic_error& error) {
-      job.problem = job.typed_path + ": a bug in ldwhy kept it from being judged: " + error.what();
-    }
+  parallel_for_in_runs(jobs.size(), [&](size_t i) {
+    outcomes[i] = run_job(checker, jobs[i], typed_path);
     if (progress) progress(++done, jobs.size());
   });
 
   Report report;
-  for (Job& job : jobs) {
-    if (job.target) {
-      job.target->path = std::move(job.typed_path);
-      report.targets.push_back(std::move(*job.target));
+  report.targets.reserve(outcomes.size());
+  for (Outcome& outcome : outcomes) {
+    if (auto* target = std::get_if<Target>(&outcome)) {
+      report.targets.push_back(std::move(*target));
     } else {
-      report.problems.push_back(std::move(job.problem));
+      report.problems.push_back(std::move(std::get<std::string>(outcome)));
     }
   }
   append(report.problems, take_shrunken_files());
@@ -115,25 +120,31 @@ Report run_jobs(const Checker& checker, std::vector<Job> jobs, const ProgressCal
 
 Report check_paths(const Checker& checker, const std::vector<std::string>& paths,
                    const ProgressCallback& progress) {
-  const System& system = checker.system();
+  const FileTree& files = checker.system().files;
+  std::vector<std::string> tops;
   std::vector<Job> jobs;
-  for (const std::string& typed : paths) {
-    const std::string path = system.files.from_user_path(typed);
-    if (system.files.is_directory(path)) {
-      add_folder(system.files, path, typed, jobs);
+  for (size_t input = 0; input < paths.size(); ++input) {
+    const std::string& top = tops.emplace_back(files.from_user_path(paths[input]));
+    if (files.is_directory(top)) {
+      add_folder(files, top, input, jobs);
     } else {
-      jobs.push_back({path, typed, Depth::Full});
+      jobs.push_back({top, input, Depth::Full});
     }
   }
-  return run_jobs(checker, std::move(jobs), progress);
+  const auto typed_path = [&](const Job& job) {
+    if (job.depth == Depth::Full) return paths[job.input];
+    const size_t below = job.path.find_first_not_of('/', tops[job.input].size());
+    return join_path(paths[job.input], std::string_view(job.path).substr(below));
+  };
+  return run_jobs(checker, std::move(jobs), typed_path, progress);
 }
 
 Report scan_files(const Checker& checker, const std::vector<std::string>& tree_paths,
                   const ProgressCallback& progress) {
   std::vector<Job> jobs;
-  for (const std::string& path : tree_paths)
-    jobs.push_back({path, checker.system().files.to_user_path(path)});
-  return run_jobs(checker, std::move(jobs), progress);
+  for (const std::string& path : tree_paths) jobs.push_back({path, jobs.size()});
+  const auto typed_path = [&](const Job& job) { return checker.system().files.to_user_path(job.path); };
+  return run_jobs(checker, std::move(jobs), typed_path, progress);
 }
 
 }  // namespace ldwhy

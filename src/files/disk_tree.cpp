@@ -50,21 +50,30 @@ class OpenFile {
     if (descriptor_ >= 0) close(descriptor_);
   }
 
-  int descriptor() const { return descriptor_; }
+  const FileStatus& status() const { return *status_; }
   int error() const { return status_.error; }
   size_t size() const { return status_->size; }
 
+  // Never past the stated size: a file of the kernel states none, and reading it may consume or fail.
   IoResult<std::string> read_up_to(size_t length) const {
     std::string bytes(std::min(length, size()), '\0');
     size_t done = 0;
     while (done < bytes.size()) {
-      const ssize_t count = read(descriptor_, &bytes[done], bytes.size() - done);
+      const ssize_t count = pread(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(done));
       if (count < 0) return {.error = errno};
       if (count == 0) break;
       done += static_cast<size_t>(count);
     }
     bytes.resize(done);
     return {std::move(bytes)};
+  }
+
+  IoResult<FileContent> content(const std::string& path) const {
+    if (size() == 0) return {};
+    if (deserves_mapping(size())) return map_file(descriptor_, size(), path);
+    auto bytes = read_up_to(size());
+    const auto copy = std::make_shared<const std::string>(std::move(bytes.value));
+    return {{.bytes = *copy, .storage = copy}, bytes.error};
   }
 
  private:
@@ -96,18 +105,21 @@ IoResult<std::string> DiskTree::link_target(const std::string& path) const {
 
 IoResult<FileContent> DiskTree::read(const std::string& path) const {
   const OpenFile file(path);
-  if (file.error()) return {.error = file.error()};
-  const size_t size = file.size();
-  if (size == 0) return {};
-  if (deserves_mapping(size)) return map_file(file.descriptor(), size, path);
-  auto bytes = file.read_up_to(size);
-  const auto copy = std::make_shared<const std::string>(std::move(bytes.value));
-  return {{.bytes = *copy, .storage = copy}, bytes.error};
+  return file.error() ? IoResult<FileContent>{.error = file.error()} : file.content(path);
 }
 
 IoResult<std::string> DiskTree::read_head(const std::string& path, size_t length) const {
   const OpenFile file(path);
   return file.error() ? IoResult<std::string>{.error = file.error()} : file.read_up_to(length);
+}
+
+IoResult<WholeFile> DiskTree::read_if(const std::string& path, HeadTest accepts) const {
+  const OpenFile file(path);
+  if (file.error()) return {.error = file.error()};
+  const auto head = file.read_up_to(kHeadSize);
+  if (!head || !accepts(*head)) return {.error = head ? ENOEXEC : head.error};
+  auto content = file.content(path);
+  return {{file.status(), std::move(content.value)}, content.error};
 }
 
 IoResult<std::vector<DirectoryEntry>> DiskTree::list(const std::string& path) const {

@@ -26,6 +26,14 @@ bool is_same_entry(const FileTree& files, const std::string& one, const std::str
 
 }  // namespace
 
+IoResult<WholeFile> FileTree::read_if(const std::string& path, HeadTest accepts) const {
+  const auto head = read_head(path, kHeadSize);
+  if (!head || !accepts(*head)) return {.error = head ? ENOEXEC : head.error};
+  const auto found = status(path);
+  auto content = read(path);
+  return {{*found, std::move(content.value)}, found ? content.error : found.error};
+}
+
 std::string FileTree::absolute(std::string_view path) const {
   return is_absolute(path) ? std::string(path) : join_path(working_directory(), path);
 }

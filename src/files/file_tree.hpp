@@ -46,6 +46,15 @@ struct FileContent {
   std::shared_ptr<const void> storage;
 };
 
+struct WholeFile {
+  FileStatus status;
+  FileContent content;
+};
+
+// Is shown the first kHeadSize bytes of a file, or all of a shorter one.
+using HeadTest = bool (*)(std::string_view head);
+constexpr size_t kHeadSize = 64;
+
 struct DirectoryEntry {
   std::string name;
   FileKind kind = FileKind::Regular;
@@ -67,6 +76,8 @@ class FileTree {
   virtual IoResult<FileContent> read(const std::string& path) const = 0;
   // Up to `length` bytes from the start: cheaper than read for telling what kind of file it is.
   virtual IoResult<std::string> read_head(const std::string& path, size_t length) const = 0;
+  // For sifting the regular files of a listing. One whose head is not accepted fails with ENOEXEC.
+  virtual IoResult<WholeFile> read_if(const std::string& path, HeadTest accepts) const;
   // Sorted by name, without `.` and `..`.
   virtual IoResult<std::vector<DirectoryEntry>> list(const std::string& path) const = 0;
   virtual std::string working_directory() const = 0;
@@ -80,7 +91,7 @@ class FileTree {
 
   std::string absolute(std::string_view path) const;
   // Absolute, with every symlink and `..` resolved as the kernel would.
-  IoResult<std::string> real_path(const std::string& path) const;
+  virtual IoResult<std::string> real_path(const std::string& path) const;
   // The real path where there is one, and otherwise the absolute path.
   std::string canonical(const std::string& path) const;
   // The path to show to the user: the same file, without the detours that can be dropped safely.

@@ -8,7 +8,12 @@
 #include <csignal>
 #include <map>
 #include <mutex>
+#include <span>
 #include <utility>
+
+#include "support/bytes.hpp"
+#include "support/memo.hpp"
+#include "support/parallel.hpp"
 
 namespace ldwhy {
 namespace {
@@ -24,23 +29,40 @@ class Mappings {
   }
 
   size_t count() {
-    const std::lock_guard lock(mutex_);
+    const auto lock = lock_awake(mutex_);
     return live_.size();
   }
 
   void add(char* start, size_t size, const std::string& path) {
-    const std::lock_guard lock(mutex_);
+    const auto lock = lock_awake(mutex_);
     live_.emplace(start, Mapping{size, path});
   }
 
   void remove(char* start) {
-    const std::lock_guard lock(mutex_);
+    const auto lock = lock_awake(mutex_);
     const auto removed = live_.extract(start);
     if (removed.mapped().shrank) shrunken_.push_back(removed.mapped().path);
   }
 
+  // Neighbours are joined, since each release interrupts the other cores.
+  std::vector<std::span<char>> stretches() {
+    constexpr size_t kMostJoined = 32;
+    const auto lock = lock_awake(mutex_);
+    std::vector<std::span<char>> found;
+    size_t seen = 0;
+    for (const auto& [start, mapping] : live_) {
+      const size_t size = round_up(mapping.size, page_size_);
+      if (seen++ % kMostJoined != 0 && start + size == found.back().data()) {
+        found.back() = {start, size + found.back().size()};
+      } else {
+        found.emplace_back(start, size);
+      }
+    }
+    return found;
+  }
+
   std::vector<std::string> take_shrunken() {
-    const std::lock_guard lock(mutex_);
+    const auto lock = lock_awake(mutex_);
     for (auto& [start, mapping] : live_) {
       if (std::exchange(mapping.shrank, false)) shrunken_.push_back(mapping.path);
     }
@@ -69,7 +91,7 @@ class Mappings {
   }
 
   bool fill_with_zeros_from(char* address) {
-    const std::lock_guard lock(mutex_);
+    const auto lock = lock_awake(mutex_);
     const auto found = live_.lower_bound(address);
     if (found == live_.end()) return false;
     auto& [start, mapping] = *found;
@@ -109,6 +131,14 @@ IoResult<FileContent> map_file(int descriptor, size_t size, const std::string& p
     munmap(mapping, size);
   };
   return {{.bytes = {start, size}, .storage = std::shared_ptr<char>(start, unmap)}};
+}
+
+void release_mapped_pages() {
+  constexpr size_t kMappingsWorthThreads = 50;
+  if (Mappings::all().count() < kMappingsWorthThreads || !has_idle_cores()) return;
+  const auto stretches = Mappings::all().stretches();
+  parallel_for(stretches.size(),
+               [&](size_t i) { madvise(stretches[i].data(), stretches[i].size(), MADV_DONTNEED); });
 }
 
 std::vector<std::string> take_shrunken_files() {

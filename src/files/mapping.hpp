@@ -10,6 +10,9 @@ namespace ldwhy {
 bool deserves_mapping(uint64_t size);
 IoResult<FileContent> map_file(int descriptor, size_t size, const std::string& path);
 
+// The kernel unmaps pages at exit on one core. This does it on all; a page that is read again comes back.
+void release_mapped_pages();
+
 // A message for each file that has been caught shrinking since the last call.
 std::vector<std::string> take_shrunken_files();
 

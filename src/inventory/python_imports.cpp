@@ -10,7 +10,6 @@
 namespace ldwhy {
 namespace {
 
-constexpr size_t kWholePackage = 32;
 // Python's own limit on recursion is reached well before.
 constexpr size_t kDeepestImport = 200;
 
@@ -48,8 +47,7 @@ class PythonImports::Walk {
 
  private:
   std::span<const DirectoryEntry> entries_from(const std::string& folder, std::string_view start) const {
-    const auto& entries = imports_.listings_.get(folder, [&] { return *files_.list(folder); });
-    return std::ranges::equal_range(entries, start, {}, [&](const DirectoryEntry& entry) {
+    return std::ranges::equal_range(*files_.entries(folder), start, {}, [&](const DirectoryEntry& entry) {
       return std::string_view(entry.name).substr(0, start.size());
     });
   }
@@ -114,7 +112,7 @@ class PythonImports::Walk {
     std::vector<std::string> paths;
     for (const std::string& name : names) {
       for (const std::string& folder : {top, top + ".libs"}) {
-        const auto libraries = libraries_in(folder, kWholePackage);
+        const auto libraries = libraries_in(folder, FolderIndex::kWholeTree);
         if (const auto found = std::ranges::find(libraries, name, link_name); found != libraries.end())
           paths.push_back(*found);
       }
@@ -143,7 +141,7 @@ class PythonImports::Walk {
   };
 
   const PythonImports& imports_;
-  const FileTree& files_;
+  const RememberingTree& files_;
   std::string version_;
   std::vector<std::string> roots_;
   std::unordered_set<std::string> seen_;

@@ -31,7 +31,6 @@ class PythonImports {
 
   const Inventory& inventory_;
   Memo<PythonSource> sources_;
-  Memo<std::vector<DirectoryEntry>> listings_;
   Memo<std::vector<ImportStep>> steps_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "loader/gates.hpp"
 #include "loader/providers.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -68,8 +69,8 @@ void Binder::bind_all(const LoadedObject& user, bool lazy) {
     std::ranges::for_each(references.list, bind_or_defer);
     return;
   }
-  const auto providers = providers_for(*process_.runtime, user);
-  for (const uint32_t position : providers->other_references) bind_or_defer(references.list[position]);
+  const KnownProviders& providers = providers_for(*process_.runtime, user);
+  for (const uint32_t position : providers.other_references) bind_or_defer(references.list[position]);
 }
 
 bool Binder::may_wait(const Reference& reference) const {
@@ -83,7 +84,7 @@ bool Binder::order_can_cause_failure(const LoadedObject& user) const {
   std::string_view previous;
   return std::ranges::any_of(user.dynamic().versions.needed(), [&](const Version& version) {
     if (std::exchange(previous, version.file) == version.file) return false;
-    const LoadedObject* library = process_.find_by_name(version.file);
+    const LoadedObject* library = versioned_library(process_, user, version.file);
     return library && !library->dynamic().versions.in_use();
   });
 }
@@ -235,7 +236,7 @@ void Binder::take_static_tls(const LoadedObject& user, const Reference& referenc
   if (const auto taken =
           static_tls_.place(definer, required ? StaticTls::Need::Required : StaticTls::Need::Optional)) {
     if (*taken) process_.static_tls_uses.push_back({&definer, *taken});
-  } else if (required && without_static_tls_.insert(&definer).second) {
+  } else if (required && without_static_tls_.insert(definer)) {
     process_.faults.push_back({.kind = FaultKind::StaticTls,
                                .object = &user,
                                .other = &definer,
@@ -245,7 +246,7 @@ void Binder::take_static_tls(const LoadedObject& user, const Reference& referenc
 }
 
 void Binder::report_damage(const LoadedObject& object, const char* what) {
-  if (damaged_.insert(&object).second) {
+  if (damaged_.insert(object)) {
     process_.faults.push_back({.kind = FaultKind::Damaged, .object = &object, .detail = what});
   }
 }

@@ -47,8 +47,8 @@ class Binder {
   StaticTls static_tls_;
   std::vector<Deferred> deferred_;
   std::unordered_map<std::string_view, Answer> unique_definitions_;
-  std::unordered_set<const LoadedObject*> damaged_;
-  std::unordered_set<const LoadedObject*> without_static_tls_;
+  ObjectSet damaged_;
+  ObjectSet without_static_tls_;
 };
 
 }  // namespace ldwhy

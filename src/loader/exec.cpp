@@ -14,10 +14,11 @@ namespace {
 bool gains_privileges(const System& system, const LoadedObject& program) {
   const FileStatus& status = program.image->status;
   const bool elsewhere = system.settings.is_elsewhere;
-  if ((status.mode & S_ISUID) && (elsewhere || status.owner != getuid())) return true;
+  static const uid_t user = getuid();
+  if ((status.mode & S_ISUID) && (elsewhere || status.owner != user)) return true;
   if ((status.mode & S_ISGID) && (status.mode & S_IXGRP) && (elsewhere || status.group != getgid()))
     return true;
-  return (elsewhere || getuid() != 0) && system.files.has_capabilities(program.path);
+  return (elsewhere || user != 0) && system.files.has_capabilities(program.path);
 }
 
 bool can_run(const System& system, const Architecture* architecture) {

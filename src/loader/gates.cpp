@@ -17,7 +17,7 @@ void check_versions(Process& process, const LoadedObject& object) {
   std::string_view library_name;
   for (const Version& version : object.dynamic().versions.needed()) {
     const bool is_first_of_library = std::exchange(library_name, version.file) != version.file;
-    if (is_first_of_library) library = process.find_by_name(version.file);
+    if (is_first_of_library) library = versioned_library(process, object, version.file);
     const auto report = [&](FaultKind kind, Effect effect) {
       process.faults.push_back(
           {.kind = kind, .effect = effect, .object = &object, .other = library, .version = &version});
@@ -64,6 +64,15 @@ void check_processor(Process& process, const LoadedObject& object) {
 }
 
 }  // namespace
+
+const LoadedObject* versioned_library(const Process& process, const LoadedObject& user,
+                                      std::string_view name) {
+  // It is nearly always a direct dependency, and those are few.
+  for (const Request* request : user.requests) {
+    if (request->object && request->name == name) return request->object;
+  }
+  return process.find_by_name(name);
+}
 
 void check_gates(Process& process, const LoadedObject& object) {
   if (!process.profile().is_musl()) {

@@ -48,8 +48,9 @@ const References& Image::references(ReferenceFilter filter) const {
   return cached.get([&] { return collect_references(*dynamic, *architecture, filter); });
 }
 
-IoResult<const Image*> ImageCache::open(const std::string& path) const {
-  return by_path_.get(path, [&]() -> IoResult<const Image*> {
+IoResult<const Image*> ImageCache::open(std::string_view name) const {
+  return by_path_.get(name, [&]() -> IoResult<const Image*> {
+    const std::string path(name);
     const auto status = files_.status(path);
     if (!status) return {.error = status.error};
     if (status->kind != FileKind::Regular)
@@ -61,6 +62,18 @@ IoResult<const Image*> ImageCache::open(const std::string& path) const {
     });
     return {image.value.get(), image.error};
   });
+}
+
+IoResult<const Image*> ImageCache::open_if(const std::string& path, HeadTest accepts) const {
+  if (const auto* known = by_path_.if_ready(path); known && *known)
+    return accepts((**known)->bytes().substr(0, kHeadSize)) ? *known
+                                                            : IoResult<const Image*>{.error = ENOEXEC};
+  auto file = files_.read_if(path, accepts);
+  if (!file) return {.error = file.error};
+  const auto& image = by_identity_.get(file->status.id, [&]() -> IoResult<std::unique_ptr<Image>> {
+    return {std::make_unique<Image>(std::move(file.value.content), file->status)};
+  });
+  return by_path_.get(path, [&] { return IoResult<const Image*>{image.value.get(), image.error}; });
 }
 
 const Image& ImageCache::open_named(const std::string& path) const {

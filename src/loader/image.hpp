@@ -44,7 +44,9 @@ class ImageCache {
   explicit ImageCache(const FileTree& files) : files_(files) {}
 
   // Fails with EISDIR for a folder, and ENODEV for a FIFO, socket or device.
-  IoResult<const Image*> open(const std::string& path) const;
+  IoResult<const Image*> open(std::string_view name) const;
+  // For the regular files of a listing, most of which are not ELF. One that is refused fails with ENOEXEC.
+  IoResult<const Image*> open_if(const std::string& path, HeadTest accepts) const;
   // For a file that the user named: throws UsageError instead.
   const Image& open_named(const std::string& path) const;
 

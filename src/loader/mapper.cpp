@@ -2,7 +2,6 @@
 
 #include <sys/stat.h>
 
-#include <unordered_set>
 #include <utility>
 
 #include "loader/search_path.hpp"
@@ -31,6 +30,10 @@ bool is_a_c_library(const Image& image) {
   }
 }
 
+std::string origin_of(const std::string& path, const FileTree& files) {
+  return std::string(is_absolute(path) ? directory_of(path) : directory_of(files.absolute(path)));
+}
+
 Effect effect_of_failure(Request::Kind kind) {
   if (kind == Request::Kind::Auxiliary) return Effect::Silent;
   return kind == Request::Kind::Preload ? Effect::Warning : Effect::Fatal;
@@ -54,7 +57,7 @@ Mapper::Mapper(Process& process, const Scenario& scenario)
   register_object(*loader_);
   by_image_.emplace(loader_->image, loader_);
   add_name(*loader_, loader_->path);
-  if (!profile_.is_musl()) add_name(*loader_, std::string(loader_->dynamic().soname));
+  if (!profile_.is_musl()) add_name(*loader_, loader_->dynamic().soname);
 
   if (!profile_.refuses_late_executable_stack) return;
   if (!process.secure) stack_policy_ = process.system.settings.variables.tunable("glibc.rtld.execstack");
@@ -66,6 +69,7 @@ Mapper::Mapper(Process& process, const Scenario& scenario)
 }
 
 void Mapper::register_object(LoadedObject& object) {
+  object.position = process_.objects.size() - 1;
   object.run_path = parse_run_path(object, process_);
   stack_is_executable_ = stack_is_executable_ || object.image->wants_executable_stack();
   if (!profile_.is_musl() && !object.dynamic().soname.empty())
@@ -76,7 +80,7 @@ void Mapper::register_object(LoadedObject& object) {
   }
 }
 
-void Mapper::add_name(LoadedObject& object, const std::string& name) {
+void Mapper::add_name(LoadedObject& object, std::string_view name) {
   add_once(object.names, name);
   by_name_.emplace(name, &object);
 }
@@ -162,10 +166,7 @@ bool Mapper::consider(Request& request, Attempt& attempt) {
 
 Rejection Mapper::vet_in_this_process(const Attempt& attempt) const {
   const Image& image = *attempt.image;
-  if (const Rejection rejection = vet_mapping(image, *process_.runtime); rejection != Rejection::None)
-    return rejection;
-  if (process_.system.is_mounted_noexec(attempt.path)) return Rejection::NoexecMount;
-  if (profile_.is_musl()) return Rejection::None;
+  if (attempt.if_mapped != Rejection::None || profile_.is_musl()) return attempt.if_mapped;
   if (stage_ > 0 && (image.dynamic->flags_1 & DF_1_NOOPEN)) return Rejection::NotOpenable;
   const bool too_late = stage_ > 0 || stack_policy_ == kNeverExecutableStack;
   const bool refused = profile_.refuses_late_executable_stack && too_late && !stack_is_executable_;
@@ -174,15 +175,16 @@ Rejection Mapper::vet_in_this_process(const Attempt& attempt) const {
 
 LoadedObject& Mapper::create_object(const Request& request, const Attempt& attempt) {
   const bool starts_chain = request.kind == Request::Kind::Open && !profile_.is_musl();
-  LoadedObject& object = process_.objects.emplace_back(
-      LoadedObject{.image = attempt.image,
-                   .path = attempt.path,
-                   .origin = std::string(directory_of(process_.system.files.absolute(attempt.path))),
-                   .first_request = &request,
-                   .parent = starts_chain ? nullptr : request.requester,
-                   .stage = stage_});
+  LoadedObject& object =
+      process_.objects.emplace_back(LoadedObject{.image = attempt.image,
+                                                 .path = attempt.path,
+                                                 .origin = origin_of(attempt.path, process_.system.files),
+                                                 .first_request = &request,
+                                                 .parent = starts_chain ? nullptr : request.requester,
+                                                 .stage = stage_});
   if (profile_.is_musl() && request.kind == Request::Kind::Preload) object.parent = nullptr;
   by_image_.emplace(object.image, &object);
+  object.names.reserve(2);
   if (!scenario_.records_bindings) read_ahead_.offer(*process_.runtime, *object.image);
   register_object(object);
   if (has_slash(object.path)) add_name(object, object.path);
@@ -191,6 +193,7 @@ LoadedObject& Mapper::create_object(const Request& request, const Attempt& attem
 
 void Mapper::resolve_dependencies_of(LoadedObject& object) {
   if (std::exchange(object.expanded, true)) return;
+  object.requests.reserve(object.dynamic().dependencies.size());
   for (const Dependency& dependency : object.dynamic().dependencies) {
     if (profile_.is_musl() && dependency.kind != Dependency::Kind::Needed) continue;
     object.requests.push_back(&resolve(dependency.name, request_kind(dependency.kind), object));
@@ -198,18 +201,19 @@ void Mapper::resolve_dependencies_of(LoadedObject& object) {
 }
 
 void Mapper::add_dependencies(Scope& list) {
-  std::unordered_set<const LoadedObject*> listed(list.begin(), list.end());
-  std::unordered_set<const LoadedObject*> done;
+  ObjectSet listed;
+  ObjectSet done;
+  for (const LoadedObject* object : list) listed.insert(*object);
   for (size_t next = 0; next < list.size();) {
     LoadedObject* object = list[next];
-    if (!done.insert(object).second) {
+    if (!done.insert(*object)) {
       ++next;
       continue;
     }
     resolve_dependencies_of(*object);
     for (const Request* request : object->requests) {
       if (!request->object) continue;
-      const bool is_new = listed.insert(request->object).second;
+      const bool is_new = listed.insert(*request->object);
       if (request->kind != Request::Kind::Filter && request->kind != Request::Kind::Auxiliary) {
         if (is_new) list.push_back(request->object);
       } else if (is_new || std::ranges::find(list, request->object) > std::ranges::find(list, object)) {
@@ -219,6 +223,7 @@ void Mapper::add_dependencies(Scope& list) {
       }
     }
   }
+  read_ahead_.drop_waiting();
 }
 
 }  // namespace ldwhy

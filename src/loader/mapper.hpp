@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory_resource>
+
 #include "loader/read_ahead.hpp"
 #include "loader/scenario.hpp"
 
@@ -22,7 +24,8 @@ class Mapper {
 
  private:
   void register_object(LoadedObject& object);
-  void add_name(LoadedObject& object, const std::string& name);
+  // `name` lasts as long as the process.
+  void add_name(LoadedObject& object, std::string_view name);
   bool expand_name(Request& request) const;
   bool reuse(Request& request);
   void search(Request& request);
@@ -38,8 +41,10 @@ class Mapper {
   size_t stage_ = 0;
   std::optional<uint64_t> stack_policy_;
   bool stack_is_executable_ = false;
-  std::unordered_map<std::string, LoadedObject*> by_name_;
-  std::unordered_map<const Image*, LoadedObject*> by_image_;
+  std::array<std::byte, 16384> room_;  // Enough for most processes.
+  std::pmr::monotonic_buffer_resource arena_{room_.data(), room_.size()};
+  std::pmr::unordered_map<std::string_view, LoadedObject*> by_name_{&arena_};
+  std::pmr::unordered_map<const Image*, LoadedObject*> by_image_{&arena_};
   ReadAhead read_ahead_;
 };
 

@@ -1,7 +1,5 @@
 #include "loader/process.hpp"
 
-#include <unordered_set>
-
 #include "support/text.hpp"
 
 namespace ldwhy {
@@ -29,10 +27,11 @@ Verdict Process::verdict() const {
 
 std::vector<const LoadedObject*> dependency_closure(const LoadedObject& object) {
   std::vector<const LoadedObject*> closure{&object};
-  std::unordered_set<const LoadedObject*> seen{&object};
+  ObjectSet seen;
+  seen.insert(object);
   for (size_t i = 0; i < closure.size(); ++i) {
     for (const Request* request : closure[i]->requests) {
-      if (request->object && seen.insert(request->object).second) closure.push_back(request->object);
+      if (request->object && seen.insert(*request->object)) closure.push_back(request->object);
     }
   }
   return closure;

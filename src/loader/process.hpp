@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <utility>
 
 #include "loader/candidate.hpp"
 #include "loader/verdict.hpp"
@@ -30,6 +31,7 @@ struct Attempt {
   const LoadedObject* rule_owner = nullptr;  // Whose RPATH or RUNPATH it is.
   const Image* image = nullptr;
   Rejection rejection = Rejection::None;
+  Rejection if_mapped = Rejection::None;  // It applies only to a file that is not loaded already.
   int error = 0;
 };
 
@@ -61,10 +63,11 @@ struct LoadedObject {
   const Image* image = nullptr;
   std::string path;  // As opened. Empty for the stand-in host.
   std::string origin{};
-  std::vector<std::string> names{};
+  std::vector<std::string_view> names{};
   const Request* first_request = nullptr;  // Null for the program and the loader.
   const LoadedObject* parent = nullptr;    // The next link in the chain of inherited run paths.
   size_t stage = 0;                        // 0 for start-up, then one for each dlopen.
+  size_t position = 0;                     // Among the objects of its process.
   std::vector<PathEntry> run_path{};
   std::vector<const Request*> requests{};
   std::vector<const Scope*> scopes{};  // Searched in order.
@@ -73,6 +76,22 @@ struct LoadedObject {
 
   const DynamicInfo& dynamic() const { return *image->dynamic; }
   bool answers_to(std::string_view name) const;
+};
+
+// Of the objects of one process.
+class ObjectSet {
+ public:
+  bool contains(const LoadedObject& object) const {
+    return object.position < members_.size() && members_[object.position];
+  }
+  // Returns whether it is new.
+  bool insert(const LoadedObject& object) {
+    if (object.position >= members_.size()) members_.resize(2 * object.position + 64);
+    return !std::exchange(members_[object.position], 1);
+  }
+
+ private:
+  std::vector<uint8_t> members_;
 };
 
 // What becomes of the process.

@@ -33,6 +33,8 @@ class ProviderSearch {
       : user_(user.dynamic()),
         profile_(profile),
         references_(user.image->references(ReferenceFilter::ThatCanFail).list) {
+    candidates_.reserve(user.requests.size() + user.scopes.front()->size() + user.scopes.back()->size());
+    open_.reserve(references_.size());
     for (const Request* request : user.requests) {
       if (request->object) candidates_.push_back(request->object->image);
     }
@@ -81,9 +83,9 @@ class ProviderSearch {
   }
 
   void offer_open_references(const Image& library) {
-    const std::vector<uint32_t> likely = take_likely_references(library.dynamic->hash_table);
-    for (size_t start = 0; start < likely.size(); start += kBatch) {
-      const auto batch = std::span(likely).subspan(start, std::min(kBatch, likely.size() - start));
+    take_likely_references(library.dynamic->hash_table);
+    for (size_t start = 0; start < likely_.size(); start += kBatch) {
+      const auto batch = std::span(likely_).subspan(start, std::min(kBatch, likely_.size() - start));
       prefetch(*library.dynamic, batch);
       for (const uint32_t position : batch) {
         if (!provides(library, wanted_by(user_, references_[position]))) open_.push_back(position);
@@ -92,19 +94,18 @@ class ProviderSearch {
   }
 
   // Without a branch on the outcome, so that the reads of the Bloom filter overlap.
-  std::vector<uint32_t> take_likely_references(const HashTable& table) {
-    std::vector<uint32_t> likely(open_.size());
+  void take_likely_references(const HashTable& table) {
+    likely_.resize(open_.size());
     size_t taken = 0;
     size_t left = 0;
     for (const uint32_t position : open_) {
       const bool is_likely = table.may_hold(references_[position].hash);
-      likely[taken] = open_[left] = position;
+      likely_[taken] = open_[left] = position;
       taken += is_likely;
       left += !is_likely;
     }
-    likely.resize(taken);
+    likely_.resize(taken);
     open_.resize(left);
-    return likely;
   }
 
   // A lookup is a chain of cache misses. Taking each step for a whole batch lets them overlap.
@@ -128,20 +129,19 @@ class ProviderSearch {
   const std::vector<Reference>& references_;
   std::vector<const Image*> candidates_;  // The user's own dependencies first.
   std::vector<uint32_t> open_;
+  std::vector<uint32_t> likely_;
   KnownProviders found_;
 };
 
 }  // namespace
 
-std::shared_ptr<const KnownProviders> providers_for(const Runtime& runtime, const LoadedObject& user) {
-  auto known = runtime.known_providers(*user.image);
+const KnownProviders& providers_for(const Runtime& runtime, const LoadedObject& user) {
+  const KnownProviders* known = runtime.known_providers(*user.image);
   if (known &&
       std::ranges::all_of(known->images, [&](const Image* image) { return scopes_hold(user, image); })) {
-    return known;
+    return *known;
   }
-  known = std::make_shared<const KnownProviders>(ProviderSearch(user, runtime.profile).run());
-  runtime.remember_providers(*user.image, known);
-  return known;
+  return runtime.remember_providers(*user.image, ProviderSearch(user, runtime.profile).run());
 }
 
 void find_providers_on_all_cores(const Runtime& runtime, const Scope& users) {

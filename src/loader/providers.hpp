@@ -7,7 +7,7 @@
 namespace ldwhy {
 
 // Throws FormatError if the relocations of `user`, or their symbols, are damaged.
-std::shared_ptr<const KnownProviders> providers_for(const Runtime& runtime, const LoadedObject& user);
+const KnownProviders& providers_for(const Runtime& runtime, const LoadedObject& user);
 // Does the work of providers_for in advance, if there is enough of it to pay for threads.
 void find_providers_on_all_cores(const Runtime& runtime, const Scope& users);
 

@@ -1,6 +1,7 @@
 #include "loader/read_ahead.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "support/parallel.hpp"
 
@@ -20,27 +21,36 @@ void ReadAhead::offer(const Runtime& runtime, const Image& image) {
       !has_idle_cores())
     return;
   {
-    const std::lock_guard lock(mutex_);
+    const auto lock = lock_awake(mutex_);
     waiting_.push_back(&image);
+    if (std::exchange(is_working_, true)) return;
   }
-  offered_.notify_one();
-  if (!worker_.joinable()) worker_ = start_helper([this](const std::stop_token& stop) { work(stop); });
+  // A new thread, since one that slept would be woken on this core.
+  worker_ = start_helper([this](const std::stop_token& stop) { work(stop); });
+}
+
+void ReadAhead::drop_waiting() {
+  const auto lock = lock_awake(mutex_);
+  waiting_.clear();
+}
+
+const Image* ReadAhead::take_largest() {
+  const auto lock = lock_awake(mutex_);
+  is_working_ = !waiting_.empty();
+  if (!is_working_) return nullptr;
+  const auto largest =
+      std::ranges::max_element(waiting_, {}, [](const Image* image) { return relocation_count(*image); });
+  const Image* image = *largest;
+  waiting_.erase(largest);
+  return image;
 }
 
 void ReadAhead::work(const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
-  while (offered_.wait(lock, stop, [&] { return !waiting_.empty(); }) && !stop.stop_requested()) {
-    const auto largest =
-        std::ranges::max_element(waiting_, {}, [](const Image* image) { return relocation_count(*image); });
-    const Image* image = *largest;
-    waiting_.erase(largest);
-    lock.unlock();
-    try {
+  try {
+    for (const Image* image = take_largest(); image && !stop.stop_requested(); image = take_largest())
       image->references(ReferenceFilter::ThatCanFail);
-    } catch (const std::exception&) {
-      return;  // It is thrown again when the object's turn comes.
-    }
-    lock.lock();
+  } catch (const std::exception&) {
+    return;  // It is thrown again when the object's turn comes.
   }
 }
 

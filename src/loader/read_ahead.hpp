@@ -1,6 +1,5 @@
 #pragma once
 
-#include <condition_variable>
 #include <thread>
 
 #include "loader/process.hpp"
@@ -14,12 +13,15 @@ class ReadAhead {
  public:
   // Does nothing unless that will pay.
   void offer(const Runtime& runtime, const Image& image);
+  // Binding starts threads of its own, and one too many would stall those that wait for its library.
+  void drop_waiting();
 
  private:
+  const Image* take_largest();
   void work(const std::stop_token& stop);
 
   std::mutex mutex_;
-  std::condition_variable_any offered_;
+  bool is_working_ = false;
   std::vector<const Image*> waiting_;
   std::jthread worker_;
 };

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
-#include <unordered_set>
+#include <unordered_map>
 
 namespace ldwhy {
 namespace {
@@ -13,10 +13,12 @@ bool needs(const LoadedObject& user, const LoadedObject* library) {
 
 Scope depth_first(const Scope& list) {
   Scope order;
-  std::unordered_set<const LoadedObject*> seen;
+  order.reserve(list.size());
+  ObjectSet seen;
   std::vector<std::pair<LoadedObject*, size_t>> path;
+  path.reserve(list.size());
   const auto enter = [&](LoadedObject* object) {
-    if (object && seen.insert(object).second) path.emplace_back(object, 0);
+    if (object && seen.insert(*object)) path.emplace_back(object, 0);
   };
   for (LoadedObject* start : std::views::reverse(list)) {
     for (enter(start); !path.empty();) {

@@ -62,6 +62,27 @@ bool ends_list(const Attempt& attempt, const LoaderProfile& profile) {
   return attempt.error != ENOTDIR || profile.relative_file_ends_path_list;
 }
 
+VettedFile vet_file(const Process& process, const std::string& path) {
+  const auto image = process.system.images.open(path);
+  if (!image) return {image, rejection_for_errno(image.error)};
+  VettedFile file{image, vet_header(**image, *process.runtime)};
+  if (file.of_header != Rejection::None) return file;
+  file.of_mapping = vet_mapping(**image, *process.runtime);
+  if (file.of_mapping == Rejection::None && process.system.is_mounted_noexec(path))
+    file.of_mapping = Rejection::NoexecMount;
+  return file;
+}
+
+Attempt attempt_with(std::string path, const VettedFile& file, const SearchStep& step) {
+  return {.path = std::move(path),
+          .rule = step.rule,
+          .rule_owner = step.owner,
+          .image = *file.image,
+          .rejection = file.of_header,
+          .if_mapped = file.of_mapping,
+          .error = file.image.error};
+}
+
 enum class Next : uint8_t { Step, Stop };
 
 void count_path(const Process& process, const Request& request) {
@@ -96,13 +117,14 @@ Next visit_folders(const Process& process, const Request& request, const SearchS
 
 Next visit_cache(const Process& process, const Request& request, const std::function<bool(Attempt&)>& visit) {
   if (process.secure && request.kind == Request::Kind::Preload) return Next::Step;
-  const std::string_view path = process.runtime->ask_cache(request.name);
+  const auto& [path, file] = process.runtime->open_from_cache(
+      request.name, [&](const std::string& offered) { return vet_file(process, offered); });
   if (path.empty()) return Next::Step;
   if (has_no_default_libraries(process, *request.requester) &&
       is_in_default_directory(path, process.profile())) {
     return Next::Step;
   }
-  Attempt attempt = try_file(process, std::string(path), {Rule::Cache});
+  Attempt attempt = attempt_with(std::string(path), file, {Rule::Cache});
   return visit(attempt) ? Next::Stop : Next::Step;
 }
 
@@ -163,7 +185,9 @@ std::vector<PathEntry> parse_library_path(const Process& process) {
 }
 
 std::vector<SearchStep> plan_search(const Process& process, const LoadedObject& requester) {
+  constexpr size_t kUsualSteps = 8;
   std::vector<SearchStep> steps;
+  steps.reserve(kUsualSteps);
   if (process.profile().is_musl()) {
     steps.push_back({Rule::LibraryPath});
     for (const LoadedObject* owner = &requester; owner; owner = owner->parent) {
@@ -196,13 +220,8 @@ std::vector<std::string> folders_of(const Process& process, const SearchStep& st
 }
 
 Attempt try_file(const Process& process, std::string path, const SearchStep& step) {
-  const auto image = process.system.images.open(path);
-  return {.path = std::move(path),
-          .rule = step.rule,
-          .rule_owner = step.owner,
-          .image = *image,
-          .rejection = image ? vet_header(**image, *process.runtime) : rejection_for_errno(image.error),
-          .error = image.error};
+  const VettedFile file = vet_file(process, path);
+  return attempt_with(std::move(path), file, step);
 }
 
 void for_each_candidate(const Process& process, const Request& request,

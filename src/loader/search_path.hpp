@@ -29,7 +29,7 @@ std::vector<std::string> folders_of(const Process& process, const SearchStep& st
 void for_each_candidate(const Process& process, const Request& request,
                         const std::function<bool(Attempt&)>& visit);
 
-// Opens a file and checks its header.
+// Opens a file and vets it, as far as that does not depend on what is loaded.
 Attempt try_file(const Process& process, std::string path, const SearchStep& step);
 
 }  // namespace ldwhy

@@ -77,7 +77,7 @@ std::optional<uint64_t> StaticTls::place(const LoadedObject& object, Need need) 
   if (taken > free_bytes() || (need == Need::Optional && taken > optional_allowance_)) return std::nullopt;
   if (need == Need::Optional) optional_allowance_ -= taken;
   used_ += taken;
-  placed_.insert(&object);
+  placed_.insert(object);
   return taken;
 }
 

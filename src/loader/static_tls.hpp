@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unordered_set>
-
 #include "loader/process.hpp"
 
 namespace ldwhy {
@@ -14,7 +12,7 @@ class StaticTls {
 
   enum class Need : uint8_t { Required, Optional };
 
-  bool holds(const LoadedObject& object) const { return object.stage == 0 || placed_.contains(&object); }
+  bool holds(const LoadedObject& object) const { return object.stage == 0 || placed_.contains(object); }
   // Finds room in the surplus for the object's whole PT_TLS block, and returns how much that took.
   std::optional<uint64_t> place(const LoadedObject& object, Need need);
   uint64_t free_bytes() const { return limit_ - used_; }
@@ -27,7 +25,7 @@ class StaticTls {
   uint64_t limit_ = 0;
   uint64_t alignment_;
   uint64_t optional_allowance_ = 0;
-  std::unordered_set<const LoadedObject*> placed_;
+  ObjectSet placed_;
 };
 
 }  // namespace ldwhy

@@ -99,10 +99,6 @@ bool Runtime::suits_processor(const CacheEntry& entry) const {
 }
 
 std::string_view Runtime::ask_cache(std::string_view name) const {
-  return cache_answers_.get(std::string(name), [&] { return best_in_cache(name); });
-}
-
-std::string_view Runtime::best_in_cache(std::string_view name) const {
   std::string_view best;
   size_t best_rank = processor.hwcaps_folders.size() + 1;
   try {
@@ -141,15 +137,16 @@ const std::vector<std::string>& Runtime::folders_to_try(const std::string& entry
   });
 }
 
-std::shared_ptr<const KnownProviders> Runtime::known_providers(const Image& user) const {
-  const std::lock_guard lock(providers_mutex_);
-  const auto found = providers_.find(&user);
-  return found == providers_.end() ? nullptr : found->second;
+const KnownProviders* Runtime::known_providers(const Image& user) const {
+  const auto* history = providers_.if_ready(&user);
+  return history ? (*history)->latest.load() : nullptr;
 }
 
-void Runtime::remember_providers(const Image& user, std::shared_ptr<const KnownProviders> providers) const {
-  const std::lock_guard lock(providers_mutex_);
-  providers_[&user] = std::move(providers);
+const KnownProviders& Runtime::remember_providers(const Image& user, KnownProviders providers) const {
+  ProviderHistory& history = *providers_.get(&user, [] { return std::make_unique<ProviderHistory>(); });
+  const auto lock = lock_awake(history.mutex);
+  history.latest = &history.all.emplace_front(std::move(providers));
+  return history.all.front();
 }
 
 const Runtime* System::runtime_at(const std::string& loader_path) const {
@@ -164,7 +161,10 @@ const Runtime* System::runtime_at(const std::string& loader_path) const {
 
 const Runtime* System::standard_runtime(const Image& file, Libc preferred) const {
   if (!file.architecture) return nullptr;
-  for (const std::string& path : standard_loader_paths(*file.architecture, preferred)) {
+  const auto& paths = (preferred == Libc::Musl ? musl_first_ : glibc_first_).get(file.architecture, [&] {
+    return standard_loader_paths(*file.architecture, preferred);
+  });
+  for (const std::string& path : paths) {
     if (const Runtime* runtime = runtime_at(path); runtime && runtime->image.fits_with(file)) return runtime;
   }
   return nullptr;
@@ -181,11 +181,13 @@ std::vector<const Architecture*> System::architectures() const {
 }
 
 bool System::is_mounted_noexec(const std::string& path) const {
-  // One answer serves the files of a folder that are on one device.
-  const auto image = images.open(path);
-  const std::string key =
-      image ? join_path(directory_of(path), std::to_string((*image)->status.id.device)) : path;
-  return noexec_.get(key, [&] { return files.is_mounted_noexec(path); });
+  return noexec_by_path_.get(path, [&] {
+    // One answer serves the files of a folder that are on one device.
+    const auto image = images.open(path);
+    const std::string key =
+        image ? join_path(directory_of(path), std::to_string((*image)->status.id.device)) : path;
+    return noexec_by_folder_.get(key, [&] { return files.is_mounted_noexec(path); });
+  });
 }
 
 std::optional<Libc> linked_libc(const Image& image) {

@@ -1,7 +1,12 @@
 #pragma once
 
+#include <forward_list>
+#include <unordered_map>
+
+#include "files/remembering_tree.hpp"
 #include "formats/ld_cache.hpp"
 #include "loader/processor.hpp"
+#include "loader/rejection.hpp"
 #include "loader/variables.hpp"
 
 namespace ldwhy {
@@ -23,6 +28,13 @@ struct KnownProviders {
   std::vector<uint32_t> other_references;  // Positions in the image's list that must be looked up each time.
 };
 
+// What a loader makes of the file at a path, whichever process asks.
+struct VettedFile {
+  IoResult<const Image*> image;
+  Rejection of_header = Rejection::None;
+  Rejection of_mapping = Rejection::None;
+};
+
 // One loader of the target machine, with what it would read before loading anything.
 class Runtime {
  public:
@@ -42,34 +54,52 @@ class Runtime {
   const LdCache& cache() const { return cache_; }
   // The one path that the cache offers for a name, or nothing.
   std::string_view ask_cache(std::string_view name) const;
+  // The same, opened and vetted once for all processes.
+  struct CachedFile {
+    std::string_view path;
+    VettedFile file;
+  };
+  template <class Vet>
+  const CachedFile& open_from_cache(std::string_view name, const Vet& vet) const {
+    return cached_files_.get(name, [&] {
+      const std::string_view offered = ask_cache(name);
+      return CachedFile{offered, offered.empty() ? VettedFile() : vet(std::string(offered))};
+    });
+  }
   // The folders to try for one entry of a search path: its capability subfolders that exist, then itself.
   const std::vector<std::string>& folders_to_try(const std::string& entry) const;
 
-  std::shared_ptr<const KnownProviders> known_providers(const Image& user) const;
-  void remember_providers(const Image& user, std::shared_ptr<const KnownProviders> providers) const;
+  // The latest that were remembered, or null.
+  const KnownProviders* known_providers(const Image& user) const;
+  const KnownProviders& remember_providers(const Image& user, KnownProviders providers) const;
 
  private:
+  // Earlier answers are kept, since another thread may be reading one.
+  struct ProviderHistory {
+    std::atomic<const KnownProviders*> latest = nullptr;
+    std::mutex mutex;
+    std::forward_list<KnownProviders> all;
+  };
+
   void read_cache();
-  std::string_view best_in_cache(std::string_view name) const;
   bool suits_processor(const CacheEntry& entry) const;
 
   const FileTree& files_;
   FileContent cache_file_;
   LdCache cache_;
   std::vector<std::string> capability_folders_;
-  Memo<std::string_view> cache_answers_;
+  Memo<CachedFile> cached_files_;
   Memo<std::vector<std::string>> folders_to_try_;
-  mutable std::mutex providers_mutex_;
-  mutable std::unordered_map<const Image*, std::shared_ptr<const KnownProviders>> providers_;
+  Memo<std::unique_ptr<ProviderHistory>, const Image*> providers_;
 };
 
 // The target machine. Everything in it is computed on demand, once, and may be shared between threads.
 class System {
  public:
   System(const FileTree& file_tree, MachineSettings machine_settings)
-      : files(file_tree), settings(std::move(machine_settings)), images(file_tree) {}
+      : files(file_tree), settings(std::move(machine_settings)), images(files) {}
 
-  const FileTree& files;
+  const RememberingTree files;
   MachineSettings settings;
   ImageCache images;
 
@@ -83,7 +113,10 @@ class System {
 
  private:
   Memo<std::unique_ptr<Runtime>> runtimes_;
-  Memo<bool> noexec_;
+  Memo<bool> noexec_by_path_;
+  Memo<bool> noexec_by_folder_;
+  Memo<std::vector<std::string>, const Architecture*> glibc_first_;
+  Memo<std::vector<std::string>, const Architecture*> musl_first_;
 };
 
 // The C library that a file was linked against, where it shows.

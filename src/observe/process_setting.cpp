@@ -102,7 +102,8 @@ ProcessSetting::ProcessSetting(const RecordedProcess& process, const Checker& ow
   if (assumptions_.empty()) return;
   std::vector<std::string> trees;
   for (const std::string& tree : own.inventory().search_trees) trees.push_back(system.files.absolute(tree));
-  system_ = std::make_unique<System>(files_ ? *files_ : system.files, std::move(settings));
+  system_ = std::make_unique<System>(files_ ? *files_ : static_cast<const FileTree&>(system.files),
+                                     std::move(settings));
   inventory_ = std::make_unique<Inventory>(*system_, std::move(trees));
   other_checker_ = std::make_unique<Checker>(*inventory_, CheckSettings{});
   checker_ = other_checker_.get();

@@ -8,8 +8,8 @@ set(GOOGLETEST_SOURCES /usr/src/googletest/googletest CACHE PATH "Where GoogleTe
 set(src ${CMAKE_CURRENT_SOURCE_DIR}/../../src)
 
 file(GLOB model CONFIGURE_DEPENDS ${src}/loader/*.cpp ${src}/formats/elf_*.cpp)
-foreach(name support/bytes support/format support/parallel support/paths support/text files/file_tree
-             files/memory_tree files/root_tree formats/ar_archive formats/architecture formats/ld_cache
+foreach(name support/bytes support/format support/memo support/parallel support/paths support/text files/file_tree
+             files/memory_tree files/remembering_tree files/root_tree formats/ar_archive formats/architecture formats/ld_cache
              formats/relocation_kinds)
   list(APPEND model ${src}/${name}.cpp)
 endforeach()

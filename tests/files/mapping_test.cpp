@@ -49,6 +49,21 @@ TEST_F(MappedFiles, FileThatShrinksInAScanIsAMessage) {
   EXPECT_EQ(report.targets.back().path, folder + "/b.so");
 }
 
+TEST_F(MappedFiles, ReleasedPagesComeBack) {
+  std::vector<FileContent> held;
+  while (held.size() < 100) held.push_back(*disk.read(folder + "/a.so"));
+  const std::string before(held[0].bytes);
+  release_mapped_pages();
+  for (const FileContent& content : held) ASSERT_TRUE(content.bytes == before);
+}
+
+TEST_F(MappedFiles, SiftingReadsNothingFromAFileOfTheKernel) {
+  // A read of this one would fail with EIO.
+  EXPECT_EQ(disk.read_if("/proc/self/mem", has_elf_magic).error, ENOEXEC);
+  EXPECT_EQ(disk.read_if("/dev/zero", has_elf_magic).error, ENODEV);
+  EXPECT_EQ(disk.read_if(folder + "/a.so", has_elf_magic)->content.bytes, disk.read(folder + "/a.so")->bytes);
+}
+
 TEST_F(MappedFiles, MoreFilesCanBeHeldThanTheKernelWouldMap) {
   std::ofstream(folder + "/a.so") << "small";
   std::vector<FileContent> held;

@@ -9,7 +9,6 @@
 namespace ldwhy {
 namespace {
 
-constexpr size_t kWholePackage = 32;
 constexpr size_t kNearDepth = 2;
 
 }  // namespace
@@ -24,7 +23,7 @@ HostKnowledge::HostKnowledge(const Inventory& known, const CheckSettings& check_
 }
 
 const HostKnowledge::Place& HostKnowledge::place_of(const std::string& path) const {
-  return places_.get(std::string(directory_of(path)), [&] {
+  return places_.get(directory_of(path), [&] {
     return Place{environment_around(system, path), import_root_of(system.files, path)};
   });
 }
@@ -55,7 +54,7 @@ Family HostKnowledge::family_in_folder(const std::string& home) const {
     if (const FolderIndex* index = inventory.index(folder, depth)) append(paths, index->libraries);
   };
   if (!root.empty() && root != home) {
-    add(join_path(root, tokens(relative_path(root, home), "/")[0]), kWholePackage);
+    add(join_path(root, tokens(relative_path(root, home), "/")[0]), FolderIndex::kWholeTree);
     return {.members = open_all(paths)};
   }
   add(home, root.empty() ? kNearDepth : 0);
@@ -88,7 +87,7 @@ const Suppliers& HostKnowledge::loaded_with(const std::string& path, const std::
     const auto process = simulate(system, is_program ? Scenario{.program = path} : Scenario{host, {{path}}});
     for (const LoadedObject* object : process->load_order) {
       if ((!is_program && object->stage == 0) || !object->image->dynamic) continue;
-      files.push_back({object->path, object->image, object->names});
+      files.push_back({object->path, object->image, {object->names.begin(), object->names.end()}});
       add_once(files.back().names, object->dynamic().soname);
     }
     return files;
@@ -99,20 +98,15 @@ const std::vector<std::string_view>& HostKnowledge::libraries_named_by(const Ima
   return named_.get(&image, [&] { return libraries_named_in(constants_of_opener(image)); });
 }
 
-const std::vector<DirectoryEntry>& HostKnowledge::entries_in(const std::string& folder) const {
-  return listings_.get(folder, [&] { return *system.files.list(folder); });
-}
-
 const Suppliers& HostKnowledge::programs_in(const std::string& folder) const {
   return programs_.get(folder, [&] {
     Suppliers programs;
     std::unordered_set<const Image*> seen;
-    for (const DirectoryEntry& entry : entries_in(folder)) {
+    for (const DirectoryEntry& entry : *system.files.entries(folder)) {
+      if (contains(entry.name, ".so")) continue;
       std::string path = join_path(folder, entry.name);
-      if (entry.kind == FileKind::Directory || contains(entry.name, ".so") ||
-          !has_elf_magic(*system.files.read_head(path, SELFMAG)))
-        continue;
-      const Image* image = *system.images.open(path);
+      const Image* image = entry.kind == FileKind::Regular ? *system.images.open_if(path, has_elf_magic)
+                                                           : *system.images.open(path);
       if (image && image->dynamic && image->is_program() && seen.insert(image).second)
         programs.push_back({std::move(path), image});
     }

@@ -47,7 +47,6 @@ class HostKnowledge {
   // What opening the library in that host adds to it, or for a program all that it starts with.
   const Suppliers& loaded_with(const std::string& path, const std::string& host) const;
   const std::vector<std::string_view>& libraries_named_by(const Image& image) const;
-  const std::vector<DirectoryEntry>& entries_in(const std::string& folder) const;
   const Suppliers& programs_in(const std::string& folder) const;
 
   struct Required {
@@ -66,7 +65,6 @@ class HostKnowledge {
   Memo<Family> families_;
   Memo<Suppliers> loaded_;
   Memo<std::vector<std::string_view>, const Image*> named_;
-  Memo<std::vector<DirectoryEntry>> listings_;
   Memo<Suppliers> programs_;
   Memo<Required> required_;
 };

@@ -20,7 +20,7 @@ std::string_view without_release(std::string_view name) {
 // perl for perl5, postgres for postgresql, packagekitd for packagekit-backend.
 bool is_namesake(std::string_view program, std::string_view folder) {
   constexpr size_t kShortestPrefix = 5;
-  if (!program.starts_with(folder.substr(0, 1))) return false;
+  if (program.empty() || folder.empty() || program[0] != folder[0]) return false;
   program = without_release(program);
   folder = without_release(folder);
   const size_t common = std::min(program.size(), folder.size());
@@ -59,7 +59,7 @@ std::vector<std::string> related_programs(const Subject& subject) {
     names.emplace_back("tclsh");
   if (names.empty()) return programs;
   for (const std::string& folder : program_folders(subject)) {
-    for (const DirectoryEntry& entry : subject.knowledge.entries_in(folder)) {
+    for (const DirectoryEntry& entry : *subject.knowledge.system.files.entries(folder)) {
       if (std::ranges::any_of(names, [&](const std::string& name) { return is_namesake(entry.name, name); }))
         programs.push_back(join_path(folder, entry.name));
     }
@@ -141,7 +141,7 @@ bool may_have_other_host(const Subject& subject, const Lack& lack) {
 
 bool use_host_program(Subject& subject, const Lack& lack) {
   if (!may_have_other_host(subject, lack)) return false;
-  const auto& related = subject.knowledge.related_programs.get(std::string(directory_of(subject.path)),
+  const auto& related = subject.knowledge.related_programs.get(directory_of(subject.path),
                                                                [&] { return related_programs(subject); });
   std::string host = best_host(subject, lack, related);
   if (host.empty() && !lack.symbols.empty())
