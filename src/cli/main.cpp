@@ -2,8 +2,10 @@
 
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
+#include "support/subprocess.hpp"
 
 int main(int argc, char** argv) {
+  ldwhy::reserve_standard_descriptors();
   try {
     const auto [command, options] = ldwhy::parse_command_line({argv + 1, argv + argc});
     return command ? command->run(options) : 0;

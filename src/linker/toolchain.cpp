@@ -1,9 +1,5 @@
 #include "linker/toolchain.hpp"
 
-#include <ftw.h>
-
-#include <cerrno>
-#include <cstdlib>
 #include <cstring>
 
 #include "linker/driver_words.hpp"
@@ -63,11 +59,6 @@ std::vector<std::string> LinkerCall::pass(const std::vector<std::string>& option
   return words;
 }
 
-Toolchain::~Toolchain() {
-  const auto remove_entry = [](const char* path, const struct stat*, int, FTW*) { return std::remove(path); };
-  if (!scratch_.empty()) nftw(scratch_.c_str(), remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-}
-
 const SubprocessResult& Toolchain::ask(Subprocess question) const {
   append(question.variables, variables_);
   question.variables.emplace_back("LC_ALL=C");
@@ -94,13 +85,8 @@ const LinkerProfile& Toolchain::profile_of(Subprocess linker, const LinkLine& li
 std::string Toolchain::compile(Subprocess compiler) const {
   return objects_.get(key_of(compiler), [&] {
     std::unique_lock lock(scratch_mutex_);
-    if (scratch_.empty()) {
-      const char* top = std::getenv("TMPDIR");
-      std::string folder = files_.absolute(join_path(top && *top ? top : "/tmp", "ldwhy-XXXXXX"));
-      if (!mkdtemp(folder.data())) throw UsageError(describe_io_error(files_, folder, errno));
-      scratch_ = folder;
-    }
-    std::string object = format("{}/{}.o", scratch_, scratch_files_++);
+    if (!scratch_) scratch_.emplace();
+    std::string object = format("{}/{}.o", scratch_->path(), scratch_files_++);
     lock.unlock();
     append(compiler.command, {"-c", "-w", "-o", object});
     const SubprocessResult& result = ask(compiler);

@@ -4,6 +4,7 @@
 #include "linker/profile.hpp"
 #include "support/memo.hpp"
 #include "support/subprocess.hpp"
+#include "support/temporary_folder.hpp"
 
 namespace ldwhy::linking {
 
@@ -26,9 +27,6 @@ class Toolchain {
   // `variables` are NAME=VALUE settings for the programs that are asked.
   Toolchain(const FileTree& files, std::vector<std::string> variables)
       : files_(files), variables_(std::move(variables)) {}
-  Toolchain(const Toolchain&) = delete;
-  Toolchain& operator=(const Toolchain&) = delete;
-  ~Toolchain();
 
   // Throws UsageError if the command is not a link, or its driver refuses it.
   LinkerCall call_of(const LinkCommand& command) const;
@@ -44,7 +42,7 @@ class Toolchain {
   Memo<LinkerProfile> profiles_;
   Memo<std::string> objects_;
   mutable std::mutex scratch_mutex_;
-  mutable std::string scratch_;
+  mutable std::optional<TemporaryFolder> scratch_;
   mutable size_t scratch_files_ = 0;
 };
 

@@ -11,6 +11,8 @@
 #include <cerrno>
 #include <string_view>
 
+#include "support/leftovers.hpp"
+
 namespace ldwhy {
 namespace {
 
@@ -69,8 +71,17 @@ int start(const Subprocess& subprocess, const Pipe& out, const Pipe& err, pid_t&
   if (!subprocess.directory.empty()) {
     posix_spawn_file_actions_addchdir_np(&actions, subprocess.directory.c_str());
   }
-  const int error = posix_spawnp(&child, command[0].c_str(), &actions, nullptr, pointers_to(command).data(),
-                                 pointers_to(environment).data());
+  const Leftovers leftovers;
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  // In a process group of its own, its descendants can be ended with it.
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+  posix_spawnattr_setsigmask(&attributes, &leftovers.earlier_mask);
+  std::signal(SIGCHLD, SIG_DFL);  // While it is ignored, the kernel drops a child's status.
+  const int error = posix_spawnp(&child, command[0].c_str(), &actions, &attributes,
+                                 pointers_to(command).data(), pointers_to(environment).data());
+  if (error == 0) leftovers.process_groups.push_back(child);
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return error;
 }
@@ -118,7 +129,14 @@ SubprocessResult run_subprocess(const Subprocess& subprocess) {
   err.close_writer();
   drain(out, err, result);
   result.status = wait_for(child);
+  std::erase(Leftovers().process_groups, child);
   return result;
+}
+
+void reserve_standard_descriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_PATH | O_CLOEXEC);
+  }
 }
 
 }  // namespace ldwhy

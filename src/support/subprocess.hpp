@@ -20,7 +20,12 @@ struct SubprocessResult {
   bool succeeded() const { return status == 0; }
 };
 
-// Runs it to its end, without a shell and with nothing on its standard input.
+// Runs it to its end, without a shell and with nothing on its standard input. If a signal interrupts ldwhy,
+// it is ended with its descendants.
 SubprocessResult run_subprocess(const Subprocess& subprocess);
+
+// Keeps files and pipes from taking the number of a standard stream that ldwhy was started without. Such a
+// stream still cannot be read or written, and a program that inherits it finds it closed.
+void reserve_standard_descriptors();
 
 }  // namespace ldwhy
