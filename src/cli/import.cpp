@@ -64,7 +64,7 @@ class Import final : public Command {
     return deliver_run(recording, words, options);
   }
 
-  WatchedChild child_;
+  WatchedChild child_{120};
 };
 
 }  // namespace

@@ -17,7 +17,7 @@ class Run final : public Command {
     return deliver_run(recording, command_, options);
   }
 
-  WatchedChild child_;
+  WatchedChild child_{0};
   Words command_;
 };
 

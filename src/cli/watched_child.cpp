@@ -4,6 +4,7 @@
 
 #include "cli/deliver.hpp"
 #include "cli/workspace.hpp"
+#include "observe/endings.hpp"
 #include "observe/judge_run.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -11,8 +12,9 @@
 namespace ldwhy {
 
 void WatchedChild::declare(CommandLine& line) {
-  line.number("--timeout", seconds_, "SECONDS",
-              "When to stop it and all that it started (default: 120; 0 for never)");
+  const std::string help =
+      format("When to stop it and all that it started (default: {}; 0 for never)", seconds_);
+  line.number("--timeout", seconds_, "SECONDS", help.c_str());
   line.output_options();
   line.variables_option();
   line.search_option();
@@ -36,10 +38,18 @@ int deliver_run(const Recording& recording, const Words& words, const Options& o
   if (recording.journal && workspace.system.files.exists(recording.journal->interpreter))
     settings.python = recording.journal->interpreter;
   Target target = judge_run(recording, Checker(workspace.inventory, settings));
-  Words quoted;
-  for (const std::string& word : words) quoted.push_back(shell_quoted(word));
-  target.path = join(quoted, " ");
-  return deliver({{std::move(target)}, {}, Question::Runs}, workspace.policy, options);
+  target.path = shell_command(words);
+  Report report{{std::move(target)}, {}, Question::Runs};
+  // A failure that was seen is an answer, whatever else was missed. Without one, a gap leaves no answer.
+  workspace.policy.apply(report);
+  const bool has_failed = workspace.policy.exit_status(report) != 0;
+  for (const std::string& gap : gaps_in(recording)) {
+    if (!has_failed) report.problems.push_back(gap);
+    if (has_failed)
+      report.targets[0].findings.push_back(
+          {.severity = Severity::Note, .cause = Cause::Assumption, .message = gap, .root = gap});
+  }
+  return deliver(std::move(report), workspace.policy, options);
 }
 
 }  // namespace ldwhy

@@ -1,168 +1,68 @@
 #include "observe/child.hpp"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <spawn.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
-#include <chrono>
-#include <csignal>
-#include <cstdio>
-#include <fstream>
-#include <map>
 #include <system_error>
 
-#include "files/disk_tree.hpp"
-#include "support/format.hpp"
-#include "support/paths.hpp"
-#include "support/text.hpp"
+#include "observe/child_output.hpp"
+#include "observe/supervisor.hpp"
+#include "support/subprocess.hpp"
 
 namespace ldwhy {
 namespace {
 
-constexpr size_t kOutputKept = 1 << 20;
-constexpr int kPollMilliseconds = 20;
-constexpr int kDescriptorsHeld = 32;
-
-volatile std::sig_atomic_t stop_requested = 0;
-
-// So that the report is still written, and the records are removed.
-class StopSignals {
- public:
-  StopSignals() {
-    for (size_t i = 0; i < kSignals.size(); ++i) {
-      earlier_[i] = std::signal(kSignals[i], [](int) { stop_requested = 1; });
-      if (earlier_[i] == SIG_IGN) std::signal(kSignals[i], SIG_IGN);
-    }
+// In ldwhy's own order, which a program can see.
+std::vector<std::string> environment_for(const ChildRequest& request) {
+  std::vector<std::string> environment;
+  for (char** entry = environ; *entry; ++entry) environment.emplace_back(*entry);
+  for (const std::string& setting : request.variables) {
+    const std::string name = setting.substr(0, setting.find('=') + 1);
+    std::erase_if(environment, [&](const std::string& entry) { return entry.starts_with(name); });
+    environment.push_back(setting);
   }
-  StopSignals(const StopSignals&) = delete;
-  StopSignals& operator=(const StopSignals&) = delete;
-  ~StopSignals() {
-    for (size_t i = 0; i < kSignals.size(); ++i) std::signal(kSignals[i], earlier_[i]);
-  }
-
- private:
-  static constexpr std::array kSignals{SIGINT, SIGTERM, SIGHUP, SIGPIPE};
-  std::array<void (*)(int), kSignals.size()> earlier_{};
-};
-
-int start(const ChildRequest& request, int output, pid_t& child) {
-  std::map<std::string_view, const char*> variables;
-  const auto set = [&](const char* entry) { variables[split(entry, "=")[0]] = entry; };
-  for (char** entry = environ; *entry; ++entry) set(*entry);
-  for (const std::string& entry : request.variables) set(entry.c_str());
-  std::vector<char*> environment;
-  for (const auto& [name, entry] : variables) environment.push_back(const_cast<char*>(entry));
-  environment.push_back(nullptr);
-  std::vector<char*> arguments;
-  for (const std::string& word : request.arguments) arguments.push_back(const_cast<char*>(word.c_str()));
-  arguments.push_back(nullptr);
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-  // The loader logs to the lowest free descriptor. A script that then says `exec 3>file` would get the log
-  // there.
-  for (int descriptor = STDERR_FILENO + 1; descriptor < kDescriptorsHeld; ++descriptor) {
-    if (fcntl(descriptor, F_GETFD) != 0)
-      posix_spawn_file_actions_addopen(&actions, descriptor, "/", O_RDONLY, 0);
-  }
-  const int error =
-      posix_spawn(&child, request.program.c_str(), &actions, nullptr, arguments.data(), environment.data());
-  posix_spawn_file_actions_destroy(&actions);
-  return error;
-}
-
-// Returns whether there was anything to pass on.
-bool relay(pollfd& source, int milliseconds, std::string& kept) {
-  std::array<char, 1 << 16> buffer{};
-  if (poll(&source, 1, milliseconds) <= 0) return false;
-  const ssize_t length = read(source.fd, buffer.data(), buffer.size());
-  if (length == 0) source.fd = -1;
-  if (length <= 0) return false;
-  std::fwrite(buffer.data(), 1, static_cast<size_t>(length), stderr);
-  kept.append(buffer.data(), static_cast<size_t>(length));
-  if (kept.size() > 2 * kOutputKept) kept.erase(0, kept.size() - kOutputKept);
-  return true;
-}
-
-std::vector<pid_t> own_children() {
-  const DiskTree disk;
-  std::vector<pid_t> children;
-  const auto entries = disk.list("/proc");
-  for (const DirectoryEntry& entry : *entries) {
-    const auto pid = parse_number(entry.name);
-    if (!pid) continue;
-    std::string stat;  // The file tree would go by its size, which is 0.
-    std::getline(std::ifstream(format("/proc/{}/stat", entry.name)), stat);
-    const auto fields = tokens(std::string_view(stat).substr(stat.rfind(')') + 1));
-    if (fields.size() > 1 && parse_number(fields[1]) == static_cast<uint64_t>(getpid()))
-      children.push_back(static_cast<pid_t>(*pid));
-  }
-  return children;
-}
-
-// The child stays in ldwhy's process group, to keep the terminal. As each process dies, its children become
-// ours.
-void kill_descendants(pid_t child) {
-  for (std::vector<pid_t> generation{child}; !generation.empty(); generation = own_children()) {
-    std::erase_if(generation, [](pid_t pid) { return kill(pid, SIGKILL) != 0; });
-    if (generation.empty()) return;
-    for (const pid_t pid : generation) waitpid(pid, nullptr, 0);
-  }
-}
-
-void supervise(const ChildRequest& request, int output, ChildOutcome& outcome) {
-  const auto started = std::chrono::steady_clock::now();
-  pollfd source{output, POLLIN, 0};
-  int status = 0;
-  while (waitpid(outcome.pid, &status, WNOHANG) == 0 && !outcome.was_stopped()) {
-    relay(source, source.fd < 0 ? 1 : kPollMilliseconds, outcome.output);
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started;
-    outcome.timed_out = request.seconds > 0 && elapsed.count() > request.seconds;
-    outcome.interrupted = stop_requested != 0;
-    if (outcome.was_stopped()) kill_descendants(outcome.pid);
-  }
-  outcome.interrupted = stop_requested != 0;
-  outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
-  outcome.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-  // A process that it left behind may hold the pipe open, and go on printing.
-  constexpr int kLastReads = 32;
-  for (int i = 0; i < kLastReads && relay(source, 0, outcome.output);) ++i;
+  return environment;
 }
 
 }  // namespace
 
 ChildOutcome run_child(const ChildRequest& request) {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
+  std::vector<std::string> words = request.arguments;
+  std::vector<std::string> settings = environment_for(request);
+  const std::vector<char*> arguments = pointers_to(words);
+  const std::vector<char*> environment = pointers_to(settings);
+  const HeldSignals signals;
+  ChildOutput output;
+  // Orphans come to ldwhy, which can then find them when it has to end them all.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  std::signal(SIGCHLD, SIG_DFL);
-  const StopSignals signals;
+  // One way goes the word that tracing has begun, and the other way the errno of an exec that failed.
+  std::array<int, 2> ends{};
   ChildOutcome outcome;
-  outcome.start_error = start(request, ends[1], outcome.pid);
+  outcome.pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0 ? fork() : -1;
+  if (outcome.pid < 0) throw std::system_error(errno, std::generic_category(), "cannot start the command");
+  if (outcome.pid == 0) {
+    close(ends[0]);
+    if (char word = 0; recv(ends[1], &word, 1, 0) != 1) _exit(1);
+    output.connect();
+    signals.restore();
+    execve(request.program.c_str(), arguments.data(), environment.data());
+    const int error = errno;
+    send(ends[1], &error, sizeof error, MSG_NOSIGNAL);
+    _exit(1);
+  }
   close(ends[1]);
-  if (!outcome.start_error) supervise(request, ends[0], outcome);
+  Tracer tracer(!output.is_readable());
+  tracer.attach(outcome.pid, request.program);
+  send(ends[0], "", 1, MSG_NOSIGNAL);
+  supervise(request, signals, tracer, output.relay(), outcome);
+  recv(ends[0], &outcome.start_error, sizeof outcome.start_error, MSG_DONTWAIT);
   close(ends[0]);
+  outcome.trace = std::move(tracer).finish();
+  signals.restore();
+  outcome.output = output.finish() + outcome.trace.overheard;
   return outcome;
-}
-
-RecordFolder::RecordFolder() {
-  const char* top = std::getenv("TMPDIR");
-  path_ = DiskTree().absolute(join_path(top && *top ? top : "/tmp", "ldwhy-XXXXXX"));
-  if (!mkdtemp(path_.data()))
-    throw std::system_error(errno, std::generic_category(),
-                            format("cannot make a folder in {} (set TMPDIR)", directory_of(path_)));
-}
-
-RecordFolder::~RecordFolder() {
-  const auto entries = DiskTree().list(path_);
-  for (const DirectoryEntry& entry : *entries) unlink(join_path(path_, entry.name).c_str());
-  rmdir(path_.c_str());
 }
 
 }  // namespace ldwhy

@@ -23,16 +23,19 @@ Finding describe_ending(const Recording& recording, const Observation* stuck) {
   Finding finding{.message =
                       format("{} {}", recording.journal ? "Python" : "the command", fate_of(recording))};
   if (stuck) {
-    finding.object = stuck->finding.object;
-    finding.message += format(" in a constructor of {}", base_name(finding.object));
+    const std::string& known = stuck->finding.object;
+    finding.object = known.empty() ? stuck->finding.chain[0] : known;
+    finding.message += format(" in a constructor of {}{}", base_name(finding.object),
+                              known.empty() ? " or of a library that it needs" : "");
     finding.evidence.push_back(format(
         "The loader had mapped and bound {}, and was running its start-up code.", stuck->finding.chain[0]));
   } else if (!module.empty()) {
     finding.message += format(" while it imported {}", module);
-  } else if (outcome.signal == 0 && (!recording.journal || !recording.journal->interpreter.empty())) {
+  } else if ((outcome.signal == 0 || outcome.was_stopped()) &&
+             (!recording.journal || !recording.journal->interpreter.empty() || outcome.was_stopped())) {
     // A server that runs until it is stopped, or a test that fails, is not a failure to load.
     finding.severity = outcome.timed_out ? Severity::Warning : Severity::Note;
-    finding.message += ", and not for want of a library";
+    if (outcome.trace.unwatched.empty()) finding.message += ", and not for want of a library";
   }
   finding.root = finding.message;
   if (outcome.signal == SIGILL) {
@@ -47,6 +50,22 @@ Finding describe_ending(const Recording& recording, const Observation* stuck) {
     finding.fixes.push_back({"run it under gdb to see where it stops"});
   }
   return finding;
+}
+
+std::vector<std::string> gaps_in(const Recording& recording) {
+  std::vector<std::string> gaps;
+  if (recording.outcome.start_error != 0) return gaps;
+  std::map<std::string, std::vector<std::string>> programs;
+  for (const Unwatched& one : recording.outcome.trace.unwatched)
+    add_once(programs[one.reason], one.program.empty() ? recording.program : one.program);
+  for (const auto& [reason, names] : programs)
+    gaps.push_back(format("{} ran unwatched: {}", list_of(names), reason));
+  if (recording.outcome.was_stopped()) {
+    gaps.push_back(format("the record is incomplete: the command {}", fate_of(recording)));
+  } else if (recording.journal && !recording.journal->is_whole) {
+    gaps.emplace_back("the record is incomplete: Python did not report the end of its imports");
+  }
+  return gaps;
 }
 
 Finding describe_failed_import(const FailedImport& failure, const std::string& interpreter) {

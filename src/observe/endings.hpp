@@ -10,6 +10,9 @@ namespace ldwhy {
 Finding describe_ending(const Recording& recording, const Observation* stuck);
 Finding describe_failed_import(const FailedImport& failure, const std::string& interpreter);
 
+// What the record does not cover, in words. With any, finding nothing is no pass.
+std::vector<std::string> gaps_in(const Recording& recording);
+
 // "exited with status 3", "was killed by SIGSEGV".
 std::string fate_of(const Recording& recording);
 

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstring>
-#include <set>
 
 #include "diagnose/finding_list.hpp"
 #include "explain/explain.hpp"
@@ -16,15 +15,6 @@ namespace ldwhy {
 namespace {
 
 using Kind = Observation::Kind;
-
-// A build starts the same few programs thousands of times.
-std::string identity_of(const RecordedProcess& process) {
-  std::string identity = format("{}\n{}\n{}\n{}", process.program, static_cast<int>(process.start),
-                                process.library_path.value_or(""), process.last_error);
-  for (const RecordedOpening& one : process.openings)
-    identity += format("\n{} {}", one.opening.name, static_cast<int>(one.progress));
-  return identity;
-}
 
 bool is_mentioned(const Finding& finding, const PastedLog& log) {
   return std::ranges::any_of(log.errors, [&](const PastedError& error) {
@@ -61,7 +51,8 @@ class RunJudge {
                                  !recording_.journal->unfinished.empty();
     if (outcome_.failed() && has_ended_early && !blame_for_exit()) add_ending();
     if (outcome_.was_stopped()) add_ending();
-    if (!outcome_.failed() && !has_log_) add_what_was_printed(outcome_.output, Severity::Warning);
+    if (!outcome_.failed() && !outcome_.trace.unwatched.empty())
+      add_what_was_printed(outcome_.output, Severity::Warning);
     settle_the_rest();
     target_.findings = consolidate(std::move(target_.findings));
     if (std::ranges::count(target_.findings, Severity::Error, &Finding::severity) > 0)
@@ -76,38 +67,31 @@ class RunJudge {
   }
 
   std::vector<RecordedProcess> processes() {
-    std::vector<RecordedProcess> all = recording_.processes;
-    const auto is_child = [&](const RecordedProcess& process) { return process.pid == outcome_.pid; };
-    const auto last = std::find_if(all.rbegin(), all.rend(), is_child);
+    std::vector<RecordedProcess> all = outcome_.trace.processes;
     const bool is_python = recording_.journal && !recording_.journal->interpreter.empty();
-    const bool has_openings =
-        std::ranges::any_of(all, [](const RecordedProcess& process) { return !process.openings.empty(); });
-    has_log_ = last != all.rend() && (!is_python || has_openings || recording_.journal->openings.empty());
-    if (has_log_) {
-      // A version manager's shim starts it by a bare name, from a PATH of its own.
-      if (is_python && !has_slash(last->program)) last->program = recording_.journal->interpreter;
-      return all;
-    }
     const std::string& program = is_python ? recording_.journal->interpreter : recording_.program;
+    const bool was_seen = std::ranges::any_of(all, [&](const RecordedProcess& process) {
+      return is_python ? checker_.system().files.is_same_file(process.program, program)
+                       : process.pid == outcome_.pid;
+    });
+    if (was_seen || (outcome_.trace.unwatched.empty() && !outcome_.start_error)) return all;
     if (const Image* image = *checker_.system().images.open(program); image && image->header) {
       all.push_back(suppose_process(
           program, is_python ? recording_.journal->openings : std::vector<Opening>(), checker_.system()));
       all.back().pid = outcome_.pid;
-    }
-    if (!outcome_.start_error) {
-      note(is_python
-               ? "the loader kept no log, as under musl, so only what imports and ctypes opened was seen"
-               : "the loader kept no log, as under musl or for a static or setuid program, so only the start "
-                 "and what was printed were judged");
+      if (all.back().start == Progress::Refused && !outcome_.failed()) all.pop_back();
     }
     return all;
   }
 
   void replay_processes() {
-    std::set<std::string> seen;
     for (const RecordedProcess& process : processes()) {
-      if (!seen.insert(identity_of(process)).second && process.pid != outcome_.pid) continue;
       Replay result = replay(process, checker_);
+      // A helper that was killed as it started says nothing of why the command failed.
+      if (process.pid != outcome_.pid && !process.has_failed && !outcome_.was_stopped())
+        std::erase_if(result.observations, [](const Observation& one) { return one.kind == Kind::Stuck; });
+      if (process.is_static && process.pid == outcome_.pid)
+        note(format("{} is a static program, with no loader to be watched", process.program));
       append(open_, result.observations);
       if (process.pid == outcome_.pid) target_.loaded = std::move(result.loaded);
     }
@@ -175,11 +159,8 @@ class RunJudge {
                          blame_last_refusal("the command " + fate_of(recording_))));
   }
 
-  // With what a shell would have said of a program that did not start.
   std::string printed() const {
-    if (!outcome_.start_error) return outcome_.output;
-    return format("{}: cannot execute{}", recording_.program,
-                  outcome_.start_error == ENOENT ? ": required file not found" : " binary file");
+    return outcome_.start_error ? shell_complaint(recording_.program, outcome_.start_error) : outcome_.output;
   }
 
   // For the failures that the record does not hold. Returns whether the text shows any.
@@ -234,7 +215,6 @@ class RunJudge {
   const Recording& recording_;
   const ChildOutcome& outcome_;
   const Checker& checker_;
-  bool has_log_ = false;
   std::vector<Observation> open_;               // Not yet given a severity.
   std::map<std::string, std::string> modules_;  // From a finding's root to the last name of its module.
   Target target_;

@@ -1,17 +1,12 @@
 #include "observe/process_setting.hpp"
 
 #include "files/memory_tree.hpp"
-#include "files/walk.hpp"
-#include "observe/recording.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
-
-constexpr size_t kFolderSearchDepth = 4;
-constexpr size_t kMostEntriesSearched = 50'000;
 
 class SeenFromFolder final : public MemoryTree {
  public:
@@ -25,53 +20,14 @@ class SeenFromFolder final : public MemoryTree {
   std::string folder_;
 };
 
-// The relative paths that the process is known to have reached.
-std::vector<std::string> relative_paths(const RecordedProcess& process) {
-  std::vector<std::string> paths{process.program};
-  for (const RecordedOpening& opening : process.openings) {
-    if (opening.progress != Progress::Asked) paths.push_back(opening.opening.name);
-  }
-  std::erase_if(paths, [](const std::string& path) {
-    return !has_slash(path) || is_absolute(path) || path.starts_with('$');
-  });
-  return paths;
-}
-
-// The log does not give the working folder. Empty if ldwhy's own will do, or no single one below it does.
-std::string infer_working_folder(const RecordedProcess& process, const FileTree& files) {
-  const std::vector<std::string> paths = relative_paths(process);
-  const auto fits = [&](const std::string& folder) {
-    return std::ranges::all_of(
-        paths, [&](const std::string& path) { return files.exists(join_path(folder, path)); });
+bool depends_on_folder(const RecordedProcess& process) {
+  const auto is_relative = [](std::string_view path) { return !is_absolute(path) && !path.starts_with('$'); };
+  const auto lists_relative = [&](const std::string& variable) {
+    const auto found = process.variables.find(variable);
+    return found != process.variables.end() && std::ranges::any_of(split(found->second, ":; "), is_relative);
   };
-  if (fits(".")) return "";
-  std::vector<std::string> folders;
-  const auto visit = [&](const std::string& folder) {
-    if (fits(folder)) folders.push_back(folder);
-    return false;
-  };
-  walk_tree(files, files.working_directory(),
-            {.on_file = [](auto&&...) {},
-             .skips = visit,
-             .most_entries = kMostEntriesSearched,
-             .most_depth = kFolderSearchDepth});
-  return folders.size() == 1 ? folders[0] : "";
-}
-
-std::string preloads_of(const RecordedProcess& process, const Image& program) {
-  std::vector<std::string> names;
-  for (const std::string& name : process.first_libraries) {
-    if (program.dynamic->needs(name) ||
-        contains(program.dynamic->dependencies.empty() ? "" : program.dynamic->dependencies[0].name, "$"))
-      break;
-    names.push_back(name);
-  }
-  return join(names, ":");
-}
-
-bool same_entries(std::string_view one, std::string_view other) {
-  return std::ranges::equal(tokens(one, ":; "), tokens(other, ":; "), {}, without_trailing_slashes,
-                            without_trailing_slashes);
+  return is_relative(process.program) || lists_relative("LD_LIBRARY_PATH") || lists_relative("LD_PRELOAD") ||
+         process.start == Progress::Refused || !process.openings.empty();
 }
 
 }  // namespace
@@ -79,27 +35,20 @@ bool same_entries(std::string_view one, std::string_view other) {
 ProcessSetting::ProcessSetting(const RecordedProcess& process, const Checker& own) : checker_(&own) {
   const System& system = own.system();
   MachineSettings settings = system.settings;
-  const std::string folder = infer_working_folder(process, system.files);
-  const bool is_moved = !folder.empty() && has_slash(process.program) && !is_absolute(process.program);
-  program_ = find_in_path(is_moved ? join_path(folder, process.program) : process.program,
-                          settings.variables.get("PATH"));
-  const Image* image = program_.empty() ? nullptr : *system.images.open(program_);
-  if (!image || !image->elf) program_.clear();
-
-  const auto adopt = [&](const char* name, const std::string& value) {
-    if (same_entries(settings.variables.get(name), value)) return;
+  for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD", "LD_AUDIT", "LD_BIND_NOW", "LD_DYNAMIC_WEAK",
+                           "LD_ASSUME_KERNEL", "GLIBC_TUNABLES"}) {
+    const auto found = process.variables.find(name);
+    const std::string value = found == process.variables.end() ? "" : found->second;
+    if (process.folder.empty() || settings.variables.get(name) == value) continue;
     settings.variables.set(name, value);
-    assumptions_.push_back(format("{} ran with {}={}", base_name(process.program), name, value));
-  };
-  if (process.library_path) adopt("LD_LIBRARY_PATH", *process.library_path);
-  if (image && image->dynamic && !process.first_libraries.empty())
-    adopt("LD_PRELOAD", preloads_of(process, *image));
-  if (!folder.empty()) {
-    files_ = std::make_unique<SeenFromFolder>(system.files, folder);
-    assumptions_.push_back(format("{} is taken to have run in {}, where its relative paths lead to files",
-                                  base_name(process.program), folder));
+    assumptions_.push_back(value.empty()
+                               ? format("{} ran without {}", base_name(process.program), name)
+                               : format("{} ran with {}={}", base_name(process.program), name, value));
   }
-  if (assumptions_.empty()) return;
+  if (!process.folder.empty() && !system.files.is_same_file(process.folder, ".") &&
+      depends_on_folder(process))
+    files_ = std::make_unique<SeenFromFolder>(system.files, process.folder);
+  if (assumptions_.empty() && !files_) return;
   std::vector<std::string> trees;
   for (const std::string& tree : own.inventory().search_trees) trees.push_back(system.files.absolute(tree));
   system_ = std::make_unique<System>(files_ ? *files_ : static_cast<const FileTree&>(system.files),

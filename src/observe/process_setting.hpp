@@ -1,7 +1,7 @@
 #pragma once
 
 #include "diagnose/checker.hpp"
-#include "observe/loader_log.hpp"
+#include "observe/recorded_process.hpp"
 
 namespace ldwhy {
 
@@ -12,13 +12,10 @@ class ProcessSetting {
   ProcessSetting(const RecordedProcess& process, const Checker& own);
 
   const Checker& checker() const { return *checker_; }
-  // Empty if its file cannot be found.
-  const std::string& program() const { return program_; }
   const std::vector<std::string>& assumptions() const { return assumptions_; }
 
  private:
   const Checker* checker_;
-  std::string program_;
   std::vector<std::string> assumptions_;
   std::unique_ptr<FileTree> files_;
   std::unique_ptr<System> system_;

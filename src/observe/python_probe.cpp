@@ -8,16 +8,29 @@ namespace ldwhy {
 namespace {
 
 // It imports nothing that loads a library, which would change what it watches. A record is four fields, each
-// ended by a NUL, and is written at once, since the process may die at any moment.
+// ended by a NUL, and is written at once, since the process may die at any moment. What cannot be written, as
+// for want of a descriptor, waits for the next.
 constexpr std::string_view kProbe = R"(
 import os, sys
 def watch(journal, modules):
-    pid, seen = os.getpid(), []
+    pid, seen, unsent = os.getpid(), [], bytearray()
+    getpid, readlink, open_file, write, close = os.getpid, os.readlink, os.open, os.write, os.close
     def record(*fields):
-        if os.getpid() == pid:
-            with open(journal, "ab") as file:
-                for field in (fields + ("",) * 3)[:4]:
-                    file.write(str(field).replace("\0", "").encode("utf-8", "surrogateescape") + b"\0")
+        if getpid() != pid:
+            return
+        unsent.extend(b"".join(str(field).replace("\0", "").encode("utf-8", "surrogateescape") + b"\0"
+                               for field in (fields + ("",) * 3)[:4]))
+        try:
+            if not readlink(journal).startswith("/memfd:ldwhy-journal"):
+                return  # In a container, that number is another process's.
+            file = open_file(journal, os.O_WRONLY | os.O_APPEND)
+            try:
+                while unsent:
+                    del unsent[:write(file, bytes(unsent))]
+            finally:
+                close(file)
+        except OSError:
+            pass
     def audit(event, args):
         if event == "import" and args[1]:
             seen.append(args[:2])
@@ -57,6 +70,7 @@ def watch(journal, modules):
     for name, path in seen:
         if name not in sys.modules:
             record("unused", name, path)
+    record("whole")
     return failed
 arguments, sys.argv[1:] = sys.argv[1:], []
 sys.exit(watch(arguments[0], arguments[1:]))
@@ -92,6 +106,8 @@ ImportJournal read_journal(std::string_view bytes) {
       journal.failures.push_back({first, second, std::string(fields[i + 3])});
     } else if (kind == "because" && !journal.failures.empty()) {
       journal.failures.back().chain += first + '\n';
+    } else if (kind == "whole") {
+      journal.is_whole = true;
     } else if (kind == "unused") {
       journal.unused.push_back({first, second});
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "observe/loader_log.hpp"
+#include "observe/recorded_process.hpp"
 
 namespace ldwhy {
 
@@ -22,10 +22,11 @@ struct UnusedExtension {
 
 struct ImportJournal {
   std::string interpreter;
-  std::vector<Opening> openings;  // Those of imports and of ctypes, for a loader that keeps no log.
+  std::vector<Opening> openings;  // Those of imports and of ctypes, for an interpreter that is not watched.
   std::vector<FailedImport> failures;
   std::vector<UnusedExtension> unused;
   std::string unfinished;  // The module that was being imported when the process ended.
+  bool is_whole = false;
 };
 
 ImportJournal read_journal(std::string_view bytes);

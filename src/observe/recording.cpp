@@ -1,6 +1,9 @@
 #include "observe/recording.hpp"
 
+#include <sys/mman.h>
 #include <unistd.h>
+
+#include <system_error>
 
 #include "files/disk_tree.hpp"
 #include "support/format.hpp"
@@ -8,34 +11,22 @@
 #include "support/text.hpp"
 
 namespace ldwhy {
-namespace {
 
-constexpr std::string_view kLogName = "loader";
-
-Recording record(ChildRequest request, const RecordFolder& folder) {
-  request.variables.push_back(format("LD_DEBUG={}", kLoaderLogTopics));
-  request.variables.push_back("LD_DEBUG_OUTPUT=" + join_path(folder.path(), kLogName));
-  Recording recording{request.program, request.seconds, run_child(request)};
-  const DiskTree disk;
-  const auto entries = disk.list(folder.path());
-  for (const DirectoryEntry& entry : *entries) {
-    if (entry.name.starts_with(kLogName))
-      append(recording.processes, read_loader_log(disk.read(join_path(folder.path(), entry.name))->bytes));
-  }
-  std::ranges::stable_sort(recording.processes, {}, &RecordedProcess::pid);
-  return recording;
+Recording record_run(const ChildRequest& request) {
+  return {request.program, request.seconds, run_child(request)};
 }
 
-}  // namespace
-
-Recording record_run(ChildRequest request) { return record(std::move(request), RecordFolder()); }
-
 Recording record_import(ChildRequest request, const std::vector<std::string>& modules) {
-  const RecordFolder folder;
-  const std::string journal = join_path(folder.path(), "journal");
-  append(request.arguments, probe_arguments(journal, modules));
-  Recording recording = record(std::move(request), folder);
-  recording.journal = read_journal(DiskTree().read(journal)->bytes);
+  // In memory, so that no disk can be full and nothing is left behind. Python opens it by name for each
+  // record.
+  const int journal = memfd_create("ldwhy-journal", MFD_CLOEXEC);
+  if (journal < 0) throw std::system_error(errno, std::generic_category(), "cannot keep a journal");
+  const std::string path = format("/proc/{}/fd/{}", *DiskTree().link_target("/proc/self"), journal);
+  append(request.arguments, probe_arguments(path, modules));
+  request.may_handle_interrupts = false;
+  Recording recording = record_run(request);
+  recording.journal = read_journal(DiskTree().read(path)->bytes);
+  close(journal);
   return recording;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "observe/child.hpp"
-#include "observe/loader_log.hpp"
 #include "observe/python_probe.hpp"
 
 namespace ldwhy {
@@ -11,11 +10,10 @@ struct Recording {
   std::string program;
   double seconds = 0;
   ChildOutcome outcome;
-  std::vector<RecordedProcess> processes{};  // Empty for a static program, and under musl.
   std::optional<ImportJournal> journal{};
 };
 
-Recording record_run(ChildRequest request);
+Recording record_run(const ChildRequest& request);
 // `request` names the interpreter, and has no arguments but argv[0].
 Recording record_import(ChildRequest request, const std::vector<std::string>& modules);
 

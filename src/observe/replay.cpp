@@ -1,7 +1,9 @@
 #include "observe/replay.hpp"
 
+#include <cerrno>
 #include <set>
 
+#include "explain/explain.hpp"
 #include "inventory/library_names.hpp"
 #include "loader/simulate.hpp"
 #include "observe/process_setting.hpp"
@@ -29,10 +31,15 @@ bool is_foreign_function_interface(std::string_view caller) {
 class Replayer {
  public:
   Replayer(const RecordedProcess& process, const Checker& checker)
-      : process_(process), setting_(process, checker) {}
+      : process_(process), setting_(process, checker) {
+    const Image* image = *setting_.checker().system().images.open(process.program);
+    if (image && image->elf) program_ = process.program;
+  }
 
   Replay run() && {
-    if (process_.start == Progress::Mapped) {
+    if (process_.start == Progress::Undone) {
+      explain_exec();
+    } else if (process_.start == Progress::Refused) {
       explain_start();
     } else {
       explain_refusals();
@@ -55,17 +62,18 @@ class Replayer {
 
   // The process as it was just before that opening.
   Scenario scenario_before(size_t index) const {
-    Scenario scenario{.program = setting_.program()};
+    Scenario scenario{.program = program_};
     for (size_t i = 0; i < index; ++i) {
       const RecordedOpening& earlier = process_.openings[i];
       const bool is_closed = earlier.closed_at <= index && earlier.closed_at < process_.openings.size();
-      if (!earlier.is_refused() && !is_closed) scenario.openings.push_back(earlier.opening);
+      if (earlier.is_loaded() && !is_closed) scenario.openings.push_back(earlier.opening);
     }
     return scenario;
   }
 
   Target judge(const Scenario& scenario) const {
     const Checker& checker = setting_.checker();
+    if (process_.has_other_root) return {};
     // Without the program, the last opening's file says which loader to model.
     if (scenario.program.empty() &&
         (scenario.openings.empty() || !checker.system().images.open(scenario.openings.back().name)))
@@ -74,14 +82,39 @@ class Replayer {
   }
 
   Finding unexplained(const std::string& file, const std::string& error) const {
-    return {.message = format("the loader refused {}, and the files as they are now do not show why",
-                              base_name(file)),
-            .object = file,
-            .loader_error = error,
-            .evidence = {"It may have been changed or removed since, or the process may have changed its "
-                         "folder or its variables."},
-            .fixes = {{"check it where the process found it", "ldwhy check " + shell_quoted(file)}},
-            .root = file};
+    Finding finding{
+        .message =
+            format("the loader refused {}, and the files as they are now do not show why", base_name(file)),
+        .object = file,
+        .loader_error = error,
+        .evidence =
+            {"It may have been changed or removed since, or the process may have changed its folder."},
+        .fixes = {{"check it where the process found it", "ldwhy check " + shell_quoted(file)}},
+        .root = file};
+    if (process_.has_other_root) {
+      finding.message =
+          format("the loader refused {}, in a process with another root folder", base_name(file));
+      finding.evidence.clear();
+      finding.fixes = {{"check it there, with ldwhy check --root"}};
+    }
+    return finding;
+  }
+
+  // A shell runs a script without #! by itself, after the kernel has refused it.
+  void explain_exec() {
+    const Checker& checker = setting_.checker();
+    const std::string head = *checker.system().files.read_head(process_.program, kHeadSize);
+    std::vector<Target> targets;
+    if (process_.has_other_root) return;
+    if (has_elf_magic(head)) targets.push_back(checker.judge(process_.program, Depth::Full));
+    if (head.starts_with("#!"))
+      targets = explain_log(parse_log(shell_complaint(process_.program, ENOENT)), ThisMachine(checker));
+    for (Target& target : targets) {
+      for (Finding& finding : target.findings) {
+        if (finding.severity == Severity::Error && finding.confidence == Confidence::Proven)
+          add(Kind::Death, std::move(finding));
+      }
+    }
   }
 
   void explain_start() {
@@ -91,15 +124,16 @@ class Replayer {
       const Kind kind = finding.severity == Severity::Error ? Kind::Death : Kind::Remark;
       add(kind, std::move(finding));
     }
-    if (target.verdict == Verdict::Loads && !process_.last_error.empty())
+    if (target.verdict == Verdict::Loads)
       add(Kind::Death, unexplained(process_.program, process_.last_error));
   }
 
   template <class Predicate>
   bool loads_later(size_t index, const Predicate& is_it) const {
-    return std::any_of(
-        process_.openings.begin() + static_cast<ptrdiff_t>(index), process_.openings.end(),
-        [&](const RecordedOpening& later) { return !later.is_refused() && is_it(later.opening.name); });
+    return std::any_of(process_.openings.begin() + static_cast<ptrdiff_t>(index), process_.openings.end(),
+                       [&](const RecordedOpening& later) {
+                         return later.progress == Progress::Done && is_it(later.opening.name);
+                       });
   }
 
   void explain_refusals() {
@@ -107,7 +141,8 @@ class Replayer {
     for (size_t i = process_.openings.size();
          i-- > process_.inherited && explained.size() < kMostRefusalsExplained;) {
       const RecordedOpening& refused = process_.openings[i];
-      if (refused.is_refused() && explained.insert(refused.opening.name).second) explain_refusal(i);
+      if (refused.progress == Progress::Done || refused.progress == Progress::Absent) continue;
+      if (explained.insert(refused.opening.name).second) explain_refusal(i);
     }
     std::ranges::reverse(result_.observations);
   }
@@ -115,26 +150,32 @@ class Replayer {
   void explain_refusal(size_t index) {
     const RecordedOpening& refused = process_.openings[index];
     const std::string& name = refused.opening.name;
-    const bool was_mapped = refused.progress == Progress::Mapped;
-    // Trying several names or folders in turn is how programs find a library.
-    if (!was_mapped && loads_later(index, [&](const std::string& later) {
-          return library_stem(later) == library_stem(name);
-        }))
-      return;
     Scenario scenario = scenario_before(index);
     const std::vector<Finding> earlier = judge(scenario).findings;
     scenario.openings.push_back(refused.opening);
-    std::vector<Finding> findings = judge(scenario).findings;
+    Target target = judge(scenario);
+    const bool is_certain = refused.progress == Progress::Refused;
+    if (!is_certain && target.verdict != Verdict::Fails) return;
+    std::vector<Finding>& findings = target.findings;
+    const bool is_gone = refused.existed && !setting_.checker().system().files.exists(name);
     std::erase_if(findings, [&](const Finding& finding) {
-      // With RTLD_NOLOAD the loader maps nothing, whatever is wrong further on.
-      const bool is_further_on = finding.missing.empty()
-                                     ? !finding.symbols.empty() || finding.chain.size() > 1
-                                     : finding.missing != name;
-      return finding.severity != Severity::Error || (!was_mapped && is_further_on) ||
+      return finding.severity != Severity::Error || is_gone ||
              std::ranges::any_of(earlier,
                                  [&](const Finding& known) { return is_same_fault(known, finding); });
     });
-    if (findings.empty() && was_mapped) findings.push_back(unexplained(name, refused.error));
+    if (findings.empty() && is_certain) {
+      findings.push_back(unexplained(name, refused.error));
+      if (!refused.existed && refused.error.starts_with(name + ": cannot open")) findings[0].missing = name;
+    }
+    // Trying several names or folders in turn is how programs find a library.
+    const auto was_not_found = [&](const Finding& finding) {
+      return finding.missing == name || (has_slash(name) && finding.object == name && !refused.existed) ||
+             finding.cause == Cause::WrongArchitecture;
+    };
+    if (std::ranges::all_of(findings, was_not_found) && loads_later(index, [&](const std::string& later) {
+          return library_stem(later) == library_stem(name);
+        }))
+      return;
     const bool is_last = !loads_later(index, [](const std::string&) { return true; });
     for (Finding& finding : findings) {
       const Kind kind = is_probe(refused, finding) ? Kind::Probe : Kind::Refusal;
@@ -157,7 +198,7 @@ class Replayer {
 
   void explain_end() {
     if (process_.inherited > 0 && process_.inherited == process_.openings.size() &&
-        process_.last_error.empty())
+        !process_.was_ended_by_loader)
       return;
     Target target = judge(scenario_before(process_.openings.size()));
     result_.loaded = std::move(target.loaded);
@@ -165,14 +206,20 @@ class Replayer {
       if (finding.severity != Severity::Error) {
         add(Kind::Remark, std::move(finding));
       } else if (killed_it(finding)) {
-        finding.loader_error = process_.last_error;
+        if (!contains(finding.loader_error, process_.last_error))
+          finding.loader_error = format("{}: {}", finding.object, process_.last_error);
         add(Kind::Death, std::move(finding));
       } else if (target.verdict == Verdict::FailsOnCall) {  // Anything worse, the real loader has refuted.
         add(Kind::Latent, std::move(finding));
       }
     }
+    if (process_.was_ended_by_loader &&
+        std::ranges::count(result_.observations, Kind::Death, &Observation::kind) == 0)
+      add(Kind::Death, unexplained(process_.program, process_.last_error));
+    // One that the model refuses, such as a truncated file, has died before its constructors.
+    if (target.verdict == Verdict::Fails && !result_.observations.empty()) return;
     const auto stuck = std::ranges::find(process_.openings.rbegin(), process_.openings.rend(),
-                                         Progress::Initialising, &RecordedOpening::progress);
+                                         Progress::Loading, &RecordedOpening::progress);
     if (stuck == process_.openings.rend() && process_.start == Progress::Done) return;
     const std::string& file = stuck == process_.openings.rend() ? process_.program : stuck->opening.name;
     add(Kind::Stuck, {.object = process_.initialising, .chain = {file}});
@@ -180,6 +227,7 @@ class Replayer {
 
   const RecordedProcess& process_;
   ProcessSetting setting_;
+  std::string program_;  // Empty if its file is gone.
   Replay result_;
 };
 
@@ -189,9 +237,14 @@ Replay replay(const RecordedProcess& process, const Checker& checker) {
   return Replayer(process, checker).run();
 }
 
+std::string shell_complaint(const std::string& program, int error) {
+  return format("{}: cannot execute{}", program,
+                error == ENOENT ? ": required file not found" : " binary file");
+}
+
 RecordedProcess suppose_process(const std::string& program, const std::vector<Opening>& openings,
                                 const System& system) {
-  RecordedProcess process{.program = program};
+  RecordedProcess process{.program = program, .start = Progress::Refused};
   Scenario scenario{.program = program};
   if (!system.images.open(program) || simulate(system, scenario)->verdict() == Verdict::Fails) return process;
   process.start = Progress::Done;
@@ -199,9 +252,7 @@ RecordedProcess suppose_process(const std::string& program, const std::vector<Op
     scenario.openings.push_back(opening);
     const auto simulated = simulate(system, scenario);
     const bool fails = simulated->verdict() == Verdict::Fails;
-    process.openings.push_back({opening, !fails              ? Progress::Done
-                                         : simulated->target ? Progress::Mapped
-                                                             : Progress::Asked});
+    process.openings.push_back({opening, fails ? Progress::Undone : Progress::Done});
     if (fails) scenario.openings.pop_back();
   }
   return process;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "diagnose/checker.hpp"
-#include "observe/loader_log.hpp"
+#include "observe/recorded_process.hpp"
 
 namespace ldwhy {
 
@@ -30,7 +30,10 @@ struct Replay {
 // Puts the process through the model. The record decides what failed, and the model says why.
 Replay replay(const RecordedProcess& process, const Checker& checker);
 
-// For a loader that keeps no log: the model decides which of these openings failed.
+// What a shell says of a program that the kernel refuses with this errno.
+std::string shell_complaint(const std::string& program, int error);
+
+// For a process that was not watched: the model decides which of these openings failed.
 RecordedProcess suppose_process(const std::string& program, const std::vector<Opening>& openings,
                                 const System& system);
 

@@ -52,12 +52,6 @@ std::vector<std::string> environment_with(std::vector<std::string> variables) {
   return variables;
 }
 
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  return pointers;
-}
-
 int start(const Subprocess& subprocess, const Pipe& out, const Pipe& err, pid_t& child) {
   if (subprocess.command.empty()) return ENOENT;
   if (out.error() || err.error()) return std::max(out.error(), err.error());
@@ -114,6 +108,12 @@ int wait_for(pid_t child) {
 }
 
 }  // namespace
+
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  return pointers;
+}
 
 SubprocessResult run_subprocess(const Subprocess& subprocess) {
   Pipe out;

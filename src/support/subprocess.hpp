@@ -20,6 +20,9 @@ struct SubprocessResult {
   bool succeeded() const { return status == 0; }
 };
 
+// As exec takes them, with a null at the end.
+std::vector<char*> pointers_to(std::vector<std::string>& words);
+
 // Runs it to its end, without a shell and with nothing on its standard input. If a signal interrupts ldwhy,
 // it is ended with its descendants.
 SubprocessResult run_subprocess(const Subprocess& subprocess);

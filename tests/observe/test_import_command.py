@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from observe.watching import labels
 
 BROKEN = """venv; extension $SITE/pkg/_core$EXT _core 'void *udev_new(void); void *f(void) { return udev_new(); }'"""
 OTHER_TAG = "venv; extension $SITE/pkg/_core.cpython-38-x86_64-linux-gnu.so _core ''"
@@ -14,10 +15,6 @@ def imported(shop, *arguments, python="venv", **options):
     [target] = json.loads(done.stdout)["targets"]
     assert done.returncode == (target["verdict"] == "fails")
     return [finding for finding in target["findings"] if finding["severity"] != "note"]
-
-
-def labels(findings):
-    return [(finding["severity"], finding["cause"]) for finding in findings]
 
 
 def package(shop, build, source):
@@ -68,15 +65,31 @@ def test_an_import_that_never_returns(shop, source, word):
     assert "imported pkg" in finding["message"]
 
 
-def test_without_the_loaders_log_the_interpreter_is_asked(shop):
+def test_an_interpreter_that_is_not_watched_is_asked(shop):
     build = f"""{BROKEN}; so $SITE/pkg/libb.so "$B"; extension $SITE/pkg/_fine$EXT _fine "$A"
-        write quiet '#!/bin/sh
-        unset LD_DEBUG; exec venv/bin/python "$@"'; chmod +x quiet"""
+        exe quiet 'int main(int c, char **v) {{ dlopen("b.so", 2);
+          *v = "venv/bin/python"; execv(*v, v); }}' -w -static"""
     source = 'import ctypes; ctypes.CDLL(__path__[0] + "/libb.so", ctypes.RTLD_GLOBAL); from . import _fine\n'
     package(shop, build, source + GUARDED + "pass")
-    [finding] = imported(shop, "pkg", python="./quiet")
+    report = shop.report("import", "pkg", "--python", "./quiet")
+    assert "unwatched" in report["problems"][0]
+    [finding] = [finding for finding in report["targets"][0]["findings"] if finding["severity"] != "note"]
     assert labels([finding]) == [("warning", "underlinked")]
     assert "_core" in finding["object"]
+
+
+@pytest.mark.parametrize(
+    ("source", "status"),
+    [
+        ("import os; os.closerange(3, 99); import ssl", 0),
+        ("import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)); import ssl", 2),
+        ("import os; os._exit(0)", 2),
+    ],
+)
+def test_an_incomplete_journal_is_neither_a_pass_nor_a_failure(shop, source, status):
+    package(shop, "venv", source)
+    done = shop.ldwhy("import", "pkg", "--python", "venv", env={"TMPDIR": "/absent"})
+    assert (done.returncode, "incomplete" in done.stderr) == (status, status == 2)
 
 
 def test_the_default_is_the_active_environment_and_nothing_is_written(shop):

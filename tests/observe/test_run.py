@@ -1,32 +1,12 @@
 """ldwhy run, on programs that the real loader starts."""
 
 import json
-import os
-import signal
-import subprocess
-import time
+from pathlib import Path
 
 import pytest
-from conftest import LDWHY
+from observe.watching import UDEV, labels, program, run
 
-UDEV = "'void *udev_new(void); int f(void) { return !udev_new(); }'"
-
-
-def program(body):
-    headers = "".join(f"#include <{name}.h>\n" for name in ("dlfcn", "stdio", "stdlib", "unistd", "sys/wait"))
-    return f"exe app '{headers}int main(int argc, char **argv) {{ {body} }}'"
-
-
-def run(shop, *command, options=()):
-    """The verdict, and the findings that are not notes."""
-    done = shop.ldwhy("run", "--format", "json", *options, "--", *command)
-    [target] = json.loads(done.stdout)["targets"]
-    assert done.returncode == (target["verdict"] == "fails")
-    return target["verdict"], [finding for finding in target["findings"] if finding["severity"] != "note"]
-
-
-def labels(findings):
-    return [(finding["severity"], finding["cause"]) for finding in findings]
+OPEN = 'return !dlopen("./ext.so", RTLD_NOW);'
 
 
 def test_a_healthy_program_with_all_the_usual_probing(shop):
@@ -36,6 +16,7 @@ def test_a_healthy_program_with_all_the_usual_probing(shop):
         {
         program('''dlopen("./libb.so", RTLD_NOW); void *b = dlopen("./lib/libb.so", RTLD_NOW); dlsym(b, "absent");
         dlopen("./lib/libb.so", RTLD_NOW | RTLD_GLOBAL); dlopen("./broken.so", RTLD_NOW | RTLD_NOLOAD);
+        dlopen("/absent/libtracer.so", RTLD_NOW | RTLD_NOLOAD); dlopen(0, RTLD_NOW);
         return !dlopen("./libprobe.so", RTLD_NOW) || !dlopen("./ext.so", RTLD_NOW);''')
     }""")
     [target] = shop.report("run", "--", "./app")["targets"]
@@ -140,9 +121,12 @@ def test_a_program_that_the_kernel_refuses(shop, build, cause):
     assert labels(run(shop, "./app")[1]) == [("error", cause)]
 
 
-def test_under_musl_the_start_and_the_output_are_judged(shop):
-    body = 'if (!dlopen("./ext.so", RTLD_NOW)) puts(dlerror());'
-    shop.build(f'so libb.so "$B"; so ext.so "$A"; {program(body)}; exe other "$MAIN $A" libb.so', cc="musl-gcc")
+@pytest.mark.parametrize("cc", ["musl-gcc", "i686-linux-gnu-gcc"])
+def test_other_loaders_are_watched(shop, cc):
+    body = 'dlopen("./ext.so", RTLD_NOW);'
+    shop.build(f'so libb.so "$B"; so ext.so "$A"; {program(body)}; exe other "$MAIN $A" libb.so', cc=cc)
+    if "i686" in cc and not Path("/lib/ld-linux.so.2").exists():
+        pytest.skip("no 32-bit C library")
     assert labels(run(shop, "./app")[1]) == [("warning", "underlinked")]
     assert labels(run(shop, "./other")[1]) == [("error", "search-path")]
 
@@ -156,20 +140,61 @@ def test_output_goes_to_standard_error_and_input_to_the_child(shop):
     assert [(path.name, path.read_text()) for path in shop.folder.iterdir()] == [("kept", "mine\n")]
 
 
-@pytest.mark.parametrize("how", ["time limit", "interrupted"])
-def test_stopping_kills_every_descendant(shop, how):
-    script = "setsid sh -c 'sleep 600 & echo $! >pid.new; mv pid.new pid; wait' & sleep 600"
-    limit = ["--timeout", "3" if how == "time limit" else "0"]
-    with subprocess.Popen(
-        [LDWHY, "run", *limit, "--", "sh", "-c", script], cwd=shop.folder, stdout=subprocess.PIPE, text=True
-    ) as ldwhy:
-        while not (shop.folder / "pid").exists() and ldwhy.poll() is None:
-            time.sleep(0.02)
-        if how == "interrupted":
-            ldwhy.send_signal(signal.SIGTERM)
-        assert how in ldwhy.communicate(timeout=60)[0]
-    with pytest.raises(ProcessLookupError):
-        os.kill(int((shop.folder / "pid").read_text()), 0)
+@pytest.mark.parametrize(
+    "script",
+    [
+        "env -i ./app",
+        "mkdir a; cp app ext.so a; rm app ext.so; cd a; ./app",
+        "/lib64/ld-linux-x86-64.so.2 --library-path . ./app",
+        "ulimit -f 0; ulimit -n 5; ./app",
+    ],
+)
+def test_however_a_descendant_is_started_it_is_watched(shop, script):
+    shop.build(f"so ext.so {UDEV}; {program(OPEN)}")
+    assert labels(run(shop, "sh", "-c", script, options=["--env", "TMPDIR=/absent"])[1]) == [("error", "underlinked")]
+
+
+def test_a_fork_does_not_hide_its_parents_failure(shop):
+    shop.build(f"""so ext.so {UDEV}; {program('dlopen("./ext.so", RTLD_NOW); fork() && wait(0);')}""")
+    assert labels(run(shop, "sh", "-c", "./app; true")[1]) == [("warning", "underlinked")]
+
+
+def test_each_thread_has_its_own_openings(shop):
+    work = """void *work(void *name) { for (int i = 0; i < 50; i++) { void *h = dlopen(name, 2); h && dlclose(h); } }"""
+    body = """pthread_t all[4]; for (int i = 0; i < 4; i++) pthread_create(all + i, 0, work, argv[i + 1]);
+        for (int i = 0; i < 4; i++) pthread_join(all[i], 0);"""
+    shop.build(f'so ext.so {UDEV}; so libb.so "$B"; {program(body, work)}')
+    _, [finding] = run(shop, "./app", "./libb.so", "./ext.so", "libm.so.6", "./libb.so")
+    assert (finding["cause"], finding["object"]) == ("underlinked", "./ext.so")
+
+
+@pytest.mark.parametrize(
+    ("build", "cause"),
+    [
+        ('so libb.so "$B"; so libnss_own.so.2 "$A" -L. -lb; rm libb.so', "not-installed"),
+        ("so libnss_own.so.2 'extern int absent; int f(void) { return absent; }'", "never-defined"),
+    ],
+)
+def test_what_the_c_library_opens_for_itself(shop, build, cause):
+    shop.build(build)
+    _, findings = run(shop, "sh", "-c", "LD_LIBRARY_PATH=$PWD getent -s own passwd root; true")
+    assert labels(findings) == [("warning", cause)]
+
+
+def test_a_file_that_is_gone_is_not_said_to_have_been_absent(shop):
+    shop.build(f"so ext.so {UDEV}; {program(OPEN)}")
+    _, [finding] = run(shop, "sh", "-c", "./app; rm ext.so")
+    assert finding["cause"] == "unexplained"
+    assert "undefined symbol: udev_new" in json.dumps(finding)
+
+
+@pytest.mark.parametrize(
+    "build",
+    ["exe app 'int main(void) {}' -Wl,--dynamic-linker=/absent/ld-linux-x86-64.so.2", "write app '#!/absent/sh'"],
+)
+def test_a_descendant_that_the_kernel_refuses_in_silence(shop, build):
+    shop.build(f"{build}; write plain true; chmod +x app plain")
+    assert labels(run(shop, "sh", "-c", "./app 2>&-; ./plain")[1]) == [("warning", "missing-interpreter")]
 
 
 @pytest.mark.parametrize(

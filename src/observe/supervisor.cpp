@@ -1,0 +1,173 @@
+#include "observe/supervisor.hpp"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <deque>
+#include <utility>
+
+#include "files/disk_tree.hpp"
+#include "observe/trace/stops.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr auto kTick = 20ms;
+constexpr auto kTimeToCleanUp = 5s;       // Between SIGTERM and SIGKILL.
+constexpr auto kTimeToDie = 2s;           // After SIGKILL, which another user's process does not get.
+constexpr auto kTimeForStragglers = 1s;   // Helpers that end when their parent does.
+constexpr auto kTimeForDelivery = 100ms;  // Of a signal that went to the whole process group.
+constexpr int kStatusesInARow = 64;
+
+// Parents come before their children.
+std::vector<pid_t> living_descendants(pid_t spared) {
+  if (!ProcessView::is_available()) return {};
+  std::multimap<pid_t, pid_t> children;
+  const auto entries = DiskTree().list("/proc");
+  for (const DirectoryEntry& entry : *entries) {
+    const auto pid = static_cast<pid_t>(parse_number(entry.name).value_or(0));
+    if (pid == 0 || pid == spared) continue;
+    const std::string stat = ProcessView(pid).contents("stat");
+    const auto fields = tokens(std::string_view(stat).substr(stat.rfind(')') + 1));
+    if (fields.size() > 1) children.emplace(static_cast<pid_t>(parse_number(fields[1]).value_or(0)), pid);
+  }
+  std::vector<pid_t> family{getpid()};
+  for (size_t i = 0; i < family.size(); ++i) {
+    while (const auto child = children.extract(family[i])) family.push_back(child.mapped());
+  }
+  return {family.begin() + 1, family.end()};
+}
+
+// The child stays in ldwhy's process group, so it keeps the terminal and gets Ctrl-C and Ctrl-Z itself.
+class Supervisor {
+ public:
+  Supervisor(const ChildRequest& request, const HeldSignals& signals, Tracer& tracer, pid_t relay,
+             ChildOutcome& outcome)
+      : request_(request), signals_(signals), tracer_(tracer), relay_(relay), outcome_(outcome) {}
+
+  void run() {
+    const auto started = Clock::now();
+    while (!has_ended_ && ending_signal_ == 0 && !outcome_.timed_out) {
+      step(request_.seconds > 0 || !arrivals_.empty() || stop_signal_ != 0 ? kTick : 1h);
+      const std::chrono::duration<double> elapsed = Clock::now() - started;
+      outcome_.timed_out = !has_ended_ && request_.seconds > 0 && elapsed.count() > request_.seconds;
+    }
+    if (ending_signal_ == 0 && !outcome_.timed_out)
+      wait_until([&] { return tracer_.is_idle() && arrivals_.empty(); }, kTimeForStragglers);
+    if (outcome_.was_stopped() && !has_hung_up_) end_descendants();
+    const std::string_view reason =
+        outcome_.was_stopped() ? "" : "it went on running after the command had ended";
+    for (tracer_.release_all(reason); !tracer_.is_idle(); tracer_.release_all(reason)) step(kTick);
+    while (signals_.take(0ms)) continue;
+  }
+
+ private:
+  struct Arrival {
+    siginfo_t details;
+    Clock::time_point due;
+  };
+
+  void step(std::chrono::milliseconds patience) {
+    int statuses = 0;
+    for (int status = 0; statuses < kStatusesInARow; ++statuses) {
+      const pid_t id = waitpid(-1, &status, WNOHANG | WUNTRACED | __WALL);
+      if (id <= 0) break;
+      if (id == outcome_.pid && !has_ended_) on_status_of_child(status);
+      tracer_.on_status(id, status);
+    }
+    const auto signal = signals_.take(statuses > 0 ? 0ms : patience);
+    if (signal && signal->si_signo != SIGCHLD)
+      arrivals_.push_back({*signal, Clock::now() + kTimeForDelivery});
+    for (; !arrivals_.empty() && arrivals_.front().due <= Clock::now(); arrivals_.pop_front())
+      on_signal(arrivals_.front().details);
+    // Not before the child has stopped: it needs its tracer to get that far, and it may choose not to.
+    if (stop_signal_ != 0 && is_stopped_) {
+      HeldSignals::stop_this_process(std::exchange(stop_signal_, 0));
+      is_stopped_ = false;
+      if (!was_stop_shared_) kill(outcome_.pid, SIGCONT);
+    }
+  }
+
+  template <class Condition>
+  bool wait_until(const Condition& is_met, Clock::duration patience) {
+    const auto deadline = Clock::now() + patience;
+    for (auto next_look = Clock::now(); Clock::now() < deadline; step(1ms)) {
+      if (Clock::now() < next_look) continue;
+      if (is_met()) return true;
+      next_look = Clock::now() + kTick;
+    }
+    return false;
+  }
+
+  void on_status_of_child(int status) {
+    has_ended_ = !WIFSTOPPED(status);
+    // A tracer also hears of a signal that is yet to be delivered.
+    is_stopped_ = !has_ended_ && (event_of(status) != 0 || !tracer_.is_tracing(outcome_.pid)) &&
+                  has(std::array{SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU}, WSTOPSIG(status));
+    outcome_.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    outcome_.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  }
+
+  void on_signal(const siginfo_t& details) {
+    const int signal = details.si_signo;
+    const bool is_from_terminal = details.si_code == SI_KERNEL && signal != SIGALRM;
+    const bool is_shared = is_from_terminal || tracer_.take_delivery(signal, details.si_pid);
+    if (signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU) {
+      stop_signal_ = signal;
+      was_stop_shared_ = is_shared;
+    } else if (has(std::array{SIGINT, SIGTERM, SIGHUP, SIGQUIT}, signal)) {
+      // A script's `kill 0` is the command's own business.
+      if (is_shared && !is_from_terminal && tracer_.has_traced(details.si_pid)) return;
+      outcome_.interrupted = true;
+      if (!is_shared || !request_.may_handle_interrupts) {
+        ending_signal_ = is_shared ? SIGTERM : signal;
+        return;
+      }
+      has_hung_up_ = signal == SIGHUP;  // What was started with nohup lives on.
+    }
+    // A terminal that hangs up tells only the leader of its session.
+    const bool is_for_leader = is_from_terminal && signal == SIGHUP && getsid(0) == getpid();
+    if ((!is_shared || is_for_leader) && !has_ended_) kill(outcome_.pid, signal);
+  }
+
+  // Returns whether there were none.
+  bool signal_descendants(int signal, int for_child) const {
+    std::vector<pid_t> all = living_descendants(relay_);
+    if (!has_ended_) add_once(all, outcome_.pid);
+    for (const pid_t pid : all) kill(pid, pid == outcome_.pid ? for_child : signal);
+    return all.empty();
+  }
+
+  void end_descendants() {
+    signal_descendants(SIGTERM, ending_signal_ != 0 ? ending_signal_ : SIGTERM);
+    signal_descendants(SIGCONT, SIGCONT);
+    if (!wait_until([&] { return signal_descendants(0, 0); }, kTimeToCleanUp))
+      wait_until([&] { return signal_descendants(SIGKILL, SIGKILL); }, kTimeToDie);
+  }
+
+  const ChildRequest& request_;
+  const HeldSignals& signals_;
+  Tracer& tracer_;
+  pid_t relay_;
+  ChildOutcome& outcome_;
+  std::deque<Arrival> arrivals_;
+  bool has_ended_ = false;
+  bool is_stopped_ = false;
+  bool has_hung_up_ = false;
+  bool was_stop_shared_ = false;
+  int ending_signal_ = 0;
+  int stop_signal_ = 0;
+};
+
+}  // namespace
+
+void supervise(const ChildRequest& request, const HeldSignals& signals, Tracer& tracer, pid_t relay,
+               ChildOutcome& outcome) {
+  Supervisor(request, signals, tracer, relay, outcome).run();
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,110 @@
+#include "observe/trace/process_view.hpp"
+
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <climits>
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+#include "files/disk_tree.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+
+bool ProcessView::is_available() { return *DiskTree().link_target("/proc/self") == std::to_string(getpid()); }
+
+std::string ProcessView::bytes(uint64_t address, size_t most) const {
+  std::string bytes(most, '\0');
+  const iovec here{bytes.data(), most};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): it points into another process.
+  const iovec there{reinterpret_cast<void*>(static_cast<uintptr_t>(address)), most};
+  bytes.resize(static_cast<size_t>(std::max<ssize_t>(0, process_vm_readv(thread_, &here, 1, &there, 1, 0))));
+  return bytes;
+}
+
+std::vector<uint64_t> ProcessView::as_words(std::string_view bytes) const {
+  const size_t size = wide_ ? 8 : 4;
+  std::vector<uint64_t> words(bytes.size() / size);
+  // Narrow words are watched on little-endian machines only.
+  for (size_t i = 0; i < words.size(); ++i) std::memcpy(&words[i], bytes.data() + i * size, size);
+  return words;
+}
+
+std::vector<uint64_t> ProcessView::words(uint64_t address, size_t most) const {
+  return as_words(bytes(address, most * (wide_ ? 8 : 4)));
+}
+
+uint64_t ProcessView::word(uint64_t address) const {
+  const std::vector<uint64_t> one = words(address, 1);
+  return one.empty() ? 0 : one[0];
+}
+
+std::string ProcessView::text(uint64_t address) const {
+  std::string text = bytes(address, PATH_MAX);
+  return text.substr(0, text.find('\0'));
+}
+
+std::string ProcessView::path_of(std::string_view entry) const {
+  return format("/proc/{}/{}", thread_, entry);
+}
+
+std::string ProcessView::contents(std::string_view entry) const {
+  std::ostringstream text;  // A file tree would go by the size, which is 0.
+  text << std::ifstream(path_of(entry)).rdbuf();
+  return text.str();
+}
+
+std::string ProcessView::link(std::string_view entry) const {
+  return *DiskTree().link_target(path_of(entry));
+}
+
+std::vector<uint64_t> ProcessView::status(std::string_view field, int base) const {
+  std::vector<uint64_t> values;
+  const std::string status = contents("status");
+  for (const std::string_view line : split(status, "\n")) {
+    if (line.substr(0, line.find(':')) != field) continue;
+    for (const std::string_view word : tokens(line.substr(field.size() + 1)))
+      values.push_back(parse_number(word, base).value_or(0));
+  }
+  return values;
+}
+
+uint64_t ProcessView::auxiliary_value(uint64_t type) const {
+  const std::vector<uint64_t> pairs = as_words(contents("auxv"));
+  for (size_t i = 0; i + 1 < pairs.size(); i += 2) {
+    if (pairs[i] == type) return pairs[i + 1];
+  }
+  return 0;
+}
+
+std::vector<std::string> ProcessView::arguments() const {
+  const std::string line = contents("cmdline");
+  const std::vector<std::string_view> words = split(line, {"\0", 1});
+  return {words.begin(), words.end() - 1};
+}
+
+std::string ProcessView::file_at(uint64_t address) const {
+  const std::string maps = contents("maps");
+  for (const std::string_view line : tokens(maps, "\n")) {
+    const auto range = split(line.substr(0, line.find(' ')), "-");
+    if (range.size() == 2 && parse_number(range[0], 16) <= address && address < parse_number(range[1], 16))
+      return std::string(line.substr(std::min(line.find('/'), line.size())));
+  }
+  return "";
+}
+
+std::string ProcessView::reach(std::string_view path) const {
+  for (const std::string_view own : {"/proc/self/", "/proc/thread-self/"}) {
+    if (path.starts_with(own)) return path_of(path.substr(own.size()));
+  }
+  if (path.starts_with("/dev/fd/")) return path_of(path.substr(std::string_view("/dev/").size()));
+  return path_of(is_absolute(path) ? "root" : "cwd/").append(path);
+}
+
+bool ProcessView::has_other_root() const { return !DiskTree().is_same_file(path_of("root"), "/"); }
+
+}  // namespace ldwhy

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ldwhy {
+
+// Reads a live process, through one of its threads. What is unmapped, forbidden or gone comes back empty.
+class ProcessView {
+ public:
+  explicit ProcessView(pid_t thread, bool wide = sizeof(void*) == 8) : thread_(thread), wide_(wide) {}
+
+  // Whether /proc is mounted, and numbers processes as ldwhy does.
+  static bool is_available();
+
+  std::string bytes(uint64_t address, size_t most) const;
+  std::vector<uint64_t> words(uint64_t address, size_t most) const;
+  uint64_t word(uint64_t address) const;
+  std::string text(uint64_t address) const;
+
+  // These take the name of an entry in its folder of /proc.
+  std::string path_of(std::string_view entry) const;
+  std::string contents(std::string_view entry) const;
+  std::string link(std::string_view entry) const;
+
+  // The values on one line of its status, such as "Uid".
+  std::vector<uint64_t> status(std::string_view field, int base = 10) const;
+  uint64_t auxiliary_value(uint64_t type) const;
+  std::vector<std::string> arguments() const;
+  // The path of the file that is mapped at this address.
+  std::string file_at(uint64_t address) const;
+  // A path that leads ldwhy to the file which the process reaches by `path`.
+  std::string reach(std::string_view path) const;
+  bool has_other_root() const;
+
+ private:
+  std::vector<uint64_t> as_words(std::string_view bytes) const;
+
+  pid_t thread_;
+  bool wide_;
+};
+
+}  // namespace ldwhy

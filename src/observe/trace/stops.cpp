@@ -1,0 +1,107 @@
+#include "observe/trace/stops.hpp"
+
+#include <sys/mman.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <tuple>
+
+#include "inventory/library_names.hpp"
+#include "support/paths.hpp"
+
+namespace ldwhy {
+namespace {
+
+// The kernel's PTRACE_GET_SYSCALL_INFO, which the headers of glibc before 2.31 lack.
+struct SystemCallInfo {
+  static constexpr long kRequest = 0x420e;
+  static constexpr uint8_t kEntry = 1;
+
+  uint8_t kind;
+  uint32_t architecture;
+  uint64_t instruction;
+  uint64_t stack;
+  SystemCall call;
+};
+
+bool read_system_call(pid_t thread, SystemCallInfo& info) {
+  return syscall(SYS_ptrace, SystemCallInfo::kRequest, long{thread}, sizeof info, &info) > 0;
+}
+
+constexpr uint64_t bit_of(int signal) { return uint64_t{1} << (signal - 1); }
+
+}  // namespace
+
+unsigned long event_message(pid_t thread) {
+  unsigned long message = 0;
+  ptrace(PTRACE_GETEVENTMSG, thread, nullptr, &message);
+  return message;
+}
+
+siginfo_t signal_of(pid_t thread) {
+  siginfo_t details{};
+  ptrace(PTRACE_GETSIGINFO, thread, nullptr, &details);
+  return details;
+}
+
+bool can_read_system_calls(pid_t thread) {
+  SystemCallInfo info{};
+  static const bool can = read_system_call(thread, info) || errno != EIO;
+  return can;
+}
+
+std::optional<SystemCall> system_call_entered(pid_t thread) {
+  SystemCallInfo info{};
+  if (!read_system_call(thread, info) || info.kind != SystemCallInfo::kEntry) return std::nullopt;
+  return info.call;
+}
+
+std::string text_printed_by(const SystemCall& call, const ProcessView& process) {
+  constexpr uint64_t kMostBytes = 1 << 16;
+  constexpr uint64_t kMostPieces = 64;
+  const auto [descriptor, address, count] = std::tie(call.arguments[0], call.arguments[1], call.arguments[2]);
+  if (descriptor != STDOUT_FILENO && descriptor != STDERR_FILENO) return "";
+  std::vector<uint64_t> pieces;  // Addresses and lengths.
+  if (call.number == SYS_write) pieces = {address, count};
+  if (call.number == SYS_writev)
+    pieces = process.words(address, static_cast<size_t>(2 * std::min(count, kMostPieces)));
+  std::string text;
+  for (size_t i = 0; i + 1 < pieces.size(); i += 2)
+    text += process.bytes(pieces[i], static_cast<size_t>(std::min(pieces[i + 1], kMostBytes)));
+  return text;
+}
+
+bool reaches_for_library(const SystemCall& call, const ProcessView& process) {
+#ifdef SYS_mmap
+  if (call.number == SYS_mmap)
+    return (call.arguments[2] & PROT_EXEC) != 0 && (call.arguments[3] & MAP_ANONYMOUS) == 0;
+#endif
+  if (call.number != SYS_openat) return false;
+  const std::string path = process.text(call.arguments[1]);
+  return is_shared_library_name(base_name(path)) && !base_name(path).starts_with("ld.so.");
+}
+
+bool has_trap_pending(pid_t thread) {
+  siginfo_t details{};
+  for (__ptrace_peeksiginfo_args next{0, 0, 1}; ptrace(PTRACE_PEEKSIGINFO, thread, &next, &details) == 1;
+       ++next.off) {
+    if (details.si_signo == SIGTRAP && (details.si_code == TRAP_HWBKPT || details.si_code == TRAP_TRACE))
+      return true;
+  }
+  return false;
+}
+
+void restore_blocked_trap(pid_t thread) {
+  constexpr uint64_t kNeighbours = bit_of(SIGILL) | bit_of(SIGABRT);
+  uint64_t blocked = 0;
+  if (ptrace(PTRACE_GETSIGMASK, thread, sizeof blocked, &blocked) != 0 ||
+      (blocked & kNeighbours) != kNeighbours)
+    return;
+  blocked |= bit_of(SIGTRAP);
+  ptrace(PTRACE_SETSIGMASK, thread, sizeof blocked, &blocked);
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <set>
+
+#include "observe/trace/loader_watch.hpp"
+
+namespace ldwhy {
+
+// Watches a child and its descendants with ptrace, and lets go of any process that this would change.
+class Tracer {
+ public:
+  // With `overhears`, it reads what a thread prints soon after a refusal.
+  explicit Tracer(bool overhears) : overhears_(overhears) {}
+
+  // For a child that has yet to run `program`.
+  void attach(pid_t child, const std::string& program);
+  // Takes each status that waitpid gives, and resumes the thread.
+  void on_status(pid_t thread, int status);
+  // Each thread goes at its next status.
+  void release_all(std::string_view reason);
+  bool is_idle() const { return threads_.empty() && unclaimed_.empty(); }
+  // Whether a traced process has got this signal from that sender, since this was last asked.
+  bool take_delivery(int signal, pid_t sender) { return deliveries_.erase({signal, sender}) > 0; }
+  bool is_tracing(pid_t thread) const { return threads_.contains(thread); }
+  bool has_traced(pid_t pid) const { return pids_.contains(pid); }
+  Trace finish() &&;
+
+ private:
+  struct Thread : WatchedThread {
+    pid_t pid = 0;
+    std::shared_ptr<LoaderWatch> watch{};  // Null before the child's first exec.
+    Breakpoints armed{};
+    bool is_leaving = false;
+    bool is_stepping = false;
+    bool has_called_exit = false;
+    int calls_to_overhear = 0;
+    int static_calls = 0;
+    pid_t awaited = 0;                // It is held until that process has been let go.
+    std::string attempted_program{};  // If the thread lives on, the kernel has refused it.
+  };
+
+  void on_stop(Thread& thread, int status);
+  void on_birth(const Thread& parent);
+  void on_exec(pid_t pid);
+  void on_breakpoint(Thread& thread);
+  void on_system_call(Thread& thread);
+  void on_signal(Thread& thread, int signal);
+  void before_exec(Thread& thread, const std::string& path);
+  void before_ptrace(Thread& thread, uint64_t request, uint64_t target);
+  void note_refused_program(Thread& thread);
+  void note_unwatched(const Thread& thread, std::string_view reason, std::string program = "");
+  void release(pid_t pid, std::string_view reason, const std::string& program = "");
+  void resume(Thread& thread, int signal = 0);
+  void resume_those_held();
+  void forget(pid_t id);
+  void keep(RecordedProcess process);
+
+  bool overhears_;
+  pid_t child_ = 0;
+  CodeFiles files_;
+  std::map<pid_t, Thread> threads_;
+  std::map<pid_t, int> unclaimed_;  // The first status of a thread whose parent has yet to report it.
+  std::vector<pid_t> held_;
+  std::set<pid_t> pids_;
+  std::set<std::pair<int, pid_t>> deliveries_;
+  std::set<std::string> identities_;
+  Trace trace_;
+};
+
+}  // namespace ldwhy
