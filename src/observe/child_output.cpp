@@ -92,6 +92,7 @@ ChildOutput::ChildOutput() {
         (fcntl(STDERR_FILENO, F_GETFL) & O_APPEND) != 0 ? status.st_size : lseek(STDERR_FILENO, 0, SEEK_CUR);
   } else if (!isatty(STDERR_FILENO)) {
     start_relay();
+    fchmod(writer_, status.st_mode);  // For a process that changes user, and then opens /dev/stdout.
   }
 }
 

@@ -20,8 +20,21 @@ constexpr auto kTick = 20ms;
 constexpr auto kTimeToCleanUp = 5s;       // Between SIGTERM and SIGKILL.
 constexpr auto kTimeToDie = 2s;           // After SIGKILL, which another user's process does not get.
 constexpr auto kTimeForStragglers = 1s;   // Helpers that end when their parent does.
+constexpr auto kTimeForBusyOnes = 4s;
 constexpr auto kTimeForDelivery = 100ms;  // Of a signal that went to the whole process group.
 constexpr int kStatusesInARow = 64;
+
+// Its state, its parent, and more.
+std::vector<std::string> facts_of(pid_t pid) {
+  const std::string stat = ProcessView(pid).contents("stat");
+  const auto fields = tokens(std::string_view(stat).substr(stat.rfind(')') + 1));
+  return {fields.begin(), fields.end()};
+}
+
+bool is_busy(pid_t pid) {
+  const std::vector<std::string> facts = facts_of(pid);
+  return !facts.empty() && has(std::array{"R", "D"}, facts[0]);
+}
 
 // Parents come before their children.
 std::vector<pid_t> living_descendants(pid_t spared) {
@@ -31,8 +44,7 @@ std::vector<pid_t> living_descendants(pid_t spared) {
   for (const DirectoryEntry& entry : *entries) {
     const auto pid = static_cast<pid_t>(parse_number(entry.name).value_or(0));
     if (pid == 0 || pid == spared) continue;
-    const std::string stat = ProcessView(pid).contents("stat");
-    const auto fields = tokens(std::string_view(stat).substr(stat.rfind(')') + 1));
+    const std::vector<std::string> fields = facts_of(pid);
     if (fields.size() > 1) children.emplace(static_cast<pid_t>(parse_number(fields[1]).value_or(0)), pid);
   }
   std::vector<pid_t> family{getpid()};
@@ -56,8 +68,7 @@ class Supervisor {
       const std::chrono::duration<double> elapsed = Clock::now() - started;
       outcome_.timed_out = !has_ended_ && request_.seconds > 0 && elapsed.count() > request_.seconds;
     }
-    if (ending_signal_ == 0 && !outcome_.timed_out)
-      wait_until([&] { return tracer_.is_idle() && arrivals_.empty(); }, kTimeForStragglers);
+    if (ending_signal_ == 0 && !outcome_.timed_out) wait_for_stragglers();
     if (outcome_.was_stopped() && !has_hung_up_) end_descendants();
     const std::string_view reason =
         outcome_.was_stopped() ? "" : "it went on running after the command had ended";
@@ -101,6 +112,13 @@ class Supervisor {
       next_look = Clock::now() + kTick;
     }
     return false;
+  }
+
+  void wait_for_stragglers() {
+    const auto is_over = [&] { return tracer_.is_idle() && arrivals_.empty(); };
+    if (wait_until(is_over, kTimeForStragglers)) return;
+    // On a loaded machine they need longer.
+    if (std::ranges::any_of(living_descendants(relay_), is_busy)) wait_until(is_over, kTimeForBusyOnes);
   }
 
   void on_status_of_child(int status) {

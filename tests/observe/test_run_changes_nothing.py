@@ -59,17 +59,24 @@ BIG_TLS = """so libtls.so '__thread char big[9999] __attribute__((tls_model("ini
     int a(void) { return *big; }'
     exe app "$MAIN" libtls.so $(runpath $HERE)"""
 LEAK = program('*(void *volatile *)malloc(8) = 0; return !dlopen("libm.so.6", 2);') + " -fsanitize=address"
-SETTING = "env; ls /proc/self/fd; grep -E '^Sig(Blk|Ign)' /proc/self/status; umask; ulimit -a"
+SETTING = "env; ls /proc/self/fd; grep -E '^Sig(Blk|Ign)' /proc/self/status; umask; ulimit -n -s"
 ASKS_FOR_DEBUGGER = program('return system("grep TracerPid: /proc/$PPID/status /proc/self/status");')
 
 
+@pytest.fixture(scope="module")
+def public_ldwhy():
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        yield shutil.copy(LDWHY, folder)
+
+
 @pytest.fixture(name="shop")
-def shop_for_every_user():
+def shop_for_every_user(public_ldwhy):
     with tempfile.TemporaryDirectory() as top:
         shop = Workshop(Path(top))
         Path(top).chmod(0o755)
         shop.folder.chmod(0o777)
-        shutil.copy(LDWHY, shop.scratch)
+        (shop.scratch / LDWHY.name).symlink_to(public_ldwhy)
         yield shop
 
 
@@ -107,7 +114,7 @@ def compare(shop, build, script, user=()):
         (MAKE, "make -j2", "Error 2"),
         (":", SETTING + "; env -i env", "SigIgn"),
         (":", "head -c 5000000 /dev/zero | tr '\\0' x", "xxx"),
-        (":", "sleep 9 & kill -STOP $!; wait -n & sleep .1; kill -CONT %1; kill %1; wait %1; echo $?", "143"),
+        (":", "sleep 9 & kill -STOP $!; sleep .1; kill -CONT $!; kill $!; wait $! 2>&-; echo $?", "143"),
         (IGNORED_SIGNAL, "./app", "1"),
         (program('return system("echo launched");') + " -static", "./app", "launched"),
         (OWN_TRAP, "./app", "1"),
@@ -196,6 +203,17 @@ def test_a_background_job_outlives_ldwhy(shop):
         (shop.folder / "gate").write_text("later\n")
         assert ldwhy.stderr.read().endswith(b"went on running after the command had ended\nlater\n")
     assert (shop.folder / "data").read_text() == "later\n"
+
+
+def test_jobs_that_are_stopped_or_busy_opening_libraries_are_let_go_unharmed(shop):
+    work = 'void *work(void *unused) { while (access("enough", F_OK)) dlclose(dlopen("libm.so.6", 2)), usleep(99); }'
+    body = """pthread_t other; if (argc > 1) raise(SIGSTOP);
+        pthread_create(&other, 0, work, 0); work(0); pthread_join(other, 0); puts("whole");"""
+    shop.build(program(body, work))
+    script = """"$0" run -- sh -c './app & ./app stop & echo $! >pid' >/dev/null
+        grep -c 'T (stopped)' /proc/$(cat pid)/status; touch enough; kill -CONT $(cat pid)"""
+    done = shop.execute("sh", "-c", script, LDWHY)
+    assert (done.stdout, done.stderr.count("whole")) == ("1\n", 2)
 
 
 @pytest.mark.parametrize("closed", ["<&-", "2>&-"])

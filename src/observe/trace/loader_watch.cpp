@@ -62,7 +62,7 @@ LoaderWatch::LoaderWatch(pid_t pid, CodeFiles& files) : files_(&files), record_(
   at_.entry = program->has_interpreter ? entry : 0;
   at_.activity = loader_ ? loader_->address_of("_dl_debug_state", loader_base_) : 0;
   if (!can_watch_machine(program->machine, wide_)) {
-    obstacle_ = "ldwhy watches programs for x86-64, i386 and AArch64 only";
+    obstacle_ = "ldwhy can watch programs only on x86-64 and AArch64";
   } else if (program->emulates_programs) {
     obstacle_ = "it is an emulator";
   } else if (program->looks_for_debugger) {
@@ -223,8 +223,7 @@ LoaderWatch::Event LoaderWatch::on_loader_activity(const ProcessView& process) {
 void LoaderWatch::begin_opening(WatchedThread& thread, const Registers& registers) {
   const ProcessView process = view(thread.id);
   std::string name = registers.arguments[0] ? process.text(registers.arguments[0]) : "";
-  // A signal can bring a thread to the same breakpoint twice.
-  if (name.empty() || (!thread.pending.empty() && thread.pending.back().stack == registers.stack)) return;
+  if (name.empty()) return;
   read_objects(process);
   const bool is_path = has_slash(name) && !contains(name, "$");
   const bool existed = is_path && access(process.reach(name).c_str(), F_OK) == 0;

@@ -102,7 +102,9 @@ void Tracer::on_stop(Thread& thread, int status) {
         on_system_call(thread);
       } else if (signal == SIGTRAP && signal_of(thread.id).si_code == TRAP_HWBKPT) {
         on_breakpoint(thread);
-      } else if (signal != SIGTRAP || !was_stepping) {
+      } else if (signal == SIGTRAP && was_stepping) {
+        thread.stepping_from = 0;
+      } else {
         on_signal(thread, signal);
         return resume(thread, signal);
       }
@@ -146,7 +148,8 @@ void Tracer::on_breakpoint(Thread& thread) {
   const auto registers = read_registers(thread.id);
   if (!registers || thread.is_leaving) return;
   const auto [first, second] = registers->arguments;
-  switch (thread.watch->on_breakpoint(thread, *registers)) {
+  const bool is_repeat = registers->instruction == thread.stepping_from;
+  switch (is_repeat ? LoaderWatch::Event::None : thread.watch->on_breakpoint(thread, *registers)) {
     case LoaderWatch::Event::None: break;
     case LoaderWatch::Event::Refusal: thread.calls_to_overhear = overhears_ ? kCallsOverheard : 0; break;
     case LoaderWatch::Event::Exec: before_exec(thread, ProcessView(thread.id).text(first)); break;
@@ -157,6 +160,7 @@ void Tracer::on_breakpoint(Thread& thread) {
   }
   thread.is_stepping =
       must_step_past_breakpoints() && has(thread.watch->breakpoints(thread), registers->instruction);
+  thread.stepping_from = thread.is_stepping ? registers->instruction : 0;
 }
 
 void Tracer::on_system_call(Thread& thread) {

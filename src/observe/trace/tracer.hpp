@@ -33,6 +33,7 @@ class Tracer {
     Breakpoints armed{};
     bool is_leaving = false;
     bool is_stepping = false;
+    uint64_t stepping_from = 0;  // Until the step is made: a signal can bring the thread there again.
     bool has_called_exit = false;
     int calls_to_overhear = 0;
     int static_calls = 0;
