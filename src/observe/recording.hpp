@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "observe/child.hpp"
 #include "observe/python_probe.hpp"
 

@@ -17,9 +17,9 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 constexpr auto kTick = 20ms;
-constexpr auto kTimeToCleanUp = 5s;       // Between SIGTERM and SIGKILL.
-constexpr auto kTimeToDie = 2s;           // After SIGKILL, which another user's process does not get.
-constexpr auto kTimeForStragglers = 1s;   // Helpers that end when their parent does.
+constexpr auto kTimeToCleanUp = 5s;      // Between SIGTERM and SIGKILL.
+constexpr auto kTimeToDie = 2s;          // After SIGKILL, which another user's process does not get.
+constexpr auto kTimeForStragglers = 1s;  // Helpers that end when their parent does.
 constexpr auto kTimeForBusyOnes = 4s;
 constexpr auto kTimeForDelivery = 100ms;  // Of a signal that went to the whole process group.
 constexpr int kStatusesInARow = 64;

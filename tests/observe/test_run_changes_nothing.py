@@ -27,11 +27,13 @@ if __name__ == "__main__":
     threads = [threading.Thread(target=subprocess.run, args=(f"echo {n} >{n}",), kwargs={"shell": True})
                for n in range(8)]
     [thread.start() for thread in threads], [thread.join() for thread in threads]
-    os.closerange(3, 1024)
-    files = [open(f"out{n}", "w") for n in range(40)]
-    import _decimal
-    print([file.fileno() for file in files], flush=True)
-    os._exit(3)
+    sys.exit(3)
+"""
+REUSE = """import os
+os.closerange(3, 1024)
+files = [open(f"out{n}", "w") for n in range(40)]
+import _decimal
+print([file.fileno() for file in files])
 """
 DAEMON = program("""if (fork()) return 0;
     setsid(); if (fork()) return 0;
@@ -110,6 +112,7 @@ def compare(shop, build, script, user=()):
     [
         (":", "exec 3>kept; seq 99999 | sort -r | tee all | tail -1; /bin/echo hi >&3; yes | head -1; exit 4", "y\n"),
         (f"write pool.py '{POOL}'", f"{sys.executable} -B pool.py", "[0, 1, 4, 9]"),
+        (":", f"{sys.executable} -c '{REUSE}'", "[3, 4, 5,"),
         (DAEMON, STOP_DAEMON + "; rm pid; cat log", "0 0"),
         (MAKE, "make -j2", "Error 2"),
         (":", SETTING + "; env -i env", "SigIgn"),
@@ -127,6 +130,7 @@ def compare(shop, build, script, user=()):
     ids=[
         "pipeline",
         "python",
+        "descriptors",
         "daemon",
         "make",
         "setting",
