@@ -3,6 +3,7 @@
 #include "diagnose/causes/compiler_symbols.hpp"
 #include "diagnose/finding_list.hpp"
 #include "diagnose/sorted_faults.hpp"
+#include "diagnose/trial/try_advice.hpp"
 #include "diagnose/wording.hpp"
 #include "loader/simulate.hpp"
 #include "support/paths.hpp"
@@ -191,11 +192,6 @@ void explain_the_rest(const Inquiry& inquiry, const SortedFaults& sorted, const 
   for (const Unresolved& open : sorted.symbols) explain_symbols(inquiry, open, findings);
 }
 
-std::string subject_of(const Scenario& scenario) {
-  return scenario.judges_program || scenario.openings.empty() ? scenario.program
-                                                              : scenario.openings.back().name;
-}
-
 void explain_faults(const Process& process, const Plan& plan, const Inventory& inventory, Depth depth,
                     std::vector<Finding>& findings) {
   Scenario scenario = plan.scenario;
@@ -229,12 +225,13 @@ std::vector<Finding> diagnose(const Process& process, const Plan& plan, const In
   const Scenario& scenario = plan.scenario;
   std::vector<Finding> findings;
   if (!process.faults.empty()) explain_faults(process, plan, inventory, settings.depth, findings);
+  const Inquiry inquiry(process, inventory, settings.depth, subject_of(scenario));
   if (process.runtime) {
-    const Inquiry inquiry(process, inventory, settings.depth, subject_of(scenario));
     find_duplicate_runtimes(inquiry, findings);
     find_link_time_stubs(inquiry, findings);
     if (settings.audit) audit(scenario, inventory, settings.depth, findings);
   }
+  try_advice(inquiry, scenario, findings);
   return consolidate(std::move(findings));
 }
 

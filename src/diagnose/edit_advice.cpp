@@ -1,5 +1,7 @@
 #include "diagnose/edit_advice.hpp"
 
+#include "diagnose/trial/file_traits.hpp"
+#include "diagnose/trial/linkage.hpp"
 #include "diagnose/wording.hpp"
 #include "inventory/python_environment.hpp"
 #include "support/format.hpp"
@@ -9,22 +11,7 @@
 namespace ldwhy {
 namespace {
 
-std::string run_path_command(const Inquiry& inquiry, const std::string& path,
-                             const std::vector<Edit>& edits) {
-  const DynamicInfo& dynamic = *inquiry.inventory.system.images.open_named(path).dynamic;
-  std::vector<std::string> entries;
-  for (const Edit& edit : edits) add_once(entries, edit.value);
-  for (const std::string_view kept : tokens(dynamic.run_path(), ":")) {
-    if (std::ranges::none_of(edits, [&](const Edit& edit) { return edit.replaced == kept; }))
-      add_once(entries, kept);
-  }
-  const std::string file = inquiry.quoted(path);
-  // patchelf overwrites a run path in place, and the linker may have stored a symbol's name in its tail.
-  const std::string removal =
-      dynamic.run_path().empty() ? "" : format("patchelf --remove-rpath {} && ", file);
-  return format("{}patchelf {}--set-rpath {} {}", removal, dynamic.rpath ? "--force-rpath " : "",
-                shell_quoted(join(entries, ":")), file);
-}
+using enum Edit::Kind;
 
 std::string python_package_of(const FileTree& files, const std::string& path) {
   const std::string root = import_root_of(files, path);
@@ -34,11 +21,42 @@ std::string python_package_of(const FileTree& files, const std::string& path) {
   return !name.empty() && files.exists(format("{}/{}/__init__.py", root, name)) ? name : "";
 }
 
-std::string patchelf_option(const Edit& edit) {
-  using enum Edit::Kind;
-  if (edit.kind == ReplaceNeeded)
-    return format("--replace-needed {} {}", shell_quoted(*edit.replaced), shell_quoted(edit.value));
-  return format("--{}-needed {}", edit.kind == AddNeeded ? "add" : "remove", shell_quoted(edit.value));
+std::string run_path_flag(const std::vector<Edit>& edits) {
+  std::vector<std::string> entries;
+  for (const Edit& edit : edits) {
+    if (edit.kind == AddToRunPath) add_once(entries, edit.value);
+  }
+  if (entries.empty()) return "";
+  const char* tag = std::ranges::any_of(edits, &Edit::is_inherited) ? "--disable-new-dtags," : "";
+  return shell_quoted(format("-Wl,{}-rpath,{}", tag, join(entries, ":")));
+}
+
+std::string dependency_by_path(const Inquiry& inquiry, const LoadedObject& user,
+                               const SoughtLibrary& library) {
+  const std::string folder(directory_of(library.path));
+  // The soname link outlasts an upgrade.
+  const bool has_link = inquiry.files.is_same_file(join_path(folder, library.name), library.path);
+  // musl expands no $ORIGIN in a dependency, and glibc none in the name of a version's library.
+  const bool must_be_absolute =
+      inquiry.process.profile().is_musl() ||
+      std::ranges::any_of(user.dynamic().versions.needed(),
+                          [&](const Version& version) { return base_name(version.file) == library.name; });
+  return join_path(must_be_absolute ? folder : run_path_entry_for(inquiry, user, folder),
+                   has_link ? library.name : base_name(library.path));
+}
+
+std::vector<Edit> by_path(const Inquiry& inquiry, const Finding& finding, const LoadedObject& user,
+                          std::vector<Edit> edits) {
+  std::erase_if(edits, [](const Edit& edit) { return edit.kind == AddToRunPath; });
+  for (const SoughtLibrary& library : finding.sought) {
+    std::string path = dependency_by_path(inquiry, user, library);
+    if (const auto named = std::ranges::find(edits, library.name, &Edit::value); named != edits.end()) {
+      named->value = std::move(path);
+    } else {
+      edits.push_back({ReplaceNeeded, user.path, std::move(path), library.name});
+    }
+  }
+  return edits;
 }
 
 }  // namespace
@@ -50,7 +68,9 @@ std::string run_path_entry_for(const Inquiry& inquiry, const LoadedObject& user,
   const auto steps = tokens(relative, "/");
   const auto steps_up = static_cast<size_t>(std::ranges::count(steps, ".."));
   const bool unrelated = steps_up > 0 && tokens(from, "/").size() - steps_up < (steps_up == 1 ? 1 : 2);
-  return unrelated ? to : join_path("$ORIGIN", relative);
+  // For all but its owner, the loader drops the $ORIGIN of a privileged program.
+  const bool is_secure = is_privileged(inquiry.inventory.system, inquiry.process.program().path);
+  return unrelated || is_secure ? to : join_path("$ORIGIN", relative);
 }
 
 std::string other_python_package(const Inquiry& inquiry, const LoadedObject& user,
@@ -60,40 +80,56 @@ std::string other_python_package(const Inquiry& inquiry, const LoadedObject& use
 }
 
 Edit run_path_edit(const Inquiry& inquiry, const LoadedObject& user, std::string_view folder) {
-  return {Edit::Kind::AddToRunPath, user.path, run_path_entry_for(inquiry, user, std::string(folder))};
+  return {AddToRunPath, user.path, run_path_entry_for(inquiry, user, std::string(folder))};
 }
 
-std::string edit_command(const Inquiry& inquiry, const std::vector<Edit>& edits) {
-  std::vector<Edit> run_path_edits;
-  std::vector<std::string> options;
-  for (const Edit& edit : edits) {
-    if (edit.kind == Edit::Kind::AddToRunPath) {
-      run_path_edits.push_back(edit);
-    } else {
-      options.push_back(patchelf_option(edit));
-    }
+void seek(const Inquiry& inquiry, Finding& finding, std::string_view name, const std::string& path,
+          bool displaces) {
+  finding.sought.push_back({std::string(base_name(name)), inquiry.root(path), displaces});
+}
+
+void offer_edits(const Inquiry& inquiry, Finding& finding, std::vector<Edit> edits) {
+  finding.edits = edits;
+  propose(finding, {{way_of_editing(inquiry, std::move(edits), {})}});
+}
+
+Way way_of_editing(const Inquiry& inquiry, std::vector<Edit> edits, std::vector<Fix> in_the_build) {
+  std::vector<std::string> steps;
+  for (const Edit& edit : edits) steps.push_back(describe(edit));
+  std::string action = format("In {}, to {}", base_name(inquiry.root(edits[0].file)), join(steps, " and "));
+  return {std::move(action), {.edits = std::move(edits)}, std::move(in_the_build)};
+}
+
+BuildAdvice relink_with_run_path(const LoadedObject& user, std::string remark) {
+  return [name = name_of(user), remark = std::move(remark)](const std::string& flag) {
+    return std::vector<Fix>{{format("link {} with {}{}", name, flag, remark)}};
+  };
+}
+
+Proposal ways_to_reach(const Inquiry& inquiry, const Finding& finding, const LoadedObject& user,
+                       const std::vector<Edit>& edits, const BuildAdvice& in_the_build) {
+  const std::string flag = run_path_flag(edits);
+  Proposal proposal{{way_of_editing(inquiry, edits, in_the_build(flag))}};
+  if (flag.empty() || finding.sought.empty()) return proposal;
+  // A RUNPATH switches off the RPATH that the file inherits.
+  if (user.dynamic().run_path().empty()) {
+    std::vector<Edit> inherited = edits;
+    for (Edit& edit : inherited) edit.is_inherited = edit.kind == AddToRunPath;
+    proposal.ways.push_back(way_of_editing(inquiry, inherited, in_the_build(run_path_flag(inherited))));
   }
-  std::vector<std::string> commands;
-  if (!run_path_edits.empty()) commands.push_back(run_path_command(inquiry, edits[0].file, run_path_edits));
-  if (!options.empty())
-    commands.push_back(format("patchelf {} {}", join(options, " "), inquiry.quoted(edits[0].file)));
-  return join(commands, " && ");
+  proposal.ways.push_back(way_of_editing(inquiry, by_path(inquiry, finding, user, edits), {}));
+  return proposal;
 }
 
-void offer_edits(const Inquiry& inquiry, Finding& finding, std::vector<Edit> edits,
-                 std::string_view condition) {
-  finding.fixes.push_back(
-      {format("without rebuilding{}{}, use ldwhy fix, or", condition.empty() ? "" : ", ", condition),
-       edit_command(inquiry, edits)});
-  finding.edits = std::move(edits);
-}
-
-void offer_run_path(const Inquiry& inquiry, Finding& finding, const LoadedObject& user,
-                    const std::string& entry, const std::optional<std::string_view>& replaced) {
-  if (user.path.empty()) return;
-  finding.fixes.push_back({format("link {} with {}", name_of(user), shell_quoted("-Wl,-rpath," + entry))});
-  offer_edits(inquiry, finding,
-              {{Edit::Kind::AddToRunPath, user.path, entry, std::optional<std::string>(replaced)}});
+Way way_of_prepending(const Inquiry& inquiry, const std::string& variable, const std::string& path,
+                      std::string advice) {
+  const std::string_view present = inquiry.inventory.system.settings.variables.get(variable);
+  const std::string real = inquiry.root(path);
+  const std::string rest = present.empty() ? "" : format(":{}", present);
+  const std::string shown = inquiry.files.shown(real);
+  return {format("To put {} in {}", shown, variable),
+          {.variables = {{variable, real + rest}}},
+          {{std::move(advice), format("{}={}", variable, shell_quoted(shown + rest))}}};
 }
 
 }  // namespace ldwhy

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,9 +26,13 @@ struct Location {
   bool operator==(const Location&) const = default;
 };
 
+struct Proposal;
+
 struct Fix {
   std::string advice;
   std::string command{};  // Quoted for a shell, and never wrapped.
+  // Holds the place of advice that is yet to be tried in the model. None is left once `diagnose` returns.
+  std::shared_ptr<const Proposal> untried{};
   bool operator==(const Fix&) const = default;
 };
 
@@ -45,7 +50,16 @@ struct Edit {
   std::string file;                       // In the system's file tree.
   std::string value{};                    // The dependency or run-path entry.
   std::optional<std::string> replaced{};  // The one whose place it takes.
+  bool goes_first = false;                // Otherwise it goes last.
+  bool is_inherited = false;              // A file without a run path gets an RPATH, not a RUNPATH.
   bool operator==(const Edit&) const = default;
+};
+
+// The file that a cure is to make a name load.
+struct SoughtLibrary {
+  std::string name;
+  std::string path;        // Its real path in the system's file tree.
+  bool displaces = false;  // Another file answers the name now, and that is the fault.
 };
 
 struct Finding {
@@ -65,6 +79,8 @@ struct Finding {
   std::vector<Location> locations{};
   // What is at fault. Findings with one cause and one root are the same fault, whichever files it breaks.
   std::string root{};
+  std::vector<SoughtLibrary> sought{};
+  std::string objection{};  // Why there are no edits, where there might have been.
 };
 
 struct LoadedFile {

@@ -22,6 +22,7 @@ void absorb(Group& group, const Finding& more) {
   for (const NearMiss& miss : more.near_misses) add_once(finding.near_misses, miss);
   for (const Location& location : more.locations) add_once(finding.locations, location);
   for (const Edit& edit : more.edits) add_once(finding.edits, edit);
+  append(finding.sought, more.sought);
   if (more.object != finding.object) {
     add_once(group.other_objects, more.object);
     return;

@@ -23,4 +23,10 @@ struct Plan {
   std::vector<Finding> findings{};  // What stops the file besides the loader.
 };
 
+// The path of the file under judgement.
+inline std::string subject_of(const Scenario& scenario) {
+  return scenario.judges_program || scenario.openings.empty() ? scenario.program
+                                                              : scenario.openings.back().name;
+}
+
 }  // namespace ldwhy

@@ -1,9 +1,11 @@
 #include "diagnose/providers.hpp"
 
+#include "diagnose/stock_words.hpp"
 #include "inventory/archives.hpp"
 #include "inventory/library_names.hpp"
 #include "support/cxx_names.hpp"
 #include "support/demangle.hpp"
+#include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
@@ -105,11 +107,44 @@ auto plausibility(const Provider& provider) {
       provider.name().starts_with("libstdc++"), provider.zone == Zone::Own, ~size);
 }
 
+// A library that merely has another linked into it is no alternative to the one that bears the names.
+bool is_alternative(const Provider& other, const Provider& best) {
+  if (library_stem(other.name()) == library_stem(best.name())) return true;
+  return std::ranges::none_of(best.symbols, [&](const OpenSymbol& symbol) {
+    return is_mangled(symbol.name()) || symbol.wanted.version || is_named_after(symbol.name(), best.name());
+  });
+}
+
+// Whether nobody would give this name to a function of their own.
+bool is_distinctive(const Inquiry& inquiry, const Provider& provider, const OpenSymbol& symbol) {
+  std::string_view name = symbol.name();
+  if (is_mangled(name)) {
+    const NamePath path = name_path(name);
+    if (path.parts.empty() || path.scope_depth() > 0) return true;
+    name = path.leaf();
+  }
+  if (symbol.wanted.version || is_named_after(name, provider.name()) || name == library_stem(provider.name()))
+    return true;
+  if (provider.zone == Zone::Own) return !has_only_stock_words(name);
+  if (starts_with_stock_word(name)) return false;
+  constexpr size_t kFewestOfAFamily = 3;
+  const std::array family{name_family(name)};
+  return provider.symbols.size() > 1 ||
+         (!family[0].empty() &&
+          inquiry.inventory.exports_of(*provider.image).count_within(family) >= kFewestOfAFamily);
+}
+
 void cover(std::vector<Provider> candidates, OpenSymbols& symbols, std::vector<Provider>& chosen) {
   while (!candidates.empty()) {
     chosen.push_back(*std::ranges::max_element(candidates, {}, plausibility));
-    const auto taken = names_of(chosen.back().symbols);
+    Provider& best = chosen.back();
+    const auto taken = names_of(best.symbols);
     const auto is_taken = [&](const OpenSymbol& symbol) { return taken.contains(symbol.name()); };
+    for (const Provider& other : candidates) {
+      if (other.name() != best.name() && other.zone == best.zone && !other.loaded == !best.loaded &&
+          those_where(other.symbols, is_taken).size() == taken.size() && is_alternative(other, best))
+        best.rival = other.path;
+    }
     std::erase_if(symbols, is_taken);
     for (Provider& candidate : candidates) std::erase_if(candidate.symbols, is_taken);
     std::erase_if(candidates, [](const Provider& candidate) { return candidate.symbols.empty(); });
@@ -120,6 +155,20 @@ void cover(std::vector<Provider> candidates, OpenSymbols& symbols, std::vector<P
 
 std::string_view Provider::name() const {
   return image && !image->dynamic->soname.empty() ? image->dynamic->soname : base_name(path);
+}
+
+std::string doubt_about(const Inquiry& inquiry, const Provider& provider) {
+  if (!provider.image || is_toolchain_runtime(provider.name())) return "";
+  if (!provider.rival.empty())
+    return format("{} defines {} too", inquiry.files.shown(provider.rival),
+                  all_of_them(provider.symbols.size()));
+  if (std::ranges::any_of(provider.symbols, [&](const OpenSymbol& symbol) {
+        return is_distinctive(inquiry, provider, symbol);
+      }))
+    return "";
+  return provider.symbols.size() == 1
+             ? format("{} is a name that any code might use", mention(provider.symbols))
+             : "these are names that any code might use";
 }
 
 bool is_named_after(std::string_view symbol, std::string_view library) {

@@ -11,12 +11,16 @@ struct Provider {
   const LoadedObject* loaded = nullptr;
   Zone zone = Zone::Own;
   OpenSymbols symbols{};
+  std::string rival{};  // Another library, as near, that defines the same names.
 
   std::string_view name() const;  // As DT_NEEDED would have it.
 };
 
 // The few libraries that between them define as many of `symbols` as can be, the most plausible first.
 std::vector<Provider> find_providers(const Inquiry& inquiry, const LoadedObject& user, OpenSymbols symbols);
+
+// Why the names may be no more than a coincidence. Empty if they show that the library is the one meant.
+std::string doubt_about(const Inquiry& inquiry, const Provider& provider);
 
 // Whether the symbol's prefix or namespace is the library's name, as udev_new is libudev's.
 bool is_named_after(std::string_view symbol, std::string_view library);

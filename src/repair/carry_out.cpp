@@ -1,6 +1,7 @@
 #include "repair/carry_out.hpp"
 
-#include "repair/linkage.hpp"
+#include "diagnose/trial/file_traits.hpp"
+#include "diagnose/trial/linkage.hpp"
 #include "repair/replace_files.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -11,7 +12,7 @@ namespace {
 Finding& add_note(Report& report, const std::string& path, const RepairedFile& file, std::string_view state,
                   const Inventory& inventory) {
   std::vector<std::string> steps;
-  for (const Edit& edit : file.edits) steps.push_back(describe(edit));
+  for (const Edit& edit : file.edits) add_once(steps, describe(edit));
   const std::string shown = inventory.system.files.shown(path);
   Finding note{.severity = Severity::Note,
                .cause = file.cause,
@@ -48,14 +49,15 @@ Report carry_out(RepairPlan plan, const Inventory& inventory) {
   const FileTree& files = inventory.system.files;
   std::vector<Replacement> replacements;
   for (const auto& [path, file] : plan.files)
-    replacements.push_back(
-        {files.to_user_path(path), inventory.system.images.open_named(path).status.id, file.content.bytes});
+    replacements.push_back({files.to_user_path(path), inventory.system.images.open_named(path).status.id,
+                            file.modified, file.content.bytes});
   Report report = std::move(plan.after);
   try {
     replace_files(replacements);
   } catch (const std::runtime_error& error) {
     report = std::move(plan.before);
-    const bool is_untouched = replacements.front().backup.empty();
+    const bool is_untouched =
+        std::ranges::all_of(replacements, [](const Replacement& one) { return one.backup.empty(); });
     report.problems.push_back(
         format("{}; {} changed", error.what(), is_untouched ? "nothing was" : "only the files listed were"));
   }
@@ -64,7 +66,9 @@ Report carry_out(RepairPlan plan, const Inventory& inventory) {
     const std::string& backup = (replacement++)->backup;
     if (!backup.empty())
       add_note(report, path, file, "edited", inventory)
-          .evidence.push_back(format("The original is kept as {}.", backup));
+          .evidence.push_back(
+              format("The original is kept as {}{}.", backup,
+                     is_privileged(inventory.system, path) ? ", without its privileges" : ""));
   }
   return report;
 }

@@ -106,7 +106,7 @@ FileContent make_edits(const Image& original, const std::vector<Edit>& edits) {
     if (edit.kind == ClearExecutableStack) copy.clear_executable_stack();
     if (edit.kind == AddNeeded) {
       copy.patch({"--add-needed", edit.value});
-      copy.move_first_dependency_last();
+      if (!edit.goes_first) copy.move_first_dependency_last();
     }
   }
   return copy.content();

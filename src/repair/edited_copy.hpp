@@ -1,6 +1,6 @@
 #pragma once
 
-#include "repair/linkage.hpp"
+#include "diagnose/trial/linkage.hpp"
 
 namespace ldwhy {
 

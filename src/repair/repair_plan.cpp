@@ -1,8 +1,11 @@
 #include "repair/repair_plan.hpp"
 
+#include <set>
+
 #include "diagnose/scan.hpp"
+#include "diagnose/trial/file_traits.hpp"
+#include "diagnose/trial/other_users.hpp"
 #include "files/disk_tree.hpp"
-#include "files/memory_tree.hpp"
 #include "repair/edited_copy.hpp"
 #include "repair/refusal.hpp"
 #include "repair/replace_files.hpp"
@@ -23,6 +26,12 @@ bool is_same_fault(const Finding& one, const Finding& other) {
   return one.cause == other.cause && one.root == other.root && one.missing == other.missing &&
          (one.symbols.empty() ||
           std::ranges::count(other.symbols, one.symbols[0].name, &SymbolName::name) > 0);
+}
+
+Change change_of(const Files& files) {
+  Change change;
+  for (const auto& [path, file] : files) change.contents.emplace(path, file.content);
+  return change;
 }
 
 std::string_view why_no_edit_cures(Cause cause) {
@@ -52,9 +61,11 @@ class Planner {
   RepairPlan run() && {
     plan_.before = plan_.after = check(checker_);
     for (int round = 0; round < kMostRounds; ++round) {
-      const std::map<std::string, Cure> cures = choose_cures();
+      const Cures cures = choose_cures();
       if (cures.empty()) break;
-      try_cures(cures);
+      if (try_cures(cures) || cures.size() == 1) continue;
+      // One bad cure must not cost the others.
+      for (const auto& cure : cures) try_cures({cure});
     }
     say_why_findings_stay(plan_.before);
     say_why_findings_stay(plan_.after);
@@ -67,6 +78,7 @@ class Planner {
     std::vector<Finding> findings;
     std::string target;
   };
+  using Cures = std::map<std::string, Cure>;  // By real path.
 
   Report check(const Checker& checker) const {
     Report report = check_paths(checker, request_.paths);
@@ -75,28 +87,21 @@ class Planner {
     return report;
   }
 
-  Report check_with(const Files& repaired) const {
-    MemoryTree tree(&files_);
-    for (const auto& [path, file] : repaired) {
-      const FileStatus status = *files_.status(path);
-      tree.add_file(path, file.content,
-                    {status.mode, status.owner, status.group, files_.has_capabilities(path)});
-    }
-    const System system(tree, checker_.system().settings);
-    const Inventory inventory(system, checker_.inventory().search_trees);
-    return check(Checker(inventory, checker_.settings()));
+  std::string real_path_of(const std::string& typed) const {
+    return files_.canonical(files_.from_user_path(typed));
   }
 
   bool is_named(const std::string& real_path) const {
     return std::ranges::any_of(request_.paths, [&](const std::string& typed) {
-      const std::string named = files_.canonical(files_.from_user_path(typed));
+      const std::string named = real_path_of(typed);
       return named == real_path || is_within(real_path, named);
     });
   }
 
   // Empty if there is none.
   std::string objection_to(const Finding& finding) const {
-    if (finding.edits.empty()) return std::string(why_no_edit_cures(finding.cause));
+    if (finding.edits.empty())
+      return finding.objection.empty() ? std::string(why_no_edit_cures(finding.cause)) : finding.objection;
     if (finding.confidence == Confidence::Likely) return "the cause is only likely";
     for (const Edit& edit : finding.edits) {
       const std::string path = files_.canonical(edit.file);
@@ -109,8 +114,10 @@ class Planner {
     return "";
   }
 
-  std::map<std::string, Cure> choose_cures() {
-    std::map<std::string, Cure> cures;
+  // Each process has its own way to cure a file, and only one is taken in a round: if possible, the file's
+  // own.
+  Cures choose_cures() {
+    Cures cures;
     for (Target& target : plan_.after.targets) {
       std::vector<Finding> findings = target.findings;
       if (request_.clears_executable_stack) add_stack_finding(target.path, findings);
@@ -119,6 +126,9 @@ class Planner {
         for (Edit edit : finding.edits) {
           edit.file = files_.canonical(edit.file);
           Cure& cure = cures.try_emplace(edit.file, Cure{{}, {}, target.path}).first->second;
+          if (cure.target != target.path && real_path_of(target.path) == edit.file)
+            cure = {{}, {}, target.path};
+          if (cure.target != target.path) continue;
           add_once(cure.edits, edit);
           cure.findings.push_back(finding);
         }
@@ -129,7 +139,7 @@ class Planner {
 
   // The loader that refuses it may be another machine's.
   void add_stack_finding(const std::string& typed, std::vector<Finding>& findings) const {
-    const std::string path = files_.canonical(files_.from_user_path(typed));
+    const std::string path = real_path_of(typed);
     const Image* image = *checker_.system().images.open(path);
     if (!image || !image->dynamic || !image->wants_executable_stack() || plan_.files.contains(path)) return;
     findings.push_back({.cause = Cause::ExecutableStack,
@@ -145,66 +155,88 @@ class Planner {
     if (!original || !original->dynamic) throw Refusal("it is not a sound dynamic ELF file");
     if (DiskTree().link_status(files_.to_user_path(path))->id != original->status.id)
       throw Refusal("it lies inside an archive; unpack that first");
+    if (const std::string reason = reason_not_to_edit(checker_.system(), path); !reason.empty())
+      throw Refusal(reason);
     const auto earlier = plan_.files.find(path);
     RepairedFile file = earlier != plan_.files.end()
                             ? earlier->second
-                            : RepairedFile{{}, {}, cure.findings[0].cause, cure.target};
+                            : RepairedFile{{},
+                                           {},
+                                           cure.findings[0].cause,
+                                           disk_marks_of(files_.to_user_path(path)).modified,
+                                           cure.target};
     for (const Edit& edit : cure.edits) add_once(file.edits, edit);
     file.content = edited_copy(*original, file.edits);
     vet_copy(*original, Image(file.content, original->status), file.edits);
     return file;
   }
 
-  bool is_worse(const Target& target) const {
-    const auto was = std::ranges::find(plan_.after.targets, target.path, &Target::path);
-    return was != plan_.after.targets.end() && target.verdict > was->verdict;
+  // The processes of all that was named, and of whatever lies around an edited library and loads it.
+  std::vector<Witness> witnesses_of(const Cures& cures, const Checker& checker) const {
+    std::vector<Witness> witnesses;
+    std::set<std::string> named;
+    for (const Target& target : plan_.after.targets) {
+      const std::string path = files_.from_user_path(target.path);
+      if (!*checker.system().images.open(path)) continue;
+      named.insert(files_.canonical(path));
+      Witness& witness = witnesses.emplace_back(
+          Witness{checker.plan_for(path, target.loaded ? Depth::Full : Depth::Scan).scenario});
+      for (const Finding& finding : target.findings) append(witness.sought, finding.sought);
+    }
+    for (const auto& [path, cure] : cures) {
+      for (Witness& other : other_users_of(checker_.inventory(), path, real_path_of(cure.target))) {
+        if (named.insert(subject_of(other.scenario)).second) witnesses.push_back(std::move(other));
+      }
+    }
+    return witnesses;
   }
 
-  // Empty if the cure has worked.
-  std::string shortcoming_of(const Cure& cure, const Report& now) const {
+  // Empty if the cures have worked.
+  std::string shortcoming_of(const Cures& cures, const Report& now) const {
     for (const Target& target : now.targets) {
-      for (const Finding& finding : target.findings) {
-        if (std::ranges::any_of(cure.findings,
-                                [&](const Finding& cured) { return is_same_fault(cured, finding); }))
+      const auto was = std::ranges::find(plan_.after.targets, target.path, &Target::path);
+      if (was != plan_.after.targets.end() && target.verdict > was->verdict)
+        return format("the edit was tried on a copy, and made {} worse", target.path);
+      for (const auto& [path, cure] : cures) {
+        if (cure.target == target.path &&
+            std::ranges::find_first_of(cure.findings, target.findings, is_same_fault) != cure.findings.end())
           return "the edit was tried on a copy, and the finding stayed";
       }
-      if (target.path == cure.target && is_worse(target))
-        return format("the edit was tried on a copy, and made {} worse", target.path);
     }
     return "";
   }
 
-  void try_cures(const std::map<std::string, Cure>& cures) {
+  // Adds all the cures to the plan, or throws Refusal.
+  void adopt(const Cures& cures) {
     Files trial = plan_.files;
-    const size_t known_refusals = refusals_.size();
-    for (const auto& [path, cure] : cures) {
-      try {
-        trial.insert_or_assign(path, repair(path, cure));
-      } catch (const Refusal& refusal) {
-        refusals_.emplace(path, refusal.what());
-      }
-    }
-    if (refusals_.size() > known_refusals) return;
-    Report now = check_with(trial);
-    for (const auto& [path, cure] : cures) {
-      if (std::string reason = shortcoming_of(cure, now); !reason.empty())
-        refusals_.emplace(path, std::move(reason));
-    }
-    if (refusals_.size() > known_refusals) return;
-    for (const Target& target : now.targets) {
-      if (!is_worse(target)) continue;
-      for (const auto& [path, cure] : cures)
-        refusals_.emplace(path, format("the edits were tried on copies, and made {} worse", target.path));
-      return;
-    }
+    for (const auto& [path, cure] : cures) trial.insert_or_assign(path, repair(path, cure));
+    const Change change = change_of(trial);
+    const ChangedSystem changed(checker_.system(), change);
+    const Inventory inventory(changed.system(), checker_.inventory().search_trees);
+    const Checker checker(inventory, checker_.settings());
+    const std::string effect =
+        side_effect_of(checker_.system(), change_of(plan_.files), change, witnesses_of(cures, checker));
+    if (!effect.empty()) throw Refusal(effect);
+    Report now = check(checker);
+    if (const std::string shortcoming = shortcoming_of(cures, now); !shortcoming.empty())
+      throw Refusal(shortcoming);
     plan_.files = std::move(trial);
     plan_.after = std::move(now);
+  }
+
+  bool try_cures(const Cures& cures) {
+    try {
+      adopt(cures);
+      return true;
+    } catch (const Refusal& refusal) {
+      if (cures.size() == 1) refusals_.emplace(cures.begin()->first, refusal.what());
+      return false;
+    }
   }
 
   void say_why_findings_stay(Report& report) const {
     for (Target& target : report.targets) {
       // A refusal must not pass in silence where this machine's loader has no complaint.
-
       const bool has_stack_finding =
           std::ranges::count(target.findings, Cause::ExecutableStack, &Finding::cause) > 0;
       if (request_.clears_executable_stack && !has_stack_finding)

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "diagnose/checker.hpp"
+#include "files/disk_marks.hpp"
 
 namespace ldwhy {
 
@@ -18,6 +19,7 @@ struct RepairedFile {
   FileContent content;
   std::vector<Edit> edits{};
   Cause cause = Cause::Unexplained;  // Of the first finding that it cures.
+  FileTime modified{};               // Of the original.
   std::string target{};              // The path of that finding's target.
 };
 

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "files/disk_marks.hpp"
 #include "files/file_tree.hpp"
 
 namespace ldwhy {
@@ -11,12 +12,14 @@ namespace ldwhy {
 struct Replacement {
   std::string path;  // On disk, and not a symlink.
   FileId original;
+  FileTime modified;  // When the original was read.
   std::string_view bytes;
   std::string backup{};  // Set once the file has been replaced.
 };
 
 // Writes each new file beside the old one, and only when all are on disk renames them into place. A path
-// holds the whole old file or the whole new one at every moment. Throws std::system_error or Refusal.
+// holds the whole old file or the whole new one at every moment, and after a failure the old one. Throws
+// std::system_error or Refusal.
 void replace_files(std::vector<Replacement>& replacements);
 
 // A backup, or a new file that a kill left behind.

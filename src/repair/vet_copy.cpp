@@ -113,7 +113,7 @@ void vet_contents(const ElfFile& original, const ElfFile& copy) {
   const ElfSections before(original);
   const ElfSections after(copy);
   for (const Section& section : before.all()) {
-    if (section.type != SHT_PROGBITS || !(section.flags & SHF_ALLOC)) continue;
+    if (section.type != SHT_PROGBITS) continue;
     const bool is_kept = std::ranges::any_of(after.all(), [&](const Section& other) {
       return after.name(other) == before.name(section) &&
              after.contents(other).view().starts_with(before.contents(section).view());

@@ -1,8 +1,10 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/edit_advice.hpp"
+#include "diagnose/trial/file_traits.hpp"
+#include "diagnose/trial/patchelf_advice.hpp"
+#include "diagnose/trial/trace.hpp"
 #include "diagnose/wording.hpp"
 #include "inventory/python_modules.hpp"
-#include "loader/search_path.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -10,20 +12,25 @@
 namespace ldwhy {
 namespace {
 
-std::vector<Edit> edits_to_find_by_name(const Inquiry& inquiry, const LoadedObject& user,
-                                        std::string_view written, const std::optional<std::string>& copy) {
+void offer_finding_by_name(const Inquiry& inquiry, Finding& finding, const LoadedObject& user,
+                           std::string_view written, const std::optional<std::string>& copy) {
   const std::string name(base_name(written));
+  const Fix soname{format("give {} a soname ({}) and link {} again", name,
+                          shell_quoted("-Wl,-soname," + name), name_of(user))};
   std::vector<Edit> edits{{Edit::Kind::ReplaceNeeded, user.path, name, std::string(written)}};
-  bool is_found = false;
-  for_each_candidate(inquiry.process, {.name = name, .requester = &user},
-                     [&](const Attempt& attempt) { return is_found = attempt.rejection == Rejection::None; });
-  if (copy && !is_found) edits.push_back(run_path_edit(inquiry, user, directory_of(*copy)));
-  return edits;
-}
-
-Fix soname_fix(std::string_view library, const LoadedObject& user) {
-  return {format("give {} a soname ({}) and link {} again", library,
-                 shell_quoted(format("-Wl,-soname,{}", library)), name_of(user))};
+  if (copy) {
+    seek(inquiry, finding, name, *copy);
+    if (file_found(inquiry.process, user, name) != inquiry.root(*copy))
+      edits.push_back(run_path_edit(inquiry, user, directory_of(*copy)));
+  }
+  Proposal proposal = ways_to_reach(inquiry, finding, user, edits, [&](const std::string& flag) {
+    return std::vector<Fix>{{soname.advice + (flag.empty() ? "" : ", with " + flag)}};
+  });
+  // A path that works is not cured by another.
+  if (finding.severity == Severity::Warning && proposal.ways.size() > 1) proposal.ways.pop_back();
+  proposal.otherwise = {
+      {format("{}, with a run path to a folder that holds only that library", soname.advice)}};
+  propose(finding, std::move(proposal));
 }
 
 }  // namespace
@@ -44,8 +51,7 @@ Finding baked_path(const Inquiry& inquiry, const MissingLibrary& missing,
   finding.evidence.push_back(
       copy ? format("{} would do.", inquiry.describe(*copy))
            : format("No {} was found nearby either, so it must be installed too.", library));
-  finding.fixes = {soname_fix(library, user)};
-  offer_edits(inquiry, finding, edits_to_find_by_name(inquiry, user, path, copy));
+  offer_finding_by_name(inquiry, finding, user, path, copy);
   return finding;
 }
 
@@ -66,19 +72,24 @@ void audit_paths(const Inquiry& inquiry, std::vector<Finding>& findings) {
        dynamic.run_path().empty() ? std::vector<std::string_view>() : split(dynamic.run_path(), ":")) {
     if (entry.starts_with("$ORIGIN") || entry.starts_with("${ORIGIN}")) continue;
     if (is_absolute(entry)) {
+      if (is_privileged(inquiry.inventory.system, target.path)) continue;  // It can have no other kind.
       const std::string relative = run_path_entry_for(inquiry, target, std::string(entry));
       Finding& finding = *warn(format("the {} of {} has the absolute entry {}", tag, name, entry),
                                "On another machine that folder is absent, or holds other libraries.", {});
       if (is_absolute(relative)) {
-        finding.fixes = {{"drop the entry, or ship those libraries and reach them from $ORIGIN"}};
+        finding.fixes = {{"ship the libraries that it is there for, and reach them from $ORIGIN"}};
       } else {
-        offer_run_path(inquiry, finding, target, relative, entry);
+        propose(finding,
+                ways_to_reach(inquiry, finding, target,
+                              {{Edit::Kind::AddToRunPath, target.path, relative, std::string(entry)}},
+                              relink_with_run_path(target)));
       }
     } else {
       warn(format("the {} of {} has {}", tag, name,
                   entry.empty() ? "an empty entry" : format("the relative entry {}", entry)),
            "It starts at the working directory, so whoever can write there chooses the libraries.",
-           {{"drop the entry, or start it with $ORIGIN"}});
+           {{"name the folder that is meant from $ORIGIN, or drop the entry if no library is found through "
+             "it"}});
     }
   }
   for (size_t i = 0; i < target.requests.size(); ++i) {
@@ -86,16 +97,14 @@ void audit_paths(const Inquiry& inquiry, std::vector<Finding>& findings) {
     if (!target.requests[i]->object || !has_slash(written) || written.starts_with('$')) continue;
     Finding& finding =
         *warn(format("{} needs {} by the path {}", name, base_name(written), written),
-              "The loader never searches for a path, so the library must be at that very place.",
-              {soname_fix(base_name(written), target)});
-    offer_edits(inquiry, finding,
-                edits_to_find_by_name(inquiry, target, written, target.requests[i]->object->path));
+              "The loader never searches for a path, so the library must be at that very place.", {});
+    offer_finding_by_name(inquiry, finding, target, written, target.requests[i]->object->path);
   }
   if (dynamic.soname.empty() && !target.image->is_program() && init_functions_of(*target.image).empty()) {
-    warn(format("{} has no soname", name), "Whoever links to it by path gets that path in their DT_NEEDED.",
-         {{format("link it with {}", shell_quoted("-Wl,-soname," + name))},
-          {"without rebuilding",
-           format("patchelf --set-soname {} {}", shell_quoted(name), inquiry.quoted(target.path))}});
+    Finding& finding = *warn(format("{} has no soname", name),
+                             "Whoever links to it by path gets that path in their DT_NEEDED.",
+                             {{format("link it with {}", shell_quoted("-Wl,-soname," + name))}});
+    offer_patchelf(inquiry, finding, target.path, "--set-soname", name);
   }
 }
 

@@ -1,10 +1,31 @@
 #include "diagnose/causes/causes.hpp"
+#include "diagnose/trial/patchelf_advice.hpp"
 #include "diagnose/wording.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
+namespace {
+
+// The glibc that the program brings along, which works only with the loader that was built with it.
+const LoadedObject* bundled_c_library(const Inquiry& inquiry) {
+  const LoadedObject* libc = inquiry.process.find_by_name("libc.so.6");
+  if (!libc || !libc->first_request) return nullptr;
+  const bool is_the_systems = std::ranges::any_of(
+      inquiry.process.profile().default_directories,
+      [&](const std::string& folder) { return inquiry.files.is_same_file(folder, libc->origin); });
+  return libc->first_request->taken.rule_owner && !is_the_systems ? libc : nullptr;
+}
+
+void advise_loader(const Inquiry& inquiry, const LoadedObject& program, const std::string& loader,
+                   Finding& finding) {
+  finding.fixes = {
+      {format("link {} with {}", name_of(program), shell_quoted("-Wl,--dynamic-linker=" + loader))}};
+  offer_patchelf(inquiry, finding, program.path, "--set-interpreter", loader);
+}
+
+}  // namespace
 
 Finding missing_interpreter(const Inquiry& inquiry, const Fault& fault) {
   const LoadedObject& program = *fault.object;
@@ -30,14 +51,19 @@ Finding missing_interpreter(const Inquiry& inquiry, const Fault& fault) {
                       format("{} needs the loader {}, which does not exist", name, fault.detail));
   finding.missing = finding.root = fault.detail;
   finding.evidence.push_back(format("The kernel reports that as if {} itself were not found.", name));
+  if (const LoadedObject* libc = bundled_c_library(inquiry)) {
+    finding.evidence.push_back(
+        format("It brings its own C library, {}, which works only with its own loader.",
+               path_of(inquiry.process, *libc)));
+    const std::string beside = join_path(inquiry.root(libc->origin), base_name(fault.detail));
+    if (system.runtime_at(beside)) advise_loader(inquiry, program, beside, finding);
+    finding.fixes.push_back({format("install the loader of that C library as {}", fault.detail)});
+    return finding;
+  }
   if (standard && standard->profile.libc == family) {
     finding.evidence.push_back(
         format("The loader here is {}, of {}.", standard->path, standard->profile.name()));
-    finding.fixes = {
-        {format("link {} with this system's toolchain, or with {}", name,
-                shell_quoted("-Wl,--dynamic-linker=" + standard->path))},
-        {"without rebuilding", format("patchelf --set-interpreter {} {}", shell_quoted(standard->path),
-                                      inquiry.quoted(program.path))}};
+    advise_loader(inquiry, program, standard->path, finding);
     return finding;
   }
   const char* wanted = family == Libc::Musl ? "musl" : "glibc";

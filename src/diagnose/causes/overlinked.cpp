@@ -1,7 +1,10 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/edit_advice.hpp"
+#include "diagnose/providers.hpp"
+#include "diagnose/trial/file_traits.hpp"
 #include "diagnose/wording.hpp"
 #include "inventory/library_names.hpp"
+#include "inventory/python_modules.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -10,10 +13,69 @@ namespace {
 
 void offer_removal(const Inquiry& inquiry, Finding& finding, const LoadedObject& user,
                    const std::string& name) {
-  finding.fixes.push_back(
-      {format("leave {} off the link of {}, or put -Wl,--as-needed before it", name, name_of(user))});
-  offer_edits(inquiry, finding, {{Edit::Kind::RemoveNeeded, user.path, name}},
-              "unless it is wanted for its constructors or through dlsym");
+  const Fix relink{
+      format("leave {} off the link of {}, or put -Wl,--as-needed before it", name, name_of(user))};
+  propose(finding, {{way_of_editing(inquiry, {{Edit::Kind::RemoveNeeded, user.path, name}}, {relink})},
+                    {{format("keep {}, and ship it with {}", name, name_of(user))}}});
+}
+
+bool stands_in_for_others(const LoadedObject& library) {
+  const std::string name = lowercase(name_of(library));
+  return std::ranges::any_of(std::array{"stub", "dummy", "fake", "mock", "shim"},
+                             [&](const char* word) { return contains(name, word); });
+}
+
+// Whether `definer` is where the user was meant to get the symbol, and not the library called `missing`.
+bool is_rightful_definer(const Inquiry& inquiry, const LoadedObject& user, const LoadedObject& definer,
+                         std::string_view symbol, std::string_view missing) {
+  if (&definer == &inquiry.process.program() || is_python_api(symbol)) return true;
+  if (library_stem(definer.path) == library_stem(missing) || stands_in_for_others(definer)) return false;
+  if (is_toolchain_runtime(definer.path)) return true;
+  if (is_named_after(symbol, missing)) return false;
+  return depends_directly(user, definer) || is_named_after(symbol, definer.path);
+}
+
+// That nothing is left open may be luck: a stub, or another release, can answer in the library's place.
+bool may_have_been_used(const Inquiry& inquiry, const LoadedObject& user, std::string_view missing) {
+  const std::vector<const LoadedObject*> visible = inquiry.visible_to(user);
+  return std::ranges::any_of(
+      user.image->references(ReferenceFilter::ThatCanFail).list, [&](const Reference& reference) {
+        const bool is_copied = reference.kind == RelocationKind::Copy;
+        if (reference.symbol == 0 || (user.dynamic().symbols.at(reference.symbol).is_defined() && !is_copied))
+          return false;
+        const Wanted wanted = wanted_by(user.dynamic(), reference);
+        if (wanted.version) return false;
+        const std::string_view name = wanted.name.text;
+        bool is_defined = false;
+        for (const LoadedObject* object : visible) {
+          if (!definition_in(*object->image, wanted, inquiry.process.profile())) continue;
+          if (is_rightful_definer(inquiry, user, *object, name, missing)) return false;
+          is_defined = true;
+        }
+        // The weak references that compilers write start with an underscore; any other is to an optional
+        // part.
+        return is_defined || (reference.weak && !name.starts_with('_'));
+      });
+}
+
+// As an operator library does, whose constructors register it with a framework.
+bool registers_itself(const Inquiry& inquiry, const LoadedObject& library) {
+  return std::ranges::any_of(inquiry.process.bindings,
+                             [&](const Binding& binding) {
+                               return binding.user == &library && binding.definer &&
+                                      binding.definer != &library &&
+                                      !is_toolchain_runtime(binding.definer->path);
+                             }) &&
+         !is_toolchain_runtime(library.path) && has_constructors(*library.image);
+}
+
+// Such a file's dependencies are for those who link to it: libtorch.so has libtorch_cpu.so.
+bool is_umbrella_over(const LoadedObject& user, std::string_view dependency) {
+  const std::string stem = library_stem(user.path);
+  const std::string other = library_stem(dependency);
+  const bool bears_its_name = other.starts_with(stem + '_') || other.starts_with(stem + '-');
+  return is_umbrella(*user.image) ||
+         (bears_its_name && !user.image->is_program() && !imports_anything(*user.image));
 }
 
 // It may be there for another file that is not linked to it, or as the way to its own dependencies.
@@ -32,11 +94,25 @@ bool is_needed_by_others(const Inquiry& inquiry, const LoadedObject& user, const
   });
 }
 
+// A library that has no use for any of its dependencies may be the front by which others reach them.
+bool may_be_a_front(const Inquiry& inquiry, const LoadedObject& user, const LoadedObject& library) {
+  if (user.image->is_program() || is_toolchain_runtime(library.path) ||
+      !init_functions_of(*user.image).empty())
+    return false;
+  return std::ranges::none_of(user.requests, [&](const Request* request) {
+    return request->object && !is_toolchain_runtime(request->name) &&
+           inquiry.supplies(*request->object, user);
+  });
+}
+
 }  // namespace
 
 Explanation overlinked(const Inquiry& inquiry, const MissingLibrary& missing) {
   if (!missing.certainly_unused || missing.request.kind != Request::Kind::Needed) return std::nullopt;
   const std::string& name = missing.request.name;
+  if (is_umbrella_over(missing.user(), name) ||
+      !unless_damaged([&] { return !may_have_been_used(inquiry, missing.user(), name); }))
+    return std::nullopt;
   Finding finding = inquiry.finding(
       Cause::Overlinked, missing.user(),
       format("{} needs {}, which is missing, but uses nothing from it", name_of(missing.user()), name));
@@ -63,7 +139,8 @@ void audit_unused_dependencies(const Inquiry& inquiry, std::vector<Finding>& fin
     const bool is_broken =
         std::ranges::find(inquiry.process.faults, &target, &Fault::object) != inquiry.process.faults.end();
     if (has_version_need || is_broken || inquiry.supplies(*library, target) ||
-        is_needed_by_others(inquiry, target, *library))
+        is_needed_by_others(inquiry, target, *library) || is_umbrella_over(target, request->name) ||
+        registers_itself(inquiry, *library))
       continue;
     Finding finding =
         inquiry.finding(Cause::Overlinked, target,
@@ -72,7 +149,14 @@ void audit_unused_dependencies(const Inquiry& inquiry, std::vector<Finding>& fin
     finding.root += ' ' + request->name;
     finding.evidence.emplace_back(
         "It will not load on a machine that lacks that library, or has another variant of it.");
-    offer_removal(inquiry, finding, target, request->name);
+    if (may_be_a_front(inquiry, target, *library)) {
+      finding.objection =
+          format("those who load {} may count on it to bring in {}", name_of(target), request->name);
+      finding.fixes = {{format("only if nothing counts on {} to bring it in, link that with -Wl,--as-needed",
+                               name_of(target))}};
+    } else {
+      offer_removal(inquiry, finding, target, request->name);
+    }
     findings.push_back(std::move(finding));
   }
 }

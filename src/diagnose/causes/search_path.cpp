@@ -71,7 +71,7 @@ class Reasons {
       say(format("{} {}{}.", inquiry_.files.shown(attempt.path), describe_rejection(attempt),
                  is_cached ? ", although ld.so.cache lists it" : ""));
     }
-    if (lacks_soname_link() || is_privileged() || has_spoilt_origin() || has_other_origin() ||
+    if (lacks_soname_link() || is_in_secure_mode() || has_spoilt_origin() || has_other_origin() ||
         has_relative_entry() || is_not_inherited() || is_not_cached() || forgoes_defaults())
       return;
     const std::string_view run_path = user_.dynamic().run_path();
@@ -103,12 +103,30 @@ class Reasons {
     });
   }
 
-  void advise_run_path(const std::optional<std::string_view>& replaced = std::nullopt) {
-    if (request_.kind == Request::Kind::Open || request_.kind == Request::Kind::Preload) {
+  bool is_dependency() const {
+    return !user_.path.empty() && request_.kind != Request::Kind::Open &&
+           request_.kind != Request::Kind::Preload;
+  }
+
+  Proposal run_path_ways(const std::optional<std::string_view>& replaced = std::nullopt,
+                         std::string remark = "") const {
+    Edit edit = run_path_edit(inquiry_, user_, folder_);
+    edit.replaced = replaced;
+    if (!replaced && !user_.dynamic().run_path().empty()) remark = ", after its other run paths";
+    Proposal proposal =
+        ways_to_reach(inquiry_, finding_, user_, {edit}, relink_with_run_path(user_, std::move(remark)));
+    proposal.otherwise = {{format(
+        "install a {} that suits this program in a folder of its own, and add that to the run path of {}",
+        request_.name, name_of(user_))}};
+    return proposal;
+  }
+
+  void advise_run_path() {
+    if (is_dependency()) {
+      propose(finding_, run_path_ways());
+    } else {
       finding_.fixes.push_back({format("name it by its path, {}", inquiry_.files.shown(copy_))});
-      return;
     }
-    offer_run_path(inquiry_, finding_, user_, run_path_entry_for(inquiry_, user_, folder_), replaced);
   }
 
   void advise_import() {
@@ -122,27 +140,51 @@ class Reasons {
   bool lacks_soname_link() {
     if (base_name(copy_) == request_.name) return false;
     say(format("Its soname is {0}, but no file or working symlink there is called {0}.", request_.name));
-    finding_.fixes.push_back({"make the soname link, as ldconfig or an install would",
-                              format("ln -sf -- {} {}", shell_quoted(base_name(copy_)),
-                                     inquiry_.quoted(join_path(folder_, request_.name)))});
-    if (!is_searched() && !user_.path.empty()) {
-      finding_.fixes.back().command +=
-          " && " + edit_command(inquiry_, {run_path_edit(inquiry_, user_, folder_)});
+    const std::string link = join_path(folder_, request_.name);
+    const Change linking{.symlinks = {{link, std::string(base_name(copy_))}}};
+    // -b keeps a file that has the name.
+    Fix fix{"make the soname link, as ldconfig or an install would",
+            format("ln -s{} -- {} {}", inquiry_.files.exists(link) ? 'b' : 'f',
+                   shell_quoted(base_name(copy_)), inquiry_.quoted(link))};
+    Proposal proposal{{{"To make that link", linking}}};
+    if (!is_searched() && is_dependency()) {
       say(format("The loader does not look in that folder for {} either.", name_of(user_)));
+      proposal = run_path_ways();
+      for (Way& way : proposal.ways) way.change.symlinks = linking.symlinks;
     } else if (!is_among(inquiry_.process.profile().default_directories) &&
                is_among(inquiry_.inventory.configured_folders())) {
-      finding_.fixes.back().command += " && ldconfig";
+      fix.command += " && ldconfig";
+      proposal.ways[0].change = linking.followed_by(fresh_cache());
+    } else if (!is_searched()) {
+      advise_run_path();
+      return true;
     }
+    for (Way& way : proposal.ways) way.fixes = {fix};
+    propose(finding_, std::move(proposal));
     return true;
   }
 
-  bool is_privileged() {
+  // What ldconfig would have the cache answer: the first configured folder that has each name.
+  Change fresh_cache() const {
+    Change change{.substitutes = {{request_.name, copy_}}};
+    for (const Request& request : inquiry_.process.requests) {
+      if (request.taken.rule != Rule::Cache && request.taken.rule != Rule::DefaultDirectory) continue;
+      for (const std::string& folder : inquiry_.inventory.configured_folders()) {
+        const std::string path = join_path(folder, request.name);
+        if (inquiry_.surroundings().could_load(*inquiry_.inventory.system.images.open(path)))
+          change.substitutes.emplace(request.name, path);
+      }
+    }
+    return change;
+  }
+
+  bool is_in_secure_mode() {
     if (!inquiry_.process.secure) return false;
     say(
         format("{} is setuid, setgid or has capabilities, so the loader ignores LD_LIBRARY_PATH and the "
                "program's $ORIGIN.",
                name_of(inquiry_.process.program())));
-    offer_run_path(inquiry_, finding_, user_, inquiry_.files.canonical(folder_));
+    advise_run_path();
     return true;
   }
 
@@ -155,11 +197,18 @@ class Reasons {
                                 : "a shell or make has changed the dollar sign or what follows it";
       say(format("The {} of {} has the entry \"{}\" where {} was meant: {}.", tag_of(user_), name_of(user_),
                  entry, *meant, culprit));
-      offer_run_path(inquiry_, finding_, user_, *meant, entry);
-      finding_.fixes.front().advice += ", in single quotes, and with $$ in a Makefile";
+      advise_in_place_of(entry, ", in single quotes, and with $$ in a Makefile");
       return true;
     }
     return false;
+  }
+
+  // The entry may serve other libraries as it stands, and then has to stay.
+  void advise_in_place_of(std::string_view entry, std::string remark = "") {
+    if (!is_dependency()) return advise_run_path();
+    Proposal proposal = run_path_ways();
+    proposal.ways.insert(proposal.ways.begin(), run_path_ways(entry, std::move(remark)).ways[0]);
+    propose(finding_, std::move(proposal));
   }
 
   bool has_other_origin() {
@@ -175,10 +224,15 @@ class Reasons {
       if (!is_program)
         finding_.fixes.push_back({format("open it by its real path, {}",
                                          inquiry_.files.shown(inquiry_.files.canonical(user_.path)))});
-      finding_.fixes.push_back(
-          {"link the dependency in too",
-           format("ln -s {} {}", inquiry_.quoted(inquiry_.files.canonical(copy_)),
-                  inquiry_.quoted(join_path(with_origin(entry, user_.origin), request_.name)))});
+      const std::string folder = with_origin(entry, user_.origin);
+      const std::string link = join_path(folder, request_.name);
+      const std::string making =
+          inquiry_.files.is_directory(folder) ? "" : format("mkdir -p {} && ", inquiry_.quoted(folder));
+      const Fix fix{
+          "link the dependency in too",
+          format("{}ln -s {} {}", making, inquiry_.quoted(inquiry_.root(copy_)), inquiry_.quoted(link))};
+      propose(finding_,
+              {{{"To link the dependency in too", {.symlinks = {{link, inquiry_.root(copy_)}}}, {fix}}}});
       advise_run_path();
       return true;
     }
@@ -192,7 +246,7 @@ class Reasons {
       say(format(
           "The {} of {} has the entry \"{}\", which starts at the working directory and not at the file.",
           tag_of(user_), name_of(user_), entry));
-      advise_run_path(entry);
+      advise_in_place_of(entry);
       return true;
     }
     return false;
@@ -222,7 +276,10 @@ class Reasons {
         !is_among(inquiry_.inventory.configured_folders()))
       return false;
     say("/etc/ld.so.conf names that folder, but the loader reads only ld.so.cache, which is stale.");
-    finding_.fixes.push_back({"rebuild the cache, as root", "ldconfig"});
+    Proposal proposal = is_dependency() ? run_path_ways() : Proposal();
+    proposal.ways.insert(proposal.ways.begin(),
+                         {"To run ldconfig", fresh_cache(), {{"rebuild the cache, as root", "ldconfig"}}});
+    propose(finding_, std::move(proposal));
     return true;
   }
 
@@ -251,13 +308,14 @@ std::optional<std::string> find_misplaced_copy(const Inquiry& inquiry, const Mis
   const std::string name(base_name(missing.request.name));
   const Surroundings& surroundings = inquiry.surroundings();
   std::vector<std::string> paths;
+  // Any other copy would take its place.
+  if (const LoadedObject* loaded_later = inquiry.process.find_by_name(name))
+    paths.push_back(loaded_later->path);
   for (const std::string& folder : intended_folders(inquiry, missing.user()))
     paths.push_back(join_path(folder, name));
   for (const LoadedObject* above = missing.user().parent; above; above = above->parent) {
     for (const PathEntry& entry : above->run_path) paths.push_back(join_path(entry.folder, name));
   }
-  if (const LoadedObject* loaded_later = inquiry.process.find_by_name(name))
-    paths.push_back(loaded_later->path);
   for (const NearbyLibrary& file : surroundings.loadable_files_named(name)) paths.push_back(*file.path);
   for (const NearbyLibrary& file : surroundings.files_starting_with("lib" + library_stem(name))) {
     if (file.image && file.image->dynamic && file.image->dynamic->soname == name) paths.push_back(*file.path);
@@ -283,6 +341,7 @@ Finding search_path(const Inquiry& inquiry, const MissingLibrary& missing, const
                                            name_of(missing.user()), missing.request.name));
   finding.root += ' ' + missing.request.name;
   finding.evidence.push_back(format("{} would do.", inquiry.describe(copy)));
+  seek(inquiry, finding, missing.request.name, copy);
   Reasons(inquiry, missing, copy, finding).explain();
   return finding;
 }

@@ -1,4 +1,5 @@
 #include "diagnose/causes/causes.hpp"
+#include "diagnose/edit_advice.hpp"
 #include "diagnose/wording.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -37,14 +38,21 @@ Finding static_tls(const Inquiry& inquiry, const Fault& fault) {
       {format("compile {} without -ftls-model=initial-exec or that attribute", name_of(*fault.object))});
   if (!uses.empty() && uses[0].bytes + fault.number >= block.memory_size)
     finding.fixes.push_back({format("do the same for {}", name_of(*uses[0].object))});
-  finding.fixes.push_back({"load it at start-up, where it always fits: link the program to it, or set",
-                           "LD_PRELOAD=" + inquiry.quoted(inquiry.files.canonical(definer.path))});
+  if (!inquiry.process.secure)
+    propose(
+        finding,
+        {{way_of_prepending(inquiry, "LD_PRELOAD", definer.path,
+                            "load it at start-up, where it always fits: link the program to it, or set")}});
   if (profile.tunable_static_tls && block.memory_size > fault.number) {
-    const uint64_t current =
-        inquiry.inventory.system.settings.variables.tunable("glibc.rtld.optional_static_tls").value_or(512);
-    finding.fixes.push_back(
-        {"set more aside", format("GLIBC_TUNABLES=glibc.rtld.optional_static_tls={}",
-                                  round_up(current + block.memory_size + block.alignment, 1024))});
+    const Variables& variables = inquiry.inventory.system.settings.variables;
+    const uint64_t current = variables.tunable("glibc.rtld.optional_static_tls").value_or(512);
+    std::vector<std::string> tunables;
+    for (const std::string_view other : tokens(variables.get("GLIBC_TUNABLES"), ":")) {
+      if (!other.starts_with("glibc.rtld.optional_static_tls=")) tunables.emplace_back(other);
+    }
+    tunables.push_back(format("glibc.rtld.optional_static_tls={}",
+                              round_up(current + block.memory_size + block.alignment, 1024)));
+    finding.fixes.push_back({"set more aside", "GLIBC_TUNABLES=" + shell_quoted(join(tunables, ":"))});
   }
   return finding;
 }

@@ -2,9 +2,9 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/edit_advice.hpp"
 #include "diagnose/providers.hpp"
+#include "diagnose/trial/trace.hpp"
 #include "diagnose/wording.hpp"
 #include "inventory/library_names.hpp"
-#include "loader/search_path.hpp"
 #include "support/cxx_names.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -15,13 +15,8 @@ namespace {
 
 // Whether the user would get this very file if it named it in DT_NEEDED.
 bool is_reachable(const Inquiry& inquiry, const LoadedObject& user, const Provider& provider) {
-  bool reached = false;
-  for_each_candidate(inquiry.process, {.name = std::string(provider.name()), .requester = &user},
-                     [&](const Attempt& attempt) {
-                       reached = attempt.image == provider.image;
-                       return attempt.rejection == Rejection::None;
-                     });
-  return reached;
+  const std::string found = file_found(inquiry.process, user, std::string(provider.name()));
+  return !found.empty() && inquiry.files.is_same_file(found, provider.path);
 }
 
 std::string link_flag(const Inquiry& inquiry, const Provider& provider) {
@@ -96,40 +91,73 @@ void add_fixes(const Inquiry& inquiry, const LoadedObject& user, const std::vect
                const std::vector<std::string>& archives, Finding& finding) {
   std::vector<std::string> flags;
   std::vector<Edit> edits;
-  std::vector<std::string> entries;
+  Change assumed;
   for (const Provider& provider : providers) {
     flags.push_back(link_flag(inquiry, provider));
     edits.push_back({Edit::Kind::AddNeeded, user.path, std::string(provider.name())});
-    if (!provider.image || provider.loaded || is_reachable(inquiry, user, provider)) continue;
+    if (!provider.image) continue;
+    seek(inquiry, finding, provider.name(), provider.path);
+    const bool is_loaded_in_time = provider.loaded && provider.loaded->stage <= user.stage;
+    if (is_loaded_in_time || is_reachable(inquiry, user, provider)) continue;
     if (const std::string package = other_python_package(inquiry, user, provider.path); !package.empty()) {
       add_once(finding.evidence, format("Importing {} loads its libraries with RTLD_LOCAL, so only a file "
                                         "that needs them by soname sees them. It then needs no run path.",
                                         package));
+      assumed.substitutes.emplace(provider.name(), provider.path);
     } else {
-      const Edit edit = run_path_edit(inquiry, user, directory_of(provider.path));
-      add_once(entries, edit.value);
-      add_once(edits, edit);
+      add_once(edits, run_path_edit(inquiry, user, directory_of(provider.path)));
     }
   }
-  if (has(flags, "-lstdc++"))
-    finding.fixes.push_back(
-        {format("link {} with the C++ driver (g++, not gcc), which adds -lstdc++", name_of(user))});
-  if (!entries.empty()) flags.push_back(shell_quoted("-Wl,-rpath," + join(entries, ":")));
-  finding.fixes.push_back(relink_fix(user, join(flags, " "), archives));
-  if (archives.size() == 1 && providers.size() == 1 && providers[0].image &&
-      !is_toolchain_runtime(providers[0].name())) {
-    finding.fixes.push_back(
-        {format("build {0} without {1}, if that is optional (look for a switch such as --disable-{1})",
-                link_name(archives[0]), short_name(providers[0]))});
+  const BuildAdvice in_the_build = [&](const std::string& run_path_flag) {
+    std::vector<Fix> fixes;
+    if (has(flags, "-lstdc++"))
+      fixes.push_back(
+          {format("link {} with the C++ driver (g++, not gcc), which adds -lstdc++", name_of(user))});
+    fixes.push_back(
+        relink_fix(user, join(flags, " ") + (run_path_flag.empty() ? "" : " " + run_path_flag), archives));
+    if (archives.size() == 1 && providers.size() == 1 && providers[0].image &&
+        !is_toolchain_runtime(providers[0].name())) {
+      fixes.push_back(
+          {format("build {0} without {1}, if that is optional (look for a switch such as --disable-{1})",
+                  link_name(archives[0]), short_name(providers[0]))});
+    }
+    return fixes;
+  };
+  if (!std::ranges::all_of(providers, &Provider::image)) {
+    finding.fixes = in_the_build("");
+    return;
   }
-  if (std::ranges::all_of(providers, &Provider::image)) offer_edits(inquiry, finding, std::move(edits));
+  Proposal proposal = ways_to_reach(inquiry, finding, user, edits, in_the_build);
+  for (Way& way : proposal.ways) way.change.substitutes = assumed.substitutes;
+  proposal.otherwise = {{format("build the code that {} needs from {} into it, with hidden visibility",
+                                name_of(user), short_name(providers[0]))}};
+  propose(finding, std::move(proposal));
+}
+
+void add_doubt(const Inquiry& inquiry, const LoadedObject& user, const Provider& provider, Finding& finding) {
+  finding.confidence = Confidence::Likely;
+  finding.root += ' ' + provider.path;
+  finding.objection = doubt_about(inquiry, provider);
+  finding.message = format("{} lacks {}, which may be {}'s", name_of(user), mention(provider.symbols),
+                           short_name(provider));
+  finding.evidence.push_back(format("That may be a coincidence: {}.", finding.objection));
+  finding.fixes = {
+      {format("see which header declares {}; if it is your own, add the source file that defines it",
+              readable(provider.symbols[0].name()))},
+      {format("only if it is a header of {}, link {} with {}", short_name(provider), name_of(user),
+              link_flag(inquiry, provider))}};
 }
 
 }  // namespace
 
 Explanation underlinked(const Inquiry& inquiry, const Unresolved& open) {
-  const std::vector<Provider> providers = find_providers(inquiry, open.user, open.symbols);
+  std::vector<Provider> providers = find_providers(inquiry, open.user, open.symbols);
   if (providers.empty()) return std::nullopt;
+  // Each doubtful library gets a finding of its own, once the others have theirs.
+  const auto doubtful = std::ranges::stable_partition(
+      providers, [&](const Provider& provider) { return doubt_about(inquiry, provider).empty(); });
+  const bool is_doubtful = doubtful.size() == providers.size();
+  providers.resize(is_doubtful ? 1 : providers.size() - doubtful.size());
   OpenSymbols symbols;
   std::vector<std::string> names;
   for (const Provider& provider : providers) {
@@ -145,7 +173,11 @@ Explanation underlinked(const Inquiry& inquiry, const Unresolved& open) {
   const auto archives = inquiry.traces_archives()
                             ? follow_archives(inquiry, open.user, providers, symbols, finding)
                             : std::vector<std::string>();
-  add_fixes(inquiry, open.user, providers, archives, finding);
+  if (is_doubtful) {
+    add_doubt(inquiry, open.user, providers[0], finding);
+  } else {
+    add_fixes(inquiry, open.user, providers, archives, finding);
+  }
   if (!inquiry.traces_archives()) {
     finding.fixes.push_back({"first find which archive brought the references in",
                              "ldwhy check " + inquiry.quoted(open.user.path)});

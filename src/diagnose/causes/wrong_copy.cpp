@@ -1,5 +1,6 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/edit_advice.hpp"
+#include "diagnose/trial/file_traits.hpp"
 #include "diagnose/wording.hpp"
 #include "inventory/library_names.hpp"
 #include "loader/search_path.hpp"
@@ -23,6 +24,20 @@ const Request* request_for(const LoadedObject& user, const LoadedObject& library
   return own != user.requests.end() ? *own : library.first_request;
 }
 
+// As a program from Nix or an AppImage has.
+bool has_own_loader(const Inquiry& inquiry) {
+  const Runtime& runtime = *inquiry.process.runtime;
+  const Runtime* standard = inquiry.inventory.system.standard_runtime(runtime.image, runtime.profile.libc);
+  return !standard || &standard->image != &runtime.image;
+}
+
+// A C library cannot be used without its own loader.
+bool suits_the_loader(const Inquiry& inquiry, const Attempt& attempt) {
+  const std::string real = inquiry.root(attempt.path);
+  if (is_within(real, directory_of(inquiry.root(inquiry.process.runtime->path)))) return true;
+  return !has_own_loader(inquiry) && (attempt.rule == Rule::Cache || attempt.rule == Rule::DefaultDirectory);
+}
+
 std::vector<Rival> rivals_of(const Inquiry& inquiry, const LoadedObject& user, const LoadedObject& library) {
   std::vector<Rival> rivals;
   const Request* request = request_for(user, library);
@@ -38,34 +53,103 @@ std::vector<Rival> rivals_of(const Inquiry& inquiry, const LoadedObject& user, c
     }
   };
   for_each_candidate(inquiry.process, *request, [&](const Attempt& attempt) {
-    add({attempt.path, attempt.image, describe_rule(attempt.rule, attempt.rule_owner)});
+    if (!is_part_of_glibc(*library.image) || suits_the_loader(inquiry, attempt))
+      add({attempt.path, attempt.image, describe_rule(attempt.rule, attempt.rule_owner)});
     return false;
   });
-  // A stray C library cannot be used without its own loader.
   if (is_part_of_c_library(request->name)) return rivals;
   for (const NearbyLibrary& file : inquiry.surroundings().loadable_files_named(request->name))
     add({*file.path, file.image});
   return rivals;
 }
 
+// The value of one of the loader's lists, without the entries that `is_dropped` picks.
+template <class Test>
+std::string list_without(const Inquiry& inquiry, const char* variable, std::string_view separators,
+                         const Test& is_dropped) {
+  std::vector<std::string> kept;
+  for (const std::string_view entry :
+       split(inquiry.inventory.system.settings.variables.get(variable), separators)) {
+    if (!is_dropped(entry)) kept.emplace_back(entry);
+  }
+  return join(kept, ":");
+}
+
+std::vector<Way> ways_without_preload(const Inquiry& inquiry, const LoadedObject& winner,
+                                      const Rival& loser) {
+  const std::string others = list_without(inquiry, "LD_PRELOAD", " :", [&](std::string_view entry) {
+    return entry.empty() || entry == winner.first_request->name;
+  });
+  const std::string shown = path_of(inquiry.process, winner);
+  return {{format("To stop preloading {}", shown),
+           {.variables = {{"LD_PRELOAD", others}}},
+           {{format("stop preloading {}", shown)}}},
+          {"",
+           {.variables = {{"LD_PRELOAD", format("{}:{}", inquiry.root(loser.path), others)}}},
+           {{format("preload {} instead of {}", inquiry.files.shown(loser.path), shown)}}}};
+}
+
+std::vector<Way> ways_round_library_path(const Inquiry& inquiry, const LoadedObject& winner,
+                                         const Rival& loser) {
+  const std::string folder(directory_of(winner.path));
+  const std::string others = list_without(inquiry, "LD_LIBRARY_PATH", ":;", [&](std::string_view entry) {
+    const std::string expanded =
+        expand_tokens(entry, inquiry.process.program(), inquiry.process).value_or("");
+    return inquiry.files.is_same_file(expanded.empty() ? "." : expanded, folder);
+  });
+  const std::string removal = format("take {} out of LD_LIBRARY_PATH", inquiry.files.shown(folder));
+  return {{"To " + removal,
+           {.variables = {{"LD_LIBRARY_PATH", others}}},
+           {{removal}},
+           has_own_loader(inquiry) ? folder : ""},
+          way_of_prepending(inquiry, "LD_LIBRARY_PATH", std::string(directory_of(loser.path)),
+                            "put its folder first in LD_LIBRARY_PATH")};
+}
+
+Way way_of_reordering(const LoadedObject& user, const LoadedObject& opener) {
+  const std::string advice =
+      format("load or import {} before {}", name_of(first_in_chain(user)), name_of(opener));
+  return {"To " + advice,
+          {.reordering = {{user.stage, opener.stage}}},
+          {{advice + ", so that both get the copy that has it"}}};
+}
+
+std::vector<Way> ways_by_run_path(const Inquiry& inquiry, const Finding& finding, const LoadedObject& winner,
+                                  const Rival& loser) {
+  const Request& request = *winner.first_request;
+  const LoadedObject& user = *request.requester;
+  if (user.path.empty() || request.kind == Request::Kind::Open) return {};
+  const LoadedObject& chooser = request.taken.rule_owner ? *request.taken.rule_owner : user;
+  Edit edit = run_path_edit(inquiry, chooser, directory_of(loser.path));
+  edit.goes_first = true;
+  const char* remark = chooser.dynamic().run_path().empty() ? "" : ", before its other run paths";
+  return ways_to_reach(inquiry, finding, user, {edit}, relink_with_run_path(chooser, remark)).ways;
+}
+
 void add_fixes(const Inquiry& inquiry, const LoadedObject& user, const LoadedObject& winner,
                const Rival& loser, bool loaded_for_another, Finding& finding) {
-  const Attempt& choice = winner.first_request->taken;
-  const std::string folder = inquiry.files.shown(std::string(directory_of(winner.path)));
+  const Request& request = *winner.first_request;
   const LoadedObject& opener = first_in_chain(winner);
-  if (winner.first_request->kind == Request::Kind::Preload) {
-    finding.fixes.push_back({format("stop preloading {}, or preload {} instead",
-                                    path_of(inquiry.process, winner), inquiry.files.shown(loser.path))});
-  } else if (choice.rule == Rule::LibraryPath) {
-    finding.fixes.push_back({format("take {} out of LD_LIBRARY_PATH", folder)});
-  } else if (loaded_for_another && opener.stage > 0 && opener.stage < user.stage) {
-    finding.fixes.push_back({format("load or import {} before {}, so that both get the copy that has it",
-                                    name_of(first_in_chain(user)), name_of(opener))});
-  } else {
-    const LoadedObject& chooser = choice.rule_owner ? *choice.rule_owner : *winner.first_request->requester;
-    offer_run_path(inquiry, finding, chooser,
-                   run_path_entry_for(inquiry, chooser, std::string(directory_of(loser.path))));
+  seek(inquiry, finding, request_for(user, winner)->name, loser.path, true);
+  Proposal proposal;
+  if (has(inquiry.process.runtime->system_preloads, request.name)) {
+    finding.fixes.push_back({format("update {}, which /etc/ld.so.preload puts in every program",
+                                    path_of(inquiry.process, winner))});
+    return;
   }
+  if (request.kind == Request::Kind::Preload) {
+    proposal.ways = ways_without_preload(inquiry, winner, loser);
+  } else if (request.taken.rule == Rule::LibraryPath) {
+    proposal.ways = ways_round_library_path(inquiry, winner, loser);
+  } else if (loaded_for_another && opener.stage > 0 && opener.stage < user.stage) {
+    proposal.ways = {way_of_reordering(user, opener)};
+  } else {
+    proposal.ways = ways_by_run_path(inquiry, finding, winner, loser);
+  }
+  if (!is_part_of_glibc(*winner.image))
+    proposal.ways.push_back(
+        way_of_prepending(inquiry, "LD_PRELOAD", loser.path, "have that one copy loaded first"));
+  propose(finding, std::move(proposal));
   const auto package = inquiry.owner(winner.path);
   const auto wanted = inquiry.owner(loser.path);
   if (package && wanted && package->name == wanted->name &&
@@ -76,7 +160,7 @@ void add_fixes(const Inquiry& inquiry, const LoadedObject& user, const LoadedObj
     finding.fixes.push_back(
         {format("upgrade {}, which owns the copy that wins", package->name), package->upgrade_command()});
   } else {
-    finding.fixes.push_back({format("update or remove {}", path_of(inquiry.process, winner))});
+    finding.fixes.push_back({format("update {}", path_of(inquiry.process, winner))});
   }
 }
 
@@ -115,6 +199,38 @@ Finding report(const Inquiry& inquiry, const LoadedObject& user, const LoadedObj
   return finding;
 }
 
+// The fault may lie with the library that asks: LD_LIBRARY_PATH has put one that was built for another C
+// library or runtime in the place of a copy that asks for none of `versions`.
+Explanation foreign_copy(const Inquiry& inquiry, const LoadedObject& user,
+                         const std::vector<const Version*>& versions) {
+  for (const LoadedObject* winner = &user; winner && winner->first_request; winner = winner->parent) {
+    const Request& request = *winner->first_request;
+    if (request.taken.rule != Rule::LibraryPath) continue;
+    for (const Rival& rival : rivals_of(inquiry, *request.requester, *winner)) {
+      const bool asks_too = std::ranges::any_of(versions, [&](const Version* version) {
+        return std::ranges::count(rival.image->dynamic->versions.needed(), version->name, &Version::name) > 0;
+      });
+      if (rival.rule.empty() || (asks_too && !is_part_of_glibc(*rival.image))) continue;
+      Finding finding =
+          inquiry.finding(Cause::WrongCopy, user,
+                          format("{} gets a copy of {} that was built for another {}",
+                                 name_of(*request.requester), request.name, versions.back()->file));
+      finding.root = inquiry.root(winner->path);
+      finding.evidence = {
+          format("{} is chosen by LD_LIBRARY_PATH, and needs {} of {}.", inquiry.describe(winner->path),
+                 versions.back()->name, versions.back()->file),
+          format("{} was meant, but {} comes later in the search.", inquiry.describe(rival.path),
+                 rival.rule)};
+      seek(inquiry, finding, request.name, rival.path, true);
+      propose(finding,
+              {ways_round_library_path(inquiry, *winner, rival),
+               {{format("give LD_LIBRARY_PATH a folder without {} for this program", request.name)}}});
+      return finding;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Explanation wrong_copy_symbols(const Inquiry& inquiry, const Unresolved& open) {
@@ -127,6 +243,12 @@ Explanation wrong_copy_symbols(const Inquiry& inquiry, const Unresolved& open) {
       best->symbols = listed(defined);
     }
   }
+  const OpenSymbols of_glibc = those_where(open.symbols, [](const OpenSymbol& symbol) {
+    return symbol.wanted.version && symbol.wanted.version->name == "GLIBC_PRIVATE";
+  });
+  if (best || of_glibc.empty()) return best;
+  best = foreign_copy(inquiry, open.user, {of_glibc[0].wanted.version});
+  if (best) best->symbols = listed(of_glibc);
   return best;
 }
 
@@ -140,7 +262,8 @@ Explanation wrong_copy_versions(const Inquiry& inquiry, const MissingVersions& m
                     format("version {}", missing.versions.back()->name));
     }
   }
-  return std::nullopt;
+  return is_toolchain_runtime(missing.library.path) ? foreign_copy(inquiry, missing.user, missing.versions)
+                                                    : std::nullopt;
 }
 
 void find_link_time_stubs(const Inquiry& inquiry, std::vector<Finding>& findings) {

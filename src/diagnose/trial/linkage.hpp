@@ -16,7 +16,6 @@ struct Linkage {
 };
 
 Linkage linkage_of(const Image& image);
-// A new dependency comes last, so that it takes over no symbol from the others.
 Linkage edited(Linkage linkage, const std::vector<Edit>& edits);
 
 // "add the dependency libudev.so.1".

@@ -1,4 +1,4 @@
-#include "repair/linkage.hpp"
+#include "diagnose/trial/linkage.hpp"
 
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -8,13 +8,25 @@ namespace {
 
 using enum Edit::Kind;
 
-std::string with_entry(const std::string& run_path, const Edit& edit) {
-  std::vector<std::string> entries{edit.value};
-  for (const std::string_view kept :
-       run_path.empty() ? std::vector<std::string_view>() : split(run_path, ":")) {
-    if (edit.replaced != kept) add_once(entries, kept);
+void add_entry(Linkage& linkage, const Edit& edit) {
+  std::vector<std::string> entries;
+  if (linkage.run_path.empty()) {
+    linkage.is_inherited = edit.is_inherited;
+  } else {
+    for (const std::string_view entry : split(linkage.run_path, ":"))
+      add_once(entries, edit.replaced == entry ? std::string_view(edit.value) : entry);
   }
-  return join(entries, ":");
+  if (edit.goes_first) {
+    std::erase(entries, edit.value);
+    entries.insert(entries.begin(), edit.value);
+  }
+  add_once(entries, edit.value);
+  linkage.run_path = join(entries, ":");
+}
+
+void add_dependency(Linkage& linkage, const Edit& edit) {
+  std::vector<std::string>& needed = linkage.needed;
+  if (!has(needed, edit.value)) needed.insert(edit.goes_first ? needed.begin() : needed.end(), edit.value);
 }
 
 }  // namespace
@@ -34,10 +46,10 @@ Linkage linkage_of(const Image& image) {
 Linkage edited(Linkage linkage, const std::vector<Edit>& edits) {
   for (const Edit& edit : edits) {
     switch (edit.kind) {
-      case AddNeeded: add_once(linkage.needed, edit.value); break;
+      case AddNeeded: add_dependency(linkage, edit); break;
       case RemoveNeeded: std::erase(linkage.needed, edit.value); break;
       case ReplaceNeeded: std::ranges::replace(linkage.needed, *edit.replaced, edit.value); break;
-      case AddToRunPath: linkage.run_path = with_entry(linkage.run_path, edit); break;
+      case AddToRunPath: add_entry(linkage, edit); break;
       case ClearExecutableStack: linkage.executable_stack = false; break;
     }
   }
@@ -50,8 +62,9 @@ std::string describe(const Edit& edit) {
     case RemoveNeeded: return format("drop the dependency {}", edit.value);
     case ReplaceNeeded: return format("depend on {} instead of {}", edit.value, *edit.replaced);
     case AddToRunPath:
-      return format("put {} in the run path{}", edit.value,
-                    edit.replaced ? " instead of " + shell_quoted(*edit.replaced) : "");
+      if (edit.replaced)
+        return format("put {} in the run path instead of {}", edit.value, shell_quoted(*edit.replaced));
+      return format("put {} {} in the run path", edit.value, edit.goes_first ? "first" : "last");
     case ClearExecutableStack: return "clear the executable-stack flag";
   }
   return "";

@@ -1,0 +1,64 @@
+#include "diagnose/trial/trace.hpp"
+
+#include "diagnose/wording.hpp"
+#include "loader/search_path.hpp"
+#include "loader/simulate.hpp"
+#include "support/paths.hpp"
+
+namespace ldwhy {
+
+Trace::Trace(const System& system, Scenario scenario, bool with_bindings) {
+  scenario.records_bindings = with_bindings;
+  process_ = simulate(system, scenario);
+  for (const LoadedObject& object : process_->objects) {
+    files_.push_back(object.path.empty() ? "" : system.files.canonical(object.path));
+    objects_.emplace(files_.back(), &object);
+  }
+  for (const Request& request : process_->requests) requests_[key_of(request)].push_back(&request);
+}
+
+std::string Trace::shown(const LoadedObject& object) const { return path_of(*process_, object); }
+
+std::set<std::string> Trace::run_path_folders(const LoadedObject& object) const {
+  std::set<std::string> folders;
+  for (const SearchStep& step : plan_search(*process_, object)) {
+    if (!step.owner) continue;
+    for (const std::string& folder : folders_of(*process_, step))
+      folders.insert(process_->system.files.canonical(folder.empty() ? "." : folder));
+  }
+  return folders;
+}
+
+const LoadedObject* Trace::twin_of(const LoadedObject& object, const Trace& other) const {
+  const auto found = objects_.find(other.file_of(object));
+  return found == objects_.end() ? nullptr : found->second;
+}
+
+std::vector<const Request*> Trace::twins_of(const Request& request, const Trace& other) const {
+  const auto found = requests_.find(other.key_of(request));
+  return found == requests_.end() ? std::vector<const Request*>() : found->second;
+}
+
+Trace::FaultKey Trace::key_of(const Fault& fault) const {
+  const std::string_view name = fault.request ? base_name(fault.request->name) : "";
+  const std::string_view version = fault.version && !fault.symbol ? fault.version->name : "";
+  const FaultKind kind =
+      fault.kind == FaultKind::SymbolNotInNamedLibrary ? FaultKind::MissingSymbol : fault.kind;
+  return {file_of(*fault.object), kind, fault.symbol, name, version};
+}
+
+// An edit may turn a name into a path, or a path into a name.
+Trace::RequestKey Trace::key_of(const Request& request) const {
+  return {file_of(*request.requester), base_name(request.name)};
+}
+
+std::string file_found(const Process& process, const LoadedObject& requester, const std::string& name) {
+  std::string found;
+  for_each_candidate(process, {.name = name, .requester = &requester}, [&](const Attempt& attempt) {
+    if (attempt.rejection == Rejection::None) found = process.system.files.canonical(attempt.path);
+    return !found.empty();
+  });
+  return found;
+}
+
+}  // namespace ldwhy

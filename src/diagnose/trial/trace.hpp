@@ -1,0 +1,41 @@
+#pragma once
+
+#include <set>
+
+#include "loader/process.hpp"
+#include "loader/scenario.hpp"
+
+namespace ldwhy {
+
+// A process, indexed by what stays the same from one machine to its changed twin: real paths.
+class Trace {
+ public:
+  Trace(const System& system, Scenario scenario, bool with_bindings);
+
+  const Process& process() const { return *process_; }
+  const std::string& file_of(const LoadedObject& object) const { return files_[object.position]; }
+  std::string shown(const LoadedObject& object) const;
+  // The real paths of those that are searched for the object, inherited ones included.
+  std::set<std::string> run_path_folders(const LoadedObject& object) const;
+
+  // These take a part of the other trace.
+  const LoadedObject* twin_of(const LoadedObject& object, const Trace& other) const;
+  std::vector<const Request*> twins_of(const Request& request, const Trace& other) const;
+
+  using FaultKey = std::tuple<std::string_view, FaultKind, uint32_t, std::string_view, std::string_view>;
+  FaultKey key_of(const Fault& fault) const;
+
+ private:
+  using RequestKey = std::pair<std::string_view, std::string_view>;
+  RequestKey key_of(const Request& request) const;
+
+  std::unique_ptr<Process> process_;
+  std::vector<std::string> files_;  // By position.
+  std::map<std::string, const LoadedObject*> objects_;
+  std::map<RequestKey, std::vector<const Request*>> requests_;
+};
+
+// The real path of the file that a search for `name` would find. Empty if there is none.
+std::string file_found(const Process& process, const LoadedObject& requester, const std::string& name);
+
+}  // namespace ldwhy
