@@ -212,3 +212,20 @@ def test_a_fixed_address_program_whose_tables_outgrow_their_segment(shop):
     shop.build(f"""so lib/liba.so "$A $B"; exe app "$MAIN {functions}" -no-pie -rdynamic lib/liba.so""")
     assert fix(shop, "--write", "app")[0] == 0
     assert starts(shop)
+
+
+def test_a_file_that_is_written_to_meanwhile_is_left(shop):
+    shop.build(UNDERLINKED)
+    status, report = fix(shop, "--write", "ext.so", env=with_patchelf(shop, "echo more >>ext.so"))
+    assert (status, list(contents(shop)), "something else is changing it" in report) == (2, ["ext.so"], True)
+
+
+def test_a_failure_half_way_puts_the_first_file_back(shop):
+    if not shutil.which("strace") or shop.execute("strace", "true").returncode:
+        pytest.skip("strace cannot run here")
+    shop.build(f"{UNDERLINKED}; cp ext.so more.so")
+    before = contents(shop)
+    done = shop.execute(
+        "strace", "-o", "/dev/null", "-e", "inject=rename:error=EIO:when=2", LDWHY, "fix", "--write", "."
+    )
+    assert (done.returncode, contents(shop)) == (2, before)
