@@ -190,6 +190,16 @@ def test_a_setuid_program_keeps_its_privileges(shop, mode):
     assert (direct.returncode, direct.stderr[:6]) == (2, "0ldwhy")
 
 
+@needs_root
+def test_so_does_one_that_is_started_through_a_descriptor(shop):
+    if os.statvfs(shop.folder).f_flag & os.ST_NOSUID:
+        pytest.skip("mounted nosuid")
+    body = """if (argc == 1) fexecve(fileno(fopen("own", "re")), (char *[]){"a", "b", 0}, (char *[]){"C=d", 0});
+        printf("%d %s %s", geteuid(), argv[1], getenv("C"));"""
+    output, unwatched = compare(shop, program(body) + "; cp app own; chmod 4755 own", "./app", AS_NOBODY)
+    assert (output, "setuid" in unwatched) == ("0 b d", True)
+
+
 def test_a_program_that_closes_its_memory(shop):
     body = 'prctl(PR_SET_DUMPABLE, 0); fork() && wait(0); printf("%d", !dlopen("libm.so.6", 2));'
     output, unwatched = compare(shop, program(body), "./app", AS_NOBODY if os.geteuid() == 0 else ())

@@ -251,6 +251,7 @@ LoaderWatch::Event LoaderWatch::end_opening(WatchedThread& thread, uint64_t hand
   const ProcessView process = view(thread.id);
   const size_t index = thread.pending.back().index;
   thread.pending.pop_back();
+  record_.initialising.clear();
   read_objects(process);
   RecordedOpening& opening = record_.openings[index];
   if (handle != 0) {

@@ -52,6 +52,17 @@ void repeat_interrupted_call(pid_t thread) {
     ptrace(PTRACE_POKEUSER, thread, offsetof(user, regs.rax), kRestartUnlessHandled);
 }
 
+bool redirect_to_execve(pid_t thread, const std::array<uint64_t, 3>& arguments) {
+  constexpr uint64_t kCode = 0xf4'050f'0000003bb8;  // mov $SYS_execve, %eax; syscall; hlt
+  user_regs_struct all{};
+  if (ptrace(PTRACE_GETREGS, thread, nullptr, &all) != 0) return false;
+  all.rdi = arguments[0];
+  all.rsi = arguments[1];
+  all.rdx = arguments[2];
+  return ptrace(PTRACE_POKETEXT, thread, all.rip, kCode) == 0 &&
+         ptrace(PTRACE_SETREGS, thread, nullptr, &all) == 0;
+}
+
 #elif defined(__aarch64__)
 
 bool can_watch_machine(uint16_t machine, bool wide) { return machine == EM_AARCH64 && wide; }
@@ -86,6 +97,20 @@ bool must_step_past_breakpoints() { return true; }
 // By the time of the stop, this kernel has overwritten the call's first argument.
 void repeat_interrupted_call(pid_t /*thread*/) {}
 
+bool redirect_to_execve(pid_t thread, const std::array<uint64_t, 3>& arguments) {
+  // mov x0, x3 (since x0 gets the result of the first exec); mov x8, SYS_execve; svc 0; udf
+  constexpr std::array<uint64_t, 2> kCode{0xd2801ba8'aa0303e0, 0xd4000001};
+  user_regs_struct all{};
+  iovec place{&all, sizeof all};
+  if (ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &place) != 0) return false;
+  all.regs[3] = arguments[0];
+  all.regs[1] = arguments[1];
+  all.regs[2] = arguments[2];
+  return ptrace(PTRACE_POKETEXT, thread, all.pc, kCode[0]) == 0 &&
+         ptrace(PTRACE_POKETEXT, thread, all.pc + sizeof kCode[0], kCode[1]) == 0 &&
+         ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &place) == 0;
+}
+
 #else
 
 bool can_watch_machine(uint16_t /*machine*/, bool /*wide*/) { return false; }
@@ -95,6 +120,7 @@ bool set_breakpoints(pid_t /*thread*/, const Breakpoints& /*before*/, const Brea
 }
 bool must_step_past_breakpoints() { return false; }
 void repeat_interrupted_call(pid_t /*thread*/) {}
+bool redirect_to_execve(pid_t /*thread*/, const std::array<uint64_t, 3>& /*arguments*/) { return false; }
 
 #endif
 

@@ -31,5 +31,7 @@ bool must_step_past_breakpoints();
 // A traced thread is woken even by a signal that it ignores, and a few calls, such as epoll_wait, then fail
 // with EINTR. This has the kernel repeat such a call, unless a handler runs.
 void repeat_interrupted_call(pid_t thread);
+// For a thread that is stopped at the end of an exec: it calls execve with these instead of starting.
+bool redirect_to_execve(pid_t thread, const std::array<uint64_t, 3>& arguments);
 
 }  // namespace ldwhy

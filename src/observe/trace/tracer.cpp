@@ -138,8 +138,10 @@ void Tracer::on_exec(pid_t pid) {
   Thread& thread = threads_[pid] = {{pid}, pid, std::make_shared<LoaderWatch>(pid, files_)};
   thread.is_leaving = is_leaving;
   const ProcessView process(pid);
-  if (tracing_withholds_privileges(process, process.path_of("exe")))
-    release(pid, "it was started in a way that ldwhy did not see in time, and ran without its privileges");
+  if (tracing_withholds_privileges(process, process.path_of("exe"))) {
+    const bool regains_them = thread.watch->has_native_system_calls() && repeat_exec(pid);
+    release(pid, regains_them ? kPrivileged : "it was seen too late, and ran without its privileges");
+  }
   resume(thread);
 }
 
