@@ -16,7 +16,7 @@ class Tracer {
   // For a child that has yet to run `program`.
   void attach(pid_t child, const std::string& program);
   // Takes each status that waitpid gives, and resumes the thread.
-  void on_status(pid_t thread, int status);
+  void on_status(pid_t id, int status);
   // Each thread goes at its next status.
   void release_all(std::string_view reason);
   bool is_idle() const { return threads_.empty() && unclaimed_.empty(); }
