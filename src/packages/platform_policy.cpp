@@ -143,7 +143,10 @@ bool PlatformPolicy::allows_symbol(std::string_view soname, std::string_view sym
     const bool is_in_alpine = libc == Libc::Musl && symbol.starts_with("crc32_combine_");
     return is_in_alpine || allowed_since(kZlibSymbols, symbol).value_or(0) <= glibc_minor;
   }
-  return soname != "libc.so.6" || allowed_since(kGlibcSymbols, symbol).value_or(0) <= glibc_minor;
+  const bool may_define = soname == "libc.so.6" ||
+                          (soname == "libm.so.6" && symbol.starts_with("__issignaling")) ||
+                          (soname == "libpthread.so.0" && symbol.starts_with("pthread_"));
+  return libc == Libc::Musl || !may_define || allowed_since(kGlibcSymbols, symbol).value_or(0) <= glibc_minor;
 }
 
 std::optional<PlatformPolicy> PlatformPolicy::first_allowing(std::string_view version) const {

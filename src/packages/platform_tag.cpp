@@ -42,7 +42,13 @@ struct NativeFile {
   std::string_view name() const { return base_name(path); }
 };
 
-// The symbols that it takes from other files, where `is_wanted(name, version)` holds.
+struct Import {
+  std::string_view name;
+  const Version* version;
+  bool is_required;  // Neither weak, nor defined by the file itself.
+};
+
+// The symbols that it takes from other files, where `is_wanted(import)` holds.
 template <class Predicate>
 std::vector<SymbolName> imports_where(const Image& image, const Predicate& is_wanted) {
   const auto collect = [&] {
@@ -51,9 +57,10 @@ std::vector<SymbolName> imports_where(const Image& image, const Predicate& is_wa
       indices.insert(reference.symbol);
     std::vector<SymbolName> symbols;
     for (const uint32_t index : indices) {
-      const std::string_view name = image.dynamic->symbols.name_at(index);
+      const Symbol symbol = image.dynamic->symbols.at(index);
+      const std::string_view name = image.dynamic->symbols.name(symbol);
       const Version* version = image.dynamic->versions.of_symbol(index);
-      if (!is_wanted(name, version)) continue;
+      if (!is_wanted(Import{name, version, !symbol.is_defined() && symbol.binding != STB_WEAK})) continue;
       symbols.push_back({std::string(name), demangle(name), std::string(version ? version->name : "")});
     }
     return symbols;
@@ -78,10 +85,13 @@ class TagAudit {
       for (const NativeFile& file : files) report_machine(file);
       return;
     }
-    std::erase_if(files, [&](const NativeFile& file) { return is_foreign(file) || !file.image->dynamic; });
     if (!policy_.libc) return;
+    std::erase_if(files, is_foreign);
+    for (const NativeFile& file : files) check_processor(file);
+    std::erase_if(files, [](const NativeFile& file) { return !file.image->dynamic; });
+    for (const NativeFile& file : files) bundled_.insert(file.image->dynamic->soname);
+    discount_unreached_copies(files);
     for (const NativeFile& file : files) {
-      bundled_.insert(file.image->dynamic->soname);
       for (const Finding& finding : file.target->findings) {
         if (finding.cause == Cause::Assumption) left_to_requirements_.insert(finding.missing);
       }
@@ -95,11 +105,44 @@ class TagAudit {
       check_versions(file);
       check_libraries(file);
       check_symbols(file);
-      check_processor(file);
     }
   }
 
  private:
+  std::unique_ptr<Process> process_of(const NativeFile& file) const {
+    return simulate(checker_.system(), checker_.plan_for(file.path, Depth::Scan).scenario);
+  }
+
+  // A copy in the wheel does not count where this system's answers every request for it.
+  void discount_unreached_copies(const std::vector<NativeFile>& files) {
+    std::set<std::string_view> reached;
+    for (const NativeFile& file : files) {
+      std::unique_ptr<Process> process;
+      for (const Dependency& dependency : file.image->dynamic->dependencies) {
+        const std::string_view name = dependency.name;
+        if (!bundled_.contains(name) || reached.contains(name)) continue;
+        if (!process) process = process_of(file);
+        const LoadedObject* answer = process->find_by_name(name);
+        // What nothing answers has a finding of its own.
+        if (!answer || wheel_holding(answer->path) || is_within(answer->path, wheel_.folder)) {
+          reached.insert(name);
+        } else {
+          unreached_.insert(name);
+        }
+      }
+    }
+    std::erase_if(unreached_,
+                  [&](std::string_view name) { return reached.contains(name) || may_be_preloaded(name); });
+    for (const std::string_view name : unreached_) bundled_.erase(name);
+  }
+
+  bool may_be_preloaded(std::string_view library) const {
+    return std::ranges::any_of(wheel_.members, [&](const std::string& member) {
+      return member.ends_with(".py") &&
+             contains(wheel_.files->read(member)->bytes, library.substr(0, library.find(".so")));
+    });
+  }
+
   Finding& report(const NativeFile& file, std::string_view fault, std::string message) const {
     return file.target->findings.emplace_back(Finding{.cause = Cause::PlatformTag,
                                                       .message = std::move(message),
@@ -129,6 +172,8 @@ class TagAudit {
     std::vector<const Version*> versions;
     for (const Version& version : file.image->dynamic->versions.needed()) {
       if (version.weak || bundled_.contains(version.file) || !policy_.allows_library(version.file)) continue;
+      // Every loader has this version, and auditwheel does not hold it against a wheel.
+      if (version.name == "GLIBC_PRIVATE" && version.file.starts_with("ld")) continue;
       if (!policy_.allows_version(version.name)) versions.push_back(&version);
     }
     std::ranges::stable_sort(versions, [](const Version* left, const Version* right) {
@@ -147,8 +192,8 @@ class TagAudit {
     for (const Version* version : versions) {
       const std::string ceiling = policy_.ceiling_for(version->name);
       if (ceilings.insert(ceiling).second) highest.emplace_back(version->name);
-      const auto askers = imports_where(
-          *file.image, [&](std::string_view /*name*/, const Version* asked) { return asked == version; });
+      const auto askers =
+          imports_where(*file.image, [&](const Import& import) { return import.version == version; });
       std::vector<std::string> names;
       for (const SymbolName& symbol : askers) add_once(names, demangle_name_only(symbol.name));
       if (!names.empty()) evidence.push_back(format("{} is asked for by {}.", version->name, list_of(names)));
@@ -183,7 +228,7 @@ class TagAudit {
         add_once(outside, name);
     }
     if (outside.empty()) return;
-    const auto process = simulate(checker_.system(), checker_.plan_for(file.path, Depth::Scan).scenario);
+    const auto process = process_of(file);
     for (const std::string& name : outside) {
       const LoadedObject* answer = process->find_by_name(name);
       if (is_gpu_driver(name)) {
@@ -227,20 +272,23 @@ class TagAudit {
 
   // `answer` is the copy that this system has, if any.
   void report_library(const NativeFile& file, std::string_view name, const LoadedObject* answer) const {
-    Finding& finding = report(file, name,
-                              format("{} needs {}, which {} does not provide and the wheel does not hold",
-                                     file.name(), name, policy_.tag));
+    const bool is_held = unreached_.contains(name);
+    Finding& finding =
+        report(file, name,
+               format("{} needs {}, which {} does not provide and {}", file.name(), name, policy_.tag,
+                      is_held ? "no run path finds in the wheel" : "the wheel does not hold"));
     finding.missing = name;
     if (answer) {
-      finding.symbols = imports_where(*file.image, [&](std::string_view symbol, const Version* /*version*/) {
-        return exports(*answer->image, symbol);
-      });
+      finding.symbols = imports_where(
+          *file.image, [&](const Import& import) { return exports(*answer->image, import.name); });
       finding.evidence.push_back(format("Here it is found as {}; other systems need not have it.",
                                         wheel_.files->shown(answer->path)));
     }
     if (library_stem(name) == "python" || library_stem(name) == "python3") {
       finding.fixes = {
           {"do not link to libpython: the interpreter supplies its symbols (in CMake, Python::Module)"}};
+    } else if (is_held) {
+      finding.fixes = {{format("link it with a run path from $ORIGIN to the wheel's {}", name)}};
     } else if (answer && finding.symbols.empty()) {
       finding.fixes = {{format("it uses no symbol of {}: link it with -Wl,--as-needed", name)}};
     } else {
@@ -250,10 +298,12 @@ class TagAudit {
   }
 
   void check_symbols(const NativeFile& file) const {
-    for (const std::string_view library : {"libz.so.1", "libc.so.6"}) {
+    for (const std::string_view library : {"libz.so.1", "libm.so.6", "libpthread.so.0", "libc.so.6"}) {
       if (!file.image->dynamic->needs(library) || bundled_.contains(library)) continue;
-      auto symbols = imports_where(*file.image, [&](std::string_view name, const Version* version) {
-        return !policy_.allows_symbol(library, name) && (!version || policy_.allows_version(version->name));
+      auto symbols = imports_where(*file.image, [&](const Import& import) {
+        const Version* version = import.version;
+        return import.is_required && !policy_.allows_symbol(library, import.name) &&
+               (!version || (version->file == library && policy_.allows_version(version->name)));
       });
       if (symbols.empty()) continue;
       Finding& finding = report(file, library,
@@ -280,6 +330,7 @@ class TagAudit {
   PlatformPolicy policy_;
   Owners owners_;
   std::set<std::string_view> bundled_;
+  std::set<std::string_view> unreached_;
   std::set<std::string> left_to_requirements_;
   std::set<std::string_view> forbidden_anywhere_;
 };

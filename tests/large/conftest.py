@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -33,3 +34,13 @@ def environment(downloads):
         return prefix
 
     return create
+
+
+@pytest.fixture(scope="session")
+def tools(downloads):
+    """A virtual environment with pip and auditwheel."""
+    folder = downloads / "tools"
+    if not (folder / "bin/auditwheel").exists():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([folder / "bin/pip", "install", "-q", "auditwheel==6.8.*"], check=True)
+    return folder

@@ -44,15 +44,6 @@ def venv(downloads):
 
 
 @pytest.fixture(scope="module")
-def tools(downloads):
-    folder = downloads / "tools"
-    if not (folder / "bin/auditwheel").exists():
-        run(sys.executable, "-m", "venv", folder)
-        run(folder / "bin/pip", "install", "auditwheel")
-    return folder
-
-
-@pytest.fixture(scope="module")
 def policies(tools):
     """auditwheel's own table, by tag."""
     [file] = tools.glob("lib/*/site-packages/auditwheel/policy/manylinux-policy.json")

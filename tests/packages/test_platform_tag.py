@@ -83,6 +83,42 @@ def test_libz_is_allowed_but_not_all_of_it(shop):
     assert symbols(fault(shop, "manylinux_2_28_x86_64")) == ["uncompress2"]
 
 
+@pytest.mark.parametrize(
+    ("library", "name"),
+    [
+        ("libc.so.6", "__cxa_thread_atexit_impl"),
+        ("libm.so.6", "__issignaling"),
+        ("libpthread.so.0", "pthread_getattr_default_np"),
+        ("libz.so.1", "uncompress2"),
+    ],
+)
+def test_a_symbol_that_some_systems_lack_may_be_used_weakly(shop, library, name):
+    """As Rust's std does. The stand-in is an old release of the library, so the reference has no version."""
+    script = f"""so old/{library} "$EMPTY" -nostdlib
+    so w/demo/liba.so '%s int {name}(void); int a(void) {{ return {name}(); }}' -nostdlib old/{library}"""
+    shop.build(script % "__attribute__((weak))")
+    assert raised(shop.report("check", wheel(shop, platform="manylinux2014_x86_64"))) == []
+    shop.build(script % "")
+    assert symbols(fault(shop, "manylinux2014_x86_64")) == [name]
+
+
+def test_a_weak_symbol_with_a_new_version_still_breaks_it(shop):
+    """The loader insists on the version, whatever the symbol's binding."""
+    shop.build(USES_2_25.replace("'int", "'__attribute__((weak)) int"))
+    assert fault(shop, "manylinux2014_x86_64")["missing"] == "GLIBC_2.25"
+
+
+def test_a_copy_in_the_wheel_counts_only_if_it_is_the_one_that_loads(shop):
+    script = """so w/demo.libs/libudev.so.1 'void udev_unref(void* p) {}'
+    so w/demo/liba.so 'void udev_unref(void*); void a(void) { udev_unref(0); }' w/demo.libs/libudev.so.1 """
+    shop.build(script + '$(runpath "$HERE/../demo.libs")')
+    assert raised(shop.report("check", wheel(shop))) == []
+    shop.build(script)
+    assert "no run path finds in the wheel" in fault(shop, "manylinux_2_34_x86_64")["message"]
+    preload = {"demo/__init__.py": "import ctypes; ctypes.CDLL(__path__[0] + '.libs/libudev.so.1')"}
+    assert raised(shop.report("check", wheel(shop, extra=preload))) == []
+
+
 def test_a_gpu_driver_is_a_note(shop):
     shop.build('so libcuda.so.1 "$B"; so w/demo/liba.so "$A" ./libcuda.so.1')
     report = shop.report("check", wheel(shop))
@@ -99,8 +135,9 @@ def test_the_machine_and_the_c_library_must_be_the_tags(shop):
     assert raised(shop.report("check", wheel(shop, platform="musllinux_1_2_x86_64"))) == []
 
 
-def test_a_marked_processor_level_breaks_it(shop):
-    shop.build('so w/demo/liba.so "$B" -Wl,-z,x86-64-v2')
+@pytest.mark.parametrize("command", ['so w/demo/liba.so "$B"', "exe w/demo/tool 'int main() {}' -static"])
+def test_a_marked_processor_level_breaks_it(shop, command):
+    shop.build(f"{command} -Wl,-z,x86-64-v2")
     assert "x86-64-v2" in fault(shop, "manylinux_2_28_x86_64")["message"]
 
 
