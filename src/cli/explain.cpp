@@ -11,9 +11,18 @@
 #include "cli/workspace.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "support/text_encoding.hpp"
 
 namespace ldwhy {
 namespace {
+
+void refuse_what_is_not_text(std::string_view bytes, const std::string& name) {
+  if (has_elf_magic(bytes))
+    throw UsageError(name + ": this is a program or a library, not a log: ask ldwhy check about it");
+  for (const std::string_view magic : {"\x1f\x8b", "PK\3\4", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd", "BZh9"}) {
+    if (bytes.starts_with(magic)) throw UsageError(name + ": the log is compressed: unpack it first");
+  }
+}
 
 // Not through the file tree, which refuses pipes.
 std::string read_stream(std::FILE* stream, const std::string& name) {
@@ -26,7 +35,8 @@ std::string read_stream(std::FILE* stream, const std::string& name) {
     if (std::feof(stream)) break;
   }
   if (std::ferror(stream)) throw UsageError(format("{}: {}", name, std::strerror(errno)));
-  return text;
+  refuse_what_is_not_text(text, name);
+  return decoded_text(text, name);
 }
 
 std::string read_input(const Words& inputs) {
@@ -47,15 +57,6 @@ std::string read_input(const Words& inputs) {
   return text;
 }
 
-void refuse_what_is_not_text(std::string_view text) {
-  if (has_elf_magic(text))
-    throw UsageError("this is a program or a library, not a log: ask ldwhy check about it");
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
-    throw UsageError("the text is in UTF-16: convert it with iconv -f UTF-16 -t UTF-8");
-  if (text.starts_with("\x1f\x8b") || text.starts_with("PK\3\4"))
-    throw UsageError("the log is compressed: unpack it first");
-}
-
 class Explain final : public Command {
   void declare(CommandLine& line) override {
     line.inputs("TEXT_OR_FILE", "A traceback or a log, or a file that holds one (default: standard input)",
@@ -69,7 +70,6 @@ class Explain final : public Command {
   int run(const Options& options) override {
     const Workspace& workspace = Workspace::open(options);
     const std::string text = read_input(options.inputs);
-    refuse_what_is_not_text(text);
     const ThisMachine here(workspace.checker);
     std::vector<Target> targets = explain_log(parse_log(text), here);
     if (targets.empty()) {

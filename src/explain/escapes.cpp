@@ -73,7 +73,7 @@ constexpr auto kRespellings = std::to_array<std::pair<std::string_view, std::str
     {"\u00a0", " "}, {"\u200b", ""},  {"\ufeff", ""},   {"…", "..."},    {"&quot;", "'"},  {"&#39;", "'"},
     {"&#x27;", "'"}, {"&apos;", "'"}, {"&#96;", "'"},   {"&#x60;", "'"}, {"&lt;", "<"},    {"&gt;", ">"},
     {"&amp;", "&"},  {"&nbsp;", " "}, {"<br>", "\n"},   {"<br/>", "\n"}, {"<br />", "\n"}, {"\t", " "},
-    {"\v", " "},     {"\f", " "},     {"\r", "\n"},     {"\u3000", " "}, {{"\0", 1}, " "},
+    {"\v", " "},     {"\f", " "},     {"\r", "\n"},     {"\u3000", " "},
 });
 
 size_t take_respelling(std::string_view text, std::string& out) {

@@ -49,6 +49,18 @@ std::string_view without_stamps(std::string_view line) {
   return line.ends_with("│") ? trim(line.substr(0, line.size() - std::string_view("│").size())) : line;
 }
 
+// A rule, or a heading such as pytest's `---- Captured stderr ----`, fills its line and is no part of a word.
+std::string_view without_rule(std::string_view line) {
+  constexpr size_t kShortestRule = 4;
+  for (const std::string_view stroke : {"-", "_", "#", "~", "+", "─", "━", "═"}) {
+    std::string_view rest = line;
+    while (rest.ends_with(stroke)) rest.remove_suffix(stroke.size());
+    if (line.size() - rest.size() >= kShortestRule * stroke.size() && (rest.empty() || rest.ends_with(' ')))
+      return trim(rest);
+  }
+  return line;
+}
+
 uint32_t width_of(std::string_view line) {
   return static_cast<uint32_t>(std::ranges::count_if(line, [](char c) { return (c & 0xc0) != 0x80; }));
 }
@@ -92,10 +104,11 @@ std::string plain_text(std::string_view bytes) {
     while (typed.ends_with('\r')) typed.remove_suffix(1);
     const std::string text = without_decoration(without_backslashes(typed)) + '\n';
     for_each_line(text, [&](std::string_view line) {
-      const std::string_view content = without_stamps(line);
+      const std::string_view bare = without_stamps(line);
+      const std::string_view content = without_rule(bare);
       if (content.empty() && out.ends_with("\n\n")) return;
       out += content;
-      const bool is_padded = line.ends_with(' ') || line.ends_with("  │");
+      const bool is_padded = line.ends_with(' ') || line.ends_with("  │") || content != bare;
       ends.push_back({static_cast<uint32_t>(out.size()), is_padded ? 0 : width_of(line)});
       out += '\n';
     });

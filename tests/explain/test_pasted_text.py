@@ -231,6 +231,13 @@ def test_lines_of_one_length_are_not_joined(shop):
     assert found == [(f"/srv/lib{name}.so", f"unknown_{name}") for name in "abc"]
 
 
+@pytest.mark.parametrize("rule", ["-" * 80, "#" * 80, "─" * 80, " Captured stderr call ".center(80, "-")])
+def test_a_rule_is_no_part_of_the_next_name(shop, rule):
+    text = f"{rule}\nlibabsent.so.4: {ABSENT}\n{rule}\n/srv/libq.so: file too short\n{rule}\n"
+    first, second = findings_of(shop, text)
+    assert (first["missing"], second["object"]) == ("libabsent.so.4", "/srv/libq.so")
+
+
 def test_link_errors_of_one_length_keep_their_files(shop):
     text = "".join(f"{name}.c:7: undefined reference to `{name}_unknown'\n" for name in ("aaa", "bbb", "ccc"))
     assert [finding["object"] for finding in findings_of(shop, text)] == ["aaa.c", "bbb.c", "ccc.c"]
@@ -299,6 +306,41 @@ def test_an_unusable_file_is_named(shop, name, reason):
     done = shop.ldwhy("explain", name)
     assert done.returncode == 2
     assert reason in done.stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_with_its_mark_reads_as_the_clean_log(shop, encoding):
+    chinese = "正在安装所需的软件包并且检查它们之间的依赖关系"
+    text = f"{chinese}\r\n{'═' * 40}{'…' * 40}\r\n\r\n/srv/é𝄞/libq.so: undefined symbol: udev_unref\r\n"
+    saved = ("\ufeff" + text).encode(encoding)
+    expected = shop.ldwhy("explain", input=text.encode(), text=False, errors=None).stdout
+    assert "/srv/é𝄞/libq.so" in expected.decode()
+    (shop.folder / "first.log").write_text("build started\n")
+    for content in (saved, saved + saved, saved[:-1]):
+        (shop.folder / "saved.log").write_bytes(content)
+        for arguments in ([], ["saved.log"], ["first.log", "saved.log"]):
+            assert shop.ldwhy("explain", *arguments, input=content, text=False, errors=None).stdout == expected
+
+
+LINE = f"ImportError: libGL.so.1: {ABSENT}\r\n"
+NOT_ONE_TEXT = {
+    "no mark": (LINE.encode("utf-16-le"), "line 1 holds a NUL"),
+    "appended by PowerShell": (b"build started\n" + LINE.encode("utf-16-le"), "line 2 holds a NUL"),
+    "appended to PowerShell's": ("started\r\n".encode("utf-16") + LINE.encode(), "another encoding"),
+    "both orders": ("\ufeffstarted\n".encode("utf-16-le") + f"\ufeff{LINE}".encode("utf-16-be"), "another encoding"),
+    "utf-32": (LINE.encode("utf-32"), "holds a NUL"),
+    "a hole": (LINE.encode().replace(b"GL", b"\0\0"), "line 1 holds a NUL"),
+}
+
+
+@pytest.mark.parametrize("kind", NOT_ONE_TEXT)
+def test_other_text_with_nul_bytes_is_refused_by_name(shop, kind):
+    content, reason = NOT_ONE_TEXT[kind]
+    (shop.folder / "good.log").write_text(LINE)
+    (shop.folder / "odd.log").write_bytes(content)
+    done = shop.ldwhy("explain", "good.log", "odd.log")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "odd.log: " in done.stderr and reason in done.stderr
 
 
 def test_a_pasted_name_stays_text_in_a_command(shop):
