@@ -1,8 +1,5 @@
-#include <cstdlib>
-
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/site.hpp"
 #include "cli/workspace.hpp"
 #include "diagnose/scan.hpp"
 #include "diagnose/tree.hpp"
@@ -66,16 +63,17 @@ Words files_to_describe(const Report& report) {
 }
 
 // Returns the exit status.
-int add_diagnosis(const Workspace& workspace, const Words& paths, BugReport& bug_report) {
+int add_diagnosis(const Workspace& workspace, const Words& paths, const Redactor& redact,
+                  BugReport& bug_report) {
   Report report = check_paths(workspace.checker, paths);
-  if (!report.problems.empty() && report.targets.empty()) throw UsageError(report.problems[0]);
+  if (!report.problems.empty() && report.targets.empty()) throw UsageError(redact(report.problems[0]));
   bug_report.add_text("Diagnosis", render(report, "text", {}));
   for (const std::string& typed : files_to_describe(report)) {
     bug_report.add(describe_build(workspace.inventory, workspace.system.files.from_user_path(typed)));
     bug_report.add_text("What it loads, and by which rule",
                         render(build_tree(workspace.checker, typed, ""), "text", {}), true);
   }
-  for (const std::string& problem : report.problems) print_error(problem);
+  for (const std::string& problem : report.problems) print_error(redact(problem));
   return workspace.policy.exit_status(report);
 }
 
@@ -95,9 +93,9 @@ class Doctor final : public Command {
     Words paths;
     for (const std::string& typed : options.inputs) paths.push_back(locate(typed, system.files, python));
 
-    const std::string home = std::getenv("HOME") ? std::getenv("HOME") : "/";
-    BugReport report({home, Site::disk().canonical(home)});
-    const int status = paths.empty() ? 0 : add_diagnosis(workspace, paths, report);
+    const Redactor redact(Identity::of_this_process());
+    BugReport report(redact);
+    const int status = paths.empty() ? 0 : add_diagnosis(workspace, paths, redact, report);
     report.add(describe_machine(system));
     report.add(describe_loader_variables(system));
     const std::string& host = workspace.checker.settings().host;

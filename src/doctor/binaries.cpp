@@ -1,4 +1,5 @@
 #include "diagnose/wording.hpp"
+#include "doctor/redactor.hpp"
 #include "doctor/sections.hpp"
 #include "formats/elf_sections.hpp"
 #include "inventory/library_names.hpp"
@@ -127,7 +128,7 @@ ReportSection describe_build(const Inventory& inventory, const std::string& path
   if (!image.elf) return section;
   section.add("Machine", machine_name(*image.header));
   for (const std::string& tool : unless_damaged([&] { return tools_that_built(*image.elf); }))
-    section.add("Built with", tool);
+    section.add("Built with", without_accounts(tool));
   if (!image.dynamic) return section;
   const DynamicInfo& dynamic = *image.dynamic;
   std::vector<std::string> needed;

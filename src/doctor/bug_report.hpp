@@ -1,14 +1,14 @@
 #pragma once
 
+#include "doctor/redactor.hpp"
 #include "doctor/sections.hpp"
 
 namespace ldwhy {
 
-// Markdown, from which the name of the user's home folder is taken out.
+// Markdown, all of which has passed through the redactor.
 class BugReport {
  public:
-  // `homes` are the spellings of the home folder.
-  explicit BugReport(const std::vector<std::string>& homes);
+  explicit BugReport(Redactor redact);
 
   void add(const ReportSection& section);
   // `text` is printable lines.
@@ -17,9 +17,7 @@ class BugReport {
   const std::string& markdown() const { return markdown_; }
 
  private:
-  std::string without_home(std::string_view text) const;
-
-  std::vector<std::string> homes_;
+  Redactor redact_;
   std::string markdown_;
 };
 

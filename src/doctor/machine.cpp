@@ -3,6 +3,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "doctor/redactor.hpp"
 #include "doctor/sections.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -168,8 +169,9 @@ ReportSection describe_gpu_software(const System& system) {
   const FileTree& files = system.files;
   ReportSection section{"GPU software"};
   if (!system.settings.is_elsewhere) {
-    section.add("NVIDIA kernel module",
-                setting_in(read_kernel_file("/proc/driver/nvidia/version"), "NVRM version"));
+    section.add(
+        "NVIDIA kernel module",
+        without_accounts(setting_in(read_kernel_file("/proc/driver/nvidia/version"), "NVRM version")));
   }
   for (const std::string& folder : subfolders_starting_with(files, "/usr/local", "cuda")) {
     const auto header = files.read(folder + "/include/cuda_runtime_api.h");

@@ -1,5 +1,7 @@
 #include <map>
 
+#include "doctor/channel.hpp"
+#include "doctor/redactor.hpp"
 #include "doctor/sections.hpp"
 #include "inventory/package_records.hpp"
 #include "support/format.hpp"
@@ -15,17 +17,13 @@ std::string beside_record(const FileTree& files, const Package& wheel, const cha
   return std::string(trim(files.read(join_path(directory_of(wheel.manifest), name))->bytes));
 }
 
-// The name alone: a private channel's address can hold a password or a token.
 std::string channel_of(const FileTree& files, const Package& package) {
   const auto record = files.read(package.manifest);
   const std::string_view text = record->bytes;
   const size_t key = find_bytes(text, "\"channel\"");
   if (key == std::string_view::npos) return "";
   const std::string address = setting_in(text.substr(key, text.find('\n', key) - key), "\"channel\"");
-  auto parts = tokens(std::string_view(address).substr(0, address.find('?')), "/");
-  if (!parts.empty() && (parts.back() == "noarch" || parts.back().starts_with("linux-"))) parts.pop_back();
-  const bool is_token = parts.size() > 1 && parts[parts.size() - 2] == "t";
-  return parts.empty() || is_token ? "" : std::string(parts.back().substr(parts.back().rfind('@') + 1));
+  return address.empty() ? "" : describe_channel(replace_all(address, "\\/", "/"));
 }
 
 std::string origin_of(const FileTree& files, const Package& package) {
@@ -35,7 +33,8 @@ std::string origin_of(const FileTree& files, const Package& package) {
   }
   const std::string installer = beside_record(files, package, "INSTALLER");
   const bool is_direct = !beside_record(files, package, "direct_url.json").empty();
-  return (installer.empty() ? "a wheel" : installer) + (is_direct ? ", from a file or URL" : "");
+  return (installer.empty() ? "a wheel" : without_accounts(installer)) +
+         (is_direct ? ", from a file or URL" : "");
 }
 
 std::string build_of(const FileTree& files, const Package& package) {

@@ -97,28 +97,81 @@ def test_it_finds_what_is_installed_twice(shop):
     ]
 
 
-def test_a_conda_channel_is_named_without_its_credentials(shop):
+def conda_package(shop, channel):
     shop.build("""
     venv; rm venv/pyvenv.cfg venv/bin/python*; cp -L "$PYTHON" venv/bin/python3; mkdir venv/conda-meta
     so $SITE/demo/libb.so "$B"; installed demo 1.0 "" demo/libb.so
     """)
     inside = SITE.removeprefix("venv/")
-    record = {
-        "channel": "https://me:hunter2@conda.example/t/hunter2/team/linux-64",
-        "files": [f"{inside}/demo/libb.so", f"{inside}/demo-1.0.dist-info/RECORD"],
-    }
+    record = {"channel": channel, "files": [f"{inside}/demo/libb.so", f"{inside}/demo-1.0.dist-info/RECORD"]}
     (shop.folder / "venv/conda-meta/demo-1.0-cuda120_0.json").write_text(json.dumps(record, indent=2))
+
+
+@pytest.mark.parametrize(
+    ("channel", "said"),
+    [
+        ("conda-forge", "conda-forge"),
+        ("https://conda.anaconda.org/t/secret/conda-forge/linux-64", "conda-forge"),
+        ("https://repo.anaconda.com/pkgs/main/linux-64", "pkgs/main"),
+        ("https://conda.anaconda.org/nvidia/label/secret/noarch", "nvidia"),
+        ("https://me:secret@secret.example/api/conda-forge/linux-64?key=secret", "a mirror of conda-forge"),
+        ("https://secret.example:8443/linux-64", "another channel"),
+        ("https://conda.example/get/secret/linux-64", "another channel"),
+        ("https://conda.anaconda.org/secret/linux-64", "another channel"),
+        ("file:///srv/secret", "another channel"),
+        ("secret.example", "another channel"),
+    ],
+)
+def test_only_a_well_known_channel_is_named(shop, channel, said):
+    conda_package(shop, channel)
     report = doctor(shop, "--python", "venv")
-    assert section(report, "Packages with native code").split() == [
-        "demo",
-        "1.0",
-        "cuda120_0",
-        "conda,",
-        "from",
-        "team",
-    ]
+    assert section(report, "Packages with native code") == f"demo  1.0  cuda120_0  conda, from {said}\n"
+    assert "secret" not in report
+
+
+def test_addresses_are_taken_out_wherever_they_are_written(shop):
+    shop.build("""
+    venv
+    so $SITE/demo/liba.so 'asm(".ident \\"cc 17 (https://me:secret@secret.example/llvm.git abc)\\"");
+      asm(".ident \\"cc 18 (git@secret.example:secret/llvm abc)\\""); int a;'
+    installed demo 1.0 "one @ https://secret.example/one.whl
+    Requires-Dist: git+https://me:secret@example.org/two" demo/liba.so
+    sed -i 's/^ *//' $SITE/demo-1.0.dist-info/METADATA
+    write $SITE/demo-1.0.dist-info/INSTALLER 'tool by secret@secret.example, from s3://secret/wheels'
+    write $SITE/demo-1.0.dist-info/direct_url.json '{"url": "https://secret.example/demo.whl"}'
+    """)
+    report = doctor(shop, f"{SITE}/demo/liba.so")
+    assert "cc 17 (URL abc)" in report and "cc 18 (ADDRESS abc)" in report
+    assert "secret" not in report
+
+
+@pytest.mark.parametrize(
+    ("folder", "shown"),
+    [
+        ("/work/build-carol-1/lib", "/work/build-USER-1/lib"),
+        ("/data/dave/lib", "/data/USER/lib"),
+        ("/sw/node7.corp.example/lib:/sw/node7", "/sw/HOST/lib:/sw/HOST"),
+        ("/home/erin@corp.example/lib:/home/frank:/opt", "/home/USER/lib:/home/USER:/opt"),
+        ("/mnt/c/Users/Grace Hopper/lib", "/mnt/c/Users/USER/lib"),
+        ("/net/filer3/lib:/opt/net/lib", "/net/HOST/lib:/opt/net/lib"),
+        ("/run/user/7/gvfs/smb-share:server=filer3,user=heidi/lib", "/run/user/7/gvfs/HOST/lib"),
+        ("/opt/python@3.11/lib://opt/lib", "/opt/python@3.11/lib://opt/lib"),
+    ],
+)
+def test_people_and_machines_are_taken_out_of_paths(shop, folder, shown):
+    identity = {"USER": "carol", "SUDO_USER": "dave", "HOSTNAME": "node7.corp.example"}
+    report = doctor(shop, LD_LIBRARY_PATH=folder, **identity)
+    assert section(report, "### Loader variables") == f"LD_LIBRARY_PATH  {shown}\n"
+
+
+def test_a_user_name_that_is_a_word_stays_in_sentences(shop):
+    assert "None is set." in doctor(shop, USER="is")
+
+
+def test_a_conda_package_and_its_own_wheel_record_are_one_installation(shop):
+    conda_package(shop, "conda-forge")
+    report = doctor(shop, "--python", "venv")
     assert section(report, "### Installed twice") == "Nothing.\n"
-    assert "hunter2" not in report
     shop.build('installed demo 2.0 "" demo/libb.so; write $SITE/demo-2.0.dist-info/INSTALLER pip')
     assert "demo 2.0 (pip)" in section(doctor(shop, "--python", "venv"), "### Installed twice")
 
