@@ -172,9 +172,10 @@ function(_ldwhy_link_by_name target items)
   endif()
   add_dependencies(${target} ${step})
 
-  # The option covers the target's other libraries, and the item leaves it on for those that the compiler adds.
-  target_link_options(${target} PRIVATE "LINKER:--as-needed" "-L${stem}")
-  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES "-Wl,--as-needed \"@${stem}/flags\"")
+  # The target's other libraries are linked as they would be without this: one may be there for its constructors.
+  target_link_options(${target} PRIVATE "-L${stem}")
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES
+               "-Wl,--push-state,--as-needed \"@${stem}/flags\" -Wl,--pop-state")
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${stem}/all")
   set(launcher /bin/sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/link-exactly.sh" "${CMAKE_NM}" "${CMAKE_READELF}")
   foreach(property C_LINKER_LAUNCHER CXX_LINKER_LAUNCHER)

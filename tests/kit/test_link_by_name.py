@@ -153,6 +153,23 @@ def test_what_an_indirect_archive_uses_counts(project):
     assert_exact(project)
 
 
+@pytest.mark.parametrize("linked", ["registrar", "middle"])
+def test_a_library_that_is_linked_in_the_ordinary_way_keeps_its_constructors(project, linked):
+    host(project)
+    project.write("registrar.c", 'int puts(const char*); __attribute__((constructor)) void add(void) { puts("in"); }')
+    project.write("empty.c", "int unrelated;")
+    project.write("main.c", "int core(void); int main(void) { return core() != 40; }")
+    lines = f"""add_library(registrar SHARED registrar.c)
+        add_library(middle STATIC empty.c)
+        target_link_libraries(middle PRIVATE registrar)
+        add_executable(app main.c)
+        target_link_libraries(app {linked})
+        ldwhy_link_by_name(app host/lib/libhost.so)"""
+    project.make(lines, "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--no-as-needed")
+    assert project.run("build/app") == "in\n"
+    assert project.needed("build/app") == ["libcore.so", "libregistrar.so"]
+
+
 def test_a_program_keeps_what_it_cannot_start_without(project):
     project.shop.build("""so lib/libdata.so 'int data = 3;'; so lib/libb.so "$B"; so lib/liba.so "$A"
         so lib/liball.so "$EMPTY" lib/lib{data,a,b}.so""")
