@@ -10,6 +10,7 @@
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
+#include "support/text_encoding.hpp"
 
 namespace ldwhy::port {
 namespace {
@@ -44,8 +45,13 @@ void expand_response_files(Compilation& compilation) {
                   : "its response file " + describe_io_error(disk(), shown_path(path), content.error);
       return;
     }
-    const Words inner = split_response_file(content->bytes);
-    word = flags.insert(flags.erase(word), inner.begin(), inner.end());
+    try {
+      const Words inner = split_response_file(decoded_text(content->bytes, shown_path(path)));
+      word = flags.insert(flags.erase(word), inner.begin(), inner.end());
+    } catch (const UsageError& error) {
+      compilation.problem = format("its response file {}", error.what());
+      return;
+    }
   }
 }
 
@@ -116,7 +122,7 @@ std::vector<Compilation> all_entries(const std::string& path) {
   std::vector<Compilation> compilations;
   Json entries;
   try {
-    entries = Json::parse(content->bytes);
+    entries = Json::parse(decoded_text(content->bytes, path));
     if (!entries.is_array()) throw UsageError(path + ": not a list of compile commands");
     const std::string home(directory_of(disk().absolute(path)));
     for (const Json& entry : entries) compilations.push_back(from_entry(entry, home));

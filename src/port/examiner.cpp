@@ -35,15 +35,11 @@ std::unique_ptr<Unit> Examiner::parse_for_target(const Compilation& compilation,
                                                  std::vector<MachineFact>& facts) {
   std::vector<std::string> words = toolchain_.target_flags(flags);
   for (int parses = 1;; ++parses) {
-    std::unique_lock lock(mutex_);
-    const Overlay overlay = overlay_;
-    lock.unlock();
-    auto unit = std::make_unique<Unit>(compilation.path, words, overlay);
+    auto unit = std::make_unique<Unit>(compilation.path, words, overlay_);
     const Overlay stand_ins = toolchain_.stand_ins(*unit);
     std::vector<MachineFact> found = find_machine_facts(*unit, machine_, flags.common);
     const DiskTree disk;
     for (MachineFact& fact : found) fact.path = fact.path.empty() ? "" : disk.canonical(fact.path);
-    lock.lock();
     overlay_.insert(stand_ins.begin(), stand_ins.end());
     for (const MachineFact& fact : found) {
       std::vector<MachineFact>& known = fact.path.empty() ? facts : header_facts_;
@@ -104,6 +100,8 @@ Examination Examiner::examine(const Compilation& compilation, const Flags& flags
     append(examination.findings, target_only_errors(program, host, machine_));
     if (compares) on_host = inspect(Program(host), machine_);
   }
+  if (!program.is_whole() && examination.problem.empty())
+    examination.problem = "examined only in part, since its code nests too deeply";
   append(examination.findings, confirmed(suspicions, on_host));
   return examination;
 }

@@ -1,18 +1,12 @@
 #pragma once
 
-#include <mutex>
-
+#include "port/examination.hpp"
 #include "port/machine_facts.hpp"
 #include "port/toolchain.hpp"
 
 namespace ldwhy::port {
 
-struct Examination {
-  std::vector<Finding> findings{};
-  std::string problem{};  // Why the file, or part of it, could not be parsed.
-};
-
-// Compares files between the build machine and one target. Safe to share between threads.
+// Compares files between the build machine and one target.
 class Examiner {
  public:
   Examiner(const Machine& machine, const Toolchain& toolchain)
@@ -28,7 +22,6 @@ class Examiner {
   const Machine& machine_;
   const Toolchain& toolchain_;
   // What one file shows of a header spares the others a parse.
-  std::mutex mutex_;
   Overlay overlay_;
   std::vector<MachineFact> header_facts_;
 };

@@ -49,7 +49,8 @@ bool is_x86_feature(std::string_view flag) {
 Language language_of(const Compilation& compilation, std::string_view chosen) {
   if (chosen == "c" || chosen == "c-header") return Language::C;
   if (chosen == "c++" || chosen == "c++-header") return Language::Cxx;
-  if (chosen.starts_with("assembler")) return Language::Assembly;
+  if (chosen == "assembler") return Language::Assembly;
+  if (chosen == "assembler-with-cpp") return Language::PreprocessedAssembly;
   if (!chosen.empty() && chosen != "none") return Language::Other;
   const std::string_view name = base_name(compilation.path);
   const std::string_view ending = name.substr(name.rfind('.') + 1);
@@ -62,7 +63,8 @@ Language language_of(const Compilation& compilation, std::string_view chosen) {
     return is_cxx ? Language::Cxx : Language::C;
   }
   if (is_one_of(ending, "cc cpp cxx c++ cp C CPP ii hh hpp hxx h++ H")) return Language::Cxx;
-  return is_one_of(ending, "s S sx asm") ? Language::Assembly : Language::Other;
+  if (is_one_of(ending, "S sx")) return Language::PreprocessedAssembly;
+  return is_one_of(ending, "s asm") ? Language::Assembly : Language::Other;
 }
 
 // Flags that were wrapped for the preprocessor, or for clang's front end, stand for themselves.
@@ -95,6 +97,7 @@ class Translator {
            {"-x", is_cxx ? "c++" : "c", "-ferror-limit=0", "-ftemplate-backtrace-limit=0",
             "-fno-spell-checking", "-Wno-everything", "-Wimplicit-function-declaration",
             "-Wno-error=implicit-function-declaration", "-Wc++11-narrowing", "-Wunknown-pragmas"});
+    if (flags_.language == Language::PreprocessedAssembly) flags_.common.emplace_back("-D__ASSEMBLER__");
     if (machine_.is_32_bit) {
       for (const WidthWarning& warning : kWidthWarnings) flags_.common.emplace_back(warning.option);
     }

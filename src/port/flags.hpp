@@ -5,7 +5,7 @@
 
 namespace ldwhy::port {
 
-enum class Language : uint8_t { C, Cxx, Assembly, Other };
+enum class Language : uint8_t { C, Cxx, Assembly, PreprocessedAssembly, Other };
 
 // A compile command in terms that clang accepts for any machine.
 struct Flags {

@@ -1,12 +1,10 @@
 #include "port/survey.hpp"
 
-#include <atomic>
 #include <set>
 
+#include "port/assembly_file.hpp"
 #include "port/examiner.hpp"
-#include "port/x86_only.hpp"
 #include "support/format.hpp"
-#include "support/parallel.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy::port {
@@ -57,20 +55,13 @@ void merge_faults(Report& report) {
 }
 
 Examination examine(Examiner& examiner, const Compilation& compilation, const Flags& flags,
-                    const Machine& machine) {
+                    const Toolchain& toolchain, const Machine& machine) {
   if (!compilation.problem.empty()) return {.problem = compilation.problem};
   if (flags.language == Language::Other) return {.problem = "not parsed, since it is neither C nor C++"};
-  if (flags.language == Language::Assembly) {
-    const Finding unread{.severity = Severity::Note,
-                         .cause = Cause::Assumption,
-                         .message =
-                             "assembly files are not parsed: one with an #if, or without x86 registers, is "
-                             "taken to suit the target",
-                         .root = "assembly"};
-    return {{describe_assembly_file(compilation, machine).value_or(unread)}};
-  }
   try {
-    return examiner.examine(compilation, flags);
+    const bool is_assembly = flags.language != Language::C && flags.language != Language::Cxx;
+    return is_assembly ? examine_assembly_file(compilation, flags, toolchain, machine)
+                       : examiner.examine(compilation, flags);
   } catch (const std::runtime_error& error) {
     return {.problem = format("not parsed: {}", error.what())};
   }
@@ -79,7 +70,8 @@ Examination examine(Examiner& examiner, const Compilation& compilation, const Fl
 }  // namespace
 
 Report survey(const std::vector<Compilation>& compilations, const Machine& machine,
-              const std::string& sysroot, const std::function<void(size_t, size_t)>& progress) {
+              const std::string& sysroot, const WorkerLimits& limits,
+              const std::function<void(size_t, size_t)>& progress) {
   const Toolchain toolchain(machine, sysroot);
   std::vector<Flags> flags;
   for (const Compilation& compilation : compilations) flags.push_back(translate_flags(compilation, machine));
@@ -88,16 +80,16 @@ Report survey(const std::vector<Compilation>& compilations, const Machine& machi
   }
 
   Examiner examiner(machine, toolchain);
-  std::vector<Examination> results(compilations.size());
-  std::atomic<size_t> done = 0;
-  parallel_for(compilations.size(), [&](size_t i) {
-    results[i] = examine(examiner, compilations[i], flags[i], machine);
-    progress(++done, compilations.size());
-  });
+  const auto work = [&](size_t i) {
+    return packed(examine(examiner, compilations[i], flags[i], toolchain, machine));
+  };
+  const std::vector<Outcome> outcomes = run_in_workers(compilations.size(), work, limits, progress);
 
   Report report{.targets = {}, .problems = {}, .question = Question::Ports};
   for (size_t i = 0; i < compilations.size(); ++i) {
-    auto& [findings, problem] = results[i];
+    const auto& [answer, failure] = outcomes[i];
+    auto [findings, problem] =
+        failure.empty() ? unpacked(answer) : Examination{.problem = "not examined: " + failure};
     const bool fails = std::ranges::count(findings, Severity::Error, &Finding::severity) > 0;
     if (!problem.empty()) add_once(report.problems, format("{}: {}", compilations[i].shown, problem));
     if (!problem.empty() &&

@@ -1,6 +1,5 @@
 #include "port/x86_only.hpp"
 
-#include "files/disk_tree.hpp"
 #include "port/syntax/names.hpp"
 #include "port/toolchain.hpp"
 #include "report/summary.hpp"
@@ -135,25 +134,6 @@ Finding describe_x86_flags(const std::vector<std::string>& flags, const Compilat
       .fixes =
           {{"add such flags only for x86: in CMake, test CMAKE_SYSTEM_PROCESSOR or use check_compiler_flag"}},
       .root = join(flags, " ")};
-}
-
-std::optional<Finding> describe_assembly_file(const Compilation& compilation, const Machine& machine) {
-  const auto content = DiskTree().read(compilation.path);
-  const auto is_conditional = [](std::string_view line) {
-    return trim(line).starts_with('#') && trim(trim(line).substr(1)).starts_with("if");
-  };
-  if (!content || std::ranges::any_of(tokens(content->bytes, "\n"), is_conditional)) return std::nullopt;
-  const bool names_register = has_part(content->bytes, "rax rsp rdi rip xmm") ||
-                              (!machine.is_x86 && has_part(content->bytes, "eax esp"));
-  if (!names_register) return std::nullopt;
-  return Finding{.severity = Severity::Warning,
-                 .cause = Cause::X86Only,
-                 .confidence = Confidence::Likely,
-                 .message = format("{} is x86 assembly", base_name(compilation.path)),
-                 .object = compilation.shown,
-                 .evidence = {format("No #if in it keeps it from {}.", machine.name)},
-                 .fixes = {{"build it only for x86, and a version in C elsewhere"}},
-                 .locations = {{compilation.shown}}};
 }
 
 }  // namespace ldwhy::port

@@ -18,7 +18,5 @@ std::vector<Finding> describe_x86_errors(const std::vector<const Diagnostic*>& e
                                          const Machine& machine);
 Finding describe_x86_flags(const std::vector<std::string>& flags, const Compilation& compilation,
                            const Machine& machine);
-// Nothing if the file has an #if that may keep it from other machines.
-std::optional<Finding> describe_assembly_file(const Compilation& compilation, const Machine& machine);
 
 }  // namespace ldwhy::port

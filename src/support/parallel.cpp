@@ -18,12 +18,6 @@ namespace {
 std::atomic<unsigned> chosen_thread_count = 0;
 thread_local bool inside_loop = false;
 
-size_t thread_count() {
-  if (chosen_thread_count > 0) return chosen_thread_count;
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? static_cast<size_t>(CPU_COUNT(&allowed)) : 1;
-}
-
 // In a virtual machine a new thread often shares its parent's core for milliseconds, while another idles.
 void move_off_core(pthread_t thread, int core, const cpu_set_t& allowed) {
   cpu_set_t others = allowed;
@@ -45,6 +39,12 @@ void move_off_core(pthread_t thread, int core, const cpu_set_t& allowed) {
 }  // namespace
 
 void set_thread_count(unsigned count) { chosen_thread_count = count; }
+
+size_t thread_count() {
+  if (chosen_thread_count > 0) return chosen_thread_count;
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? static_cast<size_t>(CPU_COUNT(&allowed)) : 1;
+}
 
 bool has_idle_cores() { return !inside_loop && thread_count() > 1; }
 

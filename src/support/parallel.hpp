@@ -8,6 +8,7 @@ namespace ldwhy {
 
 // 0 means one for each core that this process may use.
 void set_thread_count(unsigned count);
+size_t thread_count();
 
 // Whether a parallel_for from here would use more than one thread.
 bool has_idle_cores();

@@ -145,6 +145,33 @@ def test_assembly_file(shop):
     assert places(port(shop, "bare.S", "guarded.S")) == [("x86-only", "bare.S", 0)]
 
 
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("#ifdef __ELF__\nf: movq %rdi, %rax\n#endif\n", 1),
+        ('#include "body.inc"\n', 1),
+        ('/* %rax\n */ .section .note.GNU-stack,"",@progbits\n#define R %rax\ndescription: .long 1\n', 0),
+        ("#ifdef __s390x__\nbr %r14\n#else\nmovq %rdi, %rax\n#endif\n", 0),
+        ("f: cpuid; ret\n", 2),
+        ("#ifndef __x86_64__\n#error not ported\n#endif\n", 2),
+    ],
+)
+def test_assembly_is_judged_by_what_the_preprocessor_leaves(shop, text, status):
+    write(shop, "a.S", text)
+    write(shop, "body.inc", "mov rax, rdi\n")
+    assert shop.ldwhy("port", "--target", "s390x", "--fail-on", "warning", "a.S").returncode == status
+
+
+def test_a_database_and_a_response_file_saved_by_powershell(shop):
+    write(shop, "é.c", "#ifdef SAVES\n" + RAW_WRITE + "#endif\n")
+    entries = json.dumps([{"directory": ".", "file": "é.c", "command": "cc @flags -c é.c"}], ensure_ascii=False)
+    (shop.folder / "compile_commands.json").write_text(entries, "utf-16")
+    (shop.folder / "flags").write_text("-DSAVES\n", "utf-16")
+    assert places(port(shop, "-p", ".")) == [("byte-order", "é.c", 3)]
+    (shop.folder / "flags").write_text("-DSAVES\n", "utf-16-le")
+    assert "flags: line 1 holds a NUL" in port(shop, "-p", ".")["problems"][0]
+
+
 def test_file_that_cannot_be_parsed_is_listed_and_not_passed(shop):
     write(shop, "good.c", RAW_WRITE)
     write(shop, "bad.c", '#include "generated.h"\n')

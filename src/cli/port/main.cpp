@@ -1,6 +1,7 @@
 // ldwhy-port. `ldwhy port` has parsed the command line, and passes it on as NAME=VALUE words.
 
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <map>
@@ -44,11 +45,15 @@ Report survey_with_progress(Request& request) {
       database.empty() ? port::named_files(request.all("input"), request.all("flag"))
                        : port::read_database(database, request.all("input"), request.all("flag"));
   ProgressLine progress;
-  return port::survey(compilations, machine, request.one("sysroot"),
+  const port::WorkerLimits limits{thread_count(), std::stod(request.one("timeout"))};
+  return port::survey(compilations, machine, request.one("sysroot"), limits,
                       [&](size_t done, size_t total) { progress.update(done, total); });
 }
 
 int run(Request request) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // It may have been interrupted while libclang was being loaded.
+  if (request.one("parent") != std::to_string(getppid())) return 2;
   Options options;
   options.format = request.one("format");
   options.color = request.one("color");
@@ -66,7 +71,6 @@ int run(Request request) {
 }  // namespace ldwhy
 
 int main(int argc, char** argv) {
-  prctl(PR_SET_PDEATHSIG, SIGTERM);
   try {
     return ldwhy::run(ldwhy::Request({argv + 1, argv + argc}));
   } catch (const std::exception& error) {

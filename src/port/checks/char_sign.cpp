@@ -93,9 +93,9 @@ char conversion_for(const Node& argument) {
 }
 
 // Whether more than the low eight bits of the widened `value` count.
-bool is_used_as_number(const Node& value) {
+bool is_used_as_number(const Node& value, std::set<const Entity*>& seen) {
+  if (!value.parent || number_width(value.type()) <= 1) return false;
   const Node& outer = *value.parent;
-  if (number_width(value.type()) <= 1) return false;
   if (value.argument_index() && !value.receiver) {
     if (contains(outer.callee(), "printf")) return has(std::string_view("diuxX"), conversion_for(value));
     return is_one_of(outer.callee(), "operator<< to_string abs");
@@ -113,18 +113,19 @@ bool is_used_as_number(const Node& value) {
   const bool computes = (operation >= CXBinaryOperator_Mul && operation <= CXBinaryOperator_Shr) ||
                         operation == CXBinaryOperator_Or || operation == CXBinaryOperator_Xor ||
                         outer.is(CXUnaryOperator_Minus);
-  if (computes) return is_pointer(outer.type()) || is_used_as_number(with_casts(outer));
+  if (computes) return is_pointer(outer.type()) || is_used_as_number(with_casts(outer), seen);
   if (outer.kind() == CXCursor_ArraySubscriptExpr) return true;
   if (!value.receiver) return false;
   // An int that only carries a character on is no different.
   const Entity& receiver = *value.receiver;
   if (!receiver.is_local() && !receiver.is_parameter()) return true;
-  return std::ranges::any_of(receiver.uses, [](const Node* use) {
+  if (!seen.insert(&receiver).second) return false;
+  return std::ranges::any_of(receiver.uses, [&](const Node* use) {
     const Node& whole = with_casts(*use);
     if (whole.parent->is_comparison() && whole.sibling().integer_value() <= 0)
       return whole.sibling().integer_value().has_value();
     return !whole.is_assigned() &&
-           (whole.receiver ? whole.receiver->is_function() : is_used_as_number(whole));
+           (whole.receiver ? whole.receiver->is_function() : is_used_as_number(whole, seen));
   });
 }
 
@@ -183,7 +184,8 @@ void check_widening(Inspection& inspection, const Node& character) {
   const bool is_sign_extension = bare.is_explicit_cast() && !is_plain_char(without_casts(bare).type()) &&
                                  is_byte(without_casts(bare).type()) &&
                                  !(value.receiver && value.receiver->is_parameter());
-  if ((!stored && !is_sign_extension) || !is_used_as_number(value)) return;
+  std::set<const Entity*> carriers;
+  if ((!stored && !is_sign_extension) || !is_used_as_number(value, carriers)) return;
   inspection.warn(character,
                   {Cause::CharSignedness,
                    "a plain char that can be negative on x86 is used as a number",

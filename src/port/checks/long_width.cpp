@@ -48,20 +48,22 @@ void report(Inspection& inspection, const Node& site, std::string message, std::
 }
 
 // Whether the source of a 64-bit value shows that it needs more than 32.
-const Node* large_source(const Node& value, int depth = 0) {
+const Node* large_source(const Node& value, const WalkMemo<const Node*>& known = {}, int depth = 0) {
   const Node& bare = without_implicit(value);
   if (const auto constant = bare.integer_value())
     return *constant > UINT32_MAX || *constant < INT32_MIN ? &bare : nullptr;
   if (bare.is(CXBinaryOperator_Shl) && bare.children[1]->integer_value() >= 32) return &bare;
   if (depth == 3) return nullptr;
-  Nodes inputs;
+  const auto first_among = [&](const Nodes& inputs) -> const Node* {
+    for (const Node* input : inputs) {
+      if (const Node* found = large_source(*input, known, depth + 1)) return found;
+    }
+    return nullptr;
+  };
   if (bare.is(CXBinaryOperator_Or) || bare.is(CXBinaryOperator_Add) || bare.is(CXBinaryOperator_Mul))
-    inputs = bare.children;
-  if ((bare.is_name() || bare.is_call()) && bare.entity) inputs = bare.entity->sources;
-  for (const Node* input : inputs) {
-    if (const Node* found = large_source(*input, depth + 1)) return found;
-  }
-  return nullptr;
+    return first_among(bare.children);
+  if ((!bare.is_name() && !bare.is_call()) || !bare.entity) return nullptr;
+  return known.get(*bare.entity, depth, [&] { return first_among(bare.entity->sources); });
 }
 
 void check_narrowing(Inspection& inspection, const Node& cast) {

@@ -79,7 +79,10 @@ bool Incoming::is_raw(const Node& value, int depth) const {
     return is_pointer(source->type()) && points_to_object(*source) &&
            !points_to_object(without_casts(*source));
   };
-  return is_filled_raw(*entity) || std::ranges::any_of(entity->sources, is_raw_too) ||
+  const auto holds_raw = [&] {
+    return is_filled_raw(*entity) || std::ranges::any_of(entity->sources, is_raw_too);
+  };
+  return raw_.get(*entity, depth, holds_raw) ||
          (bare.is_element_access() && std::ranges::any_of(entity->sources, is_cast_bytes));
 }
 
@@ -200,11 +203,15 @@ Fate Incoming::of_storage(const Entity& entity, int depth) const {
       !entity.is_local() && (!entity.is_parameter() || (entity.is_indirect() && entity.sources.empty()));
   if (is_shared && fate.kind == Fate::Carried) return {Fate::Interpreted};
   if (!entity.is_indirect()) return fate;
-  Fate of_owners;
-  for (const Node* source : entity.sources) {
-    const Entity* owner = holder_of(*source);
-    if (owner && owner != &entity) keep_stronger(of_owners, of_storage(*owner, depth + 1), Fate::Interpreted);
-  }
+  const Fate of_owners = owners_.get(entity, depth, [&] {
+    Fate strongest;
+    for (const Node* source : entity.sources) {
+      const Entity* owner = holder_of(*source);
+      if (owner && owner != &entity)
+        keep_stronger(strongest, of_storage(*owner, depth + 1), Fate::Interpreted);
+    }
+    return strongest;
+  });
   return of_owners.kind == Fate::Carried ? fate : of_owners;
 }
 

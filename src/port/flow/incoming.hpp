@@ -40,6 +40,8 @@ class Incoming {
   const Program& program_;
   const OrderTests& tests_;
   mutable std::unordered_map<const Entity*, Fate> fates_;
+  WalkMemo<bool> raw_;
+  WalkMemo<Fate> owners_;
 };
 
 // A constant whose bytes are all the same, such as 0 or ~0.

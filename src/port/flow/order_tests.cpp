@@ -133,8 +133,10 @@ bool OrderTests::governs_callers(const Node& node, int depth) const {
                                 &Token::text) > 0;
     });
   }
-  return std::ranges::all_of(
-      function->uses, [&](const Node* call) { return governs(*call) || governs_callers(*call, depth + 1); });
+  const auto is_governed = [&](const Node* call) {
+    return governs(*call) || governs_callers(*call, depth + 1);
+  };
+  return callers_.get(*function, depth, [&] { return std::ranges::all_of(function->uses, is_governed); });
 }
 
 bool OrderTests::mentions(const Entity& entity) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "port/flow/walk_memo.hpp"
 #include "port/syntax/program.hpp"
 
 namespace ldwhy::port {
@@ -31,6 +32,7 @@ class OrderTests {
   mutable std::map<std::string, bool, std::less<>> macros_;
   mutable std::unordered_map<const Entity*, bool> entities_;
   mutable std::unordered_map<const Node*, bool> tests_;
+  WalkMemo<bool> callers_;
 };
 
 // Whether the narrow `read` of `wide` is itself the test: `int one = 1; return *(char*)&one;`.

@@ -83,8 +83,7 @@ bool Outgoing::is_converted(const Node& value) const {
 }
 
 bool Outgoing::is_converted_in_place(const Entity& entity, int depth) const {
-  if (tests_.mentions(entity)) return true;
-  return std::ranges::any_of(entity.uses, [&](const Node* use) {
+  const auto converts = [&](const Node* use) {
     const Node& access = whole_access(*use);
     const Entity* alias = access.receiver && access.receiver->is_indirect() ? access.receiver : nullptr;
     const bool may_change =
@@ -104,7 +103,9 @@ bool Outgoing::is_converted_in_place(const Entity& entity, int depth) const {
     };
     return std::ranges::any_of(all_sources(*alias), is_written_converted) ||
            is_converted_in_place(*alias, depth + 1);
-  });
+  };
+  return in_place_.get(entity, depth,
+                       [&] { return tests_.mentions(entity) || std::ranges::any_of(entity.uses, converts); });
 }
 
 bool Outgoing::is_converted(const Entity& entity) const {

@@ -33,6 +33,7 @@ class Outgoing {
   const OrderTests& tests_;
   const Incoming& incoming_;
   mutable std::unordered_map<const Entity*, bool> converted_;
+  WalkMemo<bool> in_place_;
 };
 
 }  // namespace ldwhy::port

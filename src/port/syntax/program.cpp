@@ -7,7 +7,7 @@ namespace ldwhy::port {
 namespace {
 
 // Generated code can nest deeper than the stack allows.
-constexpr int kDeepestNesting = 1000;
+constexpr int kDeepestNesting = 10000;
 
 bool is_uninstantiated(CXCursor cursor) {
   for (; clang_isDeclaration(cursor.kind) != 0; cursor = clang_getCursorSemanticParent(cursor)) {
@@ -112,6 +112,7 @@ Node& Program::add_tree(CXCursor cursor, const Node* parent, int depth) {
     declared.definition = &node;
     node.entity = &declared;
   }
+  if (depth == kDeepestNesting) is_whole_ = false;
   if (depth < kDeepestNesting && !is_generic_lambda(cursor)) {
     for_each_child(cursor, [&](CXCursor child) {
       if (child.kind == CXCursor_FunctionTemplate || child.kind == CXCursor_TypeRef) return;

@@ -16,6 +16,8 @@ class Program {
   const Unit& unit() const { return unit_; }
   // Each node comes before its children.
   const std::deque<Node>& nodes() const { return nodes_; }
+  // False if code was left out for its depth.
+  bool is_whole() const { return is_whole_; }
   // Every enum and class, the system's too.
   const std::vector<CXCursor>& types() const { return types_; }
   // Null if the user's code never mentions it.
@@ -47,6 +49,7 @@ class Program {
   std::vector<CXCursor> pending_;
   std::vector<CXCursor> types_;
   std::vector<Node*> lambdas_;
+  bool is_whole_ = true;
 };
 
 }  // namespace ldwhy::port

@@ -1,6 +1,6 @@
 #include "port/syntax/unit.hpp"
 
-#include <mutex>
+#include <cstdlib>
 #include <stdexcept>
 
 #include "files/disk_tree.hpp"
@@ -11,10 +11,12 @@
 namespace ldwhy::port {
 namespace {
 
-// The first index registers LLVM's targets, which is not safe to do twice at once.
 CXIndex create_index() {
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
+  // Its own threads have small stacks, and after a crash it would go on with a damaged heap.
+  setenv("LIBCLANG_NOTHREADS", "1", 1);
+  setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", 1);
+  // `#pragma clang module build` would leave a file there.
+  setenv("TMPDIR", "/dev/null", 1);
   return clang_createIndex(0, 0);
 }
 
@@ -78,7 +80,6 @@ Unit::Unit(const std::string& path, const std::vector<std::string>& flags, const
       static_cast<unsigned>(files.size()),
       CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing, &parsed);
   unit_.reset(parsed);
-  if (outcome == CXError_Crashed) throw std::runtime_error("clang crashed on it");
   if (outcome != CXError_Success) throw std::runtime_error("clang does not accept its flags");
   read_diagnostics();
   read_preprocessing();

@@ -54,7 +54,7 @@ using Overlay = std::map<std::string, std::string>;
 // One source file, parsed for one machine.
 class Unit {
  public:
-  // Throws std::runtime_error if clang cannot start on it, or crashes.
+  // Throws std::runtime_error if clang cannot start on it.
   Unit(const std::string& path, const std::vector<std::string>& flags, const Overlay& overlay);
 
   CXIndex index() const { return index_.get(); }
