@@ -17,6 +17,8 @@ class Flags final : public Command {
     line.flag("--pic", request_.for_shared_library,
               "For a shared library: embed only what is position-independent");
     line.text("--cc", request_.compiler, "COMMAND", "The compiler that will link (default: $CC, or cc)");
+    line.repeatable("--trust", trusted_, "PATH",
+                    "A program, or a folder of them, that the .pc files may have ldwhy run");
     line.output_options({"text", "json"});
     line.variables_option();
     line.search_option();
@@ -27,7 +29,7 @@ class Flags final : public Command {
     const Workspace& workspace = Workspace::open(options);
     request_.packages = options.inputs;
     if (request_.compiler.empty()) request_.compiler = workspace.system.settings.variables.get("CC");
-    const linking::LinkWorkshop workshop(workspace.inventory, options.variables);
+    const linking::LinkWorkshop workshop(workspace.inventory, {options.variables, trusted_});
     linking::EmbeddingFlags result = find_embedding_flags(workshop, request_);
     workspace.policy.apply(result.report);
     // Standard output holds the flags alone, so that `$(ldwhy flags …)` works.
@@ -39,6 +41,7 @@ class Flags final : public Command {
   }
 
   linking::FlagsRequest request_;
+  Words trusted_;
 };
 
 }  // namespace

@@ -15,6 +15,8 @@ class Link final : public Command {
     line.trailing(command_, "-- COMMAND...");
     line.text("--host", host_, "PROGRAM",
               "The program that will open the output, and may define its symbols");
+    line.repeatable("--trust", trusted_, "PATH",
+                    "A program, or a folder of them, that the build tree may have ldwhy run");
     line.python_option();
     line.output_options();
     line.threads_option();
@@ -29,7 +31,7 @@ class Link final : public Command {
     }
     const Workspace& workspace = Workspace::open(options);
     const System& system = workspace.system;
-    const linking::LinkWorkshop workshop(workspace.inventory, options.variables);
+    const linking::LinkWorkshop workshop(workspace.inventory, {options.variables, trusted_});
     const linking::LinkSettings settings{
         .audit = options.audit,
         .is_for_python = !options.python.empty(),
@@ -47,6 +49,7 @@ class Link final : public Command {
   }
 
   Words command_;
+  Words trusted_;
   std::string build_tree_;
   std::string host_;
 };

@@ -13,8 +13,9 @@ bool is_escape(std::string_view rest, char quote, Syntax syntax) {
   return quote == '"' && has(std::string_view("\"\\$`\n"), rest[1]);
 }
 
-std::vector<std::vector<std::string>> split_commands(std::string_view raw, Syntax syntax) {
-  const std::string text = replace_all(without_byte_order_mark(raw), "\r\n", "\n");
+std::vector<std::vector<std::string>> split_commands(std::string_view raw, Syntax syntax, Reading reading) {
+  if (reading != Reading::Gnu) raw = without_byte_order_mark(raw);
+  const std::string text = reading == Reading::AsMeant ? replace_all(raw, "\r\n", "\n") : std::string(raw);
   std::vector<std::vector<std::string>> commands(1);
   bool in_word = false;
   const auto word = [&]() -> std::string& {
@@ -26,7 +27,7 @@ std::vector<std::vector<std::string>> split_commands(std::string_view raw, Synta
   for (size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
     if (is_escape(std::string_view(text).substr(i), quote, syntax)) {
-      if (text[++i] != '\n') word() += text[i];
+      if (text[++i] != '\n' || reading != Reading::AsMeant) word() += text[i];
     } else if (quote == 0 ? c == '"' || c == '\'' : c == quote) {
       quote = quote ? '\0' : c;
       word();
@@ -44,12 +45,12 @@ std::vector<std::vector<std::string>> split_commands(std::string_view raw, Synta
 
 }  // namespace
 
-std::vector<std::string> split_response_file(std::string_view text) {
-  return std::move(split_commands(text, Syntax::ResponseFile)[0]);
+std::vector<std::string> split_response_file(std::string_view text, Reading reading) {
+  return std::move(split_commands(text, Syntax::ResponseFile, reading)[0]);
 }
 
 std::vector<std::vector<std::string>> split_shell_commands(std::string_view text) {
-  auto commands = split_commands(text, Syntax::Shell);
+  auto commands = split_commands(text, Syntax::Shell, Reading::AsMeant);
   if (commands.back().empty()) commands.pop_back();
   return commands;
 }

@@ -1,14 +1,21 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace ldwhy {
 
-// The words of a response file, with the quoting of gcc and ld. A byte-order mark and a backslash at the end
-// of a line are read as their writer meant them.
-std::vector<std::string> split_response_file(std::string_view text);
+// What becomes of a byte-order mark, and of a backslash at the end of a line.
+enum class Reading : uint8_t {
+  AsMeant,  // Both go.
+  Gnu,      // The mark, and the line's end, are parts of words.
+  Llvm,     // The mark goes.
+};
+
+// The words of a response file, with the quoting of gcc and ld.
+std::vector<std::string> split_response_file(std::string_view text, Reading reading = Reading::AsMeant);
 
 // The simple commands of a line of shell that `&&`, `||`, `;`, `|` or line ends join. Nothing is expanded.
 std::vector<std::vector<std::string>> split_shell_commands(std::string_view text);

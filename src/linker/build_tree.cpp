@@ -1,6 +1,5 @@
 #include "linker/build_tree.hpp"
 
-#include <cerrno>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
@@ -10,7 +9,6 @@
 #include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/subprocess.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy::linking {
@@ -25,6 +23,26 @@ std::string cmake_target_in(std::string_view path) {
   return std::string(path.substr(0, path.find(".dir/")));
 }
 
+// One that goes through an unknown wrapper is kept, to be refused by name.
+bool is_link(const std::vector<std::string>& words, std::string_view output) {
+  if (stops_before_link(words)) return false;
+  if (find_link_program(words).second != ProgramKind::Other) return true;
+  const auto is_compiled = [](const std::string& word) {
+    return matches_any_glob("*.dir/*.o *.p/*.o @*.dir/*.rsp", word);
+  };
+  const bool is_loadable = !contains(base_name(output), ".") || matches_any_glob("*.so *.so.*", output);
+  return is_loadable && std::ranges::any_of(words, is_compiled);
+}
+
+// As the launcher of ldwhy_link_by_name() does it.
+void add_kit_libraries(std::vector<std::string>& words) {
+  if (words.size() < 2 || base_name(words[1]) != "link-exactly.sh") return;
+  for (size_t i = 0, count = words.size(); i < count; ++i) {
+    if (matches_glob("-L*/ldwhy-flags/*", words[i]))
+      append(words, {"-Wl,--as-needed", format("@{}/flags", words[i].substr(2))});
+  }
+}
+
 // Build systems wrap a link in other commands: `cd sub && : && cc … && cmake -E …`.
 void add_links(const FileTree& files, const std::string& top, std::string directory, std::string_view script,
                const std::string& target, std::vector<BuildStep>& steps) {
@@ -32,16 +50,14 @@ void add_links(const FileTree& files, const std::string& top, std::string direct
     if (words[0] == "cd" && words.size() == 2)
       directory = is_absolute(words[1]) ? words[1] : join_path(directory, words[1]);
     const auto output = std::ranges::find(words, "-o");
-    if (find_link_program(words).second == ProgramKind::Other || stops_before_link(words) ||
-        std::distance(output, words.end()) < 2) {
-      continue;
-    }
+    if (std::distance(output, words.end()) < 2 || !is_link(words, output[1])) continue;
     const std::string path =
         is_absolute(output[1]) ? output[1] : join_path(files.canonical(directory), output[1]);
     BuildStep step{target, relative_path(files.canonical(top), without_dots(path)), directory, {}};
     for (auto word = words.begin(); word != words.end() && step.target.empty(); ++word) {
       step.target = cmake_target_in(*word);
     }
+    add_kit_libraries(words);
     step.command = std::move(words);
     steps.push_back(std::move(step));
   }
@@ -62,15 +78,31 @@ std::vector<BuildStep> read_makefile_tree(const FileTree& files, const std::stri
     add_links(files, top, std::string(directory_of(directory_of(folder))),
               files.read(join_path(folder, "link.txt"))->bytes, cmake_target_in(folder + '/'), steps);
   }
+  // A target of the default build is a prerequisite of some `all`.
+  if (const auto rules = files.read(join_path(top, "CMakeFiles/Makefile2"))) {
+    for (BuildStep& step : steps) {
+      step.is_built_by_default = std::ranges::any_of(tokens(rules->bytes, "\n"), [&](std::string_view line) {
+        return contains(line, "all: ") && line.ends_with(format("CMakeFiles/{}.dir/all", step.target));
+      });
+    }
+  }
   return steps;
 }
 
-std::vector<BuildStep> read_ninja_tree(const FileTree& files, const std::string& top) {
-  SubprocessResult listing;
-  for (const char* program : {"ninja", "ninja-build"}) {
-    listing = run_subprocess({{program, "-t", "compdb", "-x"}, top});
-    if (listing.start_error != ENOENT) break;
+Subprocess find_ninja(const FileTree& files, const Toolchain& toolchain, const std::string& top) {
+  LinkCommand command(files, {}, top);
+  command.examined.sources = {top};
+  for (const char* name : {"ninja", "ninja-build"}) {
+    if (toolchain.trust_for(command).look_up(name)) return toolchain.program_of(command, name);
   }
+  throw UsageError(format("ninja, which reads {}, is not installed", top));
+}
+
+std::vector<BuildStep> read_ninja_tree(const FileTree& files, Subprocess ninja, const std::string& top) {
+  Subprocess graph = ninja;
+  append(graph.command, {"-t", "graph"});
+  append(ninja.command, {"-t", "compdb", "-x"});
+  const SubprocessResult listing = run_subprocess(ninja);
   if (listing.start_error)
     throw UsageError(format("ninja, which reads {}: {}", top, std::strerror(listing.start_error)));
   const auto edges = nlohmann::json::parse(listing.out, nullptr, false);
@@ -79,6 +111,10 @@ std::vector<BuildStep> read_ninja_tree(const FileTree& files, const std::string&
   }
   std::vector<BuildStep> steps;
   for (const auto& edge : edges) add_links(files, top, top, edge.value("command", ""), "", steps);
+  const SubprocessResult defaults = run_subprocess(graph);
+  for (BuildStep& step : steps)
+    step.is_built_by_default =
+        !defaults.succeeded() || contains(defaults.out, format("label=\"{}\"", step.output));
   return steps;
 }
 
@@ -91,8 +127,10 @@ bool BuildStep::is_called(std::string_view name) const {
   return file.starts_with(format("{}.", name)) || file.starts_with(format("lib{}.so", name));
 }
 
-std::vector<BuildStep> read_build_tree(const FileTree& files, const std::string& top) {
-  if (files.exists(join_path(top, "build.ninja"))) return read_ninja_tree(files, top);
+std::vector<BuildStep> read_build_tree(const FileTree& files, const Toolchain& toolchain,
+                                       const std::string& top) {
+  if (files.exists(join_path(top, "build.ninja")))
+    return read_ninja_tree(files, find_ninja(files, toolchain, top), top);
   const auto folders = files.read(join_path(top, "CMakeFiles/TargetDirectories.txt"));
   if (folders) return read_makefile_tree(files, std::string(without_trailing_slashes(top)), folders->bytes);
   if (!files.is_directory(top)) throw UsageError(format("-p {}: no such folder", top));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "files/file_tree.hpp"
+#include "linker/toolchain.hpp"
 
 namespace ldwhy::linking {
 
@@ -10,12 +10,14 @@ struct BuildStep {
   std::string output;  // From the top of the build tree.
   std::string directory;
   std::vector<std::string> command;
+  bool is_built_by_default = true;
 
   bool is_called(std::string_view name) const;
 };
 
 // The links of a tree that CMake made for Make, or that anything made for Ninja. Throws UsageError for a
 // folder that is neither.
-std::vector<BuildStep> read_build_tree(const FileTree& files, const std::string& top);
+std::vector<BuildStep> read_build_tree(const FileTree& files, const Toolchain& toolchain,
+                                       const std::string& top);
 
 }  // namespace ldwhy::linking

@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "formats/command_words.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -39,7 +38,7 @@ ProgramKind kind_of_program(std::string_view path) {
 }  // namespace
 
 LinkCommand::LinkCommand(const FileTree& files, const std::vector<std::string>& typed, std::string folder)
-    : directory(std::move(folder)) {
+    : directory(std::move(folder)), given(typed) {
   for (const std::string& word : typed) {
     if (!word.starts_with('@')) {
       words.push_back({word});
@@ -54,7 +53,7 @@ LinkCommand::LinkCommand(const FileTree& files, const std::vector<std::string>& 
 }
 
 std::vector<std::string> LinkCommand::expand(const FileTree& files, const std::string& word,
-                                             std::vector<std::string>& marked_files) const {
+                                             std::vector<std::string>& marked_files, Reading reading) const {
   std::vector<std::string> expanded;
   std::vector<std::string> pending{word};
   for (size_t opened = 0, bytes = 0; !pending.empty();) {
@@ -77,7 +76,7 @@ std::vector<std::string> LinkCommand::expand(const FileTree& files, const std::s
       throw UsageError(format("response file {} is not plain text; if it is UTF-16, save it as UTF-8", path));
     }
     if (has_editor_marks(content->bytes)) add_once(marked_files, path);
-    const std::vector<std::string> inner = split_response_file(content->bytes);
+    const std::vector<std::string> inner = split_response_file(content->bytes, reading);
     pending.insert(pending.end(), inner.rbegin(), inner.rend());
   }
   return expanded;
@@ -92,6 +91,7 @@ std::string LinkCommand::spell(const FileTree& files, const std::string& path) c
   const std::string whole = join_path(files.canonical(std::string(directory_of(path))), base_name(path));
   if (folder == "/" || !is_within(whole, folder)) return files.shown(files.absolute(path));
   const std::string relative = relative_path(folder, without_dots(whole));
+  if (relative.starts_with('-') || relative.starts_with('@')) return "./" + relative;
   return relative.empty() ? "." : relative;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "files/file_tree.hpp"
+#include "formats/command_words.hpp"
 #include "linker/link_line.hpp"
 
 namespace ldwhy::linking {
@@ -13,11 +14,19 @@ class LinkCommand {
     std::optional<size_t> response_file{};  // Which of the command's own @FILE words it came from.
   };
 
+  // The words that the user did not type.
+  struct Examined {
+    std::vector<std::string> sources{};  // The build tree or the .pc files that they are from.
+    size_t first_word = 0;
+  };
+
   // Expands response files. Throws UsageError if one cannot be read or includes itself.
   LinkCommand(const FileTree& files, const std::vector<std::string>& typed, std::string folder);
 
-  std::string directory;  // Where it runs; empty for here.
+  std::string directory;           // Where it runs; empty for here.
+  std::vector<std::string> given;  // Before any expansion or change.
   std::vector<Word> words;
+  Examined examined;
   std::vector<std::string> files_with_editor_marks;
 
   // From a path in the command to one that is good here, and back.
@@ -31,7 +40,8 @@ class LinkCommand {
 
   // The words that `word` stands for: itself, or for @FILE what that file holds.
   std::vector<std::string> expand(const FileTree& files, const std::string& word,
-                                  std::vector<std::string>& marked_files) const;
+                                  std::vector<std::string>& marked_files,
+                                  Reading reading = Reading::AsMeant) const;
 
  private:
   struct ResponseFile {

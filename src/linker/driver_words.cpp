@@ -4,7 +4,6 @@
 
 #include "formats/command_words.hpp"
 #include "support/format.hpp"
-#include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy::linking {
@@ -16,32 +15,17 @@ constexpr std::string_view kFilesMark = "--ldwhy-files=";
 // Some drivers add their language's runtime only when there is a file to link.
 constexpr std::string_view kStandInFile = "/dev/null";
 
-bool takes_value(std::string_view option) {
-  constexpr std::string_view kOptions =
-      " -o -L -l -I -D -U -B -T -u -e -z -x -J -Xlinker -Xassembler -Xpreprocessor -Xclang -mllvm -include "
-      "-imacros"
-      " -isystem -iquote -idirafter -isysroot -iprefix -MF -MT -MQ -MJ -target --target --sysroot -specs "
-      "--specs"
-      " --param -aux-info -dumpbase -dumpbase-ext -dumpdir -rpath -resource-dir --config --output -wrapper ";
-  return contains(kOptions, format(" {} ", option));
+bool is_fortran_source(std::string_view path) {
+  return matches_any_glob("*.f *.for *.ftn *.fpp *.f9[05] *.f0[38]", lowercase(path));
 }
 
 bool is_source(std::string_view path) {
-  constexpr std::array kEndings{"c", "cc", "cp", "cpp", "cxx", "c++", "i",   "ii",  "s",   "sx",
-                                "m", "mm", "f",  "for", "ftn", "f90", "f95", "f03", "f08", "cu"};
-  const std::string_view name = base_name(path);
-  return contains(name, ".") && has(kEndings, lowercase(name.substr(name.rfind('.') + 1)));
+  return is_fortran_source(path) ||
+         matches_any_glob("*.c *.c[cpu] *.cpp *.cxx *.c++ *.i *.ii *.s *.sx *.m *.mm", lowercase(path));
 }
 
 bool is_positional(std::string_view option) {
   return option.starts_with("-l") || option.starts_with("-Wl,") || option == "-Xlinker";
-}
-
-// These would write beside the user's files.
-bool names_output(std::string_view option) {
-  return option.starts_with("-o") || option.starts_with("--output") || option.starts_with("-M") ||
-         option.starts_with("-Wp,-M") || option.starts_with("-save-temps") || option.starts_with("-dump") ||
-         option.starts_with("-J") || option == "-aux-info";
 }
 
 std::vector<Argument> with_origins(const std::vector<std::string>& answer,
@@ -71,6 +55,30 @@ std::vector<Argument> with_origins(const std::vector<std::string>& answer,
 
 }  // namespace
 
+bool takes_value(std::string_view option) {
+  constexpr std::string_view kOptions =
+      " -o -L -l -I -D -U -B -T -u -e -z -x -J -Xlinker -Xassembler -Xpreprocessor -Xclang -mllvm -include "
+      "-imacros"
+      " -isystem -iquote -idirafter -isysroot -iprefix -MF -MT -MQ -MJ -target --target --sysroot -specs "
+      "--specs"
+      " --param -aux-info -dumpbase -dumpbase-ext -dumpdir -rpath -resource-dir --config --output -wrapper "
+      "--serialize-diagnostics -module-dir ";
+  return contains(kOptions, format(" {} ", option));
+}
+
+bool names_output(std::string_view option) {
+  constexpr std::string_view kOptions =
+      "-o* --output* -M* -Wp,-M* -Wa,-a*=* -save-temps* --save-temps* -save-stats* -dump[bd]* -aux-info "
+      "-time=* "
+      "-fdump-* -fopt-info* -ftime-trace* -foptimization-record-file=* -fproc-stat-report=* -fprofile-note=* "
+      "-fcrash-diagnostics-dir=* -flto-incremental=* -fdiagnostics-format=*-file --serialize-diagnostics";
+  return matches_any_glob(kOptions, option);
+}
+
+bool matches_any_glob(std::string_view globs, std::string_view word) {
+  return std::ranges::any_of(tokens(globs), [&](std::string_view glob) { return matches_glob(glob, word); });
+}
+
 DriverQuestion question_for_driver(const std::vector<std::string>& words, size_t first) {
   DriverQuestion question;
   std::string language = "none";
@@ -79,7 +87,10 @@ DriverQuestion question_for_driver(const std::vector<std::string>& words, size_t
     const size_t start = i;
     if (is_file(i)) {
       for (; is_file(i); ++i) {
-        if (language != "none" || is_source(words[i])) question.sources.push_back({words[i], language});
+        if (language == "none" && !is_source(words[i])) continue;
+        question.sources.push_back(
+            {words[i], language,
+             language == "none" ? is_fortran_source(words[i]) : language.starts_with('f')});
       }
       question.arguments.push_back(format("-Wl,{}{}-{}", kFilesMark, start, i));
       continue;
@@ -91,12 +102,15 @@ DriverQuestion question_for_driver(const std::vector<std::string>& words, size_t
       language = option == "-x" ? whole.back() : option.substr(2);
       continue;
     }
-    if (is_positional(option)) {
+    if (option.starts_with("-J") || option == "-module-dir") {
+      // Fortran reads modules from where it writes them.
+      append(question.compile_options, {"-I", whole.size() > 1 ? whole.back() : option.substr(2)});
+    } else if (is_positional(option)) {
       question.arguments.push_back(format("-Wl,{}{}", kWordMark, i - 1));
     } else if (!names_output(option)) {
       append(question.compile_options, whole);
     }
-    append(question.arguments, whole);
+    if (!option.starts_with("-time=")) append(question.arguments, whole);
   }
   append(question.arguments, {format("-Wl,{}", kWordMark), std::string(kStandInFile)});
   return question;

@@ -5,9 +5,19 @@
 // The command line of a compiler driver such as gcc or clang.
 namespace ldwhy::linking {
 
+// When compiling and linking are parted, clang finds the options of each unused in the other.
+inline constexpr std::string_view kAllowUnusedOptions = "-Wno-unused-command-line-argument";
+
+bool takes_value(std::string_view option);
+// Whether it only makes the driver write a file, or says where.
+bool names_output(std::string_view option);
+// `globs` are parted by spaces.
+bool matches_any_glob(std::string_view globs, std::string_view word);
+
 struct SourceWord {
   std::string path;
-  std::string language;  // From -x; may be "none".
+  std::string language;         // From -x; may be "none".
+  bool writes_modules = false;  // Fortran does, into the current folder.
 };
 
 // A driver's arguments, rewritten so that its answer to -### shows which word each linker argument came from.

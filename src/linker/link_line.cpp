@@ -70,6 +70,7 @@ class Parser {
     if (at_ + 1 == arguments_.size()) {
       throw UsageError(format("the linker option {} lacks its value", arguments_[at_].text));
     }
+    line_.ends_in_open_option |= origin() && !arguments_[at_ + 1].origin;
     return arguments_[++at_].text;
   }
 
@@ -143,6 +144,8 @@ class Parser {
              toggle(option, line_.symbolic, {"Bsymbolic"}, {"Bno-symbolic"}) ||
              toggle(option, line_.symbolic_functions,
                     {"Bsymbolic-functions", "Bsymbolic-non-weak-functions"}) ||
+             toggle(option, line_.has_fatal_warnings, {"fatal-warnings"}, {"no-fatal-warnings"}) ||
+             toggle(option, line_.forbids_undefined, {"no-undefined"}) ||
              toggle(option, line_.collects_garbage, {"gc-sections"}, {"no-gc-sections"}) ||
              toggle(option, line_.allows_duplicates, {"allow-multiple-definition"},
                     {"no-allow-multiple-definition"}) ||
@@ -159,6 +162,7 @@ class Parser {
     if (name == "rpath-link") return &line_.link_run_paths;
     if (name == "undefined") return &line_.wanted;
     if (name == "require-defined") return &line_.required;
+    if (name == "plugin") return &line_.plugins;
     if (name == "wrap") return &line_.wrapped;
     if (name == "ignore-unresolved-symbol") return &line_.ignored;
     if (name == "version-script") return &line_.version_scripts;
@@ -205,6 +209,7 @@ class Parser {
     } else if (name == "unresolved-symbols") {
       line_.allows_undefined_in_libraries = value == "ignore-all" || value == "ignore-in-shared-libs";
     } else if (name == "z") {
+      toggle(value, line_.forbids_undefined, {"defs"}, {"undefs"});
       toggle(value, line_.allows_duplicates, {"muldefs"});
       toggle(value, line_.allows_text_relocations, {"notext", "textoff"}, {"text"});
     }

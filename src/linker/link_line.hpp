@@ -68,6 +68,10 @@ struct LinkLine {
   bool symbolic = false;
   bool symbolic_functions = false;
 
+  std::vector<std::string> plugins;
+  bool ends_in_open_option = false;  // The command's last option takes a word of the driver's for its value.
+  bool has_fatal_warnings = false;
+  bool forbids_undefined = false;
   bool collects_garbage = false;
   bool allows_duplicates = false;
   bool only_warns_of_undefined = false;

@@ -26,27 +26,41 @@ std::string key_of(const Subprocess& subprocess) {
                                         : format("{} does not show a link when it is given -###", program));
 }
 
-// As collect2 does it.
-std::string linker_behind(const FileTree& files, const LinkCommand& command, const DriverAnswer& answer) {
-  if (base_name(answer.program) != "collect2") return answer.program;
+bool steers_linker_search(const LinkCommand::Word& word) {
+  return matches_any_glob("-B* -fuse-ld=* --ld-path* -target --target* --sysroot* --gcc-* --config* @*",
+                          word.text);
+}
+
+// Its absolute path, found as collect2 does it.
+std::string linker_behind(const FileTree& files, const LinkCommand& command, const DriverAnswer& answer,
+                          const Trust& trust) {
+  const auto path_of = [&](const std::string& name) { return files.absolute(command.locate(name)); };
+  if (base_name(answer.program) != "collect2") {
+    const bool is_path = has_slash(answer.program) || files.exists(path_of(answer.program));
+    return is_path ? path_of(answer.program) : trust.find_program(answer.program, {});
+  }
   std::string name = "ld";
   for (const Argument& argument : answer.arguments) {
     if (argument.text.starts_with("-fuse-ld="))
       name = "ld." + argument.text.substr(argument.text.find('=') + 1);
   }
   for (const std::string& folder : answer.tool_folders) {
-    if (files.exists(command.locate(join_path(folder, name)))) return join_path(folder, name);
+    if (files.exists(path_of(join_path(folder, name)))) return path_of(join_path(folder, name));
   }
-  return name;
+  return trust.find_program(name, {});
 }
 
-// Leading NAME=VALUE words are the shell's business, and launchers only pass the command on.
-Subprocess program_of(const LinkCommand& command, const std::vector<std::string>& words, size_t position) {
-  Subprocess program{{words[position]}, command.directory};
-  for (size_t i = 0; i < position; ++i) {
-    if (contains(words[i], "=")) program.variables.push_back(words[i]);
+// The NAME=VALUE words before the program, last first.
+std::vector<std::string> settings_before(const LinkCommand& command) {
+  std::vector<std::string> settings;
+  for (size_t i = find_link_program(command.given).first; i-- > 0;) {
+    if (contains(command.given[i], "=")) settings.push_back(command.given[i]);
   }
-  return program;
+  return settings;
+}
+
+Reading reading_of(const LinkerProfile& linker) {
+  return linker.family == LinkerProfile::Family::Lld ? Reading::Llvm : Reading::Gnu;
 }
 
 }  // namespace
@@ -59,15 +73,52 @@ std::vector<std::string> LinkerCall::pass(const std::vector<std::string>& option
   return words;
 }
 
-const SubprocessResult& Toolchain::ask(Subprocess question) const {
-  append(question.variables, variables_);
-  question.variables.emplace_back("LC_ALL=C");
+Toolchain::Toolchain(const FileTree& files, ToolSettings settings)
+    : files_(files), settings_(std::move(settings)) {
+  std::ranges::reverse(settings_.variables);  // The last for a name counts.
+  for (const std::string& path : settings_.trusted_paths) {
+    if (const auto status = files.status(path); !status)
+      throw UsageError("--trust " + describe_io_error(files, path, status.error));
+  }
+}
+
+Trust Toolchain::trust_for(const LinkCommand& command) const {
+  std::vector<std::string> settings = settings_before(command);
+  append(settings, settings_.variables);
+  return {files_, command, settings_.trusted_paths, value_of("PATH", settings)};
+}
+
+// Launchers are not run: they only pass the command on.
+Subprocess Toolchain::program_of(const LinkCommand& command, const std::string& name) const {
+  const std::vector<std::string> own = settings_before(command);
+  std::vector<std::string> all = own;
+  append(all, settings_.variables);
+  const Trust trust = trust_for(command);
+  // A compiler may be a link to ccache, which would write to its cache.
+  Subprocess program{{trust.find_program(name, own)}, command.directory, {"LC_ALL=C", "CCACHE_DISABLE=1"}};
+  append(program.variables, trust.precautions(all));
+  std::erase_if(all, [](const std::string& setting) { return setting.starts_with("CCACHE_"); });
+  append(program.variables, all);
+  return program;
+}
+
+const SubprocessResult& Toolchain::ask(const Subprocess& question) const {
   return answers_.get(key_of(question), [&] { return run_subprocess(question); });
+}
+
+SubprocessResult run_in_scratch(const FileTree& files, Subprocess subprocess, const std::string& scratch) {
+  subprocess.variables.insert(subprocess.variables.begin(),
+                              {"TMPDIR=" + scratch, "LLD_REPRODUCE", "MOLD_REPRO", "MOLD_JOBS", "LD_STATS",
+                               "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "MAKEFLAGS"});
+  // A wrapper script may keep a cache or a log of its own.
+  if (!files.read_head(subprocess.command[0], 2)->starts_with("#!"))
+    subprocess.only_writable_folder = scratch;
+  return run_subprocess(subprocess);
 }
 
 const LinkerProfile& Toolchain::profile_of(Subprocess linker, const LinkLine& line) const {
   const std::string program = linker.command[0];
-  if (is_absolute(program) || !has_slash(program)) linker.directory.clear();
+  linker.directory.clear();
   return profiles_.get(key_of(linker) + line.emulation, [&] {
     linker.command.emplace_back("--version");
     const SubprocessResult& banner = ask(linker);
@@ -82,14 +133,15 @@ const LinkerProfile& Toolchain::profile_of(Subprocess linker, const LinkLine& li
   });
 }
 
-std::string Toolchain::compile(Subprocess compiler) const {
+std::string Toolchain::compile(Subprocess compiler, bool writes_modules) const {
   return objects_.get(key_of(compiler), [&] {
     std::unique_lock lock(scratch_mutex_);
     if (!scratch_) scratch_.emplace();
     std::string object = format("{}/{}.o", scratch_->path(), scratch_files_++);
     lock.unlock();
-    append(compiler.command, {"-c", "-w", "-o", object});
-    const SubprocessResult& result = ask(compiler);
+    append(compiler.command, {"-c", std::string(kAllowUnusedOptions), "-o", object});
+    if (writes_modules) append(compiler.command, {"-J", scratch_->path()});
+    const SubprocessResult result = run_in_scratch(files_, compiler, scratch_->path());
     if (!result.succeeded()) refuse(compiler.command[0], result);
     return object;
   });
@@ -106,10 +158,20 @@ LinkerCall Toolchain::call_of(const LinkCommand& command) const {
   LinkerCall call;
   call.through_driver = kind == ProgramKind::Driver;
   call.files_with_editor_marks = command.files_with_editor_marks;
-  Subprocess program = program_of(command, words, position);
+  call.program = program_of(command, words[position]);
+  Subprocess program = call.program;
+  const Trust trust = trust_for(command);
+  const auto first_examined =
+      static_cast<ptrdiff_t>(std::clamp(command.examined.first_word, position + 1, words.size()));
+  if (!command.examined.sources.empty()) {
+    trust.check_arguments(
+        take_apart(files_, command, {words.begin() + first_examined, words.end()}, call.through_driver));
+  }
   std::vector<Argument> arguments;
   if (call.through_driver) {
     if (stops_before_link(words)) throw UsageError("the command only compiles: it links nothing");
+    if (takes_value(words.back()) && words[words.size() - 2] != "-Xlinker")
+      throw UsageError(format("the option {} lacks its value", words.back()));
     if (has(words, "-"))
       throw UsageError("the command reads its source from standard input: name a file instead");
     const DriverQuestion question = question_for_driver(words, position + 1);
@@ -125,9 +187,14 @@ LinkerCall Toolchain::call_of(const LinkCommand& command) const {
       Subprocess compiler = program;
       append(compiler.command, question.compile_options);
       append(compiler.command, {"-x", source.language, source.path});
-      call.compiled_sources[source.path] = compile(compiler);
+      call.compiled_sources[source.path] = compile(compiler, source.writes_modules);
     }
-    program.command = {linker_behind(files_, command, answer)};
+    program.command = {linker_behind(files_, command, answer, trust)};
+    // What the user's own driver picks by itself is the user's.
+    if (command.examined.first_word == 0 ||
+        std::any_of(command.words.begin() + first_examined, command.words.end(), steers_linker_search))
+      trust.check_linker(program.command[0], call.program.command[0]);
+    call.readings.driver = base_name(answer.program) == "collect2" ? Reading::Gnu : Reading::Llvm;
     arguments = std::move(answer.arguments);
   } else {
     for (size_t i = position + 1; i < words.size(); ++i) arguments.push_back({words[i], i});
@@ -140,6 +207,8 @@ LinkerCall Toolchain::call_of(const LinkCommand& command) const {
   }
   call.line = parse_link_line(expanded);
   call.linker = &profile_of(program, call.line);
+  // gcc's collect2 reads the linker's response files for it.
+  call.readings.linker = call.readings.driver == Reading::Gnu ? Reading::Gnu : reading_of(*call.linker);
   return call;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "linker/command.hpp"
 #include "linker/profile.hpp"
+#include "linker/trust.hpp"
 #include "support/memo.hpp"
 #include "support/subprocess.hpp"
 #include "support/temporary_folder.hpp"
@@ -12,7 +12,9 @@ namespace ldwhy::linking {
 struct LinkerCall {
   const LinkerProfile* linker = nullptr;
   LinkLine line;
+  Subprocess program;  // The command's driver or linker, without its arguments.
   bool through_driver = true;
+  Readings readings;
   std::map<std::string, std::string> compiled_sources;  // From a source on the command to its object file.
   std::vector<std::string> files_with_editor_marks;
 
@@ -20,24 +22,31 @@ struct LinkerCall {
   std::vector<std::string> pass(const std::vector<std::string>& options) const;
 };
 
-// Asks compiler drivers and linkers about themselves. Nothing is linked, but a source file on a command is
-// compiled, into a temporary folder that goes with this object.
+// What the user has told ldwhy about the programs that it starts.
+struct ToolSettings {
+  std::vector<std::string> variables;      // NAME=VALUE.
+  std::vector<std::string> trusted_paths;  // From --trust.
+};
+
+// Asks compiler drivers and linkers about themselves. A source file on a command is compiled, into a
+// temporary folder that goes with this object.
 class Toolchain {
  public:
-  // `variables` are NAME=VALUE settings for the programs that are asked.
-  Toolchain(const FileTree& files, std::vector<std::string> variables)
-      : files_(files), variables_(std::move(variables)) {}
+  Toolchain(const FileTree& files, ToolSettings settings);
 
-  // Throws UsageError if the command is not a link, or its driver refuses it.
+  // Throws UsageError if the command is not a link, may not be run, or its driver refuses it.
   LinkerCall call_of(const LinkCommand& command) const;
+  Trust trust_for(const LinkCommand& command) const;
+  // The program with its variables, to be run for this command.
+  Subprocess program_of(const LinkCommand& command, const std::string& name) const;
 
  private:
-  const SubprocessResult& ask(Subprocess question) const;
+  const SubprocessResult& ask(const Subprocess& question) const;
   const LinkerProfile& profile_of(Subprocess linker, const LinkLine& line) const;
-  std::string compile(Subprocess compiler) const;
+  std::string compile(Subprocess compiler, bool writes_modules) const;
 
   const FileTree& files_;
-  std::vector<std::string> variables_;
+  ToolSettings settings_;
   Memo<SubprocessResult> answers_;
   Memo<LinkerProfile> profiles_;
   Memo<std::string> objects_;
@@ -45,5 +54,8 @@ class Toolchain {
   mutable std::optional<TemporaryFolder> scratch_;
   mutable size_t scratch_files_ = 0;
 };
+
+// Runs a tool with its temporary files in `scratch`, and no right to write elsewhere.
+SubprocessResult run_in_scratch(const FileTree& files, Subprocess subprocess, const std::string& scratch);
 
 }  // namespace ldwhy::linking

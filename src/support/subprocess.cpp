@@ -9,9 +9,11 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <string_view>
+#include <set>
+#include <thread>
 
 #include "support/leftovers.hpp"
+#include "support/write_fence.hpp"
 
 namespace ldwhy {
 namespace {
@@ -43,12 +45,12 @@ class Pipe {
 };
 
 std::vector<std::string> environment_with(std::vector<std::string> variables) {
-  for (char** entry = environ; *entry; ++entry) {
-    const std::string_view inherited = *entry;
-    const std::string_view name = inherited.substr(0, inherited.find('=') + 1);
-    const auto overrides = [&](const std::string& variable) { return variable.starts_with(name); };
-    if (std::ranges::none_of(variables, overrides)) variables.emplace_back(inherited);
-  }
+  for (char** entry = environ; *entry; ++entry) variables.emplace_back(*entry);
+  std::set<std::string> seen;
+  std::erase_if(variables, [&](const std::string& variable) {
+    const size_t equals = variable.find('=');
+    return !seen.insert(variable.substr(0, equals)).second || equals == std::string::npos;
+  });
   return variables;
 }
 
@@ -72,8 +74,19 @@ int start(const Subprocess& subprocess, const Pipe& out, const Pipe& err, pid_t&
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
   posix_spawnattr_setsigmask(&attributes, &leftovers.earlier_mask);
   std::signal(SIGCHLD, SIG_DFL);  // While it is ignored, the kernel drops a child's status.
-  const int error = posix_spawnp(&child, command[0].c_str(), &actions, &attributes,
-                                 pointers_to(command).data(), pointers_to(environment).data());
+  int error = 0;
+  const auto spawn = [&] {
+    error = posix_spawnp(&child, command[0].c_str(), &actions, &attributes, pointers_to(command).data(),
+                         pointers_to(environment).data());
+  };
+  if (subprocess.only_writable_folder.empty()) {
+    spawn();
+  } else {
+    std::thread([&] {
+      confine_writes_to(subprocess.only_writable_folder);
+      spawn();
+    }).join();
+  }
   if (error == 0) leftovers.process_groups.push_back(child);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);

@@ -6,9 +6,11 @@
 namespace ldwhy {
 
 struct Subprocess {
-  std::vector<std::string> command;      // The first word is looked up in PATH if it has no slash.
-  std::string directory{};               // Empty for ldwhy's own.
-  std::vector<std::string> variables{};  // NAME=VALUE, on top of ldwhy's own environment.
+  std::vector<std::string> command;  // The first word is looked up in PATH if it has no slash.
+  std::string directory{};           // Empty for ldwhy's own.
+  // NAME=VALUE, or NAME to unset it, on top of ldwhy's own environment. The first for a name counts.
+  std::vector<std::string> variables{};
+  std::string only_writable_folder{};  // If set, the kernel holds it to that, where it has Landlock.
 };
 
 struct SubprocessResult {

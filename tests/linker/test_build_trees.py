@@ -58,6 +58,10 @@ def test_only_the_underlinked_target_fails(shop, system):
         done = shop.ldwhy("link", "-p", "bui ld", name)
         assert (done.returncode, words in done.stderr) == (2, True)
 
+    next(shop.folder.glob("bui ld/**/flow.c.o")).unlink()
+    done = shop.ldwhy("link", "-p", "bui ld")
+    assert (done.returncode, "build the inputs" in done.stderr) == (2, True)
+
 
 def test_another_folder_is_refused(shop):
     done = shop.ldwhy("link", "-p", ".")

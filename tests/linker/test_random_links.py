@@ -106,8 +106,9 @@ def disagreement(shop, command):
     truth, said = link(shop, command)
     [target] = shop.report("link", "--", *command)["targets"]
     predicted = target["needed"] if target["verdict"] == "loads" else None
-    if predicted != truth:
-        messages = [finding["message"] for finding in target["findings"]]
+    messages = [finding["message"] for finding in target["findings"]]
+    is_overruled = any("refuses to link" in message or "accepts what" in message for message in messages)
+    if predicted != truth or is_overruled:
         return f"{shlex.join(command)}\n  linker: {truth} {said[-400:]}\n  ldwhy: {predicted} {messages}"
     if corrected := target.get("corrected_command"):
         needed, said = link(shop, corrected)

@@ -162,6 +162,9 @@ EmbeddingFlags find_embedding_flags(const LinkWorkshop& workshop, const FlagsReq
     const DeclaredFlags declared = declared_flags(workshop.cache, *bare_link, pkg_config, embedding);
     Trial trial{bare};
     trial.command.insert(bare.words.size(), declared.words);
+    trial.command.examined.first_word = bare.words.size();
+    for (const PcPackage* package : declared.packages)
+      trial.command.examined.sources.push_back(package->path);
     const bool prefers_archives = request.embeds_dependencies && embedding.unusable.empty();
     verify(workshop, {.pc_folders = pkg_config.folders(), .prefers_archives = prefers_archives}, declared,
            trial);

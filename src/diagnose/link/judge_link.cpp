@@ -3,6 +3,7 @@
 #include <array>
 #include <set>
 
+#include "diagnose/link/confirm.hpp"
 #include "diagnose/link/link_causes.hpp"
 #include "diagnose/link/neighbourhood.hpp"
 #include "diagnose/link/placement.hpp"
@@ -39,13 +40,6 @@ class AbsentInput : public UsageError {
  public:
   using UsageError::UsageError;
 };
-
-bool is_error(const Diagnosis& diagnosis) { return diagnosis.finding.severity == Severity::Error; }
-
-bool has_code(const LinkTrace& trace, ObjectFile::Code code) {
-  return std::ranges::any_of(trace.units,
-                             [&](const Unit& unit) { return unit.object && unit.object->code == code; });
-}
 
 // An embedded archive is modelled as whole, which hides that a real link would have to go back to it.
 References references_back_to(const LinkTrace& trace, const std::string& embedded) {
@@ -87,6 +81,7 @@ void diagnose_symbols(const LinkInquiry& inquiry, const Neighbourhood& nearby, D
       finding.severity = trace.line().only_warns_of_undefined ? Severity::Warning : Severity::Note;
     if (has_code(trace, ObjectFile::Code::Lto) || finding.severity == Severity::Note)
       finding.confidence = Confidence::Likely;
+    diagnosis.is_for_want_of_linker = finding.severity == Severity::Note;
   }
 }
 
@@ -123,14 +118,6 @@ void refuse_absent_files(const LinkTrace& trace, const FileTree& files) {
                            [](const NamedInput& input) { return input.origin.has_value(); })) {
     throw UsageError("the command names no file to link");
   }
-}
-
-std::vector<std::string> needed_by(const LinkTrace& trace) {
-  std::vector<std::string> names;
-  for (const Unit& unit : trace.units) {
-    if (unit.is_needed) names.push_back(unit.input->needed_name());
-  }
-  return names;
 }
 
 Finding note_unbuilt(const std::vector<std::string>& outputs, const std::string& reason) {
@@ -200,6 +187,7 @@ Target judge_link(const LinkWorkshop& workshop, const LinkSettings& settings, co
   const auto trace = simulate_link(workshop.environment, command);
   refuse_absent_files(*trace, workshop.cache.files);
   Correction correction = correct_link(workshop, settings, *trace, [](const Finding&) { return true; });
+  std::vector<std::string> needed = confirm({workshop, settings, *trace}, correction);
   Target target{.path = workshop.cache.files.shown(command.locate(trace->line().output))};
   if (const auto first = std::ranges::find_if(correction.faults,
                                               [](const Diagnosis& fault) { return !fault.changes.empty(); });
@@ -207,7 +195,7 @@ Target judge_link(const LinkWorkshop& workshop, const LinkSettings& settings, co
     tell_followers(correction, first->finding);
   }
   if (std::ranges::any_of(correction.faults, is_error)) target.verdict = Verdict::Fails;
-  if (target.verdict == Verdict::Loads) target.needed = needed_by(*trace);
+  if (target.verdict == Verdict::Loads) target.needed = std::move(needed);
   for (Diagnosis& fault : correction.faults) target.findings.push_back(std::move(fault.finding));
   std::ranges::stable_sort(target.findings, std::greater(), &Finding::severity);
   if (!correction.command || !correction.is_complete) return target;
@@ -222,7 +210,7 @@ Target judge_link(const LinkWorkshop& workshop, const LinkSettings& settings, co
 Report judge_build_tree(const LinkWorkshop& workshop, LinkSettings settings, const std::string& top,
                         const std::string& name) {
   const FileTree& files = workshop.cache.files;
-  std::vector<BuildStep> steps = read_build_tree(files, top);
+  std::vector<BuildStep> steps = read_build_tree(files, workshop.toolchain, top);
   if (steps.empty()) throw UsageError(format("-p {}: the build links no program or shared library", top));
   settings.build_tree = top;
   std::vector<std::string> names;
@@ -243,7 +231,9 @@ Report judge_build_tree(const LinkWorkshop& workshop, LinkSettings settings, con
   std::vector<std::string> absences(steps.size());
   parallel_for(steps.size(), [&](size_t i) {
     try {
-      targets[i] = judge_link(workshop, settings, {files, steps[i].command, steps[i].directory});
+      LinkCommand command(files, steps[i].command, steps[i].directory);
+      command.examined.sources = {top};
+      targets[i] = judge_link(workshop, settings, command);
       targets[i]->component = steps[i].target;
     } catch (const AbsentInput& error) {
       absences[i] = error.what();
@@ -254,13 +244,17 @@ Report judge_build_tree(const LinkWorkshop& workshop, LinkSettings settings, con
   Report report{.targets = {}, .problems = {}, .question = Question::Links};
   std::vector<std::string> unbuilt;
   std::string reason;
+  bool lacks_default_link = false;
   for (size_t i = 0; i < steps.size(); ++i) {
     if (targets[i]) report.targets.push_back(std::move(*targets[i]));
     if (!problems[i].empty()) report.problems.push_back(problems[i]);
     if (!absences[i].empty()) unbuilt.push_back(steps[i].output);
+    lacks_default_link |= !absences[i].empty() && (steps[i].is_built_by_default || !name.empty());
     if (reason.empty()) reason = absences[i];
   }
-  if (!unbuilt.empty() && report.targets.empty()) {
+  // A link that fails is the likely reason why later ones lack their inputs.
+  const bool has_failure = std::ranges::count(report.targets, Verdict::Fails, &Target::verdict) > 0;
+  if (!unbuilt.empty() && (report.targets.empty() || (lacks_default_link && !has_failure))) {
     report.problems.push_back(format("{}; build the inputs of {} first", reason, list_of(unbuilt)));
   } else if (!unbuilt.empty()) {
     report.targets[0].findings.push_back(note_unbuilt(unbuilt, reason));

@@ -48,7 +48,7 @@ void leave_open(OpenCase& open, const std::string& whom, const Predicate& is_the
                                              open.inquiry.output_name(), mention(symbols), whom),
                                       whom);
   note.severity = Severity::Note;
-  open.found.push_back({std::move(note)});
+  open.found.push_back({.finding = std::move(note), .leaves_symbols_open = true});
 }
 
 void note(const LinkInquiry& inquiry, std::string message, std::string evidence, std::string fix,
@@ -58,7 +58,7 @@ void note(const LinkInquiry& inquiry, std::string message, std::string evidence,
   finding.severity = Severity::Note;
   finding.evidence = {std::move(evidence)};
   finding.fixes = {{std::move(fix)}};
-  found.push_back({std::move(finding)});
+  found.push_back({.finding = std::move(finding), .is_for_want_of_linker = true});
 }
 
 std::vector<std::string> units_with(const LinkTrace& trace, ObjectFile::Code code) {

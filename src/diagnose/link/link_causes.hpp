@@ -50,6 +50,10 @@ void hidden_from_libraries(const LinkInquiry& inquiry, Diagnoses& found);
 // What the verdict rests on that could not be read.
 void add_assumptions(const LinkInquiry& inquiry, Diagnoses& found);
 
+// From what the real linker has `said`.
+Diagnosis linker_refusal(const LinkInquiry& inquiry, std::string_view said);
+std::optional<Diagnosis> misread_text_file(const LinkInquiry& inquiry, std::string_view said);
+
 // Under --audit, for a link that succeeds.
 void audit_unused_libraries(const LinkInquiry& inquiry, Diagnoses& found);
 void audit_baked_paths(const LinkInquiry& inquiry, Diagnoses& found);

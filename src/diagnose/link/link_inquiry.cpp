@@ -19,7 +19,7 @@ std::vector<std::string> loader_folders(const Inventory& inventory) {
 
 }  // namespace
 
-LinkWorkshop::LinkWorkshop(const Inventory& known, std::vector<std::string> settings)
+LinkWorkshop::LinkWorkshop(const Inventory& known, ToolSettings settings)
     : inventory(known),
       cache(known.system.files, known.system.images),
       toolchain(known.system.files, std::move(settings)),
@@ -61,6 +61,11 @@ std::string LinkInquiry::spelling(const Input& input) const {
 bool LinkInquiry::is_fully_static() const {
   const std::vector<NamedInput>& inputs = trace.line().inputs;
   return !inputs.empty() && inputs.front().mode.static_only && inputs.back().mode.static_only;
+}
+
+bool has_code(const LinkTrace& trace, ObjectFile::Code code) {
+  return std::ranges::any_of(trace.units,
+                             [&](const Unit& unit) { return unit.object && unit.object->code == code; });
 }
 
 std::string file_name_of(const Unit* unit) {

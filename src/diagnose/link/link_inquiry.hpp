@@ -9,8 +9,7 @@ namespace ldwhy::linking {
 // What holds for every link of one run of ldwhy.
 class LinkWorkshop {
  public:
-  // `settings` are NAME=VALUE words for the compiler driver.
-  LinkWorkshop(const Inventory& known, std::vector<std::string> settings);
+  LinkWorkshop(const Inventory& known, ToolSettings settings);
 
   const Inventory& inventory;
   InputFiles cache;
@@ -42,8 +41,13 @@ struct Diagnosis {
   // The library at fault, and if it is underlinked the flags that it lacks.
   std::string user{};
   std::vector<std::string> added{};
+  bool leaves_symbols_open = false;    // Rightly, so the link cannot have -z defs.
+  bool is_for_want_of_linker = false;  // A doubt that the real linker's answer ends.
 };
 using Diagnoses = std::vector<Diagnosis>;
+
+inline bool is_error(const Diagnosis& diagnosis) { return diagnosis.finding.severity == Severity::Error; }
+bool has_code(const LinkTrace& trace, ObjectFile::Code code);
 
 using Names = std::vector<std::string_view>;
 using References = std::vector<OpenReference>;

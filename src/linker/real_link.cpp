@@ -1,0 +1,122 @@
+#include "linker/real_link.hpp"
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <fstream>
+#include <functional>
+
+#include "linker/driver_words.hpp"
+#include "linker/input_files.hpp"
+#include "linker/scratch_outputs.hpp"
+#include "support/errors.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy::linking {
+namespace {
+
+using enum RealLink::Outcome;
+
+// The kernel takes at least 128 KiB of arguments and variables.
+constexpr size_t kLongestCommand = 64 << 10;
+
+std::string escaped_for_response_file(std::string_view word) {
+  if (word.empty()) return "\"\"";
+  std::string escaped;
+  for (const char c : word) {
+    if (has(kWhitespace, c) || c == '\\' || c == '"' || c == '\'') escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+std::vector<std::string> folded_if_long(std::vector<std::string> arguments, const std::string& scratch) {
+  std::string text;
+  for (const std::string& word : arguments) text += escaped_for_response_file(word) + '\n';
+  if (text.size() < kLongestCommand) return arguments;
+  const std::string path = join_path(scratch, "arguments");
+  if (!(std::ofstream(path) << text << std::flush))
+    throw UsageError(format("cannot write {}: {}", path, std::strerror(errno)));
+  return {'@' + path};
+}
+
+// Last, where it overrides the command's own choice; but not as the value of an option.
+void add_z_defs(const LinkLine& line, PassedWords& words) {
+  const auto last = std::find_if(words.rbegin(), words.rend(), std::mem_fn(&PassedWord::is_for_linker));
+  const bool goes_before = line.ends_in_open_option && last != words.rend();
+  words.insert(goes_before ? last.base() - 1 : words.end(), {{"-z"}, {"defs", PassedWord::Route::LinkerToo}});
+}
+
+// A failure that tells of this machine or of the scratch folder, and not of the command.
+std::optional<std::string> obstacle_in(const SubprocessResult& result) {
+  constexpr std::array kObstacles{
+      "No space left on device", "Disk quota exceeded", "File too large", "File size limit exceeded",
+      "Cannot allocate memory",  "memory exhausted",    "out of memory",  "bad_alloc",
+      "Permission denied",       "Too many open files", "[Killed]",       ": Killed",
+      "Read-only file system",   "Disk full",           "[Terminated]",   "temporarily unavailable",
+      "failed to map segment"};
+  if (result.start_error) return std::strerror(result.start_error);
+  for (const int signal : {SIGKILL, SIGTERM, SIGXFSZ, SIGXCPU}) {
+    if (result.status == 128 + signal) return strsignal(signal);
+  }
+  for (const std::string_view line : tokens(result.err, "\n")) {
+    if (std::ranges::any_of(kObstacles, [&](const char* words) { return contains(line, words); }))
+      return std::string(line);
+  }
+  return std::nullopt;
+}
+
+// An output that is not ELF, or is static, needs nothing.
+void read_output(const FileTree& files, const std::string& path, RealLink& link) try {
+  const ImageCache images(files);
+  const InputFiles outputs(files, images);
+  const auto output = outputs.open(path);
+  if (!output || !(*output)->image.dynamic) return;
+  for (const Dependency& dependency : (*output)->image.dynamic->dependencies) {
+    if (dependency.kind == Dependency::Kind::Needed) link.needed.emplace_back(dependency.name);
+  }
+  for (const LinkSymbol& symbol : (*output)->dynamic_symbols()) {
+    if (!symbol.is_defined() && !symbol.weak && !contains(symbol.name, "@"))
+      link.undefined.emplace_back(symbol.name);
+  }
+} catch (const FormatError& error) {
+  link = {Unknown, format("in its output, {}", error.what())};
+}
+
+}  // namespace
+
+RealLink link_in_scratch(const FileTree& files, const Toolchain& toolchain, const LinkCommand& command,
+                         const LinkerCall& call, bool forbids_undefined) try {
+  const TemporaryFolder scratch;
+  ScratchOutputs outputs(files, command, call, scratch.path());
+  // The tools are given no response file of the user's, so they read no word that has not been checked.
+  const size_t first = std::min(find_link_program(command.given).first + 1, command.given.size());
+  const PassedWords words =
+      take_apart(files, command, {command.given.begin() + static_cast<ptrdiff_t>(first), command.given.end()},
+                 call.through_driver, call.readings);
+  toolchain.trust_for(command).check_arguments(words);
+  PassedWords redirected = outputs.redirect(words);
+  if (forbids_undefined) add_z_defs(call.line, redirected);
+  std::vector<std::string> arguments = put_together(redirected, call.through_driver);
+  if (!call.compiled_sources.empty()) arguments.emplace_back(kAllowUnusedOptions);
+  Subprocess link = call.program;
+  append(link.command, folded_if_long(std::move(arguments), scratch.path()));
+  const SubprocessResult result = run_in_scratch(files, std::move(link), scratch.path());
+  RealLink real{result.succeeded() ? Linked : Refused, outputs.restore_paths(result.err)};
+  if (result.succeeded()) {
+    // Options such as --version end a linker before it links.
+    if (!files.exists(outputs.output())) return {Unknown, "it makes no output"};
+    read_output(files, outputs.output(), real);
+  } else if (const auto obstacle = obstacle_in(result)) {
+    return {Unknown, outputs.restore_paths(*obstacle)};
+  } else if (trim(real.said).empty()) {
+    real.said = format("it ends with status {}", result.status);
+  }
+  return real;
+} catch (const UsageError& error) {
+  return {Unknown, error.what()};
+}
+
+}  // namespace ldwhy::linking
