@@ -11,7 +11,8 @@ BOUND = re.compile(r"binding file (.*) \[0\] to (.*) \[0\]: \w+ symbol `(\w+)'")
 
 @dataclass
 class Process:
-    files: dict  # The real path that answers each name, or None.
+    files: dict  # The real path that answers each name.
+    missing: set
     bindings: dict  # The definer of each (user, symbol).
 
 
@@ -23,10 +24,12 @@ def observe(shop, program, env=None):
     def real(path):
         return os.path.relpath(os.path.realpath(shop.folder / path), shop.folder.resolve())
 
-    files = {}
-    for name, path in MAPPED.findall(done.stdout):
-        files[Path(name).name] = files.get(Path(name).name) or (None if path == "not found" else real(path or name))
-    return Process(files, {(real(user), symbol): real(definer) for user, definer, symbol in BOUND.findall(done.stderr)})
+    mapped = MAPPED.findall(done.stdout)
+    return Process(
+        {Path(name).name: real(path or name) for name, path in mapped if path != "not found"},
+        {name for name, path in mapped if path == "not found"},
+        {(real(user), symbol): real(definer) for user, definer, symbol in BOUND.findall(done.stderr)},
+    )
 
 
 def faults(shop, *arguments, **options):

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
-
+from conftest import LDWHY
 from repair.real_loader import commands, faults, follow_advice, observe, use_fix
 
 either_way = pytest.mark.parametrize("repair", [use_fix, follow_advice])
@@ -56,7 +56,8 @@ def assert_declined(shop, reason, *arguments):
         exe app 'int a(void); int main(void) { return a(); }' -Llib -lmid $(rpath $HERE/lib)""",
         # The folder would be inherited, ahead of the RUNPATH that finds libv.so later.
         """so lib/libmid.so 'int v(void); int a(void) { return v(); }' -Llib -lv $(runpath $HERE)
-        exe app 'int a(void), f(void); int main(void) { return f() + a(); }' -Llib -lmid -Lold -lf $(rpath $HERE/lib)""",
+        exe app 'int a(void), f(void); int main(void) { return f() + a(); }' -Llib -lmid -Lold -lf \
+          $(rpath $HERE/lib)""",
     ],
     ids=["runpath", "rpath", "inherited", "deeper"],
 )
@@ -144,7 +145,8 @@ def test_a_folder_that_other_libraries_need_stays_in_the_variable(shop):
 @pytest.mark.parametrize("captor", [False, True])
 def test_a_preload_is_advised_only_if_it_takes_nothing_over(shop, captor):
     extra = "int rand(void) { return 4; }" * captor
-    shop.build(f"""so big.so '__thread char room[9000]; char *f(void) {{ return room; }} {extra}' -ftls-model=initial-exec
+    shop.build(f"""so big.so '__thread char room[9000]; char *f(void) {{ return room; }} {extra}' \
+          -ftls-model=initial-exec
         so kept.so "$EMPTY"; exe host 'int rand(void); int main(void) {{ return rand(); }}'""")
     [finding] = faults(shop, "big.so", "--host", "host", "--env", "LD_PRELOAD=./kept.so")
     assert [fix.endswith("big.so:./kept.so") for fix in finding["fix"] if "LD_PRELOAD" in fix] == [True] * (not captor)
@@ -207,7 +209,8 @@ def test_an_idle_library_is_dropped(shop):
 
 
 def test_a_dependency_that_a_program_relies_on_is_kept(shop):
-    shop.build("""so libb.so "$B"; so libfront.so 'int zlibVersion(), (*front)() = zlibVersion;' -lz libb.so $(runpath $HERE)
+    shop.build("""so libb.so "$B"; so libfront.so 'int zlibVersion(), (*front)() = zlibVersion;' \
+          -lz libb.so $(runpath $HERE)
         exe app 'int b(void); int main(void) { return b(); }' libfront.so -Wl,--copy-dt-needed-entries libb.so \
           $(runpath $HERE); patchelf --remove-needed libb.so app""")
     assert_declined(shop, "undefined symbol: b", "--audit", "libfront.so")
@@ -303,3 +306,24 @@ def test_a_privileged_program_starts_for_other_users(open_shop, repair, grant):
 def test_a_privileged_program_is_not_led_to_a_folder_that_anyone_can_write(shop):
     build(shop, f"{LOST_LIBRARY}; chmod u+s app; chmod 777 lib")
     assert_declined(shop, "could run code with the privileges of app", "app")
+
+
+def test_ldconfig_is_advised_only_if_it_swaps_nothing(shop):
+    build(
+        shop,
+        """write root/etc/ld.so.conf /opt/lib; v root/usr/lib/libv.so 2; so root/opt/lib/libf.so "$F"
+        exe root/opt/bin/app "$USES_BOTH" root/usr/lib/libv.so root/opt/lib/libf.so
+        ldd root/opt/bin/app | grep -o '/[^ ]*' | xargs cp -L --parents -t root""",
+    )
+    arguments = ["root/opt/bin/app", "--root", "root"]
+    assert faults(shop, *arguments)[0]["fix"] == ["rebuild the cache, as root: ldconfig"]
+    build(shop, "v root/opt/lib/libv.so 1")
+    assert "--replace-needed libf.so" in faults(shop, *arguments)[0]["fix"][0]
+
+
+@as_root
+def test_a_file_is_not_taken_from_its_owner(open_shop):
+    build(open_shop, f"umask 022; {LOST_LIBRARY}; chmod 777 .; cp {LDWHY} ldwhy")
+    before = snapshot(open_shop)
+    done = open_shop.execute("./ldwhy", "fix", "--write", "app", user=65534, group=65534, extra_groups=[])
+    assert (done.returncode, "same owner" in done.stderr, snapshot(open_shop) == before) == (2, True, True)

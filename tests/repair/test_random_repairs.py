@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 
 import pytest
 from conftest import Workshop
-
 from repair.real_loader import follow_advice, observe, use_fix
 
 FOLDERS = ["one", "two", "three"]
@@ -81,17 +80,24 @@ def broken_tree(chance):
     return "\n".join(['so $SCRATCH/libgone.so "$EMPTY"', *(file.command() for file in files + stale)])
 
 
-def changes_besides_the_fault(before, after):
-    missing = {name for name, path in before.files.items() if path is None}
-    # A library that was missing takes its place in the order of the link, and brings its dependencies.
-    brought = set(after.files.values()) - set(before.files.values()) if missing - {"libgone.so"} else set()
-    changes = [(name, path) for name, path in before.files.items() if path and after.files.get(name) != path]
-    for reference, definer in before.bindings.items():
-        if after.bindings.get(reference) not in {definer} | (set(after.files.values()) if brought else set()):
-            changes.append((reference, definer))
-    loaded = {"app", "other", *before.files.values()}
-    newly_bound = [key for key in after.bindings if key not in before.bindings and key[0] in loaded]
-    return changes + [key for key in newly_bound if key[1] in CONTESTED and not brought]
+def with_dependencies(shop, process, names):
+    """The files of these libraries, and of all that they need."""
+    files = {process.files[name] for name in names if process.files.get(name)}
+    needed = [name for path in files for name in shop.execute("patchelf", "--print-needed", path).stdout.split()]
+    return files | (with_dependencies(shop, process, needed) if needed else set())
+
+
+def changes_besides_the_fault(shop, before, after):
+    # A library that was missing takes its place in the order of the link, and so do its dependencies.
+    restored = with_dependencies(shop, after, before.missing)
+    changes = [(name, path) for name, path in before.files.items() if after.files.get(name) != path]
+    users = {"app", "other", *before.files.values()}
+    for reference in before.bindings.keys() | after.bindings.keys():
+        was, now = before.bindings.get(reference), after.bindings.get(reference)
+        is_the_fault = was is None and reference[1].endswith("_work")
+        if reference[0] in users and now != was and now not in restored and not is_the_fault:
+            changes.append((reference, was, now))
+    return changes
 
 
 def starts(shop, program):
@@ -123,7 +129,7 @@ def test_nothing_but_the_fault_changes(trees, tmp_path_factory, repair):
         for program, (was, started) in before.items():
             assert "libc.so.6" in was.files
             assert was.bindings
-            assert changes_besides_the_fault(was, observe(shop, program)) == [], f"seed {seed}, {program}"
+            assert changes_besides_the_fault(shop, was, observe(shop, program)) == [], f"seed {seed}, {program}"
             assert starts(shop, program) or not started, f"seed {seed}, {program}"
         broken += not before["./app"][1]
         cured += not before["./app"][1] and starts(shop, "./app")

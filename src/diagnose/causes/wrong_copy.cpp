@@ -1,4 +1,5 @@
 #include "diagnose/causes/causes.hpp"
+#include "diagnose/causes/wrong_copy_ways.hpp"
 #include "diagnose/edit_advice.hpp"
 #include "diagnose/trial/file_traits.hpp"
 #include "diagnose/wording.hpp"
@@ -22,13 +23,6 @@ struct Rival {
 const Request* request_for(const LoadedObject& user, const LoadedObject& library) {
   const auto own = std::ranges::find(user.requests, &library, &Request::object);
   return own != user.requests.end() ? *own : library.first_request;
-}
-
-// As a program from Nix or an AppImage has.
-bool has_own_loader(const Inquiry& inquiry) {
-  const Runtime& runtime = *inquiry.process.runtime;
-  const Runtime* standard = inquiry.inventory.system.standard_runtime(runtime.image, runtime.profile.libc);
-  return !standard || &standard->image != &runtime.image;
 }
 
 // A C library cannot be used without its own loader.
@@ -63,69 +57,6 @@ std::vector<Rival> rivals_of(const Inquiry& inquiry, const LoadedObject& user, c
   return rivals;
 }
 
-// The value of one of the loader's lists, without the entries that `is_dropped` picks.
-template <class Test>
-std::string list_without(const Inquiry& inquiry, const char* variable, std::string_view separators,
-                         const Test& is_dropped) {
-  std::vector<std::string> kept;
-  for (const std::string_view entry :
-       split(inquiry.inventory.system.settings.variables.get(variable), separators)) {
-    if (!is_dropped(entry)) kept.emplace_back(entry);
-  }
-  return join(kept, ":");
-}
-
-std::vector<Way> ways_without_preload(const Inquiry& inquiry, const LoadedObject& winner,
-                                      const Rival& loser) {
-  const std::string others = list_without(inquiry, "LD_PRELOAD", " :", [&](std::string_view entry) {
-    return entry.empty() || entry == winner.first_request->name;
-  });
-  const std::string shown = path_of(inquiry.process, winner);
-  return {{format("To stop preloading {}", shown),
-           {.variables = {{"LD_PRELOAD", others}}},
-           {{format("stop preloading {}", shown)}}},
-          {"",
-           {.variables = {{"LD_PRELOAD", format("{}:{}", inquiry.root(loser.path), others)}}},
-           {{format("preload {} instead of {}", inquiry.files.shown(loser.path), shown)}}}};
-}
-
-std::vector<Way> ways_round_library_path(const Inquiry& inquiry, const LoadedObject& winner,
-                                         const Rival& loser) {
-  const std::string folder(directory_of(winner.path));
-  const std::string others = list_without(inquiry, "LD_LIBRARY_PATH", ":;", [&](std::string_view entry) {
-    const std::string expanded =
-        expand_tokens(entry, inquiry.process.program(), inquiry.process).value_or("");
-    return inquiry.files.is_same_file(expanded.empty() ? "." : expanded, folder);
-  });
-  const std::string removal = format("take {} out of LD_LIBRARY_PATH", inquiry.files.shown(folder));
-  return {{"To " + removal,
-           {.variables = {{"LD_LIBRARY_PATH", others}}},
-           {{removal}},
-           has_own_loader(inquiry) ? folder : ""},
-          way_of_prepending(inquiry, "LD_LIBRARY_PATH", std::string(directory_of(loser.path)),
-                            "put its folder first in LD_LIBRARY_PATH")};
-}
-
-Way way_of_reordering(const LoadedObject& user, const LoadedObject& opener) {
-  const std::string advice =
-      format("load or import {} before {}", name_of(first_in_chain(user)), name_of(opener));
-  return {"To " + advice,
-          {.reordering = {{user.stage, opener.stage}}},
-          {{advice + ", so that both get the copy that has it"}}};
-}
-
-std::vector<Way> ways_by_run_path(const Inquiry& inquiry, const Finding& finding, const LoadedObject& winner,
-                                  const Rival& loser) {
-  const Request& request = *winner.first_request;
-  const LoadedObject& user = *request.requester;
-  if (user.path.empty() || request.kind == Request::Kind::Open) return {};
-  const LoadedObject& chooser = request.taken.rule_owner ? *request.taken.rule_owner : user;
-  Edit edit = run_path_edit(inquiry, chooser, directory_of(loser.path));
-  edit.goes_first = true;
-  const char* remark = chooser.dynamic().run_path().empty() ? "" : ", before its other run paths";
-  return ways_to_reach(inquiry, finding, user, {edit}, relink_with_run_path(chooser, remark)).ways;
-}
-
 void add_fixes(const Inquiry& inquiry, const LoadedObject& user, const LoadedObject& winner,
                const Rival& loser, bool loaded_for_another, Finding& finding) {
   const Request& request = *winner.first_request;
@@ -138,13 +69,13 @@ void add_fixes(const Inquiry& inquiry, const LoadedObject& user, const LoadedObj
     return;
   }
   if (request.kind == Request::Kind::Preload) {
-    proposal.ways = ways_without_preload(inquiry, winner, loser);
+    proposal.ways = ways_without_preload(inquiry, winner, loser.path);
   } else if (request.taken.rule == Rule::LibraryPath) {
-    proposal.ways = ways_round_library_path(inquiry, winner, loser);
+    proposal.ways = ways_round_library_path(inquiry, winner, loser.path);
   } else if (loaded_for_another && opener.stage > 0 && opener.stage < user.stage) {
     proposal.ways = {way_of_reordering(user, opener)};
   } else {
-    proposal.ways = ways_by_run_path(inquiry, finding, winner, loser);
+    proposal.ways = ways_by_run_path(inquiry, finding, winner, loser.path);
   }
   if (!is_part_of_glibc(*winner.image))
     proposal.ways.push_back(
@@ -223,7 +154,7 @@ Explanation foreign_copy(const Inquiry& inquiry, const LoadedObject& user,
                  rival.rule)};
       seek(inquiry, finding, request.name, rival.path, true);
       propose(finding,
-              {ways_round_library_path(inquiry, *winner, rival),
+              {ways_round_library_path(inquiry, *winner, rival.path),
                {{format("give LD_LIBRARY_PATH a folder without {} for this program", request.name)}}});
       return finding;
     }
