@@ -2,7 +2,7 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/edit_advice.hpp"
 #include "diagnose/providers.hpp"
-#include "diagnose/trial/trace.hpp"
+#include "diagnose/trial/indexed_process.hpp"
 #include "diagnose/wording.hpp"
 #include "inventory/library_names.hpp"
 #include "support/cxx_names.hpp"

@@ -2,7 +2,7 @@
 
 #include "diagnose/plan.hpp"
 #include "diagnose/trial/file_traits.hpp"
-#include "diagnose/trial/trace.hpp"
+#include "diagnose/trial/indexed_process.hpp"
 #include "diagnose/wording.hpp"
 #include "inventory/library_names.hpp"
 #include "support/cxx_names.hpp"
@@ -16,7 +16,7 @@ namespace {
 
 class Comparison {
  public:
-  Comparison(const Trace& before, const Trace& after, const Witness& witness)
+  Comparison(const IndexedProcess& before, const IndexedProcess& after, const Witness& witness)
       : before_(before), after_(after), witness_(witness) {}
 
   std::string in_files() {
@@ -38,7 +38,7 @@ class Comparison {
   // After in_files: whether all that differs is that missing libraries are found, in the order of the link.
   bool is_only_completed() const { return is_only_completed_; }
 
-  // After in_files, of traces that have bindings.
+  // After in_files, of processes that have bindings.
   std::string in_bindings() const {
     const auto key = [](const LoadedObject& user, const Reference& reference) {
       return uint64_t{user.position} << 40 | uint64_t{reference.symbol} << 8 |
@@ -187,7 +187,7 @@ class Comparison {
 
   // The faults of a library that is new to the process are the next thing to cure, unless it ran before.
   std::string in_faults() const {
-    std::set<Trace::FaultKey> known;
+    std::set<IndexedProcess::FaultKey> known;
     for (const Fault& fault : before_.process().faults) known.insert(before_.key_of(fault));
     for (const Fault& fault : after_.process().faults) {
       if (fault.effect > Effect::FatalOnCall) continue;
@@ -223,8 +223,8 @@ class Comparison {
     return is_mangled(name) && is_copy(was) && is_copy(is);
   }
 
-  const Trace& before_;
-  const Trace& after_;
+  const IndexedProcess& before_;
+  const IndexedProcess& after_;
   const Witness& witness_;
   bool is_only_completed_ = true;
   ObjectSet restored_;  // The libraries that were missing, with their dependencies.
@@ -235,8 +235,8 @@ std::string compare(const System& system_before, const Change& so_far, const Sys
                     const Change& both, const Witness& witness) {
   // Looking every symbol up takes far longer than loading, and is rarely needed.
   for (const bool with_bindings : {false, true}) {
-    const Trace before(system_before, so_far.applied_to(witness.scenario), with_bindings);
-    const Trace after(system_after, both.applied_to(witness.scenario), with_bindings);
+    const IndexedProcess before(system_before, so_far.applied_to(witness.scenario), with_bindings);
+    const IndexedProcess after(system_after, both.applied_to(witness.scenario), with_bindings);
     if (!before.process().runtime || !after.process().runtime) break;
     Comparison comparison(before, after, witness);
     if (std::string effect = comparison.in_files(); !effect.empty()) return effect;

@@ -1,4 +1,4 @@
-#include "diagnose/trial/trace.hpp"
+#include "diagnose/trial/indexed_process.hpp"
 
 #include "diagnose/wording.hpp"
 #include "loader/search_path.hpp"
@@ -7,7 +7,7 @@
 
 namespace ldwhy {
 
-Trace::Trace(const System& system, Scenario scenario, bool with_bindings) {
+IndexedProcess::IndexedProcess(const System& system, Scenario scenario, bool with_bindings) {
   scenario.records_bindings = with_bindings;
   process_ = simulate(system, scenario);
   for (const LoadedObject& object : process_->objects) {
@@ -17,9 +17,9 @@ Trace::Trace(const System& system, Scenario scenario, bool with_bindings) {
   for (const Request& request : process_->requests) requests_[key_of(request)].push_back(&request);
 }
 
-std::string Trace::shown(const LoadedObject& object) const { return path_of(*process_, object); }
+std::string IndexedProcess::shown(const LoadedObject& object) const { return path_of(*process_, object); }
 
-std::set<std::string> Trace::run_path_folders(const LoadedObject& object) const {
+std::set<std::string> IndexedProcess::run_path_folders(const LoadedObject& object) const {
   std::set<std::string> folders;
   for (const SearchStep& step : plan_search(*process_, object)) {
     if (!step.owner) continue;
@@ -29,17 +29,18 @@ std::set<std::string> Trace::run_path_folders(const LoadedObject& object) const 
   return folders;
 }
 
-const LoadedObject* Trace::twin_of(const LoadedObject& object, const Trace& other) const {
+const LoadedObject* IndexedProcess::twin_of(const LoadedObject& object, const IndexedProcess& other) const {
   const auto found = objects_.find(other.file_of(object));
   return found == objects_.end() ? nullptr : found->second;
 }
 
-std::vector<const Request*> Trace::twins_of(const Request& request, const Trace& other) const {
+std::vector<const Request*> IndexedProcess::twins_of(const Request& request,
+                                                     const IndexedProcess& other) const {
   const auto found = requests_.find(other.key_of(request));
   return found == requests_.end() ? std::vector<const Request*>() : found->second;
 }
 
-Trace::FaultKey Trace::key_of(const Fault& fault) const {
+IndexedProcess::FaultKey IndexedProcess::key_of(const Fault& fault) const {
   const std::string_view name = fault.request ? base_name(fault.request->name) : "";
   const std::string_view version = fault.version && !fault.symbol ? fault.version->name : "";
   const FaultKind kind =
@@ -48,7 +49,7 @@ Trace::FaultKey Trace::key_of(const Fault& fault) const {
 }
 
 // An edit may turn a name into a path, or a path into a name.
-Trace::RequestKey Trace::key_of(const Request& request) const {
+IndexedProcess::RequestKey IndexedProcess::key_of(const Request& request) const {
   return {file_of(*request.requester), base_name(request.name)};
 }
 

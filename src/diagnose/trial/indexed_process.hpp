@@ -8,9 +8,9 @@
 namespace ldwhy {
 
 // A process, indexed by what stays the same from one machine to its changed twin: real paths.
-class Trace {
+class IndexedProcess {
  public:
-  Trace(const System& system, Scenario scenario, bool with_bindings);
+  IndexedProcess(const System& system, Scenario scenario, bool with_bindings);
 
   const Process& process() const { return *process_; }
   const std::string& file_of(const LoadedObject& object) const { return files_[object.position]; }
@@ -18,9 +18,9 @@ class Trace {
   // The real paths of those that are searched for the object, inherited ones included.
   std::set<std::string> run_path_folders(const LoadedObject& object) const;
 
-  // These take a part of the other trace.
-  const LoadedObject* twin_of(const LoadedObject& object, const Trace& other) const;
-  std::vector<const Request*> twins_of(const Request& request, const Trace& other) const;
+  // These take a part of the other process.
+  const LoadedObject* twin_of(const LoadedObject& object, const IndexedProcess& other) const;
+  std::vector<const Request*> twins_of(const Request& request, const IndexedProcess& other) const;
 
   using FaultKey = std::tuple<std::string_view, FaultKind, uint32_t, std::string_view, std::string_view>;
   FaultKey key_of(const Fault& fault) const;
