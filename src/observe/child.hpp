@@ -23,7 +23,7 @@ struct ChildOutcome {
   bool timed_out = false;
   bool interrupted = false;
   std::string output{};  // The end of what it printed, as far as that is known.
-  Trace trace{};
+  RunRecord trace{};
 
   bool was_stopped() const { return timed_out || interrupted; }
   bool failed() const { return start_error != 0 || (!was_stopped() && (status != 0 || signal != 0)); }

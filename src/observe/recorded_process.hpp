@@ -53,7 +53,7 @@ struct Unwatched {
   std::string reason;
 };
 
-struct Trace {
+struct RunRecord {
   std::vector<RecordedProcess> processes;  // In the order in which they ended. Repeats are left out.
   std::vector<Unwatched> unwatched;
   std::string overheard;  // What was printed soon after a refusal.

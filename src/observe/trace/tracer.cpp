@@ -328,7 +328,7 @@ void Tracer::keep(RecordedProcess process) {
     trace_.processes.push_back(std::move(process));
 }
 
-Trace Tracer::finish() && {
+RunRecord Tracer::finish() && {
   while (!threads_.empty()) forget(threads_.begin()->first);
   return std::move(trace_);
 }

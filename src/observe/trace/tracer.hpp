@@ -24,7 +24,7 @@ class Tracer {
   bool take_delivery(int signal, pid_t sender) { return deliveries_.erase({signal, sender}) > 0; }
   bool is_tracing(pid_t thread) const { return threads_.contains(thread); }
   bool has_traced(pid_t pid) const { return pids_.contains(pid); }
-  Trace finish() &&;
+  RunRecord finish() &&;
 
  private:
   struct Thread : WatchedThread {
@@ -66,7 +66,7 @@ class Tracer {
   std::set<pid_t> pids_;
   std::set<std::pair<int, pid_t>> deliveries_;
   std::set<std::string> identities_;
-  Trace trace_;
+  RunRecord trace_;
 };
 
 }  // namespace ldwhy
