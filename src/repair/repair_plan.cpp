@@ -28,8 +28,8 @@ bool is_same_fault(const Finding& one, const Finding& other) {
           std::ranges::count(other.symbols, one.symbols[0].name, &SymbolName::name) > 0);
 }
 
-Change change_of(const Files& files) {
-  Change change;
+Alteration change_of(const Files& files) {
+  Alteration change;
   for (const auto& [path, file] : files) change.contents.emplace(path, file.content);
   return change;
 }
@@ -210,8 +210,8 @@ class Planner {
   void adopt(const Cures& cures) {
     Files trial = plan_.files;
     for (const auto& [path, cure] : cures) trial.insert_or_assign(path, repair(path, cure));
-    const Change change = change_of(trial);
-    const ChangedSystem changed(checker_.system(), change);
+    const Alteration change = change_of(trial);
+    const AlteredSystem changed(checker_.system(), change);
     const Inventory inventory(changed.system(), checker_.inventory().search_trees);
     const Checker checker(inventory, checker_.settings());
     const std::string effect =

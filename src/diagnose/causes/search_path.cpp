@@ -141,7 +141,7 @@ class Reasons {
     if (base_name(copy_) == request_.name) return false;
     say(format("Its soname is {0}, but no file or working symlink there is called {0}.", request_.name));
     const std::string link = join_path(folder_, request_.name);
-    const Change linking{.symlinks = {{link, std::string(base_name(copy_))}}};
+    const Alteration linking{.symlinks = {{link, std::string(base_name(copy_))}}};
     // -b keeps a file that has the name.
     Fix fix{"make the soname link, as ldconfig or an install would",
             format("ln -s{} -- {} {}", inquiry_.files.exists(link) ? 'b' : 'f',
@@ -165,8 +165,8 @@ class Reasons {
   }
 
   // What ldconfig would have the cache answer: the first configured folder that has each name.
-  Change fresh_cache() const {
-    Change change{.substitutes = {{request_.name, copy_}}};
+  Alteration fresh_cache() const {
+    Alteration change{.substitutes = {{request_.name, copy_}}};
     for (const Request& request : inquiry_.process.requests) {
       if (request.taken.rule != Rule::Cache && request.taken.rule != Rule::DefaultDirectory) continue;
       for (const std::string& folder : inquiry_.inventory.configured_folders()) {

@@ -91,7 +91,7 @@ void add_fixes(const Inquiry& inquiry, const LoadedObject& user, const std::vect
                const std::vector<std::string>& archives, Finding& finding) {
   std::vector<std::string> flags;
   std::vector<Edit> edits;
-  Change assumed;
+  Alteration assumed;
   for (const Provider& provider : providers) {
     flags.push_back(link_flag(inquiry, provider));
     edits.push_back({Edit::Kind::AddNeeded, user.path, std::string(provider.name())});

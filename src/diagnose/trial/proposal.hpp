@@ -1,12 +1,12 @@
 #pragma once
 
-#include "diagnose/trial/change.hpp"
+#include "diagnose/trial/alteration.hpp"
 
 namespace ldwhy {
 
 struct Way {
   std::string action;  // "To take /opt/lib out of LD_LIBRARY_PATH", for saying why it is not advised.
-  Change change;
+  Alteration change;
   // What is printed if it proves safe. The commands that make the change's edits are added afterwards: to
   // the last of these if the change has symlinks too, and otherwise as a fix of their own.
   std::vector<Fix> fixes{};

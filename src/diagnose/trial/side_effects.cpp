@@ -231,8 +231,8 @@ class Comparison {
   std::map<const LoadedObject*, const LoadedObject*> successors_;
 };
 
-std::string compare(const System& system_before, const Change& so_far, const System& system_after,
-                    const Change& both, const Witness& witness) {
+std::string compare(const System& system_before, const Alteration& so_far, const System& system_after,
+                    const Alteration& both, const Witness& witness) {
   // Looking every symbol up takes far longer than loading, and is rarely needed.
   for (const bool with_bindings : {false, true}) {
     const IndexedProcess before(system_before, so_far.applied_to(witness.scenario), with_bindings);
@@ -248,16 +248,16 @@ std::string compare(const System& system_before, const Change& so_far, const Sys
 
 }  // namespace
 
-std::string side_effect_of(const System& system, const Change& so_far, const Change& change,
+std::string side_effect_of(const System& system, const Alteration& so_far, const Alteration& change,
                            const std::vector<Witness>& witnesses) {
-  const Change both = so_far.followed_by(change);
+  const Alteration both = so_far.followed_by(change);
   const auto has_privileges = [&](const Witness& witness) {
     return is_privileged(system, witness.scenario.program);
   };
   for (const bool for_another_user : {false, true}) {
     if (for_another_user && std::ranges::none_of(witnesses, has_privileges)) break;
-    const ChangedSystem before(system, so_far, for_another_user);
-    const ChangedSystem after(system, both, for_another_user);
+    const AlteredSystem before(system, so_far, for_another_user);
+    const AlteredSystem after(system, both, for_another_user);
     for (const Witness& witness : witnesses) {
       if (for_another_user && !has_privileges(witness)) continue;
       const std::string effect = compare(before.system(), so_far, after.system(), both, witness);

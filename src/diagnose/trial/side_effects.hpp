@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diagnose/trial/change.hpp"
+#include "diagnose/trial/alteration.hpp"
 #include "loader/process.hpp"
 
 // The one comparison behind all advice and every repair: apart from the fault, each dependency must be
@@ -16,7 +16,7 @@ struct Witness {
 
 // What else would differ if `change` followed `so_far`, as in "app would load A instead of B". Empty if
 // nothing would.
-std::string side_effect_of(const System& system, const Change& so_far, const Change& change,
+std::string side_effect_of(const System& system, const Alteration& so_far, const Alteration& change,
                            const std::vector<Witness>& witnesses);
 
 }  // namespace ldwhy

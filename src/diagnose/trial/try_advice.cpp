@@ -23,7 +23,7 @@ class Adviser {
   }
 
   void settle(Finding& finding) {
-    std::optional<Change> followed;
+    std::optional<Alteration> followed;
     for (Fix& fix : std::exchange(finding.fixes, {})) {
       if (!fix.untried) {
         finding.fixes.push_back(std::move(fix));
@@ -113,12 +113,12 @@ class Adviser {
   }
 
   std::string harm_of_coming_first(const Way& way, const Finding& finding) {
-    Change change = way.change;
+    Alteration change = way.change;
     for (Edit& edit : change.edits) edit.goes_first = edit.goes_first || edit.kind == Edit::Kind::AddNeeded;
     return change.edits == way.change.edits ? "" : harm_of(way, change, finding);
   }
 
-  std::string harm_of(const Way& way, const Change& change, const Finding& finding) {
+  std::string harm_of(const Way& way, const Alteration& change, const Finding& finding) {
     std::vector<Witness> witnesses{{scenario_, sought_, way.foreign_folder}};
     if (!change.edits.empty()) append(witnesses, other_witnesses(change.edits[0].file));
     const std::string effect = side_effect_of(system_, so_far_, change, witnesses);
@@ -141,8 +141,8 @@ class Adviser {
   }
 
   // Empty if the change cures the finding.
-  std::string shortfall_of(const Change& change, const Finding& finding) const {
-    const ChangedSystem changed(system_, change);
+  std::string shortfall_of(const Alteration& change, const Finding& finding) const {
+    const AlteredSystem changed(system_, change);
     const auto process = simulate(changed.system(), change.applied_to(scenario_));
     for (const SoughtLibrary& library : finding.sought) {
       if (!process->find_by_image(changed.system().images.open_named(library.path)))
@@ -162,7 +162,7 @@ class Adviser {
   const System& system_;
   const Scenario& scenario_;
   std::vector<SoughtLibrary> sought_;  // By all the findings, since one change may cure several.
-  Change so_far_;
+  Alteration so_far_;
   std::vector<PendingCommand> commands_;
   Memo<std::vector<Witness>> other_witnesses_;
 };

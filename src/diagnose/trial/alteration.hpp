@@ -10,7 +10,7 @@
 namespace ldwhy {
 
 // What following a piece of advice does to the machine, and to the way the process is started.
-struct Change {
+struct Alteration {
   std::vector<Edit> edits{};
   std::map<std::string, FileContent> contents{};  // Files that have been edited already, by real path.
   std::map<std::string, std::string> symlinks{};  // Each path, with its target.
@@ -20,15 +20,15 @@ struct Change {
   std::optional<std::pair<size_t, size_t>> reordering{};
 
   bool alters_system() const;
-  Change followed_by(const Change& later) const;
+  Alteration followed_by(const Alteration& later) const;
   Scenario applied_to(Scenario scenario) const;
 };
 
 // A machine as it would be after a change. Nothing on it is touched.
-class ChangedSystem {
+class AlteredSystem {
  public:
   // `for_another_user` has setuid, setgid and capabilities take effect, whoever asks.
-  ChangedSystem(const System& base, const Change& change, bool for_another_user = false);
+  AlteredSystem(const System& base, const Alteration& change, bool for_another_user = false);
 
   const System& system() const { return own_ ? *own_ : base_; }
 

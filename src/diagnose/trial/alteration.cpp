@@ -1,4 +1,4 @@
-#include "diagnose/trial/change.hpp"
+#include "diagnose/trial/alteration.hpp"
 
 #include "diagnose/trial/linkage.hpp"
 #include "support/text.hpp"
@@ -13,12 +13,12 @@ void overwrite(Map& map, const Map& later) {
 
 }  // namespace
 
-bool Change::alters_system() const {
+bool Alteration::alters_system() const {
   return !edits.empty() || !contents.empty() || !symlinks.empty() || !variables.empty();
 }
 
-Change Change::followed_by(const Change& later) const {
-  Change both = *this;
+Alteration Alteration::followed_by(const Alteration& later) const {
+  Alteration both = *this;
   append(both.edits, later.edits);
   overwrite(both.contents, later.contents);
   overwrite(both.symlinks, later.symlinks);
@@ -28,7 +28,7 @@ Change Change::followed_by(const Change& later) const {
   return both;
 }
 
-Scenario Change::applied_to(Scenario scenario) const {
+Scenario Alteration::applied_to(Scenario scenario) const {
   overwrite(scenario.substitutes, substitutes);
   if (reordering) {
     const auto opening_of = [&](size_t stage) {
@@ -40,7 +40,7 @@ Scenario Change::applied_to(Scenario scenario) const {
   return scenario;
 }
 
-ChangedSystem::ChangedSystem(const System& base, const Change& change, bool for_another_user)
+AlteredSystem::AlteredSystem(const System& base, const Alteration& change, bool for_another_user)
     : base_(base), files_(&base.files) {
   if (!change.alters_system() && !for_another_user) return;
   std::map<std::string, std::vector<Edit>> edits;
@@ -58,7 +58,7 @@ ChangedSystem::ChangedSystem(const System& base, const Change& change, bool for_
   for (const auto& [path, of_file] : edits) relink(path, of_file);
 }
 
-void ChangedSystem::replace_file(const std::string& path, FileContent content) {
+void AlteredSystem::replace_file(const std::string& path, FileContent content) {
   const FileStatus status = *base_.files.status(path);
   files_.add_file(path, std::move(content),
                   {status.mode, status.owner, status.group, base_.files.has_capabilities(path)});
@@ -66,7 +66,7 @@ void ChangedSystem::replace_file(const std::string& path, FileContent content) {
 
 // Amends the parsed file, which spares a copy of its bytes and a run of patchelf. The casts are sound: the
 // image belongs to this system alone, and no process has seen it yet.
-void ChangedSystem::relink(const std::string& path, const std::vector<Edit>& edits) {
+void AlteredSystem::relink(const std::string& path, const std::vector<Edit>& edits) {
   const Image& image = own_->images.open_named(path);
   const Linkage before = linkage_of(image);
   const Linkage after = edited(before, edits);
