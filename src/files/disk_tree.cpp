@@ -11,8 +11,11 @@
 #include <array>
 #include <cerrno>
 #include <climits>
+#include <cstring>
 
 #include "files/mapping.hpp"
+#include "support/errors.hpp"
+#include "support/format.hpp"
 
 namespace ldwhy {
 namespace {
@@ -34,12 +37,26 @@ IoResult<FileStatus> status_at(int directory, const char* path, int flags) {
            .group = raw.st_gid}};
 }
 
+// Such a failure says nothing about the file, so no verdict may rest on it.
+void refuse_if_own_failure(const std::string& path, int error) {
+  if (error != ENOMEM && error != EMFILE && error != ENFILE && error != EAGAIN && error != EIO) return;
+  const char* hint = error == ENOMEM ? "; raise ulimit -v" : error == EMFILE ? "; raise ulimit -n" : "";
+  throw UsageError(format("{}: ldwhy could not read it: {}{}", path, std::strerror(error), hint));
+}
+
+template <class T>
+IoResult<T> vetted(const std::string& path, IoResult<T> result) {
+  refuse_if_own_failure(path, result.error);
+  return result;
+}
+
 class OpenFile {
  public:
   explicit OpenFile(const std::string& path)
       : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)) {
     status_ =
         descriptor_ < 0 ? IoResult<FileStatus>{.error = errno} : status_at(descriptor_, "", AT_EMPTY_PATH);
+    if (descriptor_ < 0) refuse_if_own_failure(path, status_.error);
     if (status_ && status_->kind != FileKind::Regular) {
       status_.error = status_->kind == FileKind::Directory ? EISDIR : ENODEV;
     }
@@ -105,12 +122,12 @@ IoResult<std::string> DiskTree::link_target(const std::string& path) const {
 
 IoResult<FileContent> DiskTree::read(const std::string& path) const {
   const OpenFile file(path);
-  return file.error() ? IoResult<FileContent>{.error = file.error()} : file.content(path);
+  return file.error() ? IoResult<FileContent>{.error = file.error()} : vetted(path, file.content(path));
 }
 
 IoResult<std::string> DiskTree::read_head(const std::string& path, size_t length) const {
   const OpenFile file(path);
-  return file.error() ? IoResult<std::string>{.error = file.error()} : file.read_up_to(length);
+  return file.error() ? IoResult<std::string>{.error = file.error()} : vetted(path, file.read_up_to(length));
 }
 
 IoResult<WholeFile> DiskTree::read_if(const std::string& path, HeadTest accepts) const {
@@ -118,13 +135,13 @@ IoResult<WholeFile> DiskTree::read_if(const std::string& path, HeadTest accepts)
   if (file.error()) return {.error = file.error()};
   const auto head = file.read_up_to(kHeadSize);
   if (!head || !accepts(*head)) return {.error = head ? ENOEXEC : head.error};
-  auto content = file.content(path);
+  auto content = vetted(path, file.content(path));
   return {{file.status(), std::move(content.value)}, content.error};
 }
 
 IoResult<std::vector<DirectoryEntry>> DiskTree::list(const std::string& path) const {
   const std::unique_ptr<DIR, int (*)(DIR*)> directory(opendir(path.c_str()), closedir);
-  if (!directory) return {.error = errno};
+  if (!directory) return vetted<std::vector<DirectoryEntry>>(path, {.error = errno});
   std::vector<DirectoryEntry> entries;
   while (const dirent* entry = readdir(directory.get())) {
     const std::string_view name = entry->d_name;

@@ -35,6 +35,25 @@ Segment with_continuations(Segment whole, const std::vector<Segment>& segments) 
   return whole;
 }
 
+// Whole pages are mapped, so the file's bytes on both sides of a segment can be reached, and tools that
+// edit files put tables there. Only where the segment goes on in memory is the rest of its page cleared.
+Segment with_rest_of_pages(Segment segment) {
+  constexpr uint64_t kSmallestPage = 4096;
+  const uint64_t before = segment.address % kSmallestPage;
+  if (segment.file_size == 0 || before != segment.offset % kSmallestPage) return segment;
+  const bool is_cleared = segment.memory_size > segment.file_size;
+  const uint64_t size = before + segment.file_size;
+  segment.address -= before;
+  segment.offset -= before;
+  segment.file_size = std::max(segment.file_size, is_cleared ? size : round_up(size, kSmallestPage));
+  return segment;
+}
+
+bool holds_address(const Segment& segment, uint64_t address) {
+  return segment.type == PT_LOAD && address >= segment.address &&
+         address - segment.address < segment.file_size;
+}
+
 }  // namespace
 
 ElfHeader read_elf_header(std::string_view bytes) {
@@ -94,10 +113,13 @@ Bytes ElfFile::contents(const Segment& segment) const {
 
 Bytes ElfFile::at_address(uint64_t address, const char* field) const {
   for (const Segment& segment : std::views::reverse(segments_)) {
-    if (segment.type == PT_LOAD && address >= segment.address &&
-        address - segment.address < segment.file_size) {
-      return contents(with_continuations(segment, segments_)).from(address - segment.address, field);
-    }
+    if (!holds_address(segment, address)) continue;
+    const Segment mapped = with_rest_of_pages(with_continuations(segment, segments_));
+    return contents(mapped).from(address - mapped.address, field);
+  }
+  for (const Segment& segment : std::views::reverse(segments_)) {
+    const Segment mapped = with_rest_of_pages(segment);
+    if (holds_address(mapped, address)) return contents(mapped).from(address - mapped.address, field);
   }
   throw FormatError(field, format("points to {:#x}, outside every PT_LOAD segment", address));
 }
