@@ -13,6 +13,15 @@ TESTS = Path(__file__).resolve().parent
 LDWHY = Path(os.environ.get("LDWHY", TESTS.parent / "build" / "ldwhy")).resolve()
 
 
+def assert_nothing_is_passed_in_silence(report, status):
+    """Held for every report that any test reads."""
+    for target in report["targets"]:
+        has_error = any(finding["severity"] == "error" for finding in target["findings"])
+        assert has_error or target["verdict"] == "loads", target
+        assert status != 0 or not has_error, target
+    assert (status == 2) == bool(report["problems"]), report["problems"]
+
+
 class Workshop:
     """An empty folder, with the shorthands of cases/prelude.sh."""
 
@@ -45,7 +54,11 @@ class Workshop:
         return self.execute(LDWHY, *arguments, **options)
 
     def report(self, verb, *arguments, **options):
-        return json.loads(self.ldwhy(verb, "--format", "json", *arguments, **options).stdout)
+        done = self.ldwhy(verb, "--format", "json", *arguments, **options)
+        report = json.loads(done.stdout)
+        if verb in ("check", "tree", "matrix", "link") and "--ignore" not in arguments:
+            assert_nothing_is_passed_in_silence(report, done.returncode)
+        return report
 
     def check(self, *arguments, **options):
         """The one target of `ldwhy check`."""

@@ -2,10 +2,13 @@
 #include "cli/console.hpp"
 #include "cli/deliver.hpp"
 #include "cli/package_workspace.hpp"
-#include "diagnose/scan.hpp"
+#include "diagnose/scan_candidates.hpp"
 #include "files/mapping.hpp"
+#include "packages/archive_survey.hpp"
 #include "packages/package_report.hpp"
 #include "support/errors.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
 
 namespace ldwhy {
 namespace {
@@ -18,37 +21,71 @@ struct Batch {
 
 std::vector<Batch> sort_into_batches(const Options& options) {
   std::vector<Batch> batches;
-  const auto add = [&](const std::string& typed) {
+  const auto key = [](const std::optional<PackagePath>& path) {
+    return path ? std::pair(path->archive, path->names_member) : std::pair(std::string(), false);
+  };
+  for (const std::string& typed : options.inputs) {
     auto package = package_named(options, typed);
-    const auto key = [](const std::optional<PackagePath>& path) {
-      return path ? std::pair(path->archive, path->names_member) : std::pair(std::string(), false);
-    };
     if (batches.empty() || key(batches.back().package) != key(package))
       batches.push_back({std::move(package), {}});
     batches.back().paths.push_back(typed);
-  };
-  for (const std::string& typed : options.inputs) {
-    add(typed);
-    for (const std::string& package : packages_in(Site::disk(), typed)) add(package);
   }
   return batches;
 }
 
+void absorb(Report& all, Report part) {
+  std::ranges::move(part.targets, std::back_inserter(all.targets));
+  std::ranges::move(part.problems, std::back_inserter(all.problems));
+}
+
 Report check_package(const Options& options, const Batch& batch, const ProgressCallback& progress) {
   Site::of(options);  // A bad --root is no fault of this package's.
-  std::optional<Site> site;
+  PackagePath path = *batch.package;
+  Report all;
+  // An image is opened once for each of its architectures.
+  for (size_t count = 1; path.variant < count; ++path.variant) {
+    std::optional<Site> site;
+    try {
+      site.emplace(options, path);
+    } catch (const FormatError& error) {
+      absorb(all, {{damaged_package(path.archive, error.what())}, {}});
+      break;
+    } catch (const UsageError& error) {
+      all.problems.emplace_back(error.what());
+      break;
+    }
+    const Workspace workspace(options, *site);
+    absorb(all, judge_package(*site->package, workspace.checker,
+                              path.names_member ? batch.paths : std::vector<std::string>(), progress));
+    if (!path.names_member) count = site->package->variants.size();
+  }
+  return all;
+}
+
+// One that was found in a folder. Most archives there are source code or data.
+Report check_archive(const Options& options, const std::string& typed, const ProgressCallback& progress) {
   try {
-    site.emplace(options, *batch.package);
+    const bool is_zip = Site::disk().read_head(typed, 2).value == "PK";
+    const bool is_package = container_by_name(base_name(typed)) == Content::Package;
+    if (!is_package && !holds_native_code(typed, is_zip)) return {};
+    if (const auto package = package_named(options, typed); package && (is_package || !is_zip))
+      return check_package(options, {package, {typed}}, progress);
+    return {{}, {typed + ": not examined: ldwhy cannot judge the native code in it until it is unpacked"}};
   } catch (const FormatError& error) {
-    return {{damaged_package(batch.package->archive, error.what())}, {}};
+    return {{}, {format("{}: not examined: {}", typed, error.what())}};
   } catch (const UsageError& error) {
     return {{}, {error.what()}};
   }
-  const Workspace workspace(options, *site);
-  Report report = batch.package->names_member
-                      ? check_paths(workspace.checker, batch.paths, progress)
-                      : scan_files(workspace.checker, site->package->members, progress);
-  judge_as_packaged(*site->package, workspace.checker, report);
+}
+
+Report check_files(const Options& options, const Batch& batch, const ProgressCallback& progress) {
+  std::vector<std::string> archives;
+  Report report =
+      check_paths(Workspace::open(options).checker, batch.paths,
+                  {.progress = progress, .follows_links = true, .on_archive = [&](const std::string& typed) {
+                     archives.push_back(typed);
+                   }});
+  for (const std::string& typed : archives) absorb(report, check_archive(options, typed, progress));
   return report;
 }
 
@@ -56,12 +93,8 @@ Report check_all(const Options& options) {
   ProgressLine line;
   const ProgressCallback progress = [&](size_t done, size_t total) { line.update(done, total); };
   Report all;
-  for (const Batch& batch : sort_into_batches(options)) {
-    Report part = batch.package ? check_package(options, batch, progress)
-                                : check_paths(Workspace::open(options).checker, batch.paths, progress);
-    std::ranges::move(part.targets, std::back_inserter(all.targets));
-    std::ranges::move(part.problems, std::back_inserter(all.problems));
-  }
+  for (const Batch& batch : sort_into_batches(options))
+    absorb(all, (batch.package ? check_package : check_files)(options, batch, progress));
   release_mapped_pages();
   return all;
 }

@@ -5,6 +5,7 @@
 #include "diagnose/diagnose.hpp"
 #include "diagnose/hosts/inference.hpp"
 #include "diagnose/wording.hpp"
+#include "formats/signatures.hpp"
 #include "loader/simulate.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
@@ -47,11 +48,21 @@ bool has_error(const std::vector<Finding>& findings) {
   return std::ranges::find(findings, Severity::Error, &Finding::severity) != findings.end();
 }
 
-Finding note(const std::string& assumption) {
-  return {.severity = Severity::Note, .cause = Cause::Assumption, .message = assumption, .root = assumption};
+// A failure must show in the exit status, even if no cause has taken it up.
+Finding unexplained_failure(const Process& process) {
+  const Fault& fault = *std::ranges::min_element(process.faults, {}, &Fault::effect);
+  const std::string object = path_of(process, fault.object ? *fault.object : process.program());
+  return {.message = format("{} will not load, for a reason that ldwhy cannot name", base_name(object)),
+          .object = object,
+          .loader_error = loader_error(process, fault),
+          .root = object};
 }
 
 }  // namespace
+
+Finding assumption_note(const std::string& assumption) {
+  return {.severity = Severity::Note, .cause = Cause::Assumption, .message = assumption, .root = assumption};
+}
 
 Checker::Checker(const Inventory& inventory, CheckSettings settings)
     : inventory_(inventory),
@@ -72,6 +83,12 @@ Checker::~Checker() = default;
 
 std::unique_ptr<Process> Checker::choose_process(const std::string& path, Depth depth, Plan& plan) const {
   const Image& image = system().images.open_named(path);
+  if (is_appimage(image.bytes())) {
+    throw UsageError(
+        format("{}: not examined: ldwhy cannot read an AppImage; unpack it with its option "
+               "--appimage-extract, and name the folder that this makes",
+               system().files.to_user_path(path)));
+  }
   Scenario& scenario = plan.scenario = {.program = settings_.host, .openings = settings_.earlier_openings};
   if (image.is_program() && (settings_.host.empty() || depth == Depth::Scan)) {
     scenario.program = path;
@@ -119,11 +136,18 @@ Target Checker::judge(const Plan& plan, const Process& process, Depth depth) con
   Target target{.path = "", .verdict = process.verdict(), .findings = plan.findings};
   if (depth == Depth::Full) target.loaded = list_loaded_files(process);
   append(target.findings, diagnose(process, plan, inventory_, {.depth = depth, .audit = settings_.audit}));
-  if (plan.absences.any() && !has_error(target.findings)) target.verdict = Verdict::Loads;
+  if (target.verdict != Verdict::Loads && !has_error(target.findings)) {
+    if (plan.absences.any()) {
+      target.verdict = Verdict::Loads;
+    } else {
+      target.findings.push_back(unexplained_failure(process));
+    }
+  }
   if (has_error(plan.findings)) target.verdict = Verdict::Fails;
-  for (const std::string& assumption : plan.assumptions) target.findings.push_back(note(assumption));
+  for (const std::string& assumption : plan.assumptions)
+    target.findings.push_back(assumption_note(assumption));
   for (const auto& [library, assumption] : plan.absences.libraries) {
-    target.findings.push_back(note(assumption));
+    target.findings.push_back(assumption_note(assumption));
     target.findings.back().missing = library;
   }
   return target;

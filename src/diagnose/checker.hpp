@@ -14,6 +14,8 @@ struct CheckSettings {
   bool judges_package = false;
 };
 
+Finding assumption_note(const std::string& assumption);
+
 class HostInference;
 
 // Judges files on one system. Safe to share between threads.

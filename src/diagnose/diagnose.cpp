@@ -180,12 +180,13 @@ bool find_misplaced_libraries(const Inquiry& inquiry, const SortedFaults& sorted
   return found_one;
 }
 
-void explain_the_rest(const Inquiry& inquiry, const SortedFaults& sorted, const Scenario& scenario,
-                      std::vector<Finding>& findings) {
+void explain_the_rest(const Inquiry& inquiry, const SortedFaults& sorted, std::vector<Finding>& findings) {
+  std::unordered_set<std::string> reported_as_misplaced;
+  for (const Finding& finding : findings) reported_as_misplaced.insert(finding.missing);
   for (const Fault* fault : sorted.others)
     findings.push_back(settled(inquiry, explain_other(inquiry, *fault), *fault));
   for (const auto& [fault, missing] : sorted.libraries) {
-    if (!scenario.substitutes.contains(missing.request.name) || missing.request.fatal_attempt())
+    if (!reported_as_misplaced.contains(missing.request.name) || missing.request.fatal_attempt())
       findings.push_back(explain_library(inquiry, *fault, missing, std::nullopt));
   }
   for (const auto& [fault, missing] : sorted.versions) explain_versions(inquiry, *fault, missing, findings);
@@ -200,7 +201,7 @@ void explain_faults(const Process& process, const Plan& plan, const Inventory& i
     const Inquiry inquiry(supposed ? *supposed : process, inventory, depth, subject_of(scenario));
     const SortedFaults sorted = sort_faults(inquiry, plan.absences);
     if (!find_misplaced_libraries(inquiry, sorted, scenario, findings) || round == kMostRounds) {
-      explain_the_rest(inquiry, sorted, scenario, findings);
+      explain_the_rest(inquiry, sorted, findings);
       return;
     }
     supposed = simulate(inventory.system, scenario);

@@ -11,6 +11,8 @@ namespace ldwhy {
 struct Absences {
   bool interpreter = false;
   std::map<std::string, std::string, std::less<>> libraries{};  // Each name, with the note that says so.
+  // They are what a framework needs for itself, and so little reason for its plugin to lack a symbol.
+  bool are_needs_of_host = false;
 
   bool any() const { return interpreter || !libraries.empty(); }
 };

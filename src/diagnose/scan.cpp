@@ -1,13 +1,12 @@
 #include "diagnose/scan.hpp"
 
 #include <atomic>
-#include <cerrno>
 #include <tuple>
 #include <unordered_set>
 #include <variant>
 
+#include "diagnose/unjudged_files.hpp"
 #include "files/mapping.hpp"
-#include "files/walk.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
 #include "support/paths.hpp"
@@ -16,135 +15,156 @@
 namespace ldwhy {
 namespace {
 
-// A file to look at, or a folder that cannot be listed.
-struct Job {
-  std::string path;
-  size_t input = 0;  // Which of the paths that the user typed led to it.
-  Depth depth = Depth::Scan;
-  IoResult<const Image*> image{};  // Of a file that was found in a folder.
-};
-
-using TypedPath = std::function<std::string(const Job&)>;
-
-void add_folder(const FileTree& files, const std::string& folder, size_t input, std::vector<Job>& jobs) {
-  const auto add_file = [&](const std::string& directory, const DirectoryEntry& entry) {
-    const bool is_backup_of_fix = contains(entry.name, ".ldwhy-");
-    if (entry.kind == FileKind::Regular && !is_backup_of_fix)
-      jobs.push_back({join_path(directory, entry.name), input});
-  };
-  const auto add_problem = [&](const std::string& directory, int error) {
-    jobs.push_back({.path = directory, .input = input, .image = {.error = error}});
-  };
-  // Their files are not on any disk, and some block or never end.
-  const auto is_kernel_view = [](const std::string& directory) {
-    return directory == "/proc" || directory == "/sys";
-  };
-  walk_tree(files, folder, {.on_file = add_file, .on_unreadable = add_problem, .skips = is_kernel_view});
-}
-
-// Object files, core dumps, firmware and GPU code are ELF too, but no Linux loader is meant to take them.
-bool is_meant_to_be_loaded(const Image& image) {
-  if (!image.elf) return true;
-  if (image.elf->is_debug_file()) return false;
-  if (image.header->machine == EM_CUDA || image.header->machine == EM_AMDGPU) return false;
-  return image.find_segment(PT_DYNAMIC) || image.architecture;
-}
-
-bool starts_like_loadable_elf(std::string_view head) {
-  if (!has_elf_magic(head)) return false;
-  try {
-    const uint16_t type = read_elf_header(head).type;
-    return type == ET_DYN || type == ET_EXEC;
-  } catch (const FormatError&) {
-    return true;  // To be reported as damaged.
-  }
-}
-
-// Keeps, in the order of the report, what was named, what cannot be read, and each loadable file's first
-// path.
-void sift(const System& system, std::vector<Job>& jobs) {
-  parallel_for_in_runs(jobs.size(), [&](size_t i) {
-    Job& job = jobs[i];
-    if (job.depth == Depth::Full || !job.image) return;
-    job.image = system.images.open_if(job.path, starts_like_loadable_elf);
-    if (job.image && !is_meant_to_be_loaded(**job.image)) job.image.error = ENOEXEC;
-  });
-  std::erase_if(jobs, [](const Job& job) { return job.image.error == ENOEXEC; });
-  std::ranges::stable_sort(jobs, {}, [](const Job& job) { return std::tie(job.input, job.path); });
-  std::unordered_set<const Image*> seen(jobs.size());
-  std::erase_if(jobs, [&](const Job& job) { return *job.image && !seen.insert(*job.image).second; });
-}
-
 // A target, or what kept the file from being judged.
 using Outcome = std::variant<std::string, Target>;
 
-Outcome run_job(const Checker& checker, const Job& job, const TypedPath& typed_path) {
-  if (!job.image) return describe_io_error(checker.system().files, job.path, job.image.error);
-  try {
-    Target target = checker.judge(job.path, job.depth);
-    target.path = typed_path(job);
-    return target;
-  } catch (const UsageError& error) {
-    return error.what();
-  } catch (const FormatError& error) {
-    return typed_path(job) + ": " + error.what();
-  } catch (const std::logic_error& error) {
-    return typed_path(job) + ": a bug in ldwhy kept it from being judged: " + error.what();
-  }
-}
+class Scan {
+ public:
+  Scan(const Checker& checker, const ScanSettings& settings) : checker_(checker), settings_(settings) {}
 
-Report run_jobs(const Checker& checker, std::vector<Job> jobs, const TypedPath& typed_path,
-                const ProgressCallback& progress) {
-  sift(checker.system(), jobs);
-  std::vector<Outcome> outcomes(jobs.size());
-  std::atomic<size_t> done = 0;
-  parallel_for_in_runs(jobs.size(), [&](size_t i) {
-    outcomes[i] = run_job(checker, jobs[i], typed_path);
-    if (progress) progress(++done, jobs.size());
-  });
-
-  Report report;
-  report.targets.reserve(outcomes.size());
-  for (Outcome& outcome : outcomes) {
-    if (auto* target = std::get_if<Target>(&outcome)) {
-      report.targets.push_back(std::move(*target));
+  void add_path(const std::string& typed) {
+    const std::string top = files().from_user_path(typed);
+    const bool is_folder = files().is_directory(top);
+    if (is_folder) {
+      add_folder(files(), top, inputs_.size(), settings_.follows_links, candidates_);
     } else {
-      report.problems.push_back(std::move(std::get<std::string>(outcome)));
+      candidates_.push_back({.path = top, .input = inputs_.size(), .content = Content::ToJudge});
+    }
+    inputs_.push_back({{typed, top}, is_folder ? Depth::Scan : Depth::Full});
+  }
+
+  void add_files(const std::string& name, const std::vector<std::string>& tree_paths) {
+    for (const std::string& path : tree_paths) candidates_.push_back({path, inputs_.size()});
+    inputs_.push_back({{name, ""}, Depth::Scan});
+  }
+
+  Report run() {
+    const std::vector<const Candidate*> jobs = sift();
+    std::vector<Outcome> outcomes(jobs.size());
+    std::atomic<size_t> done = 0;
+    parallel_for_in_runs(jobs.size(), [&](size_t i) {
+      outcomes[i] = judge(*jobs[i]);
+      if (settings_.progress) settings_.progress(++done, jobs.size());
+    });
+
+    Report report;
+    std::unordered_set<std::string> said;
+    report.targets.reserve(outcomes.size());
+    for (size_t input = 0, i = 0; input < inputs_.size(); ++input) {
+      const size_t first_target = report.targets.size();
+      for (; i < jobs.size() && jobs[i]->input == input; ++i) {
+        if (auto* target = std::get_if<Target>(&outcomes[i])) {
+          report.targets.push_back(std::move(*target));
+        } else {
+          std::string& problem = std::get<std::string>(outcomes[i]);
+          if (said.insert(problem).second) report.problems.push_back(std::move(problem));
+        }
+      }
+      add_remarks(inputs_[input].rest, first_target, report);
+    }
+    append(report.problems, take_shrunken_files());
+    return report;
+  }
+
+ private:
+  struct Input {
+    Unjudged rest;
+    Depth depth = Depth::Scan;
+  };
+
+  const FileTree& files() const { return checker_.system().files; }
+
+  std::string typed_path(const Candidate& file) const {
+    const auto& [rest, depth] = inputs_[file.input];
+    if (depth == Depth::Full) return rest.input;
+    if (rest.top.empty()) return files().to_user_path(file.path);
+    const size_t below = file.path.find_first_not_of('/', rest.top.size());
+    return join_path(rest.input, std::string_view(file.path).substr(below));
+  }
+
+  // Returns, in the order of the report, what was named, what cannot be read, and each loadable file's first
+  // path.
+  std::vector<const Candidate*> sift() {
+    parallel_for_in_runs(candidates_.size(), [&](size_t i) {
+      Candidate& file = candidates_[i];
+      if (file.content != Content::Nothing) return;
+      try {
+        classify(checker_.system(), file);
+      } catch (const UsageError&) {
+        file.content = Content::ToJudge;  // That meets the same obstacle, and reports it.
+      }
+    });
+    std::erase_if(candidates_, [](const Candidate& file) { return file.content == Content::Nothing; });
+    std::ranges::stable_sort(candidates_, {}, [](const Candidate& file) {
+      return std::tie(file.input, file.is_symlink, file.path);
+    });
+    std::vector<const Candidate*> jobs;
+    std::unordered_set<const Image*> seen(candidates_.size());
+    for (const Candidate& file : candidates_) {
+      Unjudged& rest = inputs_[file.input].rest;
+      if (file.content != Content::ToJudge && file.content != Content::Unreadable) {
+        rest.files.push_back(&file);
+        continue;
+      }
+      rest.has_judged_files = rest.has_judged_files || file.content == Content::ToJudge;
+      if (!*file.image || seen.insert(*file.image).second) jobs.push_back(&file);
+    }
+    return jobs;
+  }
+
+  // A library is loaded by its soname, so a link of another name would give it the wrong $ORIGIN.
+  std::string path_to_judge(const Candidate& file) const {
+    const Image* image = *file.image;
+    if (!file.is_symlink || !image || !image->dynamic) return file.path;
+    const std::string_view soname = image->dynamic->soname;
+    return soname.empty() || soname == base_name(file.path) ? file.path : files().canonical(file.path);
+  }
+
+  Outcome judge(const Candidate& file) const {
+    if (file.content == Content::Unreadable) return describe_io_error(files(), file.path, file.image.error);
+    try {
+      Target target = checker_.judge(path_to_judge(file), inputs_[file.input].depth);
+      target.path = typed_path(file);
+      return target;
+    } catch (const UsageError& error) {
+      return error.what();
+    } catch (const FormatError& error) {
+      return typed_path(file) + ": " + error.what();
+    } catch (const std::logic_error& error) {
+      return typed_path(file) + ": a bug in ldwhy kept it from being judged: " + error.what();
     }
   }
-  append(report.problems, take_shrunken_files());
-  return report;
-}
+
+  void add_remarks(const Unjudged& rest, size_t first_target, Report& report) const {
+    if (rest.files.empty()) return;
+    const auto [problems, note] = account_for(checker_.system(), rest, settings_,
+                                              [&](const Candidate& file) { return typed_path(file); });
+    append(report.problems, problems);
+    if (note.empty() || (first_target == report.targets.size() && !problems.empty())) return;
+    if (first_target == report.targets.size()) report.targets.push_back({.path = rest.input});
+    report.targets[first_target].findings.push_back(assumption_note(note));
+  }
+
+  const Checker& checker_;
+  const ScanSettings& settings_;
+  std::vector<Input> inputs_;
+  std::vector<Candidate> candidates_;
+};
 
 }  // namespace
 
 Report check_paths(const Checker& checker, const std::vector<std::string>& paths,
-                   const ProgressCallback& progress) {
-  const FileTree& files = checker.system().files;
-  std::vector<std::string> tops;
-  std::vector<Job> jobs;
-  for (size_t input = 0; input < paths.size(); ++input) {
-    const std::string& top = tops.emplace_back(files.from_user_path(paths[input]));
-    if (files.is_directory(top)) {
-      add_folder(files, top, input, jobs);
-    } else {
-      jobs.push_back({top, input, Depth::Full});
-    }
-  }
-  const auto typed_path = [&](const Job& job) {
-    if (job.depth == Depth::Full) return paths[job.input];
-    const size_t below = job.path.find_first_not_of('/', tops[job.input].size());
-    return join_path(paths[job.input], std::string_view(job.path).substr(below));
-  };
-  return run_jobs(checker, std::move(jobs), typed_path, progress);
+                   const ScanSettings& settings) {
+  Scan scan(checker, settings);
+  for (const std::string& typed : paths) scan.add_path(typed);
+  return scan.run();
 }
 
-Report scan_files(const Checker& checker, const std::vector<std::string>& tree_paths,
-                  const ProgressCallback& progress) {
-  std::vector<Job> jobs;
-  for (const std::string& path : tree_paths) jobs.push_back({path, jobs.size()});
-  const auto typed_path = [&](const Job& job) { return checker.system().files.to_user_path(job.path); };
-  return run_jobs(checker, std::move(jobs), typed_path, progress);
+Report scan_files(const Checker& checker, const std::string& name, const std::vector<std::string>& tree_paths,
+                  const ScanSettings& settings) {
+  Scan scan(checker, settings);
+  scan.add_files(name, tree_paths);
+  return scan.run();
 }
 
 }  // namespace ldwhy

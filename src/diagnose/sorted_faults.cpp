@@ -4,7 +4,9 @@
 
 #include "diagnose/providers.hpp"
 #include "inventory/library_names.hpp"
+#include "inventory/package_contents.hpp"
 #include "inventory/python_modules.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
@@ -105,9 +107,27 @@ OpenSymbols plainly_underlinked(const Inquiry& inquiry, const Unresolved& open,
   return plain;
 }
 
+// A library that is taken on trust excuses only the symbols that something ties to it.
+bool may_supply(const Inquiry& inquiry, const Absences& absences, const std::string& library,
+                const LoadedObject& user, std::string_view symbol) {
+  if (!absences.libraries.contains(library)) return true;
+  const std::optional<bool> by_name = defines_symbol_by_name(library, symbol);
+  if (by_name == true) return true;
+  if (absences.are_needs_of_host) return &user != inquiry.process.target;
+  if (by_name == false || !user.dynamic().needs(library)) return false;
+  // Unless it bears the name of the file itself, of its package, or of a library that is there.
+  std::vector<std::string_view> owners{user.path, directory_of(user.path)};
+  for (const Request* request : user.requests) {
+    if (request->object && !is_toolchain_runtime(request->name)) owners.emplace_back(request->name);
+  }
+  return std::ranges::none_of(owners, [&](std::string_view owner) {
+    return is_named_after(symbol, owner) && !are_of_one_product(owner, library);
+  });
+}
+
 // Moves away the symbols without a version that a missing library may have supplied.
 void file_under_missing_libraries(const Inquiry& inquiry, Unresolved& open, SortedFaults& sorted,
-                                  bool looks_further) {
+                                  const Absences& absences) {
   std::vector<MissingLibrary*> suspects;
   bool depends_on_one = false;
   const auto closure = dependency_closure(open.user);
@@ -133,7 +153,7 @@ void file_under_missing_libraries(const Inquiry& inquiry, Unresolved& open, Sort
   if (!depends_on_one) {
     for (const Provider& provider : find_providers(inquiry, open.user, unversioned.symbols))
       append(separate, provider.symbols);
-  } else if (looks_further) {
+  } else if (inquiry.depth == Depth::Full || !absences.libraries.empty()) {
     separate = plainly_underlinked(inquiry, unversioned, suspects);
   }
   const auto kept = names_of(separate);
@@ -142,7 +162,12 @@ void file_under_missing_libraries(const Inquiry& inquiry, Unresolved& open, Sort
     const auto named = std::ranges::find_if(suspects, [&](const MissingLibrary* missing) {
       return is_named_after(symbol.name(), missing->request.name);
     });
-    (named != suspects.end() ? *named : suspects.front())->symbols.push_back(symbol);
+    const auto chosen =
+        named != suspects.end() ? named : std::ranges::find_if(suspects, [&](const MissingLibrary* missing) {
+          return may_supply(inquiry, absences, missing->request.name, open.user, symbol.name());
+        });
+    if (chosen == suspects.end()) return false;
+    (*chosen)->symbols.push_back(symbol);
     if (named == suspects.end()) {
       for (MissingLibrary* missing : suspects) missing->certainly_unused = false;
     }
@@ -178,8 +203,7 @@ SortedFaults sort_faults(const Inquiry& inquiry, const Absences& absences) {
     if (absences.interpreter)
       std::erase_if(open.symbols, [](const OpenSymbol& symbol) { return is_python_api(symbol.name()); });
     file_by_version(inquiry.process, open, sorted);
-    file_under_missing_libraries(inquiry, open, sorted,
-                                 inquiry.depth == Depth::Full || !absences.libraries.empty());
+    file_under_missing_libraries(inquiry, open, sorted, absences);
     if (!open.symbols.empty()) sorted.symbols.push_back(std::move(open));
   }
   // One name may be missing for several files, and has one fate.

@@ -1,5 +1,7 @@
 #include "inventory/package_records.hpp"
 
+#include <array>
+
 #include "inventory/library_names.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -14,6 +16,14 @@ std::string leading_name(std::string_view requirement) {
   const auto* end = std::ranges::find_if(
       requirement, [](char c) { return !is_identifier_char(c) && c != '-' && c != '.'; });
   return normalised_name({requirement.begin(), end});
+}
+
+std::vector<std::string> extras_in(std::string_view requirement) {
+  const auto parts = split(requirement, "[]");
+  std::vector<std::string> extras;
+  for (const std::string_view extra : tokens(parts.size() > 2 ? parts[1] : "", ", "))
+    extras.emplace_back(extra);
+  return extras;
 }
 
 // The strings of one array in a conda record. Parsing the whole would cost tens of milliseconds for a large
@@ -32,6 +42,18 @@ std::vector<std::string_view> strings_of_array(std::string_view json, std::strin
 
 }  // namespace
 
+bool Requirement::applies(const PythonPlatform& platform, const std::string& extra) const {
+  // The name of an extra may be written either way.
+  return std::ranges::any_of(std::array{extra, normalised_name(extra)}, [&](const std::string& spelling) {
+    const PythonNames names{{"extra", {PythonValue::Kind::Text, spelling}}};
+    return evaluate_python(marker, platform, names).truth() != false;
+  });
+}
+
+bool Requirement::applies_with_some_extra(const PythonPlatform& platform) const {
+  return evaluate_python(marker, platform).truth() != false;
+}
+
 std::string normalised_name(std::string_view name) {
   const auto words = tokens(name, "-_.");
   return lowercase(join({words.begin(), words.end()}, "-"));
@@ -43,8 +65,10 @@ std::vector<Requirement> requirements_in_metadata(std::string_view metadata) {
   for (const std::string_view line : split(without_byte_order_mark(metadata), "\n")) {
     if (line.empty() || line == "\r") break;  // The description follows.
     if (lowercase(line.substr(0, kField.size())) != kField) continue;
-    const std::string_view marker = line.substr(std::min(line.find(';'), line.size()));
-    requirements.push_back({leading_name(line.substr(kField.size())), contains(marker, "extra")});
+    const size_t end = std::min(line.find(';'), line.size());
+    const std::string_view wanted = line.substr(kField.size(), end - kField.size());
+    requirements.push_back(
+        {leading_name(wanted), extras_in(wanted), std::string(line.substr(std::min(end + 1, line.size())))});
   }
   return requirements;
 }

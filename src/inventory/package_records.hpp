@@ -5,13 +5,19 @@
 #include <vector>
 
 #include "inventory/owners.hpp"
+#include "inventory/python_condition.hpp"
 
 // What a wheel's RECORD and METADATA, or a record in conda-meta, says of its package.
 namespace ldwhy {
 
 struct Requirement {
-  std::string name;          // Normalised.
-  bool is_optional = false;  // It belongs to an extra.
+  std::string name;                   // Normalised.
+  std::vector<std::string> extras{};  // Those of the required package that it asks for.
+  std::string marker{};
+
+  // Whether it is in force when its own package is installed with this extra, or with none.
+  bool applies(const PythonPlatform& platform, const std::string& extra = "") const;
+  bool applies_with_some_extra(const PythonPlatform& platform) const;
 };
 
 // Lower case, with `-` for each run of `-`, `_` and `.`.

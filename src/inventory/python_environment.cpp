@@ -210,6 +210,15 @@ std::optional<PythonEnvironment> active_environment(const System& system, std::s
   return std::nullopt;
 }
 
+PythonPlatform platform_of(const System& system, const PythonEnvironment& environment,
+                           const std::string& path) {
+  const Image* image = *system.images.open(path);
+  // uname has several names for each machine of 32 bits.
+  const bool has_one_name = image && image->architecture && image->architecture->wide;
+  return {environment.version, has_one_name ? replace_all(image->architecture->name, "-", "_") : "",
+          &system.settings.variables};
+}
+
 std::vector<std::string> extension_suffixes(const System& system, const PythonEnvironment& environment) {
   std::vector<std::string> suffixes;
   if (!environment.interpreter.empty()) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "inventory/owners.hpp"
+#include "inventory/python_condition.hpp"
 #include "loader/system.hpp"
 
 namespace ldwhy {
@@ -38,6 +39,10 @@ std::optional<PythonEnvironment> active_environment(const System& system, std::s
 // The folder of sys.path that this file lies in: site-packages, lib-dynload, or one with a .dist-info.
 // Failing those, the folder above its outermost package. Empty if there is none.
 std::string import_root_of(const FileTree& files, const std::string& path);
+
+// On which this environment would load the file.
+PythonPlatform platform_of(const System& system, const PythonEnvironment& environment,
+                           const std::string& path);
 
 // The endings that the interpreter gives extension modules, in the order in which it tries them.
 std::vector<std::string> extension_suffixes(const System& system, const PythonEnvironment& environment);

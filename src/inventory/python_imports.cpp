@@ -17,10 +17,11 @@ constexpr size_t kDeepestImport = 200;
 
 class PythonImports::Walk {
  public:
-  Walk(const PythonImports& imports, const PythonEnvironment& environment, const std::string& root)
+  Walk(const PythonImports& imports, const PythonEnvironment& environment, PythonPlatform platform,
+       const std::string& root)
       : imports_(imports),
         files_(imports.inventory_.system.files),
-        version_(environment.version),
+        platform_(std::move(platform)),
         roots_{root} {
     for (const std::string& folder : environment.site_folders) add_once(roots_, folder);
   }
@@ -62,7 +63,7 @@ class PythonImports::Walk {
     std::string found;
     for (const DirectoryEntry& entry : entries_from(folder, std::string(module) + '.')) {
       const ModuleFile file(entry.name);
-      const bool suits = !file.is_for_one_interpreter() || file.version() == version_;
+      const bool suits = !file.is_for_one_interpreter() || file.version() == platform_.version;
       if (entry.name.ends_with(".so") && (found.empty() || suits)) found = join_path(folder, entry.name);
     }
     return found;
@@ -73,9 +74,10 @@ class PythonImports::Walk {
   }
 
   void run(const std::string& path, const std::string& top) {
-    if (depth_ == kDeepestImport || seen_.size() >= kMostSourceFiles) return;
-    const PythonSource& source =
-        imports_.sources_.get(path, [&] { return read_python_source(files_.read(path)->bytes); });
+    if (depth_ == kDeepestImport) return;
+    const PythonSource& source = imports_.sources_.get(platform_.version + platform_.machine + path, [&] {
+      return read_python_source(files_.read(path)->bytes, platform_);
+    });
     if (top == importer_.top && base_name(path) != "__init__.py")
       append(importer_.libraries, source.libraries);
     if (!seen_.insert(path).second) return;
@@ -130,7 +132,10 @@ class PythonImports::Walk {
   }
 
   bool open(const std::vector<std::string>& paths, const PythonSource& source, const std::string& top) {
-    for (const std::string& path : paths) add({path, std::string(base_name(top)), source.opens_globally});
+    for (const std::string& path : paths) {
+      add({path, std::string(base_name(top)),
+           source.opens_globally && !has(source.opened_locally, link_name(path))});
+    }
     return !paths.empty();
   }
 
@@ -142,7 +147,7 @@ class PythonImports::Walk {
 
   const PythonImports& imports_;
   const RememberingTree& files_;
-  std::string version_;
+  PythonPlatform platform_;
   std::vector<std::string> roots_;
   std::unordered_set<std::string> seen_;
   Importer importer_;
@@ -156,7 +161,7 @@ const std::vector<ImportStep>& PythonImports::steps_around(const PythonEnvironme
   return steps_.get(home, [&] {
     const std::string root = import_root_of(files, path);
     if (root.empty()) return std::vector<ImportStep>();
-    Walk walk(*this, environment, root);
+    Walk walk(*this, environment, platform_of(inventory_.system, environment, path), root);
     const std::string below = relative_path(root, home);
     walk.import(root, "", tokens(below, "/"), false);
     return std::move(walk.steps);

@@ -18,8 +18,6 @@ struct ImportStep {
 // Follows the import statements of packages, to learn what native code they open and in which order.
 class PythonImports {
  public:
-  static constexpr size_t kMostSourceFiles = 5000;
-
   explicit PythonImports(const Inventory& inventory) : inventory_(inventory) {}
 
   // On importing the package whose folder holds `path`. Empty if it is in no package.

@@ -1,44 +1,13 @@
 #include "inventory/python_source.hpp"
 
-#include <array>
-#include <optional>
-
 #include "inventory/library_names.hpp"
+#include "inventory/python_statements.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
-
-struct Text {
-  std::string code;  // One line for each logical line, without comments and strings.
-  std::vector<std::string_view> strings;
-};
-
-Text separate_strings(std::string_view source) {
-  Text text;
-  int brackets = 0;
-  for (size_t at = 0; at < source.size(); ++at) {
-    const char c = source[at];
-    if (c == '#') {
-      at = std::min(source.find('\n', at), source.size()) - 1;
-    } else if (c == '\\') {
-      at = std::min(source.find('\n', at), source.size());
-    } else if (c == '"' || c == '\'') {
-      const std::string quote(source.substr(at, 3) == std::string(3, c) ? 3 : 1, c);
-      const size_t start = at += quote.size();
-      while (at < source.size() && (source[at] != c || source.substr(at, quote.size()) != quote))
-        at += source[at] == '\\' ? 2 : 1;
-      if (quote.size() == 1) text.strings.push_back(source.substr(start, at - start));
-      at += quote.size() - 1;
-    } else {
-      brackets += (c == '(' || c == '[' || c == '{') - (c == ')' || c == ']' || c == '}');
-      text.code += c == '\n' && brackets > 0 ? ' ' : c;
-    }
-  }
-  return text;
-}
 
 void add_imports(std::string_view statement, bool global, std::vector<PythonSource::Import>& imports) {
   const size_t keyword = statement.starts_with("import ") ? 0 : statement.find(" import");
@@ -58,42 +27,55 @@ void add_imports(std::string_view statement, bool global, std::vector<PythonSour
   }
 }
 
-void read_imports(std::string_view code, PythonSource& source) {
-  std::optional<size_t> skipped_block;
+bool mentions(const PythonStatement& statement, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(words, [&](std::string_view word) { return contains(statement.code, word); });
+}
+
+void read_imports(const std::vector<PythonStatement>& statements, PythonSource& source) {
   bool global = false;
-  for (const std::string_view line : tokens(code, "\r\n")) {
-    const size_t indent = line.find_first_not_of(kWhitespace);
-    if (indent == kNowhere || (skipped_block && indent > *skipped_block)) continue;
-    const std::string_view rest = line.substr(indent);
-    const bool is_for_later = rest.starts_with("def ") || rest.starts_with("async def ") ||
-                              (rest.starts_with("if ") && contains(rest, "TYPE_CHECKING"));
-    skipped_block = is_for_later ? std::optional(indent) : std::nullopt;
-    if (is_for_later || (!contains(rest, "import") && !contains(rest, "setdlopenflags"))) continue;
-    for (const std::string_view statement : tokens(rest, ";:")) {
-      // An indented call is under some condition, which PyTorch's shows to be false as a rule.
-      if (contains(statement, "setdlopenflags")) global = indent == 0 && contains(statement, "RTLD_GLOBAL");
+  for (const PythonStatement& line : statements) {
+    if (line.is_in_function || !mentions(line, {"import", "setdlopenflags"})) continue;
+    for (const std::string_view statement : tokens(line.code, ";:")) {
+      // A condition that is not known is false as a rule, as PyTorch's is.
+      if (contains(statement, "setdlopenflags"))
+        global = !line.is_conditional && contains(statement, "RTLD_GLOBAL");
       add_imports(trim(statement), global, source.imports);
     }
   }
 }
 
-}  // namespace
-
-PythonSource read_python_source(std::string_view text) {
-  const auto [code, strings] = separate_strings(without_byte_order_mark(text));
-  PythonSource source;
-  read_imports(code, source);
-  constexpr std::array kOpeners{"CDLL", "LoadLibrary", "load_library", "dlopen"};
-  source.opens_libraries =
-      std::ranges::any_of(kOpeners, [&code = code](const char* name) { return contains(code, name); });
-  source.opens_globally = source.opens_libraries && contains(code, "RTLD_GLOBAL");
-  for (const std::string_view string : strings) {
-    if (contains(string, " ")) continue;
+std::vector<std::string_view> libraries_named_in(const PythonStatement& statement) {
+  std::vector<std::string_view> names;
+  for (const std::string_view string : statement.strings) {
+    if (contains(string, " ") || string.ends_with(".dylib") || string.ends_with(".dll")) continue;
     for (const std::string_view word : tokens(string, "/{}%*")) {
       if (word.starts_with("lib") || is_shared_library_name(word))
-        add_once(source.libraries, link_name(word.substr(0, word.find_last_not_of('.') + 1)));
+        names.push_back(link_name(word.substr(0, word.find_last_not_of('.') + 1)));
     }
   }
+  return names;
+}
+
+}  // namespace
+
+PythonSource read_python_source(std::string_view text, const PythonPlatform& platform) {
+  const std::vector<PythonStatement> statements = live_statements(text, platform);
+  PythonSource source;
+  read_imports(statements, source);
+  bool names_global_mode = false;
+  for (const PythonStatement& statement : statements) {
+    const bool opens = mentions(statement, {"CDLL", "LoadLibrary", "load_library", "dlopen"});
+    source.opens_libraries = source.opens_libraries || opens;
+    names_global_mode = names_global_mode || contains(statement.code, "RTLD_GLOBAL");
+    const bool opens_locally = opens && mentions(statement, {"CDLL(", "cdll.LoadLibrary("}) &&
+                               !contains(lowercase(statement.code), "global") &&
+                               !mentions(statement, {"mode", "flag"});
+    for (const std::string_view name : libraries_named_in(statement)) {
+      add_once(source.libraries, name);
+      if (opens_locally) add_once(source.opened_locally, name);
+    }
+  }
+  source.opens_globally = source.opens_libraries && names_global_mode;
   return source;
 }
 

@@ -4,9 +4,11 @@
 #include <string_view>
 #include <vector>
 
+#include "inventory/python_condition.hpp"
+
 namespace ldwhy {
 
-// What running a Python file loads, as far as a glance at its text shows.
+// What running a Python file loads on a platform, as far as a glance at its text shows.
 struct PythonSource {
   struct Import {
     size_t level = 0;     // The number of leading dots.
@@ -18,10 +20,12 @@ struct PythonSource {
   std::vector<Import> imports;
   // The link names of the libraries that its strings name.
   std::vector<std::string> libraries;
+  // Those among them that it hands to ctypes without a mode.
+  std::vector<std::string> opened_locally;
   bool opens_libraries = false;
   bool opens_globally = false;
 };
 
-PythonSource read_python_source(std::string_view text);
+PythonSource read_python_source(std::string_view text, const PythonPlatform& platform);
 
 }  // namespace ldwhy

@@ -4,7 +4,10 @@
 
 #include "diagnose/causes/python_mismatch.hpp"
 #include "inventory/library_names.hpp"
+#include "inventory/package_contents.hpp"
+#include "inventory/package_records.hpp"
 #include "inventory/python_modules.hpp"
+#include "inventory/system_libraries.hpp"
 #include "loader/simulate.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
@@ -111,6 +114,18 @@ void Install::add_global_preloads(const std::vector<std::string>& framework, Pla
   }
 }
 
+// An environment has all that it will get, except for what comes with the machine or is yet to be installed.
+bool Install::may_come_later(const std::string& library, const std::string& user) const {
+  if (checker.settings().judges_package || python_.interpreter.empty() || is_gpu_driver(library) ||
+      find_system_library(library))
+    return true;
+  return std::ranges::any_of(inventory.owners.in_environment(user), [&](const Package& owner) {
+    return std::ranges::any_of(
+        requirements_of(checker.system().files, owner),
+        [&](const Requirement& wanted) { return brings_library(owner.manager, wanted.name, library); });
+  });
+}
+
 // What the framework lacks itself, such as a GPU driver or a wheel that it requires, is no fault of the
 // plugin's.
 void Install::excuse_own_needs(const std::vector<std::string>& framework, Plan& plan) const {
@@ -121,15 +136,18 @@ void Install::excuse_own_needs(const std::vector<std::string>& framework, Plan& 
     return std::ranges::any_of(plan.scenario.substitutes, [&](const auto& answer) {
       const Image* image =
           folders.contains(directory_of(answer.second)) ? *system.images.open(answer.second) : nullptr;
-      return image && image->dynamic && image->dynamic->needs(missing);
+      return image && image->dynamic && image->dynamic->needs(missing) &&
+             may_come_later(missing, answer.second);
     });
   };
+  plan.absences.are_needs_of_host = true;
   const auto process = simulate(system, plan.scenario);
   for (const Fault& fault : process->faults) {
-    if (fault.kind != FaultKind::Library || fault.request->fatal_attempt()) continue;
+    if (fault.kind != FaultKind::Library || !fault.request->rejected.empty()) continue;
     const std::string& missing = fault.request->name;
     const LoadedObject* user = fault.request->requester;
-    if ((user != process->target && is_within(user->path, folder_)) || is_needed_there(missing)) {
+    const bool is_own_need = user != process->target && is_within(user->path, folder_);
+    if ((is_own_need && may_come_later(missing, user->path)) || is_needed_there(missing)) {
       plan.absences.libraries.emplace(
           missing, format("{} needs {} itself, which is taken to be there wherever it runs", name, missing));
     }

@@ -29,6 +29,7 @@ class Install {
   std::map<std::string, std::string, std::less<>> answers_for(const Image& plugin) const;
   void choose_host(const std::string& plugin, Plan& plan) const;
   void add_global_preloads(const std::vector<std::string>& framework, Plan& plan) const;
+  bool may_come_later(const std::string& library, const std::string& user) const;
   void excuse_own_needs(const std::vector<std::string>& framework, Plan& plan) const;
 
   std::string folder_;

@@ -70,6 +70,8 @@ OpenPackage install_conda(const Unpacker& unpacker, const Members& members, cons
                       .archive = unpacker.file.path,
                       .files = std::make_unique<PackageTree>(system),
                       .folder = where.prefix};
+  if (const std::string subdir = text_field(index, "subdir"); !subdir.empty())
+    package.platform_tags = {subdir == "noarch" ? "any" : subdir};
   PackageTree& files = *package.files;
   files.label(where.prefix, package.archive);
   uninstall(files, where.prefix, text_field(index, "name"));

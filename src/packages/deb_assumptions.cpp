@@ -1,8 +1,10 @@
 #include "packages/deb_assumptions.hpp"
 
 #include <set>
+#include <utility>
 
 #include "inventory/library_names.hpp"
+#include "inventory/package_contents.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -52,7 +54,7 @@ class Assumer {
     }
   }
 
-  void reconsider(Finding& finding) const {
+  void reconsider(Finding& finding) {
     if (lacks_library(finding)) {
       reconsider_library(finding);
     } else if (lacks_host(finding)) {
@@ -68,6 +70,9 @@ class Assumer {
       assume(finding, Confidence::Likely, what, hosts);
     }
   }
+
+  std::vector<std::string> doubtful_libraries;
+  std::vector<std::string> doubtful_dependencies;
 
  private:
   bool is_own_error(const Finding& finding) const {
@@ -107,7 +112,7 @@ class Assumer {
     return names;
   }
 
-  void reconsider_library(Finding& finding) const {
+  void reconsider_library(Finding& finding) {
     const std::string soname = finding.missing;
     for (const auto* names : {&package_.absent.required, &package_.absent.optional}) {
       for (const std::string& name : *names) {
@@ -116,21 +121,26 @@ class Assumer {
     }
     const auto possible =
         absent_where([&](const std::string& name) { return !is_for_another_major(name, soname); });
+    const auto akin = absent_where([&](const std::string& name) {
+      return has(possible, name) && brings_library(Package::Manager::Dpkg, name, soname);
+    });
+    if (!akin.empty()) return assume(finding, Confidence::Likely, soname + " is", akin);
     const auto unclaimed = absent_where([&](const std::string& name) {
       return has(possible, name) && std::ranges::none_of(missing_, [&](const std::string& other) {
                return is_named_after(name, other);
              });
     });
-    if (!unclaimed.empty()) return assume(finding, Confidence::Likely, soname + " is", unclaimed);
-    if (!possible.empty()) {
-      // libssl3 holds libcrypto.so.3 too, so this is no proof.
+    // Debian's packages hold libraries of any name, so the lack of evidence proves no fault.
+    if (!unclaimed.empty()) {
+      add_once(doubtful_libraries, soname);
+      for (const std::string& name : unclaimed) add_once(doubtful_dependencies, name);
       finding.severity = Severity::Warning;
-      finding.confidence = Confidence::Likely;
     }
+    if (!possible.empty()) finding.confidence = Confidence::Likely;
     finding.evidence.push_back(
         possible.empty()
             ? "No dependency that the package declares and this system lacks would bring it."
-            : format("The package also depends on {}, absent here and named after other libraries.",
+            : format("The package also depends on {}, absent here, but nothing ties this library to those.",
                      list_of(possible)));
     finding.fixes.insert(
         finding.fixes.begin(),
@@ -156,16 +166,26 @@ class Assumer {
 
 }  // namespace
 
-void assume_absent_dependencies(const OpenPackage& package, std::vector<Target>& targets) {
-  const Assumer assumer(package, targets);
-  for (Target& target : targets) {
+void assume_absent_dependencies(const OpenPackage& package, Report& report) {
+  Assumer assumer(package, report.targets);
+  for (Target& target : std::exchange(report.targets, {})) {
     const auto errors = [&] {
       return std::ranges::count(target.findings, Severity::Error, &Finding::severity);
     };
     const bool had_errors = errors() > 0;
     for (Finding& finding : target.findings) assumer.reconsider(finding);
+    const bool is_in_doubt =
+        std::erase_if(target.findings, [&](const Finding& finding) {
+          return finding.severity == Severity::Warning && has(assumer.doubtful_libraries, finding.missing);
+        }) > 0;
     if (had_errors && errors() == 0) target.verdict = Verdict::Loads;
+    if (!is_in_doubt || errors() > 0) report.targets.push_back(std::move(target));
   }
+  if (assumer.doubtful_libraries.empty()) return;
+  report.problems.push_back(format(
+      "{}: not examined in full: {} may come from a dependency that is not here ({}); install them, or "
+      "name a system that has them with --root",
+      package.archive, list_of(assumer.doubtful_libraries), list_of(assumer.doubtful_dependencies)));
 }
 
 }  // namespace ldwhy

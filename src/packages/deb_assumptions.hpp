@@ -5,7 +5,8 @@
 
 namespace ldwhy {
 
-// Turns the errors that installing a Debian package's absent dependencies would cure into assumptions.
-void assume_absent_dependencies(const OpenPackage& package, std::vector<Target>& targets);
+// Turns the errors that installing a Debian package's absent dependencies would cure into assumptions, and
+// those that it might cure into a problem.
+void assume_absent_dependencies(const OpenPackage& package, Report& report);
 
 }  // namespace ldwhy

@@ -73,15 +73,19 @@ ImageManifest choose_image(const Tarball& tarball, OpenPackage& package) {
   std::map<std::string, std::map<std::string, ImageManifest>> by_architecture;
   const bool is_docker = find_member(tarball.members, "manifest.json");
   for (const ImageManifest& manifest : is_docker ? docker_manifests(tarball) : oci_manifests(tarball)) {
-    const std::string architecture = text_field(read_json(tarball, manifest.config), "architecture");
-    // Attestations are stored as images for the architecture `unknown`.
-    if (architecture != "unknown") by_architecture[architecture].emplace(manifest.config, manifest);
+    const Json config = read_json(tarball, manifest.config);
+    const std::string architecture = text_field(config, "architecture");
+    // Attestations are stored as images for the architecture `unknown`, or as artifacts without any.
+    if (architecture == "unknown" || (!is_docker && config.empty())) continue;
+    // arm comes in v6 and v7.
+    const std::string variant = architecture == "arm" ? text_field(config, "variant") : "";
+    by_architecture[architecture + variant].emplace(manifest.config, manifest);
   }
   if (by_architecture.empty())
     throw FormatError(is_docker ? "manifest.json" : "index.json", "lists no image");
-  auto chosen =
-      std::ranges::find_if(by_architecture, [](const auto& entry) { return is_native(entry.first); });
-  if (chosen == by_architecture.end()) chosen = by_architecture.begin();
+  for (const auto& entry : by_architecture) package.variants.push_back(entry.first);
+  std::ranges::stable_partition(package.variants, is_native);
+  const auto chosen = by_architecture.find(package.variants.at(package.variant));
   if (chosen->second.size() > 1) {
     throw UsageError(
         format("{}: holds {} images; save one at a time", package.archive, chosen->second.size()));

@@ -43,11 +43,12 @@ bool is_root_file_system(const Members& members) {
   return has_system_folder;
 }
 
-OpenPackage install_root(const Unpacker& unpacker, Tarball& tarball, const FileTree& disk) {
+OpenPackage install_root(const Unpacker& unpacker, Tarball& tarball, const FileTree& disk, size_t variant) {
   OpenPackage package{.kind = OpenPackage::Kind::Root,
                       .archive = unpacker.file.path,
                       .files = PackageTree::as_root(disk, unpacker.file.path),
-                      .folder = "/"};
+                      .folder = "/",
+                      .variant = variant};
   const Installer installer(unpacker, package);
   if (is_image(tarball)) {
     install_image(tarball, installer, package);
@@ -89,7 +90,8 @@ OpenPackage open_package(const PackagePath& path, const FileTree& disk, const Fi
   if (find_member(tarball.members, "info/index.json")) {
     return install_conda(unpacker, tarball.members, system, destination);
   }
-  if (is_image(tarball) || is_root_file_system(tarball.members)) return install_root(unpacker, tarball, disk);
+  if (is_image(tarball) || is_root_file_system(tarball.members))
+    return install_root(unpacker, tarball, disk, path.variant);
   return install_folder(unpacker, tarball.members, system);
 }
 
@@ -97,7 +99,7 @@ OpenPackage open_root(const std::string& typed, const FileTree& disk) {
   const ArchiveFile file(typed);
   Unpacker unpacker(file);
   Tarball tarball(unpacker);
-  return install_root(unpacker, tarball, disk);
+  return install_root(unpacker, tarball, disk, 0);
 }
 
 }  // namespace ldwhy

@@ -29,9 +29,11 @@ struct OpenPackage {
   std::vector<std::string> members{};  // Its regular files, sorted.
   std::vector<std::string> notes{};    // What was assumed or left out.
 
-  std::vector<std::string> platform_tags{};  // Of a wheel.
+  std::vector<std::string> platform_tags{};  // Of a wheel, or a conda package's subdir.
   AbsentDependencies absent{};               // Of a Debian package.
   std::vector<std::string> variables{};      // Of an image, each as NAME=VALUE.
+  std::vector<std::string> variants{};       // The architectures that the archive holds images for.
+  size_t variant = 0;                        // The one that this is.
 
   bool goes_into_environment() const { return kind == Kind::Wheel || kind == Kind::Conda; }
 };

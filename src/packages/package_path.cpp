@@ -47,20 +47,4 @@ std::optional<PackagePath> find_package(const FileTree& disk, const std::string&
   return PackagePath{archive, *format, archive != without_trailing_slashes(typed)};
 }
 
-std::vector<std::string> packages_in(const FileTree& disk, const std::string& folder) {
-  std::vector<std::string> paths;
-  const auto entries = disk.list(folder);
-  for (const DirectoryEntry& entry : *entries) {
-    // A tarball in a folder is mostly source code, unless the folder is one of a conda channel's.
-    const bool is_old_conda =
-        entry.name.ends_with(".tar.bz2") && disk.exists(join_path(folder, "repodata.json"));
-    const bool is_package =
-        format_by_name(entry.name).value_or(PackageFormat::Tarball) != PackageFormat::Tarball;
-    if (entry.kind == FileKind::Regular && (is_package || is_old_conda)) {
-      paths.push_back(join_path(folder, entry.name));
-    }
-  }
-  return paths;
-}
-
 }  // namespace ldwhy

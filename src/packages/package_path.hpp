@@ -14,11 +14,10 @@ struct PackagePath {
   std::string archive;  // As typed.
   PackageFormat format = PackageFormat::Tarball;
   bool names_member = false;
+  size_t variant = 0;  // Which of an image's architectures; this machine's comes first.
 };
 
 // For `a.whl`, and for `a.whl/pkg/ext.so`, which names a file in it.
 std::optional<PackagePath> find_package(const FileTree& disk, const std::string& typed);
-// The wheels, conda packages and Debian packages that lie directly in a folder.
-std::vector<std::string> packages_in(const FileTree& disk, const std::string& folder);
 
 }  // namespace ldwhy

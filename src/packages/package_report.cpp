@@ -25,18 +25,51 @@ void drop_commands_that_edit_members(const OpenPackage& package, Finding& findin
 
 void add_notes(const OpenPackage& package, Target& target) {
   constexpr size_t kMostNotes = 20;
-  for (size_t i = 0; i < std::min(package.notes.size(), kMostNotes); ++i) {
-    const std::string& note = package.notes[i];
-    target.findings.push_back(
-        {.severity = Severity::Note, .cause = Cause::Assumption, .message = note, .root = note});
+  for (size_t i = 0; i < std::min(package.notes.size(), kMostNotes); ++i)
+    target.findings.push_back(assumption_note(package.notes[i]));
+}
+
+ScanSource source_of(const OpenPackage& package) {
+  using enum OpenPackage::Kind;
+  if (package.kind == Folder) return ScanSource::Tarball;
+  const auto& tags = package.platform_tags;
+  const bool is_built_for_platform =
+      package.kind == Root || (package.kind == Wheel && !tags.empty() && !has(tags, "any"));
+  return is_built_for_platform ? ScanSource::NativePackage : ScanSource::PurePackage;
+}
+
+bool is_for_another_system(const OpenPackage& package) {
+  const auto& tags = package.platform_tags;
+  return !tags.empty() && std::ranges::none_of(tags, [](const std::string& tag) {
+    return tag == "any" || contains(tag, "linux");
+  });
+}
+
+// The members of an image's further architectures have the same paths as those of its first.
+void tell_variant_apart(const OpenPackage& package, Target& target) {
+  const std::string label = format("{}[{}]", package.archive, package.variants[package.variant]);
+  target.path.replace(0, package.archive.size(), label);
+  for (Finding& finding : target.findings) {
+    if (!finding.root.empty()) finding.root += label;
+    std::erase_if(finding.fixes,
+                  [&](const Fix& fix) { return contains(fix.command, package.archive + '/'); });
   }
 }
 
 }  // namespace
 
-void judge_as_packaged(const OpenPackage& package, const Checker& checker, Report& report) {
+Report judge_package(const OpenPackage& package, const Checker& checker,
+                     const std::vector<std::string>& named, const ProgressCallback& progress) {
+  if (is_for_another_system(package)) {
+    return {{},
+            {format("{}: not examined: it is for {}, and ldwhy judges only code for Linux", package.archive,
+                    list_of(package.platform_tags))}};
+  }
+  const ScanSettings settings{.progress = progress, .source = source_of(package)};
+  Report report = named.empty() ? scan_files(checker, package.archive, package.members, settings)
+                                : check_paths(checker, named, settings);
   if (package.kind == OpenPackage::Kind::Wheel) hold_to_platform_tags(package, checker, report.targets);
-  if (package.kind == OpenPackage::Kind::Deb) assume_absent_dependencies(package, report.targets);
+  if (package.kind == OpenPackage::Kind::Deb) assume_absent_dependencies(package, report);
   for (Target& target : report.targets) {
     for (Finding& finding : target.findings) {
       drop_commands_that_edit_members(package, finding);
@@ -46,7 +79,9 @@ void judge_as_packaged(const OpenPackage& package, const Checker& checker, Repor
     // The notes are about the whole package, and an image has thousands of files.
     if (&target == report.targets.data() || target.verdict != Verdict::Loads) add_notes(package, target);
     std::ranges::stable_sort(target.findings, std::greater(), &Finding::severity);
+    if (package.variant > 0) tell_variant_apart(package, target);
   }
+  return report;
 }
 
 Target damaged_package(const std::string& typed, std::string_view damage) {

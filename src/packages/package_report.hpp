@@ -1,12 +1,13 @@
 #pragma once
 
-#include "diagnose/checker.hpp"
+#include "diagnose/scan.hpp"
 #include "packages/open_package.hpp"
 
 namespace ldwhy {
 
-// Brings what the package declares to bear on the judgements of its files. `checker` is for its tree.
-void judge_as_packaged(const OpenPackage& package, const Checker& checker, Report& report);
+// Judges the members that are named, or else all, by what the package declares. `checker` is for its tree.
+Report judge_package(const OpenPackage& package, const Checker& checker,
+                     const std::vector<std::string>& named, const ProgressCallback& progress);
 
 // The target for a package that cannot be unpacked.
 Target damaged_package(const std::string& typed, std::string_view damage);

@@ -1,5 +1,7 @@
 """The process that is inferred for a library outside Python, and the failures that inference must not hide."""
 
+import pytest
+
 UDEV = "void *udev_unref(void *); int b(void) { return !udev_unref(0); }"
 
 
@@ -126,3 +128,42 @@ def test_a_fresh_build_is_explained_by_the_named_environment(shop):
     finding = shop.check(next(shop.scratch.glob("build/ops*")), "--python", "venv")["findings"][0]
     assert finding["cause"] == "search-path"
     assert "import frame first" in finding["fix"][0]
+
+
+OPENER = """#include <dlfcn.h>
+int mem_get(void) { return 0; } int list_add(void) { return 0; }
+int main(int n, char **v) { void *p = dlopen(v[1], RTLD_NOW); return !p || !dlsym(p, "server_module_init"); }"""
+MODULE = "int mem_get(void), list_add(void), added(void); int f(void) { return mem_get() + list_add() + added(); }"
+
+
+@pytest.mark.parametrize("name", ["yyparse", "list_append", "hash_create"])
+@pytest.mark.parametrize("path", ["libparser.so", "parser.so", "prefix/lib/libparser.so"])
+def test_a_shell_that_happens_to_export_a_name_is_no_host(shop, path, name):
+    shop.build(f"install -Dt prefix/bin /bin/bash; so {path} 'int {name}(); int f() {{ return {name}(); }}'")
+    assert shop.check(path)["verdict"] == "fails"
+
+
+def test_a_distant_program_that_looks_up_the_entry_point_is_the_host(shop):
+    shop.build(f"""exe prefix/sbin/server '{OPENER}' -rdynamic
+        so prefix/lib/a/b/c/other.so 'int mem_get(void); int f(void) {{ return mem_get(); }}'
+        so prefix/lib/a/b/c/ours.so 'int mem_get(void); int server_module_init(void) {{ return mem_get(); }}'""")
+    assert "plugin of" in notes(shop.check("prefix/lib/a/b/c/ours.so"))
+    assert shop.check("prefix/lib/a/b/c/other.so")["verdict"] == "fails"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "folder"),
+    [
+        ("lib/server/13/bin/server", "lib/server/14/bin/server", "lib/server/13/lib"),
+        ("lib/server/13/bin/server", "bin/server", "lib/server/13/lib"),
+        ("uninstalled/x", "lib/server/14/bin/server", "lib/server/13/lib"),
+        ("bin/server5.3", "bin/server5.4", "lib/server/5.3"),
+    ],
+)
+def test_a_module_is_not_judged_in_another_release(shop, old, new, folder):
+    shop.build(f"""exe p/{old} '{OPENER}' -rdynamic; exe p/{new} '{OPENER} int added(void) {{ return 0; }}' -rdynamic
+        mkdir -p p/sbin; ln -s ../{new} p/sbin/{new.split("/")[-1]}
+        so p/{folder}/m.so '{MODULE} int server_module_init;'""")
+    statuses = [shop.execute(f"p/{host}", f"p/{folder}/m.so").returncode for host in (old, new)]
+    assert statuses == [1, 0]
+    assert shop.check(f"p/{folder}/m.so")["verdict"] == "fails"

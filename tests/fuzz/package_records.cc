@@ -10,11 +10,14 @@ using namespace ldwhy::fuzz;
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view text = text_of(data, size);
+  const PythonPlatform platform{"3.11", "x86_64"};
   for (const RecordedFile& file : libraries_in_record(text)) require(!file.path.empty());
   for (const Requirement& requirement : requirements_in_metadata(text)) {
     require(requirement.name == normalised_name(requirement.name));
+    require(!requirement.applies(platform) || requirement.applies_with_some_extra(platform));
   }
-  for (const PythonSource::Import& import : read_python_source(text).imports) require(import.level <= size);
+  for (const PythonSource::Import& import : read_python_source(text, platform).imports)
+    require(import.level <= size);
 
   const Package conda{Package::Manager::Conda, "flow", "1.0", "/env/conda-meta/flow-1.0-0.json"};
   MemoryTree files;

@@ -2,6 +2,7 @@
 
 import json
 import os
+import struct
 from pathlib import Path
 
 import pytest
@@ -38,8 +39,7 @@ def test_damaged_file(shop, damage, words):
     assert "bad.so" in done.stdout
     assert words in done.stdout.replace("5,000", "5000")
 
-    expected = {"bad.so": "fails"} if (shop.folder / "bad.so").read_bytes().startswith(b"\x7fELF") else {}
-    assert verdicts(shop.ldwhy("--format", "json", ".")) == expected | {"good.so": "loads"}
+    assert verdicts(shop.ldwhy("--format", "json", ".")) == {"bad.so": "fails", "good.so": "loads"}
 
 
 @pytest.mark.parametrize(
@@ -82,3 +82,20 @@ def test_scan_passes_over_what_is_not_loadable(shop):
     shop.build(GOOD + 'objcopy --only-keep-debug good.so bad.so; object b.o "$B"; ln -s . loop; ln good.so hard.so')
     done = shop.ldwhy("--format", "json", ".")
     assert (done.returncode, done.stderr, verdicts(done)) == (0, "", {"good.so": "loads"})
+
+
+def test_a_table_in_the_unused_rest_of_a_mapped_page_is_read(shop):
+    shop.build("exe prog 'int main(void) { return 0; }' -no-pie -Wl,-z,norelro,-z,now,-z,separate-code")
+    content = bytearray((shop.folder / "prog").read_bytes())
+    [table], [count] = struct.unpack_from("<Q", content, 32), struct.unpack_from("<H", content, 56)
+    headers = {struct.unpack_from("<I", content, at)[0]: at for at in range(table + 56 * count - 56, table - 1, -56)}
+    first, dynamic = headers[1], headers[2]
+    address, _, used = struct.unpack_from("<QQQ", content, first + 16)
+    start, _, _, size = struct.unpack_from("<QQQQ", content, dynamic + 8)
+    place = (used + 31) // 16 * 16
+    content[place : place + size] = content[start : start + size]
+    struct.pack_into("<I", content, first + 4, 6)
+    struct.pack_into("<QQQ", content, dynamic + 8, place, address + place, address + place)
+    (shop.folder / "prog").write_bytes(content)
+    assert shop.execute("./prog").returncode == 0
+    assert shop.check("prog")["verdict"] == "loads"

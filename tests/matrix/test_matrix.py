@@ -85,3 +85,14 @@ def test_wrong_usage(flavours, arguments):
     done = flavours.ldwhy("matrix", *arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.startswith("ldwhy: ")
+
+
+@pytest.mark.parametrize(("symbol", "verdict"), [("cuLaunchKernel", "loads"), ("dropped", "fails")])
+@pytest.mark.parametrize("linked", ["", "libcuda.so.1"])
+def test_what_the_host_lacks_excuses_only_the_symbols_named_after_it(shop, symbol, verdict, linked):
+    shop.build(f"""so libcuda.so.1 'int cuLaunchKernel(void) {{ return 0; }}'
+        so host/libhost.so 'int cuLaunchKernel(void); int run(void) {{ return cuLaunchKernel(); }}' libcuda.so.1
+        so p.so 'int run(void), {symbol}(void); int f(void) {{ return run() + {symbol}(); }}' host/libhost.so {linked}
+        rm libcuda.so.1""")
+    [cell] = shop.report("matrix", "p.so", "--against", "host")["targets"]
+    assert cell["verdict"] == verdict

@@ -88,7 +88,7 @@ def docker_image(shop, layers, **config):
 
 
 def oci_image(shop, layers, others=(), **config):
-    """`others` are architectures that get an empty image in the same index."""
+    """`others` are architectures that get an image of the last layer alone in the same index."""
     members = {"oci-layout": b'{"imageLayoutVersion": "1.0.0"}'}
 
     def blob(content):
@@ -101,7 +101,7 @@ def oci_image(shop, layers, others=(), **config):
         packed = [zstd(tar(layer)) if number % 2 else tar(layer, "gz") for number, layer in enumerate(contents)]
         return blob({"config": blob({"architecture": architecture, "config": config}), "layers": [*map(blob, packed)]})
 
-    index = blob({"manifests": [*(image(other, [{}]) for other in others), image("amd64", layers)]})
+    index = blob({"manifests": [*(image(other, layers[-1:]) for other in others), image("amd64", layers)]})
     members["index.json"] = json.dumps({"manifests": [index]}).encode()
     (shop.folder / "image.tar").write_bytes(tar(members))
     return "image.tar"

@@ -76,9 +76,11 @@ def test_the_images_own_variables_count_and_env_overrides_them(shop, base, pack)
     assert demo(shop, path, "--env", "LD_LIBRARY_PATH=") == "fails"
 
 
-def test_of_several_architectures_the_native_one_is_taken(shop, base):
-    report = shop.report("check", oci_image(shop, [base], others=["aaa", "unknown"]))
-    assert "image.tar/usr/bin/demo" in verdicts(report)
+def test_each_of_several_architectures_is_judged(shop, base):
+    last = {"usr/lib/libb.so.1": shop.folder / "libb.so.1", "usr/bin/demo": shop.folder / "root/usr/bin/demo"}
+    report = shop.report("check", oci_image(shop, [base, last], others=["aaa", "unknown"]))
+    assert verdicts(report)["image.tar/usr/bin/demo"] == "loads"
+    assert verdicts(report)["image.tar[aaa]/usr/bin/demo"] == "fails"
     assert "2 architectures" in notes(report)
 
 

@@ -94,7 +94,7 @@ def test_a_symlink_becomes_a_text_file_as_with_pip(shop):
     link.create_system, link.external_attr = 3, 0o120777 << 16
     path = wheel(shop, extra={link: str(shop.folder / "libb.so.1")})
     report = shop.report("check", path)
-    assert verdicts(report) == {f"{path}/demo/_a{EXT}": "fails"}
+    assert verdicts(report) == {f"{path}/demo.libs/libb.so.1": "fails", f"{path}/demo/_a{EXT}": "fails"}
     assert "pip installs as a text file" in notes(report)
 
 
@@ -104,11 +104,12 @@ def test_names_with_accents_and_spaces_survive_the_c_locale(shop):
     assert verdicts(shop.report("check", path)) == {f"{path}/démo/a b/libä.so": "loads"}
 
 
-def test_a_folder_brings_the_wheels_that_lie_directly_in_it(shop):
+def test_a_folder_brings_the_wheels_at_any_depth(shop):
     shop.build('so w/demo/libb.so "$B"; mkdir -p dist/old')
     one, two, old = (wheel(shop, name=name) for name in ("one", "two", "old"))
     shop.build(f"mv {one} {two} dist; mv {old} dist/old")
-    assert list(verdicts(shop.report("check", "dist"))) == [f"dist/{one}/demo/libb.so", f"dist/{two}/demo/libb.so"]
+    found = [f"dist/{path}/demo/libb.so" for path in (f"old/{old}", one, two)]
+    assert list(verdicts(shop.report("check", "dist"))) == found
 
 
 def test_tree_takes_a_member_and_offers_one_for_a_whole_wheel(shop):

@@ -1,6 +1,7 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/edit_advice.hpp"
 #include "diagnose/wording.hpp"
+#include "formats/signatures.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -12,11 +13,6 @@ std::vector<Fix> replacement_fixes(const Inquiry& inquiry, const std::string& pa
   if (const auto package = inquiry.owner(path))
     return {{format("reinstall {}", package->name), package->reinstall_command()}};
   return {{format("download, copy or build {} again, and check that the disk is not full", base_name(path))}};
-}
-
-bool is_text(std::string_view bytes) {
-  return std::ranges::none_of(bytes.substr(0, 512),
-                              [](char c) { return c >= 0 && c < ' ' && !has(kWhitespace, c); });
 }
 
 // Says what a file that is not ELF is instead.

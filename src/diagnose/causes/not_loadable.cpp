@@ -1,17 +1,13 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/wording.hpp"
 #include "formats/ar_archive.hpp"
+#include "formats/signatures.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
-
-bool is_linker_script(std::string_view bytes) {
-  const std::string head = replace_all(bytes.substr(0, 4096), " ", "");
-  return !contains(head, std::string_view("\0", 1)) && (contains(head, "GROUP(") || contains(head, "INPUT("));
-}
 
 Finding refusal(const Attempt& file, std::string_view what, std::vector<Fix> fixes) {
   return {.cause = Cause::NotLoadable,

@@ -1,20 +1,11 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/wording.hpp"
+#include "formats/signatures.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
-
-std::string foreign_format(std::string_view bytes) {
-  for (const std::string_view magic : {"\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe"}) {
-    if (bytes.starts_with(magic)) return "macOS (Mach-O)";
-  }
-  if (bytes.starts_with("MZ") && contains(bytes.substr(0, 1024), std::string_view("PE\0\0", 4)))
-    return "Windows (PE)";
-  return bytes.starts_with(std::string_view("\0asm", 4)) ? "WebAssembly" : "";
-}
 
 std::string other_system(const Image& image) {
   switch (image.bytes()[EI_OSABI]) {
@@ -29,7 +20,8 @@ std::string other_system(const Image& image) {
 // What the file is for, if that is why it was refused.
 std::string platform_of(const Attempt& file) {
   using enum Rejection;
-  if (file.rejection == NotElf) return foreign_format(file.image->bytes());
+  if (file.rejection == NotElf)
+    return std::string(identify_foreign_code(file.image->bytes()).value_or(ForeignCode()).platform);
   if (!file.image || !file.image->header) return "";
   if (file.rejection == BadOsAbi || file.rejection == NewerKernel) return other_system(*file.image);
   const bool foreign = file.rejection == OtherClass || file.rejection == OtherMachine ||

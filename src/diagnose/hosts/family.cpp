@@ -133,7 +133,8 @@ bool use_family_symbols(Subject& subject, const Lack& lack) {
   std::vector<FamilyOffer> offers = offers_of_family(subject, lack);
   std::erase_if(offers, [&](const FamilyOffer& offer) {
     const LoadedObject* loaded = lack.process.find_by_image(*offer.file.image);
-    return loaded && is_in_scope_of(*lack.process.target, *loaded);
+    return (loaded && is_in_scope_of(*lack.process.target, *loaded)) ||
+           has(subject.plan.scenario.openings.back().companions, offer.file.path);
   });
   // Of pieces that are alternatives, the one that asks least in return.
   const auto merit = [&](const FamilyOffer& offer) {

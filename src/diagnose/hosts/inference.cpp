@@ -3,6 +3,8 @@
 #include "diagnose/hosts/rules.hpp"
 #include "inventory/python_modules.hpp"
 #include "loader/simulate.hpp"
+#include "support/errors.hpp"
+#include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
@@ -19,7 +21,7 @@ constexpr auto kLibraryRules = std::to_array<HostRule>(
 constexpr auto kProgramRules = std::to_array<HostRule>({trust_absent_requirements});
 
 // Each round supplies one more level of dependencies.
-constexpr int kMostRounds = 24;
+constexpr int kMostRounds = 200;
 
 Lack lack_of(const Process& process, const Absences& absences) {
   Lack lack{process};
@@ -49,6 +51,16 @@ bool is_whole(const Lack& lack) {
 
 bool Subject::is_extension() const { return has_init_function(image, ModuleFile(path).module); }
 
+const HostKnowledge::Required* Subject::requirements() const {
+  const auto& own = knowledge.place_of(path).environment;
+  if (!own) return nullptr;
+  const auto& package = knowledge.family_of(path).package;
+  if (!package) return nullptr;
+  PythonEnvironment environment = *own;
+  if (python) append(environment.site_folders, python->site_folders);
+  return &knowledge.required_by(*package, environment, platform_of(knowledge.system, environment, path));
+}
+
 void Subject::open_first(Opening opening) const {
   plan.scenario.openings.insert(plan.scenario.openings.end() - 1, std::move(opening));
 }
@@ -74,7 +86,11 @@ std::unique_ptr<Process> HostInference::settle(const std::string& path, Depth de
   const auto rules = is_program ? std::span<const HostRule>(kProgramRules) : kLibraryRules;
   if (!is_program) begin_with_python(subject);
   auto process = simulate(system, plan.scenario);
-  for (int round = 0; round < kMostRounds && process->runtime && process->target; ++round) {
+  for (int round = 0; process->runtime && process->target; ++round) {
+    if (round == kMostRounds) {
+      throw UsageError(format("{}: not examined: its host is not found in {} steps; name it with --host",
+                              system.files.to_user_path(path), kMostRounds));
+    }
     const Lack lack = lack_of(*process, plan.absences);
     if (is_whole(lack) || std::ranges::none_of(rules, [&](HostRule rule) { return rule(subject, lack); }))
       break;

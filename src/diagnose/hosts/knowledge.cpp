@@ -115,25 +115,34 @@ const Suppliers& HostKnowledge::programs_in(const std::string& folder) const {
 }
 
 const HostKnowledge::Required& HostKnowledge::required_by(const Package& package,
-                                                          const PythonEnvironment& environment) const {
+                                                          const PythonEnvironment& environment,
+                                                          const PythonPlatform& platform) const {
   return required_.get(package.manifest, [&] {
     const std::vector<Package> installed = installed_packages(system.files, environment);
     Required required;
-    std::vector<const Package*> reached{&package};
+    // Each package once for each of its extras that is asked for.
+    using Install = std::pair<const Package*, std::string>;
+    std::vector<Install> reached{{&package, ""}};
+    const auto reach = [&](const Package& other, const Requirement& requirement) {
+      if (other.manifest != package.manifest && !has(reached, Install(&other, ""))) {
+        reached.emplace_back(&other, "");
+        for (const RecordedFile& library : libraries_of(system.files, other))
+          required.libraries.emplace_back(library.path, other.name);
+      }
+      for (const std::string& extra : requirement.extras) add_once(reached, Install(&other, extra));
+    };
     for (size_t i = 0; i < reached.size(); ++i) {
-      for (const Requirement& requirement : requirements_of(system.files, *reached[i])) {
+      for (const Requirement& requirement : requirements_of(system.files, *reached[i].first)) {
+        const bool applies = requirement.applies(platform, reached[i].second);
+        // That an extra of the package itself was wanted shows in what is installed.
+        if (!applies && (i > 0 || !requirement.applies_with_some_extra(platform))) continue;
         bool is_installed = false;
         for (const Package& other : installed) {
           if (normalised_name(other.name) != requirement.name) continue;
           is_installed = true;
-          if (other.manifest == package.manifest || has(reached, &other) ||
-              (i > 0 && requirement.is_optional))
-            continue;
-          reached.push_back(&other);
-          for (const RecordedFile& library : libraries_of(system.files, other))
-            required.libraries.emplace_back(library.path, other.name);
+          reach(other, requirement);
         }
-        if (i == 0 && !is_installed) add_once(required.absent, requirement.name);
+        if (i == 0 && applies && !is_installed) add_once(required.absent, requirement.name);
       }
     }
     return required;

@@ -54,7 +54,8 @@ class HostKnowledge {
     std::vector<std::string> absent;                             // The names of those that are not installed.
   };
   // Through any number of packages.
-  const Required& required_by(const Package& package, const PythonEnvironment& environment) const;
+  const Required& required_by(const Package& package, const PythonEnvironment& environment,
+                              const PythonPlatform& platform) const;
 
  private:
   Suppliers open_all(const std::vector<std::string>& paths) const;

@@ -1,4 +1,4 @@
-#include "diagnose/hosts/rules.hpp"
+#include "diagnose/hosts/host_evidence.hpp"
 #include "inventory/library_names.hpp"
 #include "inventory/opened_names.hpp"
 #include "support/format.hpp"
@@ -11,11 +11,6 @@ namespace {
 
 constexpr std::array kProgramFolders{"/usr/bin",       "/usr/sbin", "/usr/libexec",
                                      "/usr/local/bin", "/bin",      "/sbin"};
-
-std::string_view without_release(std::string_view name) {
-  return {name.begin(),
-          std::ranges::find_if(name, [](char c) { return is_digit(c) || c == '.' || c == '-'; })};
-}
 
 // perl for perl5, postgres for postgresql, packagekitd for packagekit-backend.
 bool is_namesake(std::string_view program, std::string_view folder) {
@@ -58,9 +53,13 @@ std::vector<std::string> related_programs(const Subject& subject) {
   if (subject.files().exists(join_path(directory_of(subject.path), "pkgIndex.tcl")))
     names.emplace_back("tclsh");
   if (names.empty()) return programs;
+  // Where the product has a program of its own, another of that name is of another installation.
+  std::vector<std::string> own;
+  for (const std::string& program : programs) add_once(own, without_release(base_name(program)));
   for (const std::string& folder : program_folders(subject)) {
     for (const DirectoryEntry& entry : *subject.knowledge.system.files.entries(folder)) {
-      if (std::ranges::any_of(names, [&](const std::string& name) { return is_namesake(entry.name, name); }))
+      const auto is_named_for_it = [&](const std::string& name) { return is_namesake(entry.name, name); };
+      if (std::ranges::any_of(names, is_named_for_it) && !has(own, without_release(entry.name)))
         programs.push_back(join_path(folder, entry.name));
     }
   }
@@ -95,20 +94,43 @@ bool is_some_librarys_job(const Subject& subject, const Lack& lack) {
   });
 }
 
+// A shell or an interpreter that happens to be installed in the same prefix.
+bool is_general_tool(const Subject& subject, const Supplier& program) {
+  constexpr size_t kMostProgramsOfOneProduct = 20;
+  const std::string folder(directory_of(program.path));
+  if (base_name(folder) != "bin") return false;
+  return subject.knowledge.programs_in(folder).size() > kMostProgramsOfOneProduct ||
+         subject.files().exists(join_path(directory_of(folder), "conda-meta")) ||
+         std::ranges::any_of(kProgramFolders, [&](const char* system_folder) {
+           return subject.files().exists(join_path(system_folder, base_name(program.path)));
+         });
+}
+
 std::vector<std::string> exporting_programs(const Subject& subject, const Lack& lack) {
   std::vector<std::string> programs;
-  const auto add_from = [&](const Suppliers& files) {
+  std::vector<std::string> nearer_names;
+  const auto add_from = [&](const Suppliers& files, bool is_near) {
+    std::vector<std::string> names;
     for (const Supplier& file : files) {
-      if (file.image->is_program() && exports_some_function(lack, *file.image)) programs.push_back(file.path);
+      if (!file.image->is_program()) continue;
+      // The nearest of a name is the one that would open it.
+      if (has(nearer_names, names.emplace_back(base_name(file.path)))) continue;
+      if (exports_some_function(lack, *file.image) &&
+          ((is_near && !is_general_tool(subject, file)) || is_tied_to_plugin(subject, lack, file)))
+        programs.push_back(file.path);
     }
+    if (is_near) append(nearer_names, names);
   };
-  const Family& family = subject.knowledge.family_of(subject.path);
-  add_from(family.members);
+  add_from(subject.knowledge.family_of(subject.path).members, true);
   // A build tree keeps its plugins beside the program, or one folder down.
   const std::string parent(directory_of(directory_of(subject.files().canonical(subject.path))));
-  if (!is_common_ground(parent, subject.knowledge.system)) add_from(subject.knowledge.programs_in(parent));
+  if (!is_common_ground(parent, subject.knowledge.system))
+    add_from(subject.knowledge.programs_in(parent), true);
   if (!programs.empty() || is_some_librarys_job(subject, lack)) return programs;
-  for (const std::string& folder : program_folders(subject)) add_from(subject.knowledge.programs_in(folder));
+  for (const std::string& folder : program_folders(subject)) {
+    add_from(subject.knowledge.programs_in(folder), false);
+    if (!programs.empty()) break;
+  }
   return programs;
 }
 
@@ -121,6 +143,7 @@ std::string best_host(const Subject& subject, const Lack& lack, const std::vecto
   std::string best;
   size_t most = (std::max<size_t>(wanted - std::min(wanted, supplied_by_all(lack, fellows)), 1) - 1) / 2;
   for (const std::string& program : programs) {
+    if (is_for_another_release(subject.files(), program, subject.path)) continue;
     const Suppliers& files = subject.knowledge.loaded_with(program, "");
     if (files.empty() || !files[0].image->is_program() || !files[0].image->fits_with(subject.image)) continue;
     if (const size_t supplied = supplied_by_all(lack, files); supplied > most) {

@@ -18,6 +18,8 @@ struct Subject {
   const FileTree& files() const { return knowledge.system.files; }
   bool is_in_python_package() const { return !knowledge.place_of(path).import_root.empty(); }
   bool is_extension() const;
+  // Null for a file that belongs to no package of an environment.
+  const HostKnowledge::Required* requirements() const;
   // Has the file opened before the subject is.
   void open_first(Opening opening) const;
   void assume(std::string note) const;

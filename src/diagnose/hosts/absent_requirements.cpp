@@ -1,0 +1,136 @@
+#include "diagnose/hosts/rules.hpp"
+#include "inventory/library_names.hpp"
+#include "inventory/package_contents.hpp"
+#include "inventory/system_libraries.hpp"
+#include "support/errors.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+// What a package that is judged alone would get from the packages that it requires.
+namespace ldwhy {
+namespace {
+
+const Package& package_of(const Subject& subject) {
+  return *subject.knowledge.family_of(subject.path).package;
+}
+
+// Whether a run path of the object leads to where the package would be installed.
+bool looks_in(const Subject& subject, const LoadedObject& object, const std::string& package) {
+  return std::ranges::any_of(object.run_path, [&](const PathEntry& entry) {
+    const size_t last_step_up = entry.written.rfind("../");
+    if (!contains(entry.written, "ORIGIN") || last_step_up == std::string_view::npos) return false;
+    const std::string_view below = entry.written.substr(last_step_up + 3);
+    const std::string folder = normalised_name(replace_all(below, "/", "-")) + '-';
+    return folder.starts_with(package + '-') && !subject.files().exists(entry.folder);
+  });
+}
+
+bool is_own_library(const Package& own, const std::string& requirement, std::string_view library) {
+  const std::string name = normalised_name(own.name);
+  return (normalised_name(library_stem(library)) + '-').starts_with(name + '-') &&
+         !contains(requirement, name);
+}
+
+// The absent requirements that something ties to this library.
+std::vector<std::string> suppliers_of(const Subject& subject, const Request& request,
+                                      const std::vector<std::string>& absent) {
+  const Package& own = package_of(subject);
+  std::vector<std::string> named;
+  std::vector<std::string> looked_in;
+  for (const std::string& package : absent) {
+    const auto is_its = [&](const Request* need) { return brings_library(own.manager, package, need->name); };
+    // A hash is given by the wheel that holds the library, so no other has it by that name.
+    if (is_its(&request) && !has_hashed_name(request.name) && !is_own_library(own, package, request.name))
+      named.push_back(package);
+    // A run path that serves another library is no evidence for this one.
+    if (looks_in(subject, *request.requester, package) &&
+        (is_its(&request) || has_hashed_name(request.name) ||
+         std::ranges::none_of(request.requester->requests, is_its)))
+      looked_in.push_back(package);
+  }
+  return named.empty() ? looked_in : named;
+}
+
+// A copy of this machine that stands where a requirement's would, and may be what falls short.
+bool may_be_usurper(const Subject& subject, const Lack& lack, const Request& request) {
+  const Rule rule = request.taken.rule;
+  if (!request.object || (rule != Rule::Cache && rule != Rule::DefaultDirectory) ||
+      (request.object->stage == 0 && !subject.plan.scenario.judges_program))
+    return false;
+  if (!is_toolchain_runtime(request.name) && !find_system_library(request.name)) return true;
+  return package_of(subject).manager == Package::Manager::Conda &&
+         std::ranges::any_of(lack.process.faults, [&](const Fault& fault) {
+           return fault.version && fault.version->file == request.name && fault.effect == Effect::Fatal;
+         });
+}
+
+bool could_come_from_requirement(const Subject& subject, const std::string& name) {
+  const Family& family = subject.knowledge.family_of(subject.path);
+  const bool is_of_system =
+      (find_system_library(name) && !is_toolchain_runtime(name)) || name.starts_with("libpython");
+  if (is_part_of_c_library(name) || is_gpu_driver(name) ||
+      (is_of_system && family.package->manager == Package::Manager::Pip))
+    return false;
+  return std::ranges::none_of(family.members, [&](const Supplier& member) {
+    return library_stem(member.path) == library_stem(name);
+  });
+}
+
+// conda's packages hold libraries of any name, so there the lack of evidence proves no fault.
+void refuse_if_in_doubt(const Subject& subject, const Lack& lack, const std::vector<std::string>& libraries,
+                        std::vector<std::string> absent) {
+  const Package& own = package_of(subject);
+  std::erase_if(absent, [&](const std::string& package) {
+    return holds_no_other_library(package) ||
+           std::ranges::any_of(lack.process.requests, [&](const Request& request) {
+             return brings_library(own.manager, package, request.name);
+           });
+  });
+  if (own.manager != Package::Manager::Conda || libraries.empty() || absent.empty()) return;
+  throw UsageError(
+      format("{}: not examined in full: {} may come from a dependency that is not here ({}); "
+             "name an environment that has them with --python",
+             own.name, list_of(libraries), list_of(absent)));
+}
+
+}  // namespace
+
+bool trust_absent_requirements(Subject& subject, const Lack& lack) {
+  const auto* required = subject.knowledge.settings.judges_package ? subject.requirements() : nullptr;
+  if (!required || required->absent.empty()) return false;
+  bool changed = false;
+  std::vector<std::string> missing;
+  std::vector<std::string> usurpers;
+  for (const Request& request : lack.process.requests) {
+    const bool is_missing = has(lack.libraries, &request);
+    if (request.kind == Request::Kind::Open || !could_come_from_requirement(subject, request.name) ||
+        !(is_missing || may_be_usurper(subject, lack, request)))
+      continue;
+    const std::vector<std::string> suppliers = suppliers_of(subject, request, required->absent);
+    if (suppliers.empty()) {
+      add_once(is_missing ? missing : usurpers, request.name);
+      continue;
+    }
+    const std::string note = format("{} is taken to come from a requirement that is not here ({})",
+                                    request.name, list_of(suppliers));
+    changed = subject.plan.absences.libraries.emplace(request.name, note).second || changed;
+    subject.plan.scenario.substitutes[request.name] = "";
+  }
+  if (changed) return true;
+  // A copy of this machine is in doubt only where it falls short.
+  const bool falls_short = std::ranges::any_of(lack.symbols, [&](const OpenSymbol& symbol) {
+    const LoadedObject& user = *symbol.fault->object;
+    return std::ranges::none_of(user.requests, [](const Request* request) { return !request->object; });
+  });
+  refuse_if_in_doubt(subject, lack, missing.empty() && falls_short ? usurpers : missing, required->absent);
+  if (!missing.empty()) {
+    subject.assume(
+        format("nothing ties what is missing to the requirements that are not here ({}); "
+               "--python names an environment that has them",
+               list_of(required->absent)));
+  }
+  return false;
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,215 @@
+#include "diagnose/scan_candidates.hpp"
+
+#include <cerrno>
+#include <utility>
+
+#include "files/walk.hpp"
+#include "formats/ar_archive.hpp"
+#include "formats/signatures.hpp"
+#include "inventory/python_modules.hpp"
+#include "support/errors.hpp"
+#include "support/parallel.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+bool is_within_any(std::string_view path, std::initializer_list<std::string_view> folders) {
+  return std::ranges::any_of(folders, [&](std::string_view folder) { return is_within(path, folder); });
+}
+
+bool has_ending(std::string_view name, std::initializer_list<std::string_view> endings) {
+  return std::ranges::any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); });
+}
+
+// Their files are not on any disk, and some block or never end.
+bool is_kernel_view(const std::string& path) { return is_within_any(path, {"/proc", "/sys"}); }
+
+// libfoo.so and libfoo.so.1.2, but neither ld.so.conf nor the ._libfoo.so that macOS puts into archives.
+bool is_named_like_library(std::string_view name) {
+  const size_t last_letter = name.find_last_not_of("0123456789.");
+  if (last_letter == std::string_view::npos || name.starts_with('.')) return false;
+  const std::string_view release = name.substr(last_letter + 1);
+  return name.substr(0, last_letter + 1).ends_with(".so") && (release.empty() || release.starts_with('.'));
+}
+
+// Takes in the files and folders outside a scan that its symlinks lead to.
+class LinkFollower {
+ public:
+  LinkFollower(const FileTree& files, const std::string& top) : files_(files), tops_{files.canonical(top)} {}
+
+  // Returns the folders.
+  std::vector<std::string> follow(std::vector<Candidate> links, std::vector<Candidate>& candidates) {
+    std::vector<IoResult<std::string>> ends(links.size());
+    parallel_for_in_runs(links.size(), [&](size_t i) { ends[i] = end_of(links[i].path); });
+    std::vector<std::string> folders;
+    for (size_t i = 0; i < links.size(); ++i) {
+      if (ends[i] && (ends[i]->empty() || is_scanned(*ends[i]) || is_kernel_view(*ends[i]))) continue;
+      if (!ends[i] || !files_.is_directory(*ends[i])) {
+        candidates.push_back(std::move(links[i]));
+      } else if (is_worth_entering(links[i].path, *ends[i])) {
+        tops_.push_back(*ends[i]);
+        folders.push_back(links[i].path);
+      }
+    }
+    return folders;
+  }
+
+ private:
+  // Empty for a link to a neighbour, as most are.
+  IoResult<std::string> end_of(const std::string& link) const {
+    const auto target = files_.link_target(link);
+    if (target && !has_slash(*target) && files_.exists(link)) return {};
+    return files_.real_path(link);
+  }
+
+  bool is_scanned(const std::string& real_path) const {
+    return std::ranges::any_of(tops_, [&](const std::string& top) { return is_within(real_path, top); });
+  }
+
+  // Not for a way back up, nor for one of the many links by which a system's folders refer to each other.
+  bool is_worth_entering(const std::string& link, const std::string& end) const {
+    const std::string home = files_.canonical(std::string(directory_of(link)));
+    return !is_within(tops_[0], end) && !is_within(end, "/dev") &&
+           (!is_in_system_folder(home) || is_within_any(home, {"/opt", "/usr/local", "/nix"}));
+  }
+
+  const FileTree& files_;
+  std::vector<std::string> tops_;
+};
+
+// Debug files, firmware and GPU code are ELF too, but no Linux loader is meant to take them.
+bool is_meant_to_be_loaded(const Image& image) {
+  if (!image.elf) return true;
+  if (image.elf->is_debug_file()) return false;
+  if (image.header->machine == EM_CUDA || image.header->machine == EM_AMDGPU) return false;
+  return image.find_segment(PT_DYNAMIC) || image.architecture;
+}
+
+// Whether a file that is named like a library, and is not ELF, has other business there.
+bool is_no_library_on_purpose(std::string_view bytes, std::string_view path) {
+  if (is_linker_script(bytes) || has_archive_magic(bytes)) return true;
+  // Records about a library, and manual pages.
+  const std::string_view folder = base_name(directory_of(path));
+  return is_text(bytes) && (folder == "alternatives" || contains(path, "/man/"));
+}
+
+// A package for several systems has a module for each, or Python source to fall back on.
+bool has_twin_for_linux(const System& system, const std::string& path) {
+  const std::string stem = std::string(ModuleFile(path).module) + '.';
+  const std::string folder(directory_of(path));
+  return std::ranges::any_of(*system.files.entries(folder), [&](const DirectoryEntry& entry) {
+    if (!entry.name.starts_with(stem)) return false;
+    return entry.name == stem + "py" ||
+           has_elf_magic(*system.files.read_head(join_path(folder, entry.name), SELFMAG));
+  });
+}
+
+Content classify_foreign(const System& system, const std::string& path, const ForeignCode& code) {
+  const std::string_view name = base_name(path);
+  const bool is_module = name.ends_with(".pyd") || (name.ends_with(".so") && contains(name, ".cpython-"));
+  const bool is_wanted_on_linux = is_module ? !has_twin_for_linux(system, path) : is_named_like_library(name);
+  // The tag of a module always names its platform.
+  const std::string_view folder = directory_of(path);
+  const bool is_set_apart = names_foreign_platform(base_name(folder)) ||
+                            names_foreign_platform(base_name(directory_of(folder))) ||
+                            (!is_module && names_foreign_platform(name));
+  if (is_wanted_on_linux && !is_set_apart) return Content::ToJudge;
+  if (!code.is_native) return Content::Nothing;
+  return code.is_program && !has_ending(lowercase(name), {".dll", ".pyd"}) ? Content::ForeignProgram
+                                                                           : Content::ForeignLibrary;
+}
+
+Content classify_image(const System& system, const std::string& path, const Image& image) {
+  if (has_elf_magic(image.bytes())) return is_meant_to_be_loaded(image) ? Content::ToJudge : Content::Nothing;
+  if (const auto code = identify_foreign_code(image.bytes())) return classify_foreign(system, path, *code);
+  return is_named_like_library(base_name(path)) && !is_no_library_on_purpose(image.bytes(), path)
+             ? Content::ToJudge
+             : Content::Nothing;
+}
+
+// The layouts of OCI, of `docker save` and of skopeo.
+bool marks_image_layout(const FileTree& files, const std::string& path) {
+  if (base_name(path) != "manifest.json") return base_name(path) == "oci-layout";
+  const auto manifest = files.read_head(path, 4096);
+  return (contains(*manifest, "\"Layers\"") && contains(*manifest, "\"Config\"")) ||
+         contains(*manifest, "vnd.oci.image.layer") || contains(*manifest, "vnd.docker.image.rootfs");
+}
+
+}  // namespace
+
+void add_folder(const FileTree& files, const std::string& folder, size_t input, bool follows_links,
+                std::vector<Candidate>& candidates) {
+  std::vector<Candidate> links;
+  const auto add_file = [&](const std::string& directory, const DirectoryEntry& entry) {
+    const bool is_backup_of_fix = contains(entry.name, ".ldwhy-");
+    const bool is_symlink = entry.kind == FileKind::Symlink;
+    if (!is_backup_of_fix && (entry.kind == FileKind::Regular || (is_symlink && follows_links)))
+      (is_symlink ? links : candidates).push_back({join_path(directory, entry.name), input, is_symlink});
+  };
+  const auto add_problem = [&](const std::string& directory, int error) {
+    candidates.push_back({directory, input, false, Content::Unreadable, {.error = error}});
+  };
+  LinkFollower follower(files, folder);
+  for (std::vector<std::string> folders{folder}; !folders.empty();) {
+    for (const std::string& top : folders)
+      walk_tree(files, top, {.on_file = add_file, .on_unreadable = add_problem, .skips = is_kernel_view});
+    folders = follower.follow(std::exchange(links, {}), candidates);
+  }
+}
+
+void classify(const System& system, Candidate& candidate) {
+  const std::string& path = candidate.path;
+  const bool claims_to_be_library = is_named_like_library(base_name(path));
+  if (candidate.is_symlink && system.files.status(path)->kind != FileKind::Regular) return;
+  candidate.image =
+      claims_to_be_library ? system.images.open(path) : system.images.open_if(path, starts_like_machine_code);
+  const int error = candidate.image.error;
+  if (candidate.image) {
+    candidate.content = classify_image(system, path, **candidate.image);
+  } else if (error == ENOEXEC) {
+    candidate.content =
+        marks_image_layout(system.files, path) ? Content::ImageLayout : container_by_name(base_name(path));
+  } else if (!candidate.is_symlink || (error == EACCES && claims_to_be_library)) {
+    candidate.content = Content::Unreadable;
+  } else if (claims_to_be_library || container_by_name(base_name(path)) == Content::Package) {
+    candidate.content = Content::DanglingLink;
+  }
+}
+
+bool starts_like_machine_code(std::string_view head) {
+  if (!has_elf_magic(head)) return may_be_foreign_code(head);
+  try {
+    const uint16_t type = read_elf_header(head).type;
+    return type == ET_DYN || type == ET_EXEC;
+  } catch (const FormatError&) {
+    return true;  // To be reported as damaged.
+  }
+}
+
+Content container_by_name(std::string_view name) {
+  if (name.starts_with("._")) return Content::Nothing;
+  if (has_ending(name, {".whl", ".conda", ".deb", ".udeb"})) return Content::Package;
+  if (has_ending(name, {".rpm", ".apk", ".snap", ".flatpak", ".squashfs", ".sif"}) ||
+      contains(name, ".pkg.tar"))
+    return Content::OtherPackage;
+  return has_ending(name, {".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst", ".zip", ".jar",
+                           ".war", ".aar", ".egg", ".pex", ".pyz", ".nupkg", ".vsix"})
+             ? Content::Archive
+             : Content::Nothing;
+}
+
+bool is_in_system_folder(std::string_view real_path) {
+  return is_within_any(real_path, {"/usr", "/opt", "/lib", "/lib32", "/lib64", "/bin", "/sbin", "/boot",
+                                   "/etc", "/nix", "/snap", "/var/lib", "/var/cache"});
+}
+
+bool names_foreign_platform(std::string_view path) {
+  constexpr std::array kNames{"win",    "win32", "win64", "windows", "mingw", "mingw32", "msvc",
+                              "darwin", "mac",   "macos", "macosx",  "osx",   "ios"};
+  const std::string lower = lowercase(path);
+  return std::ranges::any_of(tokens(lower, "/-_."), [&](std::string_view word) { return has(kNames, word); });
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "loader/system.hpp"
+
+// Which files a scan meets, and what each of them is.
+namespace ldwhy {
+
+enum class Content : uint8_t {
+  Nothing,  // No machine code, and no claim to be any.
+  ToJudge,
+  Unreadable,
+  ForeignProgram,
+  ForeignLibrary,
+  Package,       // A wheel, conda or Debian package.
+  OtherPackage,  // Of a kind that ldwhy cannot read.
+  Archive,       // A tar or zip file, which may hold anything.
+  ImageLayout,   // The file that marks its folder as a container image.
+  DanglingLink,  // Named like a library.
+};
+
+struct Candidate {
+  std::string path;
+  size_t input = 0;  // Which of the paths that the user typed led to it.
+  bool is_symlink = false;
+  Content content = Content::Nothing;
+  IoResult<const Image*> image{};
+};
+
+// The regular files below `folder`, the folders that cannot be listed, and with `follows_links` what
+// symlinks bring in from outside.
+void add_folder(const FileTree& files, const std::string& folder, size_t input, bool follows_links,
+                std::vector<Candidate>& candidates);
+
+// Looks into the file, and sets `content` and `image`.
+void classify(const System& system, Candidate& candidate);
+
+// A loadable ELF file, or what may be code for another system.
+bool starts_like_machine_code(std::string_view head);
+// By the name alone: one of the kinds from Package to Archive, or else Nothing.
+Content container_by_name(std::string_view name);
+
+// /usr, /opt and the like, where installers put what they are given.
+bool is_in_system_folder(std::string_view real_path);
+// Whether a word of the path is the name of Windows or macOS, as in prebuilds/darwin-arm64.
+bool names_foreign_platform(std::string_view path);
+
+}  // namespace ldwhy

@@ -1,0 +1,134 @@
+#include "diagnose/unjudged_files.hpp"
+
+#include <map>
+
+#include "formats/signatures.hpp"
+#include "inventory/python_environment.hpp"
+#include "inventory/python_modules.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+bool is_foreign(const Candidate& file) {
+  return file.content == Content::ForeignProgram || file.content == Content::ForeignLibrary;
+}
+
+// What a package without native code of its own may carry: launchers, test data and other such packages.
+bool suits_pure_package(const Candidate& file) {
+  return file.content == Content::ForeignProgram || file.content == Content::Archive ||
+         file.path.ends_with("-none-any.whl");
+}
+
+// The link for the linker, without a release, is often shipped apart from its library.
+bool is_development_link(const Candidate& file) {
+  return file.path.ends_with(".so") && ModuleFile(file.path).tag.empty();
+}
+
+class Accountant {
+ public:
+  Accountant(const System& system, const Unjudged& unjudged, const ScanSettings& settings)
+      : system_(system), unjudged_(unjudged), settings_(settings) {}
+
+  bool lies_as_data(const Candidate& file) const {
+    const bool has_judged = unjudged_.has_judged_files;
+    if (is_foreign(file) && has_judged && names_foreign_platform(below_top(file))) return true;
+    switch (settings_.source) {
+      case ScanSource::Folder: return lies_as_data_in_folder(file);
+      case ScanSource::PurePackage: return has_judged || suits_pure_package(file);
+      case ScanSource::NativePackage: return has_judged;
+      case ScanSource::Tarball:
+        return file.content == Content::Archive || file.path.ends_with("-none-any.whl") ||
+               lies_as_data_in_folder(file);
+    }
+    return false;
+  }
+
+ private:
+  std::string_view below_top(const Candidate& file) const {
+    return std::string_view(file.path).substr(unjudged_.top.size());
+  }
+
+  bool lies_as_data_in_folder(const Candidate& file) const {
+    const bool has_judged = unjudged_.has_judged_files;
+    const std::string folder(directory_of(file.path));
+    // A folder of packages is there for their sake.
+    if (file.content == Content::Package && !has_slash(below_top(file).substr(1)) && settings_.on_archive)
+      return false;
+    if (has_judged && (unjudged_.top == "/" || is_in_system_folder(system_.files.canonical(folder))))
+      return true;
+    if (file.content == Content::DanglingLink) return has_judged && is_development_link(file);
+    const Place& place = places_.get(folder, [&] {
+      const auto environment = environment_around(system_, file.path);
+      return Place{environment && !environment->interpreter.empty(),
+                   !import_root_of(system_.files, file.path).empty()};
+    });
+    return place.is_in_environment ||
+           (place.is_in_python_package && (has_judged || suits_pure_package(file)));
+  }
+
+  struct Place {
+    bool is_in_environment = false;
+    bool is_in_python_package = false;
+  };
+
+  const System& system_;
+  const Unjudged& unjudged_;
+  const ScanSettings& settings_;
+  Memo<Place> places_;
+};
+
+// Completes "ldwhy cannot judge".
+std::string kind_of(const Candidate& file) {
+  if (const auto code = is_foreign(file) ? identify_foreign_code((*file.image)->bytes()) : std::nullopt)
+    return format("files for {}", code->platform);
+  if (file.content == Content::DanglingLink) return "symlinks that lead nowhere";
+  return file.content == Content::OtherPackage ? "packages of this kind until they are unpacked"
+                                               : "what is packed here until it is unpacked";
+}
+
+std::string refuse_layout(const std::string& folder) {
+  return format("{}: not examined: a container image is read only from a tarball; make one with: {}", folder,
+                shell_command({"tar", "-C", folder, "-cf", "image.tar", "."}));
+}
+
+}  // namespace
+
+Remarks account_for(const System& system, const Unjudged& unjudged, const ScanSettings& settings,
+                    const TypedPath& typed_path) {
+  const Accountant accountant(system, unjudged, settings);
+  Remarks remarks;
+  std::vector<std::string> layouts;
+  for (const Candidate* file : unjudged.files) {
+    if (file->content != Content::ImageLayout || accountant.lies_as_data(*file)) continue;
+    layouts.emplace_back(directory_of(file->path));
+    add_once(remarks.problems, refuse_layout(std::string(directory_of(typed_path(*file)))));
+  }
+  std::vector<std::string> data;
+  std::map<std::string, std::vector<std::string>> refused;
+  for (const Candidate* file : unjudged.files) {
+    if (std::ranges::any_of(layouts, [&](const std::string& top) { return is_within(file->path, top); }))
+      continue;
+    const bool can_be_opened = file->content == Content::Package || file->content == Content::Archive;
+    if (accountant.lies_as_data(*file)) {
+      data.emplace_back(base_name(file->path));
+    } else if (can_be_opened && settings.on_archive) {
+      settings.on_archive(typed_path(*file));
+    } else if (file->content == Content::Archive && settings.source == ScanSource::Folder) {
+      data.emplace_back(base_name(file->path));
+    } else {
+      refused[kind_of(*file)].push_back(typed_path(*file));
+    }
+  }
+  for (const auto& [kind, paths] : refused)
+    remarks.problems.push_back(format("{}: not examined: ldwhy cannot judge {}", list_of(paths), kind));
+  if (!data.empty()) {
+    remarks.note =
+        format("passed over in {}, as no code to be loaded here: {}", unjudged.input, list_of(data));
+  }
+  return remarks;
+}
+
+}  // namespace ldwhy

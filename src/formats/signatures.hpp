@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+// What a file is, by how it starts.
+namespace ldwhy {
+
+// Machine code for another operating system.
+struct ForeignCode {
+  std::string_view platform;  // "Windows (PE)".
+  bool is_program = false;
+  bool is_native = true;  // Not so for .NET and WebAssembly, which a runtime on Linux takes too.
+};
+
+// By the first four bytes.
+bool may_be_foreign_code(std::string_view head);
+std::optional<ForeignCode> identify_foreign_code(std::string_view bytes);
+
+// An ELF program with a file system appended, which holds the real application.
+bool is_appimage(std::string_view head);
+bool is_linker_script(std::string_view bytes);
+bool is_text(std::string_view bytes);
+
+}  // namespace ldwhy

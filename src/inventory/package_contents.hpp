@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "inventory/owners.hpp"
+
+// What a package or a library that is not here holds, as far as its name tells.
+namespace ldwhy {
+
+// Whether the package is named after the library, or is known to bring it.
+bool brings_library(Package::Manager manager, std::string_view package, std::string_view library);
+
+// Whether it is known to hold none but those that brings_library grants.
+bool holds_no_other_library(std::string_view package);
+
+// True if the symbol bears the library's name or one of its namespaces. False if all its namespaces are
+// known, and the symbol is in none.
+std::optional<bool> defines_symbol_by_name(std::string_view library, std::string_view symbol);
+
+// libopencv_core and libopencv_dnn.
+bool are_of_one_product(std::string_view library, std::string_view other);
+
+}  // namespace ldwhy

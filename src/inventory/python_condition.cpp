@@ -1,0 +1,269 @@
+#include "inventory/python_condition.hpp"
+
+#include <utility>
+
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+using Kind = PythonValue::Kind;
+using Truth = std::optional<bool>;
+
+PythonValue value_of(Truth truth) {
+  return truth ? PythonValue{Kind::Truth, *truth ? "1" : ""} : PythonValue();
+}
+
+PythonValue known(Kind kind, std::string_view text) {
+  return text.empty() ? PythonValue() : PythonValue{kind, std::string(text)};
+}
+
+PythonValue platform_fact(std::string_view name, const PythonPlatform& platform) {
+  const auto is = [&](std::initializer_list<std::string_view> names) { return has(names, name); };
+  const std::string_view version = std::string_view(platform.version).substr(0, platform.version.find('t'));
+  if (is({"sys.platform", "sys_platform"})) return {Kind::Text, "linux"};
+  if (is({"platform.system()", "platform_system", "os.uname().sysname"})) return {Kind::Text, "Linux"};
+  if (is({"os.name", "os_name"})) return {Kind::Text, "posix"};
+  if (is({"sys.implementation.name", "implementation_name"})) return {Kind::Text, "cpython"};
+  if (is({"platform.python_implementation()", "platform_python_implementation"}))
+    return {Kind::Text, "CPython"};
+  if (is({"platform.machine()", "platform_machine", "os.uname().machine"}))
+    return known(Kind::Text, platform.machine);
+  if (name == "python_version") return known(Kind::Number, version);
+  if (is({"sys.version_info", "python_full_version"})) return known(Kind::StartOfNumber, version);
+  if (is({"True", "False"})) return value_of(name == "True");
+  if (is({"TYPE_CHECKING", "typing.TYPE_CHECKING"})) return value_of(false);
+  return name == "None" ? PythonValue{Kind::None} : PythonValue();
+}
+
+Truth holds(std::string_view comparison, int order) {
+  if (comparison == "==" || comparison == "===" || comparison == "is") return order == 0;
+  if (comparison == "!=") return order != 0;
+  if (comparison == "<" || comparison == ">=") return (order < 0) == (comparison == "<");
+  if (comparison == ">" || comparison == "<=") return (order > 0) == (comparison == ">");
+  return std::nullopt;
+}
+
+Truth compare_releases(const PythonValue& left, std::string_view comparison, const PythonValue& right) {
+  const auto ours = tokens(left.text, ".");
+  const auto theirs = tokens(right.text, ".");
+  for (size_t i = 0; i < std::max(ours.size(), theirs.size()); ++i) {
+    if (i < theirs.size() && theirs[i] == "*") break;
+    if (i >= ours.size() && left.kind == Kind::StartOfNumber) return std::nullopt;
+    const auto one = i < ours.size() ? parse_number(ours[i]) : 0;
+    const auto other = i < theirs.size() ? parse_number(theirs[i]) : 0;
+    if (!one || !other) return std::nullopt;
+    if (*one != *other) return holds(comparison, *one < *other ? -1 : 1);
+  }
+  const bool is_settled = left.kind != Kind::StartOfNumber || comparison == "<" || comparison == ">=" ||
+                          right.text.ends_with('*');
+  return is_settled ? holds(comparison, 0) : std::nullopt;
+}
+
+Truth compare(const PythonValue& left, std::string_view comparison, const PythonValue& right) {
+  if (left.kind == Kind::Unknown || right.kind == Kind::Unknown) return std::nullopt;
+  if (comparison == "in") {
+    if (right.kind == Kind::List) return has(right.items, left.text);
+    return right.kind == Kind::Text ? Truth(contains(right.text, left.text)) : std::nullopt;
+  }
+  if (left.kind == Kind::None || right.kind == Kind::None) return holds(comparison, left.kind != right.kind);
+  if (left.kind == Kind::Number || left.kind == Kind::StartOfNumber)
+    return compare_releases(left, comparison, right);
+  if (left.kind != right.kind || left.kind == Kind::List) return std::nullopt;
+  return holds(comparison, left.text.compare(right.text));
+}
+
+PythonValue tuple_of(const std::vector<PythonValue>& values) {
+  PythonValue list{Kind::List};
+  for (const PythonValue& value : values) {
+    if (value.kind != values[0].kind || (value.kind != Kind::Text && value.kind != Kind::Number)) return {};
+    list.items.push_back(value.text);
+  }
+  return !values.empty() && values[0].kind == Kind::Number ? known(Kind::Number, join(list.items, "."))
+                                                           : list;
+}
+
+class Evaluator {
+ public:
+  Evaluator(std::string_view expression, const PythonPlatform& platform, const PythonNames& names)
+      : rest_(trim(expression)), platform_(platform), names_(names) {}
+
+  PythonValue whole() {
+    const PythonValue value = either();
+    return rest_.empty() && is_understood_ ? value : PythonValue();
+  }
+
+ private:
+  static constexpr int kDeepestNesting = 50;
+
+  std::string_view skip(size_t length) {
+    const std::string_view taken = rest_.substr(0, length);
+    rest_ = trim(rest_.substr(taken.size()));
+    return taken;
+  }
+
+  bool take(std::string_view token) {
+    const bool goes_on = is_identifier_char(token.back()) && rest_.size() > token.size() &&
+                         is_identifier_char(rest_[token.size()]);
+    return rest_.starts_with(token) && !goes_on && !skip(token.size()).empty();
+  }
+
+  std::string_view take_word() {
+    return skip(static_cast<size_t>(std::ranges::find_if_not(rest_, is_identifier_char) - rest_.begin()));
+  }
+
+  PythonValue give_up() {
+    is_understood_ = false;
+    rest_ = "";
+    return {};
+  }
+
+  // One operand that is `decisive` settles it, whatever the others are.
+  PythonValue chain(std::string_view word, bool decisive, PythonValue (Evaluator::*operand)()) {
+    PythonValue value = (this->*operand)();
+    while (take(word)) {
+      PythonValue next = (this->*operand)();
+      if (value.truth() == !decisive) {
+        value = std::move(next);
+      } else if (!value.truth()) {
+        value = value_of(next.truth() == decisive ? Truth(decisive) : std::nullopt);
+      }
+    }
+    return value;
+  }
+
+  PythonValue either() {
+    if (++depth_ > kDeepestNesting) return give_up();
+    PythonValue value = chain("or", true, &Evaluator::both);
+    --depth_;
+    return value;
+  }
+
+  PythonValue both() { return chain("and", false, &Evaluator::comparison); }
+
+  PythonValue comparison() {
+    bool negates = false;
+    while (take("not")) negates = !negates;
+    PythonValue value = operand();
+    if (take("not")) negates = !negates;
+    for (const std::string_view word : {"===", "==", "!=", "<=", ">=", "~=", "<", ">", "in", "is"}) {
+      if (!take(word)) continue;
+      if (word == "is" && take("not")) negates = !negates;
+      value = word == "in" && take("os.environ") ? value_of(variable(value).truth())
+                                                 : value_of(compare(value, word, operand()));
+      break;
+    }
+    return negates ? value_of(value.truth() ? Truth(!*value.truth()) : std::nullopt) : value;
+  }
+
+  std::vector<PythonValue> values_up_to(std::string_view closing) {
+    std::vector<PythonValue> values;
+    while (is_understood_ && !take(closing)) {
+      values.push_back(either());
+      if (!take(",") && !rest_.starts_with(closing)) give_up();
+    }
+    return values;
+  }
+
+  PythonValue variable(const PythonValue& name, const PythonValue& fallback = {Kind::None}) const {
+    if (name.kind != Kind::Text || !platform_.variables) return {};
+    if (!platform_.variables->is_set(name.text)) return fallback;
+    return {Kind::Text, std::string(platform_.variables->get(name.text))};
+  }
+
+  PythonValue look_up(const std::string& name) const {
+    const auto found = names_.find(name);
+    return found != names_.end() ? found->second : platform_fact(name, platform_);
+  }
+
+  PythonValue atom(std::string& name) {
+    if (rest_.starts_with('"') || rest_.starts_with('\'')) {
+      const size_t end = rest_.find(rest_[0], 1);
+      if (end == std::string_view::npos) return give_up();
+      return {Kind::Text, std::string(skip(end + 1).substr(1, end - 1))};
+    }
+    if (take("(")) {
+      const auto values = values_up_to(")");
+      return values.size() == 1 ? values[0] : tuple_of(values);
+    }
+    if (take("[")) return tuple_of(values_up_to("]"));
+    if (take("{")) return tuple_of(values_up_to("}"));
+    name = take_word();
+    if (name.empty()) return give_up();
+    return is_digit(name[0]) ? known(Kind::Number, name) : look_up(name);
+  }
+
+  // `subject` is what stands before the last dot of `name`.
+  PythonValue call(const PythonValue& subject, const std::string& name) {
+    const auto arguments = values_up_to(")");
+    if (arguments.empty()) {
+      const bool lowers = subject.kind == Kind::Text && name.ends_with(".lower");
+      return lowers ? PythonValue{Kind::Text, lowercase(subject.text)} : look_up(name + "()");
+    }
+    if (name == "os.getenv" || name == "os.environ.get")
+      return arguments.size() > 1 ? variable(arguments[0], arguments[1]) : variable(arguments[0]);
+    if (name == "hasattr" && arguments.size() == 2 && arguments[1].text == "add_dll_directory")
+      return value_of(false);
+    const PythonValue starts = arguments[0].kind == Kind::List ? arguments[0] : tuple_of({arguments[0]});
+    if (subject.kind != Kind::Text || !name.ends_with(".startswith") || starts.kind != Kind::List) return {};
+    return value_of(std::ranges::any_of(
+        starts.items, [&](const std::string& start) { return subject.text.starts_with(start); }));
+  }
+
+  // Only [:N] and [N] are understood.
+  PythonValue subscript(const PythonValue& subject) {
+    const bool is_slice = take(":");
+    const auto inside = values_up_to("]");
+    const auto index =
+        inside.size() == 1 && inside[0].kind == Kind::Number ? parse_number(inside[0].text) : std::nullopt;
+    if (!index) return {};
+    if (subject.kind == Kind::Text && is_slice) return {Kind::Text, subject.text.substr(0, *index)};
+    const auto parts = tokens(subject.kind == Kind::StartOfNumber ? subject.text : std::string_view(), ".");
+    if (is_slice)
+      return *index == parts.size() && !parts.empty() ? known(Kind::Number, subject.text) : PythonValue();
+    return *index < parts.size() ? known(Kind::Number, parts[*index]) : PythonValue();
+  }
+
+  PythonValue operand() {
+    std::string name;
+    PythonValue value = atom(name);
+    for (PythonValue subject;;) {
+      if (take(".")) {
+        name.append(".").append(take_word());
+        subject = std::exchange(value, look_up(name));
+      } else if (take("(")) {
+        value = call(subject, name);
+        name += "()";
+      } else if (take("[")) {
+        value = subscript(value);
+        name += "[]";
+      } else {
+        return value;
+      }
+    }
+  }
+
+  std::string_view rest_;
+  const PythonPlatform& platform_;
+  const PythonNames& names_;
+  int depth_ = 0;
+  bool is_understood_ = true;
+};
+
+}  // namespace
+
+std::optional<bool> PythonValue::truth() const {
+  switch (kind) {
+    case Kind::Unknown: return std::nullopt;
+    case Kind::List: return !items.empty();
+    case Kind::Number: return text != "0";
+    default: return !text.empty();
+  }
+}
+
+PythonValue evaluate_python(std::string_view expression, const PythonPlatform& platform,
+                            const PythonNames& names) {
+  return Evaluator(expression, platform, names).whole();
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "loader/variables.hpp"
+
+// The conditions by which Python source and a requirement's marker tell one platform from another.
+namespace ldwhy {
+
+struct PythonValue {
+  enum class Kind : uint8_t {
+    Unknown,
+    None,
+    Truth,  // Its text is empty for False.
+    Text,
+    Number,         // Or a tuple of numbers, with dots between them.
+    StartOfNumber,  // The 3.11 of a release whose last part is not known.
+    List,
+  };
+  Kind kind = Kind::Unknown;
+  std::string text{};
+  std::vector<std::string> items{};
+
+  std::optional<bool> truth() const;
+};
+
+// CPython on Linux. What is left empty is not known.
+struct PythonPlatform {
+  std::string version{};  // "3.11".
+  std::string machine{};  // As uname has it.
+  const Variables* variables = nullptr;
+};
+
+// By name as written: `sys.platform`, `platform.system()`, `sys_platform`.
+using PythonNames = std::map<std::string, PythonValue, std::less<>>;
+
+// Unknown for whatever depends on more than the platform and `names`, or is not understood.
+PythonValue evaluate_python(std::string_view expression, const PythonPlatform& platform,
+                            const PythonNames& names = {});
+
+}  // namespace ldwhy

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "inventory/python_condition.hpp"
+
+// The statements of a Python file that can run on a platform.
+namespace ldwhy {
+
+struct PythonStatement {
+  std::string code;                       // Without comments, and with one `"` in place of each string.
+  std::vector<std::string_view> strings;  // Into the source.
+  bool is_in_function = false;
+  bool is_conditional = false;  // Whether it runs depends on something that is not known.
+};
+
+// Leaves out the branches that are not taken, and the functions that only those call.
+std::vector<PythonStatement> live_statements(std::string_view source, const PythonPlatform& platform);
+
+}  // namespace ldwhy

@@ -1,0 +1,84 @@
+"""An absent requirement excuses a library or a symbol only where something ties the two together."""
+
+import pytest
+from packages.packing import conda, deb, findings, notes, raised, wheel
+
+WIDGET = 'so libwidget.so.1 "$B"; extension w/demo/_a$EXT _a "$A" ./libwidget.so.1'
+
+
+@pytest.mark.parametrize(
+    ("requirement", "excuses"),
+    [
+        ("widget", True),
+        ("nvidia-widget-cu12 (==1.0) ; platform_system == 'Linux' and platform_machine != 'vax'", True),
+        ('libwidget>=1; python_version >= "3.9" or extra == "old"', True),
+        ('widget; platform_release > "1"', True),
+        ("numpy", False),
+        ("pytest-widget", False),
+        ('widget; extra == "test"', False),
+        ('widget; sys_platform == "win32"', False),
+        ('widget; python_version < "3.10"', False),
+        ('widget; python_full_version < "3.8.1"', False),
+        ('widget; (os_name == "posix" or python_version < "3") and extra == "gpu"', False),
+    ],
+)
+def test_a_requirement_must_apply_and_bear_the_name_of_the_library(shop, requirement, excuses):
+    shop.build(WIDGET)
+    report = shop.report("check", wheel(shop, platform="linux_x86_64", requires=[requirement]))
+    assert raised(report) == ([] if excuses else ["not-installed"])
+
+
+@pytest.mark.parametrize(
+    ("library", "requirement", "excuses"),
+    [
+        ("libc10.so", "torch", True),
+        ("libtorch_scatter.so", "torch", False),
+        ("libprotobuf.so.999", "protobuf", False),
+        ("libwidget-1a2b3c4d.so.1", "widget", False),
+    ],
+)
+def test_what_is_known_of_a_package_comes_before_its_name(shop, library, requirement, excuses):
+    shop.build(WIDGET.replace("libwidget.so.1", library))
+    report = shop.report("check", wheel(shop, platform="linux_x86_64", requires=[requirement]))
+    assert (raised(report) == []) == excuses
+
+
+def test_a_run_path_that_serves_one_library_excuses_no_other(shop):
+    shop.build("""so libgear.so.1 "$EMPTY"; so libwidget.so.1 "$B"
+        extension w/demo/_a$EXT _a "$A" ./libgear.so.1 ./libwidget.so.1 $(runpath $HERE/../gear/lib)""")
+    report = shop.report("check", wheel(shop, platform="linux_x86_64", requires=["gear"]))
+    assert [finding["missing"] for finding in findings(report, "error")] == ["libwidget.so.1"]
+    assert "libgear.so.1 is taken" in notes(report)
+
+
+@pytest.mark.parametrize(
+    ("library", "requirement", "name", "excused"),
+    [
+        ("libc10.so", "torch", "c10::raise", True),
+        ("libc10.so", "torch", "kernels::launch", False),
+        ("libwidget.so", "widget", "anything::turn", True),
+        ("libwidget.so", "widget", "demo::left_out", False),
+    ],
+)
+def test_an_absent_library_excuses_only_what_could_be_its_own(shop, library, requirement, name, excused):
+    scope, function = name.split("::")
+    source = f"namespace {scope} {{ int {function}(); }} int f() {{ return {name}(); }}"
+    shop.build(f"""so {library} "$EMPTY"; soxx w/demo/ops.so '{source}' ./{library}""")
+    report = shop.report("check", wheel(shop, platform="linux_x86_64", requires=[requirement]))
+    assert (raised(report) == []) == excused
+
+
+def test_a_conda_dependency_that_may_hold_the_library_leaves_it_open(shop):
+    shop.build('so libwidget.so.1 "$B"; so liba.so "$A" ./libwidget.so.1')
+    members = {"lib/liba.so": shop.folder / "liba.so"}
+    assert raised(shop.report("check", conda(shop, ".conda", members, ["python", "libgcc"]))) == ["not-installed"]
+    report = shop.report("check", conda(shop, ".conda", members, ["python", "toolkit"]))
+    assert report["targets"] == []
+    assert "libwidget.so.1 may come from a dependency that is not here (toolkit)" in report["problems"][0]
+
+
+def test_a_debian_dependency_that_may_hold_the_library_leaves_it_open(shop):
+    shop.build('so libwidget.so.1 "$B"; exe d/usr/bin/demo "$A $MAIN" ./libwidget.so.1')
+    report = shop.report("check", deb(shop, "Depends: toolkit-private"))
+    assert report["targets"] == []
+    assert "libwidget.so.1 may come from a dependency that is not here (toolkit-private)" in report["problems"][0]
