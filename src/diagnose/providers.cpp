@@ -1,6 +1,7 @@
 #include "diagnose/providers.hpp"
 
 #include "diagnose/stock_words.hpp"
+#include "diagnose/trial/indexed_process.hpp"
 #include "inventory/archives.hpp"
 #include "inventory/library_names.hpp"
 #include "support/cxx_names.hpp"
@@ -55,6 +56,9 @@ std::vector<Provider> shared_candidates(const Inquiry& inquiry, const LoadedObje
     // Another release of a library that is in scope is no library to add.
     if (!provider.loaded && has(stems_in_scope, library_stem(provider.name()))) return;
     if (!provider.loaded && provider.zone != Zone::Own && !is_meant_for_linking(provider)) return;
+    provider.is_at_hand =
+        file_found(inquiry.process, user, std::string(provider.name())) == inquiry.root(provider.path) ||
+        inquiry.files.is_same_file(std::string(directory_of(provider.path)), user.origin);
     candidates.push_back(std::move(provider));
   };
   for (const LoadedObject* object : inquiry.process.load_order) {
@@ -104,7 +108,7 @@ auto plausibility(const Provider& provider) {
   return std::tuple(
       provider.zone != Zone::Elsewhere, !provider.image || provider.loaded || is_meant_for_linking(provider),
       provider.symbols.size(), provider.loaded != nullptr, is_toolchain_runtime(provider.name()), hinted,
-      provider.name().starts_with("libstdc++"), provider.zone == Zone::Own, ~size);
+      provider.name().starts_with("libstdc++"), provider.zone == Zone::Own, provider.is_at_hand, ~size);
 }
 
 // A library that merely has another linked into it is no alternative to the one that bears the names.

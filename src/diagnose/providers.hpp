@@ -11,7 +11,8 @@ struct Provider {
   const LoadedObject* loaded = nullptr;
   Zone zone = Zone::Own;
   OpenSymbols symbols{};
-  std::string rival{};  // Another library, as near, that defines the same names.
+  bool is_at_hand = false;  // The user would find it by its name, or lies beside it.
+  std::string rival{};      // Another library, as near, that defines the same names.
 
   std::string_view name() const;  // As DT_NEEDED would have it.
 };

@@ -327,3 +327,12 @@ def test_a_file_is_not_taken_from_its_owner(open_shop):
     before = snapshot(open_shop)
     done = open_shop.execute("./ldwhy", "fix", "--write", "app", user=65534, group=65534, extra_groups=[])
     assert (done.returncode, "same owner" in done.stderr, snapshot(open_shop) == before) == (2, True, True)
+
+
+def test_no_program_gets_two_copies_of_a_library(shop):
+    shop.build("""so lib/libb.so "$B"; so lib/liba.so "$A"; so own/libb.so "$B"
+        exe other "$MAIN" lib/liba.so own/libb.so $(runpath $HERE/own:$HERE/lib)
+        exe app "$MAIN" lib/liba.so $(runpath $HERE/lib)""")
+    use_fix(shop, "app")
+    assert status(shop, env={"LD_BIND_NOW": "1"}) == 0
+    assert shop.execute("ldd", "./other").stdout.count("/libb.so") == 1

@@ -30,6 +30,7 @@ class Comparison {
     for (const LoadedObject& object : before_.process().objects) {
       if (std::string effect = in_later_openings(object); !effect.empty()) return effect;
     }
+    if (std::string effect = in_second_copies(); !effect.empty()) return effect;
     if (std::string effect = in_c_library(); !effect.empty()) return effect;
     if (std::string effect = in_privileges(); !effect.empty()) return effect;
     return in_faults();
@@ -158,6 +159,20 @@ class Comparison {
                                  directory_of(sought.path) == directory_of(file);
       return sought.displaces && (sought.path == file || is_of_the_set);
     });
+  }
+
+  // A dependency that is named by its path is loaded even if another file has its soname.
+  std::string in_second_copies() const {
+    for (const LoadedObject& object : after_.process().objects) {
+      const std::string_view soname = object.dynamic().soname;
+      if (soname.empty() || before_.twin_of(object, after_)) continue;
+      for (const LoadedObject& other : after_.process().objects) {
+        if (&other != &object && other.dynamic().soname == soname &&
+            base_name(object.path) == base_name(other.path))
+          return format("{} would be loaded as well as {}", after_.shown(object), after_.shown(other));
+      }
+    }
+    return "";
   }
 
   // The parts of glibc share private interfaces, which no version protects.
