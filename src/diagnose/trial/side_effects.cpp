@@ -275,7 +275,7 @@ std::string side_effect_of(const System& system, const Alteration& so_far, const
     const AlteredSystem after(system, both, for_another_user);
     for (const Witness& witness : witnesses) {
       if (for_another_user && !has_privileges(witness)) continue;
-      const std::string effect = compare(before.system(), so_far, after.system(), both, witness);
+      std::string effect = compare(before.system(), so_far, after.system(), both, witness);
       if (effect.empty()) continue;
       if (&witness == &witnesses.front()) return effect;
       return format("for {}, {}", system.files.shown(subject_of(witness.scenario)), effect);
