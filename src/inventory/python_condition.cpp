@@ -119,10 +119,10 @@ class Evaluator {
   }
 
   // One operand that is `decisive` settles it, whatever the others are.
-  PythonValue chain(std::string_view word, bool decisive, PythonValue (Evaluator::*operand)()) {
-    PythonValue value = (this->*operand)();
+  PythonValue chain(std::string_view word, bool decisive, PythonValue (Evaluator::*part)()) {
+    PythonValue value = (this->*part)();
     while (take(word)) {
-      PythonValue next = (this->*operand)();
+      PythonValue next = (this->*part)();
       if (value.truth() == !decisive) {
         value = std::move(next);
       } else if (!value.truth()) {
