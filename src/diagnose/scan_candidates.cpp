@@ -34,6 +34,14 @@ bool is_named_like_library(std::string_view name) {
   return name.substr(0, last_letter + 1).ends_with(".so") && (release.empty() || release.starts_with('.'));
 }
 
+// Other files have such names too, so only a pointer of Git LFS or an empty addon is held against them.
+bool may_be_named_like_code(std::string_view path) {
+  const std::string_view name = base_name(path);
+  const size_t release = name.find(".so.");
+  return name.ends_with(".node") || base_name(directory_of(path)) == "bin" ||
+         (release != std::string_view::npos && name.find_first_of(kDigits, release) == release + 4);
+}
+
 // Takes in the files and folders outside a scan that its symlinks lead to.
 class LinkFollower {
  public:
@@ -79,6 +87,10 @@ class LinkFollower {
   std::vector<std::string> tops_;
 };
 
+bool starts_like_code_or_pointer(std::string_view head) {
+  return starts_like_machine_code(head) || is_lfs_pointer(head);
+}
+
 // Debug files, firmware and GPU code are ELF too, but no Linux loader is meant to take them.
 bool is_meant_to_be_loaded(const Image& image) {
   if (!image.elf) return true;
@@ -90,9 +102,9 @@ bool is_meant_to_be_loaded(const Image& image) {
 // Whether a file that is named like a library, and is not ELF, has other business there.
 bool is_no_library_on_purpose(std::string_view bytes, std::string_view path) {
   if (is_linker_script(bytes) || has_archive_magic(bytes)) return true;
-  // Records about a library, and manual pages.
+  // Records about a library, and documentation.
   const std::string_view folder = base_name(directory_of(path));
-  return is_text(bytes) && (folder == "alternatives" || contains(path, "/man/"));
+  return is_text(bytes) && (folder == "alternatives" || contains(path, "/man/") || contains(path, "/doc/"));
 }
 
 // A package for several systems has a module for each, or Python source to fall back on.
@@ -109,7 +121,9 @@ bool has_twin_for_linux(const System& system, const std::string& path) {
 Content classify_foreign(const System& system, const std::string& path, const ForeignCode& code) {
   const std::string_view name = base_name(path);
   const bool is_module = name.ends_with(".pyd") || (name.ends_with(".so") && contains(name, ".cpython-"));
-  const bool is_wanted_on_linux = is_module ? !has_twin_for_linux(system, path) : is_named_like_library(name);
+  const bool is_command = base_name(directory_of(path)) == "bin" && !has(name, '.');
+  const bool is_wanted_on_linux =
+      is_module ? !has_twin_for_linux(system, path) : is_named_like_library(name) || is_command;
   // The tag of a module always names its platform.
   const std::string_view folder = directory_of(path);
   const bool is_set_apart = names_foreign_platform(base_name(folder)) ||
@@ -124,7 +138,9 @@ Content classify_foreign(const System& system, const std::string& path, const Fo
 Content classify_image(const System& system, const std::string& path, const Image& image) {
   if (has_elf_magic(image.bytes())) return is_meant_to_be_loaded(image) ? Content::ToJudge : Content::Nothing;
   if (const auto code = identify_foreign_code(image.bytes())) return classify_foreign(system, path, *code);
-  return is_named_like_library(base_name(path)) && !is_no_library_on_purpose(image.bytes(), path)
+  if (is_lfs_pointer(image.bytes()) && may_be_named_like_code(path)) return Content::ToJudge;
+  return (is_named_like_library(base_name(path)) || (image.bytes().empty() && path.ends_with(".node"))) &&
+                 !is_no_library_on_purpose(image.bytes(), path)
              ? Content::ToJudge
              : Content::Nothing;
 }
@@ -164,7 +180,10 @@ void classify(const System& system, Candidate& candidate) {
   const bool claims_to_be_library = is_named_like_library(base_name(path));
   if (candidate.is_symlink && system.files.status(path)->kind != FileKind::Regular) return;
   candidate.image =
-      claims_to_be_library ? system.images.open(path) : system.images.open_if(path, starts_like_machine_code);
+      claims_to_be_library || path.ends_with(".node")
+          ? system.images.open(path)
+          : system.images.open_if(
+                path, may_be_named_like_code(path) ? starts_like_code_or_pointer : starts_like_machine_code);
   const int error = candidate.image.error;
   if (candidate.image) {
     candidate.content = classify_image(system, path, **candidate.image);
@@ -190,6 +209,9 @@ bool starts_like_machine_code(std::string_view head) {
 
 Content container_by_name(std::string_view name) {
   if (name.starts_with("._")) return Content::Nothing;
+  if (name.starts_with("lib") && has_ending(name, {".gz", ".xz", ".bz2", ".zst"}) &&
+      is_named_like_library(name.substr(0, name.rfind('.'))))
+    return Content::OtherPackage;
   if (has_ending(name, {".whl", ".conda", ".deb", ".udeb"})) return Content::Package;
   if (has_ending(name, {".rpm", ".apk", ".snap", ".flatpak", ".squashfs", ".sif"}) ||
       contains(name, ".pkg.tar"))

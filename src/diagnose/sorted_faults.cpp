@@ -112,8 +112,14 @@ bool may_supply(const Inquiry& inquiry, const Absences& absences, const std::str
                 const LoadedObject& user, std::string_view symbol) {
   if (!absences.libraries.contains(library)) return true;
   const std::optional<bool> by_name = defines_symbol_by_name(library, symbol);
+  if (absences.are_needs_of_host) {
+    const auto is_named_home = [&](const Request* request) {
+      return request->object && is_named_after(symbol, request->name);
+    };
+    return &user != inquiry.process.target ||
+           (by_name == true && std::ranges::none_of(user.requests, is_named_home));
+  }
   if (by_name == true) return true;
-  if (absences.are_needs_of_host) return &user != inquiry.process.target;
   if (by_name == false || !user.dynamic().needs(library)) return false;
   // Unless it bears the name of the file itself, of its package, or of a library that is there.
   std::vector<std::string_view> owners{user.path, directory_of(user.path)};

@@ -54,6 +54,7 @@ class Accountant {
   bool lies_as_data_in_folder(const Candidate& file) const {
     const bool has_judged = unjudged_.has_judged_files;
     const std::string folder(directory_of(file.path));
+    if (file.path.ends_with(".egg") && folder.ends_with("-packages")) return false;
     // A folder of packages is there for their sake.
     if (file.content == Content::Package && !has_slash(below_top(file).substr(1)) && settings_.on_archive)
       return false;

@@ -27,6 +27,7 @@ std::string temporary_folder() {
 
 [[noreturn]] void fail() {
   const int error = errno;
+  if (error == ENOMEM) throw UsageError("no memory to unpack in; raise ulimit -v");
   throw UsageError(format("no room to unpack in {}: {}; TMPDIR names another folder", temporary_folder(),
                           std::strerror(error)));
 }

@@ -68,6 +68,10 @@ bool is_appimage(std::string_view head) {
   return mark == "AI\1" || mark == "AI\2";
 }
 
+bool is_lfs_pointer(std::string_view head) {
+  return without_byte_order_mark(head).starts_with("version https://git-lfs");
+}
+
 bool is_linker_script(std::string_view bytes) {
   const std::string head = replace_all(bytes.substr(0, 4096), " ", "");
   return !has(head, '\0') && (contains(head, "GROUP(") || contains(head, "INPUT("));

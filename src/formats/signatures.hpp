@@ -19,6 +19,7 @@ std::optional<ForeignCode> identify_foreign_code(std::string_view bytes);
 
 // An ELF program with a file system appended, which holds the real application.
 bool is_appimage(std::string_view head);
+bool is_lfs_pointer(std::string_view head);
 bool is_linker_script(std::string_view bytes);
 bool is_text(std::string_view bytes);
 

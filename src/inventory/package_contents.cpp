@@ -89,8 +89,9 @@ constexpr auto kPackages = std::to_array<Row>({
     {"libbinutils", "bfd* opcodes* sframe"},
 });
 
-// On PyPI these bear the name of a C library, and hold only a binding to it.
-constexpr std::string_view kBindings = "blosc brotli gdal h3 lmdb lz4 protobuf snappy zstd";
+// On PyPI these bear the name of a library, and hold only a binding to it, or no code.
+constexpr std::string_view kBindings =
+    "blosc brotli gdal h3 lmdb lz4 opencv-* protobuf snappy zstd *-data *-doc *-docs *-stubs";
 constexpr std::string_view kWithoutOtherLibraries =
     "openmp-mutex ca-certificates fonts-* *-data *-doc libcxx libgcc* libgfortran* libstdcxx* numpy pip "
     "python python-abi setuptools tzdata";
@@ -131,12 +132,28 @@ std::string_view telling_word(std::string_view package) {
   return "";
 }
 
+// These libraries have CUDA's own major version, which ends the name of their wheel.
+bool is_for_another_cuda(std::string_view package, std::string_view library) {
+  const size_t mark = package.rfind("-cu");
+  const auto parts = tokens(library, ".");
+  return mark != std::string_view::npos && parse_number(package.substr(mark + 3)) && parts.size() > 2 &&
+         matches_any("cublas* cudart cupti nvjitlink nvrtc", lowercase(library_stem(library))) &&
+         matches_any("9 1[0-9]", parts[2]) && parts[2] != package.substr(mark + 3);
+}
+
 }  // namespace
+
+bool has_known_contents(std::string_view package) {
+  const std::string name = normalised_name(package);
+  return matches_any(kBindings, name) || holds_no_other_library(name) ||
+         std::ranges::any_of(kPackages, [&](const Row& row) { return matches_any(row.names, name); });
+}
 
 bool brings_library(Package::Manager manager, std::string_view package, std::string_view library) {
   constexpr size_t kShortestPrefix = 3;
   const std::string name = normalised_name(package);
   const std::string stem = lowercase(library_stem(library));
+  if (is_for_another_cuda(name, library)) return false;
   bool is_listed = false;
   for (const auto& [names, contents] : kPackages) {
     if (!matches_any(names, name)) continue;

@@ -11,6 +11,9 @@ namespace ldwhy {
 // Whether the package is named after the library, or is known to bring it.
 bool brings_library(Package::Manager manager, std::string_view package, std::string_view library);
 
+// For a wheel: whether a table says what it brings, so that nothing need be inferred.
+bool has_known_contents(std::string_view package);
+
 // Whether it is known to hold none but those that brings_library grants.
 bool holds_no_other_library(std::string_view package);
 

@@ -1,5 +1,6 @@
 #include "inventory/python_condition.hpp"
 
+#include <array>
 #include <utility>
 
 #include "support/text.hpp"
@@ -18,11 +19,25 @@ PythonValue known(Kind kind, std::string_view text) {
   return text.empty() ? PythonValue() : PythonValue{kind, std::string(text)};
 }
 
+// Packages keep such tests in a module of their own: IS_MAC, on_windows().
+PythonValue fact_by_its_name(std::string_view name) {
+  constexpr std::array kOthers{"darwin", "mac", "macos", "macosx", "osx", "win", "win32", "windows"};
+  const std::string lower = lowercase(name.substr(name.rfind('.') + 1));
+  auto words = tokens(lower, "_()");
+  const bool is_constant = std::ranges::none_of(name.substr(name.rfind('.') + 1), is_lower);
+  const bool asks =
+      std::erase_if(words, [](std::string_view word) { return word == "is" || word == "on"; }) > 0;
+  if (words.size() != 1 || !(asks || is_constant)) return {};
+  return words[0] == "linux" ? value_of(true) : has(kOthers, words[0]) ? value_of(false) : PythonValue();
+}
+
 PythonValue platform_fact(std::string_view name, const PythonPlatform& platform) {
   const auto is = [&](std::initializer_list<std::string_view> names) { return has(names, name); };
   const std::string_view version = std::string_view(platform.version).substr(0, platform.version.find('t'));
   if (is({"sys.platform", "sys_platform"})) return {Kind::Text, "linux"};
-  if (is({"platform.system()", "platform_system", "os.uname().sysname"})) return {Kind::Text, "Linux"};
+  if (is({"platform.system()", "platform_system", "os.uname().sysname", "os.uname()[0]",
+          "platform.uname()[0]", "platform.uname().system"}))
+    return {Kind::Text, "Linux"};
   if (is({"os.name", "os_name"})) return {Kind::Text, "posix"};
   if (is({"sys.implementation.name", "implementation_name"})) return {Kind::Text, "cpython"};
   if (is({"platform.python_implementation()", "platform_python_implementation"}))
@@ -33,7 +48,8 @@ PythonValue platform_fact(std::string_view name, const PythonPlatform& platform)
   if (is({"sys.version_info", "python_full_version"})) return known(Kind::StartOfNumber, version);
   if (is({"True", "False"})) return value_of(name == "True");
   if (is({"TYPE_CHECKING", "typing.TYPE_CHECKING"})) return value_of(false);
-  return name == "None" ? PythonValue{Kind::None} : PythonValue();
+  if (is({"platform.mac_ver()[0]", "platform.win32_ver()[0]"})) return {Kind::Text};
+  return name == "None" ? PythonValue{Kind::None} : fact_by_its_name(name);
 }
 
 Truth holds(std::string_view comparison, int order) {
@@ -61,10 +77,17 @@ Truth compare_releases(const PythonValue& left, std::string_view comparison, con
 }
 
 Truth compare(const PythonValue& left, std::string_view comparison, const PythonValue& right) {
+  // What is imported is not the main program.
+  if (right.text == "__main__") return holds(comparison, 1);
   if (left.kind == Kind::Unknown || right.kind == Kind::Unknown) return std::nullopt;
   if (comparison == "in") {
     if (right.kind == Kind::List) return has(right.items, left.text);
     return right.kind == Kind::Text ? Truth(contains(right.text, left.text)) : std::nullopt;
+  }
+  if (comparison == "~=") {
+    const PythonValue series{Kind::Text, right.text.substr(0, right.text.rfind('.')) + ".*"};
+    const Truth is_in_series = compare_releases(left, "==", series);
+    return is_in_series == true ? compare_releases(left, ">=", right) : is_in_series;
   }
   if (left.kind == Kind::None || right.kind == Kind::None) return holds(comparison, left.kind != right.kind);
   if (left.kind == Kind::Number || left.kind == Kind::StartOfNumber)
@@ -235,8 +258,9 @@ class Evaluator {
         value = call(subject, name);
         name += "()";
       } else if (take("[")) {
+        name += rest_.starts_with("0]") ? "[0]" : "[]";
         value = subscript(value);
-        name += "[]";
+        if (value.kind == Kind::Unknown) value = look_up(name);
       } else {
         return value;
       }

@@ -73,22 +73,9 @@ class PythonImports::Walk {
     if (seen_.insert(step.path).second) steps.push_back(std::move(step));
   }
 
-  void run(const std::string& path, const std::string& top) {
-    if (depth_ == kDeepestImport) return;
-    const PythonSource& source = imports_.sources_.get(platform_.version + platform_.machine + path, [&] {
-      return read_python_source(files_.read(path)->bytes, platform_);
-    });
-    if (top == importer_.top && base_name(path) != "__init__.py")
-      append(importer_.libraries, source.libraries);
-    if (!seen_.insert(path).second) return;
-    const bool names_its_own =
-        source.opens_libraries && open(find_libraries(source.libraries, top), source, top);
-    // A package that preloads by computed names takes all that it has.
-    if (source.opens_globally && !names_its_own && path == join_path(top, "__init__.py"))
-      open(main_libraries(top), source, top);
-    Importer outer = std::exchange(importer_, {top, {}});
-    ++depth_;
-    for (const auto& [level, module, global] : source.imports) {
+  void import_all(std::span<const PythonSource::Import> wanted, const std::string& path,
+                  const std::string& top) {
+    for (const auto& [level, module, global] : wanted) {
       const auto names = tokens(module, ".");
       std::string_view folder = path;
       for (size_t i = 0; i < level && is_within(folder, top); ++i) folder = directory_of(folder);
@@ -98,6 +85,27 @@ class PythonImports::Walk {
         for (const std::string& root : roots_) import(root, "", names, global);
       }
     }
+  }
+
+  void run(const std::string& path, const std::string& top) {
+    if (depth_ == kDeepestImport) return;
+    const PythonSource& source = imports_.sources_.get(platform_.version + platform_.machine + path, [&] {
+      return read_python_source(files_.read(path)->bytes, platform_, path == join_path(top, "__init__.py"));
+    });
+    if (top == importer_.top && base_name(path) != "__init__.py")
+      append(importer_.libraries, source.libraries);
+    if (!seen_.insert(path).second) return;
+    Importer outer = std::exchange(importer_, {top, {}});
+    ++depth_;
+    const std::span<const PythonSource::Import> all = source.imports;
+    import_all(all.first(source.imports_before_opening), path, top);
+    const bool names_its_own =
+        source.opens_libraries && open(find_libraries(source.libraries, top), source, top);
+    // A package that preloads by computed names takes all that it has.
+    if (source.opens_globally && source.opens_computed_name && !names_its_own &&
+        path == join_path(top, "__init__.py"))
+      open(main_libraries(top), source, top);
+    import_all(all.subspan(source.imports_before_opening), path, top);
     --depth_;
     // DGL, XGBoost and their kin ask a module of their own for the path.
     if (source.opens_libraries && !names_its_own) open(find_libraries(importer_.libraries, top), source, top);

@@ -31,9 +31,25 @@ bool mentions(const PythonStatement& statement, std::initializer_list<std::strin
   return std::ranges::any_of(words, [&](std::string_view word) { return contains(statement.code, word); });
 }
 
+bool opens_library(const PythonStatement& statement) {
+  return mentions(statement, {"CDLL", "LoadLibrary", "load_library", "dlopen"}) &&
+         !contains(statement.code, "dlopenflags");
+}
+
+// As in `from ctypes import CDLL`.
+bool only_imports(const PythonStatement& statement) {
+  return statement.code.starts_with("from ") && !has(statement.code, ';');
+}
+
 void read_imports(const std::vector<PythonStatement>& statements, PythonSource& source) {
   bool global = false;
+  bool may_have_opened = false;
   for (const PythonStatement& line : statements) {
+    if (!may_have_opened && !line.is_in_function && !only_imports(line) &&
+        (line.calls_own_function || opens_library(line))) {
+      may_have_opened = true;
+      source.imports_before_opening = source.imports.size();
+    }
     if (line.is_in_function || !mentions(line, {"import", "setdlopenflags"})) continue;
     for (const std::string_view statement : tokens(line.code, ";:")) {
       // A condition that is not known is false as a rule, as PyTorch's is.
@@ -58,13 +74,15 @@ std::vector<std::string_view> libraries_named_in(const PythonStatement& statemen
 
 }  // namespace
 
-PythonSource read_python_source(std::string_view text, const PythonPlatform& platform) {
-  const std::vector<PythonStatement> statements = live_statements(text, platform);
+PythonSource read_python_source(std::string_view text, const PythonPlatform& platform, bool is_package) {
+  const std::vector<PythonStatement> statements = live_statements(text, platform, !is_package);
   PythonSource source;
   read_imports(statements, source);
   bool names_global_mode = false;
   for (const PythonStatement& statement : statements) {
-    const bool opens = mentions(statement, {"CDLL", "LoadLibrary", "load_library", "dlopen"});
+    const bool opens = opens_library(statement);
+    source.opens_computed_name = source.opens_computed_name ||
+                                 (opens && !only_imports(statement) && libraries_named_in(statement).empty());
     source.opens_libraries = source.opens_libraries || opens;
     names_global_mode = names_global_mode || contains(statement.code, "RTLD_GLOBAL");
     const bool opens_locally = opens && mentions(statement, {"CDLL(", "cdll.LoadLibrary("}) &&

@@ -24,8 +24,11 @@ struct PythonSource {
   std::vector<std::string> opened_locally;
   bool opens_libraries = false;
   bool opens_globally = false;
+  bool opens_computed_name = false;
+  size_t imports_before_opening = 0;
 };
 
-PythonSource read_python_source(std::string_view text, const PythonPlatform& platform);
+PythonSource read_python_source(std::string_view text, const PythonPlatform& platform,
+                                bool is_package = false);
 
 }  // namespace ldwhy

@@ -112,19 +112,29 @@ class Sifter {
     live_.push_back({std::move(line), block.function});
   }
 
-  std::vector<PythonStatement> finish() {
+  std::vector<PythonStatement> finish(bool serves_others) {
     std::set<std::string_view> uncalled;
+    for (const std::string& function : functions_) {
+      if (!serves_others && !function.ends_with("__")) uncalled.insert(function);
+    }
     for (const PythonStatement& line : dead_) {
       for (const std::string_view word : words_of(line)) {
         if (functions_.contains(word)) uncalled.insert(word);
       }
     }
-    for (const auto& [line, function] : live_) {
-      if (uncalled.empty() || uncalled.contains(function)) continue;
-      for (const std::string_view word : words_of(line)) uncalled.erase(word);
+    for (size_t before = 0; !uncalled.empty() && before != uncalled.size();) {
+      before = uncalled.size();
+      for (const auto& [line, function] : live_) {
+        if (uncalled.contains(function)) continue;
+        for (const std::string_view word : words_of(line)) uncalled.erase(word);
+      }
     }
     std::vector<PythonStatement> statements;
     for (auto& [line, function] : live_) {
+      line.calls_own_function =
+          function.empty() && std::ranges::any_of(words_of(line), [&](std::string_view word) {
+            return functions_.contains(word);
+          });
       if (!uncalled.contains(function)) statements.push_back(std::move(line));
     }
     return statements;
@@ -153,20 +163,30 @@ class Sifter {
     return evaluate_python(with_strings(line, start, end), platform_, names_);
   }
 
+  std::optional<bool> matches(const std::string& pattern) const {
+    if (trim(pattern) == "_") return true;
+    return evaluate_python(format("{} in [{}]", match_subject_, replace_all(pattern, "|", ",")), platform_,
+                           names_)
+        .truth();
+  }
+
   // Leaves in `line` what follows the colon.
   void open_block(PythonStatement& line, size_t indent, const std::optional<Block>& sibling) {
     if (line.code.starts_with("async ")) line.code.erase(0, 6);
     const std::string_view keyword = word_at(line.code, 0);
     constexpr std::array kOpeners{"if", "elif", "else", "def", "for", "while", "try", "except", "case"};
+    if (keyword == "match")
+      match_subject_ = with_strings(line, keyword.size(), find_unnested(line.code, 0, ":"));
     if (!has(kOpeners, keyword)) return;
     const size_t colon = find_unnested(line.code, 0, ":");
     const Block& outer = blocks_.back();
     Block block{.indent = indent, .function = outer.function, .is_function = keyword == "def"};
-    const bool continues = (keyword == "elif" || keyword == "else") && sibling;
+    const bool continues = (keyword == "elif" || keyword == "else" || keyword == "case") && sibling;
     const std::optional<bool> earlier = continues ? sibling->was_taken : false;
     std::optional<bool> truth;
     if (keyword == "if" || keyword == "elif") truth = evaluate(line, keyword.size(), colon).truth();
     if (keyword == "else") truth = true;
+    if (keyword == "case") truth = matches(with_strings(line, keyword.size(), colon));
     block.is_dead = earlier == true || truth == false;
     block.is_uncertain = !earlier || !truth;
     block.is_conditional = outer.is_conditional || (block.is_uncertain && keyword != "try");
@@ -189,8 +209,11 @@ class Sifter {
     }
   }
 
-  // Of `A if CONDITION else B`.
+  // Of `CONDITION and A`, and of `A if CONDITION else B`.
   void choose_alternative(PythonStatement& line) const {
+    if (const size_t guard = line.code.find(" and ");
+        guard != kNowhere && evaluate(line, 0, guard).truth() == false && !contains(line.code, " or "))
+      erase(line, guard, line.code.size());
     const size_t condition = line.code.find(" if ");
     const size_t other = line.code.find(" else ", condition);
     if (other == kNowhere) return;
@@ -231,6 +254,7 @@ class Sifter {
 
   const PythonPlatform& platform_;
   PythonNames names_;
+  std::string match_subject_;
   std::set<std::string, std::less<>> functions_;
   std::vector<Block> blocks_{Block()};
   std::vector<Line> live_;
@@ -239,10 +263,11 @@ class Sifter {
 
 }  // namespace
 
-std::vector<PythonStatement> live_statements(std::string_view source, const PythonPlatform& platform) {
+std::vector<PythonStatement> live_statements(std::string_view source, const PythonPlatform& platform,
+                                             bool serves_others) {
   Sifter sifter(platform);
   for (PythonStatement& line : logical_lines(without_byte_order_mark(source))) sifter.add(std::move(line));
-  return sifter.finish();
+  return sifter.finish(serves_others);
 }
 
 }  // namespace ldwhy

@@ -82,19 +82,38 @@ std::map<std::string, std::string, std::less<>> Install::answers_for(const Image
   return answers;
 }
 
+std::vector<std::string> Install::module_versions() const {
+  std::vector<std::string> versions;
+  for (const auto& entry : libraries_) {
+    if (std::string version = ModuleFile(entry.first).version(); !version.empty())
+      add_once(versions, version);
+  }
+  return versions;
+}
+
 void Install::choose_host(const std::string& plugin, Plan& plan) const {
   const System& system = checker.system();
   if (!plan.scenario.program.empty()) return;
+  const ModuleFile file(plugin);
+  const bool is_tagged =
+      !file.version().empty() && has_init_function(system.images.open_named(plugin), file.module);
   if (python_.interpreter.empty()) {
+    const std::vector<std::string> versions = module_versions();
+    if (is_tagged && !versions.empty() && !has(versions, file.version())) {
+      plan.findings.push_back(
+          {.cause = Cause::PythonMismatch,
+           .message = format("{} is for Python {}, and {} for Python {}", base_name(plugin), file.version(),
+                             name, list_of(versions)),
+           .object = system.files.to_user_path(plugin),
+           .fixes = {{format("take the build of the host for Python {}", file.version())}},
+           .root = plugin + ' ' + name});
+    }
     plan.absences.interpreter = lacks_python(*simulate(system, plan.scenario));
     if (plan.absences.interpreter)
       plan.assumptions.push_back(format("{} has no interpreter, so Py symbols are taken on trust", name));
     return;
   }
-  const ModuleFile file(plugin);
-  const bool is_for_another = !file.version().empty() && file.version() != python_.version &&
-                              has_init_function(system.images.open_named(plugin), file.module);
-  if (is_for_another) {
+  if (is_tagged && file.version() != python_.version) {
     plan.findings.push_back(
         wrong_python_tag(checker.inventory(), plugin, python_, extension_suffixes(system, python_)[0]));
     plan.findings.back().root += ' ' + python_.version;
@@ -114,10 +133,11 @@ void Install::add_global_preloads(const std::vector<std::string>& framework, Pla
   }
 }
 
-// An environment has all that it will get, except for what comes with the machine or is yet to be installed.
+// With the machine, or with a requirement. Of files that belong to no package, too little is known.
 bool Install::may_come_later(const std::string& library, const std::string& user) const {
-  if (checker.settings().judges_package || python_.interpreter.empty() || is_gpu_driver(library) ||
-      find_system_library(library))
+  const bool is_unrecorded = inventory.owners.in_environment(user).empty() && python_.interpreter.empty();
+  if (is_unrecorded || is_gpu_driver(library) || find_system_library(library) ||
+      brings_library(Package::Manager::Pip, "cuda-toolkit", library))
     return true;
   return std::ranges::any_of(inventory.owners.in_environment(user), [&](const Package& owner) {
     return std::ranges::any_of(

@@ -27,6 +27,8 @@ class Install {
  private:
   void add_libraries(const std::string& folder, size_t depth);
   std::map<std::string, std::string, std::less<>> answers_for(const Image& plugin) const;
+  // The Pythons that its own extension modules are for.
+  std::vector<std::string> module_versions() const;
   void choose_host(const std::string& plugin, Plan& plan) const;
   void add_global_preloads(const std::vector<std::string>& framework, Plan& plan) const;
   bool may_come_later(const std::string& library, const std::string& user) const;

@@ -3,6 +3,8 @@
 #include <set>
 
 #include "packages/tarball.hpp"
+#include "support/errors.hpp"
+#include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
@@ -77,10 +79,8 @@ OpenPackage install_folder(const Unpacker& unpacker, const Members& members, con
   return package;
 }
 
-}  // namespace
-
-OpenPackage open_package(const PackagePath& path, const FileTree& disk, const FileTree& system,
-                         const Destination& destination) {
+OpenPackage open_for_any_system(const PackagePath& path, const FileTree& disk, const FileTree& system,
+                                const Destination& destination) {
   if (path.format == PackageFormat::Wheel) return open_wheel(path.archive, system, destination);
   const ArchiveFile file(path.archive);
   Unpacker unpacker(file);
@@ -93,6 +93,20 @@ OpenPackage open_package(const PackagePath& path, const FileTree& disk, const Fi
   if (is_image(tarball) || is_root_file_system(tarball.members))
     return install_root(unpacker, tarball, disk, path.variant);
   return install_folder(unpacker, tarball.members, system);
+}
+
+}  // namespace
+
+OpenPackage open_package(const PackagePath& path, const FileTree& disk, const FileTree& system,
+                         const Destination& destination) {
+  OpenPackage package = open_for_any_system(path, disk, system, destination);
+  const auto& tags = package.platform_tags;
+  const auto suits_linux = [](const std::string& tag) { return tag == "any" || contains(tag, "linux"); };
+  if (!tags.empty() && std::ranges::none_of(tags, suits_linux)) {
+    throw UsageError(format("{}: not examined: it is for {}, and ldwhy judges only code for Linux",
+                            package.archive, list_of(tags)));
+  }
+  return package;
 }
 
 OpenPackage open_root(const std::string& typed, const FileTree& disk) {

@@ -38,7 +38,8 @@ struct OpenPackage {
   bool goes_into_environment() const { return kind == Kind::Wheel || kind == Kind::Conda; }
 };
 
-// These throw FormatError if the package is damaged, and UsageError if it is unreadable or past a limit.
+// These throw FormatError if the package is damaged, and UsageError if it is unreadable, past a limit or
+// not for Linux.
 // `disk` and `system` must outlive the result.
 OpenPackage open_package(const PackagePath& path, const FileTree& disk, const FileTree& system,
                          const Destination& destination = {});

@@ -38,13 +38,6 @@ ScanSource source_of(const OpenPackage& package) {
   return is_built_for_platform ? ScanSource::NativePackage : ScanSource::PurePackage;
 }
 
-bool is_for_another_system(const OpenPackage& package) {
-  const auto& tags = package.platform_tags;
-  return !tags.empty() && std::ranges::none_of(tags, [](const std::string& tag) {
-    return tag == "any" || contains(tag, "linux");
-  });
-}
-
 // The members of an image's further architectures have the same paths as those of its first.
 void tell_variant_apart(const OpenPackage& package, Target& target) {
   const std::string label = format("{}[{}]", package.archive, package.variants[package.variant]);
@@ -60,11 +53,6 @@ void tell_variant_apart(const OpenPackage& package, Target& target) {
 
 Report judge_package(const OpenPackage& package, const Checker& checker,
                      const std::vector<std::string>& named, const ProgressCallback& progress) {
-  if (is_for_another_system(package)) {
-    return {{},
-            {format("{}: not examined: it is for {}, and ldwhy judges only code for Linux", package.archive,
-                    list_of(package.platform_tags))}};
-  }
   const ScanSettings settings{.progress = progress, .source = source_of(package)};
   Report report = named.empty() ? scan_files(checker, package.archive, package.members, settings)
                                 : check_paths(checker, named, settings);

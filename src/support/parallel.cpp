@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <atomic>
@@ -29,6 +30,11 @@ void move_off_core(pthread_t thread, int core, const cpu_set_t& allowed) {
 // Each step takes the address space's lock, for which the other threads' page faults then wait.
 [[gnu::constructor]] void grow_heaps_in_large_steps() {
 #ifdef M_TOP_PAD
+  // Under ulimit -v, address space is dearer than time.
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+    mallopt(M_ARENA_MAX, 1);
+    return;
+  }
   constexpr int kStep = 32 << 20;
   mallopt(M_TOP_PAD, kStep);
   mallopt(M_MMAP_THRESHOLD, kStep);

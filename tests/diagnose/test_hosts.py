@@ -157,6 +157,7 @@ def test_a_distant_program_that_looks_up_the_entry_point_is_the_host(shop):
         ("lib/server/13/bin/server", "lib/server/14/bin/server", "lib/server/13/lib"),
         ("lib/server/13/bin/server", "bin/server", "lib/server/13/lib"),
         ("uninstalled/x", "lib/server/14/bin/server", "lib/server/13/lib"),
+        ("srv-13/bin/x", "lib/server/14/bin/server", "lib/a/srv-13/lib"),
         ("bin/server5.3", "bin/server5.4", "lib/server/5.3"),
     ],
 )
@@ -167,3 +168,9 @@ def test_a_module_is_not_judged_in_another_release(shop, old, new, folder):
     statuses = [shop.execute(f"p/{host}", f"p/{folder}/m.so").returncode for host in (old, new)]
     assert statuses == [1, 0]
     assert shop.check(f"p/{folder}/m.so")["verdict"] == "fails"
+
+
+def test_an_entry_point_by_the_convention_of_a_host_names_it(shop):
+    shop.build("""so hello.so 'int builtin_usage(void); void *hello_struct[6] = {"hello", builtin_usage}; '""")
+    shop.build("enable -f ./hello.so hello")
+    assert "bash" in notes(shop.check("hello.so"))

@@ -22,6 +22,9 @@ CONDITIONS = [
     'os.getenv("FLOW_NO_PRELOAD") is None',
     '"HOME" in os.environ',
     "False",
+    "platform.mac_ver()[0]",
+    'os.uname()[0] == "Darwin"',
+    '__name__ == "__main__"',
 ]
 SOURCES = [
     *(f"if {condition}:\n    {PRELOAD}" for condition in CONDITIONS),
@@ -38,6 +41,15 @@ SOURCES = [
     'mode = ctypes.RTLD_GLOBAL if sys.platform == "darwin" else 0\nctypes.CDLL(HERE + "/libhelper.so", mode)',
     'mode = 0 if sys.platform == "darwin" else ctypes.RTLD_GLOBAL\nctypes.CDLL(HERE + "/libhelper.so", mode)',
     'ctypes.CDLL("libm.so.6", ctypes.RTLD_GLOBAL)\nctypes.CDLL(HERE + "/libhelper.so")',
+    f'def is_mac():\n    return sys.platform == "darwin"\nif is_mac():\n    {PRELOAD}',
+    f'match sys.platform:\n    case "darwin" | "win32":\n        {PRELOAD}',
+    f'match sys.platform:\n    case "darwin":\n        pass\n    case _:\n        {PRELOAD}',
+    f'sys.platform == "darwin" and {PRELOAD}',
+    f"def never():\n    {PRELOAD}",
+    f"def inner():\n    {PRELOAD}\ndef outer():\n    inner()\nouter()",
+    f"from . import _c\n{PRELOAD}",
+    "sys.setdlopenflags(os.RTLD_NOW | os.RTLD_GLOBAL)",
+    'ctypes.CDLL("libm.so.6", ctypes.RTLD_GLOBAL)',
     'if sys.platform == "darwin":\n    from . import preload',
     'if sys.platform != "darwin":\n    from . import preload',
 ]

@@ -46,6 +46,14 @@ def test_what_is_named_like_a_library_is_judged_as_one(shop, name, content):
     assert set(named) <= set(raised(shop.report("check", wheel(shop))))
 
 
+@pytest.mark.parametrize(
+    ("name", "content"), [("a.node", b""), ("a.node", LFS), ("liba.so.1.0d", LFS), ("bin/a", LFS), ("bin/a", MACH_O)]
+)
+def test_what_stands_in_for_an_addon_or_a_command(shop, name, content):
+    put(shop, {f"d/{name}": content, "d/mesh.node": b"4 2 0 1", "d/data.bin": LFS})
+    assert verdicts(shop.report("check", "d")) == {f"d/{name}": "fails"}
+
+
 def test_an_object_file_in_the_place_of_a_library(shop):
     shop.build('object d/libobject.so "$B"; object d/b.o "$B"')
     assert verdicts(shop.report("check", "d")) == {"d/libobject.so": "fails"}

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from conftest import Workshop
+from packages.packing import EXT, wheel
 
 FLAVOURS = """
 flavour() { local lib=$1/torch/lib cudart=$2; shift 2
@@ -96,3 +97,16 @@ def test_what_the_host_lacks_excuses_only_the_symbols_named_after_it(shop, symbo
         rm libcuda.so.1""")
     [cell] = shop.report("matrix", "p.so", "--against", "host")["targets"]
     assert cell["verdict"] == verdict
+
+
+def test_a_wheel_is_not_excused_a_library_that_it_forgot(shop):
+    shop.build("""so libb.so "$B"; so w/demo/liba.so "$A" libb.so; so p.so "$MAIN" w/demo/liba.so; rm libb.so""")
+    for requires, verdict in (["b"], "loads"), (["numpy"], "fails"):
+        [cell] = shop.report("matrix", "p.so", "--against", wheel(shop, requires=requires))["targets"]
+        assert cell["verdict"] == verdict
+
+
+def test_a_wheel_for_another_python_fails(shop):
+    shop.build('so w/demo/_c.cpython-34-x86_64-linux-gnu.so "$B"; extension p$EXT p ""')
+    [cell] = shop.report("matrix", f"p{EXT}", "--against", wheel(shop))["targets"]
+    assert causes(cell) == {"python-mismatch"}

@@ -22,7 +22,7 @@ void identify(const Inquiry& inquiry, const Attempt& file, Finding& finding) {
   const std::string_view text = trim(without_byte_order_mark(bytes.substr(0, 512)));
   if (bytes.empty()) {
     finding.message = format("{} is empty", name);
-  } else if (text.starts_with("version https://git-lfs")) {
+  } else if (is_lfs_pointer(text)) {
     finding.message = format("{} is a Git LFS pointer, not the library itself", name);
     finding.fixes.insert(finding.fixes.begin(),
                          {"fetch the real file, in its repository", "git lfs install && git lfs pull"});

@@ -32,6 +32,14 @@ bool is_own_library(const Package& own, const std::string& requirement, std::str
          !contains(requirement, name);
 }
 
+// PyMuPDFb puts libmupdf into the folder of PyMuPDF.
+bool is_other_half(const Package& own, const std::string& requirement, std::string_view library) {
+  constexpr size_t kTellingLength = 5;
+  const std::string stem = lowercase(library_stem(library));
+  return requirement.starts_with(normalised_name(own.name)) && !has_known_contents(requirement) &&
+         stem.size() >= kTellingLength && contains(requirement, stem.substr(0, kTellingLength));
+}
+
 // The absent requirements that something ties to this library.
 std::vector<std::string> suppliers_of(const Subject& subject, const Request& request,
                                       const std::vector<std::string>& absent) {
@@ -41,13 +49,14 @@ std::vector<std::string> suppliers_of(const Subject& subject, const Request& req
   for (const std::string& package : absent) {
     const auto is_its = [&](const Request* need) { return brings_library(own.manager, package, need->name); };
     // A hash is given by the wheel that holds the library, so no other has it by that name.
+    if (is_other_half(own, package, request.name)) add_once(looked_in, package);
     if (is_its(&request) && !has_hashed_name(request.name) && !is_own_library(own, package, request.name))
       named.push_back(package);
     // A run path that serves another library is no evidence for this one.
     if (looks_in(subject, *request.requester, package) &&
         (is_its(&request) || has_hashed_name(request.name) ||
-         std::ranges::none_of(request.requester->requests, is_its)))
-      looked_in.push_back(package);
+         (!has_known_contents(package) && std::ranges::none_of(request.requester->requests, is_its))))
+      add_once(looked_in, package);
   }
   return named.empty() ? looked_in : named;
 }

@@ -19,6 +19,23 @@ bool differ(const std::vector<std::string_view>& one, const std::vector<std::str
   return left != one.end() && right != other.end();
 }
 
+// pgsql for postgresql.
+bool abbreviates(std::string_view brief, std::string_view name) {
+  size_t at = 0;
+  return brief.size() > 1 &&
+         std::ranges::all_of(brief, [&](char c) { return (at = name.find(c, at) + 1) != 0; });
+}
+
+// The product and release of the innermost folder that states one: postgresql/15, or pgsql-15.
+std::pair<std::string_view, std::string_view> product_folder(const std::vector<std::string_view>& steps) {
+  for (size_t i = steps.size(); i-- > 1;) {
+    const auto release = release_in(steps[i]);
+    const std::string_view name = without_release(steps[i]);
+    if (!release.empty() && name != "lib") return {name.empty() ? steps[i - 1] : name, release[0]};
+  }
+  return {};
+}
+
 // A host looks its plugins' entry point up by name, as PostgreSQL does Pg_magic_func.
 bool names_entry_point(const Image& program, const Image& plugin) {
   constexpr size_t kShortestName = 8;
@@ -50,6 +67,13 @@ bool is_for_another_release(const FileTree& files, const std::string& program, c
   if (without_release(*theirs) == without_release(*ours) && differ(release_in(*theirs), release_in(*ours)))
     return true;
 
+  const auto [program_product, program_release] =
+      product_folder({program_steps.begin(), program_steps.end() - 1});
+  const auto [plugin_product, plugin_release] = product_folder(plugin_steps);
+  if (program_release != plugin_release &&
+      (abbreviates(plugin_product, program_product) || abbreviates(program_product, plugin_product)))
+    return true;
+
   // A number without a dot may be of another series, as the 20220829 of PHP's modules is.
   const auto release = release_in(program_steps.back());
   const std::string_view product = without_release(program_steps.back());
@@ -59,6 +83,24 @@ bool is_for_another_release(const FileTree& files, const std::string& program, c
     if (is_of_product && release_in(*step).size() > 1) return differ(release, release_in(*step));
   }
   return false;
+}
+
+std::vector<std::string_view> hosts_by_entry_point(const Subject& subject) {
+  // Each host, with the symbol that it looks for in a plugin called %s.
+  constexpr auto kEntryPoints =
+      std::to_array<std::pair<std::string_view, std::string_view>>({{"apache", "%s_module"},
+                                                                    {"httpd", "%s_module"},
+                                                                    {"bash", "%s_struct"},
+                                                                    {"lua", "luaopen_%s"},
+                                                                    {"perl", "boot_%s"},
+                                                                    {"ruby", "Init_%s"}});
+  std::string_view name = base_name(subject.path);
+  name = name.substr(0, name.find('.')).substr(name.starts_with("mod_") ? 4 : 0);
+  std::vector<std::string_view> hosts;
+  for (const auto& [host, pattern] : kEntryPoints) {
+    if (exports(subject.image, replace_all(pattern, "%s", name))) hosts.push_back(host);
+  }
+  return hosts;
 }
 
 bool is_tied_to_plugin(const Subject& subject, const Lack& lack, const Supplier& program) {

@@ -33,6 +33,9 @@ std::vector<std::string> program_folders(const Subject& subject) {
     for (const char* name : {"bin", "sbin"})
       add_once(folders, subject.files().canonical(join_path(directory_of(folder), name)));
   }
+  // What conda installs is built for conda's programs.
+  const auto& environment = subject.knowledge.place_of(subject.path).environment;
+  if (environment && environment->kind == PythonEnvironment::Kind::Conda) return folders;
   for (const char* folder : kProgramFolders) add_once(folders, subject.files().canonical(folder));
   return folders;
 }
@@ -61,6 +64,19 @@ std::vector<std::string> related_programs(const Subject& subject) {
       const auto is_named_for_it = [&](const std::string& name) { return is_namesake(entry.name, name); };
       if (std::ranges::any_of(names, is_named_for_it) && !has(own, without_release(entry.name)))
         programs.push_back(join_path(folder, entry.name));
+    }
+  }
+  return programs;
+}
+
+std::vector<std::string> conventional_hosts(const Subject& subject) {
+  std::vector<std::string> programs;
+  for (const std::string_view host : hosts_by_entry_point(subject)) {
+    for (const std::string& folder : program_folders(subject)) {
+      for (const DirectoryEntry& entry : *subject.knowledge.system.files.entries(folder)) {
+        if (without_release(entry.name) == host) programs.push_back(join_path(folder, entry.name));
+      }
+      if (!programs.empty()) break;
     }
   }
   return programs;
@@ -169,6 +185,7 @@ bool use_host_program(Subject& subject, const Lack& lack) {
   std::string host = best_host(subject, lack, related);
   if (host.empty() && !lack.symbols.empty())
     host = best_host(subject, lack, exporting_programs(subject, lack));
+  if (host.empty() && related.empty()) host = best_host(subject, lack, conventional_hosts(subject));
   if (host.empty()) return false;
   subject.plan.scenario.program = host;
   subject.assume(format("judged as a plugin of {}, which has what it lacks; --host names another",
