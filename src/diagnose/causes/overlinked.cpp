@@ -5,6 +5,7 @@
 #include "diagnose/wording.hpp"
 #include "inventory/library_names.hpp"
 #include "inventory/python_modules.hpp"
+#include "support/demangle.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -25,18 +26,57 @@ bool stands_in_for_others(const LoadedObject& library) {
                              [&](const char* word) { return contains(name, word); });
 }
 
-// Whether `definer` is where the user was meant to get the symbol, and not the library called `missing`.
-bool is_rightful_definer(const Inquiry& inquiry, const LoadedObject& user, const LoadedObject& definer,
-                         std::string_view symbol, std::string_view missing) {
+// Whether the loader comes to `library` before the user's missing one, which then cannot have overridden it.
+bool comes_first(const Request& missing, const LoadedObject& library) {
+  const auto& requests = missing.requester->requests;
+  return std::ranges::find(requests, &library, &Request::object) < std::ranges::find(requests, &missing);
+}
+
+// A weak definition is there to be overridden, unless the compiler or the C library made it weak.
+bool is_weak_default(const LoadedObject& definer, const Symbol& definition, std::string_view name) {
+  if (definition.binding != STB_WEAK || is_toolchain_runtime(definer.path)) return false;
+  return !name.starts_with("_ZT") && !name.starts_with("_ZG") && !contains(demangle_name_only(name), "<");
+}
+
+// Whether `definer` is where the user was meant to get a symbol that it names without a version, and not the
+// missing library.
+bool is_rightful_definer(const Inquiry& inquiry, const Request& missing, const Reference& reference,
+                         const LoadedObject& definer, uint32_t definition) {
+  const LoadedObject& user = *missing.requester;
+  const std::string_view symbol = user.dynamic().symbols.name_at(reference.symbol);
   if (&definer == &inquiry.process.program() || is_python_api(symbol)) return true;
-  if (library_stem(definer.path) == library_stem(missing) || stands_in_for_others(definer)) return false;
+  if (library_stem(definer.path) == library_stem(missing.name) || stands_in_for_others(definer)) return false;
+  const bool is_compilers = reference.weak && (symbol.starts_with('_') || symbol.starts_with("pthread_"));
+  if (!is_compilers && !comes_first(missing, definer)) {
+    // Had the linker taken the symbol from here, it would have recorded the version.
+    const Version* version = definer.dynamic().versions.of_symbol(definition);
+    if (version && !version->base && !inquiry.process.profile().is_musl()) return false;
+    if (is_weak_default(definer, definer.dynamic().symbols.at(definition), symbol)) return false;
+  }
   if (is_toolchain_runtime(definer.path)) return true;
-  if (is_named_after(symbol, missing)) return false;
+  if (is_named_after(symbol, missing.name)) return false;
   return depends_directly(user, definer) || is_named_after(symbol, definer.path);
 }
 
+// A library that calls a weak function of its own has a hook, which one that is linked before it can fill.
+bool may_have_filled_a_hook(const Request& missing) {
+  for (const Request* request : missing.requester->requests) {
+    const LoadedObject* library = request->object;
+    if (!library || is_toolchain_runtime(library->path) || comes_first(missing, *library)) continue;
+    for (const Reference& reference : library->image->references(ReferenceFilter::All).list) {
+      const Symbol symbol = library->dynamic().symbols.at(reference.symbol);
+      if (symbol.is_defined() && symbol.binding == STB_WEAK && symbol.type == STT_FUNC &&
+          !library->dynamic().symbols.name_at(reference.symbol).starts_with('_'))
+        return true;
+    }
+  }
+  return false;
+}
+
 // That nothing is left open may be luck: a stub, or another release, can answer in the library's place.
-bool may_have_been_used(const Inquiry& inquiry, const LoadedObject& user, std::string_view missing) {
+bool may_have_been_used(const Inquiry& inquiry, const Request& missing) {
+  if (may_have_filled_a_hook(missing)) return true;
+  const LoadedObject& user = *missing.requester;
   const std::vector<const LoadedObject*> visible = inquiry.visible_to(user);
   return std::ranges::any_of(
       user.image->references(ReferenceFilter::ThatCanFail).list, [&](const Reference& reference) {
@@ -48,8 +88,9 @@ bool may_have_been_used(const Inquiry& inquiry, const LoadedObject& user, std::s
         const std::string_view name = wanted.name.text;
         bool is_defined = false;
         for (const LoadedObject* object : visible) {
-          if (!definition_in(*object->image, wanted, inquiry.process.profile())) continue;
-          if (is_rightful_definer(inquiry, user, *object, name, missing)) return false;
+          const auto definition = find_definition(object->dynamic(), wanted, inquiry.process.profile());
+          if (!definition) continue;
+          if (is_rightful_definer(inquiry, missing, reference, *object, *definition)) return false;
           is_defined = true;
         }
         // The weak references that compilers write start with an underscore; any other is to an optional
@@ -111,7 +152,7 @@ Explanation overlinked(const Inquiry& inquiry, const MissingLibrary& missing) {
   if (!missing.certainly_unused || missing.request.kind != Request::Kind::Needed) return std::nullopt;
   const std::string& name = missing.request.name;
   if (is_umbrella_over(missing.user(), name) ||
-      !unless_damaged([&] { return !may_have_been_used(inquiry, missing.user(), name); }))
+      !unless_damaged([&] { return !may_have_been_used(inquiry, missing.request); }))
     return std::nullopt;
   Finding finding = inquiry.finding(
       Cause::Overlinked, missing.user(),
