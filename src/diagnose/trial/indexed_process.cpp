@@ -19,16 +19,6 @@ IndexedProcess::IndexedProcess(const System& system, Scenario scenario, bool wit
 
 std::string IndexedProcess::shown(const LoadedObject& object) const { return path_of(*process_, object); }
 
-std::set<std::string> IndexedProcess::run_path_folders(const LoadedObject& object) const {
-  std::set<std::string> folders;
-  for (const SearchStep& step : plan_search(*process_, object)) {
-    if (!step.owner) continue;
-    for (const std::string& folder : folders_of(*process_, step))
-      folders.insert(process_->system.files.canonical(folder.empty() ? "." : folder));
-  }
-  return folders;
-}
-
 const LoadedObject* IndexedProcess::twin_of(const LoadedObject& object, const IndexedProcess& other) const {
   const auto found = objects_.find(other.file_of(object));
   return found == objects_.end() ? nullptr : found->second;

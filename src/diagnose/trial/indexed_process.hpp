@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <map>
 
 #include "loader/process.hpp"
 #include "loader/scenario.hpp"
@@ -15,8 +15,6 @@ class IndexedProcess {
   const Process& process() const { return *process_; }
   const std::string& file_of(const LoadedObject& object) const { return files_[object.position]; }
   std::string shown(const LoadedObject& object) const;
-  // The real paths of those that are searched for the object, inherited ones included.
-  std::set<std::string> run_path_folders(const LoadedObject& object) const;
 
   // These take a part of the other process.
   const LoadedObject* twin_of(const LoadedObject& object, const IndexedProcess& other) const;

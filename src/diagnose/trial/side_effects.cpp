@@ -1,8 +1,11 @@
 #include "diagnose/trial/side_effects.hpp"
 
+#include <set>
+
 #include "diagnose/plan.hpp"
 #include "diagnose/trial/file_traits.hpp"
 #include "diagnose/trial/indexed_process.hpp"
+#include "diagnose/trial/later_loads.hpp"
 #include "diagnose/wording.hpp"
 #include "inventory/library_names.hpp"
 #include "support/cxx_names.hpp"
@@ -27,9 +30,7 @@ class Comparison {
       const bool is_new = before_.twins_of(request, after_).size() < after_.twins_of(request, after_).size();
       if (is_new && before_.twin_of(*request.requester, after_)) is_only_completed_ = false;
     }
-    for (const LoadedObject& object : before_.process().objects) {
-      if (std::string effect = in_later_openings(object); !effect.empty()) return effect;
-    }
+    if (std::string effect = effect_on_later_loads(before_, after_); !effect.empty()) return effect;
     if (std::string effect = in_second_copies(); !effect.empty()) return effect;
     if (std::string effect = in_c_library(); !effect.empty()) return effect;
     if (std::string effect = in_privileges(); !effect.empty()) return effect;
@@ -95,6 +96,10 @@ class Comparison {
       if (sought.name == base_name(request.name)) other = &sought;
     }
     if (!other) return "";
+    if (other->path.empty()) {
+      return format("{} would load {}, which may not be the copy that was meant", name_of(*request.requester),
+                    after_.shown(*request.object));
+    }
     return format("{} would load {} instead of {}", name_of(*request.requester),
                   after_.shown(*request.object), after_.process().system.files.shown(other->path));
   }
@@ -113,29 +118,6 @@ class Comparison {
         if (after_.twin_of(*user, before_) && !is_toolchain_runtime(user->path) &&
             (imports(*user->image, "dlsym") || imports(*user->image, "dlvsym")))
           return format("{}, which calls dlsym, would no longer see {}", name_of(*user), name_of(*library));
-      }
-    }
-    return "";
-  }
-
-  // dlopen searches the caller's run paths too. Any library of a folder that is lost may be one that it
-  // opens; of a folder that is gained, one whose name the caller holds.
-  std::string in_later_openings(const LoadedObject& caller) const {
-    const LoadedObject* twin = after_.twin_of(caller, before_);
-    if (!twin || caller.path.empty() || is_toolchain_runtime(caller.path)) return "";
-    const std::set<std::string> old_folders = before_.run_path_folders(caller);
-    const std::set<std::string> new_folders = after_.run_path_folders(*twin);
-    std::vector<std::string> folders;
-    std::ranges::set_symmetric_difference(old_folders, new_folders, std::back_inserter(folders));
-    if (folders.empty() || !imports(*caller.image, "dlopen")) return "";
-    for (const std::string& folder : folders) {
-      for (const DirectoryEntry& entry : *before_.process().system.files.entries(folder)) {
-        if (!is_shared_library_name(entry.name) || after_.process().find_by_name(entry.name)) continue;
-        const std::string was = file_found(before_.process(), caller, entry.name);
-        if (was.empty() || was == file_found(after_.process(), *twin, entry.name)) continue;
-        if (old_folders.contains(folder) || contains(caller.image->bytes(), entry.name + '\0'))
-          return format("{} would no longer get {} from dlopen", name_of(caller),
-                        before_.process().system.files.shown(was));
       }
     }
     return "";

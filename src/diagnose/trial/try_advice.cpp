@@ -37,7 +37,7 @@ class Adviser {
     if (!followed) {
       followed.emplace();
       for (const SoughtLibrary& library : finding.sought) {
-        if (library.name == base_name(finding.missing))
+        if (library.name == base_name(finding.missing) && !library.path.empty())
           followed->substitutes.emplace(finding.missing, library.path);
       }
     }
