@@ -19,7 +19,8 @@ std::string other_python_package(const Inquiry& inquiry, const LoadedObject& use
 // The edit that puts that entry last in the user's run path.
 Edit run_path_edit(const Inquiry& inquiry, const LoadedObject& user, std::string_view folder);
 
-// Records that the finding's cure is to make `name` load the file at `path`.
+// Records that the finding's cure is to make `name` load the file at `path`. An empty path says that the
+// choice of file is the user's, so no other cure may make it.
 void seek(const Inquiry& inquiry, Finding& finding, std::string_view name, const std::string& path,
           bool displaces = false);
 

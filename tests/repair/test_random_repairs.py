@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 import pytest
 from conftest import Workshop
-from repair.real_loader import follow_advice, observe, use_fix
+from repair.real_loader import faults, follow_advice, observe, use_fix
 
 FOLDERS = ["one", "two", "three"]
 # Several files define these, so the order of the scope decides who answers.
@@ -131,8 +131,11 @@ def test_nothing_but_the_fault_changes(trees, tmp_path_factory, repair):
             assert was.bindings
             assert changes_besides_the_fault(shop, was, observe(shop, program)) == [], f"seed {seed}, {program}"
             assert starts(shop, program) or not started, f"seed {seed}, {program}"
+        # Between a library and its stale copy, the choice is the user's.
+        if "would each do" in str(faults(shop, "app")):
+            continue
         broken += not before["./app"][1]
         cured += not before["./app"][1] and starts(shop, "./app")
     print(f"{cured} of {broken} broken programs were cured")
     # Declining everything would change nothing, too.
-    assert cured > broken / 2
+    assert cured > max(broken / 2, len(trees) / 5)

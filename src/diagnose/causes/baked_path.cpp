@@ -1,4 +1,5 @@
 #include "diagnose/causes/causes.hpp"
+#include "diagnose/causes/copy_choice.hpp"
 #include "diagnose/edit_advice.hpp"
 #include "diagnose/trial/file_traits.hpp"
 #include "diagnose/trial/indexed_process.hpp"
@@ -48,6 +49,10 @@ Finding baked_path(const Inquiry& inquiry, const MissingLibrary& missing,
       "Its DT_NEEDED is {}, which {}. The linker records the path of a library that has no soname, and the "
       "loader never searches for a path.",
       path, is_absolute(path) ? "does not exist here" : "starts at the working directory and is not there"));
+  if (const auto copies = misplaced_copies(inquiry, missing); copy && copies.size() > 1) {
+    leave_choice_open(inquiry, finding, path, copies);
+    return finding;
+  }
   finding.evidence.push_back(
       copy ? format("{} would do.", inquiry.describe(*copy))
            : format("No {} was found nearby either, so it must be installed too.", library));

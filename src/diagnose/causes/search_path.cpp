@@ -1,6 +1,7 @@
 #include "loader/search_path.hpp"
 
 #include "diagnose/causes/causes.hpp"
+#include "diagnose/causes/copy_choice.hpp"
 #include "diagnose/edit_advice.hpp"
 #include "diagnose/wording.hpp"
 #include "inventory/library_names.hpp"
@@ -304,7 +305,7 @@ class Reasons {
 
 }  // namespace
 
-std::optional<std::string> find_misplaced_copy(const Inquiry& inquiry, const MissingLibrary& missing) {
+std::vector<std::string> misplaced_copies(const Inquiry& inquiry, const MissingLibrary& missing) {
   const std::string name(base_name(missing.request.name));
   const Surroundings& surroundings = inquiry.surroundings();
   std::vector<std::string> paths;
@@ -316,23 +317,31 @@ std::optional<std::string> find_misplaced_copy(const Inquiry& inquiry, const Mis
   for (const LoadedObject* above = missing.user().parent; above; above = above->parent) {
     for (const PathEntry& entry : above->run_path) paths.push_back(join_path(entry.folder, name));
   }
-  for (const NearbyLibrary& file : surroundings.loadable_files_named(name)) paths.push_back(*file.path);
+  std::vector<NearbyLibrary> copies;
+  for (const std::string& path : paths)
+    copies.push_back({&path, *inquiry.inventory.system.images.open(path)});
+  append(copies, surroundings.loadable_files_named(name));
   for (const NearbyLibrary& file : surroundings.files_starting_with("lib" + library_stem(name))) {
-    if (file.image && file.image->dynamic && file.image->dynamic->soname == name) paths.push_back(*file.path);
+    if (file.image && file.image->dynamic && file.image->dynamic->soname == name) copies.push_back(file);
   }
+  std::erase_if(copies, [&](const NearbyLibrary& copy) {
+    return !surroundings.could_load(copy.image) || is_link_time_stub(inquiry.files.canonical(*copy.path));
+  });
+  if (copies.empty()) return {};
 
-  std::optional<std::string> best;
-  size_t most_defined = 0;
-  for (const std::string& path : paths) {
-    const Image* image = *inquiry.inventory.system.images.open(path);
-    if (!surroundings.could_load(image) || is_link_time_stub(inquiry.files.canonical(path))) continue;
-    const size_t defined = inquiry.defined_by(*image, missing.symbols).size();
-    if (!best || defined > most_defined) {
-      best = path;
-      most_defined = defined;
-    }
-  }
-  return best;
+  const auto defined = [&](const NearbyLibrary& copy) {
+    return inquiry.defined_by(*copy.image, missing.symbols).size();
+  };
+  const size_t most_defined = defined(*std::ranges::max_element(copies, {}, defined));
+  std::erase_if(copies, [&](const NearbyLibrary& copy) { return defined(copy) < most_defined; });
+  // The process itself points to these, and in an order.
+  if (has(paths, *copies[0].path)) return {*copies[0].path};
+  return likeliest_copies(inquiry, missing.user(), missing.request.name, copies);
+}
+
+std::optional<std::string> find_misplaced_copy(const Inquiry& inquiry, const MissingLibrary& missing) {
+  const std::vector<std::string> copies = misplaced_copies(inquiry, missing);
+  return copies.empty() ? std::nullopt : std::optional(copies[0]);
 }
 
 Finding search_path(const Inquiry& inquiry, const MissingLibrary& missing, const std::string& copy) {
@@ -340,6 +349,10 @@ Finding search_path(const Inquiry& inquiry, const MissingLibrary& missing, const
                                     format("{} needs {}, which is there but not where the loader looks",
                                            name_of(missing.user()), missing.request.name));
   finding.root += ' ' + missing.request.name;
+  if (const auto copies = misplaced_copies(inquiry, missing); copies.size() > 1) {
+    leave_choice_open(inquiry, finding, missing.request.name, copies);
+    return finding;
+  }
   finding.evidence.push_back(format("{} would do.", inquiry.describe(copy)));
   seek(inquiry, finding, missing.request.name, copy);
   Reasons(inquiry, missing, copy, finding).explain();

@@ -1,5 +1,6 @@
 #include "diagnose/archive_trail.hpp"
 #include "diagnose/causes/causes.hpp"
+#include "diagnose/causes/copy_choice.hpp"
 #include "diagnose/edit_advice.hpp"
 #include "diagnose/providers.hpp"
 #include "diagnose/trial/indexed_process.hpp"
@@ -134,6 +135,21 @@ void add_fixes(const Inquiry& inquiry, const LoadedObject& user, const std::vect
   propose(finding, std::move(proposal));
 }
 
+// Of the files that bear the provider's name and define what it does.
+std::vector<std::string> likeliest_copies_of(const Inquiry& inquiry, const LoadedObject& user,
+                                             const Provider& provider) {
+  if (!provider.image || provider.loaded || is_reachable(inquiry, user, provider)) return {provider.path};
+  std::vector<NearbyLibrary> copies;
+  for (const NearbyLibrary& file : inquiry.surroundings().libraries()) {
+    if (Provider{*file.path, file.image}.name() == provider.name() &&
+        inquiry.defined_by(*file.image, provider.symbols).size() == provider.symbols.size() &&
+        !is_link_time_stub(inquiry.root(*file.path)))
+      copies.push_back(file);
+  }
+  if (copies.size() < 2) return {provider.path};
+  return likeliest_copies(inquiry, user, provider.name(), copies);
+}
+
 void add_doubt(const Inquiry& inquiry, const LoadedObject& user, const Provider& provider, Finding& finding) {
   finding.confidence = Confidence::Likely;
   finding.root += ' ' + provider.path;
@@ -169,12 +185,22 @@ Explanation underlinked(const Inquiry& inquiry, const Unresolved& open) {
                                            list_of(names), names.size() == 1 ? "it" : "them"));
   finding.symbols = listed(symbols);
   if (providers[0].zone == Zone::Elsewhere) finding.confidence = Confidence::Likely;
-  for (const Provider& provider : providers) describe_provider(inquiry, open.user, provider, finding);
+  std::vector<std::vector<std::string>> copies;
+  for (Provider& provider : providers) {
+    provider.path = copies.emplace_back(likeliest_copies_of(inquiry, open.user, provider))[0];
+    if (provider.image && !provider.loaded)
+      provider.image = &inquiry.inventory.system.images.open_named(provider.path);
+    describe_provider(inquiry, open.user, provider, finding);
+  }
   const auto archives = inquiry.traces_archives()
                             ? follow_archives(inquiry, open.user, providers, symbols, finding)
                             : std::vector<std::string>();
   if (is_doubtful) {
     add_doubt(inquiry, open.user, providers[0], finding);
+  } else if (std::ranges::any_of(copies, [](const auto& of_one) { return of_one.size() > 1; })) {
+    for (size_t i = 0; i < providers.size(); ++i) {
+      if (copies[i].size() > 1) leave_choice_open(inquiry, finding, providers[i].name(), copies[i]);
+    }
   } else {
     add_fixes(inquiry, open.user, providers, archives, finding);
   }

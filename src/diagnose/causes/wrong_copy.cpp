@@ -1,4 +1,5 @@
 #include "diagnose/causes/causes.hpp"
+#include "diagnose/causes/copy_choice.hpp"
 #include "diagnose/causes/wrong_copy_ways.hpp"
 #include "diagnose/edit_advice.hpp"
 #include "diagnose/trial/file_traits.hpp"
@@ -16,7 +17,8 @@ namespace {
 struct Rival {
   std::string path;
   const Image* image = nullptr;
-  std::string rule{};  // By which the loader would have come to it; empty if it never would.
+  std::string rule{};                 // By which the loader would have come to it; empty if it never would.
+  std::vector<std::string> equals{};  // It and the differing copies that are as likely to be the one meant.
 };
 
 // The user's own request for the library, or else the one that loaded it.
@@ -57,10 +59,30 @@ std::vector<Rival> rivals_of(const Inquiry& inquiry, const LoadedObject& user, c
   return rivals;
 }
 
+// Where the loader's order does not choose among the copies that `would_do`.
+template <class Test>
+Rival likeliest_like(const Inquiry& inquiry, const LoadedObject& user, Rival rival, const Test& would_do) {
+  if (!rival.rule.empty()) return rival;
+  const std::string name(base_name(rival.path));
+  std::vector<NearbyLibrary> copies = inquiry.surroundings().loadable_files_named(name);
+  std::erase_if(copies, [&](const NearbyLibrary& copy) {
+    return !would_do(*copy.image) || is_link_time_stub(inquiry.root(*copy.path));
+  });
+  rival.equals = likeliest_copies(inquiry, user, name, copies);
+  rival.path = rival.equals.at(0);
+  rival.image = &inquiry.inventory.system.images.open_named(rival.path);
+  return rival;
+}
+
 void add_fixes(const Inquiry& inquiry, const LoadedObject& user, const LoadedObject& winner,
                const Rival& loser, bool loaded_for_another, Finding& finding) {
   const Request& request = *winner.first_request;
   const LoadedObject& opener = first_in_chain(winner);
+  if (loser.equals.size() > 1) {
+    leave_choice_open(inquiry, finding, request_for(user, winner)->name, loser.equals);
+    finding.fixes.push_back({format("update {}", path_of(inquiry.process, winner))});
+    return;
+  }
   seek(inquiry, finding, request_for(user, winner)->name, loser.path, true);
   Proposal proposal;
   if (has(inquiry.process.runtime->system_preloads, request.name)) {
@@ -170,7 +192,11 @@ Explanation wrong_copy_symbols(const Inquiry& inquiry, const Unresolved& open) {
     for (const Rival& rival : rivals_of(inquiry, open.user, *library)) {
       const OpenSymbols defined = inquiry.defined_by(*rival.image, open.symbols);
       if (defined.size() <= (best ? best->symbols.size() : 0)) continue;
-      best = report(inquiry, open.user, *library, rival, mention(defined));
+      const auto would_do = [&](const Image& copy) {
+        return inquiry.defined_by(copy, defined).size() == defined.size();
+      };
+      best = report(inquiry, open.user, *library, likeliest_like(inquiry, open.user, rival, would_do),
+                    mention(defined));
       best->symbols = listed(defined);
     }
   }
@@ -184,12 +210,14 @@ Explanation wrong_copy_symbols(const Inquiry& inquiry, const Unresolved& open) {
 }
 
 Explanation wrong_copy_versions(const Inquiry& inquiry, const MissingVersions& missing) {
+  const auto would_do = [&](const Image& copy) {
+    return std::ranges::all_of(
+        missing.versions, [&](const Version* version) { return copy.dynamic->versions.defines(*version); });
+  };
   for (const Rival& rival : rivals_of(inquiry, missing.user, missing.library)) {
-    const auto defines = [&](const Version* version) {
-      return rival.image->dynamic->versions.defines(*version);
-    };
-    if (std::ranges::all_of(missing.versions, defines)) {
-      return report(inquiry, missing.user, missing.library, rival,
+    if (would_do(*rival.image)) {
+      return report(inquiry, missing.user, missing.library,
+                    likeliest_like(inquiry, missing.user, rival, would_do),
                     format("version {}", missing.versions.back()->name));
     }
   }

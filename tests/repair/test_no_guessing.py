@@ -1,0 +1,131 @@
+"""No cure rests on a guess: that a library was unused, that nothing more is loaded, or which copy was meant."""
+
+import json
+
+import pytest
+from repair.real_loader import faults, follow_advice, use_fix
+from repair.test_no_harm import assert_declined, build, either_way, status
+
+CALLS_F = "int f(void); int main(void) { return f(); }"
+WEAK_F = "__attribute__((weak)) int f(void) { return 1; } int a(void) { return 0; }"
+USES_A_AND_F = "int a(void), f(void); int main(void) { return a() + f(); }"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        f"so liba.so '{WEAK_F}'; exe app '{USES_A_AND_F}' x/libgone.so liba.so $(runpath $HERE)",
+        "exe app 'int rand(void); int main(void) { return rand(); }' x/libgone.so",
+        f"""so liba.so 'int f(void) {{ return 1; }}' $(versions 'A1 {{ global: f; }};')
+        exe app '{CALLS_F}' x/libgone.so liba.so $(runpath $HERE)""",
+        """so liba.so '__attribute__((weak)) int f(void) { return 1; } int a(void) { return f(); }'
+        exe app 'int a(void); int main(void) { return a(); }' x/libgone.so liba.so $(runpath $HERE)""",
+    ],
+    ids=["weak-stub", "libc", "versioned", "hook"],
+)
+def test_a_missing_library_that_overrode_another_is_kept(shop, script):
+    build(shop, f"so x/libgone.so 'int f(void) {{ return 7; }} int rand(void) {{ return 7; }}'; {script}")
+    assert status(shop, env={"LD_LIBRARY_PATH": "x"}) == 7
+    build(shop, "rm -r x")
+    assert_declined(shop, "is not here", "app")
+
+
+@either_way
+@pytest.mark.parametrize(
+    "script",
+    [
+        f"so liba.so '{WEAK_F}'; exe app '{USES_A_AND_F}' liba.so x/libgone.so $(runpath $HERE)",
+        "exe app 'int rand(void); int main(void) { return rand() >= 0; }' x/libgone.so",
+        """soxx liba.so 'template <class T> T one() { return 1; } template int one<int>();'
+        exe app 'int _Z3oneIiET_v(void); int main(void) { return _Z3oneIiET_v(); }' x/libgone.so liba.so \
+          $(runpath $HERE)""",
+    ],
+    ids=["weak-but-first", "libc", "template"],
+)
+def test_a_missing_library_that_is_unused_is_dropped(shop, repair, script):
+    build(shop, f'so x/libgone.so "$EMPTY"; {script}; rm -r x')
+    repair(shop, "app")
+    assert status(shop) == 1
+
+
+# `app` opens the library that $OPEN names, and ends with what v() returns there.
+OPENER = """OPENER='void *dlopen(char *, int), *dlsym(void *, char *); char *getenv(const char *);
+    int go(void) { return ((int (*)(void))dlsym(dlopen(getenv("OPEN"), 2), "v"))(); }'
+    GOES='int f(void), go(void); int main(void) { return f() + go(); }'
+    so lib/libf.so "$F"; v lib/libv.so 1; v $SCRATCH/libv.so 2
+    so plug.so "$EMPTY" lib/libv.so
+"""
+
+
+@either_way
+@pytest.mark.parametrize(
+    ("script", "opened"),
+    [
+        ('exe app "$OPENER $GOES" lib/libf.so $(rpath $HERE)', "libv.so"),
+        ('exe app "$OPENER $GOES" lib/libf.so $(rpath $HERE)', "./plug.so"),
+        (
+            'so libgo.so "$OPENER" $(runpath $HERE); exe app "$GOES" lib/libf.so libgo.so $(rpath $HERE)',
+            "./plug.so",
+        ),
+    ],
+    ids=["run-time-name", "plugin", "opener-with-runpath"],
+)
+def test_a_library_that_is_loaded_later_is_not_swapped(shop, repair, script, opened):
+    build(shop, OPENER + script)
+    env = {"LD_LIBRARY_PATH": str(shop.scratch), "OPEN": opened}
+    assert status(shop, env=env | {"LD_PRELOAD": "lib/libf.so"}) == 2
+    repair(shop, "app", env=env)
+    assert status(shop, env=env) == 2
+
+
+def test_a_folder_that_shadows_nothing_is_added_for_an_opener(shop):
+    build(shop, OPENER + 'exe app "$OPENER $GOES" lib/libf.so')
+    use_fix(shop, "app")
+    assert status(shop, env={"OPEN": "libv.so"}) == 1
+
+
+TWO_COPIES = "so debug/libf.so 'int f_work(void) { return 1; }'; so release/libf.so 'int f_work(void) { return 2; }'"
+WORKS = "'int f_work(void); int main(void) { return f_work(); }'"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        f"exe app {WORKS} release/libf.so",
+        f"exe app {WORKS} release/libf.so; patchelf --replace-needed libf.so /gone/libf.so app",
+        f"exe app {WORKS} release/libf.so; patchelf --remove-needed libf.so app",
+        f'so old/libf.so "$EMPTY"; exe app {WORKS} release/libf.so $(runpath $HERE/old)',
+    ],
+    ids=["search-path", "baked-path", "underlinked", "wrong-copy"],
+)
+def test_the_user_chooses_between_differing_copies(shop, script):
+    build(shop, f"{TWO_COPIES}; {script}")
+    report = json.dumps(faults(shop, "app"))
+    assert "debug/libf.so" in report
+    assert "release/libf.so" in report
+    assert_declined(shop, "which copy of libf.so was meant", "app")
+    use_fix(shop, "app", "--search", "release")
+    assert status(shop) == 2
+
+
+@either_way
+@pytest.mark.parametrize(
+    "script",
+    [
+        "cp release/libf.so debug",
+        'so debug/libf.so "$EMPTY"',
+        "patchelf --replace-needed libf.so /gone/release/libf.so app",
+    ],
+    ids=["identical", "symbols", "baked-folder"],
+)
+def test_copies_that_are_no_choice(shop, repair, script):
+    build(shop, f"{TWO_COPIES}; exe app {WORKS} release/libf.so; {script}")
+    repair(shop, "app")
+    assert status(shop) == 2
+
+
+def test_the_cure_of_another_library_does_not_make_the_choice(shop):
+    build(shop, f'{TWO_COPIES}; so debug/libb.so "$B"; exe app {WORKS} release/libf.so debug/libb.so')
+    use_fix(shop, "app")
+    follow_advice(shop, "app")
+    assert "libf.so => not found" in shop.execute("ldd", "./app").stdout
