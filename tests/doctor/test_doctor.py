@@ -152,6 +152,12 @@ def test_addresses_are_taken_out_wherever_they_are_written(shop):
         ("/data/dave/lib", "/data/USER/lib"),
         ("/sw/node7.corp.example/lib:/sw/node7", "/sw/HOST/lib:/sw/HOST"),
         ("/home/erin@corp.example/lib:/home/frank:/opt", "/home/USER/lib:/home/USER:/opt"),
+        ("/home/CORP/frank/lib:/home/corp.example/frank", "/home/USER/USER/lib:/home/USER/USER"),
+        ("/home/local/CORP/frank/project", "/home/USER/USER/USER/project"),
+        ("/home/users/frank:/home1/01234/frank/lib", "/home/USER/USER:/home1/USER/USER/lib"),
+        ("/afs/corp.example/user/f/frank/lib", "/afs/HOST/user/USER/USER/lib"),
+        ("/home/frank/project:/home/dave/project", "/home/USER/project:/home/USER/project"),
+        ("/home/f.smith/lib:/home/FRANK/.local:/home/CORP/", "/home/USER/lib:/home/USER/.local:/home/USER/"),
         ("/mnt/c/Users/Grace Hopper/lib", "/mnt/c/Users/USER/lib"),
         ("/net/filer3/lib:/opt/net/lib", "/net/HOST/lib:/opt/net/lib"),
         ("/run/user/7/gvfs/smb-share:server=filer3,user=heidi/lib", "/run/user/7/gvfs/HOST/lib"),
@@ -162,6 +168,12 @@ def test_people_and_machines_are_taken_out_of_paths(shop, folder, shown):
     identity = {"USER": "carol", "SUDO_USER": "dave", "HOSTNAME": "node7.corp.example"}
     report = doctor(shop, LD_LIBRARY_PATH=folder, **identity)
     assert section(report, "### Loader variables") == f"LD_LIBRARY_PATH  {shown}\n"
+
+
+@pytest.mark.parametrize("identity", [{"HOME": "/home/acme/carol"}, {"USER": "ACME\\carol"}, {"USER": "acme+carol"}])
+def test_the_users_own_domain_is_known_to_hold_home_folders(shop, identity):
+    report = doctor(shop, LD_LIBRARY_PATH="/home/acme/frank/lib:/data/carol", **identity)
+    assert "/home/USER/USER/lib:/data/USER\n" in report
 
 
 def test_a_user_name_that_is_a_word_stays_in_sentences(shop):
