@@ -57,21 +57,33 @@ std::vector<Argument> with_origins(const std::vector<std::string>& answer,
 
 bool takes_value(std::string_view option) {
   constexpr std::string_view kOptions =
-      " -o -L -l -I -D -U -B -T -u -e -z -x -J -Xlinker -Xassembler -Xpreprocessor -Xclang -mllvm -include "
-      "-imacros"
-      " -isystem -iquote -idirafter -isysroot -iprefix -MF -MT -MQ -MJ -target --target --sysroot -specs "
-      "--specs"
-      " --param -aux-info -dumpbase -dumpbase-ext -dumpdir -rpath -resource-dir --config --output -wrapper "
-      "--serialize-diagnostics -module-dir ";
+      " -o -L -l -I -D -U -B -T -u -e -z -x -J -A -F -G -Tbss -Tdata -Ttext -Xlinker -Xassembler "
+      "-Xpreprocessor -Xclang -Xanalyzer -Xarch_device -Xarch_host -mllvm -meabi -mthread-model -include "
+      "-include-pch -imacros -isystem -isystem-after -iquote -idirafter -isysroot -iprefix -iwithprefix "
+      "-iwithprefixbefore -iwithsysroot -imultilib -iframework -ivfsoverlay -cxx-isystem "
+      "-stdlib++-isystem -MF -MT -MQ -MJ -dependency-file -target --target --sysroot -specs --specs "
+      "--param -aux-info -dumpbase -dumpbase-ext -dumpdir -rpath -resource-dir --config --output -wrapper "
+      "-serialize-diagnostics --serialize-diagnostics -module-dir -fintrinsic-modules-path "
+      "-fdebug-compilation-dir --assert --define-macro --undefine-macro --entry --force-link --imacros "
+      "--include --include-directory --include-directory-after --include-prefix --library-directory "
+      "--rtlib --std --stdlib ";
   return contains(kOptions, format(" {} ", option));
+}
+
+std::vector<std::string> in_fewest_words(const std::string& option, const std::string& value) {
+  if (value.empty() || contains(value, ",")) return {option, value};
+  if (option == "-Xassembler") return {"-Wa," + value};
+  if (option == "-Xpreprocessor") return {"-Wp," + value};
+  return {option, value};
 }
 
 bool names_output(std::string_view option) {
   constexpr std::string_view kOptions =
-      "-o* --output* -M* -Wp,-M* -Wa,-a*=* -save-temps* --save-temps* -save-stats* -dump[bd]* -aux-info "
-      "-time=* "
-      "-fdump-* -fopt-info* -ftime-trace* -foptimization-record-file=* -fproc-stat-report=* -fprofile-note=* "
-      "-fcrash-diagnostics-dir=* -flto-incremental=* -fdiagnostics-format=*-file --serialize-diagnostics";
+      "-o* --output* -M* -Wp,-M* -Wa,-a*=* --write-*dependencies -dependency-file -save-temps* "
+      "--save-temps* -save-stats* --save-stats* -dump[bd]* -aux-info* -time=* -fdump-* -fopt-info* "
+      "-ftime-trace* -foptimization-record-file=* -fproc-stat-report=* -fprofile-note=* "
+      "-fcrash-diagnostics-dir=* -flto-incremental=* -fdiagnostics-format=*-file -serialize-diagnostics "
+      "--serialize-diagnostics";
   return matches_any_glob(kOptions, option);
 }
 
@@ -97,7 +109,7 @@ DriverQuestion question_for_driver(const std::vector<std::string>& words, size_t
     }
     const std::string& option = words[i];
     i = std::min(i + (takes_value(option) ? 2 : 1), words.size());
-    const std::vector<std::string> whole(&words[start], &words[i - 1] + 1);
+    const auto whole = i - start == 2 ? in_fewest_words(option, words[i - 1]) : std::vector{option};
     if (option.starts_with("-x")) {
       language = option == "-x" ? whole.back() : option.substr(2);
       continue;
@@ -107,10 +119,11 @@ DriverQuestion question_for_driver(const std::vector<std::string>& words, size_t
       append(question.compile_options, {"-I", whole.size() > 1 ? whole.back() : option.substr(2)});
     } else if (is_positional(option)) {
       question.arguments.push_back(format("-Wl,{}{}", kWordMark, i - 1));
-    } else if (!names_output(option)) {
+    } else if (!names_output(whole[0])) {
       append(question.compile_options, whole);
     }
-    if (!option.starts_with("-time=")) append(question.arguments, whole);
+    // Even under -###, gcc makes the one file and clang removes the other.
+    if (!matches_any_glob("-time=* -MJ*", option)) append(question.arguments, whole);
   }
   append(question.arguments, {format("-Wl,{}", kWordMark), std::string(kStandInFile)});
   return question;

@@ -9,6 +9,8 @@ namespace ldwhy::linking {
 inline constexpr std::string_view kAllowUnusedOptions = "-Wno-unused-command-line-argument";
 
 bool takes_value(std::string_view option);
+// `-Xassembler VALUE` becomes `-Wa,VALUE`, and so for -Wp: no driver can take that value for its own option.
+std::vector<std::string> in_fewest_words(const std::string& option, const std::string& value);
 // Whether it only makes the driver write a file, or says where.
 bool names_output(std::string_view option);
 // `globs` are parted by spaces.

@@ -33,9 +33,13 @@ PassedWords take_apart(const FileTree& files, const LinkCommand& command,
       pass_to_linker(word.substr(word.find('=') + 1), Linker);
     } else if ((word == "-Xlinker" || word == "--for-linker") && has_next) {
       pass_to_linker(words[++i], Linker);
+    } else if (takes_value(word) && has_next) {
+      const auto whole = in_fewest_words(words[i], words[i + 1]);
+      ++i;
+      passed.push_back({whole[0], Option});
+      if (whole.size() > 1) passed.push_back({whole[1], Value});
     } else {
       passed.push_back({words[i], word.starts_with('-') ? Option : File});
-      if (takes_value(word) && has_next) passed.push_back({words[++i], Value});
     }
   }
   return passed;

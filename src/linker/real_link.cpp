@@ -1,7 +1,5 @@
 #include "linker/real_link.hpp"
 
-#include <array>
-#include <csignal>
 #include <cstring>
 #include <fstream>
 #include <functional>
@@ -49,25 +47,6 @@ void add_z_defs(const LinkLine& line, PassedWords& words) {
   words.insert(goes_before ? last.base() - 1 : words.end(), {{"-z"}, {"defs", PassedWord::Route::LinkerToo}});
 }
 
-// A failure that tells of this machine or of the scratch folder, and not of the command.
-std::optional<std::string> obstacle_in(const SubprocessResult& result) {
-  constexpr std::array kObstacles{
-      "No space left on device", "Disk quota exceeded", "File too large", "File size limit exceeded",
-      "Cannot allocate memory",  "memory exhausted",    "out of memory",  "bad_alloc",
-      "Permission denied",       "Too many open files", "[Killed]",       ": Killed",
-      "Read-only file system",   "Disk full",           "[Terminated]",   "temporarily unavailable",
-      "failed to map segment"};
-  if (result.start_error) return std::strerror(result.start_error);
-  for (const int signal : {SIGKILL, SIGTERM, SIGXFSZ, SIGXCPU}) {
-    if (result.status == 128 + signal) return strsignal(signal);
-  }
-  for (const std::string_view line : tokens(result.err, "\n")) {
-    if (std::ranges::any_of(kObstacles, [&](const char* words) { return contains(line, words); }))
-      return std::string(line);
-  }
-  return std::nullopt;
-}
-
 // An output that is not ELF, or is static, needs nothing.
 void read_output(const FileTree& files, const std::string& path, RealLink& link) try {
   const ImageCache images(files);
@@ -101,9 +80,12 @@ RealLink link_in_scratch(const FileTree& files, const Toolchain& toolchain, cons
   if (forbids_undefined) add_z_defs(call.line, redirected);
   std::vector<std::string> arguments = put_together(redirected, call.through_driver);
   if (!call.compiled_sources.empty()) arguments.emplace_back(kAllowUnusedOptions);
+  // gcc's LTO objects carry their assembler options, which may name a listing. The last name counts.
+  if (call.through_driver && call.readings.driver == Reading::Gnu)
+    arguments.emplace_back("-Wa,-an=/dev/null");
   Subprocess link = call.program;
   append(link.command, folded_if_long(std::move(arguments), scratch.path()));
-  const SubprocessResult result = run_in_scratch(files, std::move(link), scratch.path());
+  const SubprocessResult result = run_in_scratch(std::move(link), scratch.path());
   RealLink real{result.succeeded() ? Linked : Refused, outputs.restore_paths(result.err)};
   if (result.succeeded()) {
     // Options such as --version end a linker before it links.

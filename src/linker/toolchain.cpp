@@ -1,5 +1,7 @@
 #include "linker/toolchain.hpp"
 
+#include <array>
+#include <csignal>
 #include <cstring>
 
 #include "linker/driver_words.hpp"
@@ -106,14 +108,45 @@ const SubprocessResult& Toolchain::ask(const Subprocess& question) const {
   return answers_.get(key_of(question), [&] { return run_subprocess(question); });
 }
 
-SubprocessResult run_in_scratch(const FileTree& files, Subprocess subprocess, const std::string& scratch) {
+SubprocessResult run_in_scratch(Subprocess subprocess, const std::string& scratch) {
   subprocess.variables.insert(subprocess.variables.begin(),
                               {"TMPDIR=" + scratch, "LLD_REPRODUCE", "MOLD_REPRO", "MOLD_JOBS", "LD_STATS",
                                "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "MAKEFLAGS"});
-  // A wrapper script may keep a cache or a log of its own.
-  if (!files.read_head(subprocess.command[0], 2)->starts_with("#!"))
-    subprocess.only_writable_folder = scratch;
+  subprocess.only_writable_folder = scratch;
   return run_subprocess(subprocess);
+}
+
+std::optional<std::string> obstacle_in(const SubprocessResult& result) {
+  constexpr std::array kObstacles{"No space left on device",
+                                  "Disk quota exceeded",
+                                  "File too large",
+                                  "File size limit exceeded",
+                                  "Cannot allocate memory",
+                                  "memory exhausted",
+                                  "out of memory",
+                                  "bad_alloc",
+                                  "Permission denied",
+                                  "Too many open files",
+                                  "[Killed]",
+                                  ": Killed",
+                                  "Read-only file system",
+                                  "Disk full",
+                                  "[Terminated]",
+                                  "temporarily unavailable",
+                                  "failed to map segment",
+                                  "Invalid cross-device link"};
+  if (result.start_error) return std::strerror(result.start_error);
+  for (const int signal : {SIGKILL, SIGTERM, SIGXFSZ, SIGXCPU}) {
+    if (result.status == 128 + signal) return strsignal(signal);
+  }
+  for (const std::string_view line : tokens(result.err, "\n")) {
+    if (std::ranges::any_of(kObstacles, [&](const char* words) { return contains(line, words); }))
+      return std::string(line);
+  }
+  // Compilers and linkers say why they fail, unless they crash. A wrapper whose write is refused may not.
+  if (result.status < 128 && trim(result.err).empty() && trim(result.out).empty())
+    return format("it ends with status {} and gives no reason", result.status);
+  return std::nullopt;
 }
 
 const LinkerProfile& Toolchain::profile_of(Subprocess linker, const LinkLine& line) const {
@@ -141,9 +174,12 @@ std::string Toolchain::compile(Subprocess compiler, bool writes_modules) const {
     lock.unlock();
     append(compiler.command, {"-c", std::string(kAllowUnusedOptions), "-o", object});
     if (writes_modules) append(compiler.command, {"-J", scratch_->path()});
-    const SubprocessResult result = run_in_scratch(files_, compiler, scratch_->path());
-    if (!result.succeeded()) refuse(compiler.command[0], result);
-    return object;
+    const SubprocessResult result = run_in_scratch(compiler, scratch_->path());
+    if (result.succeeded()) return object;
+    if (const auto obstacle = obstacle_in(result))
+      throw UsageError(format("cannot tell whether it links: {} cannot compile into a temporary folder: {}",
+                              compiler.command[0], *obstacle));
+    refuse(compiler.command[0], result);
   });
 }
 

@@ -56,6 +56,8 @@ class Toolchain {
 };
 
 // Runs a tool with its temporary files in `scratch`, and no right to write elsewhere.
-SubprocessResult run_in_scratch(const FileTree& files, Subprocess subprocess, const std::string& scratch);
+SubprocessResult run_in_scratch(Subprocess subprocess, const std::string& scratch);
+// Why such a run failed, if that tells of this machine or of the scratch folder, and not of the command.
+std::optional<std::string> obstacle_in(const SubprocessResult& result);
 
 }  // namespace ldwhy::linking

@@ -15,21 +15,25 @@ namespace {
 
 // Drivers have too many ways to start a program, and gcc takes abbreviations, so the others are refused.
 constexpr std::string_view kPlainOptions =
-    "-l* -L* -o* -O* -g* -f* -m* -W* -D* -U* -I* -J* -M* -T* -R* -u* -e* -z* -x* -r -rdynamic -rpath -s -v "
-    "-w "
-    "-p -pg -pie -no-pie -pipe -pthread* -pedantic* -ansi -std=* -stdlib=* -rtlib=* -shared* -static* "
-    "-symbolic "
-    "-nostd* -nostartfiles -nodefaultlibs -nolibc -no-pthread -*canonical-prefixes -*integrated-as -isystem* "
-    "-iquote* -idirafter* -isysroot* -include* -imacros* -save-temps* -dumpdir -dumpbase* -target -cpp "
-    "-nocpp "
-    "-coverage -Q* -Xassembler -Xclang -Xlinker --coverage --std=* --stdlib=* --rtlib=* --unwindlib=* "
-    "--target* "
-    "--sysroot* --param* --output* --shared --static --pedantic* --verbose --entry=* --driver-mode=g++ "
-    "--*-no-unused-arguments -*-prefix-map=*";
+    "-l* -L* -o* -O* -g* -f* -m* -W* -D* -U* -I* -i* -J* -M* -T* -R* -u* -e* -z* -x* -A* -F* -G* -Q* -no* "
+    "-d? -C -CC -H -N -P -Z -n -p -r -s -t -v -w -ansi -aux-info* -canonical-prefixes -cl-* -coverage "
+    "-cpp -cxx-isystem* -dependency-file -dumpbase* -dumpdir -integrated-as -pass-exit-codes -pedantic* "
+    "-pg -pie -pipe -posix -profile -pthread* -rdynamic -rpath -rtlib=* -save-stats* -save-temps* "
+    "-serialize-diagnostics -shared* -static* -std* -symbolic -target -time -time=* -traditional* "
+    "-trigraphs -Xanalyzer -Xarch_device -Xarch_host -Xassembler -Xclang -Xclang=* -Xlinker "
+    "-Xpreprocessor --all-warnings --ansi --assert* --comments* --coverage --debug --debug=* "
+    "--define-macro* --driver-mode=g++ --driver-mode=gcc --embed-dir=* --entry* --extra-warnings "
+    "--force-link* --imacros* --include* --library-directory* --machine* --no-* --optimize* --output* "
+    "--param* --pass-exit-codes --pedantic* --pie --pipe --profile --rtlib* --save-stats* --save-temps* "
+    "--serialize-diagnostics --shared --signed-char --static* --std* --symbolic --sysroot* "
+    "--system-header-prefix=* --target* --time --trace-includes --traditional* --trigraphs "
+    "--undefine-macro* --unsigned-char --unwindlib=* --verbose --warn-* --write-*dependencies "
+    "--*-no-unused-arguments --*-prefix-map=*";
 // Among those, the ones that start a program, or pass on words that might.
 constexpr std::string_view kOptionsThatRun =
     "-fplugin* -fmodule-mapper* -fcompare-debug=* -foffload* -fopenmp-targets* -fthinlto-distributor* "
-    "-fembed-offload* -Wp,*,-[!DUM]* -Wp,-[!DUM]* -?@* -*[=,]@* --target=*/* -gcc-toolchain -gen-*";
+    "-fembed-offload* -?@* -[!D]*[=,]@* --target=*/* -gcc-toolchain -gen-*";
+constexpr std::string_view kOptionsThatOnlySeemToRun = "-foffload=disable -fopenmp-targets=";
 // LLVM's own options, such as -load and -load-pass-plugin.
 constexpr std::string_view kValuesThatRun = "-load* --load* -*plugin* @* load*";
 constexpr std::string_view kPlainSettings =
@@ -38,6 +42,18 @@ constexpr std::string_view kPlainSettings =
 bool is_system_place(std::string_view real_path) {
   return matches_any_glob("/usr/* /bin/* /lib/* /lib32/* /lib64/* /nix/store/* /gnu/store/*", real_path) &&
          !matches_any_glob("/usr/src/* /usr/local/src/*", real_path);
+}
+
+bool is_plain(std::string_view option) {
+  return matches_any_glob(kOptionsThatOnlySeemToRun, option) ||
+         (matches_any_glob(kPlainOptions, option) && !matches_any_glob(kOptionsThatRun, option));
+}
+
+// The preprocessor is the compiler proper, so -Wp can load what any option can.
+bool is_plain_for_preprocessor(std::string_view word) {
+  if (matches_any_glob("@* -?@*", word)) return false;
+  return matches_any_glob("[!-]* -[DUI]*", word) ||
+         (is_plain(word) && !matches_any_glob(kValuesThatRun, word));
 }
 
 }  // namespace
@@ -174,7 +190,9 @@ void Trust::check_driver_option(std::string_view option, const std::string& next
     if (has_slash(value)) check_place(name, value);
   } else if (matches_any_glob("--gcc-toolchain --gcc-install-dir -resource-dir --config", name)) {
     check_place(name, value);
-  } else if (!matches_any_glob(kPlainOptions, option) || matches_any_glob(kOptionsThatRun, option) ||
+  } else if (!is_plain(option) ||
+             (option.starts_with("-Wp,") &&
+              !std::ranges::all_of(tokens(option.substr(4), ","), is_plain_for_preprocessor)) ||
              (matches_any_glob("-Xclang -mllvm", name) && matches_any_glob(kValuesThatRun, value)) ||
              (name == "-target" && has_slash(value)) || (has_sysroot && name.ends_with("no-integrated-as"))) {
     refuse("a command with " + shell_quoted(option));

@@ -33,7 +33,9 @@ void confine_writes_to(const std::string& folder) {
                              (release >= 2 ? LANDLOCK_ACCESS_FS_REFER : 0) | (release >= 3 ? kTruncate : 0);
   const auto rules = static_cast<int>(syscall(SYS_landlock_create_ruleset, &writes, sizeof writes, 0));
   if (rules < 0) return;
-  allow(rules, "/dev", LANDLOCK_ACCESS_FS_WRITE_FILE);
+  // Not all of /dev: /dev/shm holds users' files.
+  for (const char* device : {"/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/pts"})
+    allow(rules, device, LANDLOCK_ACCESS_FS_WRITE_FILE);
   if (allow(rules, folder.c_str(), writes.handled_access_fs) && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0)
     syscall(SYS_landlock_restrict_self, rules, 0);
   close(rules);

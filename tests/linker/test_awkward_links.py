@@ -3,6 +3,8 @@
 import ctypes
 import os
 import shlex
+import shutil
+import tempfile
 
 import pytest
 from conftest import Workshop
@@ -174,13 +176,57 @@ def test_an_extension_is_linked_as_it_is_typed(shop):
         assert done.returncode == status, more + done.stdout
 
 
-def test_the_kernel_stops_a_write_that_is_not_foreseen(files):
-    landlock_create_ruleset, ask_version = 444, 1
-    if ctypes.CDLL(None).syscall(landlock_create_ruleset, None, 0, ask_version) < 1:
-        pytest.skip("the kernel has no Landlock")
-    done = files.ldwhy("link", "--", "gcc", "main.o", "gcc-lto.o", "-Xassembler", "-al=kept")
+LANDLOCK_CREATE_RULESET, ASK_VERSION = 444, 1
+needs_landlock = pytest.mark.skipif(
+    ctypes.CDLL(None).syscall(LANDLOCK_CREATE_RULESET, None, 0, ASK_VERSION) < 1, reason="the kernel has no Landlock"
+)
+
+
+def link_with_wrapper(shop, flag, *words, first=":"):
+    """Links an LTO object that was compiled with `flag`, and sees that the file `kept` stays."""
+    shop.build(f"""
+        write a.c 'int main() {{}}'; gcc -c a.c -flto {flag}; write kept precious
+        printf '%s\\n' '#!/bin/sh' {shlex.quote(first)} 'exec gcc "$@"' >my-gcc; chmod +x my-gcc""")
+    before = contents(shop.folder)
+    done = shop.ldwhy("link", "--", *words)
+    assert contents(shop.folder) == before
+    return done
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "./my-gcc"])
+def test_a_listing_that_an_lto_object_asks_for_is_not_written(shop, compiler):
+    assert link_with_wrapper(shop, "-Wa,-alh=kept", compiler, "a.o").returncode == 0
+
+
+@pytest.mark.parametrize(
+    "words", ["./my-gcc a.c -Xassembler -al=kept", f"{shutil.which('clang-19') or 'clang'} a.c -MJ kept"]
+)
+def test_a_file_that_a_compiler_option_names_is_not_written(shop, words):
+    assert link_with_wrapper(shop, "", *words.split()).returncode == 0
+
+
+@needs_landlock
+@pytest.mark.parametrize("compiler", ["gcc", "./my-gcc"])
+def test_the_kernel_stops_a_write_that_is_not_foreseen(shop, compiler):
+    done = link_with_wrapper(shop, "", compiler, "a.c", "-Wa,--MD,kept")
+    assert done.returncode == 0  # The assembler only warns that it cannot write.
+
+
+@needs_landlock
+@pytest.mark.parametrize("file", ["a.o", "a.c"])
+@pytest.mark.parametrize("quiet", ["", "2>/dev/null"])
+def test_a_wrapper_that_must_write_elsewhere_gets_no_verdict(shop, file, quiet):
+    log = f'[ "$1" = "-###" ] || echo "$@" {quiet} >>kept || exit 1'
+    done = link_with_wrapper(shop, "", "./my-gcc", file, first=log)
     assert (done.returncode, "cannot tell" in done.stderr) == (2, True)
-    assert (files.folder / "kept").read_text() == "precious\n"
+
+
+@needs_landlock
+def test_a_file_in_shared_memory_is_no_device(shop):
+    with tempfile.NamedTemporaryFile(dir="/dev/shm") as file:
+        log = f'[ "$1" = "-###" ] || echo "$@" >>{file.name}'
+        assert link_with_wrapper(shop, "", "./my-gcc", "a.o", first=log).returncode == 0
+        assert file.read() == b""
 
 
 def test_where_the_linker_cannot_be_asked_only_a_failure_is_told(files):

@@ -14,7 +14,7 @@ SLOW_COMPILER = r"""#!/bin/sh
 case " $* " in *" -c "*) ;; *) exec gcc "$@" ;; esac
 for word; do output=$word; done
 mkdir -p "$output.d/deep"; touch "$output.d/deep/file"; ln -s "$PWD" "$output.d/link"
-sh -c 'trap "" TERM; echo $$ >pid.part; mv pid.part pid; exec sleep 100' &
+sh -c 'trap "" TERM; echo $$ >"$0.part"; mv "$0.part" "$0"; exec sleep 100' "$TMPDIR/pid" &
 wait
 """
 
@@ -42,11 +42,12 @@ def test_a_signal_leaves_nothing(shop, name):
         cwd=shop.folder,
         env=os.environ | {"TMPDIR": "tmp"},
     )
-    wait_until((shop.folder / "pid").exists)
+    wait_until(lambda: any(shop.folder.glob("tmp/*/pid")))
+    pid = int(next(shop.folder.glob("tmp/*/pid")).read_text())
     child.send_signal(signal.Signals[name])
     assert child.wait() == -signal.Signals[name]
     assert list((shop.folder / "tmp").iterdir()) == []
-    wait_until(lambda: not is_running(int((shop.folder / "pid").read_text())))
+    wait_until(lambda: not is_running(pid))
 
 
 @pytest.mark.parametrize(

@@ -75,6 +75,13 @@ def has_run(tree, done):
         "gcc a.o -wrapper tools/wrap",
         "gcc a.c -fplugin=./plugin.so",
         "gcc a.c -Wp,-DX,-fplugin=./plugin.so",
+        "gcc a.c -Xpreprocessor -fplugin=./plugin.so",
+        "gcc a.c -Xpreprocessor @driver.rsp",
+        "gcc a.c -Wa,@driver.rsp",
+        "clang a.c -Xpreprocessor -load -Xpreprocessor ./plugin.so",
+        "clang a.c -Xclang=-load -Xclang=./plugin.so",
+        "clang a.c -Xarch_host -fplugin=./plugin.so",
+        "gcc a.o -Tbss -Xassembler -wrapper tools/wrap",
         "gcc a.o -Wl,-plugin,./plugin.so",
         "gcc a.o -Xlinker --plugin=./plugin.so",
         "gcc a.o -Wl,@linker.rsp",
@@ -93,6 +100,27 @@ def test_a_link_that_names_a_program_is_refused(tree, command):
     done = judge(tree, command.replace("TOP", str(tree.folder)))
     assert not has_run(tree, done)
     assert (done.returncode, "--trust" in done.stderr) == (2, True), done.stdout + done.stderr
+
+
+HARMLESS = """
+-Xassembler --noexecstack -Xassembler --compress-debug-sections=zlib -Wa,--fatal-warnings
+-Xpreprocessor -fopenmp -Xpreprocessor -Wundef -Wp,-D_FORTIFY_SOURCE=2,-Wall,-I,include -DAT=@here
+-trigraphs --trigraphs -undef -H -P -iprefix /opt -iwithprefix include -iwithprefixbefore include
+--all-warnings --extra-warnings --ansi --pipe --optimize --no-warnings --no-standard-includes --save-temps
+--define-macro A --undefine-macro=B --include-directory include --library-directory lib
+"""
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "gcc -foffload=disable -pass-exit-codes -time -A system=linux -traditional-cpp --machine-arch=x86-64",
+        "clang -nobuiltininc -no-pedantic -cxx-isystem include -mthread-model posix --system-header-prefix=x/",
+    ],
+)
+def test_ordinary_options_need_no_trust(tree, command):
+    done = judge(tree, " ".join([command, "a.o", *HARMLESS.split()]))
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("command", ["gcc a.o @sly.rsp", "tools/wrap gcc CMakeFiles/t.dir/a.o"])
