@@ -1,6 +1,5 @@
 #include "observe/child.hpp"
 
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -35,8 +34,6 @@ ChildOutcome run_child(const ChildRequest& request) {
   const std::vector<char*> environment = pointers_to(settings);
   const HeldSignals signals;
   ChildOutput output;
-  // Orphans come to ldwhy, which can then find them when it has to end them all.
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
   // One way goes the word that tracing has begun, and the other way the errno of an exec that failed.
   std::array<int, 2> ends{};
   ChildOutcome outcome;

@@ -37,6 +37,7 @@ Finding describe_ending(const Recording& recording, const Observation* stuck) {
     finding.severity = outcome.timed_out ? Severity::Warning : Severity::Note;
     if (outcome.trace.unwatched.empty()) finding.message += ", and not for want of a library";
   }
+  if (outcome.interrupted && !outcome.timed_out) finding.severity = Severity::Note;  // Wherever it was.
   finding.root = finding.message;
   if (outcome.signal == SIGILL) {
     finding.cause = Cause::CpuLevel;

@@ -92,6 +92,10 @@ class RunJudge {
         std::erase_if(result.observations, [](const Observation& one) { return one.kind == Kind::Stuck; });
       if (process.is_static && process.pid == outcome_.pid)
         note(format("{} is a static program, with no loader to be watched", process.program));
+      // An import fails in the interpreter, whatever helpers that has run, such as ctypes' ldconfig.
+      const bool is_interpreter = recording_.journal && checker_.system().files.is_same_file(
+                                                            process.program, recording_.journal->interpreter);
+      for (Observation& one : result.observations) one.is_last &= is_interpreter || !process.was_got_over;
       append(open_, result.observations);
       if (process.pid == outcome_.pid) target_.loaded = std::move(result.loaded);
     }
@@ -126,7 +130,7 @@ class RunJudge {
 
   bool blame_last_refusal(const std::string& fate) {
     return blame([](const Observation& one) { return one.kind == Kind::Refusal && one.is_last; },
-                 format("Nothing was loaded after it, and {}, in words that do not name it.", fate));
+                 format("Its process loaded nothing after it, and {}, in words that do not name it.", fate));
   }
 
   void blame_for_import(const FailedImport& failure) {
@@ -141,6 +145,8 @@ class RunJudge {
     const bool is_known = std::ranges::any_of(target_.findings, is_named);
     if (blame([&](const Observation& one) { return is_named(one.finding); }) || is_known) return;
     if (add_what_was_printed(text, Severity::Error)) return;
+    // KeyboardInterrupt, or what a package has made of it.
+    if (outcome_.interrupted && !is_plain_bug(failure)) return;
     if (!is_plain_bug(failure) &&
         blame_last_refusal(format("import {} raised {}", failure.module, failure.exception)))
       return;

@@ -44,6 +44,9 @@ struct RecordedProcess {
   bool has_failed = false;     // It crashed, or exited with an error status.
   bool was_ended_by_loader = false;
   std::string last_error{};  // "undefined symbol: f", if that is why.
+  // The command got over its last refusal: the process started a program or ended well, or a later one
+  // failed.
+  bool was_got_over = false;
 };
 
 // A process, or the rest of one's life, that the record does not cover.

@@ -1,5 +1,6 @@
 #include "observe/supervisor.hpp"
 
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,28 +25,20 @@ constexpr auto kTimeForBusyOnes = 4s;
 constexpr auto kTimeForDelivery = 100ms;  // Of a signal that went to the whole process group.
 constexpr int kStatusesInARow = 64;
 
-// Its state, its parent, and more.
-std::vector<std::string> facts_of(pid_t pid) {
-  const std::string stat = ProcessView(pid).contents("stat");
-  const auto fields = tokens(std::string_view(stat).substr(stat.rfind(')') + 1));
-  return {fields.begin(), fields.end()};
-}
+bool is_busy(pid_t pid) { return has(std::array{'R', 'D'}, ProcessView(pid).life().state); }
 
-bool is_busy(pid_t pid) {
-  const std::vector<std::string> facts = facts_of(pid);
-  return !facts.empty() && has(std::array{"R", "D"}, facts[0]);
-}
-
-// Parents come before their children.
-std::vector<pid_t> living_descendants(pid_t spared) {
+// Parents come before their children. An orphan is known by its having been traced.
+std::vector<pid_t> living_descendants(const Tracer& tracer, pid_t spared) {
   if (!ProcessView::is_available()) return {};
   std::multimap<pid_t, pid_t> children;
   const auto entries = DiskTree().list("/proc");
   for (const DirectoryEntry& entry : *entries) {
     const auto pid = static_cast<pid_t>(parse_number(entry.name).value_or(0));
     if (pid == 0 || pid == spared) continue;
-    const std::vector<std::string> fields = facts_of(pid);
-    if (fields.size() > 1) children.emplace(static_cast<pid_t>(parse_number(fields[1]).value_or(0)), pid);
+    const ProcessView::Life life = ProcessView(pid).life();
+    if (life.has_ended() && life.threads <= 1) continue;
+    const bool is_orphan = tracer.has_traced(pid) && !tracer.has_traced(life.parent);
+    children.emplace(is_orphan ? getpid() : life.parent, pid);
   }
   std::vector<pid_t> family{getpid()};
   for (size_t i = 0; i < family.size(); ++i) {
@@ -90,6 +83,7 @@ class Supervisor {
       if (id == outcome_.pid && !has_ended_) on_status_of_child(status);
       tracer_.on_status(id, status);
     }
+    patience = std::min(patience, tracer_.keep_time());
     const auto signal = signals_.take(statuses > 0 ? 0ms : patience);
     if (signal && signal->si_signo != SIGCHLD)
       arrivals_.push_back({*signal, Clock::now() + kTimeForDelivery});
@@ -118,7 +112,8 @@ class Supervisor {
     const auto is_over = [&] { return tracer_.is_idle() && arrivals_.empty(); };
     if (wait_until(is_over, kTimeForStragglers)) return;
     // On a loaded machine they need longer.
-    if (std::ranges::any_of(living_descendants(relay_), is_busy)) wait_until(is_over, kTimeForBusyOnes);
+    if (std::ranges::any_of(living_descendants(tracer_, relay_), is_busy))
+      wait_until(is_over, kTimeForBusyOnes);
   }
 
   void on_status_of_child(int status) {
@@ -139,7 +134,7 @@ class Supervisor {
       was_stop_shared_ = is_shared;
     } else if (has(std::array{SIGINT, SIGTERM, SIGHUP, SIGQUIT}, signal)) {
       // A script's `kill 0` is the command's own business.
-      if (is_shared && !is_from_terminal && tracer_.has_traced(details.si_pid)) return;
+      if (is_shared && !is_from_terminal && tracer_.has_traced_number(details.si_pid)) return;
       outcome_.interrupted = true;
       if (!is_shared || !request_.may_handle_interrupts) {
         ending_signal_ = is_shared ? SIGTERM : signal;
@@ -154,13 +149,15 @@ class Supervisor {
 
   // Returns whether there were none.
   bool signal_descendants(int signal, int for_child) const {
-    std::vector<pid_t> all = living_descendants(relay_);
+    std::vector<pid_t> all = living_descendants(tracer_, relay_);
     if (!has_ended_) add_once(all, outcome_.pid);
     for (const pid_t pid : all) kill(pid, pid == outcome_.pid ? for_child : signal);
     return all.empty();
   }
 
   void end_descendants() {
+    // So that unwatched ones are still found when their parents have gone. Any sooner, a daemon would see it.
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     signal_descendants(SIGTERM, ending_signal_ != 0 ? ending_signal_ : SIGTERM);
     signal_descendants(SIGCONT, SIGCONT);
     if (!wait_until([&] { return signal_descendants(0, 0); }, kTimeToCleanUp))

@@ -6,7 +6,7 @@
 
 namespace ldwhy {
 
-// Waits for the child in `outcome` and fills in how it ended. Meanwhile it feeds the tracer, reaps orphans,
+// Waits for the child in `outcome` and fills in how it ended. Meanwhile it feeds the tracer,
 // keeps the time limit and stands in for the child where signals are concerned. `relay` is a child to spare.
 void supervise(const ChildRequest& request, const HeldSignals& signals, Tracer& tracer, pid_t relay,
                ChildOutcome& outcome);

@@ -48,6 +48,23 @@ def test_what_the_program_makes_of_a_failure(shop, body, verdict, severity):
     assert "libudev.so.1" in json.dumps(findings)
 
 
+@pytest.mark.parametrize(
+    ("script", "severity"),
+    [
+        ("./app; /bin/false", "warning"),
+        ("./app; exit 1", "warning"),
+        ("exec ./app /bin/false", "warning"),
+        ("./app exit || /bin/false", "warning"),
+        ("./app exit || { /bin/true; exit 1; }", "error"),
+        ("./app exit; /bin/false; ./app exit; exit $?", "error"),
+    ],
+)
+def test_a_refusal_that_the_command_got_over_is_not_blamed(shop, script, severity):
+    body = 'dlopen("./ext.so", RTLD_NOW); if (argc > 1) return execv(argv[1], argv + 1);'
+    shop.build(f"so ext.so {UDEV}; {program(body)}")
+    assert labels(run(shop, "sh", "-c", script)[1]) == [(severity, "underlinked")]
+
+
 def test_the_scope_of_an_earlier_opening_is_recorded(shop):
     shop.build(f"""so libb.so "$B"; so ext.so "$A"
         {program('dlopen("./libb.so", argc > 1 ? RTLD_NOW | RTLD_GLOBAL : 2); return !dlopen("./ext.so", 2);')}""")

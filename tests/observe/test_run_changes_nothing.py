@@ -152,6 +152,88 @@ def test_a_program_that_is_watched(shop, build, script, sign):
     assert not unwatched
 
 
+BUSY = "for (int i = 0; i < 3000; i++) getppid();"
+TRAP_HELPERS = """void on_trap(int s) { puts("handled"); }
+    void mask(int how, int all) {
+      sigset_t s; all ? sigfillset(&s) : sigemptyset(&s); sigaddset(&s, SIGTRAP); pthread_sigmask(how, &s, 0); }
+    void *load(void *unused) {
+      sigset_t s; struct sigaction a; dlclose(dlopen("libm.so.6", 2)); sigprocmask(0, 0, &s); sigaction(SIGTRAP, 0, &a);
+      printf("%d %d %x;", sigismember(&s, SIGTRAP), a.sa_handler == on_trap ? 2 : a.sa_handler == SIG_IGN, a.sa_flags);
+    }
+    void *work(void *unused) { mask(SIG_BLOCK, 1); load(0); }"""
+TRAPS = {
+    "worker": "signal(SIGTRAP, on_trap); pthread_t t; pthread_create(&t, 0, work, 0); pthread_join(t, 0);",
+    "blocked": "signal(SIGTRAP, on_trap); mask(SIG_BLOCK, 0); load(0); mask(SIG_UNBLOCK, 0); load(0);",
+    "default": "mask(SIG_BLOCK, 0); load(0);",
+    "all-others": "signal(SIGTRAP, on_trap); mask(SIG_BLOCK, 1); mask(SIG_UNBLOCK, 0); load(0);",
+    "pending": "signal(SIGTRAP, on_trap); mask(SIG_BLOCK, 0); raise(SIGTRAP); load(0); mask(SIG_UNBLOCK, 0);",
+    "ignored": "signal(SIGTRAP, SIG_IGN); load(0);",
+    "inherited": 'if (argc == 2) signal(SIGTRAP, SIG_IGN), execl(*argv, *argv, argv[1], "", NULL); load(0);',
+    "one-shot": "sigaction(SIGTRAP, &(struct sigaction){.sa_handler = on_trap, .sa_flags = SA_RESETHAND}, 0);"
+    "raise(SIGTRAP); mask(SIG_BLOCK, 0); load(0);",
+    "in-handler": "signal(SIGTRAP, (void *)load); raise(SIGTRAP);",
+    "busy": BUSY + "signal(SIGTRAP, on_trap); mask(SIG_BLOCK, 0); load(0); mask(SIG_UNBLOCK, 0);",
+    "busy-ignored": BUSY + "signal(SIGTRAP, SIG_IGN); load(0);",
+}
+
+
+@pytest.mark.parametrize("cc", ["gcc", "musl-gcc", "i686-linux-gnu-gcc"])
+def test_breakpoints_leave_sigtrap_as_it_was(shop, cc):
+    if "i686" in cc and not Path("/lib/ld-linux.so.2").exists():
+        pytest.skip("no 32-bit C library")
+    cases = "".join(f"if (atoi(argv[1]) == {number}) {{ {body} }}" for number, body in enumerate(TRAPS.values()))
+    build = f"CC={cc} " + program(cases + 'raise(SIGTRAP); puts("alive");', TRAP_HELPERS)
+    output, unwatched = compare(shop, build, "; ".join(f"./app {number}" for number in range(len(TRAPS))))
+    assert (output.count("alive"), unwatched) == (len(TRAPS), "")
+
+
+SOCKET = """int ends[2]; socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+    setsockopt(*ends, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){0, 300000}, sizeof(struct timeval));"""
+
+
+@pytest.mark.parametrize("before", ["", BUSY], ids=["fresh", "busy"])
+@pytest.mark.parametrize(
+    ("setup", "call"),
+    [
+        ("", "epoll_wait(epoll_create(1), room, 1, 300)"),
+        ("", "epoll_pwait(epoll_create(1), room, 1, 300, &none)"),
+        ("", "sigtimedwait(&none, 0, &limit)"),
+        (
+            "int set = semget(0, 1, 0600);",
+            "semtimedop(set, &(struct sembuf){0, -1}, 1, &limit); semctl(set, 0, IPC_RMID)",
+        ),
+        (SOCKET, "read(*ends, room, 1)"),
+    ],
+    ids=["epoll", "epoll-mask", "signal", "semaphore", "socket"],
+)
+def test_ignored_signals_do_not_put_off_the_end_of_a_wait(shop, before, setup, call):
+    # The signals go on until the wait is over, so a limit that starts afresh is never reached.
+    body = f"""long room[9]; sigset_t none; struct timespec limit = {{0, 300000000}}, from, to; sigemptyset(&none);
+        {setup} int parent = getpid(), child = fork();
+        if (!child) {{ for (int i = 0; i < 1000; i++) usleep(20000), kill(parent, SIGWINCH); _exit(0); }}
+        {before} clock_gettime(CLOCK_MONOTONIC, &from); errno = 0;
+        int result = {call}; printf("%d %d ", result, errno); clock_gettime(CLOCK_MONOTONIC, &to);
+        int is_early = (to.tv_sec - from.tv_sec) * 1000000000 + to.tv_nsec - from.tv_nsec < 290000000;
+        printf(is_early ? "early" : waitpid(child, 0, WNOHANG) ? "put off" : "in time"); kill(child, SIGKILL);"""
+    assert "in time" in compare(shop, program(body), "./app")[0]
+
+
+def test_a_signal_with_a_handler_still_ends_a_wait(shop):
+    body = """long room[9]; signal(SIGUSR1, (void *)getpid); int parent = getpid(), child = fork();
+        while (!child) usleep(50000), kill(parent, SIGWINCH), usleep(50000), kill(parent, SIGUSR1);
+        printf("%d", epoll_wait(epoll_create(1), room, 1, 30000) < 0 && errno == EINTR); kill(child, SIGKILL);"""
+    assert compare(shop, program(body), "./app") == ("1", "")
+
+
+def test_an_orphan_gets_the_parent_that_it_would_have_had(shop):
+    body = """int ends[2]; char end; pipe(ends);
+        if (fork()) return close(ends[1]), read(*ends, &end, 1);
+        int parent = getpid(); if (fork()) return 0;
+        while (getppid() == parent) usleep(999);
+        printf("adopted by %d", getppid());"""
+    assert "adopted" in compare(shop, program(body), "./app")[0]
+
+
 @pytest.mark.parametrize(
     ("build", "script", "sign", "reason"),
     [

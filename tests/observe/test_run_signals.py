@@ -6,6 +6,7 @@ import os
 import pty
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
@@ -39,7 +40,7 @@ def is_gone(shop):
 @pytest.mark.parametrize("how", ["time limit", "interrupted"])
 def test_stopping_lets_it_clean_up_and_ends_every_descendant(shop, how):
     script = """trap 'echo saved >saved; exit 0' TERM
-        setsid sh -c 'sleep 600 & echo $! >pid; touch ready; wait' & wait"""
+        setsid sh -c 'sleep 600 & echo $! >pid'; touch ready; sleep 600 & wait"""
     with start(shop, script, *(["--timeout", "3"] if how == "time limit" else [])) as ldwhy:
         if how == "interrupted":
             ldwhy.send_signal(signal.SIGTERM)
@@ -71,6 +72,24 @@ def test_another_signal_reaches_the_program_once(shop, send):
 def test_a_script_that_signals_its_own_group_is_not_cut_short(shop):
     with start(shop, "touch ready; trap '' TERM; kill 0; sleep .3") as ldwhy:
         assert ldwhy.wait(60) == 0
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+@pytest.mark.parametrize(
+    "source",
+    ["wait()", "try: wait()\nexcept BaseException: raise ImportError from None", 'ctypes.CDLL("./slow.so")'],
+    ids=["plain", "reworded", "constructor"],
+)
+def test_an_interrupted_import_is_no_failure(shop, source, send):
+    shop.build("""so slow.so '__attribute__((constructor)) void f(void) { creat("ready", 0600); sleep(600); }' -w""")
+    start = "import ctypes, time\ndef wait(): open('ready', 'w'); time.sleep(600)\n"
+    (shop.folder / "slow.py").write_text(start + source)
+    command = [LDWHY, "import", "slow", "--python", sys.executable, "--format", "json"]
+    with subprocess.Popen(command, cwd=shop.folder, stdout=subprocess.PIPE, start_new_session=True) as ldwhy:
+        wait_for((shop.folder / "ready").exists)
+        send(ldwhy.pid, signal.SIGINT)
+        [target] = json.loads(ldwhy.communicate(timeout=60)[0])["targets"]
+    assert (ldwhy.returncode, {finding["severity"] for finding in target["findings"]}) == (2, {"note"})
 
 
 class Terminal:

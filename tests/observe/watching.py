@@ -3,7 +3,9 @@
 import json
 
 UDEV = "'void *udev_new(void); int f(void) { return !udev_new(); }'"
-HEADERS = "dlfcn errno pthread signal stdio stdlib unistd sys/epoll sys/prctl sys/ptrace sys/wait"
+HEADERS = (
+    "dlfcn errno pthread signal stdio stdlib time unistd sys/epoll sys/prctl sys/ptrace sys/sem sys/socket sys/wait"
+)
 
 
 def program(body, before=""):

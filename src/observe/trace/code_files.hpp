@@ -18,6 +18,7 @@ struct CodeFile {
   bool is_go = false;
   bool checks_leaks = false;  // It holds LeakSanitizer, which traces its own process.
   bool looks_for_debugger = false;
+  bool calls_ptrace = false;
   bool emulates_programs = false;
 
   // 0 if it has no such export.

@@ -19,7 +19,6 @@ namespace {
 
 constexpr size_t kMostObjects = 1 << 16;
 constexpr int kStatusOfLoader = 127;
-constexpr std::string_view kClosed = "its memory is closed to ldwhy";
 
 // From the arguments of _dl_signal_exception: an errno, and the names of the object and the fault.
 std::string error_at(const ProcessView& process, const Registers& registers) {
@@ -90,12 +89,21 @@ LoaderWatch LoaderWatch::forked(pid_t child) const {
   return watch;
 }
 
+bool LoaderWatch::follows_calls_of(const WatchedThread& thread) const {
+  if (record_.start == Progress::Loading) return false;  // The loader does nothing to signals.
+  return thread.calls_to_follow > 0 || !thread.pending.empty() || makes_own_system_calls() ||
+         (record_.start == Progress::Initialising && thread.id == record_.pid);
+}
+
 Breakpoints LoaderWatch::breakpoints(const WatchedThread& thread) const {
   if (record_.start == Progress::Loading) return {at_.activity};
   // There are only four. A program that checks for leaks has all its system calls seen, ptrace among them.
   const uint64_t last = checks_leaks_ ? at_.exit : at_.ptrace;
   if (!thread.pending.empty())
     return {thread.pending.back().return_address, at_.dlopen, at_.error ? at_.error : at_.execve, last};
+  // A debugger starts its programs from a fork, and other programs seldom begin to trace so late.
+  if (!follows_calls_of(thread))
+    return {at_.activity, at_.dlopen, calls_ptrace_ ? at_.ptrace : at_.execve, at_.sigaction};
   const bool is_starting = record_.start == Progress::Initialising && thread.id == record_.pid;
   return {at_.activity, at_.dlopen, is_starting ? at_.entry : at_.execve, last};
 }
@@ -109,6 +117,8 @@ LoaderWatch::Event LoaderWatch::on_breakpoint(WatchedThread& thread, const Regis
     obstacle_ = kClosed;
   } else if (here == at_.execve) {
     return Event::Exec;
+  } else if (here == at_.sigaction) {
+    return Event::Sigaction;
   } else if (here == at_.activity) {
     return on_loader_activity(process);
   } else if (here == at_.entry) {
@@ -159,6 +169,7 @@ void LoaderWatch::find_functions(const ProcessView& process) {
                                         {"_dl_signal_exception", &at_.error},
                                         {"execve", &at_.execve},
                                         {"ptrace", &at_.ptrace},
+                                        {"sigaction", &at_.sigaction},
                                         {"exit", &at_.exit}}) {
       if (file.exports.contains(name)) *address = file.address_of(name, base);
     }
@@ -180,6 +191,7 @@ void LoaderWatch::finish_start(const ProcessView& process) {
   const CodeFile* program = !at_.entry && !objects_.empty() ? files_->mapped_at(process, objects_[0].dynamic)
                                                             : files_->at(process.path_of("exe"));
   is_go_ = program && program->is_go;
+  calls_ptrace_ = program && program->calls_ptrace;
   checks_leaks_ |= program && program->checks_leaks;
   if (at_.execve == 0) obstacle_ = "its C library was not recognised";
 }

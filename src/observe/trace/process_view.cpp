@@ -27,7 +27,7 @@ std::string ProcessView::bytes(uint64_t address, size_t most) const {
 }
 
 std::vector<uint64_t> ProcessView::as_words(std::string_view bytes) const {
-  const size_t size = wide_ ? 8 : 4;
+  const size_t size = word_size();
   std::vector<uint64_t> words(bytes.size() / size);
   // Narrow words are watched on little-endian machines only.
   for (size_t i = 0; i < words.size(); ++i) std::memcpy(&words[i], bytes.data() + i * size, size);
@@ -35,7 +35,7 @@ std::vector<uint64_t> ProcessView::as_words(std::string_view bytes) const {
 }
 
 std::vector<uint64_t> ProcessView::words(uint64_t address, size_t most) const {
-  return as_words(bytes(address, most * (wide_ ? 8 : 4)));
+  return as_words(bytes(address, most * word_size()));
 }
 
 uint64_t ProcessView::word(uint64_t address) const {
@@ -65,12 +65,22 @@ std::string ProcessView::link(std::string_view entry) const {
 std::vector<uint64_t> ProcessView::status(std::string_view field, int base) const {
   std::vector<uint64_t> values;
   const std::string status = contents("status");
-  for (const std::string_view line : split(status, "\n")) {
-    if (line.substr(0, line.find(':')) != field) continue;
-    for (const std::string_view word : tokens(line.substr(field.size() + 1)))
-      values.push_back(parse_number(word, base).value_or(0));
-  }
+  const size_t line = status.find(format("\n{}:", field));
+  if (line == std::string::npos) return values;
+  const std::string_view rest = std::string_view(status).substr(line + field.size() + 2);
+  for (const std::string_view word : tokens(rest.substr(0, rest.find('\n'))))
+    values.push_back(parse_number(word, base).value_or(0));
   return values;
+}
+
+ProcessView::Life ProcessView::life() const {
+  constexpr size_t kThreads = 17;
+  constexpr size_t kBirth = 19;
+  const std::string stat = contents("stat");
+  const auto fields = tokens(std::string_view(stat).substr(stat.rfind(')') + 1));
+  if (fields.size() <= kBirth) return {};
+  const auto number = [&](size_t index) { return parse_number(fields[index]).value_or(0); };
+  return {fields[0][0], static_cast<pid_t>(number(1)), number(kThreads), number(kBirth)};
 }
 
 uint64_t ProcessView::auxiliary_value(uint64_t type) const {

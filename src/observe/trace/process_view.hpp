@@ -12,6 +12,15 @@ namespace ldwhy {
 // Reads a live process, through one of its threads. What is unmapped, forbidden or gone comes back empty.
 class ProcessView {
  public:
+  struct Life {
+    char state = 'X';
+    pid_t parent = 0;
+    uint64_t threads = 0;
+    uint64_t birth = 0;  // It tells apart the processes that have had one number.
+
+    bool has_ended() const { return state == 'Z' || state == 'X'; }
+  };
+
   explicit ProcessView(pid_t thread, bool wide = sizeof(void*) == 8) : thread_(thread), wide_(wide) {}
 
   // Whether /proc is mounted, and numbers processes as ldwhy does.
@@ -19,6 +28,7 @@ class ProcessView {
 
   std::string bytes(uint64_t address, size_t most) const;
   std::vector<uint64_t> words(uint64_t address, size_t most) const;
+  size_t word_size() const { return wide_ ? 8 : 4; }
   uint64_t word(uint64_t address) const;
   std::string text(uint64_t address) const;
 
@@ -29,6 +39,7 @@ class ProcessView {
 
   // The values on one line of its status, such as "Uid".
   std::vector<uint64_t> status(std::string_view field, int base = 10) const;
+  Life life() const;
   uint64_t auxiliary_value(uint64_t type) const;
   std::vector<std::string> arguments() const;
   // The path of the file that is mapped at this address.

@@ -2,10 +2,12 @@
 
 #include <elf.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/user.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstddef>
 
 #include "observe/trace/process_view.hpp"
@@ -14,10 +16,12 @@ namespace ldwhy {
 
 #if defined(__x86_64__) && defined(__LP64__)
 
+constexpr uint64_t kCodeSegmentOf32Bits = 0x23;
+constexpr uint64_t kSigactionOf32Bits = 174;
+
 bool can_watch_machine(uint16_t machine, bool wide) { return machine == (wide ? EM_X86_64 : EM_386); }
 
 std::optional<Registers> read_registers(pid_t thread) {
-  constexpr uint64_t kCodeSegmentOf32Bits = 0x23;
   user_regs_struct all{};
   if (ptrace(PTRACE_GETREGS, thread, nullptr, &all) != 0) return std::nullopt;
   const bool wide = all.cs != kCodeSegmentOf32Bits;
@@ -44,12 +48,54 @@ bool set_breakpoints(pid_t thread, const Breakpoints& before, const Breakpoints&
 
 bool must_step_past_breakpoints() { return false; }
 
-void repeat_interrupted_call(pid_t thread) {
-  constexpr long kRestartUnlessHandled = -514;  // The kernel's ERESTARTNOHAND.
+uint64_t native_call_number(uint64_t number) {
+  switch (number) {
+    case 3: return SYS_read;
+    case 4: return SYS_write;
+    case 6: return SYS_close;
+    case kSigactionOf32Bits: return SYS_rt_sigaction;
+    case 177: return SYS_rt_sigtimedwait;
+    case 247: return SYS_io_getevents;
+    case 256: return SYS_epoll_wait;
+    case 319: return SYS_epoll_pwait;
+    default: return ~number;
+  }
+}
+
+std::optional<SystemCall> interrupted_call(pid_t thread) {
   user_regs_struct all{};
-  if (ptrace(PTRACE_GETREGS, thread, nullptr, &all) == 0 && static_cast<int32_t>(all.orig_rax) >= 0 &&
-      static_cast<int64_t>(all.rax) == -EINTR)
-    ptrace(PTRACE_POKEUSER, thread, offsetof(user, regs.rax), kRestartUnlessHandled);
+  if (ptrace(PTRACE_GETREGS, thread, nullptr, &all) != 0 || static_cast<int32_t>(all.orig_rax) < 0 ||
+      static_cast<int64_t>(all.rax) != -EINTR)
+    return std::nullopt;
+  if (all.cs == kCodeSegmentOf32Bits)
+    return SystemCall{native_call_number(all.orig_rax),
+                      {all.rbx, all.rcx, all.rdx, all.rsi, all.rdi, all.rbp}};
+  return SystemCall{all.orig_rax, {all.rdi, all.rsi, all.rdx, all.r10, all.r8, all.r9}};
+}
+
+void set_call_result(pid_t thread, int64_t result) {
+  ptrace(PTRACE_POKEUSER, thread, offsetof(user, regs.rax), result);
+}
+
+uint64_t call_instruction(pid_t thread) {
+  const auto registers = read_registers(thread);
+  return registers ? registers->instruction - 2 : 0;
+}
+
+bool call_trap_sigaction(pid_t thread, uint64_t instruction, uint64_t new_action, uint64_t old_action,
+                         const std::function<bool()>& run) {
+  user_regs_struct saved{};
+  if (ptrace(PTRACE_GETREGS, thread, nullptr, &saved) != 0) return false;
+  user_regs_struct all = saved;
+  const bool wide = all.cs != kCodeSegmentOf32Bits;
+  all.rip = instruction;
+  all.rax = wide ? SYS_rt_sigaction : kSigactionOf32Bits;
+  (wide ? all.rdi : all.rbx) = SIGTRAP;
+  (wide ? all.rsi : all.rcx) = new_action;
+  all.rdx = old_action;
+  (wide ? all.r10 : all.rsi) = sizeof(uint64_t);
+  return ptrace(PTRACE_SETREGS, thread, nullptr, &all) == 0 && run() &&
+         ptrace(PTRACE_SETREGS, thread, nullptr, &saved) == 0;
 }
 
 bool redirect_to_execve(pid_t thread, const std::array<uint64_t, 3>& arguments) {
@@ -94,8 +140,49 @@ bool set_breakpoints(pid_t thread, const Breakpoints& /*before*/, const Breakpoi
 
 bool must_step_past_breakpoints() { return true; }
 
-// By the time of the stop, this kernel has overwritten the call's first argument.
-void repeat_interrupted_call(pid_t /*thread*/) {}
+uint64_t native_call_number(uint64_t number) { return ~number; }
+
+std::optional<SystemCall> interrupted_call(pid_t thread) {
+  user_regs_struct all{};
+  int number = -1;
+  iovec place{&all, sizeof all};
+  iovec place_of_number{&number, sizeof number};
+  if (ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &place) != 0 ||
+      static_cast<int64_t>(all.regs[0]) != -EINTR ||
+      ptrace(PTRACE_GETREGSET, thread, NT_ARM_SYSTEM_CALL, &place_of_number) != 0 || number < 0)
+    return std::nullopt;
+  return SystemCall{all.regs[8], {0, all.regs[1], all.regs[2], all.regs[3], all.regs[4], all.regs[5]}};
+}
+
+void set_call_result(pid_t thread, int64_t result) {
+  user_regs_struct all{};
+  iovec place{&all, sizeof all};
+  if (ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &place) != 0) return;
+  all.regs[0] = static_cast<uint64_t>(result);
+  ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &place);
+}
+
+uint64_t call_instruction(pid_t thread) {
+  const auto registers = read_registers(thread);
+  return registers ? registers->instruction - 4 : 0;
+}
+
+bool call_trap_sigaction(pid_t thread, uint64_t instruction, uint64_t new_action, uint64_t old_action,
+                         const std::function<bool()>& run) {
+  user_regs_struct saved{};
+  iovec place_of_saved{&saved, sizeof saved};
+  if (ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &place_of_saved) != 0) return false;
+  user_regs_struct all = saved;
+  iovec place{&all, sizeof all};
+  all.pc = instruction;
+  all.regs[8] = SYS_rt_sigaction;
+  all.regs[0] = SIGTRAP;
+  all.regs[1] = new_action;
+  all.regs[2] = old_action;
+  all.regs[3] = sizeof(uint64_t);
+  return ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &place) == 0 && run() &&
+         ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &place_of_saved) == 0;
+}
 
 bool redirect_to_execve(pid_t thread, const std::array<uint64_t, 3>& arguments) {
   // mov x0, x3 (since x0 gets the result of the first exec); mov x8, SYS_execve; svc 0; udf
@@ -119,7 +206,14 @@ bool set_breakpoints(pid_t /*thread*/, const Breakpoints& /*before*/, const Brea
   return false;
 }
 bool must_step_past_breakpoints() { return false; }
-void repeat_interrupted_call(pid_t /*thread*/) {}
+uint64_t native_call_number(uint64_t number) { return ~number; }
+std::optional<SystemCall> interrupted_call(pid_t /*thread*/) { return std::nullopt; }
+void set_call_result(pid_t /*thread*/, int64_t /*result*/) {}
+uint64_t call_instruction(pid_t /*thread*/) { return 0; }
+bool call_trap_sigaction(pid_t /*thread*/, uint64_t /*instruction*/, uint64_t /*new_action*/,
+                         uint64_t /*old_action*/, const std::function<bool()>& /*run*/) {
+  return false;
+}
 bool redirect_to_execve(pid_t /*thread*/, const std::array<uint64_t, 3>& /*arguments*/) { return false; }
 
 #endif

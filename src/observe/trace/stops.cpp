@@ -31,8 +31,6 @@ bool read_system_call(pid_t thread, SystemCallInfo& info) {
   return syscall(SYS_ptrace, SystemCallInfo::kRequest, long{thread}, sizeof info, &info) > 0;
 }
 
-constexpr uint64_t bit_of(int signal) { return uint64_t{1} << (signal - 1); }
-
 }  // namespace
 
 unsigned long event_message(pid_t thread) {
@@ -92,16 +90,6 @@ bool has_trap_pending(pid_t thread) {
       return true;
   }
   return false;
-}
-
-void restore_blocked_trap(pid_t thread) {
-  constexpr uint64_t kNeighbours = bit_of(SIGILL) | bit_of(SIGABRT);
-  uint64_t blocked = 0;
-  if (ptrace(PTRACE_GETSIGMASK, thread, sizeof blocked, &blocked) != 0 ||
-      (blocked & kNeighbours) != kNeighbours)
-    return;
-  blocked |= bit_of(SIGTRAP);
-  ptrace(PTRACE_SETSIGMASK, thread, sizeof blocked, &blocked);
 }
 
 }  // namespace ldwhy

@@ -1,20 +1,15 @@
 #pragma once
 
-#include <array>
 #include <csignal>
 #include <optional>
 
 #include "observe/trace/process_view.hpp"
+#include "observe/trace/registers.hpp"
 
 // What ptrace tells of a thread that is stopped.
 namespace ldwhy {
 
 inline constexpr int kSystemCallStop = SIGTRAP | 0x80;
-
-struct SystemCall {
-  uint64_t number = 0;
-  std::array<uint64_t, 6> arguments{};
-};
 
 // The PTRACE_EVENT of a status from waitpid, or 0.
 inline int event_of(int status) { return status >> 16; }
@@ -33,8 +28,5 @@ bool reaches_for_library(const SystemCall& call, const ProcessView& process);
 
 // Whether a breakpoint or a step has trapped, and another stop was reported first.
 bool has_trap_pending(pid_t thread);
-// The kernel unblocks SIGTRAP to report a breakpoint. This blocks it again in a thread that blocks
-// everything.
-void restore_blocked_trap(pid_t thread);
 
 }  // namespace ldwhy

@@ -39,6 +39,16 @@ std::string identity_of(const RecordedProcess& process) {
   return depends_on_folder ? identity + '\n' + process.folder : identity;
 }
 
+bool is_closed(pid_t thread) {
+  const auto registers = read_registers(thread);
+  return registers && ProcessView(thread).bytes(registers->stack, 1).empty() && errno == EPERM;
+}
+
+bool is_at(pid_t thread, const Breakpoints& breakpoints) {
+  const auto registers = read_registers(thread);
+  return registers && has(breakpoints, registers->instruction);
+}
+
 }  // namespace
 
 void Tracer::attach(pid_t child, const std::string& program) {
@@ -47,8 +57,8 @@ void Tracer::attach(pid_t child, const std::string& program) {
                             PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT | PTRACE_O_TRACESYSGOOD |
                             PTRACE_O_EXITKILL;
   child_ = child;
-  pids_.insert(child);
   const ProcessView process(child);
+  births_[child] = process.life().birth;
   if (!ProcessView::is_available()) {
     trace_.unwatched.push_back({child, program, "/proc does not show it"});
   } else if (tracing_withholds_privileges(process, program)) {
@@ -78,6 +88,7 @@ void Tracer::on_status(pid_t id, int status) {
 void Tracer::on_stop(Thread& thread, int status) {
   const bool was_stepping = std::exchange(thread.is_stepping, false);
   const int signal = WSTOPSIG(status);
+  int kept_signal = 0;
   switch (event_of(status)) {
     case PTRACE_EVENT_FORK:
     case PTRACE_EVENT_VFORK:
@@ -91,7 +102,7 @@ void Tracer::on_stop(Thread& thread, int status) {
     case PTRACE_EVENT_STOP:
       thread.is_stepping = was_stepping;  // The step's trap may be yet to come.
       if (signal == SIGTRAP) {
-        repeat_interrupted_call(thread.id);
+        if (thread.watch) thread.wait.on_woken(thread.pid, thread.id, thread.watch->view(thread.id));
       } else if (!thread.is_leaving) {
         ptrace(PTRACE_LISTEN, thread.id, nullptr, nullptr);  // It stays stopped until SIGCONT.
         return;
@@ -101,15 +112,21 @@ void Tracer::on_stop(Thread& thread, int status) {
       if (signal == kSystemCallStop) {
         on_system_call(thread);
       } else if (signal == SIGTRAP && signal_of(thread.id).si_code == TRAP_HWBKPT) {
-        on_breakpoint(thread);
+        on_breakpoint(thread, 0);
       } else if (signal == SIGTRAP && was_stepping) {
         thread.stepping_from = 0;
+        kept_signal = thread.trap->restore(thread.watch->view(thread.id), true,
+                                           signal_of(thread.id).si_code <= 0 ? SIGTRAP : 0);
+      } else if (signal == SIGTRAP && thread.trap && thread.trap->is_blocked() &&
+                 is_at(thread.id, thread.armed)) {
+        kept_signal =
+            on_breakpoint(thread, SIGTRAP);  // One that was pending has taken the breakpoint's place.
       } else {
         on_signal(thread, signal);
         return resume(thread, signal);
       }
   }
-  if (thread.awaited == 0) return resume(thread);
+  if (thread.awaited == 0) return resume(thread, kept_signal);
   held_.push_back(thread.id);
 }
 
@@ -121,8 +138,10 @@ void Tracer::on_birth(const Thread& parent) {
   if (tgkill(parent.pid, id, 0) != 0 && errno == ESRCH) {
     thread.pid = id;
     thread.watch = std::make_shared<LoaderWatch>(parent.watch->forked(id));
-    pids_.insert(id);
+    births_[id] = ProcessView(id).life().birth;
+    sequels_.on_fork(parent.pid, id);
   }
+  thread.trap = parent.trap->for_child(id, thread.pid == id);
   if (const auto first = unclaimed_.extract(id)) on_stop(thread, first.mapped());
 }
 
@@ -130,6 +149,7 @@ void Tracer::on_exec(pid_t pid) {
   // Whichever thread called it now has the number of the process.
   const auto caller = threads_.find(static_cast<pid_t>(event_message(pid)));
   const bool is_leaving = caller != threads_.end() && caller->second.is_leaving;
+  sequels_.before_exec(pid);
   if (caller != threads_.end()) {
     if (caller->second.watch) caller->second.watch->on_release(caller->second);
     forget(caller->first);
@@ -137,6 +157,8 @@ void Tracer::on_exec(pid_t pid) {
   forget(pid);
   Thread& thread = threads_[pid] = {{pid}, pid, std::make_shared<LoaderWatch>(pid, files_)};
   thread.is_leaving = is_leaving;
+  thread.trap.emplace(pid);
+  sequels_.after_exec(pid);
   const ProcessView process(pid);
   if (tracing_withholds_privileges(process, process.path_of("exe"))) {
     const bool regains_them = thread.watch->has_native_system_calls() && repeat_exec(pid);
@@ -145,15 +167,20 @@ void Tracer::on_exec(pid_t pid) {
   resume(thread);
 }
 
-void Tracer::on_breakpoint(Thread& thread) {
-  restore_blocked_trap(thread.id);
+int Tracer::on_breakpoint(Thread& thread, int signal) {
+  const ProcessView process = thread.watch->view(thread.id);
+  signal = thread.trap->restore(process, thread.has_calls_followed, signal);
   const auto registers = read_registers(thread.id);
-  if (!registers || thread.is_leaving) return;
+  if (!registers || thread.is_leaving) return signal;
   const auto [first, second] = registers->arguments;
   const bool is_repeat = registers->instruction == thread.stepping_from;
   switch (is_repeat ? LoaderWatch::Event::None : thread.watch->on_breakpoint(thread, *registers)) {
     case LoaderWatch::Event::None: break;
-    case LoaderWatch::Event::Refusal: thread.calls_to_overhear = overhears_ ? kCallsOverheard : 0; break;
+    case LoaderWatch::Event::Refusal:
+      thread.calls_to_overhear = overhears_ ? kCallsOverheard : 0;
+      sequels_.on_refusal(thread.pid);
+      break;
+    case LoaderWatch::Event::Sigaction: thread.trap->on_sigaction(process, first, second); break;
     case LoaderWatch::Event::Exec: before_exec(thread, ProcessView(thread.id).text(first)); break;
     case LoaderWatch::Event::Ptrace: before_ptrace(thread, first, second); break;
     case LoaderWatch::Event::Exit: thread.has_called_exit = true; break;
@@ -163,13 +190,29 @@ void Tracer::on_breakpoint(Thread& thread) {
   thread.is_stepping =
       must_step_past_breakpoints() && has(thread.watch->breakpoints(thread), registers->instruction);
   thread.stepping_from = thread.is_stepping ? registers->instruction : 0;
+  return signal;
 }
 
 void Tracer::on_system_call(Thread& thread) {
-  const std::optional<SystemCall> call = system_call_entered(thread.id);
-  if (!call || thread.is_leaving) return;
+  std::optional<SystemCall> call = system_call_entered(thread.id);
   const ProcessView process = thread.watch->view(thread.id);
+  if (!call) {
+    thread.trap->read_mask();
+    thread.wait.on_call_ended(thread.pid, thread.id, process);
+    // Before a breakpoint takes a handler away that could not be put back.
+    if (thread.trap->has_handler() && is_closed(thread.id)) release(thread.pid, kClosed);
+    return;
+  }
+  if (thread.is_leaving) return;
+  if (!thread.watch->has_native_system_calls()) call->number = native_call_number(call->number);
   const uint64_t first = call->arguments[0];
+  thread.calls_to_follow = std::max(thread.calls_to_follow - 1, 0);
+  thread.trap->on_call_entered();
+  thread.wait.on_call_entered(*call);
+  if (call->number == SYS_rt_sigaction && first == SIGTRAP) {
+    if (is_closed(thread.id)) return release(thread.pid, kClosed);
+    thread.trap->on_sigaction(process, first, call->arguments[1]);
+  }
   if (thread.calls_to_overhear > 0) {
     --thread.calls_to_overhear;
     trace_.overheard += text_printed_by(*call, process);
@@ -196,15 +239,18 @@ void Tracer::on_signal(Thread& thread, int signal) {
   const siginfo_t details = signal_of(thread.id);
   if (details.si_code == SI_USER && details.si_pid != getpid() && thread.pid == child_)
     deliveries_.emplace(signal, details.si_pid);
-  if (thread.watch && !thread.is_leaving) thread.watch->on_signal(thread);
-  if (!has(std::array{SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU}, signal)) repeat_interrupted_call(thread.id);
+  if (!thread.watch) return;
+  if (!thread.is_leaving) thread.watch->on_signal(thread);
+  thread.trap->on_signal(signal);
+  if (!has(std::array{SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU}, signal))
+    thread.wait.on_woken(thread.pid, thread.id, thread.watch->view(thread.id));
 }
 
 void Tracer::before_exec(Thread& thread, const std::string& path) {
   const ProcessView process(thread.id);
   const std::string file = process.reach(path);
   if (thread.attempted_program != path) note_refused_program(thread);
-  if (path.empty()) return release(thread.pid, "its memory is closed to ldwhy");
+  if (path.empty()) return release(thread.pid, kClosed);
   if (access(file.c_str(), X_OK) != 0) return;
   if (tracing_withholds_privileges(process, file)) return release(thread.pid, kPrivileged, path);
   thread.attempted_program = path;
@@ -252,6 +298,30 @@ void Tracer::release(pid_t pid, std::string_view reason, const std::string& prog
   }
 }
 
+std::chrono::milliseconds Tracer::keep_time() {
+  using Clock = WaitKeeper::Clock;
+  constexpr Clock::duration kBetweenLooks = std::chrono::milliseconds(20);
+  constexpr int kRestPerWork = 50;
+  const auto now = Clock::now();
+  const bool is_time_to_look = now >= next_look_;
+  auto next = now + std::chrono::hours(1);
+  bool has_unfollowed = false;
+  for (auto& [id, thread] : threads_) {
+    next = std::min(next, thread.wait.keep_deadline(id).value_or(next));
+    if (thread.has_calls_followed) continue;
+    has_unfollowed = true;
+    if (is_time_to_look && !thread.wait.is_in_call()) thread.wait.look_at(ProcessView(id));
+  }
+  if (is_time_to_look) next_look_ = now + std::max(kBetweenLooks, (Clock::now() - now) * kRestPerWork);
+  if (has_unfollowed) next = std::min(next, next_look_);
+  return std::chrono::ceil<std::chrono::milliseconds>(next - now);
+}
+
+bool Tracer::has_traced(pid_t pid) const {
+  const auto found = births_.find(pid);
+  return found != births_.end() && found->second == ProcessView(pid).life().birth;
+}
+
 void Tracer::release_all(std::string_view reason) {
   // Those whose parents were killed as they forked, and those that were killed at birth.
   for (const auto& [id, status] : std::exchange(unclaimed_, {})) ptrace(PTRACE_DETACH, id, nullptr, nullptr);
@@ -268,12 +338,12 @@ void Tracer::release_all(std::string_view reason) {
 
 void Tracer::resume(Thread& thread, int signal) {
   LoaderWatch* const watch = thread.watch.get();
-  const bool can_see_calls = watch && watch->has_native_system_calls() && can_read_system_calls(thread.id);
+  const bool can_see_calls = watch && can_read_system_calls(thread.id);
   if (watch && !thread.is_leaving) {
     const Breakpoints wanted = thread.is_stepping ? Breakpoints{} : watch->breakpoints(thread);
     if (!watch->obstacle().empty()) {
       release(thread.pid, watch->obstacle());
-    } else if (watch->makes_own_system_calls() && !can_see_calls) {
+    } else if (watch->makes_own_system_calls() && !(can_see_calls && watch->has_native_system_calls())) {
       release(thread.pid, "it makes system calls of its own, which cannot be followed here");
     } else if (wanted == thread.armed || set_breakpoints(thread.id, thread.armed, wanted)) {
       thread.armed = wanted;
@@ -292,10 +362,12 @@ void Tracer::resume(Thread& thread, int signal) {
     ptrace(PTRACE_CONT, thread.id, nullptr, long{signal});
     return;
   }
-  const bool sees_calls = can_see_calls && (watch->makes_own_system_calls() || thread.calls_to_overhear > 0);
-  ptrace(thread.is_stepping ? PTRACE_SINGLESTEP
-         : sees_calls       ? PTRACE_SYSCALL
-                            : PTRACE_CONT,
+  thread.has_calls_followed =
+      can_see_calls && (watch->follows_calls_of(thread) || thread.calls_to_overhear > 0 ||
+                        thread.trap->needs_calls_followed() || thread.wait.is_in_call());
+  ptrace(thread.is_stepping          ? PTRACE_SINGLESTEP
+         : thread.has_calls_followed ? PTRACE_SYSCALL
+                                     : PTRACE_CONT,
          thread.id, nullptr, long{signal});
 }
 
@@ -318,18 +390,27 @@ void Tracer::resume_those_held() {
 
 void Tracer::forget(pid_t id) {
   const auto entry = threads_.extract(id);
-  if (entry && entry.mapped().watch.use_count() == 1) keep(entry.mapped().watch->record());
+  if (!entry || entry.mapped().watch.use_count() != 1) return;
+  const RecordedProcess& process = entry.mapped().watch->record();
+  keep(process, sequels_.on_end(process.pid, process.has_failed));
 }
 
-void Tracer::keep(RecordedProcess process) {
+void Tracer::keep(RecordedProcess process, const Sequels::Ending& ending) {
   // A start that was cut off or left unwatched says nothing.
   if (process.start == Progress::Loading) return;
-  if (identities_.insert(identity_of(process)).second || process.pid == child_)
+  const auto [known, is_new] = identities_.try_emplace(identity_of(process), endings_.size());
+  if (is_new || process.pid == child_) {
     trace_.processes.push_back(std::move(process));
+    endings_.push_back(ending);
+  } else {
+    endings_[known->second] = ending;
+  }
 }
 
 RunRecord Tracer::finish() && {
   while (!threads_.empty()) forget(threads_.begin()->first);
+  for (size_t i = 0; i < endings_.size(); ++i)
+    trace_.processes[i].was_got_over = sequels_.was_got_over(endings_[i]);
   return std::move(trace_);
 }
 

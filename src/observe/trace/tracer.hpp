@@ -4,6 +4,9 @@
 #include <set>
 
 #include "observe/trace/loader_watch.hpp"
+#include "observe/trace/sequels.hpp"
+#include "observe/trace/trap_keeper.hpp"
+#include "observe/trace/wait_keeper.hpp"
 
 namespace ldwhy {
 
@@ -17,19 +20,26 @@ class Tracer {
   void attach(pid_t child, const std::string& program);
   // Takes each status that waitpid gives, and resumes the thread.
   void on_status(pid_t id, int status);
+  // Ends the waits whose time is up. Returns how soon it is to be called again.
+  std::chrono::milliseconds keep_time();
   // Each thread goes at its next status.
   void release_all(std::string_view reason);
   bool is_idle() const { return threads_.empty() && unclaimed_.empty(); }
   // Whether a traced process has got this signal from that sender, since this was last asked.
   bool take_delivery(int signal, pid_t sender) { return deliveries_.erase({signal, sender}) > 0; }
   bool is_tracing(pid_t thread) const { return threads_.contains(thread); }
-  bool has_traced(pid_t pid) const { return pids_.contains(pid); }
+  bool has_traced_number(pid_t pid) const { return births_.contains(pid); }
+  // The process that has this number now.
+  bool has_traced(pid_t pid) const;
   RunRecord finish() &&;
 
  private:
   struct Thread : WatchedThread {
     pid_t pid = 0;
     std::shared_ptr<LoaderWatch> watch{};  // Null before the child's first exec.
+    std::optional<TrapKeeper> trap{};      // So is this.
+    WaitKeeper wait{};
+    bool has_calls_followed = false;
     Breakpoints armed{};
     bool is_leaving = false;
     bool is_stepping = false;
@@ -44,7 +54,7 @@ class Tracer {
   void on_stop(Thread& thread, int status);
   void on_birth(const Thread& parent);
   void on_exec(pid_t pid);
-  void on_breakpoint(Thread& thread);
+  int on_breakpoint(Thread& thread, int signal);
   void on_system_call(Thread& thread);
   void on_signal(Thread& thread, int signal);
   void before_exec(Thread& thread, const std::string& path);
@@ -55,7 +65,7 @@ class Tracer {
   void resume(Thread& thread, int signal = 0);
   void resume_those_held();
   void forget(pid_t id);
-  void keep(RecordedProcess process);
+  void keep(RecordedProcess process, const Sequels::Ending& ending = {});
 
   bool overhears_;
   pid_t child_ = 0;
@@ -63,9 +73,12 @@ class Tracer {
   std::map<pid_t, Thread> threads_;
   std::map<pid_t, int> unclaimed_;  // The first status of a thread whose parent has yet to report it.
   std::vector<pid_t> held_;
-  std::set<pid_t> pids_;
+  std::map<pid_t, uint64_t> births_;
+  WaitKeeper::Clock::time_point next_look_;
   std::set<std::pair<int, pid_t>> deliveries_;
-  std::set<std::string> identities_;
+  std::map<std::string, size_t> identities_;  // With their places in the record.
+  Sequels sequels_;
+  std::vector<Sequels::Ending> endings_;  // One for each process in the record.
   RunRecord trace_;
 };
 
