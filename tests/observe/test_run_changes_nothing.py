@@ -218,6 +218,19 @@ def test_ignored_signals_do_not_put_off_the_end_of_a_wait(shop, before, setup, c
     assert "in time" in compare(shop, program(body), "./app")[0]
 
 
+@pytest.mark.parametrize("before", ["", BUSY], ids=["fresh", "busy"])
+@pytest.mark.parametrize("channel", ["pipe(ends)", "socketpair(AF_UNIX, SOCK_STREAM, 0, ends)"])
+def test_ignored_signals_do_not_cut_a_write_short(shop, before, channel):
+    body = f"""static unsigned data[1 << 20], got[1 << 20]; int ends[2], parent = getpid(); {channel};
+        for (int i = 0; i < 1 << 20; i++) data[i] = i;
+        if (fork()) {{
+          {before} printf("%zd", write(ends[1], data, sizeof data)); close(ends[1]); wait(0); return 0; }}
+        close(ends[1]); usleep(200000);
+        for (long at = 0, n; (n = read(*ends, (char *)got + at, sizeof got - at)) > 0; at += n) kill(parent, SIGWINCH);
+        printf("%d ", !__builtin_memcmp(data, got, sizeof data));"""
+    assert compare(shop, program(body), "./app") == ("1 4194304", "")
+
+
 def test_a_signal_with_a_handler_still_ends_a_wait(shop):
     body = """long room[9]; signal(SIGUSR1, (void *)getpid); int parent = getpid(), child = fork();
         while (!child) usleep(50000), kill(parent, SIGWINCH), usleep(50000), kill(parent, SIGUSR1);

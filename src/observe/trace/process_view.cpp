@@ -73,6 +73,11 @@ std::vector<uint64_t> ProcessView::status(std::string_view field, int base) cons
   return values;
 }
 
+bool ProcessView::lists_signal(std::string_view field, int signal) const {
+  const std::vector<uint64_t> set = status(field, 16);
+  return !set.empty() && (set[0] >> (signal - 1) & 1) != 0;
+}
+
 ProcessView::Life ProcessView::life() const {
   constexpr size_t kThreads = 17;
   constexpr size_t kBirth = 19;

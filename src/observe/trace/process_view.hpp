@@ -39,6 +39,8 @@ class ProcessView {
 
   // The values on one line of its status, such as "Uid".
   std::vector<uint64_t> status(std::string_view field, int base = 10) const;
+  // `field` is a set of signals in its status, such as "SigIgn".
+  bool lists_signal(std::string_view field, int signal) const;
   Life life() const;
   uint64_t auxiliary_value(uint64_t type) const;
   std::vector<std::string> arguments() const;

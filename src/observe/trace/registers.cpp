@@ -77,6 +77,25 @@ void set_call_result(pid_t thread, int64_t result) {
   ptrace(PTRACE_POKEUSER, thread, offsetof(user, regs.rax), result);
 }
 
+std::function<void(bool)> redirect_to_rest_of_write(pid_t thread, const std::function<bool(int)>& is_wanted) {
+  user_regs_struct saved{};
+  if (ptrace(PTRACE_GETREGS, thread, nullptr, &saved) != 0 || saved.cs == kCodeSegmentOf32Bits ||
+      (saved.orig_rax != SYS_write && saved.orig_rax != SYS_sendto) || static_cast<int64_t>(saved.rax) <= 0 ||
+      saved.rax >= saved.rdx || !is_wanted(static_cast<int>(saved.rdi)))
+    return nullptr;
+  user_regs_struct all = saved;
+  all.rip -= 2;
+  all.rax = saved.orig_rax;
+  all.rsi += saved.rax;
+  all.rdx -= saved.rax;
+  ptrace(PTRACE_SETREGS, thread, nullptr, &all);
+  return [thread, saved](bool has_run) mutable {
+    const auto now = read_registers(thread);
+    if (has_run && now && static_cast<int64_t>(now->result) > 0) saved.rax += now->result;
+    ptrace(PTRACE_SETREGS, thread, nullptr, &saved);
+  };
+}
+
 uint64_t call_instruction(pid_t thread) {
   const auto registers = read_registers(thread);
   return registers ? registers->instruction - 2 : 0;
@@ -216,6 +235,14 @@ bool call_trap_sigaction(pid_t /*thread*/, uint64_t /*instruction*/, uint64_t /*
 }
 bool redirect_to_execve(pid_t /*thread*/, const std::array<uint64_t, 3>& /*arguments*/) { return false; }
 
+#endif
+
+#if !defined(__x86_64__) || !defined(__LP64__)
+// It needs the call's first argument, which AArch64 has overwritten by then.
+std::function<void(bool)> redirect_to_rest_of_write(pid_t /*thread*/,
+                                                    const std::function<bool(int)>& /*is_wanted*/) {
+  return nullptr;
+}
 #endif
 
 }  // namespace ldwhy

@@ -43,6 +43,10 @@ uint64_t native_call_number(uint64_t number);
 // the first argument is lost.
 std::optional<SystemCall> interrupted_call(pid_t thread);
 void set_call_result(pid_t thread, int64_t result);
+// For a thread that has got a signal. If it has just written less than it meant to, and `is_wanted` agrees
+// for the descriptor, it will write the rest. The result, null otherwise, takes it back, and can add what was
+// written.
+std::function<void(bool)> redirect_to_rest_of_write(pid_t thread, const std::function<bool(int)>& is_wanted);
 // For a thread that is entering a system call: the address of the instruction that makes it.
 uint64_t call_instruction(pid_t thread);
 // Points the thread at such an instruction to call rt_sigaction for SIGTRAP, has `run` take it through the

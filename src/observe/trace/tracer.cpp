@@ -89,6 +89,8 @@ void Tracer::on_stop(Thread& thread, int status) {
   const bool was_stepping = std::exchange(thread.is_stepping, false);
   const int signal = WSTOPSIG(status);
   int kept_signal = 0;
+  if (thread.write.is_being_finished() && (signal != kSystemCallStop || !system_call_entered(thread.id)))
+    thread.write.end(signal == kSystemCallStop);
   switch (event_of(status)) {
     case PTRACE_EVENT_FORK:
     case PTRACE_EVENT_VFORK:
@@ -242,6 +244,7 @@ void Tracer::on_signal(Thread& thread, int signal) {
   if (!thread.watch) return;
   if (!thread.is_leaving) thread.watch->on_signal(thread);
   thread.trap->on_signal(signal);
+  if (can_read_system_calls(thread.id)) thread.write.finish(thread.id, signal);
   if (!has(std::array{SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU}, signal))
     thread.wait.on_woken(thread.pid, thread.id, thread.watch->view(thread.id));
 }
@@ -351,6 +354,12 @@ void Tracer::resume(Thread& thread, int signal) {
       release(thread.pid, "this machine offers no debug registers");
     }
   }
+  if (thread.is_leaving && thread.write.is_being_finished()) {
+    // It must not go with registers that are not its own.
+    ptrace(PTRACE_INTERRUPT, thread.id, nullptr, nullptr);
+    ptrace(PTRACE_SYSCALL, thread.id, nullptr, long{signal});
+    return;
+  }
   if (thread.is_leaving) {
     set_breakpoints(thread.id, thread.armed, {});
     thread.armed = {};
@@ -363,8 +372,9 @@ void Tracer::resume(Thread& thread, int signal) {
     return;
   }
   thread.has_calls_followed =
-      can_see_calls && (watch->follows_calls_of(thread) || thread.calls_to_overhear > 0 ||
-                        thread.trap->needs_calls_followed() || thread.wait.is_in_call());
+      can_see_calls &&
+      (watch->follows_calls_of(thread) || thread.calls_to_overhear > 0 ||
+       thread.trap->needs_calls_followed() || thread.wait.is_in_call() || thread.write.is_being_finished());
   ptrace(thread.is_stepping          ? PTRACE_SINGLESTEP
          : thread.has_calls_followed ? PTRACE_SYSCALL
                                      : PTRACE_CONT,

@@ -5,6 +5,7 @@
 
 #include "observe/trace/loader_watch.hpp"
 #include "observe/trace/sequels.hpp"
+#include "observe/trace/short_write.hpp"
 #include "observe/trace/trap_keeper.hpp"
 #include "observe/trace/wait_keeper.hpp"
 
@@ -39,6 +40,7 @@ class Tracer {
     std::shared_ptr<LoaderWatch> watch{};  // Null before the child's first exec.
     std::optional<TrapKeeper> trap{};      // So is this.
     WaitKeeper wait{};
+    ShortWrite write{};
     bool has_calls_followed = false;
     Breakpoints armed{};
     bool is_leaving = false;

@@ -21,11 +21,6 @@ bool blocks_everything(uint64_t mask) {
   return (mask & kNeighbours) == kNeighbours;
 }
 
-bool lists_trap(const ProcessView& process, std::string_view field) {
-  const std::vector<uint64_t> set = process.status(field, 16);
-  return !set.empty() && (set[0] & kTrap) != 0;
-}
-
 void set_mask(pid_t thread, uint64_t mask) { ptrace(PTRACE_SETSIGMASK, thread, sizeof mask, &mask); }
 
 // Nothing if it is being killed, which the supervisor is left to hear of.
@@ -62,7 +57,7 @@ bool run_one_call(pid_t thread, int signal) {
 }  // namespace
 
 TrapKeeper::TrapKeeper(pid_t pid) : id_(pid) {
-  if (lists_trap(ProcessView(pid), "SigIgn")) process_->handler = kIgnore;
+  if (ProcessView(pid).lists_signal("SigIgn", SIGTRAP)) process_->handler = kIgnore;
   read_mask();
 }
 
@@ -108,7 +103,7 @@ int TrapKeeper::restore(const ProcessView& process, bool saw_calls, int signal) 
   const bool is_certain = saw_calls && !may_be_in_handler_;
   read_mask();
   const bool is_ignored = process_->handler == kIgnore;
-  const bool was_reset = has_handler() && !lists_trap(process, is_ignored ? "SigIgn" : "SigCgt");
+  const bool was_reset = has_handler() && !process.lists_signal(is_ignored ? "SigIgn" : "SigCgt", SIGTRAP);
   const bool is_as_known = (known & ~kTrap) == mask_;
   if (is_as_known) mask_ = known;
   if (!is_as_known && blocks_everything(mask_)) mask_ |= kTrap;
