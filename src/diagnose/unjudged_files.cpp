@@ -113,12 +113,13 @@ Remarks account_for(const System& system, const Unjudged& unjudged, const ScanSe
     if (std::ranges::any_of(layouts, [&](const std::string& top) { return is_within(file->path, top); }))
       continue;
     const bool can_be_opened = file->content == Content::Package || file->content == Content::Archive;
-    if (accountant.lies_as_data(*file)) {
+    // A command that opens no archive has no business with those in a folder.
+    const bool is_of_no_concern =
+        file->content == Content::Archive && settings.source == ScanSource::Folder && !settings.on_archive;
+    if (is_of_no_concern || accountant.lies_as_data(*file)) {
       data.emplace_back(base_name(file->path));
     } else if (can_be_opened && settings.on_archive) {
       settings.on_archive(typed_path(*file));
-    } else if (file->content == Content::Archive && settings.source == ScanSource::Folder) {
-      data.emplace_back(base_name(file->path));
     } else {
       refused[kind_of(*file)].push_back(typed_path(*file));
     }

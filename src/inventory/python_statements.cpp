@@ -71,7 +71,9 @@ void erase(PythonStatement& line, size_t start, size_t end) {
 // The first of `marks` outside brackets, or else the end of the brackets that `from` lies in.
 size_t find_unnested(std::string_view code, size_t from, std::string_view marks) {
   for (int depth = 0; from < code.size(); ++from) {
-    if ((depth == 0 && has(marks, code[from])) || (depth += nesting_change(code[from])) < 0) break;
+    if (depth == 0 && has(marks, code[from])) break;
+    depth += nesting_change(code[from]);
+    if (depth < 0) break;
   }
   return from;
 }
@@ -79,7 +81,9 @@ size_t find_unnested(std::string_view code, size_t from, std::string_view marks)
 size_t start_of_operand(std::string_view code, size_t end) {
   for (int depth = 0; end > 0; --end) {
     const char c = code[end - 1];
-    if ((depth == 0 && (c == ',' || c == '=' || c == ':')) || (depth += nesting_change(c)) > 0) break;
+    if (depth == 0 && (c == ',' || c == '=' || c == ':')) break;
+    depth += nesting_change(c);
+    if (depth > 0) break;
   }
   return end;
 }
