@@ -179,9 +179,12 @@ void audit_unused_dependencies(const Inquiry& inquiry, std::vector<Finding>& fin
     // With symbols open, what it was linked for is not known.
     const bool is_broken =
         std::ranges::find(inquiry.process.faults, &target, &Fault::object) != inquiry.process.faults.end();
+    // Nothing links to a plugin without a soname, so it is an umbrella for nobody.
+    const bool is_plugin =
+        target.stage > 0 && target.dynamic().soname.empty() && !inquiry.process.program().path.empty();
     if (has_version_need || is_broken || inquiry.supplies(*library, target) ||
-        is_needed_by_others(inquiry, target, *library) || is_umbrella_over(target, request->name) ||
-        registers_itself(inquiry, *library))
+        is_needed_by_others(inquiry, target, *library) ||
+        (!is_plugin && is_umbrella_over(target, request->name)) || registers_itself(inquiry, *library))
       continue;
     Finding finding =
         inquiry.finding(Cause::Overlinked, target,
