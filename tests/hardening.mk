@@ -7,7 +7,7 @@
 SANITIZER_PACKAGES = $(TEST_PACKAGES) clang-19 libclang-rt-19-dev llvm-19
 S390X_PACKAGES := cmake ninja-build g++-s390x-linux-gnu qemu-user googletest libfmt-dev
 FUZZ_SECONDS := 600
-SANITIZED_TESTS := tests/loader tests/report tests/cli tests/diagnose tests/matrix tests/packages
+SANITIZED_TESTS := tests/loader tests/diagnose tests/packages tests/report tests/cli tests/matrix
 
 .PHONY: test-sanitized test-s390x fuzz
 
@@ -18,7 +18,7 @@ test-sanitized:
 	build-sanitize/tests/unit_tests --gtest_brief=1
 	tests/fuzz/run.py --build build-sanitize --seconds 0
 	$(PYTHON) tests/cases/run.py --ldwhy build-sanitize/ldwhy tests/cases/*.toml
-	LDWHY=build-sanitize/ldwhy GRAPH_COUNT=50 $(PYTHON) -m pytest -q $(SANITIZED_TESTS)
+	echo $(SANITIZED_TESTS) | LDWHY=build-sanitize/ldwhy GRAPH_COUNT=50 xargs -n1 -P2 $(PYTHON) -m pytest -q
 	cmake --preset tsan
 	cmake --build --preset tsan
 	LDWHY=build-tsan/ldwhy $(PYTHON) -m pytest -q tests/loader/test_threads.py
