@@ -44,10 +44,11 @@ int deliver_run(const Recording& recording, const Words& words, const Options& o
   workspace.policy.apply(report);
   const bool has_failed = workspace.policy.exit_status(report) != 0;
   for (const std::string& gap : gaps_in(recording)) {
-    if (!has_failed) report.problems.push_back(gap);
-    if (has_failed)
-      report.targets[0].findings.push_back(
-          {.severity = Severity::Note, .cause = Cause::Assumption, .message = gap, .root = gap});
+    if (has_failed) {
+      report.targets[0].findings.push_back(assumption_note(gap));
+    } else {
+      report.problems.push_back(gap);
+    }
   }
   return deliver(std::move(report), workspace.policy, options);
 }

@@ -108,10 +108,6 @@ constexpr auto kLibraries = std::to_array<Row>({
     {"opencv_*", "cv"},
 });
 
-bool matches_any(std::string_view globs, std::string_view text) {
-  return std::ranges::any_of(tokens(globs), [&](std::string_view glob) { return matches_glob(glob, text); });
-}
-
 std::string_view without_number(std::string_view word) {
   return word.substr(0, word.find_last_not_of(kDigits) + 1);
 }
@@ -124,7 +120,7 @@ std::string first_word_of(std::string_view library) {
 // The cublas of nvidia-cublas-cu12, and the gif of giflib.
 std::string_view telling_word(std::string_view package) {
   for (std::string_view word : tokens(package, "-")) {
-    if (matches_any(kWordsOfAnyPackage, word)) continue;
+    if (matches_any_glob(kWordsOfAnyPackage, word)) continue;
     if (word.starts_with("lib")) word.remove_prefix(3);
     if (word.ends_with("lib")) word.remove_suffix(3);
     return without_number(word);
@@ -137,16 +133,16 @@ bool is_for_another_cuda(std::string_view package, std::string_view library) {
   const size_t mark = package.rfind("-cu");
   const auto parts = tokens(library, ".");
   return mark != std::string_view::npos && parse_number(package.substr(mark + 3)) && parts.size() > 2 &&
-         matches_any("cublas* cudart cupti nvjitlink nvrtc", lowercase(library_stem(library))) &&
-         matches_any("9 1[0-9]", parts[2]) && parts[2] != package.substr(mark + 3);
+         matches_any_glob("cublas* cudart cupti nvjitlink nvrtc", lowercase(library_stem(library))) &&
+         matches_any_glob("9 1[0-9]", parts[2]) && parts[2] != package.substr(mark + 3);
 }
 
 }  // namespace
 
 bool has_known_contents(std::string_view package) {
   const std::string name = normalised_name(package);
-  return matches_any(kBindings, name) || holds_no_other_library(name) ||
-         std::ranges::any_of(kPackages, [&](const Row& row) { return matches_any(row.names, name); });
+  return matches_any_glob(kBindings, name) || holds_no_other_library(name) ||
+         std::ranges::any_of(kPackages, [&](const Row& row) { return matches_any_glob(row.names, name); });
 }
 
 bool brings_library(Package::Manager manager, std::string_view package, std::string_view library) {
@@ -156,12 +152,12 @@ bool brings_library(Package::Manager manager, std::string_view package, std::str
   if (is_for_another_cuda(name, library)) return false;
   bool is_listed = false;
   for (const auto& [names, contents] : kPackages) {
-    if (!matches_any(names, name)) continue;
-    if (matches_any(contents, stem)) return true;
+    if (!matches_any_glob(names, name)) continue;
+    if (matches_any_glob(contents, stem)) return true;
     is_listed = true;
   }
   const bool is_wheel = manager == Package::Manager::Pip;
-  if (is_wheel && matches_any(kBindings, name)) return false;
+  if (is_wheel && matches_any_glob(kBindings, name)) return false;
   if (replace_all(name, "-", "") == replace_all(normalised_name(stem), "-", "")) return true;
   const std::string_view word = telling_word(name);
   if (word.empty() || (is_listed && is_wheel)) return false;
@@ -170,7 +166,7 @@ bool brings_library(Package::Manager manager, std::string_view package, std::str
 }
 
 bool holds_no_other_library(std::string_view package) {
-  return matches_any(kWithoutOtherLibraries, normalised_name(package));
+  return matches_any_glob(kWithoutOtherLibraries, normalised_name(package));
 }
 
 std::optional<bool> defines_symbol_by_name(std::string_view library, std::string_view symbol) {
@@ -178,10 +174,10 @@ std::optional<bool> defines_symbol_by_name(std::string_view library, std::string
   const std::string stem = lowercase(library_stem(library));
   const std::string family = replace_all(lowercase(name_family(symbol)), "_", "");
   for (const auto& [names, families] : kLibraries) {
-    if (matches_any(names, stem) && matches_any(families, family)) return true;
+    if (matches_any_glob(names, stem) && matches_any_glob(families, family)) return true;
   }
   // It also exports the C functions of much that is linked into it.
-  if (matches_any(kTorch.names, stem)) return is_mangled(symbol) ? std::optional(false) : std::nullopt;
+  if (matches_any_glob(kTorch.names, stem)) return is_mangled(symbol) ? std::optional(false) : std::nullopt;
   const std::string word = first_word_of(library);
   const size_t common = std::min(word.size(), family.size());
   const bool is_named =

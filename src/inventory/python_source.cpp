@@ -81,14 +81,14 @@ PythonSource read_python_source(std::string_view text, const PythonPlatform& pla
   bool names_global_mode = false;
   for (const PythonStatement& statement : statements) {
     const bool opens = opens_library(statement);
-    source.opens_computed_name = source.opens_computed_name ||
-                                 (opens && !only_imports(statement) && libraries_named_in(statement).empty());
+    const std::vector<std::string_view> named = libraries_named_in(statement);
+    if (opens && !only_imports(statement) && named.empty()) source.opens_computed_name = true;
     source.opens_libraries = source.opens_libraries || opens;
     names_global_mode = names_global_mode || contains(statement.code, "RTLD_GLOBAL");
     const bool opens_locally = opens && mentions(statement, {"CDLL(", "cdll.LoadLibrary("}) &&
                                !contains(lowercase(statement.code), "global") &&
                                !mentions(statement, {"mode", "flag"});
-    for (const std::string_view name : libraries_named_in(statement)) {
+    for (const std::string_view name : named) {
       add_once(source.libraries, name);
       if (opens_locally) add_once(source.opened_locally, name);
     }

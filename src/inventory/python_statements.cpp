@@ -88,8 +88,7 @@ size_t start_of_operand(std::string_view code, size_t end) {
   return end;
 }
 
-std::string_view word_at(std::string_view code, size_t start) {
-  code.remove_prefix(std::min(start, code.size()));
+std::string_view first_word(std::string_view code) {
   return {code.begin(), std::ranges::find_if_not(code, is_identifier_char)};
 }
 
@@ -112,7 +111,7 @@ class Sifter {
     choose_alternative(line);
     note_assignment(line);
     note_platform_imports(line);
-    if (word_at(line.code, 0) == "return") leave_function();
+    if (first_word(line.code) == "return") leave_function();
     live_.push_back({std::move(line), block.function});
   }
 
@@ -177,7 +176,7 @@ class Sifter {
   // Leaves in `line` what follows the colon.
   void open_block(PythonStatement& line, size_t indent, const std::optional<Block>& sibling) {
     if (line.code.starts_with("async ")) line.code.erase(0, 6);
-    const std::string_view keyword = word_at(line.code, 0);
+    const std::string_view keyword = first_word(line.code);
     constexpr std::array kOpeners{"if", "elif", "else", "def", "for", "while", "try", "except", "case"};
     if (keyword == "match")
       match_subject_ = with_strings(line, keyword.size(), find_unnested(line.code, 0, ":"));
@@ -198,7 +197,7 @@ class Sifter {
                       : block.is_uncertain             ? std::optional<bool>()
                                                        : false;
     if (block.is_function && block.function.empty())
-      block.function = *functions_.emplace(word_at(trim(std::string_view(line.code).substr(3)), 0)).first;
+      block.function = *functions_.emplace(first_word(trim(std::string_view(line.code).substr(3)))).first;
     // Any other head runs as well, and may name a library.
     if (truth) erase(line, 0, std::min(colon + 1, line.code.size()));
     line.code = trim(line.code);
@@ -227,7 +226,7 @@ class Sifter {
   }
 
   void note_assignment(const PythonStatement& line) {
-    const std::string name(word_at(line.code, 0));
+    const std::string name(first_word(line.code));
     if (name == "global") {
       for (const std::string_view word : words_of(line)) names_[std::string(word)] = {};
     }

@@ -87,10 +87,6 @@ bool names_output(std::string_view option) {
   return matches_any_glob(kOptions, option);
 }
 
-bool matches_any_glob(std::string_view globs, std::string_view word) {
-  return std::ranges::any_of(tokens(globs), [&](std::string_view glob) { return matches_glob(glob, word); });
-}
-
 DriverQuestion question_for_driver(const std::vector<std::string>& words, size_t first) {
   DriverQuestion question;
   std::string language = "none";

@@ -13,8 +13,6 @@ bool takes_value(std::string_view option);
 std::vector<std::string> in_fewest_words(const std::string& option, const std::string& value);
 // Whether it only makes the driver write a file, or says where.
 bool names_output(std::string_view option);
-// `globs` are parted by spaces.
-bool matches_any_glob(std::string_view globs, std::string_view word);
 
 struct SourceWord {
   std::string path;

@@ -88,6 +88,10 @@ bool matches_glob(std::string_view pattern, std::string_view text) {
   return fnmatch(std::string(pattern).c_str(), std::string(text).c_str(), 0) == 0;
 }
 
+bool matches_any_glob(std::string_view globs, std::string_view word) {
+  return std::ranges::any_of(tokens(globs), [&](std::string_view glob) { return matches_glob(glob, word); });
+}
+
 int compare_naturally(std::string_view left, std::string_view right) {
   while (!left.empty() && !right.empty()) {
     if (is_digit(left[0]) && is_digit(right[0])) {

@@ -49,6 +49,8 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 std::optional<uint64_t> parse_number(std::string_view text, int base = 10);
 bool matches_glob(std::string_view pattern, std::string_view text);
+// `globs` are parted by spaces.
+bool matches_any_glob(std::string_view globs, std::string_view word);
 
 // Orders as strcmp does, except that runs of digits compare as numbers: 3.4.9 comes before 3.4.10.
 int compare_naturally(std::string_view left, std::string_view right);

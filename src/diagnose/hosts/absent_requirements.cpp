@@ -48,8 +48,8 @@ std::vector<std::string> suppliers_of(const Subject& subject, const Request& req
   std::vector<std::string> looked_in;
   for (const std::string& package : absent) {
     const auto is_its = [&](const Request* need) { return brings_library(own.manager, package, need->name); };
-    // A hash is given by the wheel that holds the library, so no other has it by that name.
     if (is_other_half(own, package, request.name)) add_once(looked_in, package);
+    // A hash is given by the wheel that holds the library, so no other has it by that name.
     if (is_its(&request) && !has_hashed_name(request.name) && !is_own_library(own, package, request.name))
       named.push_back(package);
     // A run path that serves another library is no evidence for this one.
@@ -90,13 +90,14 @@ bool could_come_from_requirement(const Subject& subject, const std::string& name
 void refuse_if_in_doubt(const Subject& subject, const Lack& lack, const std::vector<std::string>& libraries,
                         std::vector<std::string> absent) {
   const Package& own = package_of(subject);
+  if (own.manager != Package::Manager::Conda || libraries.empty()) return;
   std::erase_if(absent, [&](const std::string& package) {
     return holds_no_other_library(package) ||
            std::ranges::any_of(lack.process.requests, [&](const Request& request) {
              return brings_library(own.manager, package, request.name);
            });
   });
-  if (own.manager != Package::Manager::Conda || libraries.empty() || absent.empty()) return;
+  if (absent.empty()) return;
   throw UsageError(
       format("{}: not examined in full: {} may come from a dependency that is not here ({}); "
              "name an environment that has them with --python",
