@@ -50,8 +50,7 @@ ChildOutcome run_child(const ChildRequest& request) {
     _exit(1);
   }
   close(ends[1]);
-  Tracer tracer(!output.is_readable());
-  tracer.attach(outcome.pid, request.program);
+  Tracer tracer(outcome.pid, request.program, !output.is_readable());
   send(ends[0], "", 1, MSG_NOSIGNAL);
   supervise(request, signals, tracer, output.relay(), outcome);
   recv(ends[0], &outcome.start_error, sizeof outcome.start_error, MSG_DONTWAIT);

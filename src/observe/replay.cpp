@@ -16,7 +16,7 @@ namespace {
 
 using Kind = Observation::Kind;
 
-constexpr size_t kMostRefusalsExplained = 200;
+constexpr size_t kMostRefusalsModelled = 200;
 
 bool is_same_fault(const Finding& one, const Finding& other) {
   return one.cause == other.cause && one.root == other.root && one.object == other.object &&
@@ -138,22 +138,23 @@ class Replayer {
 
   void explain_refusals() {
     std::set<std::string> explained;
-    for (size_t i = process_.openings.size();
-         i-- > process_.inherited && explained.size() < kMostRefusalsExplained;) {
+    for (size_t i = process_.openings.size(); i-- > process_.inherited;) {
       const RecordedOpening& refused = process_.openings[i];
       if (refused.progress == Progress::Done || refused.progress == Progress::Absent) continue;
-      if (explained.insert(refused.opening.name).second) explain_refusal(i);
+      if (explained.insert(refused.opening.name).second)
+        explain_refusal(i,
+                        explained.size() <= kMostRefusalsModelled || refused.progress != Progress::Refused);
     }
     std::ranges::reverse(result_.observations);
   }
 
-  void explain_refusal(size_t index) {
+  void explain_refusal(size_t index, bool is_modelled) {
     const RecordedOpening& refused = process_.openings[index];
     const std::string& name = refused.opening.name;
     Scenario scenario = scenario_before(index);
-    const std::vector<Finding> earlier = judge(scenario).findings;
+    const std::vector<Finding> earlier = is_modelled ? judge(scenario).findings : std::vector<Finding>();
     scenario.openings.push_back(refused.opening);
-    Target target = judge(scenario);
+    Target target = is_modelled ? judge(scenario) : Target{};
     const bool is_certain = refused.progress == Progress::Refused;
     if (!is_certain && target.verdict != Verdict::Fails) return;
     std::vector<Finding>& findings = target.findings;
@@ -165,6 +166,11 @@ class Replayer {
     });
     if (findings.empty() && is_certain) {
       findings.push_back(unexplained(name, refused.error));
+      if (!is_modelled) {
+        findings[0].message = format("the loader refused {}", base_name(name));
+        findings[0].evidence = {
+            format("Causes are sought for a process's last {} refusals.", kMostRefusalsModelled)};
+      }
       if (!refused.existed && refused.error.starts_with(name + ": cannot open")) findings[0].missing = name;
     }
     // Trying several names or folders in turn is how programs find a library.

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <deque>
 #include <utility>
 
@@ -23,7 +24,7 @@ constexpr auto kTimeToDie = 2s;          // After SIGKILL, which another user's 
 constexpr auto kTimeForStragglers = 1s;  // Helpers that end when their parent does.
 constexpr auto kTimeForBusyOnes = 4s;
 constexpr auto kTimeForDelivery = 100ms;  // Of a signal that went to the whole process group.
-constexpr int kStatusesInARow = 64;
+constexpr auto kTimeUntilRemark = 2s;
 
 bool is_busy(pid_t pid) { return has(std::array{'R', 'D'}, ProcessView(pid).life().state); }
 
@@ -55,17 +56,13 @@ class Supervisor {
       : request_(request), signals_(signals), tracer_(tracer), relay_(relay), outcome_(outcome) {}
 
   void run() {
-    const auto started = Clock::now();
     while (!has_ended_ && ending_signal_ == 0 && !outcome_.timed_out) {
       step(request_.seconds > 0 || !arrivals_.empty() || stop_signal_ != 0 ? kTick : 1h);
-      const std::chrono::duration<double> elapsed = Clock::now() - started;
-      outcome_.timed_out = !has_ended_ && request_.seconds > 0 && elapsed.count() > request_.seconds;
+      outcome_.timed_out = !has_ended_ && is_past_limit();
     }
     if (ending_signal_ == 0 && !outcome_.timed_out) wait_for_stragglers();
     if (outcome_.was_stopped() && !has_hung_up_) end_descendants();
-    const std::string_view reason =
-        outcome_.was_stopped() ? "" : "it went on running after the command had ended";
-    for (tracer_.release_all(reason); !tracer_.is_idle(); tracer_.release_all(reason)) step(kTick);
+    let_go();
     while (signals_.take(0ms)) continue;
   }
 
@@ -75,16 +72,21 @@ class Supervisor {
     Clock::time_point due;
   };
 
+  bool is_past_limit() const {
+    return request_.seconds > 0 && Clock::now() - started_ > std::chrono::duration<double>(request_.seconds);
+  }
+
   void step(std::chrono::milliseconds patience) {
-    int statuses = 0;
-    for (int status = 0; statuses < kStatusesInARow; ++statuses) {
-      const pid_t id = waitpid(-1, &status, WNOHANG | WUNTRACED | __WALL);
-      if (id <= 0) break;
-      if (id == outcome_.pid && !has_ended_) on_status_of_child(status);
-      tracer_.on_status(id, status);
+    const auto signal = signals_.take(std::min(patience, tracer_.keep_time()));
+    // All are heard before any is resumed, or a few busy threads would starve the rest.
+    std::vector<std::pair<pid_t, int>> news;
+    int status = 0;
+    for (pid_t id = 0; (id = waitpid(-1, &status, WNOHANG | WUNTRACED | __WALL)) > 0;)
+      news.emplace_back(id, status);
+    for (const auto& [id, its_status] : news) {
+      if (id == outcome_.pid && !has_ended_) on_status_of_child(its_status);
+      tracer_.on_status(id, its_status);
     }
-    patience = std::min(patience, tracer_.keep_time());
-    const auto signal = signals_.take(statuses > 0 ? 0ms : patience);
     if (signal && signal->si_signo != SIGCHLD)
       arrivals_.push_back({*signal, Clock::now() + kTimeForDelivery});
     for (; !arrivals_.empty() && arrivals_.front().due <= Clock::now(); arrivals_.pop_front())
@@ -114,6 +116,20 @@ class Supervisor {
     // On a loaded machine they need longer.
     if (std::ranges::any_of(living_descendants(tracer_, relay_), is_busy))
       wait_until(is_over, kTimeForBusyOnes);
+  }
+
+  void let_go() {
+    const std::string_view reason =
+        outcome_.was_stopped() ? "" : "it went on running after the command had ended";
+    const auto is_over = [&] {
+      tracer_.release_all(reason, !is_past_limit() && (!outcome_.was_stopped() || has_hung_up_));
+      return tracer_.is_idle();
+    };
+    if (wait_until(is_over, kTimeUntilRemark)) return;
+    if (tracer_.has_transfer_under_way())
+      std::fputs("ldwhy: waiting for a background job to finish a read or write; Ctrl-C cuts that short\n",
+                 stderr);
+    while (!is_over()) step(kTick);
   }
 
   void on_status_of_child(int status) {
@@ -169,6 +185,7 @@ class Supervisor {
   Tracer& tracer_;
   pid_t relay_;
   ChildOutcome& outcome_;
+  Clock::time_point started_ = Clock::now();
   std::deque<Arrival> arrivals_;
   bool has_ended_ = false;
   bool is_stopped_ = false;

@@ -222,3 +222,11 @@ def test_wrong_usage(shop, words, reason):
     done = shop.ldwhy("run", *words)
     assert (done.returncode, done.stdout) == (2, "")
     assert reason in done.stderr
+
+
+def test_no_number_of_later_refusals_hides_one(shop):
+    body = """char name[99]; dlopen("./ext.so", RTLD_NOW);
+        for (int i = 0; i < 210; i++) sprintf(name, "./no%d.so", i), dlopen(name, RTLD_NOW);"""
+    shop.build(f"so ext.so {UDEV}; {program(body)}")
+    _, findings = run(shop, "./app")
+    assert any("undefined symbol: udev_new" in finding.get("loader_error", "") for finding in findings)

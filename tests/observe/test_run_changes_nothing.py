@@ -1,8 +1,6 @@
 """Real programs leave the same files, output and status with ldwhy run as without it."""
 
-import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -11,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from conftest import LDWHY, Workshop
-from observe.watching import program
+from observe.watching import compare, program
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="changes user")
 AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
@@ -82,31 +80,6 @@ def shop_for_every_user(public_ldwhy):
         yield shop
 
 
-def compare(shop, build, script, user=()):
-    """Returns the output, and what ldwhy said that it had not watched."""
-    shop.build(build)
-    built = set(shop.folder.iterdir())
-
-    def take_files():
-        made = {path: path.read_bytes() for path in set(shop.folder.iterdir()) - built}
-        for path in made:
-            path.unlink()
-        return made
-
-    command = ["bash", "-c", "exec 2>&1; " + script]
-    alone = shop.execute(*user, *command)
-    files = take_files()
-    watched = shop.execute(*user, shop.scratch / LDWHY.name, "run", "--format", "json", "--", *command)
-    report = json.loads(watched.stdout)
-    status = re.search(r"exited with status (\d+)", watched.stdout)
-    assert watched.stderr == alone.stdout + "".join(f"ldwhy: {problem}\n" for problem in report["problems"])
-    assert int(status[1] if status else 0) == alone.returncode
-    assert take_files() == files
-    assert watched.returncode == (2 if report["problems"] else 0)
-    assert all(finding["severity"] == "note" for finding in report["targets"][0]["findings"])
-    return alone.stdout, " ".join(report["problems"])
-
-
 @pytest.mark.parametrize(
     ("build", "script", "sign"),
     [
@@ -152,92 +125,6 @@ def test_a_program_that_is_watched(shop, build, script, sign):
     assert not unwatched
 
 
-BUSY = "for (int i = 0; i < 3000; i++) getppid();"
-TRAP_HELPERS = """void on_trap(int s) { puts("handled"); }
-    void mask(int how, int all) {
-      sigset_t s; all ? sigfillset(&s) : sigemptyset(&s); sigaddset(&s, SIGTRAP); pthread_sigmask(how, &s, 0); }
-    void *load(void *unused) {
-      sigset_t s; struct sigaction a; dlclose(dlopen("libm.so.6", 2)); sigprocmask(0, 0, &s); sigaction(SIGTRAP, 0, &a);
-      printf("%d %d %x;", sigismember(&s, SIGTRAP), a.sa_handler == on_trap ? 2 : a.sa_handler == SIG_IGN, a.sa_flags);
-    }
-    void *work(void *unused) { mask(SIG_BLOCK, 1); load(0); }"""
-TRAPS = {
-    "worker": "signal(SIGTRAP, on_trap); pthread_t t; pthread_create(&t, 0, work, 0); pthread_join(t, 0);",
-    "blocked": "signal(SIGTRAP, on_trap); mask(SIG_BLOCK, 0); load(0); mask(SIG_UNBLOCK, 0); load(0);",
-    "default": "mask(SIG_BLOCK, 0); load(0);",
-    "all-others": "signal(SIGTRAP, on_trap); mask(SIG_BLOCK, 1); mask(SIG_UNBLOCK, 0); load(0);",
-    "pending": "signal(SIGTRAP, on_trap); mask(SIG_BLOCK, 0); raise(SIGTRAP); load(0); mask(SIG_UNBLOCK, 0);",
-    "ignored": "signal(SIGTRAP, SIG_IGN); load(0);",
-    "inherited": 'if (argc == 2) signal(SIGTRAP, SIG_IGN), execl(*argv, *argv, argv[1], "", NULL); load(0);',
-    "one-shot": "sigaction(SIGTRAP, &(struct sigaction){.sa_handler = on_trap, .sa_flags = SA_RESETHAND}, 0);"
-    "raise(SIGTRAP); mask(SIG_BLOCK, 0); load(0);",
-    "in-handler": "signal(SIGTRAP, (void *)load); raise(SIGTRAP);",
-    "busy": BUSY + "signal(SIGTRAP, on_trap); mask(SIG_BLOCK, 0); load(0); mask(SIG_UNBLOCK, 0);",
-    "busy-ignored": BUSY + "signal(SIGTRAP, SIG_IGN); load(0);",
-}
-
-
-@pytest.mark.parametrize("cc", ["gcc", "musl-gcc", "i686-linux-gnu-gcc"])
-def test_breakpoints_leave_sigtrap_as_it_was(shop, cc):
-    if "i686" in cc and not Path("/lib/ld-linux.so.2").exists():
-        pytest.skip("no 32-bit C library")
-    cases = "".join(f"if (atoi(argv[1]) == {number}) {{ {body} }}" for number, body in enumerate(TRAPS.values()))
-    build = f"CC={cc} " + program(cases + 'raise(SIGTRAP); puts("alive");', TRAP_HELPERS)
-    output, unwatched = compare(shop, build, "; ".join(f"./app {number}" for number in range(len(TRAPS))))
-    assert (output.count("alive"), unwatched) == (len(TRAPS), "")
-
-
-SOCKET = """int ends[2]; socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
-    setsockopt(*ends, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){0, 300000}, sizeof(struct timeval));"""
-
-
-@pytest.mark.parametrize("before", ["", BUSY], ids=["fresh", "busy"])
-@pytest.mark.parametrize(
-    ("setup", "call"),
-    [
-        ("", "epoll_wait(epoll_create(1), room, 1, 300)"),
-        ("", "epoll_pwait(epoll_create(1), room, 1, 300, &none)"),
-        ("", "sigtimedwait(&none, 0, &limit)"),
-        (
-            "int set = semget(0, 1, 0600);",
-            "semtimedop(set, &(struct sembuf){0, -1}, 1, &limit); semctl(set, 0, IPC_RMID)",
-        ),
-        (SOCKET, "read(*ends, room, 1)"),
-    ],
-    ids=["epoll", "epoll-mask", "signal", "semaphore", "socket"],
-)
-def test_ignored_signals_do_not_put_off_the_end_of_a_wait(shop, before, setup, call):
-    # The signals go on until the wait is over, so a limit that starts afresh is never reached.
-    body = f"""long room[9]; sigset_t none; struct timespec limit = {{0, 300000000}}, from, to; sigemptyset(&none);
-        {setup} int parent = getpid(), child = fork();
-        if (!child) {{ for (int i = 0; i < 1000; i++) usleep(20000), kill(parent, SIGWINCH); _exit(0); }}
-        {before} clock_gettime(CLOCK_MONOTONIC, &from); errno = 0;
-        int result = {call}; printf("%d %d ", result, errno); clock_gettime(CLOCK_MONOTONIC, &to);
-        int is_early = (to.tv_sec - from.tv_sec) * 1000000000 + to.tv_nsec - from.tv_nsec < 290000000;
-        printf(is_early ? "early" : waitpid(child, 0, WNOHANG) ? "put off" : "in time"); kill(child, SIGKILL);"""
-    assert "in time" in compare(shop, program(body), "./app")[0]
-
-
-@pytest.mark.parametrize("before", ["", BUSY], ids=["fresh", "busy"])
-@pytest.mark.parametrize("channel", ["pipe(ends)", "socketpair(AF_UNIX, SOCK_STREAM, 0, ends)"])
-def test_ignored_signals_do_not_cut_a_write_short(shop, before, channel):
-    body = f"""static unsigned data[1 << 20], got[1 << 20]; int ends[2], parent = getpid(); {channel};
-        for (int i = 0; i < 1 << 20; i++) data[i] = i;
-        if (fork()) {{
-          {before} printf("%zd", write(ends[1], data, sizeof data)); close(ends[1]); wait(0); return 0; }}
-        close(ends[1]); usleep(200000);
-        for (long at = 0, n; (n = read(*ends, (char *)got + at, sizeof got - at)) > 0; at += n) kill(parent, SIGWINCH);
-        printf("%d ", !__builtin_memcmp(data, got, sizeof data));"""
-    assert compare(shop, program(body), "./app") == ("1 4194304", "")
-
-
-def test_a_signal_with_a_handler_still_ends_a_wait(shop):
-    body = """long room[9]; signal(SIGUSR1, (void *)getpid); int parent = getpid(), child = fork();
-        while (!child) usleep(50000), kill(parent, SIGWINCH), usleep(50000), kill(parent, SIGUSR1);
-        printf("%d", epoll_wait(epoll_create(1), room, 1, 30000) < 0 && errno == EINTR); kill(child, SIGKILL);"""
-    assert compare(shop, program(body), "./app") == ("1", "")
-
-
 def test_an_orphan_gets_the_parent_that_it_would_have_had(shop):
     body = """int ends[2]; char end; pipe(ends);
         if (fork()) return close(ends[1]), read(*ends, &end, 1);
@@ -251,13 +138,12 @@ def test_an_orphan_gets_the_parent_that_it_would_have_had(shop):
     ("build", "script", "sign", "reason"),
     [
         (program('printf("%d", !dlopen("./b.so", 2));') + " -static", "./app", "1", "static"),
-        (program('for (int i = 0; i < 50000; i++) getppid(); puts("busy");') + " -static", "./app", "busy", "static"),
-        (program('printf("%ld", ptrace(PTRACE_TRACEME));'), "./app", "0", "debugger"),
+        (program('printf("%ld", syscall(SYS_ptrace, PTRACE_TRACEME));'), "./app", "0", "debugger"),
         (":", "strace -e trace=exit_group /bin/true", "exit_group(0)", "debugger"),
         (ASKS_FOR_DEBUGGER, "./app | grep -c ':.0$'", "2", "debugger"),
         (program('return !dlmopen(LM_ID_NEWLM, "libm.so.6", 2);'), "./app; echo $?", "0", "dlmopen"),
     ],
-    ids=["static-opener", "static-worker", "traced", "strace", "asks", "dlmopen"],
+    ids=["static-opener", "traced", "strace", "asks", "dlmopen"],
 )
 def test_a_program_that_cannot_be_watched(shop, build, script, sign, reason):
     output, unwatched = compare(shop, build, script)
@@ -286,12 +172,14 @@ def test_a_setuid_program_keeps_its_privileges(shop, mode):
 
 
 @needs_root
-def test_so_does_one_that_is_started_through_a_descriptor(shop):
+@pytest.mark.parametrize(("cc", "mode"), [("gcc", "4755"), ("gcc", "4711"), ("i686-linux-gnu-gcc", "4711")])
+def test_so_does_one_that_is_started_through_a_descriptor(shop, cc, mode):
     if os.statvfs(shop.folder).f_flag & os.ST_NOSUID:
         pytest.skip("mounted nosuid")
-    body = """if (argc == 1) fexecve(fileno(fopen("own", "re")), (char *[]){"a", "b", 0}, (char *[]){"C=d", 0});
+    body = """if (argc == 1) fexecve(open("own", O_PATH), (char *[]){"a", "b", 0}, (char *[]){"C=d", 0});
         printf("%d %s %s", geteuid(), argv[1], getenv("C"));"""
-    output, unwatched = compare(shop, program(body) + "; cp app own; chmod 4755 own", "./app", AS_NOBODY)
+    build = program(body, cc=cc) + f"; cp app own; chmod {mode} own"
+    output, unwatched = compare(shop, build, "./app", AS_NOBODY)
     assert (output, "setuid" in unwatched) == ("0 b d", True)
 
 

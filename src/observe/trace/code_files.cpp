@@ -17,14 +17,11 @@ CodeFile read_code_file(std::string_view bytes) {
   file.emulates_programs = contains(bytes, "QEMU_LD_PREFIX");
   if (!elf.find_segment(PT_DYNAMIC)) return file;
   const DynamicInfo dynamic = read_dynamic(elf);
-  for (const std::string_view name : {"_dl_debug_state", "_r_debug", "_dl_debug_addr", "_dl_signal_exception",
-                                      "dlopen", "execve", "ptrace", "exit", "malloc", "sigaction"}) {
+  for (const std::string_view name :
+       {"_dl_debug_state", "_r_debug", "_dl_debug_addr", "_dl_signal_exception", "dlopen", "exit"}) {
     if (const auto index = dynamic.find_export(HashedName(name)))
       file.exports[name] = dynamic.symbols.at(*index).value;
   }
-  file.calls_ptrace = contains(bytes, std::string_view("ptrace", sizeof "ptrace"));
-  file.is_go = contains(bytes, "\xff Go buildinf:");
-  file.checks_leaks = file.exports.contains("malloc") && contains(bytes, "LeakSanitizer has encountered");
   return file;
 }
 

@@ -15,10 +15,7 @@ struct CodeFile {
   bool has_interpreter = false;
   uint64_t entry = 0;
   std::map<std::string_view, uint64_t> exports{};  // Only those that are watched or read.
-  bool is_go = false;
-  bool checks_leaks = false;  // It holds LeakSanitizer, which traces its own process.
   bool looks_for_debugger = false;
-  bool calls_ptrace = false;
   bool emulates_programs = false;
 
   // 0 if it has no such export.

@@ -89,39 +89,19 @@ LoaderWatch LoaderWatch::forked(pid_t child) const {
   return watch;
 }
 
-bool LoaderWatch::follows_calls_of(const WatchedThread& thread) const {
-  if (record_.start == Progress::Loading) return false;  // The loader does nothing to signals.
-  return thread.calls_to_follow > 0 || !thread.pending.empty() || makes_own_system_calls() ||
-         (record_.start == Progress::Initialising && thread.id == record_.pid);
-}
-
 Breakpoints LoaderWatch::breakpoints(const WatchedThread& thread) const {
   if (record_.start == Progress::Loading) return {at_.activity};
-  // There are only four. A program that checks for leaks has all its system calls seen, ptrace among them.
-  const uint64_t last = checks_leaks_ ? at_.exit : at_.ptrace;
-  if (!thread.pending.empty())
-    return {thread.pending.back().return_address, at_.dlopen, at_.error ? at_.error : at_.execve, last};
-  // A debugger starts its programs from a fork, and other programs seldom begin to trace so late.
-  if (!follows_calls_of(thread))
-    return {at_.activity, at_.dlopen, calls_ptrace_ ? at_.ptrace : at_.execve, at_.sigaction};
+  if (!thread.pending.empty()) return {thread.pending.back().return_address, at_.dlopen, at_.error, at_.exit};
   const bool is_starting = record_.start == Progress::Initialising && thread.id == record_.pid;
-  return {at_.activity, at_.dlopen, is_starting ? at_.entry : at_.execve, last};
+  return {at_.activity, at_.dlopen, is_starting ? at_.entry : 0, at_.exit};
 }
 
 LoaderWatch::Event LoaderWatch::on_breakpoint(WatchedThread& thread, const Registers& registers) {
   const ProcessView process = view(thread.id);
   const uint64_t here = registers.instruction;
-  if (here == at_.ptrace) return Event::Ptrace;
   if (here == at_.exit) return Event::Exit;
-  if (process.words(registers.stack, 1).empty()) {
-    obstacle_ = kClosed;
-  } else if (here == at_.execve) {
-    return Event::Exec;
-  } else if (here == at_.sigaction) {
-    return Event::Sigaction;
-  } else if (here == at_.activity) {
-    return on_loader_activity(process);
-  } else if (here == at_.entry) {
+  if (here == at_.activity) return on_loader_activity(process);
+  if (here == at_.entry) {
     record_.start = Progress::Done;
   } else if (here == at_.dlopen) {
     begin_opening(thread, registers);
@@ -165,12 +145,8 @@ size_t LoaderWatch::object_at(uint64_t address) const {
 
 void LoaderWatch::find_functions(const ProcessView& process) {
   const auto take_from = [&](const CodeFile& file, uint64_t base) {
-    for (const auto& [name, address] : {std::pair{"dlopen", &at_.dlopen},
-                                        {"_dl_signal_exception", &at_.error},
-                                        {"execve", &at_.execve},
-                                        {"ptrace", &at_.ptrace},
-                                        {"sigaction", &at_.sigaction},
-                                        {"exit", &at_.exit}}) {
+    for (const auto& [name, address] :
+         {std::pair{"dlopen", &at_.dlopen}, {"_dl_signal_exception", &at_.error}, {"exit", &at_.exit}}) {
       if (file.exports.contains(name)) *address = file.address_of(name, base);
     }
   };
@@ -178,7 +154,6 @@ void LoaderWatch::find_functions(const ProcessView& process) {
   for (const Object& object : objects_) {
     const std::string path = process.text(object.name);
     const std::string_view stem = base_name(path).substr(0, base_name(path).find_first_of(".-"));
-    checks_leaks_ |= has(std::array{"libasan", "liblsan", "libhwasan", "libclang_rt"}, stem);
     if (stem != "libc" && stem != "libdl") continue;
     if (const CodeFile* file = files_->mapped_at(process, object.dynamic)) take_from(*file, object.base);
   }
@@ -188,12 +163,7 @@ void LoaderWatch::finish_start(const ProcessView& process) {
   record_.start = at_.entry ? Progress::Initialising : Progress::Done;
   read_objects(process);
   find_functions(process);
-  const CodeFile* program = !at_.entry && !objects_.empty() ? files_->mapped_at(process, objects_[0].dynamic)
-                                                            : files_->at(process.path_of("exe"));
-  is_go_ = program && program->is_go;
-  calls_ptrace_ = program && program->calls_ptrace;
-  checks_leaks_ |= program && program->checks_leaks;
-  if (at_.execve == 0) obstacle_ = "its C library was not recognised";
+  if (at_.exit == 0) obstacle_ = "its C library was not recognised";
 }
 
 // The loader calls _dl_debug_state for debuggers. Outside dlopen, that shows the end of the start,
@@ -285,7 +255,7 @@ void LoaderWatch::on_signal(const WatchedThread& thread) {
   if (!registers || objects_.empty()) return;
   const size_t place = object_at(registers->instruction);
   const bool is_new = thread.pending.empty()
-                          ? place != 0 && place != object_at(at_.execve) && place != object_at(at_.activity)
+                          ? place != 0 && place != object_at(at_.exit) && place != object_at(at_.activity)
                           : place >= thread.pending.back().earlier_objects;
   record_.initialising = is_new ? process.text(objects_[place].name) : "";
 }

@@ -6,8 +6,6 @@
 
 namespace ldwhy {
 
-inline constexpr std::string_view kClosed = "its memory is closed to ldwhy";
-
 // A dlopen that has not returned. A constructor can make another.
 struct PendingOpening {
   size_t index = 0;  // In the record.
@@ -19,14 +17,13 @@ struct PendingOpening {
 struct WatchedThread {
   pid_t id = 0;
   std::vector<PendingOpening> pending{};
-  int calls_to_follow = 2000;  // Its first system calls are all seen. A busy thread would be slowed too much.
 };
 
 // Follows the loader of one process, from an exec or a fork, and keeps its record. It only reads.
 class LoaderWatch {
  public:
   // What a breakpoint showed that is the tracer's business.
-  enum class Event : uint8_t { None, Refusal, Exec, Ptrace, Sigaction, Exit, OtherNamespace };
+  enum class Event : uint8_t { None, Refusal, Exit, OtherNamespace };
 
   // For a process that is stopped just after its exec.
   LoaderWatch(pid_t pid, CodeFiles& files);
@@ -35,12 +32,8 @@ class LoaderWatch {
   const RecordedProcess& record() const { return record_; }
   // Why it cannot be watched any further. Empty while it can.
   std::string_view obstacle() const { return obstacle_; }
-  // It may call execve or ptrace without the C library, where no breakpoint sees that.
-  bool makes_own_system_calls() const { return record_.is_static || is_go_ || checks_leaks_; }
-  bool has_native_system_calls() const { return wide_ == (sizeof(void*) == 8); }
   ProcessView view(pid_t thread) const { return ProcessView(thread, wide_); }
 
-  bool follows_calls_of(const WatchedThread& thread) const;
   Breakpoints breakpoints(const WatchedThread& thread) const;
   Event on_breakpoint(WatchedThread& thread, const Registers& registers);
   void on_signal(const WatchedThread& thread);
@@ -72,12 +65,9 @@ class LoaderWatch {
   const CodeFile* loader_ = nullptr;
   uint64_t loader_base_ = 0;
   bool wide_ = true;
-  bool is_go_ = false;
-  bool checks_leaks_ = false;
-  bool calls_ptrace_ = false;
   bool is_only_asked_ = false;
   struct {
-    uint64_t activity, entry, dlopen, error, execve, ptrace, sigaction, exit;
+    uint64_t activity, entry, dlopen, error, exit;
   } at_{};
   uint32_t activity_ = 0;  // The last r_state.
   std::vector<Object> objects_;

@@ -1,9 +1,13 @@
 #include "observe/trace/process_view.hpp"
 
+#include <fcntl.h>
 #include <sys/uio.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
+#include <array>
 #include <climits>
+#include <csignal>
 #include <cstring>
 #include <fstream>
 #include <sstream>
@@ -14,6 +18,19 @@
 #include "support/text.hpp"
 
 namespace ldwhy {
+namespace {
+
+std::vector<uint64_t> values_in(std::string_view text, std::string_view field, int base) {
+  std::vector<uint64_t> values;
+  const size_t line = text.find(format("\n{}:", field));
+  if (line == std::string::npos) return values;
+  const std::string_view rest = text.substr(line + field.size() + 2);
+  for (const std::string_view word : tokens(rest.substr(0, rest.find('\n'))))
+    values.push_back(parse_number(word, base).value_or(0));
+  return values;
+}
+
+}  // namespace
 
 bool ProcessView::is_available() { return *DiskTree().link_target("/proc/self") == std::to_string(getpid()); }
 
@@ -63,19 +80,35 @@ std::string ProcessView::link(std::string_view entry) const {
 }
 
 std::vector<uint64_t> ProcessView::status(std::string_view field, int base) const {
-  std::vector<uint64_t> values;
-  const std::string status = contents("status");
-  const size_t line = status.find(format("\n{}:", field));
-  if (line == std::string::npos) return values;
-  const std::string_view rest = std::string_view(status).substr(line + field.size() + 2);
-  for (const std::string_view word : tokens(rest.substr(0, rest.find('\n'))))
-    values.push_back(parse_number(word, base).value_or(0));
-  return values;
+  return values_in(contents("status"), field, base);
 }
 
-bool ProcessView::lists_signal(std::string_view field, int signal) const {
-  const std::vector<uint64_t> set = status(field, 16);
-  return !set.empty() && (set[0] >> (signal - 1) & 1) != 0;
+ProcessView::Signals ProcessView::signals() const {
+  constexpr SignalSet kIgnoredByDefault =
+      set_of(SIGCHLD) | set_of(SIGCONT) | set_of(SIGURG) | set_of(SIGWINCH);
+  const std::string status = contents("status");
+  const auto set = [&](std::string_view field) {
+    const std::vector<uint64_t> values = values_in(status, field, 16);
+    return values.empty() ? 0 : values[0];
+  };
+  return {set("SigPnd") | set("ShdPnd"), set("SigBlk"), set("SigIgn") | (kIgnoredByDefault & ~set("SigCgt")),
+          set("SigCgt")};
+}
+
+std::string ProcessView::file_of(uint64_t descriptor) const {
+  return link(format("fd/{}", static_cast<int>(descriptor)));
+}
+
+std::string ProcessView::protocol_of(uint64_t descriptor) const {
+  std::array<char, 64> name{};
+  getxattr(path_of(format("fd/{}", static_cast<int>(descriptor))).c_str(), "system.sockprotoname",
+           name.data(), name.size() - 1);
+  return name.data();
+}
+
+bool ProcessView::is_blocking(uint64_t descriptor) const {
+  const auto flags = values_in(contents(format("fdinfo/{}", static_cast<int>(descriptor))), "flags", 8);
+  return !flags.empty() && (flags[0] & O_NONBLOCK) == 0;
 }
 
 ProcessView::Life ProcessView::life() const {

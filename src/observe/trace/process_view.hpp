@@ -9,6 +9,10 @@
 
 namespace ldwhy {
 
+using SignalSet = uint64_t;
+
+constexpr SignalSet set_of(int signal) { return SignalSet{1} << (signal - 1); }
+
 // Reads a live process, through one of its threads. What is unmapped, forbidden or gone comes back empty.
 class ProcessView {
  public:
@@ -19,6 +23,13 @@ class ProcessView {
     uint64_t birth = 0;  // It tells apart the processes that have had one number.
 
     bool has_ended() const { return state == 'Z' || state == 'X'; }
+  };
+
+  struct Signals {
+    SignalSet pending = 0;  // For this thread or for any.
+    SignalSet blocked = 0;
+    SignalSet ignored = 0;  // By default too.
+    SignalSet handled = 0;
   };
 
   explicit ProcessView(pid_t thread, bool wide = sizeof(void*) == 8) : thread_(thread), wide_(wide) {}
@@ -39,8 +50,12 @@ class ProcessView {
 
   // The values on one line of its status, such as "Uid".
   std::vector<uint64_t> status(std::string_view field, int base = 10) const;
-  // `field` is a set of signals in its status, such as "SigIgn".
-  bool lists_signal(std::string_view field, int signal) const;
+  Signals signals() const;
+  // What /proc calls it, such as "socket:[123]" or "/dev/zero".
+  std::string file_of(uint64_t descriptor) const;
+  // Of a socket, such as "TCP" or "UNIX-STREAM".
+  std::string protocol_of(uint64_t descriptor) const;
+  bool is_blocking(uint64_t descriptor) const;
   Life life() const;
   uint64_t auxiliary_value(uint64_t type) const;
   std::vector<std::string> arguments() const;

@@ -24,8 +24,18 @@ struct Registers {
 };
 
 struct SystemCall {
-  uint64_t number = 0;
+  uint64_t number = 0;  // ldwhy's own, also for a 32-bit program.
   std::array<uint64_t, 6> arguments{};
+
+  bool operator==(const SystemCall&) const = default;
+};
+
+// At the start of a system call, or at its end, where only the result and the addresses hold.
+struct CallRegisters {
+  SystemCall call;
+  int64_t result = 0;
+  uint64_t instruction = 0;  // The one that makes the call.
+  uint64_t stack = 0;
 };
 
 // The kernel's ERESTARTNOHAND. With this result it repeats a call, unless a signal's handler runs.
@@ -37,23 +47,12 @@ std::optional<Registers> read_registers(pid_t thread);
 bool set_breakpoints(pid_t thread, const Breakpoints& before, const Breakpoints& after);
 // Whether a thread that is resumed at a breakpoint stops there again.
 bool must_step_past_breakpoints();
-// The number that a call of a 32-bit program has here, if it is one that matters to signals.
-uint64_t native_call_number(uint64_t number);
-// The call that a signal has just cut short. On AArch64 that shows only in the stop at the call's end, and
-// the first argument is lost.
-std::optional<SystemCall> interrupted_call(pid_t thread);
+
+std::optional<CallRegisters> read_call(pid_t thread);
 void set_call_result(pid_t thread, int64_t result);
-// For a thread that has got a signal. If it has just written less than it meant to, and `is_wanted` agrees
-// for the descriptor, it will write the rest. The result, null otherwise, takes it back, and can add what was
-// written.
-std::function<void(bool)> redirect_to_rest_of_write(pid_t thread, const std::function<bool(int)>& is_wanted);
-// For a thread that is entering a system call: the address of the instruction that makes it.
-uint64_t call_instruction(pid_t thread);
-// Points the thread at such an instruction to call rt_sigaction for SIGTRAP, has `run` take it through the
-// call, and puts its registers back.
-bool call_trap_sigaction(pid_t thread, uint64_t instruction, uint64_t new_action, uint64_t old_action,
-                         const std::function<bool()>& run);
-// For a thread that is stopped at the end of an exec: it calls execve with these instead of starting.
-bool redirect_to_execve(pid_t thread, const std::array<uint64_t, 3>& arguments);
+// Once resumed, the thread makes this call with that instruction.
+bool point_at_call(pid_t thread, uint64_t instruction, const SystemCall& call);
+// Returns what undoes that, and any call that was made since.
+std::function<void()> save_call_registers(pid_t thread);
 
 }  // namespace ldwhy

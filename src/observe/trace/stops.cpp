@@ -1,37 +1,19 @@
 #include "observe/trace/stops.hpp"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <tuple>
 
 #include "inventory/library_names.hpp"
+#include "support/format.hpp"
 #include "support/paths.hpp"
 
 namespace ldwhy {
-namespace {
-
-// The kernel's PTRACE_GET_SYSCALL_INFO, which the headers of glibc before 2.31 lack.
-struct SystemCallInfo {
-  static constexpr long kRequest = 0x420e;
-  static constexpr uint8_t kEntry = 1;
-
-  uint8_t kind;
-  uint32_t architecture;
-  uint64_t instruction;
-  uint64_t stack;
-  SystemCall call;
-};
-
-bool read_system_call(pid_t thread, SystemCallInfo& info) {
-  return syscall(SYS_ptrace, SystemCallInfo::kRequest, long{thread}, sizeof info, &info) > 0;
-}
-
-}  // namespace
 
 unsigned long event_message(pid_t thread) {
   unsigned long message = 0;
@@ -45,16 +27,9 @@ siginfo_t signal_of(pid_t thread) {
   return details;
 }
 
-bool can_read_system_calls(pid_t thread) {
-  SystemCallInfo info{};
-  static const bool can = read_system_call(thread, info) || errno != EIO;
-  return can;
-}
-
-std::optional<SystemCall> system_call_entered(pid_t thread) {
-  SystemCallInfo info{};
-  if (!read_system_call(thread, info) || info.kind != SystemCallInfo::kEntry) return std::nullopt;
-  return info.call;
+bool has_taken_signal(pid_t thread) {
+  const int signal = signal_of(thread).si_signo;
+  return signal != 0 && signal != SIGTRAP;
 }
 
 std::string text_printed_by(const SystemCall& call, const ProcessView& process) {
@@ -70,6 +45,15 @@ std::string text_printed_by(const SystemCall& call, const ProcessView& process) 
   for (size_t i = 0; i + 1 < pieces.size(); i += 2)
     text += process.bytes(pieces[i], static_cast<size_t>(std::min(pieces[i + 1], kMostBytes)));
   return text;
+}
+
+std::string program_started_by(const SystemCall& call, const ProcessView& process) {
+  if (call.number == SYS_execve) return process.text(call.arguments[0]);
+  if (call.number != SYS_execveat) return "";
+  const auto folder = static_cast<int>(call.arguments[0]);
+  const std::string path = process.text(call.arguments[1]);
+  if (folder == AT_FDCWD || is_absolute(path)) return path;
+  return format("/proc/self/fd/{}{}{}", folder, path.empty() ? "" : "/", path);
 }
 
 bool reaches_for_library(const SystemCall& call, const ProcessView& process) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <csignal>
-#include <optional>
 
 #include "observe/trace/process_view.hpp"
 #include "observe/trace/registers.hpp"
@@ -15,14 +14,13 @@ inline constexpr int kSystemCallStop = SIGTRAP | 0x80;
 inline int event_of(int status) { return status >> 16; }
 unsigned long event_message(pid_t thread);
 siginfo_t signal_of(pid_t thread);
+// Whether it is stopped for a signal that it has taken, even if that is yet to be reported.
+bool has_taken_signal(pid_t thread);
 
-// Linux 5.3 brought that.
-bool can_read_system_calls(pid_t thread);
-// Nothing at the end of a call.
-std::optional<SystemCall> system_call_entered(pid_t thread);
 // What the call writes to standard output or standard error.
 std::string text_printed_by(const SystemCall& call, const ProcessView& process);
-
+// The program that the call is about to start, as the process would name it. Empty for any other call.
+std::string program_started_by(const SystemCall& call, const ProcessView& process);
 // Whether the call opens a shared library, or maps a file's code.
 bool reaches_for_library(const SystemCall& call, const ProcessView& process);
 

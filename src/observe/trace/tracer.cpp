@@ -9,40 +9,20 @@
 #include <cstring>
 #include <utility>
 
+#include "files/disk_tree.hpp"
 #include "observe/trace/privileges.hpp"
 #include "observe/trace/program_start.hpp"
 #include "observe/trace/stops.hpp"
 #include "support/format.hpp"
-#include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
 
 constexpr int kCallsOverheard = 2000;
-constexpr int kMostStaticCalls = 20'000;
-constexpr size_t kMostOverheard = 1 << 20;
 constexpr std::string_view kPrivileged = "tracing would take its setuid or other privileges away";
+constexpr std::string_view kClosed = "its memory is closed to ldwhy";
 constexpr std::string_view kDebugged = "it is traced by a debugger of its own";
-
-// A build starts the same few programs thousands of times.
-std::string identity_of(const RecordedProcess& process) {
-  std::string identity = format("{}\n{}\n{} {} {} {} {}", process.program, process.last_error,
-                                process.inherited, process.has_failed, static_cast<int>(process.start),
-                                process.was_ended_by_loader, process.has_other_root);
-  bool depends_on_folder = !is_absolute(process.program) || !process.variables.empty();
-  for (const auto& [name, value] : process.variables) identity += format("\n{}={}", name, value);
-  for (const RecordedOpening& one : process.openings) {
-    identity += format("\n{} {} {}", one.opening.name, static_cast<int>(one.progress), one.opening.lazy);
-    depends_on_folder |= !is_absolute(one.opening.name);
-  }
-  return depends_on_folder ? identity + '\n' + process.folder : identity;
-}
-
-bool is_closed(pid_t thread) {
-  const auto registers = read_registers(thread);
-  return registers && ProcessView(thread).bytes(registers->stack, 1).empty() && errno == EPERM;
-}
 
 bool is_at(pid_t thread, const Breakpoints& breakpoints) {
   const auto registers = read_registers(thread);
@@ -51,20 +31,20 @@ bool is_at(pid_t thread, const Breakpoints& breakpoints) {
 
 }  // namespace
 
-void Tracer::attach(pid_t child, const std::string& program) {
+Tracer::Tracer(pid_t child, const std::string& program, bool overhears)
+    : overhears_(overhears), child_(child), recorder_(child) {
   // Were ldwhy killed, its breakpoints would end a program at some later time, in the midst of anything.
   constexpr long kOptions = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE |
                             PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT | PTRACE_O_TRACESYSGOOD |
                             PTRACE_O_EXITKILL;
-  child_ = child;
   const ProcessView process(child);
   births_[child] = process.life().birth;
   if (!ProcessView::is_available()) {
-    trace_.unwatched.push_back({child, program, "/proc does not show it"});
+    recorder_.add_unwatched({child, program, "/proc does not show it"});
   } else if (tracing_withholds_privileges(process, program)) {
-    trace_.unwatched.push_back({child, program, std::string(kPrivileged)});
+    recorder_.add_unwatched({child, program, std::string(kPrivileged)});
   } else if (ptrace(PTRACE_SEIZE, child, nullptr, kOptions) != 0) {
-    trace_.unwatched.push_back({child, program, format("ptrace is refused here ({})", std::strerror(errno))});
+    recorder_.add_unwatched({child, program, format("ptrace is refused here ({})", std::strerror(errno))});
   } else {
     threads_[child] = {{child}, child};
   }
@@ -89,8 +69,6 @@ void Tracer::on_stop(Thread& thread, int status) {
   const bool was_stepping = std::exchange(thread.is_stepping, false);
   const int signal = WSTOPSIG(status);
   int kept_signal = 0;
-  if (thread.write.is_being_finished() && (signal != kSystemCallStop || !system_call_entered(thread.id)))
-    thread.write.end(signal == kSystemCallStop);
   switch (event_of(status)) {
     case PTRACE_EVENT_FORK:
     case PTRACE_EVENT_VFORK:
@@ -103,32 +81,32 @@ void Tracer::on_stop(Thread& thread, int status) {
       return forget(thread.id);
     case PTRACE_EVENT_STOP:
       thread.is_stepping = was_stepping;  // The step's trap may be yet to come.
-      if (signal == SIGTRAP) {
-        if (thread.watch) thread.wait.on_woken(thread.pid, thread.id, thread.watch->view(thread.id));
-      } else if (!thread.is_leaving) {
-        ptrace(PTRACE_LISTEN, thread.id, nullptr, nullptr);  // It stays stopped until SIGCONT.
-        return;
-      }
-      break;
+      // It may have been forked just as a breakpoint had taken the handler away.
+      if (std::exchange(thread.is_newborn, false)) thread.trap->restore(thread.watch->view(thread.id));
+      if (signal == SIGTRAP) break;
+      thread.transfer.end();
+      if (thread.is_leaving) break;
+      ptrace(PTRACE_LISTEN, thread.id, nullptr, nullptr);  // It stays stopped until SIGCONT.
+      return;
     default:
       if (signal == kSystemCallStop) {
-        on_system_call(thread);
+        thread.call ? on_call_ended(thread) : on_call_entered(thread);
       } else if (signal == SIGTRAP && signal_of(thread.id).si_code == TRAP_HWBKPT) {
         on_breakpoint(thread, 0);
       } else if (signal == SIGTRAP && was_stepping) {
         thread.stepping_from = 0;
-        kept_signal = thread.trap->restore(thread.watch->view(thread.id), true,
+        kept_signal = thread.trap->restore(thread.watch->view(thread.id),
                                            signal_of(thread.id).si_code <= 0 ? SIGTRAP : 0);
       } else if (signal == SIGTRAP && thread.trap && thread.trap->is_blocked() &&
                  is_at(thread.id, thread.armed)) {
-        kept_signal =
-            on_breakpoint(thread, SIGTRAP);  // One that was pending has taken the breakpoint's place.
+        // One that was pending has taken the breakpoint's place.
+        kept_signal = on_breakpoint(thread, SIGTRAP);
       } else {
-        on_signal(thread, signal);
-        return resume(thread, signal);
+        kept_signal = on_signal(thread, signal);
       }
   }
   if (thread.awaited == 0) return resume(thread, kept_signal);
+  thread.held_signal = kept_signal;
   held_.push_back(thread.id);
 }
 
@@ -141,7 +119,9 @@ void Tracer::on_birth(const Thread& parent) {
     thread.pid = id;
     thread.watch = std::make_shared<LoaderWatch>(parent.watch->forked(id));
     births_[id] = ProcessView(id).life().birth;
+    thread.is_newborn = true;
     sequels_.on_fork(parent.pid, id);
+    router_.on_fork(parent.id, id);
   }
   thread.trap = parent.trap->for_child(id, thread.pid == id);
   if (const auto first = unclaimed_.extract(id)) on_stop(thread, first.mapped());
@@ -160,21 +140,18 @@ void Tracer::on_exec(pid_t pid) {
   Thread& thread = threads_[pid] = {{pid}, pid, std::make_shared<LoaderWatch>(pid, files_)};
   thread.is_leaving = is_leaving;
   thread.trap.emplace(pid);
+  thread.call = SystemCall{SYS_execve};
   sequels_.after_exec(pid);
   const ProcessView process(pid);
-  if (tracing_withholds_privileges(process, process.path_of("exe"))) {
-    const bool regains_them = thread.watch->has_native_system_calls() && repeat_exec(pid);
-    release(pid, regains_them ? kPrivileged : "it was seen too late, and ran without its privileges");
-  }
+  if (tracing_withholds_privileges(process, process.path_of("exe")))
+    release(pid, "it was seen too late, and ran without its privileges");
   resume(thread);
 }
 
 int Tracer::on_breakpoint(Thread& thread, int signal) {
-  const ProcessView process = thread.watch->view(thread.id);
-  signal = thread.trap->restore(process, thread.has_calls_followed, signal);
+  signal = thread.trap->restore(thread.watch->view(thread.id), signal);
   const auto registers = read_registers(thread.id);
   if (!registers || thread.is_leaving) return signal;
-  const auto [first, second] = registers->arguments;
   const bool is_repeat = registers->instruction == thread.stepping_from;
   switch (is_repeat ? LoaderWatch::Event::None : thread.watch->on_breakpoint(thread, *registers)) {
     case LoaderWatch::Event::None: break;
@@ -182,9 +159,6 @@ int Tracer::on_breakpoint(Thread& thread, int signal) {
       thread.calls_to_overhear = overhears_ ? kCallsOverheard : 0;
       sequels_.on_refusal(thread.pid);
       break;
-    case LoaderWatch::Event::Sigaction: thread.trap->on_sigaction(process, first, second); break;
-    case LoaderWatch::Event::Exec: before_exec(thread, ProcessView(thread.id).text(first)); break;
-    case LoaderWatch::Event::Ptrace: before_ptrace(thread, first, second); break;
     case LoaderWatch::Event::Exit: thread.has_called_exit = true; break;
     case LoaderWatch::Event::OtherNamespace:
       note_unwatched(thread, "what it opens with dlmopen is not followed");
@@ -195,68 +169,96 @@ int Tracer::on_breakpoint(Thread& thread, int signal) {
   return signal;
 }
 
-void Tracer::on_system_call(Thread& thread) {
-  std::optional<SystemCall> call = system_call_entered(thread.id);
+void Tracer::on_call_entered(Thread& thread) {
+  const std::optional<CallRegisters> entry = read_call(thread.id);
+  if (!entry) return;
+  const SystemCall& call = thread.call.emplace(entry->call);
   const ProcessView process = thread.watch->view(thread.id);
-  if (!call) {
-    thread.trap->read_mask();
-    thread.wait.on_call_ended(thread.pid, thread.id, process);
-    // Before a breakpoint takes a handler away that could not be put back.
-    if (thread.trap->has_handler() && is_closed(thread.id)) release(thread.pid, kClosed);
-    return;
-  }
-  if (thread.is_leaving) return;
-  if (!thread.watch->has_native_system_calls()) call->number = native_call_number(call->number);
-  const uint64_t first = call->arguments[0];
-  thread.calls_to_follow = std::max(thread.calls_to_follow - 1, 0);
-  thread.trap->on_call_entered();
-  thread.wait.on_call_entered(*call);
-  if (call->number == SYS_rt_sigaction && first == SIGTRAP) {
-    if (is_closed(thread.id)) return release(thread.pid, kClosed);
-    thread.trap->on_sigaction(process, first, call->arguments[1]);
-  }
+  thread.has_seen_signal = false;
+  thread.wait.on_call_entered(call);
+  if (thread.transfer.is_under_way()) return;
+  thread.trap->on_call_entered(*entry, process);
   if (thread.calls_to_overhear > 0) {
     --thread.calls_to_overhear;
-    trace_.overheard += text_printed_by(*call, process);
-    if (trace_.overheard.size() > 2 * kMostOverheard) trace_.overheard.erase(0, kMostOverheard);
+    recorder_.overhear(text_printed_by(call, process));
   }
-  if (!thread.watch->makes_own_system_calls()) return;
-  if (call->number == SYS_execve) {
-    before_exec(thread, process.text(first));
-  } else if (call->number == SYS_ptrace) {
-    before_ptrace(thread, first, call->arguments[1]);
-  } else if (call->number == SYS_clone && (first & CLONE_UNTRACED) != 0) {
+  if (thread.is_leaving) return;
+  if (const std::string program = program_started_by(call, process); !program.empty()) {
+    before_exec(thread, program);
+  } else if (call.number == SYS_ptrace) {
+    before_ptrace(thread, call.arguments[0], call.arguments[1]);
+  } else if (call.number == SYS_clone && (call.arguments[0] & CLONE_UNTRACED) != 0) {
     // That is LeakSanitizer's tracer. It mostly comes when the program is over, and then nothing is missed.
-    release(thread.pid, thread.has_called_exit ? "" : kDebugged);
-    thread.awaited = thread.pid;
-  } else if (thread.watch->record().is_static &&
-             (reaches_for_library(*call, process) || ++thread.static_calls > kMostStaticCalls)) {
-    // A short one, such as the ldconfig that ctypes runs, is followed to its end. A busy one would be slowed
-    // too much.
+    release_to_debugger(thread, thread.pid, thread.has_called_exit ? "" : kDebugged);
+  } else if (thread.watch->record().is_static && reaches_for_library(call, process)) {
     release(thread.pid, "it is a static program");
   }
 }
 
-void Tracer::on_signal(Thread& thread, int signal) {
+void Tracer::on_call_ended(Thread& thread) {
+  const SystemCall call = *std::exchange(thread.call, std::nullopt);
+  const std::optional<CallRegisters> end = read_call(thread.id);
+  if (!end) return;
+  const ProcessView process = thread.watch->view(thread.id);
+  int64_t result = end->result;
+  thread.wait.on_call_ended();
+  if (result == -EINTR) result = thread.wait.on_interrupted(thread.id, process, sockets_, was_woken(thread));
+  thread.trap->on_call_ended(call);
+  sockets_.on_call_ended(call, result, process);
+  if (thread.transfer.is_under_way()) {
+    thread.transfer.go_on(call, result, was_woken(thread), process);
+  } else if (TransferKeeper::is_short(call, end->result, process) && was_woken(thread)) {
+    thread.transfer.begin(thread.id, call, *end, process);
+  } else if (result == 0 && process.bytes(end->stack, 1).empty() && errno == EPERM) {
+    release(thread.pid, kClosed);
+  }
+}
+
+// Returns the signal to resume it with.
+int Tracer::on_signal(Thread& thread, int signal) {
   const siginfo_t details = signal_of(thread.id);
   if (details.si_code == SI_USER && details.si_pid != getpid() && thread.pid == child_)
     deliveries_.emplace(signal, details.si_pid);
-  if (!thread.watch) return;
+  if (!thread.watch) return signal;
+  for (auto& [id, other] : threads_) other.has_seen_signal |= other.pid == thread.pid;
+  router_.take_back(thread.id, details);
   if (!thread.is_leaving) thread.watch->on_signal(thread);
-  thread.trap->on_signal(signal);
-  if (can_read_system_calls(thread.id)) thread.write.finish(thread.id, signal);
-  if (!has(std::array{SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU}, signal))
-    thread.wait.on_woken(thread.pid, thread.id, thread.watch->view(thread.id));
+  const ProcessView::Signals now = ProcessView(thread.id).signals();
+  // Another thread may be at a breakpoint, which takes SIGTRAP's action away for a moment.
+  if (signal == SIGTRAP && thread.trap->is_ignored() && details.si_code <= 0) return 0;
+  if (signal == SIGTRAP && thread.trap->has_handler() && thread.watch.use_count() > 1) {
+    release(thread.pid, "it has several threads, and handles SIGTRAP");
+    thread.awaited = thread.pid;
+  }
+  if ((now.ignored & set_of(signal)) != 0) return signal;
+  if ((now.handled & set_of(signal)) != 0) {
+    const auto rightful = threads_.find(router_.rightful_thread(thread.pid, details));
+    if (rightful != threads_.end() && rightful->first != thread.id && !thread.is_leaving &&
+        router_.hand_over(thread.pid, rightful->first, details))
+      return 0;
+    thread.trap->on_handler(signal, now.blocked);
+  }
+  thread.transfer.end();
+  return signal;
 }
 
-void Tracer::before_exec(Thread& thread, const std::string& path) {
+// For a thread at the end of a call. The signal that woke it may have been taken by another since.
+bool Tracer::was_woken(const Thread& thread) const {
+  if (thread.is_leaving || thread.has_seen_signal) return true;
+  const ProcessView::Signals now = ProcessView(thread.id).signals();
+  return (now.pending & ~now.blocked) != 0 || std::ranges::any_of(threads_, [&](const auto& entry) {
+           return entry.second.pid == thread.pid && has_taken_signal(entry.first);
+         });
+}
+
+void Tracer::before_exec(Thread& thread, std::string path) {
   const ProcessView process(thread.id);
   const std::string file = process.reach(path);
+  if (const auto name = DiskTree().link_target(file); name && path.starts_with("/proc/self/")) path = *name;
   if (thread.attempted_program != path) note_refused_program(thread);
-  if (path.empty()) return release(thread.pid, kClosed);
   if (access(file.c_str(), X_OK) != 0) return;
   if (tracing_withholds_privileges(process, file)) return release(thread.pid, kPrivileged, path);
-  thread.attempted_program = path;
+  thread.attempted_program = std::move(path);
 }
 
 void Tracer::before_ptrace(Thread& thread, uint64_t request, uint64_t target) {
@@ -270,9 +272,7 @@ void Tracer::before_ptrace(Thread& thread, uint64_t request, uint64_t target) {
     return own_number == static_cast<uint32_t>(target) &&
            ProcessView(entry.first).link("ns/pid") == numbering;
   });
-  if (found == threads_.end()) return;
-  thread.awaited = found->second.pid;
-  release(thread.awaited, kDebugged);
+  if (found != threads_.end()) release_to_debugger(thread, found->second.pid, kDebugged);
 }
 
 void Tracer::note_refused_program(Thread& thread) {
@@ -281,16 +281,12 @@ void Tracer::note_refused_program(Thread& thread) {
   process.pid = thread.pid;
   process.program = std::exchange(thread.attempted_program, "");
   process.start = Progress::Undone;
-  keep(std::move(process));
+  recorder_.add(std::move(process));
 }
 
 void Tracer::note_unwatched(const Thread& thread, std::string_view reason, std::string program) {
   if (program.empty() && thread.watch) program = thread.watch->record().program;
-  const bool is_known = std::ranges::any_of(trace_.unwatched, [&](const Unwatched& known) {
-    return known.program == program && known.reason == reason &&
-           (known.pid == child_ || thread.pid != child_);
-  });
-  if (!is_known) trace_.unwatched.push_back({thread.pid, std::move(program), std::string(reason)});
+  recorder_.add_unwatched({thread.pid, std::move(program), std::string(reason)});
 }
 
 void Tracer::release(pid_t pid, std::string_view reason, const std::string& program) {
@@ -301,23 +297,23 @@ void Tracer::release(pid_t pid, std::string_view reason, const std::string& prog
   }
 }
 
+// Attaching will cut its transfers short in any case.
+void Tracer::release_to_debugger(Thread& debugger, pid_t pid, std::string_view reason) {
+  release(pid, reason);
+  debugger.awaited = pid;
+  for (auto& [id, thread] : threads_) thread.must_leave_now |= thread.pid == pid;
+}
+
 std::chrono::milliseconds Tracer::keep_time() {
-  using Clock = WaitKeeper::Clock;
-  constexpr Clock::duration kBetweenLooks = std::chrono::milliseconds(20);
-  constexpr int kRestPerWork = 50;
-  const auto now = Clock::now();
-  const bool is_time_to_look = now >= next_look_;
+  const auto now = WaitKeeper::Clock::now();
   auto next = now + std::chrono::hours(1);
-  bool has_unfollowed = false;
-  for (auto& [id, thread] : threads_) {
-    next = std::min(next, thread.wait.keep_deadline(id).value_or(next));
-    if (thread.has_calls_followed) continue;
-    has_unfollowed = true;
-    if (is_time_to_look && !thread.wait.is_in_call()) thread.wait.look_at(ProcessView(id));
-  }
-  if (is_time_to_look) next_look_ = now + std::max(kBetweenLooks, (Clock::now() - now) * kRestPerWork);
-  if (has_unfollowed) next = std::min(next, next_look_);
+  for (auto& [id, thread] : threads_) next = std::min(next, thread.wait.keep_deadline(id).value_or(next));
   return std::chrono::ceil<std::chrono::milliseconds>(next - now);
+}
+
+bool Tracer::has_transfer_under_way() const {
+  return std::ranges::any_of(threads_,
+                             [](const auto& entry) { return entry.second.transfer.is_under_way(); });
 }
 
 bool Tracer::has_traced(pid_t pid) const {
@@ -325,11 +321,13 @@ bool Tracer::has_traced(pid_t pid) const {
   return found != births_.end() && found->second == ProcessView(pid).life().birth;
 }
 
-void Tracer::release_all(std::string_view reason) {
+void Tracer::release_all(std::string_view reason, bool is_patient) {
   // Those whose parents were killed as they forked, and those that were killed at birth.
   for (const auto& [id, status] : std::exchange(unclaimed_, {})) ptrace(PTRACE_DETACH, id, nullptr, nullptr);
   std::vector<pid_t> gone;
-  for (const auto& [id, thread] : threads_) {
+  for (auto& [id, thread] : threads_) {
+    thread.must_leave_now |= !is_patient;
+    if (thread.is_leaving && thread.transfer.is_under_way() && !thread.must_leave_now) continue;
     if (ptrace(PTRACE_INTERRUPT, id, nullptr, nullptr) != 0) {
       gone.push_back(id);
     } else if (!thread.is_leaving) {
@@ -341,43 +339,32 @@ void Tracer::release_all(std::string_view reason) {
 
 void Tracer::resume(Thread& thread, int signal) {
   LoaderWatch* const watch = thread.watch.get();
-  const bool can_see_calls = watch && can_read_system_calls(thread.id);
   if (watch && !thread.is_leaving) {
     const Breakpoints wanted = thread.is_stepping ? Breakpoints{} : watch->breakpoints(thread);
     if (!watch->obstacle().empty()) {
       release(thread.pid, watch->obstacle());
-    } else if (watch->makes_own_system_calls() && !(can_see_calls && watch->has_native_system_calls())) {
-      release(thread.pid, "it makes system calls of its own, which cannot be followed here");
     } else if (wanted == thread.armed || set_breakpoints(thread.id, thread.armed, wanted)) {
       thread.armed = wanted;
     } else if (errno != ESRCH) {
       release(thread.pid, "this machine offers no debug registers");
     }
   }
-  if (thread.is_leaving && thread.write.is_being_finished()) {
-    // It must not go with registers that are not its own.
-    ptrace(PTRACE_INTERRUPT, thread.id, nullptr, nullptr);
-    ptrace(PTRACE_SYSCALL, thread.id, nullptr, long{signal});
-    return;
-  }
+  if (thread.must_leave_now && !thread.call) thread.transfer.end();
   if (thread.is_leaving) {
     set_breakpoints(thread.id, thread.armed, {});
     thread.armed = {};
     // A trap that is on its way would kill it.
-    if (!has_trap_pending(thread.id) && ptrace(PTRACE_DETACH, thread.id, nullptr, long{signal}) == 0) {
+    if (!thread.transfer.is_under_way() && !has_trap_pending(thread.id) &&
+        ptrace(PTRACE_DETACH, thread.id, nullptr, long{signal}) == 0) {
       if (watch) watch->on_release(thread);
       return forget(thread.id);
     }
-    ptrace(PTRACE_CONT, thread.id, nullptr, long{signal});
-    return;
+    if (thread.must_leave_now && thread.transfer.is_under_way())
+      ptrace(PTRACE_INTERRUPT, thread.id, nullptr, nullptr);
   }
-  thread.has_calls_followed =
-      can_see_calls &&
-      (watch->follows_calls_of(thread) || thread.calls_to_overhear > 0 ||
-       thread.trap->needs_calls_followed() || thread.wait.is_in_call() || thread.write.is_being_finished());
-  ptrace(thread.is_stepping          ? PTRACE_SINGLESTEP
-         : thread.has_calls_followed ? PTRACE_SYSCALL
-                                     : PTRACE_CONT,
+  ptrace(thread.is_stepping ? PTRACE_SINGLESTEP
+         : watch            ? PTRACE_SYSCALL
+                            : PTRACE_CONT,
          thread.id, nullptr, long{signal});
 }
 
@@ -387,13 +374,16 @@ void Tracer::resume_those_held() {
     if (held == threads_.end() || held->second.awaited == 0) continue;
     Thread& thread = held->second;
     const bool must_wait = std::ranges::any_of(threads_, [&](const auto& entry) {
-      return entry.second.pid == thread.awaited && entry.second.awaited == 0;
+      const Thread& other = entry.second;
+      // One that stays for a transfer runs none of the program's code before it goes.
+      return other.pid == thread.awaited && other.awaited == 0 &&
+             (other.must_leave_now || !other.transfer.is_under_way());
     });
     if (must_wait) {
       held_.push_back(id);
     } else {
       thread.awaited = 0;
-      resume(thread);
+      resume(thread, thread.held_signal);
     }
   }
 }
@@ -402,26 +392,12 @@ void Tracer::forget(pid_t id) {
   const auto entry = threads_.extract(id);
   if (!entry || entry.mapped().watch.use_count() != 1) return;
   const RecordedProcess& process = entry.mapped().watch->record();
-  keep(process, sequels_.on_end(process.pid, process.has_failed));
-}
-
-void Tracer::keep(RecordedProcess process, const Sequels::Ending& ending) {
-  // A start that was cut off or left unwatched says nothing.
-  if (process.start == Progress::Loading) return;
-  const auto [known, is_new] = identities_.try_emplace(identity_of(process), endings_.size());
-  if (is_new || process.pid == child_) {
-    trace_.processes.push_back(std::move(process));
-    endings_.push_back(ending);
-  } else {
-    endings_[known->second] = ending;
-  }
+  recorder_.add(process, sequels_.on_end(process.pid, process.has_failed));
 }
 
 RunRecord Tracer::finish() && {
   while (!threads_.empty()) forget(threads_.begin()->first);
-  for (size_t i = 0; i < endings_.size(); ++i)
-    trace_.processes[i].was_got_over = sequels_.was_got_over(endings_[i]);
-  return std::move(trace_);
+  return std::move(recorder_).finish(sequels_);
 }
 
 }  // namespace ldwhy

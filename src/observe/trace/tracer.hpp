@@ -4,28 +4,30 @@
 #include <set>
 
 #include "observe/trace/loader_watch.hpp"
-#include "observe/trace/sequels.hpp"
-#include "observe/trace/short_write.hpp"
+#include "observe/trace/run_recorder.hpp"
+#include "observe/trace/signal_router.hpp"
+#include "observe/trace/transfer_keeper.hpp"
 #include "observe/trace/trap_keeper.hpp"
 #include "observe/trace/wait_keeper.hpp"
 
 namespace ldwhy {
 
-// Watches a child and its descendants with ptrace, and lets go of any process that this would change.
+// Watches a child and its descendants with ptrace, and lets go of any process that this would change. It
+// stops at every system call: only so can it undo each side effect of tracing.
 class Tracer {
  public:
-  // With `overhears`, it reads what a thread prints soon after a refusal.
-  explicit Tracer(bool overhears) : overhears_(overhears) {}
+  // Attaches to a child that has yet to run `program`. With `overhears`, it reads what a thread prints soon
+  // after a refusal.
+  Tracer(pid_t child, const std::string& program, bool overhears);
 
-  // For a child that has yet to run `program`.
-  void attach(pid_t child, const std::string& program);
   // Takes each status that waitpid gives, and resumes the thread.
   void on_status(pid_t id, int status);
   // Ends the waits whose time is up. Returns how soon it is to be called again.
   std::chrono::milliseconds keep_time();
-  // Each thread goes at its next status.
-  void release_all(std::string_view reason);
+  // Each thread goes at its next status, or with `is_patient` once its transfer is over.
+  void release_all(std::string_view reason, bool is_patient);
   bool is_idle() const { return threads_.empty() && unclaimed_.empty(); }
+  bool has_transfer_under_way() const;
   // Whether a traced process has got this signal from that sender, since this was last asked.
   bool take_delivery(int signal, pid_t sender) { return deliveries_.erase({signal, sender}) > 0; }
   bool is_tracing(pid_t thread) const { return threads_.contains(thread); }
@@ -40,16 +42,19 @@ class Tracer {
     std::shared_ptr<LoaderWatch> watch{};  // Null before the child's first exec.
     std::optional<TrapKeeper> trap{};      // So is this.
     WaitKeeper wait{};
-    ShortWrite write{};
-    bool has_calls_followed = false;
+    TransferKeeper transfer{};
+    std::optional<SystemCall> call{};  // The one that it is in.
+    bool has_seen_signal = false;      // In its process, since that began.
+    bool is_newborn = false;
     Breakpoints armed{};
     bool is_leaving = false;
+    bool must_leave_now = false;
     bool is_stepping = false;
     uint64_t stepping_from = 0;  // Until the step is made: a signal can bring the thread there again.
     bool has_called_exit = false;
     int calls_to_overhear = 0;
-    int static_calls = 0;
-    pid_t awaited = 0;                // It is held until that process has been let go.
+    pid_t awaited = 0;  // It is held until that process has been let go.
+    int held_signal = 0;
     std::string attempted_program{};  // If the thread lives on, the kernel has refused it.
   };
 
@@ -57,31 +62,32 @@ class Tracer {
   void on_birth(const Thread& parent);
   void on_exec(pid_t pid);
   int on_breakpoint(Thread& thread, int signal);
-  void on_system_call(Thread& thread);
-  void on_signal(Thread& thread, int signal);
-  void before_exec(Thread& thread, const std::string& path);
+  void on_call_entered(Thread& thread);
+  void on_call_ended(Thread& thread);
+  int on_signal(Thread& thread, int signal);
+  bool was_woken(const Thread& thread) const;
+  void before_exec(Thread& thread, std::string path);
   void before_ptrace(Thread& thread, uint64_t request, uint64_t target);
   void note_refused_program(Thread& thread);
   void note_unwatched(const Thread& thread, std::string_view reason, std::string program = "");
   void release(pid_t pid, std::string_view reason, const std::string& program = "");
+  void release_to_debugger(Thread& debugger, pid_t pid, std::string_view reason);
   void resume(Thread& thread, int signal = 0);
   void resume_those_held();
   void forget(pid_t id);
-  void keep(RecordedProcess process, const Sequels::Ending& ending = {});
 
   bool overhears_;
-  pid_t child_ = 0;
+  pid_t child_;
   CodeFiles files_;
   std::map<pid_t, Thread> threads_;
   std::map<pid_t, int> unclaimed_;  // The first status of a thread whose parent has yet to report it.
   std::vector<pid_t> held_;
   std::map<pid_t, uint64_t> births_;
-  WaitKeeper::Clock::time_point next_look_;
+  SignalRouter router_;
+  SocketLimits sockets_;
   std::set<std::pair<int, pid_t>> deliveries_;
-  std::map<std::string, size_t> identities_;  // With their places in the record.
   Sequels sequels_;
-  std::vector<Sequels::Ending> endings_;  // One for each process in the record.
-  RunRecord trace_;
+  RunRecorder recorder_;
 };
 
 }  // namespace ldwhy

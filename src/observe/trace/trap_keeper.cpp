@@ -2,8 +2,10 @@
 
 #include <sched.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include <tuple>
 #include <utility>
 
 #include "observe/trace/stops.hpp"
@@ -11,17 +13,15 @@
 namespace ldwhy {
 namespace {
 
-constexpr uint64_t bit_of(int signal) { return uint64_t{1} << (signal - 1); }
+constexpr SignalSet kTrap = set_of(SIGTRAP);
 
-constexpr uint64_t kTrap = bit_of(SIGTRAP);
-constexpr uint64_t kIgnore = 1;
-
-bool blocks_everything(uint64_t mask) {
-  constexpr uint64_t kNeighbours = bit_of(SIGILL) | bit_of(SIGABRT);
-  return (mask & kNeighbours) == kNeighbours;
+SignalSet mask_of(pid_t thread) {
+  SignalSet mask = 0;
+  ptrace(PTRACE_GETSIGMASK, thread, sizeof mask, &mask);
+  return mask;
 }
 
-void set_mask(pid_t thread, uint64_t mask) { ptrace(PTRACE_SETSIGMASK, thread, sizeof mask, &mask); }
+void set_mask(pid_t thread, SignalSet mask) { ptrace(PTRACE_SETSIGMASK, thread, sizeof mask, &mask); }
 
 // Nothing if it is being killed, which the supervisor is left to hear of.
 std::optional<int> next_stop(pid_t thread) {
@@ -56,9 +56,8 @@ bool run_one_call(pid_t thread, int signal) {
 
 }  // namespace
 
-TrapKeeper::TrapKeeper(pid_t pid) : id_(pid) {
-  if (ProcessView(pid).lists_signal("SigIgn", SIGTRAP)) process_->handler = kIgnore;
-  read_mask();
+TrapKeeper::TrapKeeper(pid_t pid) : id_(pid), is_blocked_((mask_of(pid) & kTrap) != 0) {
+  if ((ProcessView(pid).signals().ignored & kTrap) != 0) process_->handler = kIgnore;
 }
 
 TrapKeeper TrapKeeper::for_child(pid_t id, bool is_process) const {
@@ -68,52 +67,43 @@ TrapKeeper TrapKeeper::for_child(pid_t id, bool is_process) const {
   return child;
 }
 
-bool TrapKeeper::is_blocked() const { return (mask_ & kTrap) != 0; }
-
-// If SIGTRAP alone were unblocked, the rest of the mask would not show it.
-bool TrapKeeper::needs_calls_followed() const {
-  return awaits_first_call() || (is_blocked() && !blocks_everything(mask_));
+void TrapKeeper::on_call_entered(const CallRegisters& entry, const ProcessView& process) {
+  if (process_->call_instruction == 0) process_->call_instruction = entry.instruction;
+  const auto signal = static_cast<int>(entry.call.arguments[0]);
+  if (entry.call.number != SYS_rt_sigaction || signal < 1 || signal > SIGRTMAX) return;
+  const std::vector<uint64_t> action = process.words(entry.call.arguments[1], 4);
+  if (action.size() < 4) return;
+  const auto [handler, flags, mask] = std::tie(action[0], action[1], action[3]);
+  process_->blockers &= ~set_of(signal);
+  if ((mask & kTrap) != 0 || (signal == SIGTRAP && (flags & SA_NODEFER) == 0))
+    process_->blockers |= set_of(signal);
+  if (signal != SIGTRAP) return;
+  process_->handler = handler;
+  process_->is_one_shot = (flags & SA_RESETHAND) != 0;
 }
 
-void TrapKeeper::on_call_entered() {
-  if (awaits_first_call()) process_->call_instruction = call_instruction(id_);
+void TrapKeeper::on_call_ended(const SystemCall& call) {
+  if (call.number == SYS_rt_sigprocmask || call.number == SYS_rt_sigreturn)
+    is_blocked_ = (mask_of(id_) & kTrap) != 0;
 }
 
-void TrapKeeper::read_mask() {
-  ptrace(PTRACE_GETSIGMASK, id_, sizeof mask_, &mask_);
-  may_be_in_handler_ = false;
+void TrapKeeper::on_handler(int signal, SignalSet blocked) {
+  is_blocked_ = (blocked & kTrap) != 0 || (process_->blockers & set_of(signal)) != 0;
+  if (signal == SIGTRAP && process_->is_one_shot) process_->handler = 0;
 }
 
-void TrapKeeper::on_signal(int signal) {
-  read_mask();
-  may_be_in_handler_ = true;
-  process_->has_got_trap |= signal == SIGTRAP;
-}
-
-void TrapKeeper::on_sigaction(const ProcessView& process, uint64_t signal, uint64_t action) {
-  if (static_cast<int>(signal) != SIGTRAP || action == 0) return;
-  const std::vector<uint64_t> handler = process.words(action, 1);
-  if (handler.empty()) return;
-  process_->handler = handler[0];
-  process_->has_got_trap = false;
-}
-
-int TrapKeeper::restore(const ProcessView& process, bool saw_calls, int signal) {
-  const uint64_t known = mask_;
-  const bool is_certain = saw_calls && !may_be_in_handler_;
-  read_mask();
-  const bool is_ignored = process_->handler == kIgnore;
-  const bool was_reset = has_handler() && !process.lists_signal(is_ignored ? "SigIgn" : "SigCgt", SIGTRAP);
-  const bool is_as_known = (known & ~kTrap) == mask_;
-  if (is_as_known) mask_ = known;
-  if (!is_as_known && blocks_everything(mask_)) mask_ |= kTrap;
-  if (was_reset && !awaits_first_call()) {
-    set_mask(id_, ~uint64_t{0});
+int TrapKeeper::restore(const ProcessView& process, int signal) {
+  const auto is_set = [](const ProcessView::Signals& now) {
+    return ((now.ignored | now.handled) & kTrap) != 0;
+  };
+  const bool was_reset = process_->handler != 0 && !is_set(process.signals());
+  if (!was_reset && !is_blocked_) return signal;
+  const SignalSet mask = mask_of(id_) | (is_blocked_ ? kTrap : 0);
+  if (was_reset) {
+    set_mask(id_, ~SignalSet{0});
     restore_handler(process, std::exchange(signal, 0));
-    // Only blocking costs a handler its place, though another thread may have done that.
-    if (has_handler() && !is_ignored && !is_certain) mask_ |= kTrap;
   }
-  if (was_reset || is_blocked()) set_mask(id_, mask_);
+  set_mask(id_, mask);
   return signal;
 }
 
@@ -123,17 +113,17 @@ void TrapKeeper::restore_handler(const ProcessView& process, int signal) {
   const auto registers = read_registers(id_);
   if (!registers) return;
   const uint64_t action = registers->stack - kBelowRedZone;
-  const auto run = [&] { return run_one_call(id_, std::exchange(signal, 0)); };
-  if (!call_trap_sigaction(id_, process_->call_instruction, 0, action, run)) return;
+  const auto put_back = save_call_registers(id_);
+  const auto call_sigaction = [&](uint64_t new_action, uint64_t old_action) {
+    return point_at_call(id_, process_->call_instruction,
+                         {SYS_rt_sigaction, {SIGTRAP, new_action, old_action, sizeof(SignalSet)}}) &&
+           run_one_call(id_, std::exchange(signal, 0));
+  };
+  if (!call_sigaction(0, action)) return;
   const uint64_t flags = process.word(action + process.word_size());
-  if (process_->handler != kIgnore && process_->has_got_trap && (flags & SA_RESETHAND) != 0) {
-    process_->handler = 0;
-    return;
-  }
   const uint64_t start =
       process.word_size() == sizeof start ? process_->handler : process_->handler | flags << 32;
-  if (ptrace(PTRACE_POKEDATA, id_, action, start) == 0)
-    call_trap_sigaction(id_, process_->call_instruction, action, 0, run);
+  if (ptrace(PTRACE_POKEDATA, id_, action, start) != 0 || call_sigaction(action, 0)) put_back();
 }
 
 }  // namespace ldwhy

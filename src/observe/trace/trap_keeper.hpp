@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "observe/trace/process_view.hpp"
+#include "observe/trace/registers.hpp"
 
 namespace ldwhy {
 
@@ -14,34 +15,32 @@ class TrapKeeper {
   explicit TrapKeeper(pid_t pid);
   TrapKeeper for_child(pid_t id, bool is_process) const;
 
-  bool needs_calls_followed() const;
-  bool has_handler() const { return process_->handler != 0; }
-  bool is_blocked() const;
+  bool is_ignored() const { return process_->handler == kIgnore; }
+  bool has_handler() const { return process_->handler > kIgnore; }
+  bool is_blocked() const { return is_blocked_; }
 
-  void on_call_entered();
-  // At the end of a system call.
-  void read_mask();
-  // `action` is the second argument of sigaction, the kernel's or the C library's.
-  void on_sigaction(const ProcessView& process, uint64_t signal, uint64_t action);
-  void on_signal(int signal);
-  // `saw_calls`: it has made no system call unseen since its last stop. `signal` is one to leave pending.
-  // Returns that signal if the thread is still to be resumed with it.
-  int restore(const ProcessView& process, bool saw_calls, int signal);
+  void on_call_entered(const CallRegisters& entry, const ProcessView& process);
+  void on_call_ended(const SystemCall& call);
+  // The thread is about to run the handler of this signal, with `blocked` as its mask until then.
+  void on_handler(int signal, SignalSet blocked);
+  // `signal` is one to leave pending. Returns it if the thread is still to be resumed with it.
+  int restore(const ProcessView& process, int signal = 0);
 
  private:
+  static constexpr uint64_t kIgnore = 1;
+
   struct Shared {
     uint64_t handler = 0;
-    bool has_got_trap = false;  // Since the handler was set.
+    bool is_one_shot = false;
+    SignalSet blockers = 0;  // The signals whose handlers run with SIGTRAP blocked.
+    // The program is made to restore its handler with one of the loader's own instructions.
     uint64_t call_instruction = 0;
   };
 
-  // The program is made to restore its handler with one of the loader's own instructions.
-  bool awaits_first_call() const { return process_->call_instruction == 0; }
   void restore_handler(const ProcessView& process, int signal);
 
   pid_t id_;
-  uint64_t mask_ = 0;
-  bool may_be_in_handler_ = false;  // Which blocks signals without a system call.
+  bool is_blocked_ = false;
   std::shared_ptr<Shared> process_ = std::make_shared<Shared>();
 };
 
