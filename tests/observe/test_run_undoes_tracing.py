@@ -44,7 +44,8 @@ def test_breakpoints_leave_sigtrap_as_it_was(shop, cc):
 def test_sigtrap_is_handled_while_another_thread_is_at_a_breakpoint(shop):
     helpers = """volatile int count, stop; void on_trap(int s) { count++; }
         void *work(void *unused) {
-          sigset_t all; sigfillset(&all); pthread_sigmask(SIG_BLOCK, &all, 0); while (!stop) dlopen("libc.so.6", 2); }"""
+          sigset_t all; sigfillset(&all); pthread_sigmask(SIG_BLOCK, &all, 0);
+          while (!stop) dlopen("libc.so.6", 2); }"""
     body = """pthread_t other; signal(SIGTRAP, on_trap); pthread_create(&other, 0, work, 0); usleep(20000);
         for (int i = 0; i < 500; i++) raise(SIGTRAP);
         stop = 1; pthread_join(other, 0); printf("%d", count);"""
@@ -107,7 +108,8 @@ BUSY_THREAD = """volatile int stop; void *work(void *unused) { while (!stop) get
 )
 def test_the_main_thread_gets_the_signals_of_its_process(shop, number, cause, code):
     helpers = f"""{BUSY_THREAD} volatile int got, right;
-        void on(int s, siginfo_t *details, void *c) {{ right += gettid() == getpid() && details->si_code == {code}; got++; }}"""
+        void on(int s, siginfo_t *details, void *c) {{
+          right += gettid() == getpid() && details->si_code == {code}; got++; }}"""
     # Without ldwhy too, another thread takes one now and then.
     body = f"""sigaction({number}, &(struct sigaction){{.sa_sigaction = on, .sa_flags = SA_SIGINFO}}, 0); start_work();
         for (int i = 0; i < 40; i++) {{ {cause}; while (got == i) usleep(50000); }}
@@ -133,7 +135,7 @@ TRANSFER = f"""{BUSY_THREAD} static unsigned data[1 << 18], got[1 << 18]; int en
         write(ends[1], (char *)data + at, 65536), usleep(2000), kill(getppid(), SIGWINCH);
       exit(0); }}
     long sent(long count) {{ if (count < sizeof data) close(ends[1]); wait(0); return count; }}
-    long received(long count) {{ printf("same %d, ", !memcmp(data, got, sizeof data)); return count; }}"""
+    long received(long count) {{ wait(0); printf("same %d, ", !memcmp(data, got, sizeof data)); return count; }}"""
 TERMINAL = """struct termios raw; *ends = posix_openpt(O_RDWR | O_NOCTTY); unlockpt(*ends);
     ends[1] = open(ptsname(*ends), O_RDWR | O_NOCTTY);
     tcgetattr(ends[1], &raw); cfmakeraw(&raw); tcsetattr(ends[1], TCSANOW, &raw);"""
@@ -174,10 +176,11 @@ def test_nor_a_read_of_random_bytes(shop):
 
 def test_a_transfer_still_ends_early_for_its_own_reasons(shop):
     bodies = [
-        "pipe(ends); signal(SIGUSR1, (void *)getpid); if (!fork()) usleep(99000), kill(getppid(), SIGWINCH),"
-        "usleep(50000), kill(getppid(), SIGUSR1), _exit(0); count = write(ends[1], data, sizeof data);",
+        "pipe(ends); signal(SIGUSR1, (void *)getpid); int parent = getpid(), child = fork();"
+        "while (!child) usleep(50000), kill(parent, SIGWINCH), usleep(50000), kill(parent, SIGUSR1);"
+        "count = write(ends[1], data, sizeof data); kill(child, SIGKILL);",
         "pipe2(ends, O_NONBLOCK); count = write(ends[1], data, sizeof data);",
-        "pipe(ends); signal(SIGPIPE, SIG_IGN); if (!fork()) usleep(99000), _exit(0);"
+        "pipe(ends); signal(SIGPIPE, SIG_IGN); if (!fork()) poll(&(struct pollfd){*ends, POLLIN}, 1, -1), _exit(0);"
         "close(*ends); count = write(ends[1], data, sizeof data);",
         f"{LOCAL} write(ends[1], data, 65536); if (!fork()) usleep(99000), _exit(0);"
         "close(ends[1]); count = recv(*ends, got, sizeof got, MSG_WAITALL);",

@@ -8,8 +8,8 @@ import pytest
 from conftest import LDWHY
 
 UDEV = "'void *udev_new(void); int f(void) { return !udev_new(); }'"
-HEADERS = """dlfcn errno fcntl pthread signal stdio stdlib string termios time unistd netinet/in sys/epoll sys/prctl
-    sys/ptrace sys/random sys/sem sys/sendfile sys/socket sys/syscall sys/time sys/uio sys/wait"""
+HEADERS = """dlfcn errno fcntl poll pthread signal stdio stdlib string termios time unistd netinet/in sys/epoll
+    sys/prctl sys/ptrace sys/random sys/sem sys/sendfile sys/socket sys/syscall sys/time sys/uio sys/wait"""
 COMPILERS = ["gcc", "musl-gcc", "i686-linux-gnu-gcc"]
 
 

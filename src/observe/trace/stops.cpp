@@ -51,7 +51,7 @@ std::string program_started_by(const SystemCall& call, const ProcessView& proces
   if (call.number == SYS_execve) return process.text(call.arguments[0]);
   if (call.number != SYS_execveat) return "";
   const auto folder = static_cast<int>(call.arguments[0]);
-  const std::string path = process.text(call.arguments[1]);
+  std::string path = process.text(call.arguments[1]);
   if (folder == AT_FDCWD || is_absolute(path)) return path;
   return format("/proc/self/fd/{}{}{}", folder, path.empty() ? "" : "/", path);
 }
