@@ -35,7 +35,7 @@ Finding describe_ending(const Recording& recording, const Observation* stuck) {
              (!recording.journal || !recording.journal->interpreter.empty() || outcome.was_stopped())) {
     // A server that runs until it is stopped, or a test that fails, is not a failure to load.
     finding.severity = outcome.timed_out ? Severity::Warning : Severity::Note;
-    if (outcome.trace.unwatched.empty()) finding.message += ", and not for want of a library";
+    if (outcome.trace.unwatched.empty()) finding.message += ", and no failed load explains that";
   }
   if (outcome.interrupted && !outcome.timed_out) finding.severity = Severity::Note;  // Wherever it was.
   finding.root = finding.message;

@@ -1,5 +1,6 @@
 #include "observe/supervisor.hpp"
 
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -137,8 +138,22 @@ class Supervisor {
     // A tracer also hears of a signal that is yet to be delivered.
     is_stopped_ = !has_ended_ && (event_of(status) != 0 || !tracer_.is_tracing(outcome_.pid)) &&
                   has(std::array{SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU}, WSTOPSIG(status));
+    if (is_stopped_ && stop_signal_ == 0 && arrivals_.empty() && has_suspended_itself(WSTOPSIG(status))) {
+      stop_signal_ = SIGTSTP;
+      was_stop_shared_ = true;
+    }
     outcome_.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     outcome_.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  }
+
+  // As a program does that reads Ctrl-Z as a key. The shell gives no prompt until ldwhy stops too.
+  bool has_suspended_itself(int signal) {
+    const int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC);
+    const bool is_in_foreground = tcgetpgrp(terminal) == getpgrp();
+    close(terminal);
+    // Another of its processes may be about to continue it, and needs its tracer for that.
+    return is_in_foreground && (signal == SIGTSTP || (tracer_.take_delivery(signal, outcome_.pid) &&
+                                                      living_descendants(tracer_, relay_).size() == 1));
   }
 
   void on_signal(const siginfo_t& details) {
@@ -152,11 +167,12 @@ class Supervisor {
       // A script's `kill 0` is the command's own business.
       if (is_shared && !is_from_terminal && tracer_.has_traced_number(details.si_pid)) return;
       outcome_.interrupted = true;
-      if (!is_shared || !request_.may_handle_interrupts) {
+      // A server takes SIGHUP as the word to reload.
+      if ((!is_shared && signal != SIGHUP) || !request_.may_handle_interrupts) {
         ending_signal_ = is_shared ? SIGTERM : signal;
         return;
       }
-      has_hung_up_ = signal == SIGHUP;  // What was started with nohup lives on.
+      has_hung_up_ = is_shared && signal == SIGHUP;  // What was started with nohup lives on.
     }
     // A terminal that hangs up tells only the leader of its session.
     const bool is_for_leader = is_from_terminal && signal == SIGHUP && getsid(0) == getpid();

@@ -69,6 +69,13 @@ def test_another_signal_reaches_the_program_once(shop, send):
         assert "status 1," in ldwhy.communicate(timeout=60)[0]
 
 
+def test_a_server_may_handle_sighup(shop):
+    script = "trap 'n=1' HUP; touch ready; until [ $n ]; do sleep .05; done; sleep .3 && touch served"
+    with start(shop, script) as ldwhy:
+        ldwhy.send_signal(signal.SIGHUP)
+        assert (ldwhy.wait(60), (shop.folder / "served").exists()) == (2, True)
+
+
 def test_a_script_that_signals_its_own_group_is_not_cut_short(shop):
     with start(shop, "touch ready; trap '' TERM; kill 0; sleep .3") as ldwhy:
         assert ldwhy.wait(60) == 0
@@ -134,6 +141,13 @@ def test_the_program_keeps_the_terminal_and_its_keys(shop, terminal):
     terminal.type("\x03", "caught")
     terminal.type("three\nfour\n", "then four")
     terminal.type('echo "status $?"\n', "status 2")
+
+
+@pytest.mark.parametrize("name", ["TSTP", "STOP"])
+def test_a_program_that_suspends_itself_gives_the_prompt_back(shop, terminal, name):
+    (shop.folder / "ask").write_text(f"kill -{name} $$; echo resumed")
+    terminal.type('"$L" run -- sh ask\n', "Stopped")
+    terminal.type("fg\n", "resumed")
 
 
 def test_a_program_that_declines_to_stop_keeps_its_tracer(shop, terminal):

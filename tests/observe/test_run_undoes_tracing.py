@@ -53,6 +53,13 @@ def test_sigtrap_is_handled_while_another_thread_is_at_a_breakpoint(shop):
     assert (output, "SIGTRAP" in unwatched) == ("500", True)
 
 
+def test_a_fast_timer_does_not_hold_a_program_up_for_ever(shop):
+    body = """signal(SIGALRM, count); ualarm(40, 40);
+        for (volatile int i = 0; i < 3000000 || ticks < 2000; i += i < 3000000);
+        ualarm(0, 0); printf("done");"""
+    assert compare(shop, program(body, "volatile int ticks; void count(int s) { ticks++; }"), "./app")[0] == "done"
+
+
 LIMIT = "SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){0, 300000}, sizeof(struct timeval)"
 LOCAL = "socketpair(AF_UNIX, SOCK_STREAM, 0, ends);"
 LISTEN = """struct sockaddr_in place = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}}; socklen_t size = sizeof place;

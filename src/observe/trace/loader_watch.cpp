@@ -62,10 +62,10 @@ LoaderWatch::LoaderWatch(pid_t pid, CodeFiles& files) : files_(&files), record_(
   at_.activity = loader_ ? loader_->address_of("_dl_debug_state", loader_base_) : 0;
   if (!can_watch_machine(program->machine, wide_)) {
     obstacle_ = "ldwhy can watch programs only on x86-64 and AArch64";
-  } else if (program->emulates_programs) {
-    obstacle_ = "it is an emulator";
   } else if (program->looks_for_debugger) {
     obstacle_ = "it would take ldwhy for a debugger";
+  } else if (program->emulates_programs) {
+    obstacle_ = "it is an emulator";
   } else if (at_.activity == 0 && program->has_interpreter) {
     obstacle_ = "its loader is not that of glibc or musl";
   } else if (at_.activity == 0) {

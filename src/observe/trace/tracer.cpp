@@ -204,6 +204,7 @@ void Tracer::on_call_ended(Thread& thread) {
   thread.wait.on_call_ended();
   if (result == -EINTR) result = thread.wait.on_interrupted(thread.id, process, sockets_, was_woken(thread));
   thread.trap->on_call_ended(call);
+  thread.flood.on_call_ended(call);
   sockets_.on_call_ended(call, result, process);
   if (thread.transfer.is_under_way()) {
     thread.transfer.go_on(call, result, was_woken(thread), process);
@@ -217,12 +218,15 @@ void Tracer::on_call_ended(Thread& thread) {
 // Returns the signal to resume it with.
 int Tracer::on_signal(Thread& thread, int signal) {
   const siginfo_t details = signal_of(thread.id);
-  if (details.si_code == SI_USER && details.si_pid != getpid() && thread.pid == child_)
+  if ((details.si_code == SI_USER || details.si_code == SI_TKILL) && details.si_pid != getpid() &&
+      thread.pid == child_)
     deliveries_.emplace(signal, details.si_pid);
   if (!thread.watch) return signal;
   for (auto& [id, other] : threads_) other.has_seen_signal |= other.pid == thread.pid;
   router_.take_back(thread.id, details);
   if (!thread.is_leaving) thread.watch->on_signal(thread);
+  if (const auto place = read_call(thread.id); place && thread.flood.on_signal(place->instruction))
+    release(thread.pid, "it gets signals faster than they can be traced");
   const ProcessView::Signals now = ProcessView(thread.id).signals();
   // Another thread may be at a breakpoint, which takes SIGTRAP's action away for a moment.
   if (signal == SIGTRAP && thread.trap->is_ignored() && details.si_code <= 0) return 0;

@@ -5,6 +5,7 @@
 
 #include "observe/trace/loader_watch.hpp"
 #include "observe/trace/run_recorder.hpp"
+#include "observe/trace/signal_flood.hpp"
 #include "observe/trace/signal_router.hpp"
 #include "observe/trace/transfer_keeper.hpp"
 #include "observe/trace/trap_keeper.hpp"
@@ -43,6 +44,7 @@ class Tracer {
     std::optional<TrapKeeper> trap{};      // So is this.
     WaitKeeper wait{};
     TransferKeeper transfer{};
+    SignalFlood flood{};
     std::optional<SystemCall> call{};  // The one that it is in.
     bool has_seen_signal = false;      // In its process, since that began.
     bool is_newborn = false;
