@@ -8,6 +8,7 @@ from repair.test_no_harm import assert_declined, build, either_way, status
 
 CALLS_F = "int f(void); int main(void) { return f(); }"
 WEAK_F = "__attribute__((weak)) int f(void) { return 1; } int a(void) { return 0; }"
+STRONG_F = "int f(void) { return 1; }"
 USES_A_AND_F = "int a(void), f(void); int main(void) { return a() + f(); }"
 
 
@@ -20,8 +21,24 @@ USES_A_AND_F = "int a(void), f(void); int main(void) { return a() + f(); }"
         exe app '{CALLS_F}' x/libgone.so liba.so $(runpath $HERE)""",
         """so liba.so '__attribute__((weak)) int f(void) { return 1; } int a(void) { return f(); }'
         exe app 'int a(void); int main(void) { return a(); }' x/libgone.so liba.so $(runpath $HERE)""",
+        f"so libplain.so '{STRONG_F}'; exe app '{CALLS_F}' x/libgone.so libplain.so $(runpath $HERE)",
+        f"""so libplain.so '{STRONG_F}'; so liba.so 'int f(void); int a(void) {{ return f(); }}'
+        exe app 'int a(void); int main(void) {{ return a(); }}' liba.so x/libgone.so libplain.so $(runpath $HERE)""",
+        f"""so libgone.so.2 '{STRONG_F}'; so libf.so '{STRONG_F}'
+        exe app '{CALLS_F}' x/libgone.so libf.so $(runpath $HERE)""",
+        """so x/libgone.so 'int a_size[2] = {7};'; so liba.so 'int a_size[1] = {1};'
+        exe app 'extern int a_size[]; int main(void) { return *a_size; }' x/libgone.so liba.so $(runpath $HERE)""",
+        """so x/liba_fast.so 'int a(void) { return 7; }'; so liba.so 'int a(void) { return 1; }'
+        exe app 'int a(void); int main(void) { return a(); }' x/liba_fast.so liba.so $(runpath $HERE)""",
+        """so x/libgone.so 'int _ZN2ns1fEv(void) { return 7; }'; soxx liba.so 'namespace ns { int f() { return 1; } }'
+        exe app 'int _ZN2ns1fEv(void); int main(void) { return _ZN2ns1fEv(); }' x/libgone.so liba.so \
+          $(runpath $HERE)""",
+        """so x/libgone.so 'int rand(void) { return 7; }' -nostdlib
+        CC=musl-gcc exe app 'int rand(void); int main(void) { return rand(); }' x/libgone.so""",
+        """so x/libmymalloc.so 'void _exit(int); void *malloc(unsigned long n) { _exit(7); }'
+        exe app 'void *fopen(); int main(void) { return !fopen("app", "r"); }' -w x/libmymalloc.so""",
     ],
-    ids=["weak-stub", "libc", "versioned", "hook"],
+    ids="weak-stub libc versioned hook strong indirect other-release size name c++ musl allocator".split(),
 )
 def test_a_missing_library_that_overrode_another_is_kept(shop, script):
     build(shop, f"so x/libgone.so 'int f(void) {{ return 7; }} int rand(void) {{ return 7; }}'; {script}")
@@ -39,13 +56,26 @@ def test_a_missing_library_that_overrode_another_is_kept(shop, script):
         """soxx liba.so 'template <class T> T one() { return 1; } template int one<int>();'
         exe app 'int _Z3oneIiET_v(void); int main(void) { return _Z3oneIiET_v(); }' x/libgone.so liba.so \
           $(runpath $HERE)""",
+        f"so libplain.so '{STRONG_F}'; exe app '{CALLS_F}' libplain.so x/libgone.so $(runpath $HERE)",
+        f"so libf.so '{STRONG_F}'; exe app '{CALLS_F}' x/libgone.so libf.so $(runpath $HERE)",
+        f"""so libgone.so.2 "$EMPTY"; so libplain.so '{STRONG_F}'
+        exe app '{CALLS_F}' x/libgone.so libplain.so $(runpath $HERE)""",
     ],
-    ids=["weak-but-first", "libc", "template"],
+    ids=["weak-but-first", "libc", "template", "strong-but-first", "named", "not-in-other-release"],
 )
 def test_a_missing_library_that_is_unused_is_dropped(shop, repair, script):
     build(shop, f'so x/libgone.so "$EMPTY"; {script}; rm -r x')
     repair(shop, "app")
     assert status(shop) == 1
+
+
+def test_a_file_does_not_record_who_answered_at_the_link(shop):
+    build(
+        shop,
+        f"""so libplain.so '{STRONG_F}'; link() {{ exe $1 '{CALLS_F}' x/libgone.so libplain.so $(runpath $HERE) -s; }}
+        so x/libgone.so '{STRONG_F}'; link app; so x/libgone.so "$EMPTY"; link twin; rm -r x; cmp app twin""",
+    )
+    assert_declined(shop, "it may have supplied f, which twin would now get from libplain.so", "twin")
 
 
 # `app` opens the library that $OPEN names, and ends with what v() returns there.

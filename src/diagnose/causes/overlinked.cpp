@@ -1,11 +1,10 @@
 #include "diagnose/causes/causes.hpp"
+#include "diagnose/causes/hidden_use.hpp"
 #include "diagnose/edit_advice.hpp"
-#include "diagnose/providers.hpp"
 #include "diagnose/trial/file_traits.hpp"
 #include "diagnose/wording.hpp"
 #include "inventory/library_names.hpp"
 #include "inventory/python_modules.hpp"
-#include "support/demangle.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -18,85 +17,6 @@ void offer_removal(const Inquiry& inquiry, Finding& finding, const LoadedObject&
       format("leave {} off the link of {}, or put -Wl,--as-needed before it", name, name_of(user))};
   propose(finding, {{way_of_editing(inquiry, {{Edit::Kind::RemoveNeeded, user.path, name}}, {relink})},
                     {{format("keep {}, and ship it with {}", name, name_of(user))}}});
-}
-
-bool stands_in_for_others(const LoadedObject& library) {
-  const std::string name = lowercase(name_of(library));
-  return std::ranges::any_of(std::array{"stub", "dummy", "fake", "mock", "shim"},
-                             [&](const char* word) { return contains(name, word); });
-}
-
-// Whether the loader comes to `library` before the user's missing one, which then cannot have overridden it.
-bool comes_first(const Request& missing, const LoadedObject& library) {
-  const auto& requests = missing.requester->requests;
-  return std::ranges::find(requests, &library, &Request::object) < std::ranges::find(requests, &missing);
-}
-
-// A weak definition is there to be overridden, unless the compiler or the C library made it weak.
-bool is_weak_default(const LoadedObject& definer, const Symbol& definition, std::string_view name) {
-  if (definition.binding != STB_WEAK || is_toolchain_runtime(definer.path)) return false;
-  return !name.starts_with("_ZT") && !name.starts_with("_ZG") && !contains(demangle_name_only(name), "<");
-}
-
-// Whether `definer` is where the user was meant to get a symbol that it names without a version, and not the
-// missing library.
-bool is_rightful_definer(const Inquiry& inquiry, const Request& missing, const Reference& reference,
-                         const LoadedObject& definer, uint32_t definition) {
-  const LoadedObject& user = *missing.requester;
-  const std::string_view symbol = user.dynamic().symbols.name_at(reference.symbol);
-  if (&definer == &inquiry.process.program() || is_python_api(symbol)) return true;
-  if (library_stem(definer.path) == library_stem(missing.name) || stands_in_for_others(definer)) return false;
-  const bool is_compilers = reference.weak && (symbol.starts_with('_') || symbol.starts_with("pthread_"));
-  if (!is_compilers && !comes_first(missing, definer)) {
-    // Had the linker taken the symbol from here, it would have recorded the version.
-    const Version* version = definer.dynamic().versions.of_symbol(definition);
-    if (version && !version->base && !inquiry.process.profile().is_musl()) return false;
-    if (is_weak_default(definer, definer.dynamic().symbols.at(definition), symbol)) return false;
-  }
-  if (is_toolchain_runtime(definer.path)) return true;
-  if (is_named_after(symbol, missing.name)) return false;
-  return depends_directly(user, definer) || is_named_after(symbol, definer.path);
-}
-
-// A library that calls a weak function of its own has a hook, which one that is linked before it can fill.
-bool may_have_filled_a_hook(const Request& missing) {
-  for (const Request* request : missing.requester->requests) {
-    const LoadedObject* library = request->object;
-    if (!library || is_toolchain_runtime(library->path) || comes_first(missing, *library)) continue;
-    for (const Reference& reference : library->image->references(ReferenceFilter::All).list) {
-      const Symbol symbol = library->dynamic().symbols.at(reference.symbol);
-      if (symbol.is_defined() && symbol.binding == STB_WEAK && symbol.type == STT_FUNC &&
-          !library->dynamic().symbols.name_at(reference.symbol).starts_with('_'))
-        return true;
-    }
-  }
-  return false;
-}
-
-// That nothing is left open may be luck: a stub, or another release, can answer in the library's place.
-bool may_have_been_used(const Inquiry& inquiry, const Request& missing) {
-  if (may_have_filled_a_hook(missing)) return true;
-  const LoadedObject& user = *missing.requester;
-  const std::vector<const LoadedObject*> visible = inquiry.visible_to(user);
-  return std::ranges::any_of(
-      user.image->references(ReferenceFilter::ThatCanFail).list, [&](const Reference& reference) {
-        const bool is_copied = reference.kind == RelocationKind::Copy;
-        if (reference.symbol == 0 || (user.dynamic().symbols.at(reference.symbol).is_defined() && !is_copied))
-          return false;
-        const Wanted wanted = wanted_by(user.dynamic(), reference);
-        if (wanted.version) return false;
-        const std::string_view name = wanted.name.text;
-        bool is_defined = false;
-        for (const LoadedObject* object : visible) {
-          const auto definition = find_definition(object->dynamic(), wanted, inquiry.process.profile());
-          if (!definition) continue;
-          if (is_rightful_definer(inquiry, missing, reference, *object, *definition)) return false;
-          is_defined = true;
-        }
-        // The weak references that compilers write start with an underscore; any other is to an optional
-        // part.
-        return is_defined || (reference.weak && !name.starts_with('_'));
-      });
 }
 
 // As an operator library does, whose constructors register it with a framework.
@@ -151,18 +71,32 @@ bool may_be_a_front(const Inquiry& inquiry, const LoadedObject& user, const Load
 Explanation overlinked(const Inquiry& inquiry, const MissingLibrary& missing) {
   if (!missing.certainly_unused || missing.request.kind != Request::Kind::Needed) return std::nullopt;
   const std::string& name = missing.request.name;
-  if (is_umbrella_over(missing.user(), name) ||
-      !unless_damaged([&] { return !may_have_been_used(inquiry, missing.request); }))
-    return std::nullopt;
-  Finding finding = inquiry.finding(
-      Cause::Overlinked, missing.user(),
-      format("{} needs {}, which is missing, but uses nothing from it", name_of(missing.user()), name));
+  if (is_umbrella_over(missing.user(), name)) return std::nullopt;
+  const std::optional<HiddenUse> use = find_hidden_use(inquiry, missing.request);
+  const Explanation variant = other_variant(inquiry, missing);
+  Finding finding = inquiry.finding(Cause::Overlinked, missing.user(),
+                                    format("{} needs {}, which is missing, but {} nothing from it",
+                                           name_of(missing.user()), name, use ? "seems to use" : "uses"));
   finding.root += ' ' + name;
-  finding.evidence.emplace_back("Every symbol and version that it could have supplied is found without it.");
-  offer_removal(inquiry, finding, missing.user(), name);
-  if (const Explanation variant = other_variant(inquiry, missing))
-    append(finding.evidence, variant->evidence);
-  append(finding.fixes, not_installed(inquiry, missing).fixes);
+  if (use && !use->is_far_fetched) {
+    finding = variant ? *variant : not_installed(inquiry, missing);
+  } else {
+    finding.evidence.emplace_back(
+        "Every symbol and version that it could have supplied is found without it.");
+    if (!use) offer_removal(inquiry, finding, missing.user(), name);
+    if (variant) append(finding.evidence, variant->evidence);
+    append(finding.fixes, not_installed(inquiry, missing).fixes);
+  }
+  if (!use) return finding;
+  finding.evidence.push_back(format("It is not safe to drop, because {}.", use->reason));
+  finding.objection = format("{} is not here, and is not shown to be unused", name);
+  if (use->is_far_fetched) {
+    finding.confidence = Confidence::Likely;
+    finding.fixes.push_back(
+        {format("relink {} with -Wl,--as-needed on a machine that has {}, which drops it "
+                "only if it is unused",
+                name_of(missing.user()), name)});
+  }
   return finding;
 }
 
