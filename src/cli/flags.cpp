@@ -19,6 +19,8 @@ class Flags final : public Command {
     line.text("--cc", request_.compiler, "COMMAND", "The compiler that will link (default: $CC, or cc)");
     line.repeatable("--trust", trusted_, "PATH",
                     "A program, or a folder of them, that the .pc files may have ldwhy run");
+    line.flag("--unconfined", is_unconfined_,
+              "Let the compiler and linker write outside their temporary folder");
     line.output_options({"text", "json"});
     line.variables_option();
     line.search_option();
@@ -29,7 +31,7 @@ class Flags final : public Command {
     const Workspace& workspace = Workspace::open(options);
     request_.packages = options.inputs;
     if (request_.compiler.empty()) request_.compiler = workspace.system.settings.variables.get("CC");
-    const linking::LinkWorkshop workshop(workspace.inventory, {options.variables, trusted_});
+    const linking::LinkWorkshop workshop(workspace.inventory, {options.variables, trusted_, is_unconfined_});
     linking::EmbeddingFlags result = find_embedding_flags(workshop, request_);
     workspace.policy.apply(result.report);
     // Standard output holds the flags alone, so that `$(ldwhy flags …)` works.
@@ -42,6 +44,7 @@ class Flags final : public Command {
 
   linking::FlagsRequest request_;
   Words trusted_;
+  bool is_unconfined_ = false;
 };
 
 }  // namespace

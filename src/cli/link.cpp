@@ -17,6 +17,8 @@ class Link final : public Command {
               "The program that will open the output, and may define its symbols");
     line.repeatable("--trust", trusted_, "PATH",
                     "A program, or a folder of them, that the build tree may have ldwhy run");
+    line.flag("--unconfined", is_unconfined_,
+              "Let the compiler and linker write outside their temporary folder");
     line.python_option();
     line.output_options();
     line.threads_option();
@@ -31,7 +33,7 @@ class Link final : public Command {
     }
     const Workspace& workspace = Workspace::open(options);
     const System& system = workspace.system;
-    const linking::LinkWorkshop workshop(workspace.inventory, {options.variables, trusted_});
+    const linking::LinkWorkshop workshop(workspace.inventory, {options.variables, trusted_, is_unconfined_});
     const linking::LinkSettings settings{
         .audit = options.audit,
         .is_for_python = !options.python.empty(),
@@ -50,6 +52,7 @@ class Link final : public Command {
 
   Words command_;
   Words trusted_;
+  bool is_unconfined_ = false;
   std::string build_tree_;
   std::string host_;
 };

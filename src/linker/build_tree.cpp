@@ -98,11 +98,13 @@ Subprocess find_ninja(const FileTree& files, const Toolchain& toolchain, const s
   throw UsageError(format("ninja, which reads {}, is not installed", top));
 }
 
-std::vector<BuildStep> read_ninja_tree(const FileTree& files, Subprocess ninja, const std::string& top) {
+std::vector<BuildStep> read_ninja_tree(const FileTree& files, const Toolchain& toolchain,
+                                       const std::string& top) {
+  Subprocess ninja = find_ninja(files, toolchain, top);
   Subprocess graph = ninja;
   append(graph.command, {"-t", "graph"});
   append(ninja.command, {"-t", "compdb", "-x"});
-  const SubprocessResult listing = run_subprocess(ninja);
+  const SubprocessResult& listing = toolchain.ask(ninja);
   if (listing.start_error)
     throw UsageError(format("ninja, which reads {}: {}", top, std::strerror(listing.start_error)));
   const auto edges = nlohmann::json::parse(listing.out, nullptr, false);
@@ -111,7 +113,7 @@ std::vector<BuildStep> read_ninja_tree(const FileTree& files, Subprocess ninja, 
   }
   std::vector<BuildStep> steps;
   for (const auto& edge : edges) add_links(files, top, top, edge.value("command", ""), "", steps);
-  const SubprocessResult defaults = run_subprocess(graph);
+  const SubprocessResult& defaults = toolchain.ask(graph);
   for (BuildStep& step : steps)
     step.is_built_by_default =
         !defaults.succeeded() || contains(defaults.out, format("label=\"{}\"", step.output));
@@ -129,8 +131,7 @@ bool BuildStep::is_called(std::string_view name) const {
 
 std::vector<BuildStep> read_build_tree(const FileTree& files, const Toolchain& toolchain,
                                        const std::string& top) {
-  if (files.exists(join_path(top, "build.ninja")))
-    return read_ninja_tree(files, find_ninja(files, toolchain, top), top);
+  if (files.exists(join_path(top, "build.ninja"))) return read_ninja_tree(files, toolchain, top);
   const auto folders = files.read(join_path(top, "CMakeFiles/TargetDirectories.txt"));
   if (folders) return read_makefile_tree(files, std::string(without_trailing_slashes(top)), folders->bytes);
   if (!files.is_directory(top)) throw UsageError(format("-p {}: no such folder", top));

@@ -85,7 +85,7 @@ RealLink link_in_scratch(const FileTree& files, const Toolchain& toolchain, cons
     arguments.emplace_back("-Wa,-an=/dev/null");
   Subprocess link = call.program;
   append(link.command, folded_if_long(std::move(arguments), scratch.path()));
-  const SubprocessResult result = run_in_scratch(std::move(link), scratch.path());
+  const SubprocessResult result = toolchain.run_in_scratch(std::move(link), scratch.path());
   RealLink real{result.succeeded() ? Linked : Refused, outputs.restore_paths(result.err)};
   if (result.succeeded()) {
     // Options such as --version end a linker before it links.

@@ -21,6 +21,10 @@ std::string key_of(const Subprocess& subprocess) {
 
 [[noreturn]] void refuse(const std::string& program, const SubprocessResult& result) {
   if (result.start_error) throw UsageError(format("{}: {}", program, std::strerror(result.start_error)));
+  if (const auto obstacle = result.succeeded() ? std::nullopt : obstacle_in(result)) {
+    throw UsageError(
+        format("cannot tell whether it links: {} cannot work in a temporary folder: {}", program, *obstacle));
+  }
   const auto lines = tokens(result.err, "\n");
   const auto error =
       std::ranges::find_if(lines, [](std::string_view line) { return contains(line, "error"); });
@@ -104,16 +108,29 @@ Subprocess Toolchain::program_of(const LinkCommand& command, const std::string& 
   return program;
 }
 
-const SubprocessResult& Toolchain::ask(const Subprocess& question) const {
-  return answers_.get(key_of(question), [&] { return run_subprocess(question); });
+const std::string& Toolchain::scratch() const try {
+  const std::scoped_lock lock(scratch_mutex_);
+  if (!scratch_) scratch_.emplace();
+  return scratch_->path();
+} catch (const UsageError& error) {
+  throw UsageError(format("cannot tell whether it links: {}", error.what()));
 }
 
-SubprocessResult run_in_scratch(Subprocess subprocess, const std::string& scratch) {
+const SubprocessResult& Toolchain::ask(const Subprocess& question) const {
+  return answers_.get(key_of(question), [&] { return run_in_scratch(question, scratch()); });
+}
+
+SubprocessResult Toolchain::run_in_scratch(Subprocess subprocess, const std::string& scratch) const {
   subprocess.variables.insert(subprocess.variables.begin(),
                               {"TMPDIR=" + scratch, "LLD_REPRODUCE", "MOLD_REPRO", "MOLD_JOBS", "LD_STATS",
                                "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "MAKEFLAGS"});
-  subprocess.only_writable_folder = scratch;
-  return run_subprocess(subprocess);
+  if (!settings_.is_unconfined) subprocess.only_writable_folder = scratch;
+  SubprocessResult result = run_subprocess(subprocess);
+  if (result.start_error != ENOTSUP) return result;
+  throw UsageError(
+      format("cannot tell whether it links: with neither Landlock nor mount namespaces here, "
+             "nothing would keep {} from changing your files; --unconfined runs it all the same",
+             subprocess.command[0]));
 }
 
 std::optional<std::string> obstacle_in(const SubprocessResult& result) {
@@ -155,7 +172,7 @@ const LinkerProfile& Toolchain::profile_of(Subprocess linker, const LinkLine& li
   return profiles_.get(key_of(linker) + line.emulation, [&] {
     linker.command.emplace_back("--version");
     const SubprocessResult& banner = ask(linker);
-    if (banner.start_error) refuse(program, banner);
+    if (banner.start_error || (!banner.succeeded() && obstacle_in(banner))) refuse(program, banner);
     std::optional<LinkerProfile> profile = identify_linker(banner.out);
     if (!profile)
       throw UsageError(format("{} is not GNU ld, gold, lld or mold, so it cannot be modelled", program));
@@ -168,17 +185,11 @@ const LinkerProfile& Toolchain::profile_of(Subprocess linker, const LinkLine& li
 
 std::string Toolchain::compile(Subprocess compiler, bool writes_modules) const {
   return objects_.get(key_of(compiler), [&] {
-    std::unique_lock lock(scratch_mutex_);
-    if (!scratch_) scratch_.emplace();
-    std::string object = format("{}/{}.o", scratch_->path(), scratch_files_++);
-    lock.unlock();
+    std::string object = format("{}/{}.o", scratch(), scratch_files_++);
     append(compiler.command, {"-c", std::string(kAllowUnusedOptions), "-o", object});
-    if (writes_modules) append(compiler.command, {"-J", scratch_->path()});
-    const SubprocessResult result = run_in_scratch(compiler, scratch_->path());
+    if (writes_modules) append(compiler.command, {"-J", scratch()});
+    const SubprocessResult result = run_in_scratch(compiler, scratch());
     if (result.succeeded()) return object;
-    if (const auto obstacle = obstacle_in(result))
-      throw UsageError(format("cannot tell whether it links: {} cannot compile into a temporary folder: {}",
-                              compiler.command[0], *obstacle));
     refuse(compiler.command[0], result);
   });
 }

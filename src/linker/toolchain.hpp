@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "linker/profile.hpp"
 #include "linker/trust.hpp"
 #include "support/memo.hpp"
@@ -26,6 +28,7 @@ struct LinkerCall {
 struct ToolSettings {
   std::vector<std::string> variables;      // NAME=VALUE.
   std::vector<std::string> trusted_paths;  // From --trust.
+  bool is_unconfined = false;
 };
 
 // Asks compiler drivers and linkers about themselves. A source file on a command is compiled, into a
@@ -39,9 +42,14 @@ class Toolchain {
   Trust trust_for(const LinkCommand& command) const;
   // The program with its variables, to be run for this command.
   Subprocess program_of(const LinkCommand& command, const std::string& name) const;
+  // Runs a tool with its temporary files in `scratch`, and no right to write elsewhere. Throws UsageError if
+  // the kernel cannot see to that.
+  SubprocessResult run_in_scratch(Subprocess subprocess, const std::string& scratch) const;
+  // The same, once for each question, in this object's folder.
+  const SubprocessResult& ask(const Subprocess& question) const;
 
  private:
-  const SubprocessResult& ask(const Subprocess& question) const;
+  const std::string& scratch() const;
   const LinkerProfile& profile_of(Subprocess linker, const LinkLine& line) const;
   std::string compile(Subprocess compiler, bool writes_modules) const;
 
@@ -52,12 +60,11 @@ class Toolchain {
   Memo<std::string> objects_;
   mutable std::mutex scratch_mutex_;
   mutable std::optional<TemporaryFolder> scratch_;
-  mutable size_t scratch_files_ = 0;
+  mutable std::atomic<size_t> scratch_files_ = 0;
 };
 
-// Runs a tool with its temporary files in `scratch`, and no right to write elsewhere.
-SubprocessResult run_in_scratch(Subprocess subprocess, const std::string& scratch);
-// Why such a run failed, if that tells of this machine or of the scratch folder, and not of the command.
+// Why a run in a scratch folder failed, if that tells of this machine or of the scratch folder, and not of
+// the command.
 std::optional<std::string> obstacle_in(const SubprocessResult& result);
 
 }  // namespace ldwhy::linking

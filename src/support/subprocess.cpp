@@ -54,6 +54,37 @@ std::vector<std::string> environment_with(std::vector<std::string> variables) {
   return variables;
 }
 
+// posix_spawn cannot enter a namespace. The caller has blocked the interrupts, and `mask` is what it had.
+int start_in_read_only_view(const Subprocess& subprocess, const std::vector<char*>& command,
+                            const std::vector<char*>& environment, const Pipe& out, const Pipe& err,
+                            const sigset_t& mask, pid_t& child) {
+  const ReadOnlyView view(subprocess.only_writable_folder);
+  Pipe failure;
+  if (failure.error()) return failure.error();
+  child = fork();
+  if (child < 0) return errno;
+  int error = 0;
+  if (child == 0) {
+    setpgid(0, 0);
+    // ldwhy's handlers would wait here for a lock that nobody frees.
+    for (int signal = 1; signal < NSIG; ++signal) {
+      if (std::signal(signal, SIG_DFL) == SIG_IGN) std::signal(signal, SIG_IGN);
+    }
+    pthread_sigmask(SIG_SETMASK, &mask, nullptr);
+    dup2(out.writer(), STDOUT_FILENO);
+    dup2(err.writer(), STDERR_FILENO);
+    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    const bool is_confined = view.enter();
+    if (is_confined && (subprocess.directory.empty() || chdir(subprocess.directory.c_str()) == 0))
+      execvpe(command[0], command.data(), environment.data());
+    error = is_confined ? errno : ENOTSUP;
+    _exit(write(failure.writer(), &error, sizeof error) < 0 ? kNotStarted : 0);
+  }
+  failure.close_writer();
+  if (read(failure.reader(), &error, sizeof error) > 0) waitpid(child, nullptr, 0);
+  return error;
+}
+
 int start(const Subprocess& subprocess, const Pipe& out, const Pipe& err, pid_t& child) {
   if (subprocess.command.empty()) return ENOENT;
   if (out.error() || err.error()) return std::max(out.error(), err.error());
@@ -82,10 +113,15 @@ int start(const Subprocess& subprocess, const Pipe& out, const Pipe& err, pid_t&
   if (subprocess.only_writable_folder.empty()) {
     spawn();
   } else {
+    bool has_landlock = false;
     std::thread([&] {
-      confine_writes_to(subprocess.only_writable_folder);
-      spawn();
+      has_landlock = confine_writes_to(subprocess.only_writable_folder);
+      if (has_landlock) spawn();
     }).join();
+    if (!has_landlock) {
+      error = start_in_read_only_view(subprocess, pointers_to(command), pointers_to(environment), out, err,
+                                      leftovers.earlier_mask, child);
+    }
   }
   if (error == 0) leftovers.process_groups.push_back(child);
   posix_spawnattr_destroy(&attributes);

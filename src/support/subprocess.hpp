@@ -10,7 +10,8 @@ struct Subprocess {
   std::string directory{};           // Empty for ldwhy's own.
   // NAME=VALUE, or NAME to unset it, on top of ldwhy's own environment. The first for a name counts.
   std::vector<std::string> variables{};
-  std::string only_writable_folder{};  // If set, the kernel holds it to that, where it has Landlock.
+  // If set, the kernel holds it to that. Where it cannot, the start fails with ENOTSUP.
+  std::string only_writable_folder{};
 };
 
 struct SubprocessResult {

@@ -1,13 +1,12 @@
 """Lines that the model alone cannot judge: the verdict must be the real linker's, and the folder stay as it is."""
 
-import ctypes
 import os
 import shlex
 import shutil
 import tempfile
 
 import pytest
-from conftest import Workshop
+from conftest import LDWHY, Workshop
 
 FILES = r"""
 PART='int part(void) { return 0; }'
@@ -176,19 +175,47 @@ def test_an_extension_is_linked_as_it_is_typed(shop):
         assert done.returncode == status, more + done.stdout
 
 
-LANDLOCK_CREATE_RULESET, ASK_VERSION = 444, 1
-needs_landlock = pytest.mark.skipif(
-    ctypes.CDLL(None).syscall(LANDLOCK_CREATE_RULESET, None, 0, ASK_VERSION) < 1, reason="the kernel has no Landlock"
-)
+# Runs a command as on a kernel that lacks the system calls LACKS and LACKS_TOO.
+OLDER_KERNEL = """
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+int main(int count, char **words) {
+  struct sock_filter rules[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ, LACKS, 2, 0),
+      BPF_JUMP(BPF_JMP | BPF_JEQ, LACKS_TOO, 1, 0), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
+      BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | ENOSYS)};
+  struct sock_fprog filter = {5, rules};
+  if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter)) return 99;
+  return execv(words[1], words + 1);
+}"""
 
 
-def link_with_wrapper(shop, flag, *words, first=":"):
+def older_kernel(shop, lacks_too="SYS_landlock_create_ruleset"):
+    shop.build(f"exe $SCRATCH/older '{OLDER_KERNEL}' -DLACKS=SYS_landlock_create_ruleset -DLACKS_TOO={lacks_too}")
+    return [shop.scratch / "older"]
+
+
+@pytest.fixture(params=["as it is", "without Landlock"])
+def kernel(request, shop):
+    """The words that start ldwhy on such a kernel."""
+    if request.param == "as it is":
+        return []
+    if shop.execute("unshare", "-Urm", "true").returncode:
+        pytest.skip("namespaces are not allowed here")
+    return older_kernel(shop)
+
+
+def link_with_wrapper(shop, flag, *words, first=":", kernel=()):
     """Links an LTO object that was compiled with `flag`, and sees that the file `kept` stays."""
     shop.build(f"""
         write a.c 'int main() {{}}'; gcc -c a.c -flto {flag}; write kept precious
         printf '%s\\n' '#!/bin/sh' {shlex.quote(first)} 'exec gcc "$@"' >my-gcc; chmod +x my-gcc""")
     before = contents(shop.folder)
-    done = shop.ldwhy("link", "--", *words)
+    done = shop.execute(*kernel, LDWHY, "link", "--", *words)
     assert contents(shop.folder) == before
     return done
 
@@ -205,33 +232,39 @@ def test_a_file_that_a_compiler_option_names_is_not_written(shop, words):
     assert link_with_wrapper(shop, "", *words.split()).returncode == 0
 
 
-@needs_landlock
 @pytest.mark.parametrize("compiler", ["gcc", "./my-gcc"])
-def test_the_kernel_stops_a_write_that_is_not_foreseen(shop, compiler):
-    done = link_with_wrapper(shop, "", compiler, "a.c", "-Wa,--MD,kept")
+def test_the_kernel_stops_a_write_that_is_not_foreseen(shop, kernel, compiler):
+    first = 'echo "$@" >>kept; echo >new; rm a.o'
+    done = link_with_wrapper(shop, "", compiler, "a.c", "-Wa,--MD,kept", first=first, kernel=kernel)
     assert done.returncode == 0  # The assembler only warns that it cannot write.
 
 
-@needs_landlock
 @pytest.mark.parametrize("file", ["a.o", "a.c"])
 @pytest.mark.parametrize("quiet", ["", "2>/dev/null"])
-def test_a_wrapper_that_must_write_elsewhere_gets_no_verdict(shop, file, quiet):
-    log = f'[ "$1" = "-###" ] || echo "$@" {quiet} >>kept || exit 1'
-    done = link_with_wrapper(shop, "", "./my-gcc", file, first=log)
+@pytest.mark.parametrize("spared", ["-###", "nothing"])
+def test_a_wrapper_that_must_write_elsewhere_gets_no_verdict(shop, kernel, file, quiet, spared):
+    log = f'[ "$1" = "{spared}" ] || echo "$@" {quiet} >>kept || exit 1'
+    done = link_with_wrapper(shop, "", "./my-gcc", file, first=log, kernel=kernel)
     assert (done.returncode, "cannot tell" in done.stderr) == (2, True)
 
 
-@needs_landlock
-def test_a_file_in_shared_memory_is_no_device(shop):
+def test_a_file_in_shared_memory_is_no_device(shop, kernel):
     with tempfile.NamedTemporaryFile(dir="/dev/shm") as file:
-        log = f'[ "$1" = "-###" ] || echo "$@" >>{file.name}'
-        assert link_with_wrapper(shop, "", "./my-gcc", "a.o", first=log).returncode == 0
+        log = f'echo "$@" >>{file.name}'
+        assert link_with_wrapper(shop, "", "./my-gcc", "a.o", first=log, kernel=kernel).returncode == 0
         assert file.read() == b""
+
+
+def test_nothing_is_run_where_nothing_can_confine_it(shop):
+    kernel = older_kernel(shop, "SYS_unshare")
+    done = link_with_wrapper(shop, "", "./my-gcc", "a.o", first="echo >>kept", kernel=kernel)
+    assert (done.returncode, "cannot tell" in done.stderr, "--unconfined" in done.stderr) == (2, True, True)
+    assert shop.execute(*kernel, LDWHY, "link", "--unconfined", "--", "./my-gcc", "a.o").returncode == 0
 
 
 def test_where_the_linker_cannot_be_asked_only_a_failure_is_told(files):
     nowhere = {"TMPDIR": "/no/such/folder"}
-    assert files.ldwhy("link", "--", "gcc", "main.o", env=nowhere).returncode == 1
+    assert files.ldwhy("link", "--", "gcc", "main.o", "-Wl,--version").returncode == 1
     for done in [
         files.ldwhy("link", "--", "gcc", "main.o", "part.o", env=nowhere),
         files.ldwhy("link", "--", "gcc", "main.o", "part.o", "-Wl,--version"),

@@ -117,3 +117,11 @@ def test_pkg_configs_variables(shop):
 def test_what_is_not_there_is_refused(shop, package, words):
     done = shop.ldwhy("flags", package)
     assert (done.returncode, done.stdout, words in done.stderr) == (2, "", True)
+
+
+@pytest.mark.parametrize(("libraries", "status"), [("", 1), ("Libs.private: -latomic", 0)])
+def test_a_call_that_shows_only_once_lto_code_is_compiled(shop, libraries, status):
+    source = "__int128 wave(_Atomic __int128 *x) { return *x; }"
+    shop.build(PACKAGES + f"""archive "$L/libwave.a" '{source}' -flto -O2; pc wave '{libraries}'""")
+    done = shop.ldwhy("flags", "wave", env=VARIABLES)
+    assert (done.returncode, "undefined reference" in done.stderr) == (status, bool(status)), done.stderr

@@ -1,10 +1,13 @@
 #include "diagnose/link/embedding_flags.hpp"
 
+#include <functional>
 #include <utility>
 
 #include "diagnose/link/declared_flags.hpp"
 #include "diagnose/link/judge_link.hpp"
+#include "diagnose/link/link_causes.hpp"
 #include "formats/command_words.hpp"
+#include "linker/real_link.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -86,6 +89,27 @@ struct Trial {
   std::map<std::string, Finding> not_pic{};  // By archive.
 };
 
+bool has_errors(const std::vector<Finding>& findings) {
+  return std::ranges::count(findings, Severity::Error, &Finding::severity) > 0;
+}
+
+// What LTO code needs shows only once it is compiled. A program takes code of any kind, and keeps what it
+// exports.
+void link_lto_code(const LinkInquiry& inquiry, const std::string& archive, Trial& trial) {
+  std::vector<std::string> words = trial.command.as_typed();
+  const auto own = std::ranges::find(words, "-shared");
+  words.insert(words.erase(own), {"-no-pie", "-rdynamic", "-Wl,-z,muldefs,--defsym=main=0,--whole-archive",
+                                  archive, "-Wl,--no-whole-archive"});
+  LinkCommand command(inquiry.files, words, "/");
+  command.examined = trial.command.examined;
+  const RealLink real =
+      link_in_scratch(inquiry.files, inquiry.environment.toolchain, command, inquiry.trace.call, false);
+  if (real.outcome == RealLink::Outcome::Unknown)
+    throw UsageError(format("cannot tell what the LTO code of {} needs: {}", archive, real.said));
+  if (real.outcome == RealLink::Outcome::Refused)
+    trial.findings.push_back(linker_refusal(inquiry, real.said).finding);
+}
+
 // Each archive in turn counts as whole, while the others give only what it needs, as in a real link.
 void verify(const LinkWorkshop& workshop, LinkSettings settings, const DeclaredFlags& declared,
             Trial& trial) {
@@ -94,6 +118,8 @@ void verify(const LinkWorkshop& workshop, LinkSettings settings, const DeclaredF
     auto trace = simulate_link(workshop.environment, trial.command, archive);
     Correction correction = correct_link(workshop, settings, *trace, concerns_completeness);
     append(correction.faults, correction.followers);
+    const bool needs_linker =
+        std::erase_if(correction.faults, std::mem_fn(&Diagnosis::is_for_want_of_linker)) > 0;
     for (Diagnosis& fault : correction.faults) {
       const auto declarer = declared.declarers.find(fault.user);
       trial.findings.push_back(blame_package(
@@ -107,11 +133,9 @@ void verify(const LinkWorkshop& workshop, LinkSettings settings, const DeclaredF
     for (Diagnosis& fault : diagnose_link({workshop, settings, *trace})) {
       if (fault.finding.cause == Cause::NotPic) trial.not_pic.emplace(fault.user, std::move(fault.finding));
     }
+    if (needs_linker && !has_errors(trial.findings))
+      link_lto_code({workshop, settings, *trace}, archive, trial);
   }
-}
-
-bool has_errors(const std::vector<Finding>& findings) {
-  return std::ranges::count(findings, Severity::Error, &Finding::severity) > 0;
 }
 
 Target conclude(const FlagsRequest& request, const DeclaredFlags& declared, Trial trial,
