@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "files/disk_tree.hpp"
+#include "inventory/library_names.hpp"
 #include "report/printable.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -21,10 +22,6 @@ constexpr std::string_view kCommonNames =
     "root user home localhost localdomain local linux gnu ubuntu debian fedora alpine python conda cuda gcc "
     "usr lib bin opt tmp var app";
 
-// Sites sort home folders into these.
-constexpr std::string_view kGroupNames =
-    "home homes user users local ad ads corp domain ldap nis nfs remote people staff student students "
-    "faculty grad guest guests";
 // A home folder holds these, and no account is called so.
 constexpr std::string_view kFoldersOfAHome =
     "bin lib lib32 lib64 include share opt usr src build venv env envs miniconda3 anaconda3 miniforge3";
@@ -37,10 +34,7 @@ struct NamingFolder {
   bool may_hold_groups = false;
 };
 constexpr auto kNamingFolders = std::to_array<NamingFolder>({
-    {"/home/", "USER", false, true},
-    {"/homes/", "USER", false, true},
-    {"/home1/", "USER", false, true},
-    {"/home2/", "USER", false, true},
+    {"/home", "USER", false, true},
     {"/users/", "USER", false, true},
     {"/Users/", "USER"},
     {"/media/", "USER", true},
@@ -103,46 +97,35 @@ size_t folder_name_length(std::string_view rest) {
   return rest.substr(0, word).find_last_not_of(":,.)'\"") + 1;
 }
 
-// Whether a folder in /home seems to hold home folders: CORP, corp.example, students, f or 01234.
-bool is_group(std::string_view name, const std::vector<std::string>& known_groups) {
-  if (name.find_first_of("@\\") != kNowhere) return false;  // An account with its domain.
-  if (name == "USER") return false;                         // Hidden already.
-  const std::string lower = lowercase(name);
-  return name.size() == 1 || contains(name, ".") || has(known_groups, lower) ||
-         has(tokens(kGroupNames), lower) || std::ranges::none_of(name, [](char c) {
-           return (c >= 'a' && c <= 'z') || static_cast<unsigned char>(c) > 127;
-         });
+// /home2/ and /homes/ hold what /home/ does. Returns where the folder's contents start, or kNowhere.
+size_t past_folder(std::string_view text, size_t at, std::string_view folder) {
+  if (folder.ends_with('/')) return at + folder.size();
+  const size_t slash = text.find('/', at + folder.size());
+  const std::string_view suffix = text.substr(at + folder.size(), slash - at - folder.size());
+  const bool is_alike =
+      suffix.find_first_not_of("0123456789-_") == kNowhere || matches_any_glob("s dir dirs", suffix);
+  return slash != kNowhere && is_alike ? slash + 1 : kNowhere;
 }
 
-void hide_naming_folders(std::string& text, const std::vector<std::string>& known_groups) {
+// Nothing tells a group's folder from an account's, so names are hidden down to what only a home holds.
+void hide_naming_folders(std::string& text) {
   const auto name_at = [&](size_t at) {
     return text.substr(at, folder_name_length(std::string_view(text).substr(at)));
   };
   for (const auto& [folder, stand_in, is_only_at_root, may_hold_groups] : kNamingFolders) {
     for (size_t at = text.find(folder); at != kNowhere; at = text.find(folder, at + 1)) {
-      if (is_only_at_root && at > 0 && is_name_char(text[at - 1])) continue;
-      size_t start = at + folder.size();
+      size_t start = past_folder(text, at, folder);
+      if (start == kNowhere || (is_only_at_root && at > 0 && is_name_char(text[at - 1]))) continue;
       for (std::string name = name_at(start); !name.empty();) {
         text.replace(start, name.size(), stand_in);
         start += stand_in.size();
-        if (!may_hold_groups || !is_group(name, known_groups) || text[start] != '/') break;
+        if (!may_hold_groups || text[start] != '/') break;
         name = name_at(++start);
-        if (name.starts_with('.') || has(tokens(kFoldersOfAHome), name)) break;
+        if (name.starts_with('.') || has(tokens(kFoldersOfAHome), name) || is_shared_library_name(name))
+          break;
       }
     }
   }
-}
-
-// The folders between /home, or its like, and this home folder.
-std::vector<std::string_view> groups_above(std::string_view home) {
-  for (const NamingFolder& folder : kNamingFolders) {
-    const size_t at = home.find(folder.path);
-    if (at == kNowhere || !folder.may_hold_groups) continue;
-    auto groups = tokens(home.substr(at + folder.path.size()), "/");
-    if (!groups.empty()) groups.pop_back();
-    return groups;
-  }
-  return {};
 }
 
 }  // namespace
@@ -173,14 +156,11 @@ Redactor::Redactor(const Identity& identity) {
     if (!is_absolute(home) || without_trailing_slashes(home).size() <= 1) continue;
     add_once(homes_, printable(without_trailing_slashes(home)));
     add_name(base_name(without_trailing_slashes(home)), "USER");
-    for (const std::string_view group : groups_above(home)) add_once(groups_, lowercase(group));
   }
   for (const std::string_view user : identity.users) {
     add_name(user, "USER");
     // A domain's account is frank@corp.example, CORP\frank or CORP+frank.
     for (const std::string_view part : tokens(user, "@\\+")) add_name(part, "USER");
-    if (const size_t end = user.find_first_of("\\+"); end != kNowhere)
-      add_once(groups_, lowercase(user.substr(0, end)));
   }
   for (const std::string_view host : identity.hosts) {
     add_name(host, "HOST");
@@ -203,7 +183,7 @@ std::string Redactor::operator()(std::string_view text) const {
       return is_cut_off(before, after, is_name_char);
     });
   }
-  hide_naming_folders(result, groups_);
+  hide_naming_folders(result);
   // In a path, a kernel's release or a local version. In a sentence, `will` or `mark` is only a word.
   for (const Name& name : names_) {
     replace_where(result, name.text, name.stand_in, [](std::string_view before, std::string_view after) {

@@ -31,7 +31,6 @@ class Redactor {
   void add_name(std::string_view name, std::string_view stand_in);
 
   std::vector<std::string> homes_;
-  std::vector<std::string> groups_;  // Folders that are known to hold home folders, in lower case.
   std::vector<Name> names_;
 };
 
