@@ -71,13 +71,19 @@ class Explain final : public Command {
     const Workspace& workspace = Workspace::open(options);
     const std::string text = read_input(options.inputs);
     const ThisMachine here(workspace.checker);
-    std::vector<Target> targets = explain_log(parse_log(text), here);
-    if (targets.empty()) {
+    const PastedLog log = parse_log(text);
+    std::vector<Target> targets = explain_log(log, here);
+    std::vector<std::string> problems;
+    if (log.has_more) {
+      problems.push_back(
+          format("the log has more than {} different errors, and the rest were not read: pass it in parts",
+                 kMostPastedErrors));
+    } else if (targets.empty()) {
       throw UsageError(
           "the text holds no error of a loader, a linker or a native import that ldwhy knows; "
           "ldwhy run -- COMMAND finds those that a program hides");
     }
-    return deliver({std::move(targets), {}, Question::Explains}, workspace.policy, options);
+    return deliver({std::move(targets), std::move(problems), Question::Explains}, workspace.policy, options);
   }
 };
 

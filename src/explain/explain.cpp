@@ -1,8 +1,11 @@
 #include "explain/explain.hpp"
 
+#include <deque>
+
 #include "diagnose/finding_list.hpp"
 #include "explain/inference.hpp"
 #include "explain/reproduce.hpp"
+#include "explain/symbol_search.hpp"
 #include "inventory/library_names.hpp"
 #include "inventory/releases.hpp"
 #include "support/format.hpp"
@@ -13,6 +16,8 @@ namespace ldwhy {
 namespace {
 
 using enum Complaint;
+
+constexpr size_t kMostDoubts = 3;
 
 // Whether `error` only follows from `other`, or says less than it does.
 bool is_overshadowed(const PastedError& error, const PastedError& other) {
@@ -125,12 +130,46 @@ Finding infer(const PastedError& error, const ThisMachine& here) {
   return finding;
 }
 
+// A name that this machine knows is the one that was meant. Of several, the longest is.
+PastedError best_reading(const PastedError& error, const ThisMachine& here) {
+  PastedError best = error;
+  for (const OtherReading& other : error.other_readings) {
+    const auto is_known = [&](const std::string& name) {
+      if (other.field == &PastedError::symbol)
+        return search_symbol(name, here).kind == SymbolMatch::Kind::Exact;
+      if (other.field == &PastedError::version) return false;
+      return has_slash(name) && here.image_at(name);
+    };
+    std::string& name = best.*other.field;
+    const bool is_right = is_known(name);
+    const bool is_better = (!is_right || other.name.size() > name.size()) && is_known(other.name);
+    if (is_better) name = other.name;
+    if (is_better || is_right)
+      std::erase_if(best.other_readings, [&](const OtherReading& one) { return one.field == other.field; });
+  }
+  return best;
+}
+
+void describe_doubts(const PastedError& error, Finding& finding) {
+  std::vector<std::string> doubts;
+  for (const OtherReading& other : error.other_readings) {
+    if (other.is_plausible && doubts.size() < kMostDoubts)
+      doubts.push_back(format("{} may be {}", error.*other.field, other.name));
+  }
+  if (doubts.empty()) return;
+  finding.evidence.push_back(
+      format("A line break or a space hides where a name starts or ends: {}. If so, the cause may be "
+             "another: put the "
+             "message on one line, and ask again.",
+             join(doubts, "; or ")));
+}
+
 class Explainer {
  public:
   explicit Explainer(const ThisMachine& here) : here_(here) {}
 
-  void add(const PastedError& error) {
-    errors_.push_back(&error);
+  void add(const PastedError& pasted) {
+    PastedError& error = errors_.emplace_back(best_reading(pasted, here_));
     const auto accounts = [&](const Finding& finding) { return accounts_for(finding, error); };
     for (const Target& target : proven_) {
       const bool is_of_file =
@@ -139,12 +178,18 @@ class Explainer {
           });
       if (is_of_file && std::ranges::any_of(target.findings, accounts)) return;
     }
-    if (std::optional<Target> target =
-            is_from_build(error.complaint) ? std::nullopt : reproduce(error, here_)) {
-      proven_.push_back(std::move(*target));
-    } else if (may_be_native(error)) {
-      add_inference(error);
+    if (prove(error)) return;
+    for (const OtherReading& other : error.other_readings) {
+      // A path that is here has been taken already.
+      if (other.field == &PastedError::object || other.field == &PastedError::program) continue;
+      PastedError reading = error;
+      reading.*other.field = other.name;
+      if (other.name.size() < (error.*other.field).size() && other.field != &PastedError::symbol) continue;
+      if (!prove(reading)) continue;
+      error = std::move(reading);
+      return;
     }
+    if (may_be_native(error)) add_inference(error);
   }
 
   std::vector<Target> finish() && {
@@ -155,12 +200,18 @@ class Explainer {
   }
 
  private:
+  bool prove(const PastedError& error) {
+    std::optional<Target> target = is_from_build(error.complaint) ? std::nullopt : reproduce(error, here_);
+    if (target) proven_.push_back(std::move(*target));
+    return target.has_value();
+  }
+
   // The file's other faults may be due only to the process that it was judged in.
   void keep_what_was_asked(Target& target) const {
     const size_t others = std::erase_if(target.findings, [&](const Finding& finding) {
       return finding.severity != Severity::Note &&
              std::ranges::none_of(errors_,
-                                  [&](const PastedError* error) { return accounts_for(finding, *error); });
+                                  [&](const PastedError& error) { return accounts_for(finding, error); });
     });
     if (others == 0) return;
     target.findings.push_back({.severity = Severity::Note,
@@ -172,6 +223,7 @@ class Explainer {
 
   void add_inference(const PastedError& error) {
     Finding finding = infer(error, here_);
+    describe_doubts(error, finding);
     // The symbols that one library would supply are one finding, with the evidence of the first.
     for (Target& target : inferred_) {
       for (Finding& earlier : target.findings) {
@@ -179,6 +231,7 @@ class Explainer {
         if (earlier.cause != finding.cause || earlier.root != finding.root || !is_same_place) continue;
         append(earlier.symbols, finding.symbols);
         append(earlier.locations, finding.locations);
+        describe_doubts(error, earlier);
         return;
       }
     }
@@ -195,7 +248,7 @@ class Explainer {
   }
 
   const ThisMachine& here_;
-  std::vector<const PastedError*> errors_;
+  std::deque<PastedError> errors_;
   std::vector<Target> proven_;
   std::vector<Target> inferred_;
 };
@@ -209,15 +262,7 @@ std::vector<Target> explain_log(const PastedLog& log, const ThisMachine& here) {
                              [&](const PastedError& other) { return is_overshadowed(error, other); }))
       explainer.add(error);
   }
-  std::vector<Target> targets = std::move(explainer).finish();
-  if (log.has_more && !targets.empty()) {
-    targets.back().findings.push_back(
-        {.severity = Severity::Note,
-         .cause = Cause::Assumption,
-         .message = format("the log has more than {} different errors, and the rest were not read",
-                           kMostPastedErrors)});
-  }
-  return targets;
+  return std::move(explainer).finish();
 }
 
 }  // namespace ldwhy

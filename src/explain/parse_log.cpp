@@ -1,6 +1,7 @@
 #include <map>
 #include <set>
 
+#include "explain/line_breaks.hpp"
 #include "explain/log_cursor.hpp"
 #include "explain/pasted_error.hpp"
 #include "explain/plain_text.hpp"
@@ -168,6 +169,7 @@ class Matcher {
     error.lead = replace_all(before.substr(0, before.find(':', start - line)), "\v", "");
     const size_t length = std::min(start, kContextLength);
     error.context = replace_all(text_.substr(start - length, length), "\v", "\n");
+    error.other_readings = other_readings(error, text_, start, right.position());
     errors_.emplace(begin, std::move(error));
   }
 

@@ -57,6 +57,15 @@ constexpr bool is_signal(Complaint complaint) {
   return complaint >= Complaint::BusError && complaint <= Complaint::SegmentationFault;
 }
 
+struct PastedError;
+
+// What a name may be instead, where the log does not show its extent.
+struct OtherReading {
+  std::string PastedError::* field;
+  std::string name;
+  bool is_plausible;  // If not, it takes the files here to show it.
+};
+
 // One message of a log. A field that the message does not give is empty.
 struct PastedError {
   Complaint complaint = Complaint::OtherRefusal;
@@ -70,6 +79,7 @@ struct PastedError {
   std::string quotation{};
   std::string lead{};     // Its line, up to the end of the first file name.
   std::string context{};  // The lines before it.
+  std::vector<OtherReading> other_readings{};
 };
 
 struct PastedLog {

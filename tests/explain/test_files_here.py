@@ -126,3 +126,10 @@ def test_an_extension_that_python_does_not_take(shop, build):
     shop.build(f'venv; {build}; write $SITE/pkg/__init__.py "import pkg._core"')
     [finding] = explained(shop, shop.execute("venv/bin/python", "-c", "import pkg").stderr)
     assert (finding["cause"], finding["confidence"]) == ("python-mismatch", "proven")
+
+
+def test_the_files_here_undo_a_line_break(shop):
+    shop.build("""so 'my libs/liba.so' 'int frobWidget(void); int a(void) { return frobWidget(); }'""")
+    [finding] = explained(shop, f"ImportError: {shop.folder}/my\nlibs/liba.so: undefined symbol: frob\nWidget\n")
+    assert (finding["object"], finding["symbols"][0]["name"]) == (f"{shop.folder}/my libs/liba.so", "frobWidget")
+    assert "line break" not in str(finding)

@@ -346,3 +346,43 @@ def test_other_text_with_nul_bytes_is_refused_by_name(shop, kind):
 def test_a_pasted_name_stays_text_in_a_command(shop):
     [finding] = findings_of(shop, "/srv/libq.so: version `V_1' not found (required by /srv/a b/$HOME&.so)")
     assert finding["fix"][-1].endswith("ldwhy check '/srv/a b/$HOME&.so'")
+
+
+@pytest.mark.parametrize("broken", ["zlib\nVersion", "udev_\nnew while loading", "udev_new\nretrying"])
+def test_a_library_here_shows_where_a_broken_symbol_ends(shop, broken):
+    [finding] = findings_of(shop, f"/srv/libq.so: undefined symbol: {broken}\n")
+    assert finding["symbols"][0]["name"] == ("udev_new" if "udev" in broken else "zlibVersion")
+    assert (finding["cause"], "line break" in str(finding)) == ("underlinked", False)
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("/srv/libq.so: undefined symbol: frob\nWidget", "frobWidget"),
+        ("/srv/libq.so: undefined symbol: frob_widget\nretrying", "frob_widget"),
+        ("ImportError: /srv/my\nlibs/libq.so: file too short", "/srv/my libs/libq.so"),
+        ("/srv/my old\nlibs/libq.so: file too short", "/srv/my old libs/libq.so"),
+        ("/srv/my libs/libq.so: file too short", "/srv/my libs/libq.so"),
+        ("/srv/venv\n/lib/libq.so: file too short", "/srv/venv/lib/libq.so"),
+        ("/srv/libq.so: version `V_1' not found (required by /srv/my\napp)", "/srv/my app"),
+        (f"/srv/my\napp: error while loading shared libraries: libq.so: {ABSENT}", "/srv/my app"),
+        ("/usr/bin/ld: cannot find -lfrob\nwidget: No such file or directory", "frobwidget"),
+        ("m.o: undefined reference to `frob(unsigned\nint)'", "frob(unsigned int)"),
+    ],
+)
+def test_a_line_break_that_leaves_a_name_in_doubt_is_told(shop, text, meant):
+    [finding] = findings_of(shop, text)
+    [doubt] = [line for line in finding["evidence"] if "line break" in line]
+    assert re.search(f"may be {re.escape(meant)}[;.] ", doubt)
+
+
+def test_the_lines_around_a_whole_message_raise_no_doubt(shop):
+    for line in (f"{EXT}: undefined symbol: wholly_unknown_name", f"libabsent.so.4: {ABSENT}"):
+        for text in (TRACEBACK.format(line), f"$ ./app\n./app: symbol lookup error: {line}\nAborted (core dumped)\n"):
+            assert "line break" not in str(findings_of(shop, text))
+
+
+@pytest.mark.parametrize("line", ["No module named 'plain{}'", "/srv/libq.so: version `GLIBC_2.{}' not found"])
+def test_errors_that_were_not_read_give_status_2(shop, line):
+    done = shop.ldwhy("explain", input="".join(f"{line.format(number)}.\n" for number in range(2001)))
+    assert (done.returncode, "were not read" in done.stderr) == (2, True)
