@@ -1,6 +1,7 @@
 #include "port/assembly_file.hpp"
 
 #include "files/disk_tree.hpp"
+#include "port/assembler.hpp"
 #include "port/syntax/names.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -100,28 +101,19 @@ Finding x86_finding(const Compilation& compilation, std::string_view instruction
 Examination examine_assembly_file(const Compilation& compilation, const Flags& flags,
                                   const Toolchain& toolchain, const Machine& machine) {
   Lines on_target;
-  Lines on_host;
   if (flags.language == Language::Assembly) {
-    on_target = on_host = instructions_in(std::string(DiskTree().read(compilation.path)->bytes));
+    on_target = instructions_in(std::string(DiskTree().read(compilation.path)->bytes));
   } else {
     const Unit target(compilation.path, toolchain.target_flags(flags), {});
     if (const std::string error = preprocessor_error(target); !error.empty())
       return {.problem = format("its preprocessing stops for {}: {}", machine.name, error)};
     on_target = active_instructions(target);
-    on_host = active_instructions(Unit(compilation.path, Toolchain::host_flags(flags), {}));
   }
-  if (on_target.empty()) return {};
+  if (on_target.empty() && !has_assembler()) return {};
   for (const std::string& instruction : on_target) {
     if (names_x86_register(instruction, machine)) return {{x86_finding(compilation, instruction, machine)}};
   }
-  if (on_target == on_host)
-    return {.problem =
-                format("not examined, since its instructions cannot be assembled for {} here", machine.name)};
-  return {{{.severity = Severity::Note,
-            .cause = Cause::Assumption,
-            .message = format("an assembly file's own branch for {} is taken to assemble", machine.name),
-            .locations = {{compilation.shown}},
-            .root = "assembly"}}};
+  return assemble(compilation, flags, toolchain, machine);
 }
 
 }  // namespace ldwhy::port

@@ -5,7 +5,7 @@
 
 namespace ldwhy::port {
 
-// libclang has no assembler, so the file is judged by the instructions that the preprocessor leaves in it.
+// What the preprocessor leaves in the file is x86 code if it names x86 registers, and is else assembled.
 Examination examine_assembly_file(const Compilation& compilation, const Flags& flags,
                                   const Toolchain& toolchain, const Machine& machine);
 

@@ -1,6 +1,7 @@
 #include "port/examiner.hpp"
 
 #include "files/disk_tree.hpp"
+#include "port/assembler.hpp"
 #include "port/checks/inspection.hpp"
 #include "port/compile_errors.hpp"
 #include "port/x86_only.hpp"
@@ -103,6 +104,16 @@ Examination Examiner::examine(const Compilation& compilation, const Flags& flags
   if (!program.is_whole() && examination.problem.empty())
     examination.problem = "examined only in part, since its code nests too deeply";
   append(examination.findings, confirmed(suspicions, on_host));
+  // Inline assembly that the build machine compiles too is an error already. What is left is the target's.
+  const auto is_assembly = [](const Suspicion& suspicion) {
+    return suspicion.finding.cause == Cause::X86Only && suspicion.needs == OnHost::Present;
+  };
+  if (examination.problem.empty() && std::ranges::any_of(suspicions, is_assembly) &&
+      std::ranges::count(examination.findings, Severity::Error, &Finding::severity) == 0) {
+    const Examination assembled = assemble(compilation, flags, toolchain_, machine_);
+    append(examination.findings, assembled.findings);
+    examination.problem = assembled.problem;
+  }
   return examination;
 }
 

@@ -152,7 +152,10 @@ def test_assembly_file(shop):
         ('#include "body.inc"\n', 1),
         ('/* %rax\n */ .section .note.GNU-stack,"",@progbits\n#define R %rax\ndescription: .long 1\n', 0),
         ("#ifdef __s390x__\nbr %r14\n#else\nmovq %rdi, %rax\n#endif\n", 0),
-        ("f: cpuid; ret\n", 2),
+        ("f: cpuid; ret\n", 1),
+        ("f: br %r14\n", 0),
+        ("#ifdef __s390x__\nbr %r99\n#endif\n", 1),
+        (".no_such_directive\n", 1),
         ("#ifndef __x86_64__\n#error not ported\n#endif\n", 2),
     ],
 )
@@ -160,6 +163,20 @@ def test_assembly_is_judged_by_what_the_preprocessor_leaves(shop, text, status):
     write(shop, "a.S", text)
     write(shop, "body.inc", "mov rax, rdi\n")
     assert shop.ldwhy("port", "--target", "s390x", "--fail-on", "warning", "a.S").returncode == status
+
+
+@pytest.mark.parametrize(("instruction", "causes"), [("bcr 15,0", []), ("no_such 15,0", ["target-compile-error"])])
+def test_inline_assembly_for_the_target_is_assembled(shop, instruction, causes):
+    write(shop, "a.c", f'void fence(void) {{\n#ifdef __s390x__\n__asm__("{instruction}");\n#endif\n}}\n')
+    assert [finding["cause"] for finding in raised(port(shop, "a.c"))] == causes
+    assert [path.name for path in shop.folder.iterdir()] == ["a.c"]
+
+
+def test_the_assembler_is_given_no_response_file(shop):
+    write(shop, "a.s", "br %r14\n")
+    write(shop, "flags", "A")
+    assert port(shop, "a.s")["problems"] == []
+    assert "not examined" in port(shop, "a.s", "--", "-D@flags")["problems"][0]
 
 
 def test_a_database_and_a_response_file_saved_by_powershell(shop):
