@@ -1,5 +1,6 @@
 """ldwhy_link_by_name, judged by the dynamic section of the installed file and by the real loader."""
 
+import shutil
 import sys
 
 import pytest
@@ -115,8 +116,11 @@ def test_a_library_without_a_soname_leaves_no_path(project, linker):
 
 
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
-def test_a_library_that_only_the_host_uses_is_left_out(project, generator):
+@pytest.mark.parametrize("language", ["C", "Fortran"])
+def test_a_library_that_only_the_host_uses_is_left_out(project, generator, language):
     """As in conda, where libblas.so.3 is a symlink to OpenBLAS, with its soname, or to MKL."""
+    if language == "Fortran" and not shutil.which("gfortran"):
+        pytest.skip("gfortran is not installed")
     project.shop.build("""mkdir 'the lib'; cd 'the lib'
         so libblas.so.3 'int gemm(void) { return 40; }'
         so libcore.so 'int gemm(void); int core(void) { return gemm(); }' libblas.so.3 "$(runpath "$HERE")"
@@ -124,6 +128,7 @@ def test_a_library_that_only_the_host_uses_is_left_out(project, generator):
         so libbase.so.1 'int base(void) { return 2; }'""")
     project.write("plugin.c", PLUGIN)
     lines = plugin('"the lib/libcore.so"') + '\nldwhy_link_by_name(plugin "the lib/libbase.so.1")'
+    lines += f"\nenable_language({language})\nset_property(TARGET plugin PROPERTY LINKER_LANGUAGE {language})"
     project.make(lines, generator=generator)
     assert call(project, "build/libplugin.so") == 42
     assert_exact(project)
