@@ -7,6 +7,8 @@ import pytest
 from conftest import Workshop
 
 # Each tool leaves a mark in one way or another. A link may not write here, so the tools also say it aloud.
+# So that a tool which is run can leave its mark.
+UNCONFINED = "--unconfined"
 TREE = r"""
 mkdir -p b/CMakeFiles/t.dir b/tools source
 echo "$PWD/b/CMakeFiles/t.dir" >b/CMakeFiles/TargetDirectories.txt
@@ -46,7 +48,7 @@ def tree(built):
 
 def judge(tree, command, *options, env=None):
     (tree.folder / "b/CMakeFiles/t.dir/link.txt").write_text(f"{command} -shared -o l.so\n")
-    return tree.ldwhy("link", "-p", "b", *options, env=env)
+    return tree.ldwhy("link", UNCONFINED, "-p", "b", *options, env=env)
 
 
 def has_run(tree, done):
@@ -142,7 +144,7 @@ def test_relative_search_paths_do_not_lead_into_the_tree(tree, command):
     (tree.folder / "b/build.ninja").write_text(
         f"rule link\n command = {command} -shared -o $out\nbuild l.so: link a.o\n"
     )
-    done = tree.ldwhy("link", "-p", "b", env=relative)
+    done = tree.ldwhy("link", UNCONFINED, "-p", "b", env=relative)
     assert (done.returncode, has_run(tree, done)) == (0, False), done.stdout + done.stderr
 
 
@@ -153,13 +155,13 @@ def test_flags_runs_nothing_that_a_package_names(tree, flag):
     (tree.folder / "q.pc").write_text(
         f"Name: q\nDescription: q\nVersion: 1\nLibs: -LTOP -lq {flag}\n".replace("TOP", top)
     )
-    done = tree.ldwhy("flags", "--cc", "clang" if "ld-path" in flag else "gcc", "./q.pc")
+    done = tree.ldwhy("flags", UNCONFINED, "--cc", "clang" if "ld-path" in flag else "gcc", "./q.pc")
     assert (done.returncode, "--trust" in done.stderr, has_run(tree, done)) == (2, True, False)
 
 
 def test_what_the_user_types_is_run(tree):
-    assert has_run(tree, tree.ldwhy("link", "--", "b/tools/gcc", "-shared", "b/a.o"))
+    assert has_run(tree, tree.ldwhy("link", UNCONFINED, "--", "b/tools/gcc", "-shared", "b/a.o"))
     (tree.folder / "ran").unlink()
     (tree.folder / "q.pc").write_text(f"Name: q\nDescription: q\nVersion: 1\nLibs: {tree.folder}/b/libq.a\n")
-    done = tree.ldwhy("flags", "--cc", f"gcc -B{tree.folder}/b/tools", "./q.pc")
+    done = tree.ldwhy("flags", UNCONFINED, "--cc", f"gcc -B{tree.folder}/b/tools", "./q.pc")
     assert (done.returncode, has_run(tree, done)) == (0, True)

@@ -38,7 +38,7 @@ USES_A_AND_F = "int a(void), f(void); int main(void) { return a() + f(); }"
         """so x/libmymalloc.so 'void _exit(int); void *malloc(unsigned long n) { _exit(7); }'
         exe app 'void *fopen(); int main(void) { return !fopen("app", "r"); }' -w x/libmymalloc.so""",
     ],
-    ids="weak-stub libc versioned hook strong indirect other-release size name c++ musl allocator".split(),
+    ids=["weak", "libc", "version", "hook", "strong", "indirect", "release", "size", "name", "c++", "musl", "malloc"],
 )
 def test_a_missing_library_that_overrode_another_is_kept(shop, script):
     build(shop, f"so x/libgone.so 'int f(void) {{ return 7; }} int rand(void) {{ return 7; }}'; {script}")
