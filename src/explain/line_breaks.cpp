@@ -102,8 +102,11 @@ std::vector<OtherReading> other_readings(const PastedError& error, std::string_v
       const std::string head(start_of_path(before.substr(0, before.size() - 1)));
       // A shell's prompt shows the program that the next line names.
       if (head.empty() || contains(head, name)) continue;
-      if (is_broken) offer(head + name);
-      if (is_broken ? has_slash(head) : before.back() == ' ' && has_slash(name) && !is_absolute(name))
+      // A path that is whole by itself hardly goes on from the last word of a command.
+      const std::string_view lead = before.substr(0, before.rfind(head));
+      const bool follows_word = lead.ends_with(' ') && !lead.ends_with(": ");
+      if (is_broken) offer(head + name, !is_absolute(name) || !follows_word);
+      if (!is_absolute(name) && (is_broken ? has_slash(head) : before.back() == ' ' && has_slash(name)))
         offer((head + ' ') += name);
     }
   }

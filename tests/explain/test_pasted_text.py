@@ -377,6 +377,7 @@ def test_a_line_break_that_leaves_a_name_in_doubt_is_told(shop, text, meant):
 
 
 def test_the_lines_around_a_whole_message_raise_no_doubt(shop):
+    assert "line break" not in str(findings_of(shop, "$ cd /srv/work\n/srv/libq.so: file too short\n"))
     for line in (f"{EXT}: undefined symbol: wholly_unknown_name", f"libabsent.so.4: {ABSENT}"):
         for text in (TRACEBACK.format(line), f"$ ./app\n./app: symbol lookup error: {line}\nAborted (core dumped)\n"):
             assert "line break" not in str(findings_of(shop, text))
