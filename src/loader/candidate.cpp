@@ -34,8 +34,8 @@ Rejection vet_segment_table(const Image& file) {
 // For those that take any file and trust it: musl and the kernel.
 Rejection vet_structure(const Image& file) {
   if (file.bytes().size() < sizeof(Elf32_Ehdr)) return TooShort;
-  if (!has_elf_magic(file.bytes())) return NotElf;
-  return file.header ? vet_segment_table(file) : Damaged;
+  if (file.header) return vet_segment_table(file);
+  return has_elf_magic(file.bytes()) ? Damaged : NotElf;
 }
 
 Rejection vet_segments(const Image& file, uint64_t page_size, bool checks_alignment_field) {
@@ -55,11 +55,11 @@ Rejection vet_segments(const Image& file, uint64_t page_size, bool checks_alignm
 Rejection vet_contents(const Image& file, uint64_t page_size, bool refuses_any_truncation) {
   const uint64_t extent = file.elf->loaded_extent();
   const uint64_t size = file.bytes().size();
-  if (extent > size &&
-      (refuses_any_truncation || !file.damage.empty() || extent > round_up(size, page_size))) {
+  // With its tables read, only e_ident can be wrong, which is judged before or not at all.
+  const bool is_damaged = !file.damage.empty() && !file.dynamic;
+  if (extent > size && (refuses_any_truncation || is_damaged || extent > round_up(size, page_size)))
     return Truncated;
-  }
-  return file.damage.empty() ? None : Damaged;
+  return is_damaged ? Damaged : None;
 }
 
 }  // namespace
@@ -108,7 +108,7 @@ Rejection vet_mapping(const Image& file, const Runtime& runtime) {
 }
 
 Rejection vet_program(const Image& file, uint64_t page_size) {
-  Rejection rejection = vet_structure(file);
+  Rejection rejection = file.header && !has_elf_magic(file.bytes()) ? NotElf : vet_structure(file);
   if (rejection == None && file.elf->is_debug_file()) return NoDynamicSection;
   if (rejection == None) rejection = vet_segments(file, page_size, false);
   return rejection == None ? vet_contents(file, page_size, false) : rejection;

@@ -6,12 +6,40 @@
 
 namespace ldwhy {
 
+namespace {
+
+// The e_ident that the rest of the header implies, if it has another. Empty otherwise.
+std::string corrected_identification(std::string_view bytes) {
+  if (bytes.size() < sizeof(Elf64_Ehdr)) return "";
+  for (const char elf_class : {'\2', '\1'}) {
+    for (const char encoding : {'\1', '\2'}) {
+      const std::string start = std::string(ELFMAG) + elf_class + encoding;
+      const ElfHeader header =
+          read_elf_header(start + std::string(bytes.substr(start.size(), sizeof(Elf64_Ehdr))));
+      if ((header.type == ET_DYN || header.type == ET_EXEC) && find_architecture(header) &&
+          header.segment_entry_size == header.expected_segment_entry_size())
+        return bytes.starts_with(start) ? "" : start;
+    }
+  }
+  return "";
+}
+
+}  // namespace
+
 Image::Image(FileContent content, const FileStatus& file_status)
     : status(file_status), content_(std::move(content)) {
+  std::string_view parsed = bytes();
+  // musl never reads e_ident, and loads such a file.
+  if (const std::string start = corrected_identification(parsed); !start.empty()) {
+    const auto both = std::make_shared<std::pair<FileContent, std::string>>(content_, parsed);
+    parsed = both->second.replace(0, start.size(), start);
+    content_.storage = both;
+    damage = "e_ident contradicts the rest of the ELF header";
+  }
   try {
-    header = read_elf_header(bytes());
+    header = read_elf_header(parsed);
     architecture = find_architecture(*header);
-    elf.emplace(bytes());
+    elf.emplace(parsed);
     notes = read_notes(*elf);
     if (const Segment* segment = find_segment(PT_DYNAMIC); segment && segment->file_size != 0) {
       dynamic = read_dynamic(*elf);
