@@ -1,6 +1,8 @@
 #include "files/mapping.hpp"
 
+#include <elf.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,6 +10,7 @@
 #include <csignal>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -17,6 +20,14 @@
 
 namespace ldwhy {
 namespace {
+
+// A file that is replaced gets a new inode, and its mapping stays true.
+bool was_overwritten(const std::string& path, const struct stat& then) {
+  struct stat now{};
+  return stat(path.c_str(), &now) == 0 && now.st_dev == then.st_dev && now.st_ino == then.st_ino &&
+         (now.st_size != then.st_size || now.st_mtim.tv_sec != then.st_mtim.tv_sec ||
+          now.st_mtim.tv_nsec != then.st_mtim.tv_nsec);
+}
 
 // The signal handler may take the mutex: SIGBUS comes from a thread's own read of mapped bytes, and no thread
 // reads those while it holds the mutex.
@@ -36,6 +47,11 @@ class Mappings {
   void add(char* start, size_t size, const std::string& path) {
     const auto lock = lock_awake(mutex_);
     live_.emplace(start, Mapping{size, path});
+  }
+
+  void watch(char* start, const struct stat& status) {
+    const auto lock = lock_awake(mutex_);
+    live_.at(start).watched = status;
   }
 
   void remove(char* start) {
@@ -64,7 +80,10 @@ class Mappings {
   std::vector<std::string> take_shrunken() {
     const auto lock = lock_awake(mutex_);
     for (auto& [start, mapping] : live_) {
-      if (std::exchange(mapping.shrank, false)) shrunken_.push_back(mapping.path);
+      if (!mapping.shrank && !(mapping.watched && was_overwritten(mapping.path, *mapping.watched))) continue;
+      shrunken_.push_back(mapping.path);
+      mapping.shrank = false;
+      mapping.watched.reset();
     }
     return std::exchange(shrunken_, {});
   }
@@ -74,6 +93,7 @@ class Mappings {
     size_t size;
     std::string path;
     bool shrank = false;
+    std::optional<struct stat> watched{};
   };
 
   Mappings() {
@@ -126,6 +146,10 @@ IoResult<FileContent> map_file(int descriptor, size_t size, const std::string& p
   if (mapped == MAP_FAILED) return {.error = errno};
   auto* start = static_cast<char*>(mapped);
   Mappings::all().add(start, size, path);
+  // Only code is watched: a log may well grow while it is read.
+  if (struct stat status{};
+      std::string_view(start, size).starts_with(ELFMAG) && fstat(descriptor, &status) == 0)
+    Mappings::all().watch(start, status);
   const auto unmap = [size](char* mapping) {
     Mappings::all().remove(mapping);
     munmap(mapping, size);
@@ -146,8 +170,8 @@ std::vector<std::string> take_shrunken_files() {
   std::ranges::sort(messages);
   for (std::string& path : messages) {
     path +=
-        ": it shrank or became unreadable while it was being read, so what is said of it, and of the files "
-        "that load it, may be wrong";
+        ": it shrank, changed or became unreadable while it was being read, so what is said of it, and of "
+        "the files that load it, may be wrong";
   }
   return messages;
 }

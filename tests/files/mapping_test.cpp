@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <filesystem>
 #include <fstream>
 
 #include "diagnose/scan.hpp"
@@ -47,6 +48,17 @@ TEST_F(MappedFiles, FileThatShrinksInAScanIsAMessage) {
   ASSERT_EQ(report.problems.size(), 1U);
   EXPECT_TRUE(report.problems[0].starts_with(folder + "/a.so: it shrank")) << report.problems[0];
   EXPECT_EQ(report.targets.back().path, folder + "/b.so");
+}
+
+TEST_F(MappedFiles, FileThatIsOverwrittenIsReportedButNotOneThatIsReplaced) {
+  const std::string path = folder + "/a.so";
+  std::filesystem::last_write_time(path, std::filesystem::last_write_time(path) - std::chrono::hours(1));
+  const auto overwritten = disk.read(path);
+  std::fstream(path) << "other";
+  EXPECT_EQ(take_shrunken_files().size(), 1U);
+  const auto replaced = disk.read(folder + "/b.so");
+  std::filesystem::rename(path, folder + "/b.so");
+  EXPECT_TRUE(take_shrunken_files().empty());
 }
 
 TEST_F(MappedFiles, ReleasedPagesComeBack) {
