@@ -2,9 +2,9 @@
 #include "cli/console.hpp"
 #include "cli/deliver.hpp"
 #include "cli/package_workspace.hpp"
+#include "diagnose/scan_archives.hpp"
 #include "diagnose/scan_candidates.hpp"
 #include "files/mapping.hpp"
-#include "packages/archive_survey.hpp"
 #include "packages/package_report.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
@@ -62,13 +62,17 @@ Report check_package(const Options& options, const Batch& batch, const ProgressC
   return all;
 }
 
-// One that was found in a folder. Most archives there are source code or data.
+// Most archives are source code or data.
 Report check_archive(const Options& options, const std::string& typed, const ProgressCallback& progress) {
   try {
-    const bool is_zip = Site::disk().read_head(typed, 2).value == "PK";
-    const bool is_package = container_by_name(base_name(typed)) == Content::Package;
-    if (!is_package && !holds_native_code(typed, is_zip)) return {};
-    if (const auto package = package_named(options, typed); package && (is_package || !is_zip))
+    const std::string_view name = base_name(typed);
+    const Content kind = container_by_name(name);
+    const auto file = Site::disk().read(typed);
+    if (!file) throw UsageError(describe_io_error(Site::disk(), typed, file.error));
+    const bool is_package = kind == Content::Package || kind == Content::OtherPackage;
+    if (!is_package && !holds_native_code(name, file->bytes)) return {};
+    if (const auto package = package_named(options, typed);
+        package && (kind == Content::Package || is_named_like_tar(name)))
       return check_package(options, {package, {typed}}, progress);
     return {{}, {typed + ": not examined: ldwhy cannot judge the native code in it until it is unpacked"}};
   } catch (const FormatError& error) {

@@ -6,7 +6,9 @@
 #include <variant>
 
 #include "diagnose/unjudged_files.hpp"
+#include "files/archive_reader.hpp"
 #include "files/mapping.hpp"
+#include "inventory/library_names.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
 #include "support/paths.hpp"
@@ -27,6 +29,8 @@ class Scan {
     const bool is_folder = files().is_directory(top);
     if (is_folder) {
       add_folder(files(), top, inputs_.size(), settings_.follows_links, candidates_);
+    } else if (settings_.on_archive && is_archive(top)) {
+      settings_.on_archive(typed);
     } else {
       candidates_.push_back({.path = top, .input = inputs_.size(), .content = Content::ToJudge});
     }
@@ -73,6 +77,12 @@ class Scan {
   };
 
   const FileTree& files() const { return checker_.system().files; }
+
+  bool is_archive(const std::string& path) const {
+    const auto head = files().read_head(path, kHeadSize);
+    if (!head || has_elf_magic(*head) || is_shared_library_name(base_name(path))) return false;
+    return starts_like_archive(*head) || container_by_name(base_name(path)) != Content::Nothing;
+  }
 
   std::string typed_path(const Candidate& file) const {
     const auto& [rest, depth] = inputs_[file.input];

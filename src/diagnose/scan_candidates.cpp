@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <utility>
 
+#include "files/archive_reader.hpp"
 #include "files/walk.hpp"
 #include "formats/ar_archive.hpp"
 #include "formats/signatures.hpp"
@@ -87,8 +88,17 @@ class LinkFollower {
   std::vector<std::string> tops_;
 };
 
-bool starts_like_code_or_pointer(std::string_view head) {
-  return starts_like_machine_code(head) || is_lfs_pointer(head);
+bool may_hold_code(std::string_view head) {
+  return starts_like_machine_code(head) || starts_like_archive(head);
+}
+bool may_hold_code_or_pointer(std::string_view head) { return may_hold_code(head) || is_lfs_pointer(head); }
+
+// By its name. Manuals come by the thousand.
+Content classify_container(std::string_view path) {
+  const Content named = container_by_name(base_name(path));
+  const bool is_compressed = has_ending(path, {".gz", ".xz", ".bz2", ".zst"}) &&
+                             !contains(path, "/share/man/") && !contains(path, "/share/doc/");
+  return named == Content::Nothing && is_compressed ? Content::Archive : named;
 }
 
 // Debug files, firmware and GPU code are ELF too, but no Linux loader is meant to take them.
@@ -138,6 +148,10 @@ Content classify_foreign(const System& system, const std::string& path, const Fo
 Content classify_image(const System& system, const std::string& path, const Image& image) {
   if (has_elf_magic(image.bytes())) return is_meant_to_be_loaded(image) ? Content::ToJudge : Content::Nothing;
   if (const auto code = identify_foreign_code(image.bytes())) return classify_foreign(system, path, *code);
+  if (starts_like_archive(image.bytes()) && !is_named_like_library(base_name(path))) {
+    const Content named = container_by_name(base_name(path));
+    return named == Content::Nothing ? Content::Archive : named;
+  }
   if (is_lfs_pointer(image.bytes()) && may_be_named_like_code(path)) return Content::ToJudge;
   return (is_named_like_library(base_name(path)) || (image.bytes().empty() && path.ends_with(".node"))) &&
                  !is_no_library_on_purpose(image.bytes(), path)
@@ -179,17 +193,16 @@ void classify(const System& system, Candidate& candidate) {
   const std::string& path = candidate.path;
   const bool claims_to_be_library = is_named_like_library(base_name(path));
   if (candidate.is_symlink && system.files.status(path)->kind != FileKind::Regular) return;
-  candidate.image =
-      claims_to_be_library || path.ends_with(".node")
-          ? system.images.open(path)
-          : system.images.open_if(
-                path, may_be_named_like_code(path) ? starts_like_code_or_pointer : starts_like_machine_code);
+  candidate.image = claims_to_be_library || path.ends_with(".node")
+                        ? system.images.open(path)
+                        : system.images.open_if(
+                              path, may_be_named_like_code(path) ? may_hold_code_or_pointer : may_hold_code);
   const int error = candidate.image.error;
   if (candidate.image) {
     candidate.content = classify_image(system, path, **candidate.image);
   } else if (error == ENOEXEC) {
     candidate.content =
-        marks_image_layout(system.files, path) ? Content::ImageLayout : container_by_name(base_name(path));
+        marks_image_layout(system.files, path) ? Content::ImageLayout : classify_container(path);
   } else if (!candidate.is_symlink || (error == EACCES && claims_to_be_library)) {
     candidate.content = Content::Unreadable;
   } else if (claims_to_be_library || container_by_name(base_name(path)) == Content::Package) {
@@ -207,17 +220,23 @@ bool starts_like_machine_code(std::string_view head) {
   }
 }
 
+bool is_named_like_tar(std::string_view name) {
+  return has_ending(name, {".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz", ".tbz2", ".tar.xz", ".txz",
+                           ".tar.zst", ".tzst", ".gem", ".crate"});
+}
+
 Content container_by_name(std::string_view name) {
   if (name.starts_with("._")) return Content::Nothing;
   if (name.starts_with("lib") && has_ending(name, {".gz", ".xz", ".bz2", ".zst"}) &&
       is_named_like_library(name.substr(0, name.rfind('.'))))
     return Content::OtherPackage;
   if (has_ending(name, {".whl", ".conda", ".deb", ".udeb"})) return Content::Package;
-  if (has_ending(name, {".rpm", ".apk", ".snap", ".flatpak", ".squashfs", ".sif"}) ||
+  if (has_ending(name, {".rpm", ".apk", ".snap", ".flatpak", ".squashfs", ".sif", ".rar", ".tar.lz",
+                        ".tar.lz4", ".tar.lzma", ".tar.Z"}) ||
       contains(name, ".pkg.tar"))
     return Content::OtherPackage;
-  return has_ending(name, {".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst", ".zip", ".jar",
-                           ".war", ".aar", ".egg", ".pex", ".pyz", ".nupkg", ".vsix"})
+  return is_named_like_tar(name) || has_ending(name, {".zip", ".jar", ".war", ".ear", ".aar", ".jmod", ".egg",
+                                                      ".pex", ".pyz", ".nupkg", ".vsix", ".7z", ".cpio"})
              ? Content::Archive
              : Content::Nothing;
 }

@@ -13,7 +13,7 @@ enum class Content : uint8_t {
   ForeignLibrary,
   Package,       // A wheel, conda or Debian package.
   OtherPackage,  // Of a kind that ldwhy cannot read.
-  Archive,       // A tar or zip file, which may hold anything.
+  Archive,       // Or a compressed file. It may hold anything.
   ImageLayout,   // The file that marks its folder as a container image.
   DanglingLink,  // Named like a library.
 };
@@ -36,6 +36,7 @@ void classify(const System& system, Candidate& candidate);
 
 // A loadable ELF file, or what may be code for another system.
 bool starts_like_machine_code(std::string_view head);
+bool is_named_like_tar(std::string_view name);
 // By the name alone: one of the kinds from Package to Archive, or else Nothing.
 Content container_by_name(std::string_view name);
 

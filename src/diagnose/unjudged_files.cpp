@@ -2,9 +2,11 @@
 
 #include <map>
 
+#include "diagnose/scan_archives.hpp"
 #include "formats/signatures.hpp"
 #include "inventory/python_environment.hpp"
 #include "inventory/python_modules.hpp"
+#include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -35,18 +37,29 @@ class Accountant {
   bool lies_as_data(const Candidate& file) const {
     const bool has_judged = unjudged_.has_judged_files;
     if (is_foreign(file) && has_judged && names_foreign_platform(below_top(file))) return true;
+    const bool is_in_package =
+        settings_.source != ScanSource::Folder && settings_.source != ScanSource::Image;
+    if (is_in_package && (file.content == Content::Archive || file.path.ends_with(".whl")))
+      return is_free_of_code(file);
     switch (settings_.source) {
       case ScanSource::Folder: return lies_as_data_in_folder(file);
       case ScanSource::PurePackage: return has_judged || suits_pure_package(file);
-      case ScanSource::NativePackage: return has_judged;
-      case ScanSource::Tarball:
-        return file.content == Content::Archive || file.path.ends_with("-none-any.whl") ||
-               lies_as_data_in_folder(file);
+      case ScanSource::NativePackage:
+      case ScanSource::Image: return has_judged;
+      case ScanSource::Tarball: return lies_as_data_in_folder(file);
     }
     return false;
   }
 
  private:
+  bool is_free_of_code(const Candidate& file) const {
+    try {
+      return !holds_native_code(base_name(file.path), system_.files.read(file.path)->bytes);
+    } catch (const FormatError&) {
+      return false;
+    }
+  }
+
   std::string_view below_top(const Candidate& file) const {
     return std::string_view(file.path).substr(unjudged_.top.size());
   }
@@ -117,7 +130,10 @@ Remarks account_for(const System& system, const Unjudged& unjudged, const ScanSe
     const bool is_of_no_concern =
         file->content == Content::Archive && settings.source == ScanSource::Folder && !settings.on_archive;
     if (is_of_no_concern || accountant.lies_as_data(*file)) {
-      data.emplace_back(base_name(file->path));
+      // Documents and data sets are zip files too, and not worth a word.
+      const std::string_view name = base_name(file->path);
+      if (file->content != Content::Archive || container_by_name(name) == Content::Archive)
+        data.emplace_back(name);
     } else if (can_be_opened && settings.on_archive) {
       settings.on_archive(typed_path(*file));
     } else {

@@ -40,6 +40,10 @@ bool may_be_tar(std::string_view head) {
   return head.size() > kMagicOffset && head.substr(kMagicOffset).starts_with("ustar");
 }
 
+bool starts_like_archive(std::string_view head) {
+  return head.starts_with("PK\3\4") || head.starts_with("7z\xbc\xaf\x27\x1c") || head.starts_with("07070100");
+}
+
 #if LDWHY_ARCHIVES
 
 // libarchive converts names to the locale's character set, and in the C locale it drops those that are not
@@ -115,6 +119,14 @@ MemberKind kind_of(archive_entry* entry) {
   }
 }
 
+void support_compression(archive* reader) {
+  for (const auto support : {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
+                             archive_read_support_filter_xz, archive_read_support_filter_zstd}) {
+    // A libarchive that was built without one of them would start a program for it.
+    if (support(reader) != ARCHIVE_OK) throw UsageError(text_of(archive_error_string(reader)));
+  }
+}
+
 bool has_capabilities(archive_entry* entry) {
   const char* name = nullptr;
   const void* value = nullptr;
@@ -138,6 +150,20 @@ ArchiveReader::ArchiveReader(ArchiveReader* outer)
   open(ArchiveFormat::Tar);
 }
 
+ArchiveReader::ArchiveReader(std::string_view bytes)
+    : source_(std::make_shared<Source>()), archive_(archive_read_new(), archive_read_free) {
+  archive* reader = archive_.get();
+  for (const auto support : {archive_read_support_format_tar, archive_read_support_format_zip,
+                             archive_read_support_format_7zip, archive_read_support_format_cpio})
+    support(reader);
+  support_compression(reader);
+  if (may_be_tar(bytes.substr(0, kHeadSize))) {
+    archive_read_support_format_raw(reader);
+    archive_read_support_format_empty(reader);
+  }
+  if (archive_read_open_memory(reader, bytes.data(), bytes.size()) != ARCHIVE_OK) fail();
+}
+
 void ArchiveReader::open(ArchiveFormat format) {
   archive_.reset(archive_read_new(), archive_read_free);
   archive* reader = archive_.get();
@@ -145,11 +171,7 @@ void ArchiveReader::open(ArchiveFormat format) {
   if (format == ArchiveFormat::Ar) archive_read_support_format_ar(reader);
   if (format == ArchiveFormat::Tar) {
     archive_read_support_format_tar(reader);
-    for (const auto support : {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
-                               archive_read_support_filter_xz, archive_read_support_filter_zstd}) {
-      // A libarchive that was built without one of them would start a program for it.
-      if (support(reader) != ARCHIVE_OK) throw UsageError(text_of(archive_error_string(reader)));
-    }
+    support_compression(reader);
   }
   archive_read_set_callback_data(reader, source_.get());
   archive_read_set_read_callback(reader, Source::read);
@@ -212,6 +234,9 @@ ArchiveReader::ArchiveReader(const ArchiveFile& file, ArchiveFormat /*format*/) 
   throw UsageError(file.path + ": this ldwhy was built with LDWHY_ARCHIVES=OFF, and cannot read packages");
 }
 ArchiveReader::ArchiveReader(ArchiveReader* /*outer*/) {}
+ArchiveReader::ArchiveReader(std::string_view /*bytes*/) {
+  throw FormatError("the archive", "cannot be read by an ldwhy that was built with LDWHY_ARCHIVES=OFF");
+}
 std::optional<MemberHeader> ArchiveReader::next_member() { return std::nullopt; }
 std::optional<ArchiveReader::Block> ArchiveReader::next_block() { return std::nullopt; }
 

@@ -45,6 +45,8 @@ class ArchiveReader {
   ArchiveReader(const ArchiveFile& file, ArchiveFormat format);
   // Reads the current member of `outer` as a tar.
   explicit ArchiveReader(ArchiveReader* outer);
+  // Reads a tar, zip, 7z or cpio file, or a single compressed file as one member. `bytes` must outlive it.
+  explicit ArchiveReader(std::string_view bytes);
 
   // Skips what is left of the current member.
   std::optional<MemberHeader> next_member();
@@ -68,5 +70,7 @@ class ArchiveReader {
 
 // Whether a file that starts so is a tar, or is compressed as one could be.
 bool may_be_tar(std::string_view head);
+// A zip, 7z or cpio file.
+bool starts_like_archive(std::string_view head);
 
 }  // namespace ldwhy

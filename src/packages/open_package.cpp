@@ -87,6 +87,11 @@ OpenPackage open_for_any_system(const PackagePath& path, const FileTree& disk, c
   if (path.format == PackageFormat::Conda) return open_conda_zip(unpacker, system, destination);
   if (path.format == PackageFormat::Deb) return open_deb(unpacker, system);
   Tarball tarball(unpacker);
+  // What was taken for layers are archives of its own, and their bytes are wanted.
+  if (!tarball.layers.empty() && !is_image(tarball) && !is_root_file_system(tarball.members)) {
+    Unpacker afresh(file);
+    tarball = Tarball(afresh, false);
+  }
   if (find_member(tarball.members, "info/index.json")) {
     return install_conda(unpacker, tarball.members, system, destination);
   }

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 
+#include "diagnose/scan_candidates.hpp"
 #include "files/archive_reader.hpp"
 #include "formats/elf_file.hpp"
 #include "support/paths.hpp"
@@ -16,9 +17,7 @@ std::optional<PackageFormat> format_by_name(std::string_view name) {
   if (name.ends_with(".whl")) return PackageFormat::Wheel;
   if (name.ends_with(".conda")) return PackageFormat::Conda;
   if (name.ends_with(".deb") || name.ends_with(".udeb")) return PackageFormat::Deb;
-  for (const std::string_view ending : {".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst"}) {
-    if (name.ends_with(ending)) return PackageFormat::Tarball;
-  }
+  if (is_named_like_tar(name)) return PackageFormat::Tarball;
   return std::nullopt;
 }
 

@@ -32,9 +32,9 @@ void add_notes(const OpenPackage& package, Target& target) {
 ScanSource source_of(const OpenPackage& package) {
   using enum OpenPackage::Kind;
   if (package.kind == Folder) return ScanSource::Tarball;
+  if (package.kind == Root) return ScanSource::Image;
   const auto& tags = package.platform_tags;
-  const bool is_built_for_platform =
-      package.kind == Root || (package.kind == Wheel && !tags.empty() && !has(tags, "any"));
+  const bool is_built_for_platform = package.kind == Wheel && !tags.empty() && !has(tags, "any");
   return is_built_for_platform ? ScanSource::NativePackage : ScanSource::PurePackage;
 }
 

@@ -23,9 +23,9 @@ Tarball::Layer read_layer(Unpacker& unpacker, ArchiveReader& reader) {
 
 }  // namespace
 
-Tarball::Tarball(Unpacker& unpacker) {
+Tarball::Tarball(Unpacker& unpacker, bool may_be_image) {
   for (ArchiveReader reader(unpacker.file, ArchiveFormat::Tar); auto header = reader.next_member();) {
-    if (may_be_layer(*header, reader)) {
+    if (may_be_image && may_be_layer(*header, reader)) {
       members.push_back(unpacker.count_member(std::move(*header)));
       layers[members.back().name] = read_layer(unpacker, reader);
     } else {

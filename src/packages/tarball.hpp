@@ -13,7 +13,7 @@ struct Tarball {
     std::string damage{};
   };
 
-  explicit Tarball(Unpacker& unpacker);
+  explicit Tarball(Unpacker& unpacker, bool may_be_image = true);
 
   Members members;
   std::map<std::string, Layer> layers;  // By the member's name.

@@ -123,6 +123,36 @@ def test_archives_in_a_folder_are_judged_or_refused(shop):
     assert "rpms/tool.rpm" in refusal(shop, "rpms")
 
 
+NESTS = {
+    "a.war": "zipped in.jar $1; zipped a.war in.jar",
+    "a.gem": "tar czf data.tar.gz $1; echo x | gzip >metadata.gz; tar cf a.gem metadata.gz data.tar.gz",
+    "a.7z": "cmake -E tar cf a.7z --format=7zip $1",
+    "a.tar.gz": "cmake -E tar cf in.7z --format=7zip $1; tar czf a.tar.gz in.7z",
+    "a.zip": "tar cJf in.txz $1; zipped payload in.txz; zipped a.zip payload",
+    "a.plugin": "zipped a.plugin $1",
+    "a-1-py3-none-any.whl": "zipped in.jar $1; write a-1.dist-info/WHEEL 'Tag: py3-none-any'; "
+    "zipped a-1-py3-none-any.whl in.jar a-1.dist-info",
+}
+
+
+@pytest.mark.parametrize("name", NESTS)
+@pytest.mark.parametrize(("content", "status"), [("code", 2), ("text", 0)])
+def test_archives_within_archives_pass_only_without_native_code(shop, name, content, status):
+    shop.build(f"""zipped() {{ $PYTHON -m zipfile -c "$@"; }}; pack() {{ {NESTS[name]}; }}
+        cp /bin/true code; echo words >text; pack {content}; mkdir d; mv {name} d""")
+    for path in ("d", f"d/{name}"):
+        done = shop.ldwhy(path)
+        assert (done.returncode, f"d/{name}" in done.stderr) == (status, status == 2), done.stderr
+
+
+def test_a_compressed_program_and_endless_nesting_are_refused(shop):
+    shop.build("""mkdir d e; gzip </bin/true >d/tool.gz; echo 1,2 | gzip >d/data.csv.gz; gzip </dev/null >d/empty.gz
+        echo x >x; for i in $(seq 12); do tar cf y x; mv y x; done; mv x e/deep.tar""")
+    [problem] = shop.report("check", "d")["problems"]
+    assert problem.startswith("d/tool.gz: not examined")
+    assert "nested too deeply" in refusal(shop, "e")
+
+
 def test_a_tarball_of_wheels_is_refused(shop):
     shop.build('so w/libbad.so "$A"')
     path = wheel(shop)
