@@ -9,15 +9,27 @@
 namespace ldwhy {
 namespace {
 
-void uninstall(PackageTree& files, std::string_view control) {
-  const std::string stem = join_path("/var/lib/dpkg/info", control_field(control, "Package"));
-  for (const std::string& list :
-       {stem + ".list", format("{}:{}.list", stem, control_field(control, "Architecture"))}) {
+// Returns the paths of its files.
+std::vector<std::string> uninstall(PackageTree& files, std::string_view name, std::string_view architecture) {
+  const std::string stem = join_path("/var/lib/dpkg/info", name);
+  std::vector<std::string> removed;
+  for (const std::string& list : {stem + ".list", format("{}:{}.list", stem, architecture)}) {
     const auto listed = files.read(list);
     for (const std::string_view line : tokens(listed->bytes, "\n")) {
-      if (const std::string path(line); !files.is_directory(path)) files.remove(path);
+      if (!files.is_directory(std::string(line))) files.remove(removed.emplace_back(line));
     }
     files.remove(list);
+  }
+  return removed;
+}
+
+// apt would upgrade them, so what they hold now says nothing of the package.
+void set_aside_outdated(OpenPackage& package, std::string_view architecture) {
+  for (const std::string& name : package.absent.outdated) {
+    for (const std::string& path : uninstall(*package.files, name, architecture))
+      package.absent.owners_of_outdated_files.emplace(base_name(path), name);
+    package.notes.push_back(
+        format("{} is older here than the package asks for, so it counts as absent", name));
   }
 }
 
@@ -46,7 +58,9 @@ OpenPackage open_deb(Unpacker& unpacker, const FileTree& system) {
                       .folder = "/",
                       .absent = find_absent_dependencies(system, control->content.bytes)};
   package.files->label("/", package.archive);
-  uninstall(*package.files, control->content.bytes);
+  const std::string_view architecture = control_field(control->content.bytes, "Architecture");
+  uninstall(*package.files, control_field(control->content.bytes, "Package"), architecture);
+  set_aside_outdated(package, architecture);
 
   // dpkg makes the symlinks last, so nothing is written through one.
   const Installer installer(unpacker, package);

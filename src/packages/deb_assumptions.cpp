@@ -5,6 +5,7 @@
 
 #include "inventory/library_names.hpp"
 #include "inventory/package_contents.hpp"
+#include "support/cxx_names.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -42,36 +43,50 @@ bool may_hold_code(std::string_view package) {
   return !package.starts_with("fonts-") && !package.ends_with("-data") && !package.ends_with("-doc");
 }
 
+// The php of php8.2-common and phpapi-20220829, and the xorg of xserver-xorg-core. An add-on keeps its own
+// word.
+std::string product_of(std::string_view name) {
+  constexpr std::string_view kParts =
+      "abi api backend backends base bin cli common core curses daemon dev extensions gtk headless input mod "
+      "modules nox "
+      "plugin plugins qt runtime server video x xserver";
+  const std::string lower = lowercase(name);
+  std::string product;
+  for (std::string_view word : tokens(lower, "-_.+")) {
+    word = word.substr(0, word.find_first_of(kDigits));
+    if (!matches_any_glob(kParts, word))
+      product += word.ends_with("api") ? word.substr(0, word.size() - 3) : word;
+  }
+  // These keep their plugins under an older name.
+  return product == "mysql" ? "mariadb" : product == "ldap" ? "slapd" : product;
+}
+
 class Assumer {
  public:
   Assumer(const OpenPackage& package, const std::vector<Target>& targets) : package_(package) {
     for (const Target& target : targets) {
+      const bool is_program = !contains(base_name(target.path), ".so");
+      if (is_program) programs_.push_back(target.path);
       for (const Finding& finding : target.findings) {
         if (!lacks_library(finding)) continue;
         missing_.insert(finding.missing);
-        if (!is_shared_library_name(base_name(target.path))) missing_in_programs_.insert(finding.missing);
+        if (is_program) missing_in_programs_.emplace(target.path, finding.missing);
       }
     }
   }
 
   void reconsider(Finding& finding) {
-    if (lacks_library(finding)) {
+    const auto& outdated = package_.absent.owners_of_outdated_files;
+    if (const auto owner = outdated.find(finding.missing); owner != outdated.end()) {
+      assume(finding, Confidence::Likely, finding.missing + " is", {owner->second});
+    } else if (lacks_library(finding)) {
       reconsider_library(finding);
     } else if (lacks_host(finding)) {
-      std::vector<std::string> hosts = package_.absent.required;
-      std::erase_if(hosts, [&](const std::string& name) {
-        // Or the host is in this package, and brings the libraries that it lacks here.
-        const auto is_its_library = [&](const std::string& soname) { return is_named_after(name, soname); };
-        return name.starts_with("lib") ? std::ranges::none_of(missing_in_programs_, is_its_library)
-                                       : !may_hold_code(name);
-      });
-      if (hosts.empty()) return;
-      const std::string what = format("the symbols that {} leaves open are", base_name(finding.object));
-      assume(finding, Confidence::Likely, what, hosts);
+      reconsider_symbols(finding);
     }
   }
 
-  std::vector<std::string> doubtful_libraries;
+  std::vector<std::string> doubtful_needs;
   std::vector<std::string> doubtful_dependencies;
 
  private:
@@ -100,7 +115,7 @@ class Assumer {
     const bool is_unproven = finding.cause == Cause::Unexplained || finding.cause == Cause::NeverDefined ||
                              finding.confidence == Confidence::Likely;
     return is_own_error(finding) && (is_unproven || needs_fellow) && finding.missing.empty() &&
-           !finding.symbols.empty() && is_shared_library_name(base_name(finding.object)) && !is_public;
+           !finding.symbols.empty() && contains(base_name(finding.object), ".so") && !is_public;
   }
 
   template <class Predicate>
@@ -110,6 +125,62 @@ class Assumer {
       if (may_hold_code(name) && !name.ends_with("-common") && predicate(name)) add_once(names, name);
     }
     return names;
+  }
+
+  bool lies_in_folder_of(const std::string& plugin, std::string_view name) const {
+    const std::string product = product_of(name);
+    const auto folders = tokens(directory_of(plugin).substr(package_.archive.size()), "/");
+    return !product.empty() && std::ranges::any_of(folders, [&](std::string_view folder) {
+      return product_of(folder) == product;
+    });
+  }
+
+  // One of the package's own, which the plugin's place points to.
+  bool is_host(const std::string& program, const std::string& plugin) const {
+    const std::string_view home = directory_of(program);
+    return lies_in_folder_of(plugin, base_name(program)) || is_within(plugin, home) ||
+           (is_within(plugin, directory_of(home)) && !directory_of(home).ends_with("/usr") &&
+            directory_of(home) != package_.archive);
+  }
+
+  bool is_tied_to(const Finding& finding, const std::string& dependency) const {
+    // The plugin gets the libraries of its host.
+    if (dependency.starts_with("lib")) {
+      return std::ranges::any_of(missing_in_programs_, [&](const auto& lack) {
+        return is_host(lack.first, finding.object) && is_named_after(dependency, lack.second);
+      });
+    }
+    const auto is_its_host = [&](const std::string& program) { return is_host(program, finding.object); };
+    if (lies_in_folder_of(finding.object, dependency) && std::ranges::none_of(programs_, is_its_host))
+      return true;
+    // A tool is often named after the very library that was left off the link.
+    return finding.cause != Cause::Underlinked &&
+           std::ranges::all_of(finding.symbols, [&](const SymbolName& symbol) {
+             const std::string family = lowercase(name_family(symbol.name));
+             return !family.empty() &&
+                    (has(tokens(dependency, "-"), family) || product_of(dependency) == family);
+           });
+  }
+
+  void reconsider_symbols(Finding& finding) {
+    const std::string what = format("the symbols that {} leaves open", base_name(finding.object));
+    std::vector<std::string> hosts = package_.absent.required;
+    append(hosts, package_.absent.optional);
+    std::erase_if(
+        hosts, [&](const std::string& name) { return !may_hold_code(name) || !is_tied_to(finding, name); });
+    if (!hosts.empty()) return assume(finding, Confidence::Likely, what + " are", hosts);
+    // A host need not be named as its folder is. But a library that defines the symbols is the better
+    // evidence.
+    const auto possible = absent_where([](const std::string& name) { return !name.starts_with("lib"); });
+    if (possible.empty() || finding.cause == Cause::Underlinked) return;
+    finding.missing = what;
+    doubt(finding, possible);
+  }
+
+  void doubt(Finding& finding, const std::vector<std::string>& dependencies) {
+    add_once(doubtful_needs, finding.missing);
+    for (const std::string& name : dependencies) add_once(doubtful_dependencies, name);
+    finding.severity = Severity::Warning;
   }
 
   void reconsider_library(Finding& finding) {
@@ -131,11 +202,7 @@ class Assumer {
              });
     });
     // Debian's packages hold libraries of any name, so the lack of evidence proves no fault.
-    if (!unclaimed.empty()) {
-      add_once(doubtful_libraries, soname);
-      for (const std::string& name : unclaimed) add_once(doubtful_dependencies, name);
-      finding.severity = Severity::Warning;
-    }
+    if (!unclaimed.empty()) doubt(finding, unclaimed);
     if (!possible.empty()) finding.confidence = Confidence::Likely;
     finding.evidence.push_back(
         possible.empty()
@@ -161,7 +228,8 @@ class Assumer {
 
   const OpenPackage& package_;
   std::set<std::string> missing_;
-  std::set<std::string> missing_in_programs_;
+  std::vector<std::string> programs_;
+  std::set<std::pair<std::string, std::string>> missing_in_programs_;
 };
 
 }  // namespace
@@ -176,16 +244,16 @@ void assume_absent_dependencies(const OpenPackage& package, Report& report) {
     for (Finding& finding : target.findings) assumer.reconsider(finding);
     const bool is_in_doubt =
         std::erase_if(target.findings, [&](const Finding& finding) {
-          return finding.severity == Severity::Warning && has(assumer.doubtful_libraries, finding.missing);
+          return finding.severity == Severity::Warning && has(assumer.doubtful_needs, finding.missing);
         }) > 0;
     if (had_errors && errors() == 0) target.verdict = Verdict::Loads;
     if (!is_in_doubt || errors() > 0) report.targets.push_back(std::move(target));
   }
-  if (assumer.doubtful_libraries.empty()) return;
+  if (assumer.doubtful_needs.empty()) return;
   report.problems.push_back(format(
       "{}: not examined in full: {} may come from a dependency that is not here ({}); install them, or "
       "name a system that has them with --root",
-      package.archive, list_of(assumer.doubtful_libraries), list_of(assumer.doubtful_dependencies)));
+      package.archive, list_of(assumer.doubtful_needs), list_of(assumer.doubtful_dependencies)));
 }
 
 }  // namespace ldwhy

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "packages/package_path.hpp"
 #include "packages/package_tree.hpp"
 
@@ -16,6 +18,8 @@ struct Destination {
 struct AbsentDependencies {
   std::vector<std::string> required;
   std::vector<std::string> optional;
+  std::vector<std::string> outdated;  // Of those required: an older release is there.
+  std::map<std::string, std::string> owners_of_outdated_files;  // By file name.
 };
 
 // A package as it would be once installed. Nothing is written to the system.

@@ -94,6 +94,38 @@ def test_a_plugin_takes_its_symbols_from_an_absent_host(shop):
     assert raised(shop.report("check", deb(shop, "Depends: libc6"))) != []
 
 
+@pytest.mark.parametrize(
+    ("folder", "symbol", "depends", "status"),
+    [
+        ("webd9/modules", "log_line", "webd9-core", 0),
+        ("webd/2024", "log_line", "webdapi-2024", 0),
+        ("demo", "webd_log", "webd", 0),
+        ("demo", "widget_turn", "some-tool", 2),
+        ("webd/modules", "widget_turn", "webd-addon", 2),
+        ("demo", "udev_unref", "some-tool", 1),
+    ],
+)
+def test_something_must_tie_a_plugin_to_an_absent_dependency(shop, folder, symbol, depends, status):
+    shop.build(f"shared d/usr/lib/{folder}/plugin.so 'int {symbol}(void); int a(void) {{ return {symbol}(); }}'")
+    assert shop.ldwhy(deb(shop, f"Depends: {depends}")).returncode == status
+
+
+def test_a_program_of_the_package_is_not_the_host_of_every_plugin(shop):
+    shop.build(NEEDS_LIBB + '; shared d/usr/lib/other/plugin.so "$A"')
+    assert verdicts(shop.report("check", deb(shop, "Depends: libb1")))["demo.deb/usr/lib/other/plugin.so"] == "fails"
+
+
+@pytest.mark.parametrize("wanted", ["1.10", "1.9-2", "1.9-2+b1", "1.9-2~bpo", "1:0.1", "1.9a", "1.09", "1.9-10"])
+def test_a_dependency_that_is_too_old_counts_as_absent(shop, wanted):
+    shop.build(f"""{NEEDS_LIBB}; so root/lib/libb.so.1 "$EMPTY"
+    mkdir root/lib64; cp /lib64/ld-linux-x86-64.so.2 root/lib64; cp /lib/x86_64-linux-gnu/libc.so.6 root/lib
+    write root/var/lib/dpkg/status 'Package: libb1\nStatus: install ok installed\nVersion: 1.9-2'
+    write root/var/lib/dpkg/info/libb1.list /lib/libb.so.1""")
+    is_too_old = shop.execute("dpkg", "--compare-versions", "1.9-2", "lt", wanted).returncode == 0
+    report = shop.report("check", deb(shop, f"Depends: libb1 (>= {wanted})"), "--root", "root")
+    assert (raised(report) == []) == is_too_old
+
+
 def test_the_root_says_what_is_installed(shop):
     shop.build(
         NEEDS_LIBB
