@@ -32,8 +32,10 @@ FolderIndex::FolderIndex(const FileTree& files, const std::string& folder, size_
                                                                     : nullptr;
     if (list) list->push_back(join_path(directory, name));
   };
+  // Verdicts rest on what Python's packages hold, so those are read to the end.
+  const size_t most = contains(folder, "-packages") ? std::numeric_limits<size_t>::max() : kMostEntries;
   walk_tree(files, folder,
-            {.on_file = add, .skips = holds_no_libraries, .most_entries = kMostEntries, .most_depth = depth});
+            {.on_file = add, .skips = holds_no_libraries, .most_entries = most, .most_depth = depth});
   // Those of one folder are in order already.
   if (!std::ranges::is_sorted(libraries, {}, file_name_of))
     std::ranges::stable_sort(libraries, {}, file_name_of);

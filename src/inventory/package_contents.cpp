@@ -17,8 +17,8 @@ struct Row {
   std::string_view contents;
 };
 
-// Packages on PyPI, conda-forge and Debian whose libraries are not all named after them, by the stems of
-// those.
+// Packages that are known to bring libraries for others, by the stems of those. These names mean the same on
+// PyPI, conda-forge and Debian.
 constexpr auto kPackages = std::to_array<Row>({
     {"torch pytorch pytorch-cpu pytorch-gpu libtorch libtorch[0-9]* torchvision torchaudio",
      "c10 c10_* caffe2_* shm torch torch_cpu torch_cuda* torch_global_deps torch_hip torch_python torch_xpu"},
@@ -41,6 +41,17 @@ constexpr auto kPackages = std::to_array<Row>({
     {"intel-openmp llvm-openmp openmp-mutex", "gomp iomp5 omp"},
     {"intel-cmplr-lib-rt", "imf intlc irc irng svml"},
     {"mpich openmpi impi-rt libopenmpi* libmpich*", "mpi* open-pal open-rte oshmem"},
+    {"mkl", "mkl_*"},
+    {"tbb", "tbb*"},
+    {"shiboken[26]", "shiboken*"},
+    {"tensorflow tensorflow-cpu tensorflow-gpu tf-nightly", "tensorflow_cc tensorflow_framework"},
+    {"tensorrt tensorrt-cu* tensorrt-libs", "nvinfer* nvonnxparser"},
+    {"apache-tvm-ffi", "tvm_ffi"},
+});
+
+// Those of conda-forge and Debian whose libraries are not all named after them. On PyPI such a name is a
+// binding's, or something else altogether.
+constexpr auto kSystemPackages = std::to_array<Row>({
     {"libgcc libgcc-ng", "atomic gcc_s gomp itm quadmath"},
     {"libgfortran*", "gfortran quadmath"},
     {"libstdcxx*", "stdc++"},
@@ -95,6 +106,8 @@ constexpr std::string_view kBindings =
 constexpr std::string_view kWithoutOtherLibraries =
     "openmp-mutex ca-certificates fonts-* *-data *-doc libcxx libgcc* libgfortran* libstdcxx* numpy pip "
     "python python-abi setuptools tzdata";
+// On PyPI only the wheels that exist to ship libraries are named so.
+constexpr std::string_view kShippersOfLibraries = "nvidia-* intel-* cmeel-* *-cu[0-9]* *-libs";
 constexpr std::string_view kWordsOfAnyPackage = "c cmeel cpp cu[0-9]* cuda intel lib libs nvidia xorg";
 
 // Libraries whose symbols are not named after them, by the namespaces and prefixes of those.
@@ -145,24 +158,36 @@ bool has_known_contents(std::string_view package) {
          std::ranges::any_of(kPackages, [&](const Row& row) { return matches_any_glob(row.names, name); });
 }
 
+bool is_named_after_library(std::string_view package, std::string_view library) {
+  const std::string name = normalised_name(package);
+  const std::string_view word = telling_word(name);
+  return replace_all(name, "-", "") == replace_all(normalised_name(library_stem(library)), "-", "") ||
+         (!word.empty() && word == first_word_of(library));
+}
+
 bool brings_library(Package::Manager manager, std::string_view package, std::string_view library) {
   constexpr size_t kShortestPrefix = 3;
   const std::string name = normalised_name(package);
   const std::string stem = lowercase(library_stem(library));
   if (is_for_another_cuda(name, library)) return false;
-  bool is_listed = false;
-  for (const auto& [names, contents] : kPackages) {
-    if (!matches_any_glob(names, name)) continue;
-    if (matches_any_glob(contents, stem)) return true;
-    is_listed = true;
-  }
-  const bool is_wheel = manager == Package::Manager::Pip;
-  if (is_wheel && matches_any_glob(kBindings, name)) return false;
-  if (replace_all(name, "-", "") == replace_all(normalised_name(stem), "-", "")) return true;
+  const auto lists_it = [&](const Row& row) {
+    return matches_any_glob(row.names, name) && matches_any_glob(row.contents, stem);
+  };
+  if (std::ranges::any_of(kPackages, lists_it)) return true;
+  const bool is_named = is_named_after_library(name, library);
+  if (manager == Package::Manager::Pip)
+    return is_named && !has_known_contents(name) && matches_any_glob(kShippersOfLibraries, name);
   const std::string_view word = telling_word(name);
-  if (word.empty() || (is_listed && is_wheel)) return false;
-  return word == first_word_of(library) ||
-         (!is_wheel && word.size() >= kShortestPrefix && stem.starts_with(word));
+  return is_named || std::ranges::any_of(kSystemPackages, lists_it) ||
+         (word.size() >= kShortestPrefix && stem.starts_with(word));
+}
+
+bool leads_into_package(std::string_view run_path_entry, std::string_view package) {
+  const size_t last_step_up = run_path_entry.rfind("../");
+  if (!contains(run_path_entry, "ORIGIN") || last_step_up == std::string_view::npos) return false;
+  const std::string folder =
+      normalised_name(replace_all(run_path_entry.substr(last_step_up + 3), "/", "-")) + '-';
+  return folder.starts_with(std::string(package) + '-');
 }
 
 bool holds_no_other_library(std::string_view package) {

@@ -8,8 +8,14 @@
 // What a package or a library that is not here holds, as far as its name tells.
 namespace ldwhy {
 
-// Whether the package is named after the library, or is known to bring it.
+bool is_named_after_library(std::string_view package, std::string_view library);
+
+// Whether the package is known to bring the library, or is named after it. For a wheel the name counts only
+// if it also says that the wheel ships libraries: most are bindings, or mere namesakes.
 bool brings_library(Package::Manager manager, std::string_view package, std::string_view library);
+
+// As $ORIGIN/../nvidia/cublas/lib does into nvidia-cublas.
+bool leads_into_package(std::string_view run_path_entry, std::string_view package);
 
 // For a wheel: whether a table says what it brings, so that nothing need be inferred.
 bool has_known_contents(std::string_view package);

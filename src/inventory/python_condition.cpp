@@ -3,6 +3,8 @@
 #include <array>
 #include <utility>
 
+#include "files/file_tree.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
@@ -47,7 +49,7 @@ PythonValue platform_fact(std::string_view name, const PythonPlatform& platform)
   if (name == "python_version") return known(Kind::Number, version);
   if (is({"sys.version_info", "python_full_version"})) return known(Kind::StartOfNumber, version);
   if (is({"True", "False"})) return value_of(name == "True");
-  if (is({"TYPE_CHECKING", "typing.TYPE_CHECKING"})) return value_of(false);
+  if (is({"TYPE_CHECKING", "typing.TYPE_CHECKING", "_running_with_deploy()"})) return value_of(false);
   if (is({"platform.mac_ver()[0]", "platform.win32_ver()[0]"})) return {Kind::Text};
   return name == "None" ? PythonValue{Kind::None} : fact_by_its_name(name);
 }
@@ -77,9 +79,11 @@ Truth compare_releases(const PythonValue& left, std::string_view comparison, con
 }
 
 Truth compare(const PythonValue& left, std::string_view comparison, const PythonValue& right) {
-  // What is imported is not the main program.
-  if (right.text == "__main__") return holds(comparison, 1);
+  // What is imported is not the main program, nor is the interpreter PyTorch's embedded one.
+  if (right.text == "__main__" || right.text == "torch_deploy") return holds(comparison, 1);
   if (left.kind == Kind::Unknown || right.kind == Kind::Unknown) return std::nullopt;
+  if ((left.kind == Kind::Library) != (right.kind == Kind::Library) && right.kind != Kind::None)
+    return std::nullopt;
   if (comparison == "in") {
     if (right.kind == Kind::List) return has(right.items, left.text);
     return right.kind == Kind::Text ? Truth(contains(right.text, left.text)) : std::nullopt;
@@ -167,7 +171,7 @@ class Evaluator {
   PythonValue comparison() {
     bool negates = false;
     while (take("not")) negates = !negates;
-    PythonValue value = operand();
+    PythonValue value = sum();
     if (take("not")) negates = !negates;
     for (const std::string_view word : {"===", "==", "!=", "<=", ">=", "~=", "<", ">", "in", "is"}) {
       if (!take(word)) continue;
@@ -216,17 +220,41 @@ class Evaluator {
     return is_digit(name[0]) ? known(Kind::Number, name) : look_up(name);
   }
 
+  // The functions of os.path and pathlib. A method has its subject as the first of `paths`.
+  PythonValue call_on_paths(std::string_view function, const std::vector<PythonValue>& paths) const {
+    const bool asks = matches_any_glob("exists isfile isdir is_file is_dir", function);
+    if (asks && paths[0].kind == Kind::Library) return value_of(true);
+    std::string path;
+    for (const PythonValue& part : paths) {
+      if (part.kind != Kind::Text) return {};
+      path = path.empty() || is_absolute(part.text) ? part.text : join_path(path, part.text);
+    }
+    if (!is_absolute(path) || !platform_.files) return {};
+    if (asks)
+      return value_of(function.ends_with("dir") ? platform_.files->is_directory(path)
+                                                : platform_.files->exists(path));
+    if (function == "dirname") return known(Kind::Text, directory_of(path));
+    return matches_any_glob("Path abspath join realpath resolve", function) ? known(Kind::Text, path)
+                                                                            : PythonValue();
+  }
+
   // `subject` is what stands before the last dot of `name`.
   PythonValue call(const PythonValue& subject, const std::string& name) {
     const auto arguments = values_up_to(")");
+    const std::string_view function = std::string_view(name).substr(name.rfind('.') + 1);
+    if (!arguments.empty() && (contains(name, "path.") || function == "Path"))
+      return call_on_paths(function, arguments);
     if (arguments.empty()) {
+      if (PythonValue value = call_on_paths(function, {subject}); value.kind != Kind::Unknown) return value;
       const bool lowers = subject.kind == Kind::Text && name.ends_with(".lower");
       return lowers ? PythonValue{Kind::Text, lowercase(subject.text)} : look_up(name + "()");
     }
     if (name == "os.getenv" || name == "os.environ.get")
       return arguments.size() > 1 ? variable(arguments[0], arguments[1]) : variable(arguments[0]);
-    if (name == "hasattr" && arguments.size() == 2 && arguments[1].text == "add_dll_directory")
-      return value_of(false);
+    if (name == "hasattr" && arguments.size() == 2) {
+      if (arguments[1].text == "add_dll_directory") return value_of(false);
+      if (matches_any_glob("RTLD_* ?etdlopenflags", arguments[1].text)) return value_of(true);
+    }
     const PythonValue starts = arguments[0].kind == Kind::List ? arguments[0] : tuple_of({arguments[0]});
     if (subject.kind != Kind::Text || !name.ends_with(".startswith") || starts.kind != Kind::List) return {};
     return value_of(std::ranges::any_of(
@@ -247,13 +275,26 @@ class Evaluator {
     return *index < parts.size() ? known(Kind::Number, parts[*index]) : PythonValue();
   }
 
+  // Of strings with +, and of paths with /.
+  PythonValue sum() {
+    PythonValue value = operand();
+    while (rest_.starts_with('+') || rest_.starts_with('/')) {
+      const char* between = skip(1) == "/" ? "/" : "";
+      const PythonValue next = operand();
+      const bool is_text = value.kind == Kind::Text && next.kind == Kind::Text;
+      value = is_text ? known(Kind::Text, value.text + between + next.text) : PythonValue();
+    }
+    return value;
+  }
+
   PythonValue operand() {
     std::string name;
     PythonValue value = atom(name);
     for (PythonValue subject;;) {
       if (take(".")) {
         name.append(".").append(take_word());
-        subject = std::exchange(value, look_up(name));
+        const bool goes_up = value.kind == Kind::Text && name.ends_with(".parent");
+        subject = std::exchange(value, goes_up ? call_on_paths("dirname", {value}) : look_up(name));
       } else if (take("(")) {
         value = call(subject, name);
         name += "()";
@@ -279,6 +320,7 @@ class Evaluator {
 std::optional<bool> PythonValue::truth() const {
   switch (kind) {
     case Kind::Unknown: return std::nullopt;
+    case Kind::Library: return true;
     case Kind::List: return !items.empty();
     case Kind::Number: return text != "0";
     default: return !text.empty();

@@ -19,6 +19,7 @@ struct PythonValue {
     Number,         // Or a tuple of numbers, with dots between them.
     StartOfNumber,  // The 3.11 of a release whose last part is not known.
     List,
+    Library,  // The path of one that the file goes on to open, and which is therefore there.
   };
   Kind kind = Kind::Unknown;
   std::string text{};
@@ -27,11 +28,14 @@ struct PythonValue {
   std::optional<bool> truth() const;
 };
 
+class FileTree;
+
 // CPython on Linux. What is left empty is not known.
 struct PythonPlatform {
   std::string version{};  // "3.11".
   std::string machine{};  // As uname has it.
   const Variables* variables = nullptr;
+  const FileTree* files = nullptr;
 };
 
 // By name as written: `sys.platform`, `platform.system()`, `sys_platform`.

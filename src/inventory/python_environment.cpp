@@ -216,7 +216,7 @@ PythonPlatform platform_of(const System& system, const PythonEnvironment& enviro
   // uname has several names for each machine of 32 bits.
   const bool has_one_name = image && image->architecture && image->architecture->wide;
   return {environment.version, has_one_name ? replace_all(image->architecture->name, "-", "_") : "",
-          &system.settings.variables};
+          &system.settings.variables, &system.files};
 }
 
 std::vector<std::string> extension_suffixes(const System& system, const PythonEnvironment& environment) {

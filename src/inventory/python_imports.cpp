@@ -1,9 +1,13 @@
 #include "inventory/python_imports.hpp"
 
+#include <deque>
+#include <unordered_map>
 #include <utility>
 
 #include "inventory/library_names.hpp"
 #include "inventory/python_modules.hpp"
+#include "support/errors.hpp"
+#include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
@@ -18,11 +22,13 @@ constexpr size_t kDeepestImport = 200;
 class PythonImports::Walk {
  public:
   Walk(const PythonImports& imports, const PythonEnvironment& environment, PythonPlatform platform,
-       const std::string& root)
+       const std::string& root, bool wants_certainty, std::string goal)
       : imports_(imports),
         files_(imports.inventory_.system.files),
         platform_(std::move(platform)),
-        roots_{root} {
+        roots_{root},
+        wants_certainty_(wants_certainty),
+        goal_(std::move(goal)) {
     for (const std::string& folder : environment.site_folders) add_once(roots_, folder);
   }
 
@@ -87,14 +93,71 @@ class PythonImports::Walk {
     }
   }
 
+  PythonContext context_of(const std::string& path, const std::string& top) const {
+    return {.names = {{"__file__", {PythonValue::Kind::Text, path}}},
+            .serves_others = path != join_path(top, "__init__.py")};
+  }
+
+  const PythonSource& all_that_may_run(const std::string& path, const std::string& top) const {
+    return imports_.sources_.get(platform_.version + platform_.machine + path, [&] {
+      return read_python_source(files_.read(path)->bytes, platform_, context_of(path, top));
+    });
+  }
+
+  // PyTorch keeps USE_GLOBAL_DEPS in a module of its own.
+  void add_imported_names(const PythonSource& source, const std::string& path, const std::string& top,
+                          PythonNames& names) const {
+    for (const PythonSource::Import& wanted : source.imports) {
+      std::string_view folder = wanted.level > 0 ? path : directory_of(top);
+      for (size_t i = 0; i < wanted.level && is_within(folder, top); ++i) folder = directory_of(folder);
+      const std::string module = join_path(folder, replace_all(wanted.module, ".", "/"));
+      const std::string name(base_name(module));
+      if (const std::string file = module + ".py"; files_.exists(file)) {
+        for (const auto& [own, value] : all_that_may_run(file, top).names)
+          names.emplace(format("{}.{}", name, own), value);
+      } else if (const std::string parent = format("{}.py", directory_of(module)); files_.exists(parent)) {
+        const PythonNames& offered = all_that_may_run(parent, top).names;
+        if (const auto found = offered.find(name); found != offered.end()) names.insert(*found);
+      }
+    }
+  }
+
+  bool can_import(std::string_view module) const {
+    return matches_any_glob("ctypes glob importlib os pathlib platform site sys sysconfig warnings",
+                            module) ||
+           std::ranges::any_of(roots_, [&](const std::string& root) {
+             return holds(root, module) || !entries_from(root, std::string(module) + '.').empty();
+           });
+  }
+
+  const PythonSource& source_of(const std::string& path, const std::string& top) {
+    const PythonSource& possible = all_that_may_run(path, top);
+    if (!wants_certainty_) return possible;
+    const auto file = files_.read(path);
+    PythonContext context = context_of(path, top);
+    context.wants_certainty = true;
+    context.can_import = [&](std::string_view module) { return can_import(module); };
+    if (contains(file->bytes, goal_)) context.goal = goal_;
+    const auto read = [&] { return read_python_source(file->bytes, platform_, context); };
+    if (!possible.opens_libraries)
+      return imports_.sources_.get(
+          format("{}?{}{}{}", context.goal, platform_.version, platform_.machine, path), read);
+    // Its functions count only if a file that ran before calls them.
+    context.serves_others = false;
+    context.called = &called_;
+    add_imported_names(possible, path, top, context.names);
+    return openers_.emplace_back(read());
+  }
+
   void run(const std::string& path, const std::string& top) {
     if (depth_ == kDeepestImport) return;
-    const PythonSource& source = imports_.sources_.get(platform_.version + platform_.machine + path, [&] {
-      return read_python_source(files_.read(path)->bytes, platform_, path == join_path(top, "__init__.py"));
-    });
+    const PythonSource*& known = sources_[path];
+    if (!known) known = &source_of(path, top);
+    const PythonSource& source = *known;
     if (top == importer_.top && base_name(path) != "__init__.py")
       append(importer_.libraries, source.libraries);
     if (!seen_.insert(path).second) return;
+    called_.insert(source.called.begin(), source.called.end());
     Importer outer = std::exchange(importer_, {top, {}});
     ++depth_;
     const std::span<const PythonSource::Import> all = source.imports;
@@ -157,22 +220,55 @@ class PythonImports::Walk {
   const RememberingTree& files_;
   PythonPlatform platform_;
   std::vector<std::string> roots_;
+  bool wants_certainty_;
+  std::string goal_;
+  PythonWords called_;
+  std::deque<PythonSource> openers_;
+  std::unordered_map<std::string, const PythonSource*> sources_;
   std::unordered_set<std::string> seen_;
   Importer importer_;
   size_t depth_ = 0;
 };
 
+void refuse_doubtful_step(const FileTree& files, const std::string& path, const ImportStep& step) {
+  throw UsageError(
+      format("{}: not examined in full: it needs {} loaded first, which {} does only under a condition that "
+             "ldwhy cannot "
+             "work out; ldwhy import shows what happens, and {} names such a library",
+             files.to_user_path(path), base_name(step.path), step.package,
+             step.global ? "--after-global" : "--after"));
+}
+
 const std::vector<ImportStep>& PythonImports::steps_around(const PythonEnvironment& environment,
                                                            const std::string& path) const {
+  return walk(environment, path, false, "");
+}
+
+bool PythonImports::is_certain(const ImportStep& step, const PythonEnvironment& environment,
+                               const std::string& path) const {
+  const FileTree& files = inventory_.system.files;
+  for (const std::string_view goal : {std::string_view(), split(base_name(path), ".")[0]}) {
+    for (const ImportStep& taken : walk(environment, path, true, std::string(goal))) {
+      if (taken.path == step.path) return taken.global || !step.global;
+      if (files.is_same_file(taken.path, path)) return false;
+    }
+  }
+  return false;
+}
+
+const std::vector<ImportStep>& PythonImports::walk(const PythonEnvironment& environment,
+                                                   const std::string& path, bool wants_certainty,
+                                                   const std::string& goal) const {
   const FileTree& files = inventory_.system.files;
   const std::string home = files.canonical(std::string(directory_of(path)));
-  return steps_.get(home, [&] {
+  return steps_.get(format("{}{}?{}", wants_certainty, goal, home), [&] {
     const std::string root = import_root_of(files, path);
     if (root.empty()) return std::vector<ImportStep>();
-    Walk walk(*this, environment, platform_of(inventory_.system, environment, path), root);
+    Walk walker(*this, environment, platform_of(inventory_.system, environment, path), root, wants_certainty,
+                goal);
     const std::string below = relative_path(root, home);
-    walk.import(root, "", tokens(below, "/"), false);
-    return std::move(walk.steps);
+    walker.import(root, "", tokens(below, "/"), false);
+    return std::move(walker.steps);
   });
 }
 

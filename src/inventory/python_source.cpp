@@ -1,7 +1,6 @@
 #include "inventory/python_source.hpp"
 
 #include "inventory/library_names.hpp"
-#include "inventory/python_statements.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
@@ -72,11 +71,28 @@ std::vector<std::string_view> libraries_named_in(const PythonStatement& statemen
   return names;
 }
 
+void add_calls(const PythonStatement& statement, PythonWords& called) {
+  if (statement.code.starts_with("def ")) return;
+  auto parts = split(statement.code, "(");
+  parts.pop_back();
+  for (const std::string_view part : parts) called.emplace(part.substr(part.find_last_of(" .=,[") + 1));
+}
+
 }  // namespace
 
-PythonSource read_python_source(std::string_view text, const PythonPlatform& platform, bool is_package) {
-  const std::vector<PythonStatement> statements = live_statements(text, platform, !is_package);
+PythonSource read_python_source(std::string_view text, const PythonPlatform& platform,
+                                const PythonContext& context) {
+  auto [statements, names] = live_statements(text, platform, context);
   PythonSource source;
+  source.names = std::move(names);
+  // Where every library is opened by a literal name, another string opens nothing.
+  const bool opens_only_literals = std::ranges::all_of(statements,
+                                                       [](const PythonStatement& statement) {
+                                                         return !opens_library(statement) ||
+                                                                only_imports(statement) ||
+                                                                mentions(statement, {"CDLL(\",", "CDLL(\")"});
+                                                       }) &&
+                                   std::ranges::any_of(statements, opens_library);
   read_imports(statements, source);
   bool names_global_mode = false;
   for (const PythonStatement& statement : statements) {
@@ -88,6 +104,8 @@ PythonSource read_python_source(std::string_view text, const PythonPlatform& pla
     const bool opens_locally = opens && mentions(statement, {"CDLL(", "cdll.LoadLibrary("}) &&
                                !contains(lowercase(statement.code), "global") &&
                                !mentions(statement, {"mode", "flag"});
+    if (context.wants_certainty) add_calls(statement, source.called);
+    if (context.wants_certainty && opens_only_literals && !opens) continue;
     for (const std::string_view name : named) {
       add_once(source.libraries, name);
       if (opens_locally) add_once(source.opened_locally, name);

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "inventory/python_condition.hpp"
+#include "inventory/python_statements.hpp"
 
 namespace ldwhy {
 
@@ -26,9 +26,11 @@ struct PythonSource {
   bool opens_globally = false;
   bool opens_computed_name = false;
   size_t imports_before_opening = 0;
+  PythonNames names;
+  PythonWords called;  // Only where certainty is wanted.
 };
 
 PythonSource read_python_source(std::string_view text, const PythonPlatform& platform,
-                                bool is_package = false);
+                                const PythonContext& context = {});
 
 }  // namespace ldwhy

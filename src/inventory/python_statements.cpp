@@ -1,7 +1,7 @@
 #include "inventory/python_statements.hpp"
 
 #include <array>
-#include <set>
+#include <utility>
 
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -92,18 +92,62 @@ std::string_view first_word(std::string_view code) {
   return {code.begin(), std::ranges::find_if_not(code, is_identifier_char)};
 }
 
+size_t indent_of(const PythonStatement& line) { return line.code.find_first_not_of(kWhitespace); }
+
+std::vector<std::string_view> words_of(const PythonStatement& line) {
+  return tokens(line.code, " \t()[]{},.:=");
+}
+
+// The line that heads each block which holds every mention of the module or library.
+std::set<size_t> blocks_around(const std::vector<PythonStatement>& lines, const std::string& goal) {
+  const auto mentions = [&](const PythonStatement& line) {
+    return (contains(line.code, "import ") && has(words_of(line), goal)) ||
+           std::ranges::any_of(line.strings,
+                               [&](std::string_view string) { return contains(string, goal + ".so"); });
+  };
+  std::set<size_t> heads;
+  if (goal.empty()) return heads;
+  bool is_first = true;
+  std::vector<size_t> open;
+  for (size_t i = 0; i < lines.size(); ++i) {
+    while (!open.empty() && indent_of(lines[open.back()]) >= indent_of(lines[i])) open.pop_back();
+    open.push_back(i);
+    if (!mentions(lines[i])) continue;
+    if (std::exchange(is_first, false)) heads.insert(open.begin(), open.end());
+    std::erase_if(heads, [&](size_t head) { return !has(open, head); });
+  }
+  return heads;
+}
+
 class Sifter {
  public:
-  explicit Sifter(const PythonPlatform& platform) : platform_(platform) {}
+  Sifter(const PythonPlatform& platform, const PythonContext& context,
+         const std::vector<PythonStatement>& lines)
+      : platform_(platform), context_(context), names_(context.names) {
+    for (const PythonStatement& line : lines) {
+      const std::string_view code = trim(line.code);
+      const std::string_view name = first_word(code);
+      if (!name.empty() && has(trim(code.substr(name.size())).substr(0, 2), '='))
+        ++assignments_[std::string(name)];
+      for (const std::string_view opener : {"CDLL(", "LoadLibrary("}) {
+        const size_t at = context.wants_certainty ? code.find(opener) : kNowhere;
+        if (at == kNowhere) continue;
+        const auto words = tokens(code.substr(at + opener.size()), "(), ");
+        if (words.size() > 1 && words[0] == "str") opened_.emplace(words[1]);
+        if (!words.empty()) opened_.emplace(words[0]);
+      }
+    }
+    for (const std::string& name : opened_) names_[name] = {PythonValue::Kind::Library};
+  }
 
-  void add(PythonStatement line) {
-    const size_t indent = line.code.find_first_not_of(kWhitespace);
+  void add(PythonStatement line, bool leads_to_goal) {
+    const size_t indent = indent_of(line);
     if (indent == kNowhere) return;
     line.code.erase(0, indent);
     std::optional<Block> sibling;
     for (; blocks_.size() > 1 && blocks_.back().indent >= indent; blocks_.pop_back())
       sibling = blocks_.back();
-    if (!blocks_.back().is_dead) open_block(line, indent, sibling);
+    if (!blocks_.back().is_dead) open_block(line, indent, sibling, leads_to_goal);
     Block& block = blocks_.back();
     line.is_in_function = !block.function.empty();
     line.is_conditional = block.is_conditional;
@@ -111,18 +155,25 @@ class Sifter {
     choose_alternative(line);
     note_assignment(line);
     note_platform_imports(line);
-    if (first_word(line.code) == "return") leave_function();
+    const std::string_view word = first_word(line.code);
+    if (word == "return" || word == "continue") leave(word == "return" ? "def" : "for");
+    if (word == "import" || word == "from") note_import_that_may_fail(line);
+    const bool is_doubtful = context_.wants_certainty && line.is_conditional;
+    if (is_doubtful) return dead_.push_back(std::move(line));
     live_.push_back({std::move(line), block.function});
   }
 
-  std::vector<PythonStatement> finish(bool serves_others) {
+  LivePython finish() {
     std::set<std::string_view> uncalled;
     for (const std::string& function : functions_) {
-      if (!serves_others && !function.ends_with("__")) uncalled.insert(function);
+      const bool is_called =
+          context_.serves_others || (context_.called && context_.called->contains(function));
+      if (!is_called && !function.ends_with("__")) uncalled.insert(function);
     }
     for (const PythonStatement& line : dead_) {
       for (const std::string_view word : words_of(line)) {
-        if (functions_.contains(word)) uncalled.insert(word);
+        if (functions_.contains(word) && !(context_.called && context_.called->contains(word)))
+          uncalled.insert(word);
       }
     }
     for (size_t before = 0; !uncalled.empty() && before != uncalled.size();) {
@@ -140,7 +191,7 @@ class Sifter {
           });
       if (!uncalled.contains(function)) statements.push_back(std::move(line));
     }
-    return statements;
+    return {std::move(statements), std::move(names_)};
   }
 
  private:
@@ -149,18 +200,15 @@ class Sifter {
     std::string_view function{};  // The outermost.
     bool is_dead = false;
     bool is_conditional = false;
-    bool is_function = false;
+    std::string_view keyword{};
     bool is_uncertain = false;              // Its own condition, or an earlier one of its `if`, is not known.
+    bool may_have_raised = false;           // Of a `try` and its handlers.
     std::optional<bool> was_taken = false;  // Whether this or an earlier branch of its `if` is.
   };
   struct Line {
     PythonStatement statement;
     std::string_view function;
   };
-
-  static std::vector<std::string_view> words_of(const PythonStatement& line) {
-    return tokens(line.code, " \t()[]{},.:=");
-  }
 
   PythonValue evaluate(const PythonStatement& line, size_t start, size_t end) const {
     return evaluate_python(with_strings(line, start, end), platform_, names_);
@@ -174,72 +222,127 @@ class Sifter {
   }
 
   // Leaves in `line` what follows the colon.
-  void open_block(PythonStatement& line, size_t indent, const std::optional<Block>& sibling) {
+  void open_block(PythonStatement& line, size_t indent, const std::optional<Block>& sibling,
+                  bool leads_to_goal) {
     if (line.code.starts_with("async ")) line.code.erase(0, 6);
     const std::string_view keyword = first_word(line.code);
-    constexpr std::array kOpeners{"if", "elif", "else", "def", "for", "while", "try", "except", "case"};
+    static constexpr std::array kOpeners{"if",    "elif", "else",   "def", "for",
+                                         "while", "try",  "except", "case"};
     if (keyword == "match")
       match_subject_ = with_strings(line, keyword.size(), find_unnested(line.code, 0, ":"));
     if (!has(kOpeners, keyword)) return;
     const size_t colon = find_unnested(line.code, 0, ":");
     const Block& outer = blocks_.back();
-    Block block{.indent = indent, .function = outer.function, .is_function = keyword == "def"};
+    Block block{
+        .indent = indent, .function = outer.function, .keyword = *std::ranges::find(kOpeners, keyword)};
     const bool continues = (keyword == "elif" || keyword == "else" || keyword == "case") && sibling;
     const std::optional<bool> earlier = continues ? sibling->was_taken : false;
     std::optional<bool> truth;
-    if (keyword == "if" || keyword == "elif") truth = evaluate(line, keyword.size(), colon).truth();
+    if (keyword == "if" || keyword == "elif" || keyword == "while")
+      truth = evaluate(line, keyword.size(), colon).truth();
     if (keyword == "else") truth = true;
     if (keyword == "case") truth = matches(with_strings(line, keyword.size(), colon));
     block.is_dead = earlier == true || truth == false;
     block.is_uncertain = !earlier || !truth;
-    block.is_conditional = outer.is_conditional || (block.is_uncertain && keyword != "try");
     block.was_taken = earlier == true || truth == true ? true
                       : block.is_uncertain             ? std::optional<bool>()
                                                        : false;
-    if (block.is_function && block.function.empty())
+    // A function runs if it is called and a loop as a rule, and so does a `try`, up to an import that may
+    // fail.
+    if (keyword == "def" || keyword == "for" || keyword == "try") block.is_uncertain = false;
+    if (keyword == "except") block.may_have_raised = sibling && sibling->may_have_raised;
+    if (keyword == "else" && sibling && sibling->keyword == "except")
+      block.is_uncertain = sibling->may_have_raised;
+    block.is_conditional = outer.is_conditional || (block.is_uncertain && !leads_to_goal);
+    if (keyword == "def" && block.function.empty())
       block.function = *functions_.emplace(first_word(trim(std::string_view(line.code).substr(3)))).first;
+    if (keyword == "def" || keyword == "for")
+      forget_names_in(std::string_view(line.code).substr(0, std::min(colon, line.code.find(" in "))));
     // Any other head runs as well, and may name a library.
     if (truth) erase(line, 0, std::min(colon + 1, line.code.size()));
     line.code = trim(line.code);
     blocks_.push_back(block);
   }
 
-  // The rest of each block is dead, as far out as the return is certain.
-  void leave_function() {
-    for (size_t i = blocks_.size() - 1; i > 0; --i) {
-      blocks_[i].is_dead = true;
-      if (blocks_[i].is_function || blocks_[i].is_uncertain) break;
+  // Parameters and the variables of loops hide what was known by their names.
+  void forget_names_in(std::string_view head) {
+    for (const std::string_view word : tokens(head, " (),*")) {
+      const auto known = names_.find(word.substr(0, word.find_first_of(":=")));
+      if (known != names_.end()) set(known->first, {});
     }
+  }
+
+  void set(const std::string& name, const PythonValue& value) {
+    const bool is_library = value.kind == PythonValue::Kind::Unknown && opened_.contains(name);
+    names_[name] = is_library ? PythonValue{PythonValue::Kind::Library} : value;
+  }
+
+  // The rest of each block is dead as far out as the jump is certain, and in doubt from there to its end.
+  void leave(std::string_view keyword) {
+    bool is_certain = true;
+    for (size_t i = blocks_.size() - 1; i > 0; --i) {
+      Block& block = blocks_[i];
+      (is_certain ? block.is_dead : block.is_conditional) = true;
+      // A handler is there for what does not happen as a rule.
+      if (block.keyword == "except" && !block.may_have_raised) break;
+      if (block.keyword == keyword || block.keyword == "def" || block.keyword == "while") break;
+      is_certain = is_certain && !block.is_uncertain && block.keyword != "try" && block.keyword != "for";
+    }
+  }
+
+  void note_import_that_may_fail(const PythonStatement& line) {
+    Block& block = blocks_.back();
+    const auto words = tokens(line.code, " ,");
+    if (block.keyword != "try" || !context_.can_import || words.size() < 2 || words[1].starts_with('.'))
+      return;
+    if (!context_.can_import(first_word(words[1]))) block.may_have_raised = block.is_conditional = true;
   }
 
   // Of `CONDITION and A`, and of `A if CONDITION else B`.
   void choose_alternative(PythonStatement& line) const {
-    if (const size_t guard = line.code.find(" and ");
-        guard != kNowhere && evaluate(line, 0, guard).truth() == false && !contains(line.code, " or "))
-      erase(line, guard, line.code.size());
+    const size_t opening = std::min(line.code.find("CDLL("), line.code.find("RTLD_GLOBAL"));
+    if (const size_t guard = line.code.find(" and "); guard != kNowhere) {
+      const auto truth = evaluate(line, 0, guard).truth();
+      if (truth == false && !contains(line.code, " or ")) erase(line, guard, line.code.size());
+      if (!truth && opening != kNowhere && opening > guard) line.is_conditional = true;
+    }
     const size_t condition = line.code.find(" if ");
     const size_t other = line.code.find(" else ", condition);
     if (other == kNowhere) return;
     const auto truth = evaluate(line, condition + 3, other).truth();
+    if (!truth && opening != kNowhere) line.is_conditional = true;
     if (truth == true) erase(line, condition, find_unnested(line.code, other, ",;"));
     if (truth == false) erase(line, start_of_operand(line.code, condition), other + 5);
   }
 
   void note_assignment(const PythonStatement& line) {
     const std::string name(first_word(line.code));
+    // The first call of a function sees a global as it was set.
     if (name == "global") {
-      for (const std::string_view word : words_of(line)) names_[std::string(word)] = {};
+      for (const std::string_view word : words_of(line)) {
+        const auto first = first_values_.find(word);
+        set(std::string(word),
+            context_.wants_certainty && first != first_values_.end() ? first->second : PythonValue());
+      }
     }
     const size_t equals = line.code.find_first_not_of(' ', name.size());
-    if (name.empty() || equals == kNowhere) return;
-    // Only what tells the platform is kept: a mere constant may be changed from anywhere.
-    const bool tells_platform =
-        line.code[equals] == '=' && (contains(line.code, "platform") || contains(line.code, "os.name"));
+    if (name.empty() || equals == kNowhere || name == "global") return;
     const auto known = names_.find(name);
-    if (!tells_platform && (known == names_.end() || line.code[equals] == '.')) return;
-    const PythonValue value = tells_platform ? evaluate(line, equals + 1, line.code.size()) : PythonValue();
-    const bool is_disputed = known != names_.end() && known->second.text != value.text;
-    names_[name] = is_disputed ? PythonValue() : value;
+    constexpr size_t kLongestValue = 200;
+    if (line.code[equals] != '=' || line.code.size() > kLongestValue) {
+      if (known != names_.end() && line.code[equals] != '.') set(name, {});
+      return;
+    }
+    // A list may be filled, and a name that is set twice may be set from anywhere.
+    const bool tells_machine = contains(line.code, "platform") || contains(line.code, "os.");
+    const bool is_at_top = !line.is_in_function && !line.is_conditional;
+    PythonValue value =
+        tells_machine || is_at_top ? evaluate(line, equals + 1, line.code.size()) : PythonValue();
+    if (value.kind == PythonValue::Kind::List) value = {};
+    if (!line.is_in_function) first_values_[name] = value;
+    const bool is_disputed = known != names_.end() && known->second.kind != PythonValue::Kind::Library &&
+                             known->second.text != value.text;
+    set(name, is_disputed || (!tells_machine && assignments_[name] > 1) ? PythonValue() : value);
   }
 
   // After `from sys import platform` the name is no module's.
@@ -256,9 +359,13 @@ class Sifter {
   }
 
   const PythonPlatform& platform_;
+  const PythonContext& context_;
   PythonNames names_;
+  PythonNames first_values_;
+  std::map<std::string, int> assignments_;
+  PythonWords opened_;  // The names that are handed to ctypes.
   std::string match_subject_;
-  std::set<std::string, std::less<>> functions_;
+  PythonWords functions_;
   std::vector<Block> blocks_{Block()};
   std::vector<Line> live_;
   std::vector<PythonStatement> dead_;
@@ -266,11 +373,13 @@ class Sifter {
 
 }  // namespace
 
-std::vector<PythonStatement> live_statements(std::string_view source, const PythonPlatform& platform,
-                                             bool serves_others) {
-  Sifter sifter(platform);
-  for (PythonStatement& line : logical_lines(without_byte_order_mark(source))) sifter.add(std::move(line));
-  return sifter.finish(serves_others);
+LivePython live_statements(std::string_view source, const PythonPlatform& platform,
+                           const PythonContext& context) {
+  std::vector<PythonStatement> lines = logical_lines(without_byte_order_mark(source));
+  const std::set<size_t> leading_to_goal = blocks_around(lines, context.goal);
+  Sifter sifter(platform, context, lines);
+  for (size_t i = 0; i < lines.size(); ++i) sifter.add(std::move(lines[i]), leading_to_goal.contains(i));
+  return sifter.finish();
 }
 
 }  // namespace ldwhy

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <set>
+
 #include "inventory/python_condition.hpp"
 
 // The statements of a Python file that can run on a platform.
@@ -13,9 +16,27 @@ struct PythonStatement {
   bool calls_own_function = false;
 };
 
-// Leaves out the branches that are not taken, and the functions that only those call. Those that
-// nothing in the file calls are kept only if it `serves_others`.
-std::vector<PythonStatement> live_statements(std::string_view source, const PythonPlatform& platform,
-                                             bool serves_others);
+using PythonWords = std::set<std::string, std::less<>>;
+
+// What is known of a file from outside it.
+struct PythonContext {
+  PythonNames names{};
+  // Whether the functions that nothing in the file calls count; failing that, those in `called` do.
+  bool serves_others = true;
+  const PythonWords* called = nullptr;
+  // Leaves out what merely may run. A block that alone mentions `goal`, a module or library, is taken to run.
+  bool wants_certainty = false;
+  std::string goal{};
+  std::function<bool(std::string_view module)> can_import{};
+};
+
+struct LivePython {
+  std::vector<PythonStatement> statements;
+  PythonNames names;  // With the values that they have at its end.
+};
+
+// Leaves out the branches that are not taken, and the functions that only those call.
+LivePython live_statements(std::string_view source, const PythonPlatform& platform,
+                           const PythonContext& context);
 
 }  // namespace ldwhy

@@ -124,13 +124,29 @@ void Install::choose_host(const std::string& plugin, Plan& plan) const {
 }
 
 void Install::add_global_preloads(const std::vector<std::string>& framework, Plan& plan) const {
-  std::vector<Opening>& openings = plan.scenario.openings;
+  const auto add = [](Scenario& scenario, const ImportStep& step) {
+    std::vector<Opening>& openings = scenario.openings;
+    if (std::ranges::find(openings, step.path, &Opening::name) == openings.end())
+      openings.insert(openings.end() - 1, {.name = step.path, .global = true});
+  };
+  std::vector<ImportStep> doubtful;
   for (const std::string& library : framework) {
     for (const ImportStep& step : imports_.steps_around(python_, library)) {
-      if (step.global && std::ranges::find(openings, step.path, &Opening::name) == openings.end())
-        openings.insert(openings.end() - 1, {.name = step.path, .global = true});
+      if (!step.global) continue;
+      if (imports_.is_certain(step, python_, library)) {
+        add(plan.scenario, step);
+      } else {
+        doubtful.push_back(step);
+      }
     }
   }
+  const auto loads = [&](const Scenario& scenario) {
+    return simulate(checker.system(), scenario)->verdict() == Verdict::Loads;
+  };
+  if (doubtful.empty() || loads(plan.scenario)) return;
+  Scenario hopeful = plan.scenario;
+  for (const ImportStep& step : doubtful) add(hopeful, step);
+  if (loads(hopeful)) refuse_doubtful_step(checker.system().files, hopeful.openings.back().name, doubtful[0]);
 }
 
 // With the machine, or with a requirement. Of files that belong to no package, too little is known.
@@ -139,10 +155,18 @@ bool Install::may_come_later(const std::string& library, const std::string& user
   if (is_unrecorded || is_gpu_driver(library) || find_system_library(library) ||
       brings_library(Package::Manager::Pip, "cuda-toolkit", library))
     return true;
+  const System& system = checker.system();
+  const PythonPlatform platform = platform_of(system, python_, user);
+  const auto run_path = tokens(system.images.open_named(user).dynamic->run_path(), ":");
+  const std::vector<Package> installed = installed_packages(system.files, python_);
   return std::ranges::any_of(inventory.owners.in_environment(user), [&](const Package& owner) {
-    return std::ranges::any_of(
-        requirements_of(checker.system().files, owner),
-        [&](const Requirement& wanted) { return brings_library(owner.manager, wanted.name, library); });
+    return std::ranges::any_of(requirements_of(system.files, owner), [&](const Requirement& wanted) {
+      const auto is_it = [&](const Package& other) { return normalised_name(other.name) == wanted.name; };
+      const auto leads_there = [&](std::string_view entry) { return leads_into_package(entry, wanted.name); };
+      return wanted.applies(platform) && std::ranges::none_of(installed, is_it) &&
+             (brings_library(owner.manager, wanted.name, library) ||
+              (is_named_after_library(wanted.name, library) && std::ranges::any_of(run_path, leads_there)));
+    });
   });
 }
 

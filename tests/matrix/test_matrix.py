@@ -101,7 +101,8 @@ def test_what_the_host_lacks_excuses_only_the_symbols_named_after_it(shop, symbo
 
 def test_a_wheel_is_not_excused_a_library_that_it_forgot(shop):
     shop.build("""so libb.so "$B"; so w/demo/liba.so "$A" libb.so; so p.so "$MAIN" w/demo/liba.so; rm libb.so""")
-    for requires, verdict in (["b"], "loads"), (["numpy"], "fails"):
+    unfounded = ["numpy", "b", 'b-libs; extra == "gpu"', 'b-libs; sys_platform == "win32"']
+    for requires, verdict in (["b-libs"], "loads"), (unfounded, "fails"):
         [cell] = shop.report("matrix", "p.so", "--against", wheel(shop, requires=requires))["targets"]
         assert cell["verdict"] == verdict
 

@@ -9,20 +9,22 @@ WIDGET = 'so libwidget.so.1 "$B"; extension w/demo/_a$EXT _a "$A" ./libwidget.so
 @pytest.mark.parametrize(
     ("requirement", "excuses"),
     [
-        ("widget", True),
+        ("widget-libs", True),
+        ("widget", False),
+        ("libwidget", False),
         ("nvidia-widget-cu12 (==1.0) ; platform_system == 'Linux' and platform_machine != 'vax'", True),
-        ('libwidget>=1; python_version >= "3.9" or extra == "old"', True),
-        ('widget; platform_release > "1"', True),
-        ('widget; python_version ~= "3.8"', True),
-        ('widget; python_version ~= "3.8.0"', False),
+        ('widget-cu12>=1; python_version >= "3.9" or extra == "old"', True),
+        ('widget-libs; platform_release > "1"', True),
+        ('widget-libs; python_version ~= "3.8"', True),
+        ('widget-libs; python_version ~= "3.8.0"', False),
         ("numpy", False),
         ("widget-stubs", False),
         ("pytest-widget", False),
-        ('widget; extra == "test"', False),
-        ('widget; sys_platform == "win32"', False),
-        ('widget; python_version < "3.10"', False),
-        ('widget; python_full_version < "3.8.1"', False),
-        ('widget; (os_name == "posix" or python_version < "3") and extra == "gpu"', False),
+        ('widget-libs; extra == "test"', False),
+        ('widget-libs; sys_platform == "win32"', False),
+        ('widget-libs; python_version < "3.10"', False),
+        ('widget-libs; python_full_version < "3.8.1"', False),
+        ('widget-libs; (os_name == "posix" or python_version < "3") and extra == "gpu"', False),
     ],
 )
 def test_a_requirement_must_apply_and_bear_the_name_of_the_library(shop, requirement, excuses):
@@ -39,13 +41,23 @@ def test_a_requirement_must_apply_and_bear_the_name_of_the_library(shop, require
         ("libcublas.so.10", "nvidia-cublas-cu12", False),
         ("libdemo_b.so", "demo_b", True),
         ("libprotobuf.so.999", "protobuf", False),
-        ("libwidget-1a2b3c4d.so.1", "widget", False),
+        ("libwidget-1a2b3c4d.so.1", "widget-libs", False),
+        ("libkrb5.so.999", "krb5", False),
+        ("libavcodec.so.999", "ffmpeg", False),
+        ("libtbb.so.999", "tbb", True),
     ],
 )
 def test_what_is_known_of_a_package_comes_before_its_name(shop, library, requirement, excuses):
     shop.build(WIDGET.replace("libwidget.so.1", library))
     report = shop.report("check", wheel(shop, platform="linux_x86_64", requires=[requirement]))
     assert (raised(report) == []) == excuses
+
+
+@pytest.mark.parametrize(("source", "path"), [("import widget", "$HERE"), ("", "$HERE/../../..")])
+def test_a_namesake_that_the_loader_could_be_led_to_leaves_it_open(shop, source, path):
+    shop.build(f"{WIDGET} $(runpath {path}); write w/demo/__init__.py '{source}'")
+    [problem] = shop.report("check", wheel(shop, platform="linux_x86_64", requires=["widget"]))["problems"]
+    assert "libwidget.so.1 may come from a dependency that is not here (widget)" in problem
 
 
 def test_a_run_path_that_serves_one_library_excuses_no_other(shop):
@@ -61,8 +73,8 @@ def test_a_run_path_that_serves_one_library_excuses_no_other(shop):
     [
         ("libc10.so", "torch", "c10::raise", True),
         ("libc10.so", "torch", "kernels::launch", False),
-        ("libwidget.so", "widget", "anything::turn", True),
-        ("libwidget.so", "widget", "demo::left_out", False),
+        ("libwidget.so", "widget-libs", "anything::turn", True),
+        ("libwidget.so", "widget-libs", "demo::left_out", False),
     ],
 )
 def test_an_absent_library_excuses_only_what_could_be_its_own(shop, library, requirement, name, excused):

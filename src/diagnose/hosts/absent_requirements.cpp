@@ -1,4 +1,5 @@
 #include "diagnose/hosts/rules.hpp"
+#include "files/walk.hpp"
 #include "inventory/library_names.hpp"
 #include "inventory/package_contents.hpp"
 #include "inventory/system_libraries.hpp"
@@ -18,11 +19,7 @@ const Package& package_of(const Subject& subject) {
 // Whether a run path of the object leads to where the package would be installed.
 bool looks_in(const Subject& subject, const LoadedObject& object, const std::string& package) {
   return std::ranges::any_of(object.run_path, [&](const PathEntry& entry) {
-    const size_t last_step_up = entry.written.rfind("../");
-    if (!contains(entry.written, "ORIGIN") || last_step_up == std::string_view::npos) return false;
-    const std::string_view below = entry.written.substr(last_step_up + 3);
-    const std::string folder = normalised_name(replace_all(below, "/", "-")) + '-';
-    return folder.starts_with(package + '-') && !subject.files().exists(entry.folder);
+    return leads_into_package(entry.written, package) && !subject.files().exists(entry.folder);
   });
 }
 
@@ -37,7 +34,8 @@ bool is_other_half(const Package& own, const std::string& requirement, std::stri
   constexpr size_t kTellingLength = 5;
   const std::string stem = lowercase(library_stem(library));
   return requirement.starts_with(normalised_name(own.name)) && !has_known_contents(requirement) &&
-         stem.size() >= kTellingLength && contains(requirement, stem.substr(0, kTellingLength));
+         (requirement == normalised_name(stem) ||
+          (stem.size() >= kTellingLength && contains(requirement, stem.substr(0, kTellingLength))));
 }
 
 // The absent requirements that something ties to this library.
@@ -47,10 +45,14 @@ std::vector<std::string> suppliers_of(const Subject& subject, const Request& req
   std::vector<std::string> named;
   std::vector<std::string> looked_in;
   for (const std::string& package : absent) {
-    const auto is_its = [&](const Request* need) { return brings_library(own.manager, package, need->name); };
+    const auto is_its = [&](const Request* need) {
+      return brings_library(own.manager, package, need->name) ||
+             (!has_known_contents(package) && is_named_after_library(package, need->name));
+    };
     if (is_other_half(own, package, request.name)) add_once(looked_in, package);
     // A hash is given by the wheel that holds the library, so no other has it by that name.
-    if (is_its(&request) && !has_hashed_name(request.name) && !is_own_library(own, package, request.name))
+    if (brings_library(own.manager, package, request.name) && !has_hashed_name(request.name) &&
+        !is_own_library(own, package, request.name))
       named.push_back(package);
     // A run path that serves another library is no evidence for this one.
     if (looks_in(subject, *request.requester, package) &&
@@ -86,12 +88,49 @@ bool could_come_from_requirement(const Subject& subject, const std::string& name
   });
 }
 
+// Whether the wheel's source imports the package, or has the library's name.
+bool source_mentions(const Subject& subject, const std::string& package, const std::string& library) {
+  const std::string& root = subject.knowledge.place_of(subject.path).import_root;
+  if (root.empty() || !is_within(subject.path, root)) return false;
+  const std::string module = replace_all(package, "-", "_");
+  bool found = false;
+  const auto read = [&](const std::string& folder, const DirectoryEntry& entry) {
+    if (found || !entry.name.ends_with(".py")) return;
+    const auto file = subject.files().read(join_path(folder, entry.name));
+    const std::string text = lowercase(file->bytes);
+    found = contains(text, "import " + module) || contains(text, "from " + module) ||
+            contains(file->bytes, library);
+  };
+  walk_tree(subject.files(), join_path(root, tokens(relative_path(root, subject.path), "/")[0]),
+            {.on_file = read});
+  return found;
+}
+
+// A namesake may hold the library. That matters only if something could lead the loader to it: the wheel's
+// source, or a run path to the prefix's lib folder.
+bool wheel_may_supply(const Subject& subject, const std::string& package, const Request& request) {
+  if (has_known_contents(package) || has_hashed_name(request.name) ||
+      !is_named_after_library(package, request.name))
+    return false;
+  const auto& environment = subject.knowledge.place_of(subject.path).environment;
+  return std::ranges::any_of(request.requester->run_path,
+                             [&](const PathEntry& entry) {
+                               return without_dots(entry.folder) == join_path(environment->prefix, "lib");
+                             }) ||
+         source_mentions(subject, package, request.name);
+}
+
 // conda's packages hold libraries of any name, so there the lack of evidence proves no fault.
 void refuse_if_in_doubt(const Subject& subject, const Lack& lack, const std::vector<std::string>& libraries,
                         std::vector<std::string> absent) {
   const Package& own = package_of(subject);
-  if (own.manager != Package::Manager::Conda || libraries.empty()) return;
+  if (libraries.empty()) return;
   std::erase_if(absent, [&](const std::string& package) {
+    if (own.manager != Package::Manager::Conda) {
+      return std::ranges::none_of(lack.libraries, [&](const Request* request) {
+        return has(libraries, request->name) && wheel_may_supply(subject, package, *request);
+      });
+    }
     return holds_no_other_library(package) ||
            std::ranges::any_of(lack.process.requests, [&](const Request& request) {
              return brings_library(own.manager, package, request.name);

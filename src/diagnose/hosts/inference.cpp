@@ -92,8 +92,12 @@ std::unique_ptr<Process> HostInference::settle(const std::string& path, Depth de
                               system.files.to_user_path(path), kMostRounds));
     }
     const Lack lack = lack_of(*process, plan.absences);
-    if (is_whole(lack) || std::ranges::none_of(rules, [&](HostRule rule) { return rule(subject, lack); }))
+    if (is_whole(lack)) break;
+    subject.doubtful_step.reset();
+    if (std::ranges::none_of(rules, [&](HostRule rule) { return rule(subject, lack); })) {
+      if (subject.doubtful_step) refuse_doubtful_step(system.files, path, *subject.doubtful_step);
       break;
+    }
     process = simulate(system, plan.scenario);
   }
   if (plan.absences.interpreter &&

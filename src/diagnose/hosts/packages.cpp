@@ -19,8 +19,15 @@ std::span<const ImportStep> earlier_steps(const Subject& subject) {
 }
 
 bool is_planned(const Subject& subject, const ImportStep& step) {
-  const std::vector<Opening>& openings = subject.plan.scenario.openings;
-  return std::ranges::find(openings, step.path, &Opening::name) != openings.end();
+  return std::ranges::any_of(subject.plan.scenario.openings, [&](const Opening& opening) {
+    return opening.name == step.path && (opening.global || !step.global);
+  });
+}
+
+bool may_count_on(Subject& subject, const ImportStep& step) {
+  if (subject.knowledge.imports.is_certain(step, *subject.python, subject.path)) return true;
+  subject.doubtful_step = step;
+  return false;
 }
 
 // For a package alone, a copy on this machine only stands in for that of an absent requirement.
@@ -42,8 +49,12 @@ bool use_earlier_imports(Subject& subject, const Lack& lack) {
         if (has(file.names, request.name) && is_answered_otherwise) add_once(names, request.name);
       }
     }
-    if (names.empty() || is_planned(subject, step)) continue;
-    subject.open_first({.name = step.path, .global = step.global});
+    // Its libraries are there in either mode. Whether its symbols are is asked when they are needed.
+    const ImportStep local{step.path, step.package};
+    if (names.empty() || is_planned(subject, local) || !may_count_on(subject, local)) continue;
+    subject.open_first(
+        {.name = step.path,
+         .global = step.global && subject.knowledge.imports.is_certain(step, *subject.python, subject.path)});
     subject.assume(
         format("taken to be loaded already, by the import of {}: {}", step.package, list_of(names)));
     return true;
@@ -73,9 +84,11 @@ bool use_global_preloads(Subject& subject, const Lack& lack) {
   for (const ImportStep& step : earlier_steps(subject)) {
     if (!step.global || is_planned(subject, step)) continue;
     const Suppliers& files = subject.knowledge.loaded_with(step.path, scenario.program);
-    if (std::ranges::none_of(files, [&](const Supplier& file) {
-          return !is_stand_in(subject, file) && lack.supplied_by(*file.image) > 0;
-        }))
+    if (std::ranges::none_of(files,
+                             [&](const Supplier& file) {
+                               return !is_stand_in(subject, file) && lack.supplied_by(*file.image) > 0;
+                             }) ||
+        !may_count_on(subject, step))
       continue;
     subject.open_first({.name = step.path, .global = true});
     subject.assume(

@@ -15,6 +15,9 @@ struct Subject {
   Plan& plan;
   const PythonEnvironment* python = nullptr;  // Once it is known to be meant for Python.
 
+  // One that would supply what it lacks, and merely may be taken.
+  std::optional<ImportStep> doubtful_step{};
+
   const FileTree& files() const { return knowledge.system.files; }
   bool is_in_python_package() const { return !knowledge.place_of(path).import_root.empty(); }
   bool is_extension() const;
