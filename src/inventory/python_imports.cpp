@@ -154,8 +154,10 @@ class PythonImports::Walk {
     const PythonSource*& known = sources_[path];
     if (!known) known = &source_of(path, top);
     const PythonSource& source = *known;
+    // A module that only works out a path may choose it as it likes.
+    const PythonSource& possible = all_that_may_run(path, top);
     if (top == importer_.top && base_name(path) != "__init__.py")
-      append(importer_.libraries, source.libraries);
+      append(importer_.libraries, (possible.opens_libraries ? source : possible).libraries);
     if (!seen_.insert(path).second) return;
     called_.insert(source.called.begin(), source.called.end());
     Importer outer = std::exchange(importer_, {top, {}});

@@ -100,13 +100,18 @@ std::vector<std::string_view> words_of(const PythonStatement& line) {
 
 // The line that heads each block which holds every mention of the module or library.
 std::set<size_t> blocks_around(const std::vector<PythonStatement>& lines, const std::string& goal) {
-  const auto mentions = [&](const PythonStatement& line) {
-    return (contains(line.code, "import ") && has(words_of(line), goal)) ||
-           std::ranges::any_of(line.strings,
-                               [&](std::string_view string) { return contains(string, goal + ".so"); });
-  };
   std::set<size_t> heads;
   if (goal.empty()) return heads;
+  const auto imports = [&](const PythonStatement& line) {
+    return contains(line.code, "import ") && has(words_of(line), goal);
+  };
+  // Failing that, it is opened through ctypes or importlib.
+  const bool is_imported = std::ranges::any_of(lines, imports);
+  const auto mentions = [&](const PythonStatement& line) {
+    return is_imported ? imports(line) : std::ranges::any_of(line.strings, [&](std::string_view string) {
+      return has(tokens(string, "./"), goal);
+    });
+  };
   bool is_first = true;
   std::vector<size_t> open;
   for (size_t i = 0; i < lines.size(); ++i) {
@@ -129,7 +134,7 @@ class Sifter {
       const std::string_view name = first_word(code);
       if (!name.empty() && has(trim(code.substr(name.size())).substr(0, 2), '='))
         ++assignments_[std::string(name)];
-      for (const std::string_view opener : {"CDLL(", "LoadLibrary("}) {
+      for (const std::string_view opener : {"CDLL(", "LoadLibrary(", "load_library("}) {
         const size_t at = context.wants_certainty ? code.find(opener) : kNowhere;
         if (at == kNowhere) continue;
         const auto words = tokens(code.substr(at + opener.size()), "(), ");
@@ -166,16 +171,16 @@ class Sifter {
   LivePython finish() {
     std::set<std::string_view> uncalled;
     for (const std::string& function : functions_) {
-      const bool is_called =
-          context_.serves_others || (context_.called && context_.called->contains(function));
-      if (!is_called && !function.ends_with("__")) uncalled.insert(function);
+      if (!context_.serves_others && !function.ends_with("__")) uncalled.insert(function);
     }
     for (const PythonStatement& line : dead_) {
       for (const std::string_view word : words_of(line)) {
-        if (functions_.contains(word) && !(context_.called && context_.called->contains(word)))
-          uncalled.insert(word);
+        if (functions_.contains(word)) uncalled.insert(word);
       }
     }
+    std::erase_if(uncalled, [&](std::string_view function) {
+      return function == function_of_goal_ || (context_.called && context_.called->contains(function));
+    });
     for (size_t before = 0; !uncalled.empty() && before != uncalled.size();) {
       before = uncalled.size();
       for (const auto& [line, function] : live_) {
@@ -258,6 +263,7 @@ class Sifter {
       block.function = *functions_.emplace(first_word(trim(std::string_view(line.code).substr(3)))).first;
     if (keyword == "def" || keyword == "for")
       forget_names_in(std::string_view(line.code).substr(0, std::min(colon, line.code.find(" in "))));
+    if (keyword == "def" && leads_to_goal) function_of_goal_ = block.function;
     // Any other head runs as well, and may name a library.
     if (truth) erase(line, 0, std::min(colon + 1, line.code.size()));
     line.code = trim(line.code);
@@ -365,6 +371,7 @@ class Sifter {
   std::map<std::string, int> assignments_;
   PythonWords opened_;  // The names that are handed to ctypes.
   std::string match_subject_;
+  std::string_view function_of_goal_;
   PythonWords functions_;
   std::vector<Block> blocks_{Block()};
   std::vector<Line> live_;

@@ -119,7 +119,15 @@ def test_a_preload_that_merely_may_happen_is_no_pass(flow, source):
     assert "it needs libhelper.so loaded first" in problem
 
 
-def test_a_preload_under_the_same_condition_as_the_import_counts(flow):
-    extension, works = imports(flow, f"if os.getpid():\n    {PRELOAD}\n    from . import _c")
+@pytest.mark.parametrize(
+    "source",
+    [
+        f"if os.getpid():\n    {PRELOAD}\n    from . import _c",
+        f"import importlib\ndef load():\n    {PRELOAD}\n    importlib.import_module('flow._c')\n"
+        "if os.getpid():\n    load()",
+    ],
+)
+def test_a_preload_under_the_same_condition_as_the_import_counts(flow, source):
+    extension, works = imports(flow, source)
     assert works
     assert flow.check(extension)["verdict"] == "loads"
