@@ -42,11 +42,11 @@ void add_version(SortedFaults& sorted, const Fault& fault) {
 }
 
 // A symbol that both data and a lazy call refer to has two faults; the first in the trace is the fatal one.
-std::vector<Unresolved> group_symbols(const Process& process) {
+std::vector<Unresolved> group_symbols(const Process& process, bool silent) {
   std::vector<Unresolved> groups;
   std::unordered_map<const LoadedObject*, std::pair<size_t, std::unordered_set<uint32_t>>> seen;
   for (const Fault& fault : process.faults) {
-    if (!is_about_symbol(fault.kind) || fault.effect == Effect::Silent) continue;
+    if (!is_about_symbol(fault.kind) || (fault.effect == Effect::Silent) != silent) continue;
     const auto [entry, is_new] =
         seen.try_emplace(fault.object, groups.size(), std::unordered_set<uint32_t>());
     if (is_new) groups.push_back({*fault.object, {}});
@@ -204,13 +204,16 @@ SortedFaults sort_faults(const Inquiry& inquiry, const Absences& absences) {
       sorted.others.push_back(&fault);
     }
   }
-  // What a damaged table would have defined is not known.
-  for (Unresolved& open : has_damage ? std::vector<Unresolved>() : group_symbols(inquiry.process)) {
-    if (absences.interpreter)
-      std::erase_if(open.symbols, [](const OpenSymbol& symbol) { return is_python_api(symbol.name()); });
-    file_by_version(inquiry.process, open, sorted);
-    file_under_missing_libraries(inquiry, open, sorted, absences);
-    if (!open.symbols.empty()) sorted.symbols.push_back(std::move(open));
+  // A silent one is a host's own, and only shows that a missing library is used.
+  for (const bool silent : {false, true}) {
+    if (has_damage) break;  // What a damaged table would have defined is not known.
+    for (Unresolved& open : group_symbols(inquiry.process, silent)) {
+      if (absences.interpreter)
+        std::erase_if(open.symbols, [](const OpenSymbol& symbol) { return is_python_api(symbol.name()); });
+      file_by_version(inquiry.process, open, sorted);
+      file_under_missing_libraries(inquiry, open, sorted, absences);
+      if (!open.symbols.empty() && !silent) sorted.symbols.push_back(std::move(open));
+    }
   }
   // One name may be missing for several files, and has one fate.
   for (auto& [fault, missing] : sorted.libraries) {

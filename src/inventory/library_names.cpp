@@ -18,9 +18,10 @@ bool is_hash(std::string_view text) {
 
 }  // namespace
 
+bool is_left_by_fix(std::string_view path) { return contains(base_name(path), ".ldwhy-"); }
+
 bool is_shared_library_name(std::string_view name) {
-  // What `ldwhy fix` leaves beside a file is no library to use.
-  return find_so_suffix(name) != std::string_view::npos && !contains(name, ".ldwhy-");
+  return find_so_suffix(name) != std::string_view::npos && !is_left_by_fix(name);
 }
 
 std::string_view link_name(std::string_view file_name) {

@@ -6,6 +6,8 @@
 // What the name of a library says.
 namespace ldwhy {
 
+// A backup that `ldwhy fix` made, or a new file that a kill left behind. It is no file to use, or to edit.
+bool is_left_by_fix(std::string_view path);
 // libfoo.so, libfoo.so.1.2 and foo.cpython-311-x86_64-linux-gnu.so.
 bool is_shared_library_name(std::string_view name);
 // What follows -l: `udev` for libudev.so.1 or libudev.a.

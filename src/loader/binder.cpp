@@ -94,9 +94,13 @@ void Binder::call_deferred_functions() {
   std::vector<const LoadedObject*> relevant;
   const bool judges_a_library = process_.target != &process_.program();
   if (judges_a_library && process_.target) relevant = dependency_closure(*process_.target);
+  // But they show what a library that the host lacks was for.
+  const bool lacks_library = std::ranges::count(process_.faults, FaultKind::Library, &Fault::kind) > 0;
   for (const auto& [user, reference] : deferred_) {
+    const bool counts = !judges_a_library || has(relevant, user);
+    if (!counts && !lacks_library && !records_bindings_) continue;
     try {
-      bind(*user, reference, !judges_a_library || has(relevant, user) ? Effect::FatalOnCall : Effect::Silent);
+      bind(*user, reference, counts ? Effect::FatalOnCall : Effect::Silent);
     } catch (const FormatError& error) {
       report_damage(*user, error.what());
     }
@@ -120,7 +124,7 @@ void Binder::bind(const LoadedObject& user, const Reference& reference, Effect o
   if (answer.definer && !answer.abort) {
     take_static_tls(user, reference, *answer.definer);
     if (&user == &process_.program()) check_program_reference(user, reference, answer);
-  } else if ((answer.abort || !may_stay_unresolved(reference, profile_)) && on_failure != Effect::Silent) {
+  } else if (answer.abort || !may_stay_unresolved(reference, profile_)) {
     process_.faults.push_back({.kind = answer.abort.value_or(FaultKind::MissingSymbol),
                                .effect = on_failure,
                                .object = &user,

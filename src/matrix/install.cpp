@@ -24,7 +24,7 @@ std::vector<std::string> with_tree(std::vector<std::string> trees, const std::st
 
 bool lacks_python(const Process& process) {
   return std::ranges::any_of(process.faults, [](const Fault& fault) {
-    return fault.kind == FaultKind::MissingSymbol &&
+    return fault.kind == FaultKind::MissingSymbol && fault.effect != Effect::Silent &&
            is_python_api(fault.object->dynamic().symbols.name_at(fault.symbol));
   });
 }

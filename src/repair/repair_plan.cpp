@@ -6,9 +6,9 @@
 #include "diagnose/trial/file_traits.hpp"
 #include "diagnose/trial/other_users.hpp"
 #include "files/disk_tree.hpp"
+#include "inventory/library_names.hpp"
 #include "repair/edited_copy.hpp"
 #include "repair/refusal.hpp"
-#include "repair/replace_files.hpp"
 #include "repair/vet_copy.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -108,6 +108,7 @@ class Planner {
       if (edit.kind == Edit::Kind::ClearExecutableStack && !request_.clears_executable_stack)
         return "some code does run on the stack, so the flag is cleared only with --clear-executable-stack";
       if (const auto refusal = refusals_.find(path); refusal != refusals_.end()) return refusal->second;
+      if (is_left_by_fix(path)) return format("{} is a backup", files_.shown(path));
       if (!is_named(path) && checker_.inventory().owners.in_dpkg(path))
         return format("{} belongs to the system, and is edited only if it is named", files_.shown(path));
     }

@@ -207,8 +207,4 @@ void replace_files(std::vector<Replacement>& replacements) {
   }
 }
 
-bool is_left_by_fix(std::string_view path) {
-  return path.ends_with(kBackupSuffix) || path.ends_with(kNewSuffix);
-}
-
 }  // namespace ldwhy

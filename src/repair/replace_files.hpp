@@ -22,7 +22,4 @@ struct Replacement {
 // std::system_error or Refusal.
 void replace_files(std::vector<Replacement>& replacements);
 
-// A backup, or a new file that a kill left behind.
-bool is_left_by_fix(std::string_view path);
-
 }  // namespace ldwhy

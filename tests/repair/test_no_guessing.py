@@ -159,3 +159,25 @@ def test_the_cure_of_another_library_does_not_make_the_choice(shop):
     use_fix(shop, "app")
     follow_advice(shop, "app")
     assert "libf.so => not found" in shop.execute("ldd", "./app").stdout
+
+
+HOST_AND_PLUGIN = """exe app 'int f(void); int host_log(void) { return 0; } int main(void) { return f(); }' \
+  -rdynamic -Wl,-z,lazy x/libgone.so $(runpath $HERE/x)
+shared plugin.so 'int host_log(void); int run(void) { return host_log(); }'"""
+
+
+@pytest.mark.parametrize("options", [[], ["--host", "app"]])
+def test_a_library_that_a_host_calls_lazily_is_kept(shop, options):
+    build(shop, f"so x/libgone.so '{STRONG_F}'; {HOST_AND_PLUGIN}; rm -r x")
+    assert_declined(shop, "is not here", "plugin.so", *options)
+    [finding] = faults(shop, "plugin.so", *options)
+    assert (finding["cause"], [symbol["name"] for symbol in finding["symbols"]]) == ("not-installed", ["f"])
+
+
+def test_a_backup_is_neither_taken_for_a_host_nor_edited(shop):
+    build(shop, f"so x/libgone.so '{STRONG_F}'; {HOST_AND_PLUGIN}; mv x lib")
+    assert use_fix(shop, "app").returncode == 0
+    backup = (shop.folder / ".app.ldwhy-orig").read_bytes()
+    assert use_fix(shop, "plugin.so").returncode == 0
+    assert use_fix(shop, "plugin.so", "--host", "./.app.ldwhy-orig").returncode == 1
+    assert (shop.folder / ".app.ldwhy-orig").read_bytes() == backup

@@ -1,5 +1,6 @@
 #include "diagnose/hosts/knowledge.hpp"
 
+#include "inventory/library_names.hpp"
 #include "inventory/opened_names.hpp"
 #include "inventory/surroundings.hpp"
 #include "loader/simulate.hpp"
@@ -103,7 +104,7 @@ const Suppliers& HostKnowledge::programs_in(const std::string& folder) const {
     Suppliers programs;
     std::unordered_set<const Image*> seen;
     for (const DirectoryEntry& entry : *system.files.entries(folder)) {
-      if (contains(entry.name, ".so")) continue;
+      if (contains(entry.name, ".so") || is_left_by_fix(entry.name)) continue;
       std::string path = join_path(folder, entry.name);
       const Image* image = entry.kind == FileKind::Regular ? *system.images.open_if(path, has_elf_magic)
                                                            : *system.images.open(path);
