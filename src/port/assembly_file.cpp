@@ -86,8 +86,7 @@ bool names_x86_register(std::string_view instruction, const Machine& machine) {
 }
 
 Finding x86_finding(const Compilation& compilation, std::string_view instruction, const Machine& machine) {
-  return {.severity = Severity::Warning,
-          .cause = Cause::X86Only,
+  return {.cause = Cause::X86Only,
           .confidence = Confidence::Likely,
           .message = format("{} is x86 assembly", base_name(compilation.path)),
           .object = compilation.shown,

@@ -162,7 +162,7 @@ def test_assembly_file(shop):
 def test_assembly_is_judged_by_what_the_preprocessor_leaves(shop, text, status):
     write(shop, "a.S", text)
     write(shop, "body.inc", "mov rax, rdi\n")
-    assert shop.ldwhy("port", "--target", "s390x", "--fail-on", "warning", "a.S").returncode == status
+    assert shop.ldwhy("port", "--target", "s390x", "a.S").returncode == status
 
 
 @pytest.mark.parametrize(("instruction", "causes"), [("bcr 15,0", []), ("no_such 15,0", ["target-compile-error"])])
