@@ -83,6 +83,9 @@ class Assumer {
       reconsider_library(finding);
     } else if (lacks_host(finding)) {
       reconsider_symbols(finding);
+    } else if (is_of_plugin(finding) && finding.cause == Cause::Underlinked) {
+      // Its host may be linked to that library, as PHP is to PCRE.
+      doubt_symbols(finding, absent_hosts_of(finding));
     }
   }
 
@@ -104,9 +107,16 @@ class Assumer {
   }
 
   // A plugin lies in a folder of its host's, where a library for all lies in one of the loader's.
+  bool is_of_plugin(const Finding& finding) const {
+    if (!is_own_error(finding) || !finding.missing.empty() || finding.symbols.empty()) return false;
+    const std::string_view path = directory_of(finding.object).substr(package_.archive.size());
+    const std::string_view folder = base_name(path);
+    const bool is_public = folder.starts_with("lib") ? folder.size() <= 5 && !contains(path, "/lib/")
+                                                     : contains(folder, "-linux-");
+    return contains(base_name(finding.object), ".so") && !is_public;
+  }
+
   bool lacks_host(const Finding& finding) const {
-    const std::string_view folder = base_name(directory_of(finding.object));
-    const bool is_public = folder.starts_with("lib") ? folder.size() <= 5 : contains(folder, "-linux-");
     const auto names_member = [&](const std::string& line) {
       return line.starts_with(package_.archive + '/');
     };
@@ -114,8 +124,7 @@ class Assumer {
         finding.cause == Cause::Underlinked && std::ranges::any_of(finding.evidence, names_member);
     const bool is_unproven = finding.cause == Cause::Unexplained || finding.cause == Cause::NeverDefined ||
                              finding.confidence == Confidence::Likely;
-    return is_own_error(finding) && (is_unproven || needs_fellow) && finding.missing.empty() &&
-           !finding.symbols.empty() && contains(base_name(finding.object), ".so") && !is_public;
+    return is_of_plugin(finding) && (is_unproven || needs_fellow);
   }
 
   template <class Predicate>
@@ -162,19 +171,31 @@ class Assumer {
            });
   }
 
-  void reconsider_symbols(Finding& finding) {
-    const std::string what = format("the symbols that {} leaves open", base_name(finding.object));
+  std::vector<std::string> absent_hosts_of(const Finding& finding) const {
     std::vector<std::string> hosts = package_.absent.required;
     append(hosts, package_.absent.optional);
     std::erase_if(
         hosts, [&](const std::string& name) { return !may_hold_code(name) || !is_tied_to(finding, name); });
-    if (!hosts.empty()) return assume(finding, Confidence::Likely, what + " are", hosts);
+    return hosts;
+  }
+
+  static std::string open_symbols_of(const Finding& finding) {
+    return format("the symbols that {} leaves open", base_name(finding.object));
+  }
+
+  void reconsider_symbols(Finding& finding) {
+    if (const auto hosts = absent_hosts_of(finding); !hosts.empty())
+      return assume(finding, Confidence::Likely, open_symbols_of(finding) + " are", hosts);
     // A host need not be named as its folder is. But a library that defines the symbols is the better
     // evidence.
-    const auto possible = absent_where([](const std::string& name) { return !name.starts_with("lib"); });
-    if (possible.empty() || finding.cause == Cause::Underlinked) return;
-    finding.missing = what;
-    doubt(finding, possible);
+    if (finding.cause != Cause::Underlinked)
+      doubt_symbols(finding, absent_where([](const std::string& name) { return !name.starts_with("lib"); }));
+  }
+
+  void doubt_symbols(Finding& finding, const std::vector<std::string>& dependencies) {
+    if (dependencies.empty()) return;
+    finding.missing = open_symbols_of(finding);
+    doubt(finding, dependencies);
   }
 
   void doubt(Finding& finding, const std::vector<std::string>& dependencies) {

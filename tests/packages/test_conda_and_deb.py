@@ -29,6 +29,16 @@ def test_an_absent_conda_dependency_is_an_assumption(shop):
     assert raised(shop.report("check", conda(shop, ".conda", members))) == ["not-installed"]
 
 
+def test_no_sibling_brings_in_this_machines_copy_of_a_required_runtime(shop):
+    shop.build("""so libstdc++.so.6 "$B int _ZSt9terminatev(void) {}" \
+      $(versions 'GLIBCXX_3.4 { _ZSt9terminatev; }; CXXABI_1.3.99 { b; };')
+    so p/lib/liba.so "$A int _ZSt9terminatev(void); int c(void) { return _ZSt9terminatev(); }" ./libstdc++.so.6
+    so p/lib/libtop.so "$EMPTY" p/lib/liba.so $(runpath $HERE)""")
+    members = {"lib": shop.folder / "p/lib"}
+    assert raised(shop.report("check", conda(shop, ".conda", members, depends=["libstdcxx >=99"]))) == []
+    assert set(raised(shop.report("check", conda(shop, ".conda", members)))) == {"runtime-too-old"}
+
+
 def test_the_build_prefix_in_a_run_path_is_replaced(shop):
     shop.build('so p/lib/libb.so "$B"; exe p/bin/demo "$A $MAIN" p/lib/libb.so $(rpath /build/placehold/lib)')
     paths = {"paths": [{"_path": "bin/demo", "file_mode": "binary", "prefix_placeholder": "/build/placehold"}]}
@@ -103,6 +113,8 @@ def test_a_plugin_takes_its_symbols_from_an_absent_host(shop):
         ("demo", "widget_turn", "some-tool", 2),
         ("webd/modules", "widget_turn", "webd-addon", 2),
         ("demo", "udev_unref", "some-tool", 1),
+        ("webd/modules", "udev_unref", "webd", 2),
+        ("webd/9/lib", "log_line", "webd-9", 0),
     ],
 )
 def test_something_must_tie_a_plugin_to_an_absent_dependency(shop, folder, symbol, depends, status):

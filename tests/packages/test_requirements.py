@@ -60,6 +60,12 @@ def test_a_namesake_that_the_loader_could_be_led_to_leaves_it_open(shop, source,
     assert "libwidget.so.1 may come from a dependency that is not here (widget)" in problem
 
 
+@pytest.mark.parametrize(("requires", "status"), [(["kit", "gears"], 2), (["gears"], 1)])
+def test_any_requirement_may_fill_a_prefix_that_wheels_share(shop, requires, status):
+    shop.build('so libwidget.so.1 "$B"; so w/kit.prefix/lib/liba.so "$A" ./libwidget.so.1 $(runpath $HERE)')
+    assert shop.ldwhy(wheel(shop, platform="linux_x86_64", requires=requires)).returncode == status
+
+
 def test_a_run_path_that_serves_one_library_excuses_no_other(shop):
     shop.build("""so libgear.so.1 "$EMPTY"; so libwidget.so.1 "$B"
         extension w/demo/_a$EXT _a "$A" ./libgear.so.1 ./libwidget.so.1 $(runpath $HERE/../gear/lib)""")

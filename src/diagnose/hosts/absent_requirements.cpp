@@ -106,12 +106,24 @@ bool source_mentions(const Subject& subject, const std::string& package, const s
   return found;
 }
 
+// Whether a run path leads into a prefix that wheels share, which is named for a requirement: cmeel.prefix.
+bool looks_in_shared_prefix(const Subject& subject, const Request& request) {
+  const std::string& root = subject.knowledge.place_of(subject.path).import_root;
+  return std::ranges::any_of(request.requester->run_path, [&](const PathEntry& entry) {
+    const std::string folder = without_dots(entry.folder);
+    if (root.empty() || folder == root || !is_within(folder, root)) return false;
+    const std::string below = relative_path(root, folder);
+    return is_within(subject.path, join_path(root, tokens(below, "/")[0])) &&
+           has(subject.requirements()->absent, normalised_name(below.substr(0, below.find_first_of("./"))));
+  });
+}
+
 // A namesake may hold the library. That matters only if something could lead the loader to it: the wheel's
 // source, or a run path to the prefix's lib folder.
 bool wheel_may_supply(const Subject& subject, const std::string& package, const Request& request) {
-  if (has_known_contents(package) || has_hashed_name(request.name) ||
-      !is_named_after_library(package, request.name))
-    return false;
+  if (has_known_contents(package) || has_hashed_name(request.name)) return false;
+  if (looks_in_shared_prefix(subject, request)) return true;
+  if (!is_named_after_library(package, request.name)) return false;
   const auto& environment = subject.knowledge.place_of(subject.path).environment;
   return std::ranges::any_of(request.requester->run_path,
                              [&](const PathEntry& entry) {

@@ -133,7 +133,11 @@ bool use_family_symbols(Subject& subject, const Lack& lack) {
   std::vector<FamilyOffer> offers = offers_of_family(subject, lack);
   std::erase_if(offers, [&](const FamilyOffer& offer) {
     const LoadedObject* loaded = lack.process.find_by_image(*offer.file.image);
-    return (loaded && is_in_scope_of(*lack.process.target, *loaded)) ||
+    // This machine's copy must not stand in for one that a requirement brings.
+    const bool is_taken_on_trust = std::ranges::any_of(offer.file.names, [&](const std::string& name) {
+      return subject.plan.absences.libraries.contains(name);
+    });
+    return is_taken_on_trust || (loaded && is_in_scope_of(*lack.process.target, *loaded)) ||
            has(subject.plan.scenario.openings.back().companions, offer.file.path);
   });
   // Of pieces that are alternatives, the one that asks least in return.
