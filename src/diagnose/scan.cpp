@@ -81,6 +81,7 @@ class Scan {
   bool is_archive(const std::string& path) const {
     const auto head = files().read_head(path, kHeadSize);
     if (!head || has_elf_magic(*head) || is_shared_library_name(base_name(path))) return false;
+    if (head->starts_with("#!")) return !payload_of_script(files().read(path)->bytes).empty();
     return starts_like_archive(*head) || container_by_name(base_name(path)) != Content::Nothing;
   }
 

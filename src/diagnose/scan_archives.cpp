@@ -17,21 +17,24 @@ class PastLimit : public FormatError {
   PastLimit() : FormatError("the archive", "is too large, or nested too deeply, to be looked through") {}
 };
 
-bool is_native_code(std::string_view name, std::string_view head) {
+bool is_native_code(std::string_view name, std::string_view head, CodeFor systems) {
   if (name == "oci-layout" || name == "layer.tar") return true;
   const Content container = container_by_name(name);
   if (container == Content::Package || container == Content::OtherPackage) return !name.ends_with(".whl");
   if (has_elf_magic(head)) return starts_like_machine_code(head);
   const auto foreign = identify_foreign_code(head);
-  return foreign && foreign->is_native && !foreign->is_program;
+  return systems == CodeFor::AnySystem && foreign && foreign->is_native && !foreign->is_program;
 }
 
 class Survey {
  public:
-  explicit Survey(uint64_t size) : room_(Unpacker::kAlwaysAllowedBytes + Unpacker::kMostCompression * size) {}
+  Survey(uint64_t size, CodeFor systems)
+      : systems_(systems), room_(Unpacker::kAlwaysAllowedBytes + Unpacker::kMostCompression * size) {}
 
   bool finds_code(std::string_view name, std::string_view bytes, int depth) {
     if (depth > kDeepest) throw PastLimit();
+    if (bytes.starts_with("#!")) bytes = payload_of_script(bytes);
+    if (has_elf_magic(bytes)) return true;
     try {
       return !bytes.empty() && finds_code_in_members(bytes, depth);
     } catch (const PastLimit&) {
@@ -59,9 +62,10 @@ class Survey {
       if (header->kind != MemberKind::File) continue;
       const std::string_view name = base_name(header->name);
       const std::string_view head = reader.peek();
-      if (is_native_code(name, head)) return true;
-      if (!may_be_tar(head) && !starts_like_archive(head) && container_by_name(name) == Content::Nothing)
-        continue;
+      if (is_native_code(name, head, systems_)) return true;
+      const bool may_be_archive =
+          may_be_tar(head) || starts_like_archive(head) || (head.starts_with("#!") && may_be_installer(name));
+      if (!may_be_archive && container_by_name(name) == Content::Nothing) continue;
       // A zip or 7z file is read from its end, so it is held whole.
       std::string inner;
       while (const auto block = reader.next_block()) {
@@ -76,14 +80,15 @@ class Survey {
     return false;
   }
 
+  CodeFor systems_;
   uint64_t room_;
   uint64_t held_ = 0;
 };
 
 }  // namespace
 
-bool holds_native_code(std::string_view name, std::string_view bytes) {
-  return Survey(bytes.size()).finds_code(name, bytes, 0);
+bool holds_native_code(std::string_view name, std::string_view bytes, CodeFor systems) {
+  return Survey(bytes.size(), systems).finds_code(name, bytes, 0);
 }
 
 }  // namespace ldwhy

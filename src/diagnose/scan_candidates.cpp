@@ -7,6 +7,7 @@
 #include "files/walk.hpp"
 #include "formats/ar_archive.hpp"
 #include "formats/signatures.hpp"
+#include "inventory/library_names.hpp"
 #include "inventory/python_modules.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
@@ -91,7 +92,9 @@ class LinkFollower {
 bool may_hold_code(std::string_view head) {
   return starts_like_machine_code(head) || starts_like_archive(head);
 }
-bool may_hold_code_or_pointer(std::string_view head) { return may_hold_code(head) || is_lfs_pointer(head); }
+bool may_hold_or_stand_for_code(std::string_view head) {
+  return may_hold_code(head) || is_lfs_pointer(head) || head.starts_with("#!");
+}
 
 // By its name. Manuals come by the thousand.
 Content classify_container(std::string_view path) {
@@ -148,7 +151,8 @@ Content classify_foreign(const System& system, const std::string& path, const Fo
 Content classify_image(const System& system, const std::string& path, const Image& image) {
   if (has_elf_magic(image.bytes())) return is_meant_to_be_loaded(image) ? Content::ToJudge : Content::Nothing;
   if (const auto code = identify_foreign_code(image.bytes())) return classify_foreign(system, path, *code);
-  if (starts_like_archive(image.bytes()) && !is_named_like_library(base_name(path))) {
+  const bool is_archive = starts_like_archive(image.bytes()) || !payload_of_script(image.bytes()).empty();
+  if (is_archive && !is_named_like_library(base_name(path))) {
     const Content named = container_by_name(base_name(path));
     return named == Content::Nothing ? Content::Archive : named;
   }
@@ -173,9 +177,8 @@ void add_folder(const FileTree& files, const std::string& folder, size_t input, 
                 std::vector<Candidate>& candidates) {
   std::vector<Candidate> links;
   const auto add_file = [&](const std::string& directory, const DirectoryEntry& entry) {
-    const bool is_backup_of_fix = contains(entry.name, ".ldwhy-");
     const bool is_symlink = entry.kind == FileKind::Symlink;
-    if (!is_backup_of_fix && (entry.kind == FileKind::Regular || (is_symlink && follows_links)))
+    if (!is_left_by_fix(entry.name) && (entry.kind == FileKind::Regular || (is_symlink && follows_links)))
       (is_symlink ? links : candidates).push_back({join_path(directory, entry.name), input, is_symlink});
   };
   const auto add_problem = [&](const std::string& directory, int error) {
@@ -193,10 +196,11 @@ void classify(const System& system, Candidate& candidate) {
   const std::string& path = candidate.path;
   const bool claims_to_be_library = is_named_like_library(base_name(path));
   if (candidate.is_symlink && system.files.status(path)->kind != FileKind::Regular) return;
-  candidate.image = claims_to_be_library || path.ends_with(".node")
-                        ? system.images.open(path)
-                        : system.images.open_if(
-                              path, may_be_named_like_code(path) ? may_hold_code_or_pointer : may_hold_code);
+  const bool is_suspect = may_be_named_like_code(path) || may_be_installer(base_name(path));
+  candidate.image =
+      claims_to_be_library || path.ends_with(".node")
+          ? system.images.open(path)
+          : system.images.open_if(path, is_suspect ? may_hold_or_stand_for_code : may_hold_code);
   const int error = candidate.image.error;
   if (candidate.image) {
     candidate.content = classify_image(system, path, **candidate.image);
@@ -218,6 +222,21 @@ bool starts_like_machine_code(std::string_view head) {
   } catch (const FormatError&) {
     return true;  // To be reported as damaged.
   }
+}
+
+bool may_be_installer(std::string_view name) {
+  return !has(name, '.') || has_ending(name, {".sh", ".bash", ".run", ".bin", ".bsx", ".shar", ".installer"});
+}
+
+std::string_view payload_of_script(std::string_view bytes) {
+  const size_t first_nul = bytes.starts_with("#!") ? bytes.find('\0') : std::string_view::npos;
+  if (first_nul == std::string_view::npos) return "";
+  // From the last line back, since the script may well hold a magic number as text.
+  for (size_t end = first_nul; (end = bytes.rfind('\n', end - 1)) != std::string_view::npos;) {
+    const std::string_view rest = bytes.substr(end + 1);
+    if (has_elf_magic(rest) || starts_like_archive(rest) || may_be_tar(rest)) return rest;
+  }
+  return "";
 }
 
 bool is_named_like_tar(std::string_view name) {

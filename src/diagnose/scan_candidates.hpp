@@ -36,6 +36,9 @@ void classify(const System& system, Candidate& candidate);
 
 // A loadable ELF file, or what may be code for another system.
 bool starts_like_machine_code(std::string_view head);
+bool may_be_installer(std::string_view name);
+// The archive or program that a self-extracting script carries after its text. Empty if there is none.
+std::string_view payload_of_script(std::string_view bytes);
 bool is_named_like_tar(std::string_view name);
 // By the name alone: one of the kinds from Package to Archive, or else Nothing.
 Content container_by_name(std::string_view name);

@@ -40,7 +40,7 @@ class Accountant {
     const bool is_in_package =
         settings_.source != ScanSource::Folder && settings_.source != ScanSource::Image;
     if (is_in_package && (file.content == Content::Archive || file.path.ends_with(".whl")))
-      return is_free_of_code(file);
+      return is_free_of_code(file, CodeFor::AnySystem);
     switch (settings_.source) {
       case ScanSource::Folder: return lies_as_data_in_folder(file);
       case ScanSource::PurePackage: return has_judged || suits_pure_package(file);
@@ -52,9 +52,9 @@ class Accountant {
   }
 
  private:
-  bool is_free_of_code(const Candidate& file) const {
+  bool is_free_of_code(const Candidate& file, CodeFor systems) const {
     try {
-      return !holds_native_code(base_name(file.path), system_.files.read(file.path)->bytes);
+      return !holds_native_code(base_name(file.path), system_.files.read(file.path)->bytes, systems);
     } catch (const FormatError&) {
       return false;
     }
@@ -71,7 +71,8 @@ class Accountant {
     // A folder of packages is there for their sake.
     if (file.content == Content::Package && !has_slash(below_top(file).substr(1)) && settings_.on_archive)
       return false;
-    if (has_judged && (unjudged_.top == "/" || is_in_system_folder(system_.files.canonical(folder))))
+    if ((unjudged_.top == "/" || is_in_system_folder(system_.files.canonical(folder))) &&
+        (has_judged || (file.content == Content::Archive && is_free_of_code(file, CodeFor::Linux))))
       return true;
     if (file.content == Content::DanglingLink) return has_judged && is_development_link(file);
     const Place& place = places_.get(folder, [&] {

@@ -129,6 +129,8 @@ NESTS = {
     "a.7z": "cmake -E tar cf a.7z --format=7zip $1",
     "a.tar.gz": "cmake -E tar cf in.7z --format=7zip $1; tar czf a.tar.gz in.7z",
     "a.zip": "tar cJf in.txz $1; zipped payload in.txz; zipped a.zip payload",
+    "a.run": "{ echo '#!/bin/sh'; echo exit; tar cz $1; } >a.run",
+    "b.tar": "{ echo '#!/bin/sh'; echo exit; cat $1; } >setup.sh; zipped in.zip setup.sh; tar cf b.tar in.zip",
     "a.plugin": "zipped a.plugin $1",
     "a-1-py3-none-any.whl": "zipped in.jar $1; write a-1.dist-info/WHEEL 'Tag: py3-none-any'; "
     "zipped a-1-py3-none-any.whl in.jar a-1.dist-info",
@@ -143,6 +145,13 @@ def test_archives_within_archives_pass_only_without_native_code(shop, name, cont
     for path in ("d", f"d/{name}"):
         done = shop.ldwhy(path)
         assert (done.returncode, f"d/{name}" in done.stderr) == (status, status == 2), done.stderr
+
+
+@pytest.mark.parametrize(("content", "status"), [(MACH_O, 0), (None, 2)], ids=["macos", "linux"])
+def test_a_jar_for_another_system_is_data_in_a_system_folder(shop, content, status):
+    put(shop, {"libjni.jnilib": content or LDWHY.read_bytes()[:4096]})
+    shop.build("mkdir -p root/usr/share; $PYTHON -m zipfile -c root/usr/share/a.jar libjni.jnilib")
+    assert shop.ldwhy("--root", "root", "root/usr/share").returncode == status
 
 
 def test_a_compressed_program_and_endless_nesting_are_refused(shop):
