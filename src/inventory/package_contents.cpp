@@ -20,7 +20,8 @@ struct Row {
 // Packages that are known to bring libraries for others, by the stems of those. These names mean the same on
 // PyPI, conda-forge and Debian.
 constexpr auto kPackages = std::to_array<Row>({
-    {"torch pytorch pytorch-cpu pytorch-gpu libtorch libtorch[0-9]* torchvision torchaudio",
+    {"torch pytorch pytorch-cpu pytorch-gpu libtorch libtorch[0-9]* torchvision torchaudio torchdata "
+     "torchtext",
      "c10 c10_* caffe2_* shm torch torch_cpu torch_cuda* torch_global_deps torch_hip torch_python torch_xpu"},
     {"torch pytorch pytorch-gpu libtorch torchvision torchaudio",
      "cublas* cudart cudnn* cufft cupti curand cusolver cusparse* nccl nvjitlink nvrtc nvtoolsext"},

@@ -88,18 +88,21 @@ def test_a_current_wheel_raises_no_error_that_is_not_real(shop, downloads, venv,
 
 
 @pytest.mark.parametrize("project", OLD)
-def test_an_old_wheel_breaks_at_most_its_tag(shop, downloads, tools, policies, project):
+def test_an_old_wheel_has_only_its_known_faults(shop, downloads, tools, policies, project):
     folder = downloads / "old"
     if not wheel_of(folder, project):
         only = ["--no-deps", "--python-version", "3.10", "--only-binary", ":all:"]
         run(tools / "bin/pip", "download", "-d", folder, *only, f"{project}=={OLD[project]}")
     wheel = wheel_of(folder, project)
     errors = errors_in(shop, wheel)
-    # dgl is tagged manylinux1, and was built on a far newer system.
-    assert bool(errors) == (project == "dgl")
+    # dgl is tagged manylinux1, and was built on a far newer system. oneflow declares none of its CUDA wheels.
+    assert errors
     for member, finding in errors:
-        assert finding["cause"] == "platform-tag", finding["message"]
-        assert breaks_tag(shop, policies, wheel, member, finding["message"]), finding["message"]
+        if finding["cause"] == "platform-tag":
+            assert breaks_tag(shop, policies, wheel, member, finding["message"]), finding["message"]
+        else:
+            assert project == "oneflow", finding["message"]
+            assert re.search(r" needs libcu(dnn|blas)", finding["message"]), finding["message"]
 
 
 def test_every_error_in_their_environment_is_real(shop, venv):

@@ -45,6 +45,7 @@ def test_a_requirement_must_apply_and_bear_the_name_of_the_library(shop, require
         ("libkrb5.so.999", "krb5", False),
         ("libavcodec.so.999", "ffmpeg", False),
         ("libtbb.so.999", "tbb", True),
+        ("libc10.so", "torchdata", True),
     ],
 )
 def test_what_is_known_of_a_package_comes_before_its_name(shop, library, requirement, excuses):
