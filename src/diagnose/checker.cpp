@@ -44,10 +44,6 @@ bool is_peculiar_to_dlopen(const Fault& fault) {
   return fault.kind == FaultKind::StaticTls || (fatal && fatal->rejection == Rejection::NotOpenable);
 }
 
-bool has_error(const std::vector<Finding>& findings) {
-  return std::ranges::find(findings, Severity::Error, &Finding::severity) != findings.end();
-}
-
 // A failure must show in the exit status, even if no cause has taken it up.
 Finding unexplained_failure(const Process& process) {
   const Fault& fault = *std::ranges::min_element(process.faults, {}, &Fault::effect);

@@ -108,28 +108,27 @@ bool is_dependency(const Request& request) {
   return request.kind != Request::Kind::Open && request.kind != Request::Kind::Preload;
 }
 
-std::optional<std::string> misplaced_copy(const Inquiry& inquiry, const MissingLibrary& missing) {
+std::vector<std::string> copies_that_would_do(const Inquiry& inquiry, const MissingLibrary& missing) {
   const Request& request = missing.request;
-  if (request.fatal_attempt() || wrong_libc_library(inquiry, missing)) return std::nullopt;
+  if (request.fatal_attempt() || wrong_libc_library(inquiry, missing)) return {};
   // A second Python in the process is no cure.
-  if (const auto mismatch = python_library(inquiry, missing); mismatch && mismatch->edits.empty())
-    return std::nullopt;
-  if (has_slash(request.name) && (!is_dependency(request) || !request.rejected.empty())) return std::nullopt;
-  return find_misplaced_copy(inquiry, missing);
+  if (const auto mismatch = python_library(inquiry, missing); mismatch && mismatch->edits.empty()) return {};
+  if (has_slash(request.name) && (!is_dependency(request) || !request.rejected.empty())) return {};
+  return misplaced_copies(inquiry, missing);
 }
 
 Finding explain_library(const Inquiry& inquiry, const Fault& fault, const MissingLibrary& missing,
-                        const std::optional<std::string>& copy) {
+                        const std::vector<std::string>& copies) {
   const Request& request = missing.request;
   Explanation finding = wrong_libc_library(inquiry, missing);
-  if (const Attempt* refused = refused_file(request); !finding && refused && !copy) {
+  if (const Attempt* refused = refused_file(request); !finding && refused && copies.empty()) {
     finding = explain_refusal(inquiry, *refused, is_dependency(request) ? &missing.user() : nullptr);
     return settled(inquiry, std::move(*finding), fault);
   }
   const bool is_baked =
       has_slash(request.name) && is_dependency(request) && missing.user().dynamic().needs(request.name);
-  if (!finding && is_baked) finding = baked_path(inquiry, missing, copy);
-  if (!finding && copy) finding = search_path(inquiry, missing, *copy);
+  if (!finding && is_baked) finding = baked_path(inquiry, missing, copies);
+  if (!finding && !copies.empty()) finding = search_path(inquiry, missing, copies);
   if (!finding) finding = python_library(inquiry, missing);
   if (!finding) finding = overlinked(inquiry, missing);
   if (!finding) finding = other_variant(inquiry, missing);
@@ -172,10 +171,10 @@ bool find_misplaced_libraries(const Inquiry& inquiry, const SortedFaults& sorted
                               std::vector<Finding>& findings) {
   bool found_one = false;
   for (const auto& [fault, missing] : sorted.libraries) {
-    const auto copy = misplaced_copy(inquiry, missing);
-    if (!copy) continue;
-    findings.push_back(explain_library(inquiry, *fault, missing, copy));
-    found_one = scenario.substitutes.emplace(missing.request.name, *copy).second || found_one;
+    const std::vector<std::string> copies = copies_that_would_do(inquiry, missing);
+    if (copies.empty()) continue;
+    findings.push_back(explain_library(inquiry, *fault, missing, copies));
+    found_one = scenario.substitutes.emplace(missing.request.name, copies[0]).second || found_one;
   }
   return found_one;
 }
@@ -187,7 +186,7 @@ void explain_the_rest(const Inquiry& inquiry, const SortedFaults& sorted, std::v
     findings.push_back(settled(inquiry, explain_other(inquiry, *fault), *fault));
   for (const auto& [fault, missing] : sorted.libraries) {
     if (!reported_as_misplaced.contains(missing.request.name) || missing.request.fatal_attempt())
-      findings.push_back(explain_library(inquiry, *fault, missing, std::nullopt));
+      findings.push_back(explain_library(inquiry, *fault, missing, {}));
   }
   for (const auto& [fault, missing] : sorted.versions) explain_versions(inquiry, *fault, missing, findings);
   for (const Unresolved& open : sorted.symbols) explain_symbols(inquiry, open, findings);

@@ -1,5 +1,7 @@
 #include "diagnose/finding.hpp"
 
+#include <algorithm>
+
 namespace ldwhy {
 
 std::string_view name_of(Severity severity) {
@@ -14,6 +16,10 @@ std::string_view name_of(Confidence confidence) {
 std::string_view name_of(Verdict verdict) {
   if (verdict == Verdict::Loads) return "loads";
   return verdict == Verdict::FailsOnCall ? "fails-on-call" : "fails";
+}
+
+bool has_error(const std::vector<Finding>& findings) {
+  return std::ranges::find(findings, Severity::Error, &Finding::severity) != findings.end();
 }
 
 std::string one_line(const Fix& fix) {

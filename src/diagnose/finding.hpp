@@ -122,6 +122,7 @@ struct Report {
 std::string_view name_of(Severity severity);
 std::string_view name_of(Confidence confidence);
 std::string_view name_of(Verdict verdict);
+bool has_error(const std::vector<Finding>& findings);
 // "advice: command", as one line.
 std::string one_line(const Fix& fix);
 

@@ -25,6 +25,10 @@ bool has_ending(std::string_view name, std::initializer_list<std::string_view> e
   return std::ranges::any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); });
 }
 
+bool is_named_like_compressed(std::string_view name) {
+  return has_ending(name, {".gz", ".xz", ".bz2", ".zst"});
+}
+
 // Their files are not on any disk, and some block or never end.
 bool is_kernel_view(const std::string& path) { return is_within_any(path, {"/proc", "/sys"}); }
 
@@ -99,8 +103,8 @@ bool may_hold_or_stand_for_code(std::string_view head) {
 // By its name. Manuals come by the thousand.
 Content classify_container(std::string_view path) {
   const Content named = container_by_name(base_name(path));
-  const bool is_compressed = has_ending(path, {".gz", ".xz", ".bz2", ".zst"}) &&
-                             !contains(path, "/share/man/") && !contains(path, "/share/doc/");
+  const bool is_compressed =
+      is_named_like_compressed(path) && !contains(path, "/share/man/") && !contains(path, "/share/doc/");
   return named == Content::Nothing && is_compressed ? Content::Archive : named;
 }
 
@@ -246,7 +250,7 @@ bool is_named_like_tar(std::string_view name) {
 
 Content container_by_name(std::string_view name) {
   if (name.starts_with("._")) return Content::Nothing;
-  if (name.starts_with("lib") && has_ending(name, {".gz", ".xz", ".bz2", ".zst"}) &&
+  if (name.starts_with("lib") && is_named_like_compressed(name) &&
       is_named_like_library(name.substr(0, name.rfind('.'))))
     return Content::OtherPackage;
   if (has_ending(name, {".whl", ".conda", ".deb", ".udeb"})) return Content::Package;

@@ -55,8 +55,7 @@ class RunJudge {
       add_what_was_printed(outcome_.output, Severity::Warning);
     settle_the_rest();
     target_.findings = consolidate(std::move(target_.findings));
-    if (std::ranges::count(target_.findings, Severity::Error, &Finding::severity) > 0)
-      target_.verdict = Verdict::Fails;
+    if (has_error(target_.findings)) target_.verdict = Verdict::Fails;
     return std::move(target_);
   }
 

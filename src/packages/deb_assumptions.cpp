@@ -258,17 +258,14 @@ class Assumer {
 void assume_absent_dependencies(const OpenPackage& package, Report& report) {
   Assumer assumer(package, report.targets);
   for (Target& target : std::exchange(report.targets, {})) {
-    const auto errors = [&] {
-      return std::ranges::count(target.findings, Severity::Error, &Finding::severity);
-    };
-    const bool had_errors = errors() > 0;
+    const bool had_errors = has_error(target.findings);
     for (Finding& finding : target.findings) assumer.reconsider(finding);
     const bool is_in_doubt =
         std::erase_if(target.findings, [&](const Finding& finding) {
           return finding.severity == Severity::Warning && has(assumer.doubtful_needs, finding.missing);
         }) > 0;
-    if (had_errors && errors() == 0) target.verdict = Verdict::Loads;
-    if (!is_in_doubt || errors() > 0) report.targets.push_back(std::move(target));
+    if (had_errors && !has_error(target.findings)) target.verdict = Verdict::Loads;
+    if (!is_in_doubt || has_error(target.findings)) report.targets.push_back(std::move(target));
   }
   if (assumer.doubtful_needs.empty()) return;
   report.problems.push_back(format(

@@ -109,7 +109,7 @@ Examination Examiner::examine(const Compilation& compilation, const Flags& flags
     return suspicion.finding.cause == Cause::X86Only && suspicion.needs == OnHost::Present;
   };
   if (examination.problem.empty() && std::ranges::any_of(suspicions, is_assembly) &&
-      std::ranges::count(examination.findings, Severity::Error, &Finding::severity) == 0) {
+      !has_error(examination.findings)) {
     const Examination assembled = assemble(compilation, flags, toolchain_, machine_);
     append(examination.findings, assembled.findings);
     examination.problem = assembled.problem;

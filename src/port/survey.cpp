@@ -90,7 +90,7 @@ Report survey(const std::vector<Compilation>& compilations, const Machine& machi
     const auto& [answer, failure] = outcomes[i];
     auto [findings, problem] =
         failure.empty() ? unpacked(answer) : Examination{.problem = "not examined: " + failure};
-    const bool fails = std::ranges::count(findings, Severity::Error, &Finding::severity) > 0;
+    const bool fails = has_error(findings);
     if (!problem.empty()) add_once(report.problems, format("{}: {}", compilations[i].shown, problem));
     if (!problem.empty() &&
         std::ranges::count(findings, Severity::Note, &Finding::severity) == std::ssize(findings))

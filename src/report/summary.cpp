@@ -85,8 +85,7 @@ std::string verdict_count(const Report& report) {
 }
 
 bool fails_for_ignored_causes(const Target& target) {
-  return target.verdict != Verdict::Loads &&
-         std::ranges::count(target.findings, Severity::Error, &Finding::severity) == 0;
+  return target.verdict != Verdict::Loads && !has_error(target.findings);
 }
 
 }  // namespace

@@ -53,4 +53,8 @@ std::string relative_path(std::string_view directory, std::string_view path) {
   return join(steps, "/");
 }
 
+std::string top_entry(std::string_view directory, std::string_view path) {
+  return join_path(directory, tokens(relative_path(directory, path), "/")[0]);
+}
+
 }  // namespace ldwhy

@@ -19,5 +19,7 @@ bool is_within(std::string_view path, std::string_view directory);
 std::string without_dots(std::string_view path);
 // How to get from `directory` to `path`; both are absolute and free of dots. Empty if they are the same.
 std::string relative_path(std::string_view directory, std::string_view path);
+// The entry of `directory` that is `path` or holds it: /site/torch for /site/torch/lib. `path` lies below it.
+std::string top_entry(std::string_view directory, std::string_view path);
 
 }  // namespace ldwhy

@@ -37,7 +37,7 @@ void offer_finding_by_name(const Inquiry& inquiry, Finding& finding, const Loade
 }  // namespace
 
 Finding baked_path(const Inquiry& inquiry, const MissingLibrary& missing,
-                   const std::optional<std::string>& copy) {
+                   const std::vector<std::string>& copies) {
   const LoadedObject& user = missing.user();
   const std::string& path = missing.request.name;
   const std::string_view library = base_name(path);
@@ -49,10 +49,11 @@ Finding baked_path(const Inquiry& inquiry, const MissingLibrary& missing,
       "Its DT_NEEDED is {}, which {}. The linker records the path of a library that has no soname, and the "
       "loader never searches for a path.",
       path, is_absolute(path) ? "does not exist here" : "starts at the working directory and is not there"));
-  if (const auto copies = misplaced_copies(inquiry, missing); copy && copies.size() > 1) {
+  if (copies.size() > 1) {
     leave_choice_open(inquiry, finding, path, copies);
     return finding;
   }
+  const std::optional<std::string> copy = copies.empty() ? std::nullopt : std::optional(copies[0]);
   finding.evidence.push_back(
       copy ? format("{} would do.", inquiry.describe(*copy))
            : format("No {} was found nearby either, so it must be installed too.", library));

@@ -51,11 +51,12 @@ struct MissingLibrary {
 
   const LoadedObject& user() const { return *request.requester; }
 };
-// A file that would do, where the loader does not look.
-std::optional<std::string> find_misplaced_copy(const Inquiry& inquiry, const MissingLibrary& missing);
-Finding search_path(const Inquiry& inquiry, const MissingLibrary& missing, const std::string& copy);
+// The files that would do where the loader does not look: several if nothing tells them apart.
+std::vector<std::string> misplaced_copies(const Inquiry& inquiry, const MissingLibrary& missing);
+Finding search_path(const Inquiry& inquiry, const MissingLibrary& missing,
+                    const std::vector<std::string>& copies);
 Finding baked_path(const Inquiry& inquiry, const MissingLibrary& missing,
-                   const std::optional<std::string>& copy);
+                   const std::vector<std::string>& copies);
 Explanation wrong_libc_library(const Inquiry& inquiry, const MissingLibrary& missing);
 Explanation python_library(const Inquiry& inquiry, const MissingLibrary& missing);
 Explanation overlinked(const Inquiry& inquiry, const MissingLibrary& missing);

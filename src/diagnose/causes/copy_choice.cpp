@@ -37,12 +37,14 @@ auto standing(const Inquiry& inquiry, const LoadedObject& user, std::string_view
 std::vector<std::string> likeliest_copies(const Inquiry& inquiry, const LoadedObject& user,
                                           std::string_view wanted, const std::vector<NearbyLibrary>& copies) {
   if (copies.empty()) return {};
-  const auto standing_of = [&](const NearbyLibrary& copy) { return standing(inquiry, user, wanted, copy); };
-  const auto best = standing_of(*std::ranges::max_element(copies, {}, standing_of));
+  std::vector<decltype(standing(inquiry, user, wanted, copies[0]))> standings;
+  for (const NearbyLibrary& copy : copies) standings.push_back(standing(inquiry, user, wanted, copy));
+  const auto best = std::ranges::max(standings);
   std::vector<std::string> paths;
   std::vector<std::string_view> contents;
-  for (const NearbyLibrary& copy : copies) {
-    if (standing_of(copy) != best || has(contents, copy.image->bytes())) continue;
+  for (size_t i = 0; i < copies.size(); ++i) {
+    const NearbyLibrary& copy = copies[i];
+    if (standings[i] != best || has(contents, copy.image->bytes())) continue;
     paths.push_back(*copy.path);
     contents.push_back(copy.image->bytes());
   }

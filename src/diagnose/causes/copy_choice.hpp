@@ -13,8 +13,4 @@ std::vector<std::string> likeliest_copies(const Inquiry& inquiry, const LoadedOb
 void leave_choice_open(const Inquiry& inquiry, Finding& finding, std::string_view wanted,
                        const std::vector<std::string>& copies);
 
-// The files that would do where the loader does not look: several if nothing tells them apart.
-struct MissingLibrary;
-std::vector<std::string> misplaced_copies(const Inquiry& inquiry, const MissingLibrary& missing);
-
 }  // namespace ldwhy

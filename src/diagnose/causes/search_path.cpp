@@ -339,20 +339,17 @@ std::vector<std::string> misplaced_copies(const Inquiry& inquiry, const MissingL
   return likeliest_copies(inquiry, missing.user(), missing.request.name, copies);
 }
 
-std::optional<std::string> find_misplaced_copy(const Inquiry& inquiry, const MissingLibrary& missing) {
-  const std::vector<std::string> copies = misplaced_copies(inquiry, missing);
-  return copies.empty() ? std::nullopt : std::optional(copies[0]);
-}
-
-Finding search_path(const Inquiry& inquiry, const MissingLibrary& missing, const std::string& copy) {
+Finding search_path(const Inquiry& inquiry, const MissingLibrary& missing,
+                    const std::vector<std::string>& copies) {
   Finding finding = inquiry.finding(Cause::SearchPath, missing.user(),
                                     format("{} needs {}, which is there but not where the loader looks",
                                            name_of(missing.user()), missing.request.name));
   finding.root += ' ' + missing.request.name;
-  if (const auto copies = misplaced_copies(inquiry, missing); copies.size() > 1) {
+  if (copies.size() > 1) {
     leave_choice_open(inquiry, finding, missing.request.name, copies);
     return finding;
   }
+  const std::string& copy = copies[0];
   finding.evidence.push_back(format("{} would do.", inquiry.describe(copy)));
   seek(inquiry, finding, missing.request.name, copy);
   Reasons(inquiry, missing, copy, finding).explain();

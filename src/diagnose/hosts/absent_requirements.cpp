@@ -101,8 +101,7 @@ bool source_mentions(const Subject& subject, const std::string& package, const s
     found = contains(text, "import " + module) || contains(text, "from " + module) ||
             contains(file->bytes, library);
   };
-  walk_tree(subject.files(), join_path(root, tokens(relative_path(root, subject.path), "/")[0]),
-            {.on_file = read});
+  walk_tree(subject.files(), top_entry(root, subject.path), {.on_file = read});
   return found;
 }
 
@@ -112,9 +111,9 @@ bool looks_in_shared_prefix(const Subject& subject, const Request& request) {
   return std::ranges::any_of(request.requester->run_path, [&](const PathEntry& entry) {
     const std::string folder = without_dots(entry.folder);
     if (root.empty() || folder == root || !is_within(folder, root)) return false;
-    const std::string below = relative_path(root, folder);
-    return is_within(subject.path, join_path(root, tokens(below, "/")[0])) &&
-           has(subject.requirements()->absent, normalised_name(below.substr(0, below.find_first_of("./"))));
+    const std::string prefix = top_entry(root, folder);
+    return is_within(subject.path, prefix) &&
+           has(subject.requirements()->absent, normalised_name(split(base_name(prefix), ".")[0]));
   });
 }
 

@@ -55,7 +55,7 @@ Family HostKnowledge::family_in_folder(const std::string& home) const {
     if (const FolderIndex* index = inventory.index(folder, depth)) append(paths, index->libraries);
   };
   if (!root.empty() && root != home) {
-    add(join_path(root, tokens(relative_path(root, home), "/")[0]), FolderIndex::kWholeTree);
+    add(top_entry(root, home), FolderIndex::kWholeTree);
     return {.members = open_all(paths)};
   }
   add(home, root.empty() ? kNearDepth : 0);

@@ -89,10 +89,6 @@ struct Trial {
   std::map<std::string, Finding> not_pic{};  // By archive.
 };
 
-bool has_errors(const std::vector<Finding>& findings) {
-  return std::ranges::count(findings, Severity::Error, &Finding::severity) > 0;
-}
-
 // What LTO code needs shows only once it is compiled. A program takes code of any kind, and keeps what it
 // exports.
 void link_lto_code(const LinkInquiry& inquiry, const std::string& archive, Trial& trial) {
@@ -133,7 +129,7 @@ void verify(const LinkWorkshop& workshop, LinkSettings settings, const DeclaredF
     for (Diagnosis& fault : diagnose_link({workshop, settings, *trace})) {
       if (fault.finding.cause == Cause::NotPic) trial.not_pic.emplace(fault.user, std::move(fault.finding));
     }
-    if (needs_linker && !has_errors(trial.findings))
+    if (needs_linker && !has_error(trial.findings))
       link_lto_code({workshop, settings, *trace}, archive, trial);
   }
 }
@@ -143,7 +139,7 @@ Target conclude(const FlagsRequest& request, const DeclaredFlags& declared, Tria
   Target target{.path = join(request.packages, " "), .findings = declared.findings};
   append(target.findings, trial.findings);
   for (Finding absence : declared.absences) {
-    absence.severity = has_errors(trial.findings) ? Severity::Warning : Severity::Note;
+    absence.severity = has_error(trial.findings) ? Severity::Warning : Severity::Note;
     if (absence.severity == Severity::Note)
       absence.evidence.emplace_back("No symbol is left open without it.");
     target.findings.push_back(std::move(absence));
@@ -169,7 +165,7 @@ Target conclude(const FlagsRequest& request, const DeclaredFlags& declared, Tria
     target.findings.push_back(std::move(finding));
   }
   std::ranges::stable_sort(target.findings, std::greater(), &Finding::severity);
-  if (has_errors(target.findings)) target.verdict = Verdict::Fails;
+  if (has_error(target.findings)) target.verdict = Verdict::Fails;
   return target;
 }
 
