@@ -102,7 +102,8 @@ def test_an_old_wheel_has_only_its_known_faults(shop, downloads, tools, policies
             assert breaks_tag(shop, policies, wheel, member, finding["message"]), finding["message"]
         else:
             assert project == "oneflow", finding["message"]
-            assert re.search(r" needs libcu(dnn|blas)", finding["message"]), finding["message"]
+            library = re.search(r" needs (libcu(dnn|blas)[^\s,]+)", finding["message"])[1]
+            assert any(f" needs {library}," in one["message"] for _, one in errors if one["cause"] == "platform-tag")
 
 
 def test_every_error_in_their_environment_is_real(shop, venv):

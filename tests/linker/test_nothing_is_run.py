@@ -6,9 +6,9 @@ import shlex
 import pytest
 from conftest import Workshop
 
-# Each tool leaves a mark in one way or another. A link may not write here, so the tools also say it aloud.
 # So that a tool which is run can leave its mark.
 UNCONFINED = "--unconfined"
+# Each tool leaves a mark in one way or another, and also says it aloud.
 TREE = r"""
 mkdir -p b/CMakeFiles/t.dir b/tools source
 echo "$PWD/b/CMakeFiles/t.dir" >b/CMakeFiles/TargetDirectories.txt
