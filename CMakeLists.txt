@@ -13,6 +13,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
 
+include(cmake/standard_headers.cmake)
+
 add_subdirectory(src)
 add_subdirectory(src/port)
 add_subdirectory(kit)

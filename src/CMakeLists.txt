@@ -9,6 +9,7 @@ list(FILTER sources EXCLUDE REGEX "^(cli|port)/")
 add_library(ldwhy_core STATIC ${sources})
 target_include_directories(ldwhy_core PUBLIC .)
 target_include_directories(ldwhy_core SYSTEM PUBLIC ${fmt_headers})
+target_precompile_headers(ldwhy_core PRIVATE ${standard_headers})
 target_compile_definitions(ldwhy_core PUBLIC _FILE_OFFSET_BITS=64)
 target_link_libraries(ldwhy_core PUBLIC Threads::Threads PRIVATE nlohmann_json::nlohmann_json ${IBERTY_LIBRARY}
                       ${UTF8PROC_LIBRARY})
@@ -20,9 +21,12 @@ endif()
 set_source_files_properties(files/archive_reader.cpp PROPERTIES COMPILE_DEFINITIONS
                             LDWHY_ARCHIVES=$<BOOL:${LDWHY_ARCHIVES}>)
 
+set_source_files_properties(support/format.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ldwhy ${cli_sources})
 target_link_libraries(ldwhy PRIVATE ldwhy_core CLI11::CLI11)
+target_precompile_headers(ldwhy REUSE_FROM ldwhy_core)
 set_target_properties(ldwhy PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(LDWHY_STATIC)
   target_link_options(ldwhy PRIVATE -static)

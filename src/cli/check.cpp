@@ -1,11 +1,11 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/deliver.hpp"
-#include "cli/package_workspace.hpp"
+#include "cli/package_setup.hpp"
+#include "commands/packages/package_report.hpp"
 #include "diagnose/scan_archives.hpp"
 #include "diagnose/scan_candidates.hpp"
 #include "files/mapping.hpp"
-#include "packages/package_report.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -39,14 +39,14 @@ void absorb(Report& all, Report part) {
 }
 
 Report check_package(const Options& options, const Batch& batch, const ProgressCallback& progress) {
-  Site::of(options);  // A bad --root is no fault of this package's.
+  TargetFiles::of(options);  // A bad --root is no fault of this package's.
   PackagePath path = *batch.package;
   Report all;
   // An image is opened once for each of its architectures.
   for (size_t count = 1; path.variant < count; ++path.variant) {
-    std::optional<Site> site;
+    std::optional<TargetFiles> target;
     try {
-      site.emplace(options, path);
+      target.emplace(options, path);
     } catch (const FormatError& error) {
       absorb(all, {{damaged_package(path.archive, error.what())}, {}});
       break;
@@ -54,10 +54,10 @@ Report check_package(const Options& options, const Batch& batch, const ProgressC
       all.problems.emplace_back(error.what());
       break;
     }
-    const Workspace workspace(options, *site);
-    absorb(all, judge_package(*site->package, workspace.checker,
+    const CheckSetup setup(options, *target);
+    absorb(all, judge_package(*target->package, setup.checker,
                               path.names_member ? batch.paths : std::vector<std::string>(), progress));
-    if (!path.names_member) count = site->package->variants.size();
+    if (!path.names_member) count = target->package->variants.size();
   }
   return all;
 }
@@ -67,8 +67,8 @@ Report check_archive(const Options& options, const std::string& typed, const Pro
   try {
     const std::string_view name = base_name(typed);
     const Content kind = container_by_name(name);
-    const auto file = Site::disk().read(typed);
-    if (!file) throw UsageError(describe_io_error(Site::disk(), typed, file.error));
+    const auto file = TargetFiles::disk().read(typed);
+    if (!file) throw UsageError(describe_io_error(TargetFiles::disk(), typed, file.error));
     const bool is_package = kind == Content::Package || kind == Content::OtherPackage;
     if (!is_package && !holds_native_code(name, file->bytes)) return {};
     if (const auto package = package_named(options, typed);
@@ -85,7 +85,7 @@ Report check_archive(const Options& options, const std::string& typed, const Pro
 Report check_files(const Options& options, const Batch& batch, const ProgressCallback& progress) {
   std::vector<std::string> archives;
   Report report =
-      check_paths(Workspace::open(options).checker, batch.paths,
+      check_paths(CheckSetup::open(options).checker, batch.paths,
                   {.progress = progress, .follows_links = true, .on_archive = [&](const std::string& typed) {
                      archives.push_back(typed);
                    }});

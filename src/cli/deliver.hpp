@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/options.hpp"
-#include "diagnose/policy.hpp"
+#include "findings/policy.hpp"
 
 namespace ldwhy {
 

@@ -1,9 +1,9 @@
+#include "cli/check_setup.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/workspace.hpp"
+#include "commands/doctor/bug_report.hpp"
 #include "diagnose/scan.hpp"
 #include "diagnose/tree.hpp"
-#include "doctor/bug_report.hpp"
 #include "report/formats.hpp"
 #include "support/errors.hpp"
 #include "support/paths.hpp"
@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kMostFilesOfFolder = 3;
 
 // That of --python, else the one that holds a file which is named, else the active one.
-std::optional<PythonEnvironment> choose_python(const Options& options, const System& system) {
+std::optional<PythonEnvironment> choose_python(const Options& options, const TargetSystem& system) {
   std::optional<PythonEnvironment> python;
   if (!options.python.empty()) python = environment_named(system, find_program(options.python, system));
   for (const std::string& typed : options.inputs) {
@@ -63,18 +63,18 @@ Words files_to_describe(const Report& report) {
 }
 
 // Returns the exit status.
-int add_diagnosis(const Workspace& workspace, const Words& paths, const Redactor& redact,
+int add_diagnosis(const CheckSetup& setup, const Words& paths, const Redactor& redact,
                   BugReport& bug_report) {
-  Report report = check_paths(workspace.checker, paths);
+  Report report = check_paths(setup.checker, paths);
   if (!report.problems.empty() && report.targets.empty()) throw UsageError(redact(report.problems[0]));
   bug_report.add_text("Diagnosis", render(report, "text", {}));
   for (const std::string& typed : files_to_describe(report)) {
-    bug_report.add(describe_build(workspace.inventory, workspace.system.files.from_user_path(typed)));
+    bug_report.add(describe_build(setup.inventory, setup.system.files.from_user_path(typed)));
     bug_report.add_text("What it loads, and by which rule",
-                        render(build_tree(workspace.checker, typed, ""), "text", {}), true);
+                        render(build_tree(setup.checker, typed, ""), "text", {}), true);
   }
   for (const std::string& problem : report.problems) print_error(redact(problem));
-  return workspace.policy.exit_status(report);
+  return setup.policy.exit_status(report);
 }
 
 class Doctor final : public Command {
@@ -87,18 +87,18 @@ class Doctor final : public Command {
   }
 
   int run(const Options& options) override {
-    const Workspace& workspace = Workspace::open(options);
-    const System& system = workspace.system;
+    const CheckSetup& setup = CheckSetup::open(options);
+    const TargetSystem& system = setup.system;
     const auto python = choose_python(options, system);
     Words paths;
     for (const std::string& typed : options.inputs) paths.push_back(locate(typed, system.files, python));
 
     const Redactor redact(Identity::of_this_process());
     BugReport report(redact);
-    const int status = paths.empty() ? 0 : add_diagnosis(workspace, paths, redact, report);
+    const int status = paths.empty() ? 0 : add_diagnosis(setup, paths, redact, report);
     report.add(describe_machine(system));
     report.add(describe_loader_variables(system));
-    const std::string& host = workspace.checker.settings().host;
+    const std::string& host = setup.checker.settings().host;
     report.add(describe_picked_copies(system, !host.empty() ? host
                                               : python      ? python->interpreter
                                                             : "/bin/sh"));
@@ -111,7 +111,7 @@ class Doctor final : public Command {
       append(paths, python->site_folders);
     }
     report.add(describe_gpu_software(system));
-    report.add(describe_compilers(workspace.inventory));
+    report.add(describe_compilers(setup.inventory));
     report.add(describe_mounts(system, paths));
     write_standard_output(report.markdown());
     return status;

@@ -1,14 +1,14 @@
-#include "explain/explain.hpp"
+#include "commands/explain/explain.hpp"
 
 #include <unistd.h>
 
 #include <cstdio>
 #include <cstring>
 
+#include "cli/check_setup.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/deliver.hpp"
-#include "cli/workspace.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "support/text_encoding.hpp"
@@ -68,9 +68,9 @@ class Explain final : public Command {
   }
 
   int run(const Options& options) override {
-    const Workspace& workspace = Workspace::open(options);
+    const CheckSetup& setup = CheckSetup::open(options);
     const std::string text = read_input(options.inputs);
-    const ThisMachine here(workspace.checker);
+    const ThisMachine here(setup.checker);
     const PastedLog log = parse_log(text);
     std::vector<Target> targets = explain_log(log, here);
     std::vector<std::string> problems;
@@ -83,7 +83,7 @@ class Explain final : public Command {
           "the text holds no error of a loader, a linker or a native import that ldwhy knows; "
           "ldwhy run -- COMMAND finds those that a program hides");
     }
-    return deliver({std::move(targets), std::move(problems), Question::Explains}, workspace.policy, options);
+    return deliver({std::move(targets), std::move(problems), Question::Explains}, setup.policy, options);
   }
 };
 

@@ -2,8 +2,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/deliver.hpp"
-#include "cli/package_workspace.hpp"
-#include "repair/carry_out.hpp"
+#include "cli/package_setup.hpp"
+#include "commands/repair/carry_out.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
 
@@ -26,10 +26,10 @@ class FixCommand final : public Command {
             format("{}: fix does not edit a package; unpack it, fix the folder, and pack it again", typed));
     }
     std::signal(SIGXFSZ, SIG_IGN);  // A limit on file sizes then fails a write, as a full disk does.
-    const Workspace& workspace = Workspace::open(options);
-    const auto drop_ignored = [&](Report& report) { workspace.policy.apply(report); };
-    RepairPlan plan = plan_repair({options.inputs, clears_stack_, drop_ignored}, workspace.checker);
-    return deliver((writes_ ? carry_out : show_plan)(std::move(plan), workspace.inventory), workspace.policy,
+    const CheckSetup& setup = CheckSetup::open(options);
+    const auto drop_ignored = [&](Report& report) { setup.policy.apply(report); };
+    RepairPlan plan = plan_repair({options.inputs, clears_stack_, drop_ignored}, setup.checker);
+    return deliver((writes_ ? carry_out : show_plan)(std::move(plan), setup.inventory), setup.policy,
                    options);
   }
 

@@ -1,8 +1,8 @@
 #include <cstdio>
 
+#include "cli/check_setup.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/workspace.hpp"
 #include "report/flags_report.hpp"
 #include "report/text_report.hpp"
 
@@ -28,18 +28,18 @@ class Flags final : public Command {
   }
 
   int run(const Options& options) override {
-    const Workspace& workspace = Workspace::open(options);
+    const CheckSetup& setup = CheckSetup::open(options);
     request_.packages = options.inputs;
-    if (request_.compiler.empty()) request_.compiler = workspace.system.settings.variables.get("CC");
-    const linking::LinkWorkshop workshop(workspace.inventory, {options.variables, trusted_, is_unconfined_});
-    linking::EmbeddingFlags result = find_embedding_flags(workshop, request_);
-    workspace.policy.apply(result.report);
+    if (request_.compiler.empty()) request_.compiler = setup.system.settings.variables.get("CC");
+    const linking::LinkTools tools(setup.inventory, {options.variables, trusted_, is_unconfined_});
+    linking::EmbeddingFlags result = find_embedding_flags(tools, request_);
+    setup.policy.apply(result.report);
     // Standard output holds the flags alone, so that `$(ldwhy flags …)` works.
     if (options.format == "text" && !result.report.targets[0].findings.empty()) {
       std::fputs(render_text(result.report, describe_standard_output(options.color)).c_str(), stderr);
     }
     write_standard_output(options.format == "json" ? render_json(result) : render_flags(result.flags));
-    return workspace.policy.exit_status(result.report);
+    return setup.policy.exit_status(result.report);
   }
 
   linking::FlagsRequest request_;

@@ -1,6 +1,6 @@
+#include "cli/check_setup.hpp"
 #include "cli/commands.hpp"
 #include "cli/deliver.hpp"
-#include "cli/workspace.hpp"
 #include "diagnose/link/judge_link.hpp"
 #include "inventory/pkg_config.hpp"
 #include "support/errors.hpp"
@@ -31,9 +31,9 @@ class Link final : public Command {
     if (build_tree_.empty() == command_.empty() || (build_tree_.empty() && !options.inputs.empty())) {
       throw UsageError("link takes either `-- COMMAND...` or `-p BUILD [TARGET]`");
     }
-    const Workspace& workspace = Workspace::open(options);
-    const System& system = workspace.system;
-    const linking::LinkWorkshop workshop(workspace.inventory, {options.variables, trusted_, is_unconfined_});
+    const CheckSetup& setup = CheckSetup::open(options);
+    const TargetSystem& system = setup.system;
+    const linking::LinkTools tools(setup.inventory, {options.variables, trusted_, is_unconfined_});
     const linking::LinkSettings settings{
         .audit = options.audit,
         .is_for_python = !options.python.empty(),
@@ -42,12 +42,12 @@ class Link final : public Command {
     if (!host_.empty()) system.images.open_named(settings.host);
     Report report{.targets = {}, .problems = {}, .question = Question::Links};
     if (build_tree_.empty()) {
-      report.targets.push_back(judge_link(workshop, settings, {system.files, command_, ""}));
+      report.targets.push_back(judge_link(tools, settings, {system.files, command_, ""}));
     } else {
       report =
-          judge_build_tree(workshop, settings, build_tree_, options.inputs.empty() ? "" : options.inputs[0]);
+          judge_build_tree(tools, settings, build_tree_, options.inputs.empty() ? "" : options.inputs[0]);
     }
-    return deliver(std::move(report), workspace.policy, options);
+    return deliver(std::move(report), setup.policy, options);
   }
 
   Words command_;

@@ -1,9 +1,9 @@
-#include "matrix/matrix.hpp"
+#include "commands/matrix/matrix.hpp"
 
+#include "cli/check_setup.hpp"
 #include "cli/commands.hpp"
 #include "cli/deliver.hpp"
-#include "cli/site.hpp"
-#include "cli/workspace.hpp"
+#include "cli/target_files.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
 
@@ -25,23 +25,23 @@ class Matrix final : public Command {
   }
 
   void add_install(const Options& options, const std::string& typed) {
-    const auto package = find_package(Site::disk(), typed);
+    const auto package = find_package(TargetFiles::disk(), typed);
     if (!package) {
-      const Workspace& workspace = Workspace::open(options);
-      installs_.emplace_back(workspace.checker, typed, workspace.system.files.from_user_path(typed));
+      const CheckSetup& setup = CheckSetup::open(options);
+      installs_.emplace_back(setup.checker, typed, setup.system.files.from_user_path(typed));
       return;
     }
     try {
-      const Site& site = sites_.emplace_back(options, *package);
-      installs_.emplace_back(workspaces_.emplace_back(options, site).checker, typed, site.package->folder);
+      const TargetFiles& target = target_files_.emplace_back(options, *package);
+      installs_.emplace_back(setups_.emplace_back(options, target).checker, typed, target.package->folder);
     } catch (const FormatError& error) {
       throw UsageError(format("--against {}: {}", typed, error.what()));
     }
   }
 
   Words against_;
-  std::deque<Site> sites_;
-  std::deque<Workspace> workspaces_;
+  std::deque<TargetFiles> target_files_;
+  std::deque<CheckSetup> setups_;
   std::deque<Install> installs_;
 };
 

@@ -2,7 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/deliver.hpp"
-#include "cli/package_workspace.hpp"
+#include "cli/package_setup.hpp"
 #include "report/formats.hpp"
 
 namespace ldwhy {
@@ -20,8 +20,8 @@ class Tree final : public Command {
   }
 
   int run(const Options& options) override {
-    const Workspace& workspace = workspace_holding(options, options.inputs[0]);
-    return deliver(build_tree(workspace.checker, options.inputs[0], symbol_), workspace.policy, options);
+    const CheckSetup& setup = setup_holding(options, options.inputs[0]);
+    return deliver(build_tree(setup.checker, options.inputs[0], symbol_), setup.policy, options);
   }
 
   std::string symbol_;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command_line.hpp"
-#include "observe/recording.hpp"
+#include "commands/observe/recording.hpp"
 
 namespace ldwhy {
 

@@ -1,7 +1,7 @@
 #include "diagnose/archive_trail.hpp"
 
 #include "diagnose/wording.hpp"
-#include "inventory/library_names.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"

@@ -29,7 +29,7 @@ class Checker {
 
   const CheckSettings& settings() const { return settings_; }
   const Inventory& inventory() const { return inventory_; }
-  const System& system() const { return inventory_.system; }
+  const TargetSystem& system() const { return inventory_.system; }
   // These throw UsageError if the file is absent, unreadable or not a regular file.
   Plan plan_for(const std::string& path, Depth depth) const;
   Target judge(const std::string& path, Depth depth) const;

@@ -1,10 +1,10 @@
 #include "diagnose/diagnose.hpp"
 
 #include "diagnose/causes/compiler_symbols.hpp"
-#include "diagnose/finding_list.hpp"
 #include "diagnose/sorted_faults.hpp"
 #include "diagnose/trial/try_advice.hpp"
 #include "diagnose/wording.hpp"
+#include "findings/finding_list.hpp"
 #include "loader/simulate.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"

@@ -3,7 +3,7 @@
 #include "diagnose/trial/file_traits.hpp"
 #include "diagnose/trial/linkage.hpp"
 #include "diagnose/wording.hpp"
-#include "inventory/python_environment.hpp"
+#include "python/environment.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"

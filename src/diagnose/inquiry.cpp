@@ -1,9 +1,9 @@
 #include "diagnose/inquiry.hpp"
 
 #include "diagnose/wording.hpp"
-#include "support/cxx_names.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "symbols/cxx_names.hpp"
 
 namespace ldwhy {
 namespace {

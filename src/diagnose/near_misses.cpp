@@ -1,9 +1,9 @@
 #include "diagnose/near_misses.hpp"
 
-#include "inventory/library_names.hpp"
-#include "support/cxx_names.hpp"
-#include "support/demangle.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/text.hpp"
+#include "symbols/cxx_names.hpp"
+#include "symbols/demangle.hpp"
 
 namespace ldwhy {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "diagnose/finding.hpp"
+#include "findings/finding.hpp"
 #include "loader/scenario.hpp"
 
 namespace ldwhy {

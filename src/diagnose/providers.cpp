@@ -1,14 +1,14 @@
 #include "diagnose/providers.hpp"
 
-#include "diagnose/stock_words.hpp"
 #include "diagnose/trial/indexed_process.hpp"
 #include "inventory/archives.hpp"
-#include "inventory/library_names.hpp"
-#include "support/cxx_names.hpp"
-#include "support/demangle.hpp"
+#include "knowledge/library_names.hpp"
+#include "knowledge/stock_words.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
+#include "symbols/cxx_names.hpp"
+#include "symbols/demangle.hpp"
 
 namespace ldwhy {
 namespace {

@@ -8,7 +8,7 @@
 #include "diagnose/unjudged_files.hpp"
 #include "files/archive_reader.hpp"
 #include "files/mapping.hpp"
-#include "inventory/library_names.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
 #include "support/paths.hpp"

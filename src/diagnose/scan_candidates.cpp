@@ -7,8 +7,8 @@
 #include "files/walk.hpp"
 #include "formats/ar_archive.hpp"
 #include "formats/signatures.hpp"
-#include "inventory/library_names.hpp"
-#include "inventory/python_modules.hpp"
+#include "knowledge/library_names.hpp"
+#include "python/modules.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
 #include "support/paths.hpp"
@@ -125,7 +125,7 @@ bool is_no_library_on_purpose(std::string_view bytes, std::string_view path) {
 }
 
 // A package for several systems has a module for each, or Python source to fall back on.
-bool has_twin_for_linux(const System& system, const std::string& path) {
+bool has_twin_for_linux(const TargetSystem& system, const std::string& path) {
   const std::string stem = std::string(ModuleFile(path).module) + '.';
   const std::string folder(directory_of(path));
   return std::ranges::any_of(*system.files.entries(folder), [&](const DirectoryEntry& entry) {
@@ -135,7 +135,7 @@ bool has_twin_for_linux(const System& system, const std::string& path) {
   });
 }
 
-Content classify_foreign(const System& system, const std::string& path, const ForeignCode& code) {
+Content classify_foreign(const TargetSystem& system, const std::string& path, const ForeignCode& code) {
   const std::string_view name = base_name(path);
   const bool is_module = name.ends_with(".pyd") || (name.ends_with(".so") && contains(name, ".cpython-"));
   const bool is_command = base_name(directory_of(path)) == "bin" && !has(name, '.');
@@ -152,7 +152,7 @@ Content classify_foreign(const System& system, const std::string& path, const Fo
                                                                            : Content::ForeignLibrary;
 }
 
-Content classify_image(const System& system, const std::string& path, const Image& image) {
+Content classify_image(const TargetSystem& system, const std::string& path, const Image& image) {
   if (has_elf_magic(image.bytes())) return is_meant_to_be_loaded(image) ? Content::ToJudge : Content::Nothing;
   if (const auto code = identify_foreign_code(image.bytes())) return classify_foreign(system, path, *code);
   const bool is_archive = starts_like_archive(image.bytes()) || !payload_of_script(image.bytes()).empty();
@@ -196,7 +196,7 @@ void add_folder(const FileTree& files, const std::string& folder, size_t input, 
   }
 }
 
-void classify(const System& system, Candidate& candidate) {
+void classify(const TargetSystem& system, Candidate& candidate) {
   const std::string& path = candidate.path;
   const bool claims_to_be_library = is_named_like_library(base_name(path));
   if (candidate.is_symlink && system.files.status(path)->kind != FileKind::Regular) return;

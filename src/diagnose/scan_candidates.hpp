@@ -1,6 +1,6 @@
 #pragma once
 
-#include "loader/system.hpp"
+#include "loader/target_system.hpp"
 
 // Which files a scan meets, and what each of them is.
 namespace ldwhy {
@@ -32,7 +32,7 @@ void add_folder(const FileTree& files, const std::string& folder, size_t input, 
                 std::vector<Candidate>& candidates);
 
 // Looks into the file, and sets `content` and `image`.
-void classify(const System& system, Candidate& candidate);
+void classify(const TargetSystem& system, Candidate& candidate);
 
 // A loadable ELF file, or what may be code for another system.
 bool starts_like_machine_code(std::string_view head);

@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "diagnose/providers.hpp"
-#include "inventory/library_names.hpp"
-#include "inventory/package_contents.hpp"
-#include "inventory/python_modules.hpp"
+#include "knowledge/library_names.hpp"
+#include "knowledge/package_contents.hpp"
+#include "python/modules.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 

@@ -1,9 +1,9 @@
 #include "diagnose/spellings.hpp"
 
-#include "support/cxx_names.hpp"
-#include "support/demangle.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "symbols/cxx_names.hpp"
+#include "symbols/demangle.hpp"
 
 namespace ldwhy {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diagnose/finding.hpp"
+#include "findings/finding.hpp"
 
 // What two spellings of one name say about how their files were compiled, at link time and load time alike.
 namespace ldwhy {

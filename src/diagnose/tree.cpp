@@ -5,10 +5,10 @@
 #include "diagnose/wording.hpp"
 #include "loader/search_path.hpp"
 #include "loader/simulate.hpp"
-#include "support/demangle.hpp"
 #include "support/errors.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
+#include "symbols/demangle.hpp"
 
 namespace ldwhy {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "diagnose/scan_archives.hpp"
 #include "formats/signatures.hpp"
-#include "inventory/python_environment.hpp"
-#include "inventory/python_modules.hpp"
+#include "python/environment.hpp"
+#include "python/modules.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -31,7 +31,7 @@ bool is_development_link(const Candidate& file) {
 
 class Accountant {
  public:
-  Accountant(const System& system, const Unjudged& unjudged, const ScanSettings& settings)
+  Accountant(const TargetSystem& system, const Unjudged& unjudged, const ScanSettings& settings)
       : system_(system), unjudged_(unjudged), settings_(settings) {}
 
   bool lies_as_data(const Candidate& file) const {
@@ -89,7 +89,7 @@ class Accountant {
     bool is_in_python_package = false;
   };
 
-  const System& system_;
+  const TargetSystem& system_;
   const Unjudged& unjudged_;
   const ScanSettings& settings_;
   Memo<Place> places_;
@@ -111,7 +111,7 @@ std::string refuse_layout(const std::string& folder) {
 
 }  // namespace
 
-Remarks account_for(const System& system, const Unjudged& unjudged, const ScanSettings& settings,
+Remarks account_for(const TargetSystem& system, const Unjudged& unjudged, const ScanSettings& settings,
                     const TypedPath& typed_path) {
   const Accountant accountant(system, unjudged, settings);
   Remarks remarks;

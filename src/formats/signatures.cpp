@@ -1,6 +1,6 @@
 #include "formats/signatures.hpp"
 
-#include "formats/elf_file.hpp"
+#include "formats/elf/file.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 

@@ -1,7 +1,7 @@
 #include "inventory/archives.hpp"
 
 #include "formats/ar_archive.hpp"
-#include "formats/elf_sections.hpp"
+#include "formats/elf/sections.hpp"
 #include "inventory/export_index.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"

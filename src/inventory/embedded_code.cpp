@@ -1,6 +1,6 @@
 #include "inventory/embedded_code.hpp"
 
-#include "formats/elf_sections.hpp"
+#include "formats/elf/sections.hpp"
 #include "inventory/export_index.hpp"
 #include "support/text.hpp"
 

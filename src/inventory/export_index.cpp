@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "formats/elf_sections.hpp"
-#include "support/cxx_names.hpp"
+#include "formats/elf/sections.hpp"
+#include "symbols/cxx_names.hpp"
 
 namespace ldwhy {
 namespace {

@@ -3,7 +3,7 @@
 #include <span>
 #include <unordered_set>
 
-#include "formats/elf_symbols.hpp"
+#include "formats/elf/symbols.hpp"
 #include "loader/lookup.hpp"
 #include "support/errors.hpp"
 

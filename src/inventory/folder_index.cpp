@@ -3,7 +3,7 @@
 #include <array>
 
 #include "files/walk.hpp"
-#include "inventory/library_names.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/parallel.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"

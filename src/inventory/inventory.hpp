@@ -9,10 +9,10 @@ namespace ldwhy {
 // What else is on the target machine. Each part is built at its first use, so a healthy file never pays.
 class Inventory {
  public:
-  Inventory(const System& target_system, std::vector<std::string> extra_trees)
+  Inventory(const TargetSystem& target_system, std::vector<std::string> extra_trees)
       : system(target_system), search_trees(std::move(extra_trees)), owners(target_system.files) {}
 
-  const System& system;
+  const TargetSystem& system;
   std::vector<std::string> search_trees;
   Owners owners;
 

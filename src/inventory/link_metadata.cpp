@@ -4,7 +4,7 @@
 #include <set>
 
 #include "inventory/export_index.hpp"
-#include "inventory/library_names.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 

@@ -1,8 +1,8 @@
 #include "inventory/opened_names.hpp"
 
-#include "formats/elf_sections.hpp"
+#include "formats/elf/sections.hpp"
 #include "inventory/export_index.hpp"
-#include "inventory/library_names.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "inventory/library_names.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 

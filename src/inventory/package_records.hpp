@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "inventory/owners.hpp"
-#include "inventory/python_condition.hpp"
+#include "python/condition.hpp"
 
 // What a wheel's RECORD and METADATA, or a record in conda-meta, says of its package.
 namespace ldwhy {

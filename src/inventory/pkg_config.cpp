@@ -1,6 +1,6 @@
 #include "inventory/pkg_config.hpp"
 
-#include "formats/architecture.hpp"
+#include "formats/elf/architecture.hpp"
 #include "inventory/link_metadata.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"

@@ -1,6 +1,6 @@
 #include "inventory/surroundings.hpp"
 
-#include "inventory/python_environment.hpp"
+#include "python/environment.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -16,7 +16,7 @@ bool is_library_folder_name(std::string_view name) {
 
 }  // namespace
 
-bool is_common_ground(const std::string& folder, const System& system) {
+bool is_common_ground(const std::string& folder, const TargetSystem& system) {
   constexpr std::array kCommon{"/",     "/tmp",     "/var/tmp",   "/usr",     "/opt",     "/home",
                                "/root", "/usr/lib", "/usr/lib64", "/usr/bin", "/usr/sbin"};
   return has(kCommon, folder) || folder == system.settings.variables.get("HOME") ||

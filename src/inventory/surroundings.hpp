@@ -18,7 +18,7 @@ struct NearbyLibrary {
 };
 
 // A folder where unrelated projects lie side by side.
-bool is_common_ground(const std::string& folder, const System& system);
+bool is_common_ground(const std::string& folder, const TargetSystem& system);
 
 // The places that are looked in to explain the failures of one process.
 class Surroundings {

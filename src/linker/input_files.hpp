@@ -3,8 +3,8 @@
 #include <deque>
 
 #include "formats/ar_archive.hpp"
-#include "formats/linker_script.hpp"
-#include "formats/object_file.hpp"
+#include "formats/elf/object_file.hpp"
+#include "linker/linker_script.hpp"
 #include "loader/image.hpp"
 
 namespace ldwhy::linking {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "loader/system.hpp"
+#include "loader/target_system.hpp"
 
 namespace ldwhy {
 

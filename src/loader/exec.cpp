@@ -11,7 +11,7 @@ namespace ldwhy {
 namespace {
 
 // On another machine the user is taken to be an ordinary one.
-bool gains_privileges(const System& system, const LoadedObject& program) {
+bool gains_privileges(const TargetSystem& system, const LoadedObject& program) {
   const FileStatus& status = program.image->status;
   const bool elsewhere = system.settings.is_elsewhere;
   static const uid_t user = getuid();
@@ -21,7 +21,7 @@ bool gains_privileges(const System& system, const LoadedObject& program) {
   return (elsewhere || user != 0) && system.files.has_capabilities(program.path);
 }
 
-bool can_run(const System& system, const Architecture* architecture) {
+bool can_run(const TargetSystem& system, const Architecture* architecture) {
   if (!architecture) return false;
   const auto runs_on = [&](const Architecture* machine) {
     return machine &&
@@ -34,7 +34,7 @@ bool can_run(const System& system, const Architecture* architecture) {
 }
 
 void choose_interpreter(Process& process, const LoadedObject& program, const std::string& path) {
-  const System& system = process.system;
+  const TargetSystem& system = process.system;
   const Runtime* runtime = system.runtime_at(path);
   if (runtime && runtime->image.fits_with(*program.image)) {
     process.runtime = runtime;
@@ -55,7 +55,7 @@ void choose_interpreter(Process& process, const LoadedObject& program, const std
 }
 
 void start_real_program(Process& process, const std::string& path) {
-  const System& system = process.system;
+  const TargetSystem& system = process.system;
   const Image& image = system.images.open_named(path);
   LoadedObject& program = process.objects.emplace_back(LoadedObject{.image = &image, .path = path});
   const auto refuse = [&](Rejection rejection) {
@@ -83,7 +83,7 @@ void start_real_program(Process& process, const std::string& path) {
 }
 
 void start_stand_in(Process& process, const std::string& library_path) {
-  const System& system = process.system;
+  const TargetSystem& system = process.system;
   const Image& library = system.images.open_named(library_path);
   process.runtime = system.standard_runtime(library, linked_libc(library).value_or(Libc::Glibc));
   if (process.runtime) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "files/file_tree.hpp"
-#include "formats/elf_notes.hpp"
+#include "formats/elf/notes.hpp"
 #include "loader/references.hpp"
 #include "support/memo.hpp"
 

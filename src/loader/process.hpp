@@ -148,12 +148,12 @@ struct StaticTlsUse {
 
 // Its parts point to each other, so it stays where it was made.
 struct Process {
-  explicit Process(const System& target_system) : system(target_system) {}
+  explicit Process(const TargetSystem& target_system) : system(target_system) {}
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process() = default;
 
-  const System& system;
+  const TargetSystem& system;
   const Runtime* runtime = nullptr;  // Null for a static program, or if no loader could be found.
   bool secure = false;
   std::vector<PathEntry> library_path;

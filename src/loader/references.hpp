@@ -1,7 +1,7 @@
 #pragma once
 
-#include "formats/architecture.hpp"
-#include "formats/elf_dynamic.hpp"
+#include "formats/elf/architecture.hpp"
+#include "formats/elf/dynamic.hpp"
 
 namespace ldwhy {
 

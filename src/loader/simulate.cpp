@@ -120,7 +120,7 @@ class Loader {
 
 }  // namespace
 
-std::unique_ptr<Process> simulate(const System& system, const Scenario& scenario) {
+std::unique_ptr<Process> simulate(const TargetSystem& system, const Scenario& scenario) {
   auto process = std::make_unique<Process>(system);
   execute_program(*process, scenario);
   process->target = &process->program();

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "diagnose/finding.hpp"
+#include "findings/finding.hpp"
 #include "port/compilations.hpp"
 #include "port/machine.hpp"
 #include "port/workers.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diagnose/link/embedding_flags.hpp"
+#include "commands/flags/embedding_flags.hpp"
 
 namespace ldwhy {
 

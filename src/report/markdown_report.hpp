@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diagnose/finding.hpp"
+#include "findings/finding.hpp"
 
 namespace ldwhy {
 

@@ -3,11 +3,11 @@
 #include <map>
 #include <set>
 
-#include "support/cxx_names.hpp"
-#include "support/demangle.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
+#include "symbols/cxx_names.hpp"
+#include "symbols/demangle.hpp"
 
 namespace ldwhy {
 namespace {

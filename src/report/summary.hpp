@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diagnose/finding.hpp"
+#include "findings/finding.hpp"
 
 // What the formats for people have in common. All strings are still raw bytes.
 namespace ldwhy {

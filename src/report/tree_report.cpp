@@ -4,9 +4,9 @@
 #include <set>
 
 #include "diagnose/tree.hpp"
-#include "support/demangle.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "symbols/demangle.hpp"
 
 namespace ldwhy {
 namespace {

@@ -20,5 +20,5 @@ add_executable(unit_tests ${model} ../formats/elf_builder.cpp ../formats/elf_tes
                ${GOOGLETEST_SOURCES}/src/gtest_main.cc)
 target_include_directories(unit_tests PRIVATE ${src} .. ${GOOGLETEST_SOURCES} ${GOOGLETEST_SOURCES}/include)
 target_link_options(unit_tests PRIVATE -static)
-include(../standard_headers.cmake)
+include(../../cmake/standard_headers.cmake)
 target_precompile_headers(unit_tests PRIVATE ${standard_headers})

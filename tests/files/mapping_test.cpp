@@ -27,7 +27,7 @@ class MappedFiles : public testing::Test {
 
   std::string folder = testing::TempDir() + "ldwhy-XXXXXX";
   DiskTree disk;
-  System system{disk, {}};
+  TargetSystem system{disk, {}};
   Inventory inventory{system, {}};
   Checker checker{inventory, {}};
 };

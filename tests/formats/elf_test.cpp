@@ -1,12 +1,12 @@
 #include <gtest/gtest.h>
 
-#include "formats/architecture.hpp"
 #include "formats/complaint.hpp"
+#include "formats/elf/architecture.hpp"
+#include "formats/elf/dynamic.hpp"
+#include "formats/elf/limits.hpp"
+#include "formats/elf/notes.hpp"
+#include "formats/elf/sections.hpp"
 #include "formats/elf_builder.hpp"
-#include "formats/elf_dynamic.hpp"
-#include "formats/elf_limits.hpp"
-#include "formats/elf_notes.hpp"
-#include "formats/elf_sections.hpp"
 
 namespace ldwhy::fixtures {
 namespace {

@@ -1,4 +1,4 @@
-#include "formats/ld_cache.hpp"
+#include "formats/elf/ld_cache.hpp"
 
 #include <gtest/gtest.h>
 

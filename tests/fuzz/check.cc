@@ -31,7 +31,7 @@ void unpack(std::string_view input, MemoryTree& files) {
 
 // `choice` picks the options and the format, which would be too slow to try all for each input.
 void check(const FileTree& files, size_t choice) {
-  const System system(files, {.variables = {}, .cpu_level = "x86-64-v2", .is_elsewhere = true});
+  const TargetSystem system(files, {.variables = {}, .cpu_level = "x86-64-v2", .is_elsewhere = true});
   const Inventory inventory(system, {});
   const Checker checker(
       inventory,

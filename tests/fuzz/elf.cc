@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "formats/elf_sections.hpp"
+#include "formats/elf/sections.hpp"
 #include "fuzz.hpp"
 #include "loader/lookup.hpp"
 

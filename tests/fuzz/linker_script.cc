@@ -1,4 +1,4 @@
-#include "formats/linker_script.hpp"
+#include "linker/linker_script.hpp"
 
 #include "fuzz.hpp"
 

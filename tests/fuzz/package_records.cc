@@ -3,7 +3,7 @@
 
 #include "files/memory_tree.hpp"
 #include "fuzz.hpp"
-#include "inventory/python_source.hpp"
+#include "python/source.hpp"
 
 using namespace ldwhy;
 using namespace ldwhy::fuzz;

@@ -1,7 +1,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "explain/pasted_error.hpp"
+#include "commands/explain/pasted_error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const ldwhy::PastedLog log = ldwhy::parse_log({reinterpret_cast<const char*>(data), size});

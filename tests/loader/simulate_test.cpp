@@ -53,7 +53,7 @@ class Simulation : public testing::TestWithParam<Machine> {
 
   MemoryTree files;
   MachineSettings settings{.variables = {}, .cpu_level = "", .is_elsewhere = true};
-  std::optional<System> system;
+  std::optional<TargetSystem> system;
   std::unique_ptr<Process> process;
 };
 

@@ -5,7 +5,7 @@
 #include "diagnose/trial/indexed_process.hpp"
 #include "diagnose/trial/patchelf_advice.hpp"
 #include "diagnose/wording.hpp"
-#include "inventory/python_modules.hpp"
+#include "python/modules.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"

@@ -2,11 +2,11 @@
 #include "diagnose/near_misses.hpp"
 #include "diagnose/spellings.hpp"
 #include "diagnose/wording.hpp"
-#include "inventory/library_names.hpp"
-#include "support/cxx_names.hpp"
-#include "support/demangle.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
+#include "symbols/cxx_names.hpp"
+#include "symbols/demangle.hpp"
 
 namespace ldwhy {
 namespace {

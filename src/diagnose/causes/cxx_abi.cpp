@@ -2,10 +2,10 @@
 #include "diagnose/near_misses.hpp"
 #include "diagnose/spellings.hpp"
 #include "diagnose/wording.hpp"
-#include "support/cxx_names.hpp"
-#include "support/demangle.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
+#include "symbols/cxx_names.hpp"
+#include "symbols/demangle.hpp"
 
 namespace ldwhy {
 

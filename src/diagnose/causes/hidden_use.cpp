@@ -2,13 +2,13 @@
 
 #include "diagnose/providers.hpp"
 #include "diagnose/wording.hpp"
-#include "inventory/library_names.hpp"
-#include "inventory/python_modules.hpp"
-#include "support/cxx_names.hpp"
-#include "support/demangle.hpp"
+#include "knowledge/library_names.hpp"
+#include "python/modules.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
+#include "symbols/cxx_names.hpp"
+#include "symbols/demangle.hpp"
 
 namespace ldwhy {
 namespace {

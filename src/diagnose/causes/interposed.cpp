@@ -1,9 +1,9 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/wording.hpp"
-#include "inventory/library_names.hpp"
-#include "support/cxx_names.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "symbols/cxx_names.hpp"
 
 namespace ldwhy {
 namespace {

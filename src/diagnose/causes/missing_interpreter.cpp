@@ -30,7 +30,7 @@ void advise_loader(const Inquiry& inquiry, const LoadedObject& program, const st
 Finding missing_interpreter(const Inquiry& inquiry, const Fault& fault) {
   const LoadedObject& program = *fault.object;
   const std::string name = name_of(program);
-  const System& system = inquiry.inventory.system;
+  const TargetSystem& system = inquiry.inventory.system;
   if (fault.kind == FaultKind::UnknownInterpreter) {
     const auto file = system.images.open(fault.detail);
     const bool is_usable = file && (*file)->dynamic && (*file)->fits_with(*program.image);

@@ -1,10 +1,10 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/near_misses.hpp"
 #include "diagnose/wording.hpp"
-#include "support/cxx_names.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
+#include "symbols/cxx_names.hpp"
 
 namespace ldwhy {
 

@@ -3,10 +3,10 @@
 #include "diagnose/spellings.hpp"
 #include "diagnose/wording.hpp"
 #include "inventory/archives.hpp"
-#include "inventory/library_names.hpp"
-#include "support/cxx_names.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "symbols/cxx_names.hpp"
 
 namespace ldwhy {
 namespace {

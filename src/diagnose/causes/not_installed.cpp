@@ -2,8 +2,8 @@
 
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/wording.hpp"
-#include "inventory/library_names.hpp"
-#include "inventory/system_libraries.hpp"
+#include "knowledge/library_names.hpp"
+#include "knowledge/system_libraries.hpp"
 #include "loader/search_path.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"

@@ -2,7 +2,7 @@
 
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/wording.hpp"
-#include "inventory/library_names.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"

@@ -3,8 +3,8 @@
 #include "diagnose/edit_advice.hpp"
 #include "diagnose/trial/file_traits.hpp"
 #include "diagnose/wording.hpp"
-#include "inventory/library_names.hpp"
-#include "inventory/python_modules.hpp"
+#include "knowledge/library_names.hpp"
+#include "python/modules.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 

@@ -1,7 +1,7 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/wording.hpp"
-#include "inventory/library_names.hpp"
 #include "inventory/package_records.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "diagnose/finding.hpp"
+#include "findings/finding.hpp"
 #include "inventory/inventory.hpp"
-#include "inventory/python_environment.hpp"
+#include "python/environment.hpp"
 
 // What stops an import although the loader would take the file.
 namespace ldwhy {

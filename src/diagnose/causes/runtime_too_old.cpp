@@ -1,10 +1,10 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/wording.hpp"
-#include "inventory/library_names.hpp"
-#include "inventory/releases.hpp"
-#include "support/cxx_names.hpp"
+#include "knowledge/library_names.hpp"
+#include "knowledge/releases.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "symbols/cxx_names.hpp"
 
 namespace ldwhy {
 namespace {

@@ -4,7 +4,7 @@
 #include "diagnose/causes/copy_choice.hpp"
 #include "diagnose/edit_advice.hpp"
 #include "diagnose/wording.hpp"
-#include "inventory/library_names.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"

@@ -5,11 +5,11 @@
 #include "diagnose/providers.hpp"
 #include "diagnose/trial/indexed_process.hpp"
 #include "diagnose/wording.hpp"
-#include "inventory/library_names.hpp"
-#include "support/cxx_names.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
+#include "symbols/cxx_names.hpp"
 
 namespace ldwhy {
 namespace {

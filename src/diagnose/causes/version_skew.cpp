@@ -1,13 +1,13 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/near_misses.hpp"
 #include "diagnose/wording.hpp"
-#include "inventory/library_names.hpp"
-#include "inventory/releases.hpp"
-#include "support/cxx_names.hpp"
-#include "support/demangle.hpp"
+#include "knowledge/library_names.hpp"
+#include "knowledge/releases.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
+#include "symbols/cxx_names.hpp"
+#include "symbols/demangle.hpp"
 
 namespace ldwhy {
 namespace {

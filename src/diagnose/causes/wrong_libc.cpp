@@ -1,6 +1,6 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/wording.hpp"
-#include "inventory/library_names.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/format.hpp"
 
 namespace ldwhy {

@@ -1,5 +1,5 @@
 #include "diagnose/hosts/rules.hpp"
-#include "inventory/library_names.hpp"
+#include "knowledge/library_names.hpp"
 #include "loader/search_path.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"

@@ -1,9 +1,9 @@
 #include "diagnose/hosts/host_evidence.hpp"
 
 #include "inventory/opened_names.hpp"
-#include "support/cxx_names.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
+#include "symbols/cxx_names.hpp"
 
 namespace ldwhy {
 namespace {

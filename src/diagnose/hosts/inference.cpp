@@ -1,8 +1,8 @@
 #include "diagnose/hosts/inference.hpp"
 
 #include "diagnose/hosts/rules.hpp"
-#include "inventory/python_modules.hpp"
 #include "loader/simulate.hpp"
+#include "python/modules.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -80,7 +80,7 @@ size_t Lack::supplied_by(const Image& image) const {
 }
 
 std::unique_ptr<Process> HostInference::settle(const std::string& path, Depth depth, Plan& plan) const {
-  const System& system = knowledge_.system;
+  const TargetSystem& system = knowledge_.system;
   Subject subject{knowledge_, path, system.images.open_named(path), depth, plan};
   const bool is_program = plan.scenario.judges_program;
   const auto rules = is_program ? std::span<const HostRule>(kProgramRules) : kLibraryRules;

@@ -1,6 +1,6 @@
 #include "diagnose/causes/python_mismatch.hpp"
 #include "diagnose/hosts/rules.hpp"
-#include "inventory/python_modules.hpp"
+#include "python/modules.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"

@@ -1,8 +1,8 @@
 #include "diagnose/hosts/knowledge.hpp"
 
-#include "inventory/library_names.hpp"
 #include "inventory/opened_names.hpp"
 #include "inventory/surroundings.hpp"
+#include "knowledge/library_names.hpp"
 #include "loader/simulate.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"

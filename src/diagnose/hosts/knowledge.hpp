@@ -2,7 +2,7 @@
 
 #include "diagnose/checker.hpp"
 #include "inventory/package_records.hpp"
-#include "inventory/python_imports.hpp"
+#include "python/imports.hpp"
 
 namespace ldwhy {
 
@@ -30,7 +30,7 @@ class HostKnowledge {
   HostKnowledge(const Inventory& known, const CheckSettings& check_settings);
 
   const Inventory& inventory;
-  const System& system;
+  const TargetSystem& system;
   const CheckSettings& settings;
   std::optional<PythonEnvironment> named_python;
   PythonImports imports;

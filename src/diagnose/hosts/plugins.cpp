@@ -1,6 +1,6 @@
 #include "diagnose/hosts/host_evidence.hpp"
-#include "inventory/library_names.hpp"
 #include "inventory/opened_names.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"

@@ -2,7 +2,7 @@
 
 #include "diagnose/link/link_causes.hpp"
 #include "diagnose/link/placement.hpp"
-#include "inventory/library_names.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"

@@ -2,10 +2,10 @@
 
 #include "diagnose/link/link_causes.hpp"
 #include "linker/real_link.hpp"
-#include "support/demangle.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "symbols/demangle.hpp"
 
 namespace ldwhy::linking {
 namespace {

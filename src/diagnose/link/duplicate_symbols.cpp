@@ -1,7 +1,7 @@
 #include "diagnose/link/link_causes.hpp"
 #include "diagnose/link/placement.hpp"
-#include "support/demangle.hpp"
 #include "support/format.hpp"
+#include "symbols/demangle.hpp"
 
 namespace ldwhy::linking {
 

@@ -151,7 +151,7 @@ Diagnoses diagnose_link(const LinkInquiry& inquiry) {
   return found;
 }
 
-Correction correct_link(const LinkWorkshop& workshop, const LinkSettings& settings, const LinkTrace& trace,
+Correction correct_link(const LinkTools& tools, const LinkSettings& settings, const LinkTrace& trace,
                         bool (*concerns)(const Finding& finding)) {
   Correction correction;
   std::set<std::string> known;
@@ -159,7 +159,7 @@ Correction correct_link(const LinkWorkshop& workshop, const LinkSettings& settin
   std::unique_ptr<LinkTrace> latest;
   bool saw_symbols = false;
   for (const LinkTrace* current = &trace;; current = latest.get()) {
-    Diagnoses found = diagnose_link({workshop, settings, *current});
+    Diagnoses found = diagnose_link({tools, settings, *current});
     std::erase_if(found, [&](const Diagnosis& diagnosis) { return !concerns(diagnosis.finding); });
     for (const Diagnosis& diagnosis : found) {
       bool is_new = false;
@@ -178,17 +178,17 @@ Correction correct_link(const LinkWorkshop& workshop, const LinkSettings& settin
     LinkCommand command = current->command;
     apply_changes(curable->changes, command);
     if (!tried.insert(command.as_typed()).second) return correction;
-    latest = simulate_link(workshop.environment, command, settings.embedded);
+    latest = simulate_link(tools.environment, command, settings.embedded);
     correction.command = std::move(command);
   }
 }
 
-Target judge_link(const LinkWorkshop& workshop, const LinkSettings& settings, const LinkCommand& command) {
-  const auto trace = simulate_link(workshop.environment, command);
-  refuse_absent_files(*trace, workshop.cache.files);
-  Correction correction = correct_link(workshop, settings, *trace, [](const Finding&) { return true; });
-  std::vector<std::string> needed = confirm({workshop, settings, *trace}, correction);
-  Target target{.path = workshop.cache.files.shown(command.locate(trace->line().output))};
+Target judge_link(const LinkTools& tools, const LinkSettings& settings, const LinkCommand& command) {
+  const auto trace = simulate_link(tools.environment, command);
+  refuse_absent_files(*trace, tools.cache.files);
+  Correction correction = correct_link(tools, settings, *trace, [](const Finding&) { return true; });
+  std::vector<std::string> needed = confirm({tools, settings, *trace}, correction);
+  Target target{.path = tools.cache.files.shown(command.locate(trace->line().output))};
   if (const auto first = std::ranges::find_if(correction.faults,
                                               [](const Diagnosis& fault) { return !fault.changes.empty(); });
       first != correction.faults.end()) {
@@ -202,15 +202,15 @@ Target judge_link(const LinkWorkshop& workshop, const LinkSettings& settings, co
   target.corrected_command = correction.command->as_typed();
   if (!command.directory.empty()) {
     target.findings[0].evidence.push_back(
-        format("The link runs in {}.", workshop.cache.files.shown(command.directory)));
+        format("The link runs in {}.", tools.cache.files.shown(command.directory)));
   }
   return target;
 }
 
-Report judge_build_tree(const LinkWorkshop& workshop, LinkSettings settings, const std::string& top,
+Report judge_build_tree(const LinkTools& tools, LinkSettings settings, const std::string& top,
                         const std::string& name) {
-  const FileTree& files = workshop.cache.files;
-  std::vector<BuildStep> steps = read_build_tree(files, workshop.toolchain, top);
+  const FileTree& files = tools.cache.files;
+  std::vector<BuildStep> steps = read_build_tree(files, tools.toolchain, top);
   if (steps.empty()) throw UsageError(format("-p {}: the build links no program or shared library", top));
   settings.build_tree = top;
   std::vector<std::string> names;
@@ -233,7 +233,7 @@ Report judge_build_tree(const LinkWorkshop& workshop, LinkSettings settings, con
     try {
       LinkCommand command(files, steps[i].command, steps[i].directory);
       command.examined.sources = {top};
-      targets[i] = judge_link(workshop, settings, command);
+      targets[i] = judge_link(tools, settings, command);
       targets[i]->component = steps[i].target;
     } catch (const AbsentInput& error) {
       absences[i] = error.what();

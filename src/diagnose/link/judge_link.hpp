@@ -16,14 +16,14 @@ struct Correction {
 
 // Applies one cure after another, and models the link again after each, until nothing is left to cure.
 // `concerns` picks the faults that matter.
-Correction correct_link(const LinkWorkshop& workshop, const LinkSettings& settings, const LinkTrace& trace,
+Correction correct_link(const LinkTools& tools, const LinkSettings& settings, const LinkTrace& trace,
                         bool (*concerns)(const Finding& finding));
 
 // Throws UsageError if the command cannot be modelled, or names a file that is absent.
-Target judge_link(const LinkWorkshop& workshop, const LinkSettings& settings, const LinkCommand& command);
+Target judge_link(const LinkTools& tools, const LinkSettings& settings, const LinkCommand& command);
 
 // With `name`, only the links of that target. Throws UsageError if there is nothing to judge.
-Report judge_build_tree(const LinkWorkshop& workshop, LinkSettings settings, const std::string& top,
+Report judge_build_tree(const LinkTools& tools, LinkSettings settings, const std::string& top,
                         const std::string& name);
 
 }  // namespace ldwhy::linking

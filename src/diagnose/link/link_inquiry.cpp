@@ -1,10 +1,10 @@
 #include "diagnose/link/link_inquiry.hpp"
 
-#include "support/cxx_names.hpp"
-#include "support/demangle.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
+#include "symbols/cxx_names.hpp"
+#include "symbols/demangle.hpp"
 
 namespace ldwhy::linking {
 namespace {
@@ -19,7 +19,7 @@ std::vector<std::string> loader_folders(const Inventory& inventory) {
 
 }  // namespace
 
-LinkWorkshop::LinkWorkshop(const Inventory& known, ToolSettings settings)
+LinkTools::LinkTools(const Inventory& known, ToolSettings settings)
     : inventory(known),
       cache(known.system.files, known.system.images),
       toolchain(known.system.files, std::move(settings)),

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "diagnose/finding.hpp"
+#include "findings/finding.hpp"
 #include "inventory/inventory.hpp"
 #include "linker/simulate.hpp"
 
 namespace ldwhy::linking {
 
 // What holds for every link of one run of ldwhy.
-class LinkWorkshop {
+class LinkTools {
  public:
-  LinkWorkshop(const Inventory& known, ToolSettings settings);
+  LinkTools(const Inventory& known, ToolSettings settings);
 
   const Inventory& inventory;
   InputFiles cache;
@@ -55,11 +55,11 @@ using References = std::vector<OpenReference>;
 // What every cause may ask about one link.
 class LinkInquiry {
  public:
-  LinkInquiry(const LinkWorkshop& workshop, const LinkSettings& link_settings, const LinkTrace& link_trace)
-      : inventory(workshop.inventory),
-        cache(workshop.cache),
-        environment(workshop.environment),
-        files(workshop.cache.files),
+  LinkInquiry(const LinkTools& tools, const LinkSettings& link_settings, const LinkTrace& link_trace)
+      : inventory(tools.inventory),
+        cache(tools.cache),
+        environment(tools.environment),
+        files(tools.cache.files),
         settings(link_settings),
         trace(link_trace) {}
 

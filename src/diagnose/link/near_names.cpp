@@ -2,12 +2,12 @@
 
 #include "diagnose/link/link_causes.hpp"
 #include "diagnose/spellings.hpp"
-#include "inventory/library_names.hpp"
-#include "support/cxx_names.hpp"
-#include "support/demangle.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
+#include "symbols/cxx_names.hpp"
+#include "symbols/demangle.hpp"
 
 // The causes that an input shows by defining nearly the symbol that is wanted.
 namespace ldwhy::linking {

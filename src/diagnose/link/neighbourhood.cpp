@@ -3,12 +3,12 @@
 #include <set>
 
 #include "diagnose/providers.hpp"
-#include "inventory/library_names.hpp"
+#include "knowledge/library_names.hpp"
 #include "linker/find_inputs.hpp"
-#include "support/demangle.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
+#include "symbols/demangle.hpp"
 
 namespace ldwhy::linking {
 namespace {

@@ -1,6 +1,6 @@
 #include "diagnose/link/placement.hpp"
 
-#include "inventory/library_names.hpp"
+#include "knowledge/library_names.hpp"
 #include "linker/find_inputs.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"

@@ -1,11 +1,11 @@
 #include "diagnose/link/link_causes.hpp"
 #include "diagnose/link/placement.hpp"
 #include "diagnose/providers.hpp"
-#include "inventory/library_names.hpp"
-#include "support/cxx_names.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
+#include "symbols/cxx_names.hpp"
 
 namespace ldwhy::linking {
 namespace {

@@ -40,7 +40,7 @@ Scenario Alteration::applied_to(Scenario scenario) const {
   return scenario;
 }
 
-AlteredSystem::AlteredSystem(const System& base, const Alteration& change, bool for_another_user)
+AlteredSystem::AlteredSystem(const TargetSystem& base, const Alteration& change, bool for_another_user)
     : base_(base), files_(&base.files) {
   if (!change.alters_system() && !for_another_user) return;
   std::map<std::string, std::vector<Edit>> edits;
@@ -54,7 +54,7 @@ AlteredSystem::AlteredSystem(const System& base, const Alteration& change, bool 
   MachineSettings settings = base.settings;
   for (const auto& [name, value] : change.variables) settings.variables.set(name, value);
   settings.is_elsewhere = settings.is_elsewhere || for_another_user;
-  own_ = std::make_unique<System>(files_, std::move(settings));
+  own_ = std::make_unique<TargetSystem>(files_, std::move(settings));
   for (const auto& [path, of_file] : edits) relink(path, of_file);
 }
 

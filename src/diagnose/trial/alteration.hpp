@@ -2,10 +2,10 @@
 
 #include <deque>
 
-#include "diagnose/finding.hpp"
 #include "files/memory_tree.hpp"
+#include "findings/finding.hpp"
 #include "loader/scenario.hpp"
-#include "loader/system.hpp"
+#include "loader/target_system.hpp"
 
 namespace ldwhy {
 
@@ -28,18 +28,18 @@ struct Alteration {
 class AlteredSystem {
  public:
   // `for_another_user` has setuid, setgid and capabilities take effect, whoever asks.
-  AlteredSystem(const System& base, const Alteration& change, bool for_another_user = false);
+  AlteredSystem(const TargetSystem& base, const Alteration& change, bool for_another_user = false);
 
-  const System& system() const { return own_ ? *own_ : base_; }
+  const TargetSystem& system() const { return own_ ? *own_ : base_; }
 
  private:
   void replace_file(const std::string& path, FileContent content);
   void relink(const std::string& path, const std::vector<Edit>& edits);
 
-  const System& base_;
+  const TargetSystem& base_;
   MemoryTree files_;
   std::deque<std::string> names_;
-  std::unique_ptr<System> own_;
+  std::unique_ptr<TargetSystem> own_;
 };
 
 }  // namespace ldwhy

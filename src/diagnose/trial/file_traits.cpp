@@ -3,9 +3,9 @@
 #include <sys/stat.h>
 
 #include "files/disk_marks.hpp"
-#include "formats/elf_sections.hpp"
+#include "formats/elf/sections.hpp"
 #include "inventory/export_index.hpp"
-#include "inventory/library_names.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -96,7 +96,7 @@ std::string signature_beside(const FileTree& files, const std::string& path) {
 
 }  // namespace
 
-bool is_privileged(const System& system, const std::string& program) {
+bool is_privileged(const TargetSystem& system, const std::string& program) {
   if (program.empty()) return false;
   const uint32_t mode = system.files.status(program)->mode;
   return (mode & S_ISUID) || ((mode & S_ISGID) && (mode & S_IXGRP)) || system.files.has_capabilities(program);
@@ -132,7 +132,7 @@ bool is_part_of_glibc(const Image& image) {
                              [](const Version& version) { return version.name.starts_with("GLIBC_"); });
 }
 
-std::string reason_not_to_edit(const System& system, const std::string& path) {
+std::string reason_not_to_edit(const TargetSystem& system, const std::string& path) {
   const std::string real = system.files.canonical(path);
   std::string reason =
       unless_damaged([&] { return reason_in_contents(*system.images.open_named(real).elf); });
@@ -143,7 +143,7 @@ std::string reason_not_to_edit(const System& system, const std::string& path) {
   return reason.empty() ? "" : format("{} {}", base_name(path), reason);
 }
 
-std::string reason_not_to_trust(const System& system, const std::string& program,
+std::string reason_not_to_trust(const TargetSystem& system, const std::string& program,
                                 const std::string& library) {
   const FileStatus owner = *system.files.status(program);
   for (std::string path = library; path != "/"; path = std::string(directory_of(path))) {

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "loader/system.hpp"
+#include "loader/target_system.hpp"
 
 // What one file shows of the ways in which a change could break it.
 namespace ldwhy {
 
 // Setuid, setgid or with capabilities, so that some of its users run it in the loader's secure mode.
-bool is_privileged(const System& system, const std::string& program);
+bool is_privileged(const TargetSystem& system, const std::string& program);
 
 // Whether it runs code when it is loaded or unloaded, beyond what the compiler's start files add.
 bool has_constructors(const Image& image);
@@ -18,9 +18,10 @@ bool is_umbrella(const Image& image);
 bool is_part_of_glibc(const Image& image);
 
 // Why no byte of the file may change or move. Empty if it can be edited.
-std::string reason_not_to_edit(const System& system, const std::string& path);
+std::string reason_not_to_edit(const TargetSystem& system, const std::string& path);
 
 // Why a privileged program must not load this library: someone else could replace it. Empty if it may.
-std::string reason_not_to_trust(const System& system, const std::string& program, const std::string& library);
+std::string reason_not_to_trust(const TargetSystem& system, const std::string& program,
+                                const std::string& library);
 
 }  // namespace ldwhy

@@ -7,7 +7,7 @@
 
 namespace ldwhy {
 
-IndexedProcess::IndexedProcess(const System& system, Scenario scenario, bool with_bindings) {
+IndexedProcess::IndexedProcess(const TargetSystem& system, Scenario scenario, bool with_bindings) {
   scenario.records_bindings = with_bindings;
   process_ = simulate(system, scenario);
   for (const LoadedObject& object : process_->objects) {

@@ -10,7 +10,7 @@ namespace ldwhy {
 // A process, indexed by what stays the same from one machine to its changed twin: real paths.
 class IndexedProcess {
  public:
-  IndexedProcess(const System& system, Scenario scenario, bool with_bindings);
+  IndexedProcess(const TargetSystem& system, Scenario scenario, bool with_bindings);
 
   const Process& process() const { return *process_; }
   const std::string& file_of(const LoadedObject& object) const { return files_[object.position]; }

@@ -2,7 +2,7 @@
 
 #include "diagnose/trial/file_traits.hpp"
 #include "diagnose/wording.hpp"
-#include "inventory/library_names.hpp"
+#include "knowledge/library_names.hpp"
 #include "loader/search_path.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diagnose/finding.hpp"
+#include "findings/finding.hpp"
 #include "loader/image.hpp"
 
 namespace ldwhy {

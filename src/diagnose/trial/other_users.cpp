@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "inventory/library_names.hpp"
 #include "inventory/surroundings.hpp"
+#include "knowledge/library_names.hpp"
 #include "loader/simulate.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -20,7 +20,7 @@ struct Neighbour {
 
 // Breadth-first, so that the bound cuts off what is farthest.
 std::vector<Neighbour> files_around(const Inventory& inventory, const std::vector<std::string>& paths) {
-  const System& system = inventory.system;
+  const TargetSystem& system = inventory.system;
   std::deque<std::pair<std::string, size_t>> folders;
   for (const std::string& path : paths) {
     const std::string home(directory_of(path));

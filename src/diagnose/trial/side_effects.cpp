@@ -7,12 +7,12 @@
 #include "diagnose/trial/indexed_process.hpp"
 #include "diagnose/trial/later_loads.hpp"
 #include "diagnose/wording.hpp"
-#include "inventory/library_names.hpp"
-#include "support/cxx_names.hpp"
-#include "support/demangle.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
+#include "symbols/cxx_names.hpp"
+#include "symbols/demangle.hpp"
 
 namespace ldwhy {
 namespace {
@@ -228,8 +228,8 @@ class Comparison {
   std::map<const LoadedObject*, const LoadedObject*> successors_;
 };
 
-std::string compare(const System& system_before, const Alteration& so_far, const System& system_after,
-                    const Alteration& both, const Witness& witness) {
+std::string compare(const TargetSystem& system_before, const Alteration& so_far,
+                    const TargetSystem& system_after, const Alteration& both, const Witness& witness) {
   // Looking every symbol up takes far longer than loading, and is rarely needed.
   for (const bool with_bindings : {false, true}) {
     const IndexedProcess before(system_before, so_far.applied_to(witness.scenario), with_bindings);
@@ -245,7 +245,7 @@ std::string compare(const System& system_before, const Alteration& so_far, const
 
 }  // namespace
 
-std::string side_effect_of(const System& system, const Alteration& so_far, const Alteration& change,
+std::string side_effect_of(const TargetSystem& system, const Alteration& so_far, const Alteration& change,
                            const std::vector<Witness>& witnesses) {
   const Alteration both = so_far.followed_by(change);
   const auto has_privileges = [&](const Witness& witness) {

@@ -16,7 +16,7 @@ struct Witness {
 
 // What else would differ if `change` followed `so_far`, as in "app would load A instead of B". Empty if
 // nothing would.
-std::string side_effect_of(const System& system, const Alteration& so_far, const Alteration& change,
+std::string side_effect_of(const TargetSystem& system, const Alteration& so_far, const Alteration& change,
                            const std::vector<Witness>& witnesses);
 
 }  // namespace ldwhy

@@ -159,7 +159,7 @@ class Adviser {
   std::string subject() const { return inquiry_.root(subject_of(scenario_)); }
 
   const Inquiry& inquiry_;
-  const System& system_;
+  const TargetSystem& system_;
   const Scenario& scenario_;
   std::vector<SoughtLibrary> sought_;  // By all the findings, since one change may cure several.
   Alteration so_far_;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "diagnose/finding.hpp"
+#include "findings/finding.hpp"
 #include "port/syntax/source_text.hpp"
 
 namespace ldwhy::port {

@@ -1,0 +1,189 @@
+#include <sys/utsname.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "commands/doctor/redactor.hpp"
+#include "commands/doctor/sections.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+// The kernel's files state no size, so a FileTree reads them as empty.
+std::string read_kernel_file(const char* path) {
+  std::ostringstream text;
+  text << std::ifstream(path).rdbuf();
+  return text.str();
+}
+
+void add_processor(ReportSection& section) {
+  const std::string info = read_kernel_file("/proc/cpuinfo");
+  for (const char* key : {"model name", "cpu", "vendor_id"}) {
+    if (section.rows.empty() || section.rows.back()[0] != "Processor")
+      section.add("Processor", setting_in(info, key));
+  }
+  for (const char* key : {"flags", "Features", "features", "isa"})
+    section.add("CPU flags", setting_in(info, key));
+}
+
+bool is_compiler_name(std::string_view name) {
+  const size_t dash = name.rfind('-');
+  if (dash != std::string_view::npos && parse_number(name.substr(dash + 1))) name = name.substr(0, dash);
+  return has(tokens("cc c++ gcc g++ gfortran clang clang++ nvcc hipcc icx rustc ld"), name) ||
+         name.ends_with("-conda-linux-gnu-gcc");
+}
+
+std::vector<std::string> subfolders_starting_with(const FileTree& files, const char* folder,
+                                                  std::string_view start) {
+  std::vector<std::string> paths;
+  const auto entries = files.list(folder);
+  for (const DirectoryEntry& entry : *entries) {
+    if (entry.name.starts_with(start)) paths.push_back(join_path(folder, entry.name));
+  }
+  return paths;
+}
+
+}  // namespace
+
+std::string setting_in(std::string_view text, std::string_view key) {
+  for (std::string_view line : split(text, "\n")) {
+    line = trim(line);
+    if (!line.starts_with(key)) continue;
+    const std::string_view rest = trim(line.substr(key.size()));
+    if (!rest.starts_with(':') && !rest.starts_with('=')) continue;
+    // `cuda: Optional[str] = '12.1'` has both.
+    const std::string_view value = trim(rest.substr(contains(rest, " = ") ? rest.find(" = ") + 3 : 1));
+    const bool is_quoted = value.starts_with('"') || value.starts_with('\'');
+    return std::string(is_quoted ? value.substr(1, value.find(value[0], 1) - 1) : value);
+  }
+  return "";
+}
+
+ReportSection describe_machine(const TargetSystem& system) {
+  const FileTree& files = system.files;
+  ReportSection section{"System"};
+  const auto release =
+      files.read(files.exists("/etc/os-release") ? "/etc/os-release" : "/usr/lib/os-release");
+  section.add("Distribution", setting_in(release->bytes, "PRETTY_NAME"));
+  std::vector<const Image*> loaders;
+  const Runtime* first = nullptr;
+  for (const Architecture* architecture : system.architectures()) {
+    std::vector<std::string> paths(architecture->glibc_interpreters.begin(),
+                                   architecture->glibc_interpreters.end());
+    paths.push_back(format("/lib/ld-musl-{}.so.1", architecture->musl_name));
+    for (const std::string& path : paths) {
+      const Runtime* runtime = system.runtime_at(path);
+      if (!runtime || has(loaders, &runtime->image)) continue;
+      loaders.push_back(&runtime->image);
+      section.add("C library",
+                  format("{} for {}, {}", runtime->profile.name(), runtime->architecture.name, path));
+      if (!first || (architecture == native_architecture() && &first->architecture != architecture))
+        first = runtime;
+    }
+  }
+  if (!first) section.add("C library", "none found");
+  if (system.settings.is_elsewhere) return section;
+
+  utsname names{};
+  uname(&names);
+  section.add("Kernel", format("{} {} {}", &names.sysname[0], &names.release[0], &names.machine[0]));
+  section.add("Page size", std::to_string(system.settings.page_size_on(native_architecture())));
+  if (first && first->processor.x86_level > 0)
+    section.add("CPU level", x86_level_name(first->processor.x86_level));
+  add_processor(section);
+  return section;
+}
+
+ReportSection describe_loader_variables(const TargetSystem& system) {
+  // By name rather than by prefix: other programs keep keys in variables such as LD_SDK_KEY.
+  constexpr std::string_view kNames =
+      "LD_LIBRARY_PATH LD_PRELOAD LD_AUDIT LD_BIND_NOW LD_BIND_NOT LD_DYNAMIC_WEAK LD_ASSUME_KERNEL "
+      "LD_HWCAP_MASK LD_ORIGIN_PATH LD_DEBUG GLIBC_TUNABLES";
+  ReportSection section{"Loader variables"};
+  const Variables& variables = system.settings.variables;
+  for (const std::string_view name : tokens(kNames)) {
+    const std::string_view value = variables.get(name);
+    if (variables.is_set(name))
+      section.add(std::string(name), std::string(value.empty() ? "(empty)" : value));
+  }
+  if (section.rows.empty()) section.rows.push_back({"None is set."});
+  section.add("/etc/ld.so.preload",
+              replace_all(trim(system.files.read("/etc/ld.so.preload")->bytes), "\n", " "));
+  return section;
+}
+
+// Only the options of the mount itself: those of its file system can name servers and users.
+ReportSection describe_mounts(const TargetSystem& system, const std::vector<std::string>& paths) {
+  ReportSection section{"Mounts"};
+  if (system.settings.is_elsewhere) return section;
+  const std::string table = read_kernel_file("/proc/self/mountinfo");
+  for (const std::string& path : paths) {
+    const std::string real = system.files.canonical(path);
+    Row best;
+    for (const std::string_view line : tokens(table, "\n")) {
+      const auto fields = tokens(line, " ");
+      const auto separator = std::ranges::find(fields, "-");
+      if (fields.size() < 6 || fields.end() - separator < 2) continue;
+      const std::string point = replace_all(fields[4], "\\040", " ");
+      if (!is_within(real, point) || (!best.empty() && point.size() < best[0].size())) continue;
+      best = {point, std::string(separator[1]), std::string(fields[5])};
+    }
+    if (!best.empty()) add_once(section.rows, best);
+  }
+  return section;
+}
+
+ReportSection describe_compilers(const Inventory& inventory) {
+  const FileTree& files = inventory.system.files;
+  const Variables& variables = inventory.system.settings.variables;
+  ReportSection section{"Compilers and linker"};
+  std::vector<std::string> seen;
+  for (const std::string_view folder :
+       tokens(variables.is_set("PATH") ? variables.get("PATH") : "/usr/bin", ":")) {
+    const auto entries = files.list(std::string(folder));
+    for (const DirectoryEntry& entry : *entries) {
+      if (!is_compiler_name(entry.name)) continue;
+      const std::string path = join_path(folder, entry.name);
+      const auto real = files.real_path(path);
+      if (!real || has(seen, *real)) continue;
+      seen.push_back(*real);
+      const auto& owners = inventory.owners.in_environment(path);
+      const std::optional<Package> owner = owners.empty() ? inventory.owners.in_dpkg(*real) : owners[0];
+      section.rows.push_back({entry.name, files.shown(*real), owner ? owner->describe() : ""});
+    }
+  }
+  // Without a package to ask, the folder of GCC's own files gives its release.
+  if (std::ranges::all_of(section.rows, [](const Row& row) { return row[2].empty(); })) {
+    for (const std::string& target : subfolders_starting_with(files, "/usr/lib/gcc", "")) {
+      for (const std::string& path : subfolders_starting_with(files, target.c_str(), ""))
+        section.add("GCC", path);
+    }
+  }
+  return section;
+}
+
+ReportSection describe_gpu_software(const TargetSystem& system) {
+  const FileTree& files = system.files;
+  ReportSection section{"GPU software"};
+  if (!system.settings.is_elsewhere) {
+    section.add(
+        "NVIDIA kernel module",
+        without_accounts(setting_in(read_kernel_file("/proc/driver/nvidia/version"), "NVRM version")));
+  }
+  for (const std::string& folder : subfolders_starting_with(files, "/usr/local", "cuda")) {
+    const auto header = files.read(folder + "/include/cuda_runtime_api.h");
+    const auto number =
+        parse_number(setting_in(replace_all(header->bytes, "#define CUDART_VERSION ", "n="), "n"));
+    section.add(folder,
+                number ? format("CUDA {}.{}", *number / 1000, *number % 1000 / 10) : "has no headers");
+  }
+  for (const std::string& folder : subfolders_starting_with(files, "/opt", "rocm")) {
+    section.add(folder, std::string(trim(files.read(folder + "/.info/version")->bytes)));
+  }
+  return section;
+}
+
+}  // namespace ldwhy

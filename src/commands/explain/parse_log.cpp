@@ -1,0 +1,200 @@
+#include <map>
+#include <set>
+
+#include "commands/explain/line_breaks.hpp"
+#include "commands/explain/log_cursor.hpp"
+#include "commands/explain/pasted_error.hpp"
+#include "commands/explain/plain_text.hpp"
+#include "commands/explain/refine.hpp"
+#include "commands/explain/shapes.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+constexpr size_t kContextLength = 3000;
+constexpr size_t kLongestLead = 1000;
+
+// The text without its filler, so that a phrase is found wherever a line was broken.
+class SqueezedText {
+ public:
+  explicit SqueezedText(std::string_view text) : text_(text) {
+    for (size_t i = 0; i < text.size(); ++i) {
+      if (is_filler(text[i])) continue;
+      if (squeezed_.size() % kStride == 0) checkpoints_.push_back(i);
+      squeezed_ += folded(text[i]);
+    }
+  }
+
+  // Calls visit(begin, end) with each place in the original text, until it returns false.
+  template <class Visit>
+  void find_all(std::string_view phrase, const Visit& visit) const {
+    const std::string wanted = SqueezedText(phrase).squeezed_;
+    for (size_t at = find_bytes(squeezed_, wanted); at != std::string::npos;
+         at = find_bytes(squeezed_, wanted, at + wanted.size())) {
+      if (!visit(original(at), original(at + wanted.size() - 1) + 1)) return;
+    }
+  }
+
+ private:
+  static constexpr size_t kStride = 32;
+
+  size_t original(size_t position) const {
+    size_t at = checkpoints_[position / kStride];
+    for (size_t left = position % kStride; left > 0; --left) {
+      do ++at;
+      while (is_filler(text_[at]));
+    }
+    return at;
+  }
+
+  std::string_view text_;
+  std::string squeezed_;
+  std::vector<size_t> checkpoints_;
+};
+
+std::string& field(PastedError& error, char letter) {
+  switch (letter) {
+    case 'p': return error.program;
+    case 'o':
+    case 'O': return error.object;
+    case 'l': return error.library;
+    case 'v': return error.version;
+    case 's':
+    case 'q':
+    case 'R': return error.symbol;
+    default: return error.detail;
+  }
+}
+
+std::string read_forward(LogCursor& cursor, char letter) {
+  switch (letter) {
+    case 'O': return cursor.path_in_brackets();
+    case 'e': return cursor.reason();
+    case 's': return cursor.symbol();
+    case 'v':
+    case 'w': return cursor.word();
+    case 'q':
+    case 'Q': return cursor.quoted();
+    case 'r':
+    case 'R': return cursor.rest_of_line();
+    default: return cursor.path();
+  }
+}
+
+std::string read_backward(LogCursor& cursor, char letter) {
+  if (letter == 'q') return cursor.quoted_back();
+  return letter == 's' || letter == 'v' ? cursor.word_back() : cursor.path_back();
+}
+
+std::vector<std::string_view> parts_of(std::string_view pattern) {
+  std::vector<std::string_view> parts;
+  while (!pattern.empty()) {
+    const size_t length = pattern[0] == '%' ? 2 : pattern[0] == '?' ? 1 : pattern.find_first_of("%?");
+    parts.push_back(pattern.substr(0, length));
+    pattern.remove_prefix(parts.back().size());
+  }
+  return parts;
+}
+
+// An optional part that is not all there leaves the cursor and the error as they were.
+bool match_side(std::string_view pattern, bool forward, LogCursor& cursor, PastedError& error) {
+  std::vector<std::string_view> parts = parts_of(pattern);
+  if (!forward) std::ranges::reverse(parts);
+  std::optional<std::pair<LogCursor, PastedError>> fallback;
+  for (const std::string_view part : parts) {
+    bool matches = true;
+    if (part == "?") {
+      fallback.emplace(cursor, error);
+    } else if (part == "%_") {
+      matches = forward ? cursor.skip_clause() : cursor.skip_clause_back();
+    } else if (part[0] == '%') {
+      std::string& value = field(error, part[1]);
+      value = forward ? read_forward(cursor, part[1]) : read_backward(cursor, part[1]);
+      matches = !value.empty();
+    } else {
+      matches = forward ? cursor.skip(part) : cursor.skip_back(part);
+    }
+    if (matches) continue;
+    if (fallback) std::tie(cursor, error) = *fallback;
+    return fallback.has_value();
+  }
+  return true;
+}
+
+class Matcher {
+ public:
+  explicit Matcher(std::string_view text) : text_(text), squeezed_(text) {}
+
+  void find(const Shape& shape) {
+    for (const std::string_view phrase : split(shape.phrases, "|")) {
+      squeezed_.find_all(phrase, [&](size_t begin, size_t end) {
+        try_at(shape, begin, end);
+        return !log_.has_more;
+      });
+    }
+  }
+
+  PastedLog finish() && {
+    for (auto& [position, error] : errors_) log_.errors.push_back(std::move(error));
+    return std::move(log_);
+  }
+
+ private:
+  void try_at(const Shape& shape, size_t begin, size_t end) {
+    const auto later = claimed_.lower_bound(end);
+    const size_t floor = later == claimed_.begin() ? 0 : std::prev(later)->second;
+    if (floor > begin) return;
+    if (shape.before.empty() && begin > 0 && is_lower(text_[begin - 1]) && is_signal(shape.complaint)) return;
+    PastedError error{.complaint = shape.complaint};
+    LogCursor left(text_, begin, floor);
+    LogCursor right(text_, end, floor);
+    if (!match_side(shape.before, false, left, error) || !match_side(shape.after, true, right, error)) return;
+
+    const size_t start = left.position();
+    const bool is_claimed_further_on = later != claimed_.end() && later->first < right.position();
+    if (error.complaint == Complaint::OtherRefusal && is_claimed_further_on) return;
+    const size_t reach = std::min(start - floor, kLongestLead);
+    const size_t line = start - reach + (text_.substr(start - reach, reach).rfind('\n') + 1);
+
+    error.quotation =
+        replace_all(replace_all(text_.substr(start, right.position() - start), "\v", ""), "\n", " ");
+    if (!refine(error, left, text_.substr(line, begin - line))) return;
+
+    claimed_.emplace(start, right.position());
+    if (!seen_.insert(identity_of(error)).second) return;
+    log_.has_more = errors_.size() == kMostPastedErrors;
+    if (log_.has_more) return;
+    const std::string_view before = text_.substr(line, begin - line);
+    error.lead = replace_all(before.substr(0, before.find(':', start - line)), "\v", "");
+    const size_t length = std::min(start, kContextLength);
+    error.context = replace_all(text_.substr(start - length, length), "\v", "\n");
+    error.other_readings = other_readings(error, text_, start, right.position());
+    errors_.emplace(begin, std::move(error));
+  }
+
+  static std::pair<Complaint, std::string> identity_of(const PastedError& error) {
+    const bool detail_counts = is_from_build(error.complaint);
+    return {error.complaint, join({error.object, error.library, error.symbol, error.version, error.program,
+                                   detail_counts ? error.detail : ""},
+                                  "\n")};
+  }
+
+  std::string_view text_;
+  SqueezedText squeezed_;
+  std::map<size_t, size_t> claimed_;  // From the start of each match to its end.
+  std::set<std::pair<Complaint, std::string>> seen_;
+  std::map<size_t, PastedError> errors_;
+  PastedLog log_;
+};
+
+}  // namespace
+
+PastedLog parse_log(std::string_view bytes) {
+  const std::string text = plain_text(bytes);
+  Matcher matcher(text);
+  for (const Shape& shape : known_shapes()) matcher.find(shape);
+  return std::move(matcher).finish();
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,137 @@
+#include "commands/explain/reproduce.hpp"
+
+#include "commands/explain/log_cursor.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+using enum Complaint;
+
+constexpr size_t kMostFilesTried = 300;
+
+bool same_name(std::string_view one, std::string_view other) { return base_name(one) == base_name(other); }
+
+bool lists_symbol(const Finding& finding, const PastedError& error) {
+  // Nothing shows that a C name was cut, but a long one that starts another is no coincidence.
+  constexpr size_t kShortestStart = 12;
+  const bool may_be_cut = is_cut_short(error.symbol) || error.symbol.size() >= kShortestStart;
+  return std::ranges::any_of(finding.symbols, [&](const SymbolName& symbol) {
+    return may_be_cut ? symbol.name.starts_with(error.symbol) : symbol.name == error.symbol;
+  });
+}
+
+bool is_about_refused_file(const Finding& finding, const PastedError& error) {
+  return error.library.empty() || same_name(finding.object, error.library) ||
+         same_name(finding.missing, error.library);
+}
+
+bool is_reproduced(const Target& target, const PastedError& error) {
+  return std::ranges::any_of(target.findings,
+                             [&](const Finding& finding) { return accounts_for(finding, error); });
+}
+
+// The processes that the message itself describes, the most faithful first.
+std::vector<std::pair<std::string, Plan>> plans_for(const PastedError& error, const ThisMachine& here) {
+  std::vector<std::pair<std::string, Plan>> plans;
+  const std::string program = here.program_of(error);
+  const std::string object = here.file_named(error, error.object);
+  const std::string library = has_slash(error.library) ? here.file_named(error, error.library) : "";
+  const Image* host = here.image_at(program);
+  const auto add = [&](const std::string& path) -> Plan& {
+    return plans.emplace_back(path, here.checker.plan_for(path, Depth::Full)).second;
+  };
+  if (host && host->header) add(program);
+  if (!object.empty() && host && host->find_segment(PT_INTERP) && !here.image_at(object)->is_program()) {
+    const std::string path = has_slash(object) ? object : "./" + object;
+    plans.emplace_back(object, Plan{{.program = program, .openings = {{path}}},
+                                    {format("judged as opened by {}, which the log names", program)}});
+  }
+  if (!object.empty()) add(object);
+  if (!object.empty() && !library.empty() && !here.image_at(object)->is_program()) {
+    Plan& plan = add(object);
+    plan.scenario.openings.insert(plan.scenario.openings.begin(), {library});
+    plan.assumptions.push_back(format("judged after {}, which the log shows to have been loaded", library));
+  }
+  if (!library.empty()) add(library);
+  if (!library.empty() && here.image_at(library)->is_program())
+    plans.emplace_back(library, Plan{{.openings = {{library}}}});
+  return plans;
+}
+
+std::vector<std::string> suspects_for(const PastedError& error, const ThisMachine& here) {
+  if (error.complaint == NoModule || error.complaint == NoInitFunction) return here.files_of_module(error);
+  const bool is_from_elsewhere = is_absolute(error.object) && here.file_named(error, error.object).empty();
+  return is_from_elsewhere ? std::vector<std::string>() : here.files_in_context(error);
+}
+
+}  // namespace
+
+bool accounts_for(const Finding& finding, const PastedError& error) {
+  if (finding.severity == Severity::Note) return false;
+  const auto is = [&](Cause cause) { return finding.cause == cause; };
+  switch (error.complaint) {
+    case UndefinedSymbol:
+    case UndefinedUnderMusl: {
+      // Where a library is absent the loader stops before it looks for any symbol.
+      const bool is_of_library = contains(finding.loader_error, "cannot open shared object file");
+      return lists_symbol(finding, error) && !is_of_library;
+    }
+    case MissingVersion:
+      return finding.missing == error.version ||
+             contains(finding.loader_error, format("`{}'", error.version)) ||
+             std::ranges::count(finding.symbols, error.version, &SymbolName::version) > 0;
+    case CannotOpen:
+    case NotPreloaded:
+    case OtherRefusal:
+      return is_about_refused_file(finding, error) &&
+             (same_name(finding.missing, error.library) || finding.missing.empty()) &&
+             (!finding.missing.empty() || finding.symbols.empty());
+    case NotElf:
+    case TooShort:
+    case NotALibrary:
+    case WrongClass:
+    case CannotMap:
+      return is_about_refused_file(finding, error) &&
+             (is(Cause::DamagedFile) || is(Cause::NotLoadable) || is(Cause::WrongArchitecture) ||
+              is(Cause::NoexecMount));
+    case Misaligned: return is(Cause::Alignment) && is_about_refused_file(finding, error);
+    case StaticTls: return is(Cause::StaticTls);
+    case ExecutableStack: return is(Cause::ExecutableStack);
+    case CpuLevel:
+    case IllegalInstruction: return is(Cause::CpuLevel);
+    case MissingInterpreter:
+      return is(Cause::MissingInterpreter) || is(Cause::WrongLibc) || is(Cause::WrongArchitecture);
+    case ExecFormat: return is(Cause::WrongArchitecture) || is(Cause::DamagedFile) || is(Cause::NotLoadable);
+    case NoModule:
+    case NoInitFunction: return is(Cause::PythonMismatch);
+    case BusError: return is(Cause::DamagedFile);
+    default: return false;
+  }
+}
+
+std::optional<Target> reproduce(const PastedError& error, const ThisMachine& here) {
+  for (const auto& [path, plan] : plans_for(error, here)) {
+    Target target = here.checker.judge(plan, Depth::Full);
+    if (!is_reproduced(target, error)) continue;
+    target.path = here.files.to_user_path(path);
+    return target;
+  }
+  const bool may_be_anywhere = is_from_loader(error.complaint) || error.complaint == NoModule ||
+                               error.complaint == NoInitFunction || error.complaint == BusError ||
+                               error.complaint == IllegalInstruction;
+  if (!may_be_anywhere) return std::nullopt;
+  std::vector<std::string> suspects = suspects_for(error, here);
+  suspects.resize(std::min(suspects.size(), kMostFilesTried));
+  for (const std::string& path : suspects) {
+    if (!here.image_at(path)) continue;
+    if (is_from_loader(error.complaint) && !is_reproduced(here.checker.judge(path, Depth::Scan), error))
+      continue;
+    if (Target target = here.checker.judge(path, Depth::Full); is_reproduced(target, error)) return target;
+  }
+  return std::nullopt;
+}
+
+}  // namespace ldwhy

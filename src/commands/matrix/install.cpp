@@ -1,0 +1,219 @@
+#include "commands/matrix/install.hpp"
+
+#include <set>
+
+#include "diagnose/causes/python_mismatch.hpp"
+#include "inventory/package_records.hpp"
+#include "knowledge/library_names.hpp"
+#include "knowledge/package_contents.hpp"
+#include "knowledge/system_libraries.hpp"
+#include "loader/simulate.hpp"
+#include "python/modules.hpp"
+#include "support/errors.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+std::vector<std::string> with_tree(std::vector<std::string> trees, const std::string& folder) {
+  trees.insert(trees.begin(), folder);
+  return trees;
+}
+
+bool lacks_python(const Process& process) {
+  return std::ranges::any_of(process.faults, [](const Fault& fault) {
+    return fault.kind == FaultKind::MissingSymbol && fault.effect != Effect::Silent &&
+           is_python_api(fault.object->dynamic().symbols.name_at(fault.symbol));
+  });
+}
+
+}  // namespace
+
+Install::Install(const Checker& judge, std::string typed_name, const std::string& folder)
+    : name(std::move(typed_name)),
+      inventory(judge.system(), with_tree(judge.inventory().search_trees, folder)),
+      checker(inventory, judge.settings()),
+      folder_(judge.system().files.canonical(folder)),
+      imports_(inventory) {
+  const TargetSystem& system = checker.system();
+  if (!system.files.is_directory(folder_))
+    throw UsageError(format("--against {}: not a prefix, a site-packages folder or a wheel", name));
+  python_ = python_of_folder(system, folder_);
+  if (system.files.is_directory(join_path(folder_, "lib")) ||
+      system.files.is_directory(join_path(folder_, "lib64"))) {
+    for (const char* below : {"lib", "lib64"}) add_libraries(join_path(folder_, below), 0);
+    for (const std::string& site : python_.site_folders) add_libraries(site, FolderIndex::kWholeTree);
+    for (const char* below : {"lib", "lib64"}) add_libraries(join_path(folder_, below), 2);
+  } else {
+    add_libraries(folder_, FolderIndex::kWholeTree);
+  }
+  if (libraries_.empty()) throw UsageError(format("--against {}: it holds no shared library", name));
+}
+
+void Install::add_libraries(const std::string& folder, size_t depth) {
+  const FolderIndex* index = checker.inventory().index(folder, depth);
+  if (!index) return;
+  for (const std::string& path : index->libraries) {
+    if (!is_part_of_c_library(path) && !is_link_time_stub(path))
+      add_once(libraries_[std::string(base_name(path))], path);
+  }
+}
+
+bool Install::has_whole_of(std::string_view file_name) const {
+  const std::string stem = library_stem(file_name);
+  return std::ranges::any_of(
+      libraries_, [&](const auto& entry) { return stem.starts_with(library_stem(entry.first) + '_'); });
+}
+
+// Of several files with one name, the one that lies beside most of what the plugin needs.
+std::map<std::string, std::string, std::less<>> Install::answers_for(const Image& plugin) const {
+  std::map<std::string_view, int> merits;
+  for (const Dependency& dependency : plugin.dynamic->dependencies) {
+    if (const auto found = libraries_.find(dependency.name); found != libraries_.end()) {
+      for (const std::string& path : found->second) ++merits[directory_of(path)];
+    }
+  }
+  std::map<std::string, std::string, std::less<>> answers;
+  for (const auto& [file_name, paths] : libraries_)
+    answers[file_name] = *std::ranges::max_element(
+        paths, {}, [&](const std::string& path) { return merits[directory_of(path)]; });
+  return answers;
+}
+
+std::vector<std::string> Install::module_versions() const {
+  std::vector<std::string> versions;
+  for (const auto& entry : libraries_) {
+    if (std::string version = ModuleFile(entry.first).version(); !version.empty())
+      add_once(versions, version);
+  }
+  return versions;
+}
+
+void Install::choose_host(const std::string& plugin, Plan& plan) const {
+  const TargetSystem& system = checker.system();
+  if (!plan.scenario.program.empty()) return;
+  const ModuleFile file(plugin);
+  const bool is_tagged =
+      !file.version().empty() && has_init_function(system.images.open_named(plugin), file.module);
+  if (python_.interpreter.empty()) {
+    const std::vector<std::string> versions = module_versions();
+    if (is_tagged && !versions.empty() && !has(versions, file.version())) {
+      plan.findings.push_back(
+          {.cause = Cause::PythonMismatch,
+           .message = format("{} is for Python {}, and {} for Python {}", base_name(plugin), file.version(),
+                             name, list_of(versions)),
+           .object = system.files.to_user_path(plugin),
+           .fixes = {{format("take the build of the host for Python {}", file.version())}},
+           .root = plugin + ' ' + name});
+    }
+    plan.absences.interpreter = lacks_python(*simulate(system, plan.scenario));
+    if (plan.absences.interpreter)
+      plan.assumptions.push_back(format("{} has no interpreter, so Py symbols are taken on trust", name));
+    return;
+  }
+  if (is_tagged && file.version() != python_.version) {
+    plan.findings.push_back(
+        wrong_python_tag(checker.inventory(), plugin, python_, extension_suffixes(system, python_)[0]));
+    plan.findings.back().root += ' ' + python_.version;
+    plan.absences.interpreter = true;
+  } else {
+    plan.scenario.program = python_.interpreter;
+  }
+}
+
+void Install::add_global_preloads(const std::vector<std::string>& framework, Plan& plan) const {
+  const auto add = [](Scenario& scenario, const ImportStep& step) {
+    std::vector<Opening>& openings = scenario.openings;
+    if (std::ranges::find(openings, step.path, &Opening::name) == openings.end())
+      openings.insert(openings.end() - 1, {.name = step.path, .global = true});
+  };
+  std::vector<ImportStep> doubtful;
+  for (const std::string& library : framework) {
+    for (const ImportStep& step : imports_.steps_around(python_, library)) {
+      if (!step.global) continue;
+      if (imports_.is_certain(step, python_, library)) {
+        add(plan.scenario, step);
+      } else {
+        doubtful.push_back(step);
+      }
+    }
+  }
+  const auto loads = [&](const Scenario& scenario) {
+    return simulate(checker.system(), scenario)->verdict() == Verdict::Loads;
+  };
+  if (doubtful.empty() || loads(plan.scenario)) return;
+  Scenario hopeful = plan.scenario;
+  for (const ImportStep& step : doubtful) add(hopeful, step);
+  if (loads(hopeful)) refuse_doubtful_step(checker.system().files, hopeful.openings.back().name, doubtful[0]);
+}
+
+// With the machine, or with a requirement. Of files that belong to no package, too little is known.
+bool Install::may_come_later(const std::string& library, const std::string& user) const {
+  const bool is_unrecorded = inventory.owners.in_environment(user).empty() && python_.interpreter.empty();
+  if (is_unrecorded || is_gpu_driver(library) || find_system_library(library) ||
+      brings_library(Package::Manager::Pip, "cuda-toolkit", library))
+    return true;
+  const TargetSystem& system = checker.system();
+  const PythonPlatform platform = platform_of(system, python_, user);
+  const auto run_path = tokens(system.images.open_named(user).dynamic->run_path(), ":");
+  const std::vector<Package> installed = installed_packages(system.files, python_);
+  return std::ranges::any_of(inventory.owners.in_environment(user), [&](const Package& owner) {
+    return std::ranges::any_of(requirements_of(system.files, owner), [&](const Requirement& wanted) {
+      const auto is_it = [&](const Package& other) { return normalised_name(other.name) == wanted.name; };
+      const auto leads_there = [&](std::string_view entry) { return leads_into_package(entry, wanted.name); };
+      return wanted.applies(platform) && std::ranges::none_of(installed, is_it) &&
+             (brings_library(owner.manager, wanted.name, library) ||
+              (is_named_after_library(wanted.name, library) && std::ranges::any_of(run_path, leads_there)));
+    });
+  });
+}
+
+// What the framework lacks itself, such as a GPU driver or a wheel that it requires, is no fault of the
+// plugin's.
+void Install::excuse_own_needs(const std::vector<std::string>& framework, Plan& plan) const {
+  const TargetSystem& system = checker.system();
+  std::set<std::string_view> folders;
+  for (const std::string& library : framework) folders.insert(directory_of(library));
+  const auto is_needed_there = [&](const std::string& missing) {
+    return std::ranges::any_of(plan.scenario.substitutes, [&](const auto& answer) {
+      const Image* image =
+          folders.contains(directory_of(answer.second)) ? *system.images.open(answer.second) : nullptr;
+      return image && image->dynamic && image->dynamic->needs(missing) &&
+             may_come_later(missing, answer.second);
+    });
+  };
+  plan.absences.are_needs_of_host = true;
+  const auto process = simulate(system, plan.scenario);
+  for (const Fault& fault : process->faults) {
+    if (fault.kind != FaultKind::Library || !fault.request->rejected.empty()) continue;
+    const std::string& missing = fault.request->name;
+    const LoadedObject* user = fault.request->requester;
+    const bool is_own_need = user != process->target && is_within(user->path, folder_);
+    if ((is_own_need && may_come_later(missing, user->path)) || is_needed_there(missing)) {
+      plan.absences.libraries.emplace(
+          missing, format("{} needs {} itself, which is taken to be there wherever it runs", name, missing));
+    }
+  }
+}
+
+Plan Install::plan_for(const std::string& plugin) const {
+  const Image& image = checker.system().images.open_named(plugin);
+  Plan plan{{.program = checker.settings().host, .openings = checker.settings().earlier_openings}};
+  plan.scenario.openings.push_back({has_slash(plugin) ? plugin : "./" + plugin});
+  if (!image.dynamic) return plan;
+  plan.scenario.substitutes = answers_for(image);
+  std::vector<std::string> framework;
+  for (const Dependency& dependency : image.dynamic->dependencies) {
+    if (has_library(dependency.name) && !is_toolchain_runtime(dependency.name))
+      framework.push_back(plan.scenario.substitutes.find(dependency.name)->second);
+  }
+  choose_host(plugin, plan);
+  if (simulate(checker.system(), plan.scenario)->verdict() == Verdict::Loads) return plan;
+  add_global_preloads(framework, plan);
+  excuse_own_needs(framework, plan);
+  return plan;
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "commands/observe/recorded_process.hpp"
+#include "diagnose/checker.hpp"
+
+namespace ldwhy {
+
+// A fault that showed in a real process, or lies in wait in it.
+struct Observation {
+  enum class Kind : uint8_t {
+    Remark,   // Its severity stands, whatever became of the command.
+    Latent,   // A lazily bound function that is missing, and was not called.
+    Probe,    // A library looked for an optional one, which is absent.
+    Refusal,  // dlopen failed.
+    Stuck,    // A constructor did not return.
+    Death,    // The loader ended the process.
+  };
+
+  Kind kind;
+  Finding finding;
+  int pid = 0;
+  bool is_last = false;  // The process loaded nothing after it.
+};
+
+struct Replay {
+  std::vector<Observation> observations;
+  std::optional<std::vector<LoadedFile>> loaded{};
+};
+
+// Puts the process through the model. The record decides what failed, and the model says why.
+Replay replay(const RecordedProcess& process, const Checker& checker);
+
+// What a shell says of a program that the kernel refuses with this errno.
+std::string shell_complaint(const std::string& program, int error);
+
+// For a process that was not watched: the model decides which of these openings failed.
+RecordedProcess suppose_process(const std::string& program, const std::vector<Opening>& openings,
+                                const TargetSystem& system);
+
+}  // namespace ldwhy

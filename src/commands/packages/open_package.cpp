@@ -1,0 +1,124 @@
+#include "commands/packages/open_package.hpp"
+
+#include <set>
+
+#include "commands/packages/tarball.hpp"
+#include "support/errors.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+bool holds_loader(const Members& members, const std::string& top) {
+  return std::ranges::any_of(members, [&](const Member& member) {
+    const std::string_view name = base_name(member.name);
+    const bool is_loader = name.starts_with("ld-linux") || name.starts_with("ld-musl-") ||
+                           name.starts_with("ld64.so.") || name == "ld.so.1";
+    return is_loader && (member.name.starts_with(top + "lib") || member.name.starts_with(top + "usr/lib"));
+  });
+}
+
+// "rootfs/" if a root file system was packed together with its folder.
+std::string wrapping_folder(const Members& members) {
+  std::set<std::string_view> tops;
+  for (const Member& member : members) tops.insert(split(member.name, "/")[0]);
+  tops.erase(".");
+  if (tops.size() != 1 || holds_loader(members, "")) return "";
+  const std::string top = std::string(*tops.begin()) + '/';
+  return holds_loader(members, top) ? top : "";
+}
+
+// A root without a loader is broken or static. A program's release has much the same folders, and more.
+bool is_root_file_system(const Members& members) {
+  if (holds_loader(members, wrapping_folder(members))) return true;
+  bool has_system_folder = false;
+  for (const Member& member : members) {
+    const std::string_view top = split(member.name, "/")[0];
+    if (top == "include" || top == "share" || top.starts_with("README") || top.starts_with("LICEN"))
+      return false;
+    for (const std::string_view folder : {"bin", "sbin", "usr", "etc", "opt", "app", "dev", "proc"}) {
+      has_system_folder |= top == folder && (member.name != top || member.kind != MemberKind::File);
+    }
+  }
+  return has_system_folder;
+}
+
+OpenPackage install_root(const Unpacker& unpacker, Tarball& tarball, const FileTree& disk, size_t variant) {
+  OpenPackage package{.kind = OpenPackage::Kind::Root,
+                      .archive = unpacker.file.path,
+                      .files = PackageTree::as_root(disk, unpacker.file.path),
+                      .folder = "/",
+                      .variant = variant};
+  const Installer installer(unpacker, package);
+  if (is_image(tarball)) {
+    install_image(tarball, installer, package);
+  } else {
+    const std::string top = wrapping_folder(tarball.members);
+    for (Member& member : tarball.members) {
+      if (!member.name.starts_with(top)) continue;
+      if (member.kind == MemberKind::HardLink) member.target.erase(0, top.size());
+      installer.place(member, "/", '/' + member.name.substr(top.size()));
+    }
+  }
+  tidy_members(package);
+  return package;
+}
+
+OpenPackage install_folder(const Unpacker& unpacker, const Members& members, const FileTree& system) {
+  OpenPackage package{.kind = OpenPackage::Kind::Folder,
+                      .archive = unpacker.file.path,
+                      .files = std::make_unique<PackageTree>(system),
+                      .folder = settled({}, "").prefix};
+  package.notes.push_back(package.archive +
+                          " is no root file system, so it is judged as unpacked in a folder");
+  package.files->label(package.folder, package.archive);
+  Installer(unpacker, package).place_within(members, package.folder);
+  tidy_members(package);
+  return package;
+}
+
+OpenPackage open_for_any_system(const PackagePath& path, const FileTree& disk, const FileTree& system,
+                                const Destination& destination) {
+  if (path.format == PackageFormat::Wheel) return open_wheel(path.archive, system, destination);
+  const ArchiveFile file(path.archive);
+  Unpacker unpacker(file);
+  if (path.format == PackageFormat::Conda) return open_conda_zip(unpacker, system, destination);
+  if (path.format == PackageFormat::Deb) return open_deb(unpacker, system);
+  Tarball tarball(unpacker);
+  // What was taken for layers are archives of its own, and their bytes are wanted.
+  if (!tarball.layers.empty() && !is_image(tarball) && !is_root_file_system(tarball.members)) {
+    Unpacker afresh(file);
+    tarball = Tarball(afresh, false);
+  }
+  if (find_member(tarball.members, "info/index.json")) {
+    return install_conda(unpacker, tarball.members, system, destination);
+  }
+  if (is_image(tarball) || is_root_file_system(tarball.members))
+    return install_root(unpacker, tarball, disk, path.variant);
+  return install_folder(unpacker, tarball.members, system);
+}
+
+}  // namespace
+
+OpenPackage open_package(const PackagePath& path, const FileTree& disk, const FileTree& system,
+                         const Destination& destination) {
+  OpenPackage package = open_for_any_system(path, disk, system, destination);
+  const auto& tags = package.platform_tags;
+  const auto suits_linux = [](const std::string& tag) { return tag == "any" || contains(tag, "linux"); };
+  if (!tags.empty() && std::ranges::none_of(tags, suits_linux)) {
+    throw UsageError(format("{}: not examined: it is for {}, and ldwhy judges only code for Linux",
+                            package.archive, list_of(tags)));
+  }
+  return package;
+}
+
+OpenPackage open_root(const std::string& typed, const FileTree& disk) {
+  const ArchiveFile file(typed);
+  Unpacker unpacker(file);
+  Tarball tarball(unpacker);
+  return install_root(unpacker, tarball, disk, 0);
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,85 @@
+#include "commands/packages/package_report.hpp"
+
+#include "commands/packages/deb_assumptions.hpp"
+#include "commands/packages/platform_tag.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+// A member can be asked about by its path, but no tool can edit it there.
+void drop_commands_that_edit_members(const OpenPackage& package, Finding& finding) {
+  const auto edits_member = [&](const Fix& fix) {
+    return contains(fix.command, package.archive + '/') && !fix.command.starts_with("ldwhy check ") &&
+           !fix.command.starts_with("ldwhy tree ");
+  };
+  if (std::ranges::all_of(finding.fixes, edits_member)) {
+    for (Fix& fix : finding.fixes) fix.advice = "before packaging, " + fix.advice;
+  } else {
+    std::erase_if(finding.fixes, edits_member);
+  }
+  finding.edits.clear();
+}
+
+void add_notes(const OpenPackage& package, Target& target) {
+  constexpr size_t kMostNotes = 20;
+  for (size_t i = 0; i < std::min(package.notes.size(), kMostNotes); ++i)
+    target.findings.push_back(assumption_note(package.notes[i]));
+}
+
+ScanSource source_of(const OpenPackage& package) {
+  using enum OpenPackage::Kind;
+  if (package.kind == Folder) return ScanSource::Tarball;
+  if (package.kind == Root) return ScanSource::Image;
+  const auto& tags = package.platform_tags;
+  const bool is_built_for_platform = package.kind == Wheel && !tags.empty() && !has(tags, "any");
+  return is_built_for_platform ? ScanSource::NativePackage : ScanSource::PurePackage;
+}
+
+// The members of an image's further architectures have the same paths as those of its first.
+void tell_variant_apart(const OpenPackage& package, Target& target) {
+  const std::string label = format("{}[{}]", package.archive, package.variants[package.variant]);
+  target.path.replace(0, package.archive.size(), label);
+  for (Finding& finding : target.findings) {
+    if (!finding.root.empty()) finding.root += label;
+    std::erase_if(finding.fixes,
+                  [&](const Fix& fix) { return contains(fix.command, package.archive + '/'); });
+  }
+}
+
+}  // namespace
+
+Report judge_package(const OpenPackage& package, const Checker& checker,
+                     const std::vector<std::string>& named, const ProgressCallback& progress) {
+  const ScanSettings settings{.progress = progress, .source = source_of(package)};
+  Report report = named.empty() ? scan_files(checker, package.archive, package.members, settings)
+                                : check_paths(checker, named, settings);
+  if (package.kind == OpenPackage::Kind::Wheel) hold_to_platform_tags(package, checker, report.targets);
+  if (package.kind == OpenPackage::Kind::Deb) assume_absent_dependencies(package, report);
+  for (Target& target : report.targets) {
+    for (Finding& finding : target.findings) {
+      drop_commands_that_edit_members(package, finding);
+      // Two packages put different files at one path.
+      if (finding.severity != Severity::Note && !finding.root.empty()) finding.root += '\n' + package.archive;
+    }
+    // The notes are about the whole package, and an image has thousands of files.
+    if (&target == report.targets.data() || target.verdict != Verdict::Loads) add_notes(package, target);
+    std::ranges::stable_sort(target.findings, std::greater(), &Finding::severity);
+    if (package.variant > 0) tell_variant_apart(package, target);
+  }
+  return report;
+}
+
+Target damaged_package(const std::string& typed, std::string_view damage) {
+  return {.path = typed,
+          .verdict = Verdict::Fails,
+          .findings = {{.cause = Cause::DamagedFile,
+                        .message = format("{} cannot be installed: {}", base_name(typed), damage),
+                        .object = typed,
+                        .fixes = {{"download or build the package again"}},
+                        .root = typed}}};
+}
+
+}  // namespace ldwhy

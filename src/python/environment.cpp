@@ -1,0 +1,250 @@
+#include "python/environment.hpp"
+
+#include "loader/simulate.hpp"
+#include "support/errors.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+using Kind = PythonEnvironment::Kind;
+
+bool is_site_folder(std::string_view folder) {
+  return base_name(folder) == "site-packages" || base_name(folder) == "dist-packages";
+}
+
+bool is_dynamic_program(const TargetSystem& system, const std::string& path) {
+  const auto image = system.images.open(path);
+  return image && (*image)->dynamic && (*image)->find_segment(PT_INTERP);
+}
+
+std::string interpreter_in(const TargetSystem& system, const std::string& folder, std::string_view version) {
+  for (const std::string& name :
+       {format("python{}", version), std::string("python3"), std::string("python")}) {
+    std::string path = join_path(folder, name);
+    if (!is_dynamic_program(system, path)) continue;
+    const std::string found = python_version_in(base_name(system.files.canonical(path)));
+    if (version.empty() || found.empty() || found == version) return path;
+  }
+  return "";
+}
+
+std::vector<std::string> program_folders(const TargetSystem& system) {
+  const Variables& variables = system.settings.variables;
+  std::vector<std::string> folders;
+  for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
+    if (!variables.get(name).empty()) folders.push_back(join_path(variables.get(name), "bin"));
+  }
+  for (const std::string_view folder : tokens(variables.get("PATH"), ":")) add_once(folders, folder);
+  for (const char* folder : {"/usr/local/bin", "/usr/bin"}) add_once(folders, folder);
+  return folders;
+}
+
+std::string venv_setting(const FileTree& files, const std::string& prefix, std::string_view key) {
+  const auto file = files.read(join_path(prefix, "pyvenv.cfg"));
+  for (const std::string_view line : split(without_byte_order_mark(file->bytes), "\n")) {
+    const size_t equals = line.find('=');
+    if (equals != std::string_view::npos && trim(line.substr(0, equals)) == key)
+      return std::string(trim(line.substr(equals + 1)));
+  }
+  return "";
+}
+
+std::string version_of_library_folder(const FileTree& files, const std::string& prefix) {
+  const auto entries = files.list(join_path(prefix, "lib"));
+  for (const DirectoryEntry& entry : *entries) {
+    // conda adds a symlink python3.1 for tools that cannot count to ten.
+    if (entry.kind == FileKind::Directory && entry.name.starts_with("python") &&
+        !python_version_in(entry.name).empty())
+      return python_version_in(entry.name);
+  }
+  return "";
+}
+
+void add_site_folders(const FileTree& files, const std::string& prefix, PythonEnvironment& environment) {
+  const std::string python = "python" + environment.version;
+  for (const std::string& below :
+       {format("local/lib/{}/dist-packages", python), format("lib/{}/site-packages", python),
+        format("lib64/{}/site-packages", python), std::string("lib/python3/dist-packages")}) {
+    const std::string folder = join_path(prefix, below);
+    if (files.is_directory(folder)) add_once(environment.site_folders, files.canonical(folder));
+  }
+}
+
+PythonEnvironment describe_prefix(const TargetSystem& system, const std::string& prefix, std::string version,
+                                  std::string interpreter = "") {
+  const FileTree& files = system.files;
+  PythonEnvironment environment{.kind = files.exists(join_path(prefix, "pyvenv.cfg"))   ? Kind::Venv
+                                        : files.exists(join_path(prefix, "conda-meta")) ? Kind::Conda
+                                                                                        : Kind::Installation,
+                                .prefix = prefix};
+  if (interpreter.empty()) interpreter = interpreter_in(system, join_path(prefix, "bin"), version);
+  if (version.empty() && !interpreter.empty())
+    version = python_version_in(base_name(files.canonical(interpreter)));
+  // One spelling, however it was found.
+  const std::string by_version = join_path(directory_of(interpreter), "python" + version);
+  environment.interpreter = files.is_same_file(by_version, interpreter) ? by_version : interpreter;
+  environment.version = version.empty() ? version_of_library_folder(files, prefix) : std::move(version);
+  add_site_folders(files, prefix, environment);
+  if (environment.kind == Kind::Venv && venv_setting(files, prefix, "include-system-site-packages") == "true")
+    add_site_folders(files, std::string(directory_of(venv_setting(files, prefix, "home"))), environment);
+  return environment;
+}
+
+// Not through its symlink: a venv's interpreter is a link into another installation.
+PythonEnvironment describe_interpreter(const TargetSystem& system, const std::string& path) {
+  const FileTree& files = system.files;
+  const std::string prefix(directory_of(files.canonical(std::string(directory_of(path)))));
+  if (files.exists(join_path(prefix, "pyvenv.cfg"))) return describe_prefix(system, prefix, "", path);
+  return describe_prefix(system, std::string(directory_of(directory_of(files.canonical(path)))), "", path);
+}
+
+// `folder` is PREFIX/lib/pythonX.Y/site-packages or its lib-dynload.
+PythonEnvironment describe_import_root(const TargetSystem& system, const std::string& folder) {
+  const std::string_view python = directory_of(folder);
+  const std::string version = python_version_in(base_name(python));
+  if (!base_name(python).starts_with("python")) return {.site_folders = {folder}};
+  PythonEnvironment environment =
+      describe_prefix(system, std::string(directory_of(directory_of(python))), version);
+  // ~/.local and Debian's /usr/local have packages, and borrow the interpreter.
+  if (environment.interpreter.empty() && environment.kind == Kind::Installation && !version.empty() &&
+      (base_name(environment.prefix) == ".local" || base_name(environment.prefix) == "local")) {
+    if (auto active = active_environment(system, version)) environment = std::move(*active);
+  }
+  if (is_site_folder(folder) && !has(environment.site_folders, folder))
+    environment.site_folders.insert(environment.site_folders.begin(), folder);
+  return environment;
+}
+
+bool holds_distribution(const FileTree& files, const std::string& folder) {
+  const auto entries = files.list(folder);
+  return std::ranges::any_of(*entries,
+                             [](const DirectoryEntry& entry) { return entry.name.ends_with(".dist-info"); });
+}
+
+std::string real_folder_of(const FileTree& files, const std::string& path) {
+  return files.canonical(std::string(directory_of(path)));
+}
+
+std::string standard_root_above(std::string_view folder) {
+  for (; folder.size() > 1; folder = directory_of(folder)) {
+    if (is_site_folder(folder) || base_name(folder) == "lib-dynload") return std::string(folder);
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string python_version_in(std::string_view file_name) {
+  const size_t word = file_name.find("python");
+  if (word == std::string_view::npos) return "";
+  const std::string_view rest = file_name.substr(word + 6);
+  if (rest.size() < 3 || !is_digit(rest[0]) || rest[1] != '.' || !is_digit(rest[2])) return "";
+  const size_t end = std::min(rest.find_first_not_of(kDigits, 2), rest.size());
+  return std::string(rest.substr(0, end + rest.substr(end).starts_with('t')));
+}
+
+std::string import_root_of(const FileTree& files, const std::string& path) {
+  const std::string home = real_folder_of(files, path);
+  if (std::string root = standard_root_above(home); !root.empty()) return root;
+  std::string above_package;
+  // A package's libraries may lie a few plain folders below it, as in torch/lib, or beside it, as in
+  // numpy.libs.
+  constexpr int kMostPlainFolders = 3;
+  int plain_folders = 0;
+  for (std::string folder = home; folder.size() > 1 && plain_folders <= kMostPlainFolders;
+       folder = std::string(directory_of(folder))) {
+    if (files.exists(join_path(folder, "__init__.py")) || folder.ends_with(".libs")) {
+      above_package = directory_of(folder);
+    } else if (!above_package.empty()) {
+      break;
+    } else {
+      ++plain_folders;
+    }
+  }
+  if (!above_package.empty()) return above_package;
+  return contains(base_name(path), ".cpython-") && holds_distribution(files, home) ? home : "";
+}
+
+std::optional<PythonEnvironment> environment_around(const TargetSystem& system, const std::string& path) {
+  const std::string home = real_folder_of(system.files, path);
+  if (const std::string root = standard_root_above(home); !root.empty())
+    return describe_import_root(system, root);
+  for (std::string folder = home; folder.size() > 1; folder = std::string(directory_of(folder))) {
+    if (system.files.exists(join_path(folder, "conda-meta"))) return describe_prefix(system, folder, "");
+  }
+  const std::string root = import_root_of(system.files, path);
+  return root.empty() ? std::nullopt : std::optional(PythonEnvironment{.site_folders = {root}});
+}
+
+PythonEnvironment python_of_folder(const TargetSystem& system, const std::string& folder) {
+  return is_site_folder(folder) ? describe_import_root(system, folder) : describe_prefix(system, folder, "");
+}
+
+PythonEnvironment environment_named(const TargetSystem& system, const std::string& path) {
+  const FileTree& files = system.files;
+  const auto refuse = [&](std::string_view why) {
+    return UsageError(format("--python {}: {}", files.to_user_path(path), why));
+  };
+  if (files.is_directory(path)) {
+    PythonEnvironment environment = python_of_folder(system, files.canonical(path));
+    if (environment.interpreter.empty()) throw refuse("no interpreter in its bin folder");
+    return environment;
+  }
+  if (!files.exists(path)) throw refuse("no such program or folder");
+  if (!is_dynamic_program(system, path))
+    throw refuse(
+        "not a dynamically linked program; if it is a wrapper script, name the sys.executable behind it");
+  return describe_interpreter(system, path);
+}
+
+std::optional<PythonEnvironment> active_environment(const TargetSystem& system, std::string_view version) {
+  for (const std::string& folder : program_folders(system)) {
+    const std::string interpreter = interpreter_in(system, folder, version);
+    if (interpreter.empty()) continue;
+    PythonEnvironment environment = describe_interpreter(system, interpreter);
+    if (version.empty() || environment.version == version) return environment;
+  }
+  return std::nullopt;
+}
+
+PythonPlatform platform_of(const TargetSystem& system, const PythonEnvironment& environment,
+                           const std::string& path) {
+  const Image* image = *system.images.open(path);
+  // uname has several names for each machine of 32 bits.
+  const bool has_one_name = image && image->architecture && image->architecture->wide;
+  return {environment.version, has_one_name ? replace_all(image->architecture->name, "-", "_") : "",
+          &system.settings.variables, &system.files};
+}
+
+std::vector<std::string> extension_suffixes(const TargetSystem& system,
+                                            const PythonEnvironment& environment) {
+  std::vector<std::string> suffixes;
+  if (!environment.interpreter.empty()) {
+    const std::string start = ".cpython-" + replace_all(environment.version, ".", "");
+    const auto process = simulate(system, {.program = environment.interpreter});
+    for (const LoadedObject* object : process->load_order) {
+      const std::string_view bytes = object->image->bytes();
+      const size_t found = suffixes.empty() ? find_bytes(bytes, start) : std::string_view::npos;
+      if (found == std::string_view::npos) continue;
+      const std::string_view suffix = bytes.substr(found, bytes.find('\0', found) - found);
+      if (suffix.ends_with(".so")) suffixes.emplace_back(suffix);
+    }
+  }
+  append(suffixes, {".abi3.so", ".so"});
+  return suffixes;
+}
+
+std::vector<Package> installed_packages(const FileTree& files, const PythonEnvironment& environment) {
+  std::vector<Package> packages;
+  for (const std::string& folder : environment.site_folders)
+    append(packages, packages_recorded_in(files, folder, Package::Manager::Pip));
+  if (environment.kind == Kind::Conda)
+    append(packages,
+           packages_recorded_in(files, join_path(environment.prefix, "conda-meta"), Package::Manager::Conda));
+  return packages;
+}
+
+}  // namespace ldwhy
