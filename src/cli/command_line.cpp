@@ -5,7 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "loader/processor.hpp"
+#include "loader/target_system.hpp"
 #include "report/formats.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"

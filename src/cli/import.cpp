@@ -46,7 +46,7 @@ std::string interpreter_for(const Options& options) {
                        : format("--python {}: no such interpreter or environment", options.python));
 }
 
-class Import final : public Command {
+class ImportCommand final : public Command {
   void declare(CommandLine& line) override {
     line.inputs("MODULE", "The modules to import, in order");
     line.python_option();
@@ -69,6 +69,6 @@ class Import final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> make_import_command() { return std::make_unique<Import>(); }
+std::unique_ptr<Command> make_import_command() { return std::make_unique<ImportCommand>(); }
 
 }  // namespace ldwhy

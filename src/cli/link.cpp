@@ -39,7 +39,7 @@ class Link final : public Command {
         .is_for_python = !options.python.empty(),
         .host = host_.empty() ? "" : find_program(host_, system),
         .pc_folders = PkgConfig(system.files, system.settings.variables).folders()};
-    if (!host_.empty()) system.images.open_named(settings.host);
+    if (!host_.empty()) system.open_named(settings.host);
     Report report{.targets = {}, .problems = {}, .question = Question::Links};
     if (build_tree_.empty()) {
       report.targets.push_back(judge_link(tools, settings, {system.files, command_, ""}));

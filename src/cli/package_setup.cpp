@@ -1,6 +1,6 @@
 #include "cli/package_setup.hpp"
 
-#include "formats/elf/file.hpp"
+#include "formats/signatures.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -10,7 +10,7 @@ namespace {
 
 [[noreturn]] void ask_for_member(const OpenPackage& package) {
   const auto is_elf = [&](const std::string& path) {
-    return has_elf_magic(*package.files->read_head(path, SELFMAG));
+    return has_elf_magic(*package.files->read_head(path, kHeadSize));
   };
   const auto example = std::ranges::find_if(package.members, is_elf);
   if (example == package.members.end())

@@ -32,7 +32,7 @@ int deliver_run(const Recording& recording, const Words& words, const Options& o
   const CheckSetup& setup = CheckSetup::open(options);
   const int error = recording.outcome.start_error;
   if (error != 0 && error != ENOENT && error != ENOEXEC && error != ELIBBAD &&
-      !setup.system.is_mounted_noexec(recording.program))
+      !setup.system.files.is_mounted_noexec(recording.program))
     throw UsageError(format("{}: {}", recording.program, std::strerror(error)));
   CheckSettings settings = setup.checker.settings();
   if (recording.journal && setup.system.files.exists(recording.journal->interpreter))

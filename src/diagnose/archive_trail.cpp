@@ -32,7 +32,7 @@ ArchiveTrail::ArchiveTrail(const Inquiry& inquiry, const LoadedObject& user, con
     (suspect ? archives : others).push_back(archive);
   }
   append(archives, others);
-  members_ = trace_references(inquiry.files, archives, *user.image, names_of(symbols));
+  members_ = trace_references(inquiry.files, archives, image_of(user), names_of(symbols));
 }
 
 std::vector<std::string> ArchiveTrail::archives_using(const OpenSymbols& symbols) const {

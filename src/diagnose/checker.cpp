@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "diagnose/diagnose.hpp"
-#include "diagnose/hosts/inference.hpp"
-#include "diagnose/wording.hpp"
+#include "diagnose/hosts/knowledge.hpp"
 #include "formats/signatures.hpp"
 #include "loader/simulate.hpp"
 #include "support/errors.hpp"
@@ -50,7 +49,7 @@ Finding unexplained_failure(const Process& process) {
   const std::string object = path_of(process, fault.object ? *fault.object : process.program());
   return {.message = format("{} will not load, for a reason that ldwhy cannot name", base_name(object)),
           .object = object,
-          .loader_error = loader_error(process, fault),
+          .loader_error = process.error_line(fault),
           .root = object};
 }
 
@@ -63,13 +62,12 @@ Finding assumption_note(const std::string& assumption) {
 Checker::Checker(const Inventory& inventory, CheckSettings settings)
     : inventory_(inventory),
       settings_(std::move(settings)),
-      inference_(std::make_unique<HostInference>(inventory, settings_)) {
+      knowledge_(std::make_unique<HostKnowledge>(inventory, settings_)) {
   for (const Opening& opening : settings_.earlier_openings) {
-    if (has_slash(opening.name)) system().images.open_named(opening.name);
+    if (has_slash(opening.name)) system().open_named(opening.name);
   }
   if (settings_.host.empty()) return;
-  const Image& host = system().images.open_named(settings_.host);
-  if (!host.find_segment(PT_INTERP)) {
+  if (!system().open_named(settings_.host).names_loader()) {
     throw UsageError(format("--host {}: not a dynamically linked ELF program",
                             system().files.to_user_path(settings_.host)));
   }
@@ -78,23 +76,23 @@ Checker::Checker(const Inventory& inventory, CheckSettings settings)
 Checker::~Checker() = default;
 
 std::unique_ptr<Process> Checker::choose_process(const std::string& path, Depth depth, Plan& plan) const {
-  const Image& image = system().images.open_named(path);
-  if (is_appimage(image.bytes())) {
+  const Binary& binary = system().open_named(path);
+  if (is_appimage(binary.bytes())) {
     throw UsageError(
         format("{}: not examined: ldwhy cannot read an AppImage; unpack it with its option "
                "--appimage-extract, and name the folder that this makes",
                system().files.to_user_path(path)));
   }
   Scenario& scenario = plan.scenario = {.program = settings_.host, .openings = settings_.earlier_openings};
-  if (image.is_program() && (settings_.host.empty() || depth == Depth::Scan)) {
+  if (binary.is_program() && (settings_.host.empty() || depth == Depth::Scan)) {
     scenario.program = path;
     scenario.judges_program = true;
   } else {
     scenario.openings.push_back({has_slash(path) ? path : "./" + path});
   }
-  if (!settings_.host.empty() || !image.dynamic) return simulate(system(), scenario);
+  if (!settings_.host.empty() || !binary.is_dynamic()) return simulate(system(), scenario);
 
-  auto process = inference_->settle(path, depth, plan);
+  auto process = settle_host(*knowledge_, path, depth, plan);
   // A scan meets libraries, such as the sanitizers', that are only ever linked to programs.
   if (depth == Depth::Scan && scenario.program.empty() && scenario.openings.size() == 1 &&
       std::ranges::any_of(process->faults, is_peculiar_to_dlopen)) {

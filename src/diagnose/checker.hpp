@@ -16,7 +16,7 @@ struct CheckSettings {
 
 Finding assumption_note(const std::string& assumption);
 
-class HostInference;
+class HostKnowledge;
 
 // Judges files on one system. Safe to share between threads.
 class Checker {
@@ -30,6 +30,7 @@ class Checker {
   const CheckSettings& settings() const { return settings_; }
   const Inventory& inventory() const { return inventory_; }
   const TargetSystem& system() const { return inventory_.system; }
+  const HostKnowledge& knowledge() const { return *knowledge_; }
   // These throw UsageError if the file is absent, unreadable or not a regular file.
   Plan plan_for(const std::string& path, Depth depth) const;
   Target judge(const std::string& path, Depth depth) const;
@@ -42,7 +43,7 @@ class Checker {
 
   const Inventory& inventory_;
   CheckSettings settings_;
-  std::unique_ptr<HostInference> inference_;
+  std::unique_ptr<HostKnowledge> knowledge_;
 };
 
 }  // namespace ldwhy

@@ -1,8 +1,8 @@
 #include "diagnose/diagnose.hpp"
 
 #include "diagnose/causes/compiler_symbols.hpp"
+#include "diagnose/elf/trial/try_advice.hpp"
 #include "diagnose/sorted_faults.hpp"
-#include "diagnose/trial/try_advice.hpp"
 #include "diagnose/wording.hpp"
 #include "findings/finding_list.hpp"
 #include "loader/simulate.hpp"
@@ -33,7 +33,7 @@ constexpr int kMostRounds = 16;
 
 Finding settled(const Inquiry& inquiry, Finding finding, const Fault& fault) {
   finding.severity = fault.effect == Effect::Warning ? Severity::Warning : Severity::Error;
-  finding.loader_error = loader_error(inquiry.process, fault);
+  finding.loader_error = inquiry.process.error_line(fault);
   if (fault.effect == Effect::FatalOnCall) {
     finding.evidence.emplace_back("Binding is lazy, so it starts, and dies at the first such call.");
   }
@@ -126,7 +126,7 @@ Finding explain_library(const Inquiry& inquiry, const Fault& fault, const Missin
     return settled(inquiry, std::move(*finding), fault);
   }
   const bool is_baked =
-      has_slash(request.name) && is_dependency(request) && missing.user().dynamic().needs(request.name);
+      has_slash(request.name) && is_dependency(request) && dynamic_of(missing.user()).needs(request.name);
   if (!finding && is_baked) finding = baked_path(inquiry, missing, copies);
   if (!finding && !copies.empty()) finding = search_path(inquiry, missing, copies);
   if (!finding) finding = python_library(inquiry, missing);
@@ -144,7 +144,7 @@ Finding explain_other(const Inquiry& inquiry, const Fault& fault) {
                                    ? fault.object->first_request->requester
                                    : nullptr;
     return explain_refusal(
-        inquiry, {.path = fault.object->path, .image = fault.object->image, .rejection = rejection}, user);
+        inquiry, {.path = fault.object->path, .binary = fault.object->binary, .rejection = rejection}, user);
   };
   using enum FaultKind;
   switch (fault.kind) {
@@ -226,7 +226,7 @@ std::vector<Finding> diagnose(const Process& process, const Plan& plan, const In
   std::vector<Finding> findings;
   if (!process.faults.empty()) explain_faults(process, plan, inventory, settings.depth, findings);
   const Inquiry inquiry(process, inventory, settings.depth, subject_of(scenario));
-  if (process.runtime) {
+  if (as_elf(process).runtime) {
     find_duplicate_runtimes(inquiry, findings);
     find_link_time_stubs(inquiry, findings);
     if (settings.audit) audit(scenario, inventory, settings.depth, findings);

@@ -1,7 +1,7 @@
 #include "diagnose/edit_advice.hpp"
 
-#include "diagnose/trial/file_traits.hpp"
-#include "diagnose/trial/linkage.hpp"
+#include "diagnose/elf/trial/file_traits.hpp"
+#include "diagnose/elf/trial/linkage.hpp"
 #include "diagnose/wording.hpp"
 #include "python/environment.hpp"
 #include "support/format.hpp"
@@ -38,8 +38,8 @@ std::string dependency_by_path(const Inquiry& inquiry, const LoadedObject& user,
   const bool has_link = inquiry.files.is_same_file(join_path(folder, library.name), library.path);
   // musl expands no $ORIGIN in a dependency, and glibc none in the name of a version's library.
   const bool must_be_absolute =
-      inquiry.process.profile().is_musl() ||
-      std::ranges::any_of(user.dynamic().versions.needed(),
+      inquiry.process.is_musl() ||
+      std::ranges::any_of(dynamic_of(user).versions.needed(),
                           [&](const Version& version) { return base_name(version.file) == library.name; });
   return join_path(must_be_absolute ? folder : run_path_entry_for(inquiry, user, folder),
                    has_link ? library.name : base_name(library.path));
@@ -112,7 +112,7 @@ Proposal ways_to_reach(const Inquiry& inquiry, const Finding& finding, const Loa
   Proposal proposal{{way_of_editing(inquiry, edits, in_the_build(flag))}};
   if (flag.empty() || finding.sought.empty()) return proposal;
   // A RUNPATH switches off the RPATH that the file inherits.
-  if (user.dynamic().run_path().empty()) {
+  if (dynamic_of(user).run_path().empty()) {
     std::vector<Edit> inherited = edits;
     for (Edit& edit : inherited) edit.is_inherited = edit.kind == AddToRunPath;
     proposal.ways.push_back(way_of_editing(inquiry, inherited, in_the_build(run_path_flag(inherited))));

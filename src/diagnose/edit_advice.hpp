@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "diagnose/elf/trial/proposal.hpp"
 #include "diagnose/inquiry.hpp"
-#include "diagnose/trial/proposal.hpp"
 
 namespace ldwhy {
 

@@ -80,19 +80,9 @@ std::string Inquiry::product(const LoadedObject& object) const {
   return package ? package->name : name_of(object);
 }
 
-OpenSymbols Inquiry::defined_by(const Image& image, const OpenSymbols& symbols) const {
+OpenSymbols Inquiry::defined_by(const Binary& image, const OpenSymbols& symbols) const {
   return those_where(symbols, [&](const OpenSymbol& symbol) {
-    return definition_in(image, symbol.wanted, process.profile()).has_value();
-  });
-}
-
-bool Inquiry::supplies(const LoadedObject& library, const LoadedObject& user) const {
-  return unless_damaged([&] {
-    return std::ranges::any_of(
-        user.image->references(ReferenceFilter::ThatCanFail).list, [&](const Reference& reference) {
-          return reference.symbol != 0 &&
-                 definition_in(*library.image, wanted_by(user.dynamic(), reference), process.profile());
-        });
+    return process.would_bind(image, *symbol.fault).has_value();
   });
 }
 

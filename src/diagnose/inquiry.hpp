@@ -2,6 +2,7 @@
 
 #include "diagnose/diagnose.hpp"
 #include "inventory/surroundings.hpp"
+#include "loader/elf/elf_process.hpp"
 
 namespace ldwhy {
 
@@ -62,9 +63,7 @@ class Inquiry {
   // The name of the object's package, or else of its file.
   std::string product(const LoadedObject& object) const;
 
-  OpenSymbols defined_by(const Image& image, const OpenSymbols& symbols) const;
-  // Whether `user` has a reference that `library` could answer.
-  bool supplies(const LoadedObject& library, const LoadedObject& user) const;
+  OpenSymbols defined_by(const Binary& image, const OpenSymbols& symbols) const;
   // What the object's references are looked up in, its direct dependencies first.
   std::vector<const LoadedObject*> visible_to(const LoadedObject& user) const;
 

@@ -20,14 +20,14 @@ std::vector<Neighbour> neighbours_of(const Inquiry& inquiry, const LoadedObject&
     if (!object->path.empty()) add_once(objects, object);
   }
   std::vector<Neighbour> neighbours;
-  for (const LoadedObject* object : objects) neighbours.push_back({object->image, object->path, object});
+  for (const LoadedObject* object : objects) neighbours.push_back({object->binary, object->path, object});
   if (inquiry.depth == Depth::Scan) return neighbours;
   for (const NearbyLibrary& library : inquiry.surroundings().libraries()) {
     if (library.zone != Zone::Own || neighbours.size() == objects.size() + kMostUnloadedNeighbours) break;
-    const std::string_view soname = library.image->dynamic->soname;
+    const std::string_view soname = image_of(library).dynamic->soname;
     const bool is_spare_copy = inquiry.process.find_by_name(soname) != nullptr;
-    if (!is_spare_copy && !inquiry.process.find_by_image(*library.image))
-      neighbours.push_back({library.image, *library.path});
+    if (!is_spare_copy && !inquiry.process.find_by_binary(image_of(library)))
+      neighbours.push_back({library.binary, *library.path});
   }
   return neighbours;
 }
@@ -71,20 +71,20 @@ Ownership find_owner(const Inquiry& inquiry, const LoadedObject& user,
         std::ranges::find(visible, "c", [](const LoadedObject* object) { return link_name(object->path); });
     const std::array older{name_family("__isoc99_scanf")};
     if (libc != visible.end())
-      return {*libc, "__isoc", inquiry.inventory.exports_of(*(*libc)->image).count_within(older)};
+      return {*libc, "__isoc", inquiry.inventory.exports_of(*(*libc)->binary).count_within(older)};
   }
   if (is_prefix && !name_family(symbol).empty()) scope = {name_family(symbol)};
   for (; !scope.empty(); scope.pop_back()) {
     Ownership best{
         &user, "",
-        inquiry.inventory.exports_of(*user.image, inquiry.depth == Depth::Full).count_within(scope)};
+        inquiry.inventory.exports_of(image_of(user), inquiry.depth == Depth::Full).count_within(scope)};
     for (const LoadedObject* object : visible) {
       // The runtimes have a few names under hundreds of prefixes, and own only those that are reserved.
       const bool is_reserved = symbol.starts_with("__") || scope[0] == "pthread" || scope[0] == "posix";
       const bool is_general = is_part_of_c_library(object->path) || link_name(object->path) == "gcc_s" ||
                               (link_name(object->path) == "stdc++" && !is_mangled(symbol));
       if (is_prefix && is_general && !is_reserved) continue;
-      const size_t count = inquiry.inventory.exports_of(*object->image).count_within(scope);
+      const size_t count = inquiry.inventory.exports_of(image_of(*object)).count_within(scope);
       if (count > 0 && count + (best.owner == &user) > best.count) best = {object, "", count};
     }
     if (best.count == 0) continue;

@@ -8,7 +8,7 @@ namespace ldwhy {
 
 // A library that might offer nearly the symbol wanted. `object` is null for one that is not loaded.
 struct Neighbour {
-  const Image* image = nullptr;
+  const Binary* binary = nullptr;
   std::string path;
   const LoadedObject* object = nullptr;
 };

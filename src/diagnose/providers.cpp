@@ -1,6 +1,5 @@
 #include "diagnose/providers.hpp"
 
-#include "diagnose/trial/indexed_process.hpp"
 #include "inventory/archives.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/stock_words.hpp"
@@ -14,7 +13,7 @@ namespace ldwhy {
 namespace {
 
 bool is_meant_for_linking(const Provider& provider) {
-  return provider.name().starts_with("lib") && !provider.image->dynamic->soname.empty() &&
+  return provider.name().starts_with("lib") && !image_of(provider).dynamic->soname.empty() &&
          !is_interposer(provider.name());
 }
 
@@ -26,23 +25,23 @@ bool belongs_to_cxx_runtime(std::string_view symbol) {
 
 // Whether linking to the library is the cure, and not a coincidence of names.
 bool is_real_definition(const Inquiry& inquiry, const Provider& provider, const OpenSymbol& symbol) {
-  const auto definition = definition_in(*provider.image, symbol.wanted, inquiry.process.profile());
+  const auto definition = inquiry.process.would_bind(image_of(provider), *symbol.fault);
   if (!definition) return false;
   const bool is_foreign =
       provider.zone != Zone::Own && !provider.loaded && !is_toolchain_runtime(provider.name());
   if (is_foreign && belongs_to_cxx_runtime(symbol.name())) return false;
-  if (symbol.wanted.version && !provider.image->dynamic->versions.defines(*symbol.wanted.version))
+  if (symbol.wanted.version && !image_of(provider).dynamic->versions.defines(*symbol.wanted.version))
     return false;
   // Any library that includes a header has weak copies of its templates and inline functions.
-  const bool may_be_inline_copy = is_mangled(symbol.name()) && definition->binding != STB_GLOBAL;
+  const bool may_be_inline_copy = is_mangled(symbol.name()) && definition->is_weak;
   if (!may_be_inline_copy || provider.loaded || is_toolchain_runtime(provider.name())) return true;
   const NamePath path = name_path(symbol.name());
   const auto scope = std::span(path.parts).first(std::min<size_t>(path.scope_depth(), 1));
   return provider.zone == Zone::Own
              ? symbol.name().starts_with("_ZT") ||
-                   inquiry.inventory.exports_of(*provider.image).count_within(scope) > 0
+                   inquiry.inventory.exports_of(image_of(provider)).count_within(scope) > 0
              : !scope.empty() && scope[0] != "std" &&
-                   inquiry.inventory.exports_of(*provider.image).count_within(scope) > 0;
+                   inquiry.inventory.exports_of(image_of(provider)).count_within(scope) > 0;
 }
 
 std::vector<Provider> shared_candidates(const Inquiry& inquiry, const LoadedObject& user,
@@ -57,7 +56,7 @@ std::vector<Provider> shared_candidates(const Inquiry& inquiry, const LoadedObje
     if (!provider.loaded && has(stems_in_scope, library_stem(provider.name()))) return;
     if (!provider.loaded && provider.zone != Zone::Own && !is_meant_for_linking(provider)) return;
     provider.is_at_hand =
-        file_found(inquiry.process, user, std::string(provider.name())) == inquiry.root(provider.path) ||
+        inquiry.process.file_found(user, std::string(provider.name())) == inquiry.root(provider.path) ||
         inquiry.files.is_same_file(std::string(directory_of(provider.path)), user.origin);
     candidates.push_back(std::move(provider));
   };
@@ -66,14 +65,14 @@ std::vector<Provider> shared_candidates(const Inquiry& inquiry, const LoadedObje
       stems_in_scope.push_back(library_stem(object->path));
       if (object->stage <= user.stage) continue;
     }
-    consider({object->path, object->image, object});
+    consider({object->path, object->binary, object});
   }
   for (const NearbyLibrary& library : inquiry.surroundings().libraries()) {
     const bool defines_any = std::ranges::any_of(symbols, [&](const OpenSymbol& symbol) {
-      return definition_in(*library.image, symbol.wanted, inquiry.process.profile()).has_value();
+      return inquiry.process.would_bind(image_of(library), *symbol.fault).has_value();
     });
-    if (defines_any && !inquiry.process.find_by_image(*library.image))
-      consider({*library.path, library.image, nullptr, library.zone});
+    if (defines_any && !inquiry.process.find_by_binary(image_of(library)))
+      consider({*library.path, library.binary, nullptr, library.zone});
   }
   return candidates;
 }
@@ -87,7 +86,7 @@ std::vector<Provider> static_candidates(const Inquiry& inquiry, const LoadedObje
     // An archive with a shared twin only adds that library's hidden names.
     const bool has_shared_twin = inquiry.files.exists(path.substr(0, path.size() - 1) + "so");
     if ((has_shared_twin && !has(own, path)) || is_interposer(path)) continue;
-    const auto defined = statically_defined(inquiry.files, path, *user.image, names);
+    const auto defined = statically_defined(inquiry.inventory, path, image_of(user), names);
     const NameSet defined_names(defined.begin(), defined.end());
     Provider provider{.path = path, .zone = has(own, path) ? Zone::Own : Zone::Elsewhere};
     provider.symbols = those_where(symbols, [&](const OpenSymbol& symbol) {
@@ -104,9 +103,9 @@ std::vector<Provider> static_candidates(const Inquiry& inquiry, const LoadedObje
 
 auto plausibility(const Provider& provider) {
   const bool hinted = is_named_after(provider.symbols.front().name(), provider.name());
-  const uint32_t size = provider.image ? provider.image->dynamic->symbols.capacity() : 0;
+  const uint32_t size = provider.binary ? image_of(provider).dynamic->symbols.capacity() : 0;
   return std::tuple(
-      provider.zone != Zone::Elsewhere, !provider.image || provider.loaded || is_meant_for_linking(provider),
+      provider.zone != Zone::Elsewhere, !provider.binary || provider.loaded || is_meant_for_linking(provider),
       provider.symbols.size(), provider.loaded != nullptr, is_toolchain_runtime(provider.name()), hinted,
       provider.name().starts_with("libstdc++"), provider.zone == Zone::Own, provider.is_at_hand, ~size);
 }
@@ -135,7 +134,7 @@ bool is_distinctive(const Inquiry& inquiry, const Provider& provider, const Open
   const std::array family{name_family(name)};
   return provider.symbols.size() > 1 ||
          (!family[0].empty() &&
-          inquiry.inventory.exports_of(*provider.image).count_within(family) >= kFewestOfAFamily);
+          inquiry.inventory.exports_of(image_of(provider)).count_within(family) >= kFewestOfAFamily);
 }
 
 void cover(std::vector<Provider> candidates, OpenSymbols& symbols, std::vector<Provider>& chosen) {
@@ -158,11 +157,11 @@ void cover(std::vector<Provider> candidates, OpenSymbols& symbols, std::vector<P
 }  // namespace
 
 std::string_view Provider::name() const {
-  return image && !image->dynamic->soname.empty() ? image->dynamic->soname : base_name(path);
+  return binary && !binary->own_name().empty() ? binary->own_name() : base_name(path);
 }
 
 std::string doubt_about(const Inquiry& inquiry, const Provider& provider) {
-  if (!provider.image || is_toolchain_runtime(provider.name())) return "";
+  if (!provider.binary || is_toolchain_runtime(provider.name())) return "";
   if (!provider.rival.empty())
     return format("{} defines {} too", inquiry.files.shown(provider.rival),
                   all_of_them(provider.symbols.size()));

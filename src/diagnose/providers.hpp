@@ -7,7 +7,7 @@ namespace ldwhy {
 // A library outside an object's scope that defines some of what the object lacks.
 struct Provider {
   std::string path;
-  const Image* image = nullptr;  // Null for a static library.
+  const Binary* binary = nullptr;  // Null for a static library.
   const LoadedObject* loaded = nullptr;
   Zone zone = Zone::Own;
   OpenSymbols symbols{};

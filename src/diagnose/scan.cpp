@@ -8,6 +8,7 @@
 #include "diagnose/unjudged_files.hpp"
 #include "files/archive_reader.hpp"
 #include "files/mapping.hpp"
+#include "formats/signatures.hpp"
 #include "knowledge/library_names.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
@@ -110,7 +111,7 @@ class Scan {
       return std::tie(file.input, file.is_symlink, file.path);
     });
     std::vector<const Candidate*> jobs;
-    std::unordered_set<const Image*> seen(candidates_.size());
+    std::unordered_set<const Binary*> seen(candidates_.size());
     for (const Candidate& file : candidates_) {
       Unjudged& rest = inputs_[file.input].rest;
       if (file.content != Content::ToJudge && file.content != Content::Unreadable) {
@@ -118,21 +119,21 @@ class Scan {
         continue;
       }
       rest.has_judged_files = rest.has_judged_files || file.content == Content::ToJudge;
-      if (!*file.image || seen.insert(*file.image).second) jobs.push_back(&file);
+      if (!*file.binary || seen.insert(*file.binary).second) jobs.push_back(&file);
     }
     return jobs;
   }
 
   // A library is loaded by its soname, so a link of another name would give it the wrong $ORIGIN.
   std::string path_to_judge(const Candidate& file) const {
-    const Image* image = *file.image;
-    if (!file.is_symlink || !image || !image->dynamic) return file.path;
-    const std::string_view soname = image->dynamic->soname;
+    const Binary* binary = *file.binary;
+    if (!file.is_symlink || !binary) return file.path;
+    const std::string_view soname = binary->own_name();
     return soname.empty() || soname == base_name(file.path) ? file.path : files().canonical(file.path);
   }
 
   Outcome judge(const Candidate& file) const {
-    if (file.content == Content::Unreadable) return describe_io_error(files(), file.path, file.image.error);
+    if (file.content == Content::Unreadable) return describe_io_error(files(), file.path, file.binary.error);
     try {
       Target target = checker_.judge(path_to_judge(file), inputs_[file.input].depth);
       target.path = typed_path(file);
@@ -148,8 +149,8 @@ class Scan {
 
   void add_remarks(const Unjudged& rest, size_t first_target, Report& report) const {
     if (rest.files.empty()) return;
-    const auto [problems, note] = account_for(checker_.system(), rest, settings_,
-                                              [&](const Candidate& file) { return typed_path(file); });
+    const auto [problems, note] =
+        account_for(checker_, rest, settings_, [&](const Candidate& file) { return typed_path(file); });
     append(report.problems, problems);
     if (note.empty() || (first_target == report.targets.size() && !problems.empty())) return;
     if (first_target == report.targets.size()) report.targets.push_back({.path = rest.input});

@@ -108,14 +108,6 @@ Content classify_container(std::string_view path) {
   return named == Content::Nothing && is_compressed ? Content::Archive : named;
 }
 
-// Debug files, firmware and GPU code are ELF too, but no Linux loader is meant to take them.
-bool is_meant_to_be_loaded(const Image& image) {
-  if (!image.elf) return true;
-  if (image.elf->is_debug_file()) return false;
-  if (image.header->machine == EM_CUDA || image.header->machine == EM_AMDGPU) return false;
-  return image.find_segment(PT_DYNAMIC) || image.architecture;
-}
-
 // Whether a file that is named like a library, and is not ELF, has other business there.
 bool is_no_library_on_purpose(std::string_view bytes, std::string_view path) {
   if (is_linker_script(bytes) || has_archive_magic(bytes)) return true;
@@ -131,7 +123,7 @@ bool has_twin_for_linux(const TargetSystem& system, const std::string& path) {
   return std::ranges::any_of(*system.files.entries(folder), [&](const DirectoryEntry& entry) {
     if (!entry.name.starts_with(stem)) return false;
     return entry.name == stem + "py" ||
-           has_elf_magic(*system.files.read_head(join_path(folder, entry.name), SELFMAG));
+           has_elf_magic(*system.files.read_head(join_path(folder, entry.name), kHeadSize));
   });
 }
 
@@ -152,17 +144,18 @@ Content classify_foreign(const TargetSystem& system, const std::string& path, co
                                                                            : Content::ForeignLibrary;
 }
 
-Content classify_image(const TargetSystem& system, const std::string& path, const Image& image) {
-  if (has_elf_magic(image.bytes())) return is_meant_to_be_loaded(image) ? Content::ToJudge : Content::Nothing;
-  if (const auto code = identify_foreign_code(image.bytes())) return classify_foreign(system, path, *code);
-  const bool is_archive = starts_like_archive(image.bytes()) || !payload_of_script(image.bytes()).empty();
+Content classify_binary(const TargetSystem& system, const std::string& path, const Binary& binary) {
+  if (has_elf_magic(binary.bytes()))
+    return binary.is_meant_to_be_loaded() ? Content::ToJudge : Content::Nothing;
+  if (const auto code = identify_foreign_code(binary.bytes())) return classify_foreign(system, path, *code);
+  const bool is_archive = starts_like_archive(binary.bytes()) || !payload_of_script(binary.bytes()).empty();
   if (is_archive && !is_named_like_library(base_name(path))) {
     const Content named = container_by_name(base_name(path));
     return named == Content::Nothing ? Content::Archive : named;
   }
-  if (is_lfs_pointer(image.bytes()) && may_be_named_like_code(path)) return Content::ToJudge;
-  return (is_named_like_library(base_name(path)) || (image.bytes().empty() && path.ends_with(".node"))) &&
-                 !is_no_library_on_purpose(image.bytes(), path)
+  if (is_lfs_pointer(binary.bytes()) && may_be_named_like_code(path)) return Content::ToJudge;
+  return (is_named_like_library(base_name(path)) || (binary.bytes().empty() && path.ends_with(".node"))) &&
+                 !is_no_library_on_purpose(binary.bytes(), path)
              ? Content::ToJudge
              : Content::Nothing;
 }
@@ -201,13 +194,12 @@ void classify(const TargetSystem& system, Candidate& candidate) {
   const bool claims_to_be_library = is_named_like_library(base_name(path));
   if (candidate.is_symlink && system.files.status(path)->kind != FileKind::Regular) return;
   const bool is_suspect = may_be_named_like_code(path) || may_be_installer(base_name(path));
-  candidate.image =
-      claims_to_be_library || path.ends_with(".node")
-          ? system.images.open(path)
-          : system.images.open_if(path, is_suspect ? may_hold_or_stand_for_code : may_hold_code);
-  const int error = candidate.image.error;
-  if (candidate.image) {
-    candidate.content = classify_image(system, path, **candidate.image);
+  candidate.binary = claims_to_be_library || path.ends_with(".node")
+                         ? system.open(path)
+                         : system.open_if(path, is_suspect ? may_hold_or_stand_for_code : may_hold_code);
+  const int error = candidate.binary.error;
+  if (candidate.binary) {
+    candidate.content = classify_binary(system, path, **candidate.binary);
   } else if (error == ENOEXEC) {
     candidate.content =
         marks_image_layout(system.files, path) ? Content::ImageLayout : classify_container(path);
@@ -215,16 +207,6 @@ void classify(const TargetSystem& system, Candidate& candidate) {
     candidate.content = Content::Unreadable;
   } else if (claims_to_be_library || container_by_name(base_name(path)) == Content::Package) {
     candidate.content = Content::DanglingLink;
-  }
-}
-
-bool starts_like_machine_code(std::string_view head) {
-  if (!has_elf_magic(head)) return may_be_foreign_code(head);
-  try {
-    const uint16_t type = read_elf_header(head).type;
-    return type == ET_DYN || type == ET_EXEC;
-  } catch (const FormatError&) {
-    return true;  // To be reported as damaged.
   }
 }
 

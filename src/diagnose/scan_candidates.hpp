@@ -23,7 +23,7 @@ struct Candidate {
   size_t input = 0;  // Which of the paths that the user typed led to it.
   bool is_symlink = false;
   Content content = Content::Nothing;
-  IoResult<const Image*> image{};
+  IoResult<const Binary*> binary{};
 };
 
 // The regular files below `folder`, the folders that cannot be listed, and with `follows_links` what
@@ -34,8 +34,6 @@ void add_folder(const FileTree& files, const std::string& folder, size_t input, 
 // Looks into the file, and sets `content` and `image`.
 void classify(const TargetSystem& system, Candidate& candidate);
 
-// A loadable ELF file, or what may be code for another system.
-bool starts_like_machine_code(std::string_view head);
 bool may_be_installer(std::string_view name);
 // The archive or program that a self-extracting script carries after its text. Empty if there is none.
 std::string_view payload_of_script(std::string_view bytes);

@@ -31,7 +31,7 @@ void add_version(SortedFaults& sorted, const Fault& fault) {
   }
   if (fault.effect < entry->first->effect) entry->first = &fault;
   std::vector<const Version*>& versions = entry->second.versions;
-  versions.push_back(fault.version);
+  versions.push_back(version_of(fault));
   std::ranges::sort(versions, [](const Version* one, const Version* other) {
     // GLIBCXX and GLIBC say more to people than the CXXABI and the markers that come with them.
     const auto rank = [](const Version* version) {
@@ -50,10 +50,11 @@ std::vector<Unresolved> group_symbols(const Process& process, bool silent) {
     const auto [entry, is_new] =
         seen.try_emplace(fault.object, groups.size(), std::unordered_set<uint32_t>());
     if (is_new) groups.push_back({*fault.object, {}});
-    if (!entry->second.second.insert(fault.symbol).second) continue;
-    const DynamicInfo& user = fault.object->dynamic();
+    if (!entry->second.second.insert(fault.symbol_index).second) continue;
+    const DynamicInfo& user = dynamic_of(*fault.object);
     groups[entry->second.first].symbols.push_back(
-        {{HashedName(user.symbols.name_at(fault.symbol)), user.versions.of_symbol(fault.symbol)}, &fault});
+        {{HashedName(user.symbols.name_at(fault.symbol_index)), user.versions.of_symbol(fault.symbol_index)},
+         &fault});
   }
   return groups;
 }
@@ -78,7 +79,7 @@ void file_by_version(const Process& process, Unresolved& open, SortedFaults& sor
       missing.symbols.push_back(symbol);
       return true;
     }
-    return !process.profile().is_musl() && !process.find_by_name(version->file);
+    return !process.is_musl() && !process.find_by_name(version->file);
   });
 }
 
@@ -92,12 +93,12 @@ OpenSymbols plainly_underlinked(const Inquiry& inquiry, const Unresolved& open,
       const std::string other = library_stem(missing->request.name);
       return other.starts_with(stem) || stem.starts_with(other);
     };
-    if (!provider.image || std::ranges::any_of(suspects, is_akin)) continue;
+    if (!provider.binary || std::ranges::any_of(suspects, is_akin)) continue;
     // Had the user been linked to a library with versions, its reference would have one.
-    const auto index =
-        unless_damaged([&] { return provider.image->dynamic->find_export(provider.symbols[0].wanted.name); });
+    const auto index = unless_damaged(
+        [&] { return image_of(provider).dynamic->find_export(provider.symbols[0].wanted.name); });
     const bool is_versioned =
-        index && provider.image->dynamic->versions.of_symbol(*index) && provider.zone == Zone::Loader;
+        index && image_of(provider).dynamic->versions.of_symbol(*index) && provider.zone == Zone::Loader;
     const bool leaves_some = provider.symbols.size() < open.symbols.size();
     const bool is_named = is_named_after(provider.symbols[0].name(), provider.name());
     if (is_toolchain_runtime(provider.name()) ? is_versioned && leaves_some
@@ -120,7 +121,7 @@ bool may_supply(const Inquiry& inquiry, const Absences& absences, const std::str
            (by_name == true && std::ranges::none_of(user.requests, is_named_home));
   }
   if (by_name == true) return true;
-  if (by_name == false || !user.dynamic().needs(library)) return false;
+  if (by_name == false || !dynamic_of(user).needs(library)) return false;
   // Unless it bears the name of the file itself, of its package, or of a library that is there.
   std::vector<std::string_view> owners{user.path, directory_of(user.path)};
   for (const Request* request : user.requests) {
@@ -182,7 +183,7 @@ void file_under_missing_libraries(const Inquiry& inquiry, Unresolved& open, Sort
 }
 
 bool has_version_need(const Request& request) {
-  const auto& versions = request.requester->dynamic().versions.needed();
+  const auto& versions = dynamic_of(*request.requester).versions.needed();
   return std::ranges::find(versions, request.name, &Version::file) != versions.end();
 }
 

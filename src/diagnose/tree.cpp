@@ -3,12 +3,9 @@
 #include <utility>
 
 #include "diagnose/wording.hpp"
-#include "loader/search_path.hpp"
 #include "loader/simulate.hpp"
-#include "support/errors.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
-#include "symbols/demangle.hpp"
 
 namespace ldwhy {
 namespace {
@@ -25,10 +22,10 @@ std::string role_of(Request::Kind kind) {
 
 std::vector<LosingCopy> losing_copies(const Process& process, const Request& request) {
   std::vector<LosingCopy> losers;
-  std::vector<const Image*> seen{request.object ? request.object->image : nullptr};
+  std::vector<const Binary*> seen{request.object ? request.object->binary : nullptr};
   const auto add = [&](const Attempt& attempt) {
-    if (attempt.image && has(seen, attempt.image)) return;
-    seen.push_back(attempt.image);
+    if (attempt.binary && has(seen, attempt.binary)) return;
+    seen.push_back(attempt.binary);
     const char* outranked = request.taken.rule == Rule::AlreadyLoaded
                                 ? "is not looked for, because the name is already loaded"
                                 : "comes later";
@@ -37,8 +34,8 @@ std::vector<LosingCopy> losing_copies(const Process& process, const Request& req
                       attempt.rejection == Rejection::None ? outranked : describe_rejection(attempt)});
   };
   std::ranges::for_each(request.rejected, add);
-  for_each_candidate(process, request, [&](const Attempt& attempt) {
-    if (attempt.image) add(attempt);
+  process.for_each_candidate(request, [&](const Attempt& attempt) {
+    if (attempt.binary) add(attempt);
     return false;
   });
   return losers;
@@ -50,7 +47,7 @@ void add_nodes(const Process& process, const Request& top, size_t top_depth, std
     const auto [request, depth] = pending.back();
     pending.pop_back();
     const LoadedObject* object = request->object;
-    const bool is_loader = object && object->image == &process.runtime->image;
+    const bool is_loader = object && object->binary == process.loader;
     nodes.push_back(
         {.name = has_slash(request->name) ? process.system.files.shown(request->name) : request->name,
          .depth = depth,
@@ -81,48 +78,6 @@ std::vector<TreeNode> list_nodes(const Process& process) {
   return nodes;
 }
 
-bool matches_symbol(const std::string& pattern, std::string_view name) {
-  if (name == pattern || matches_glob(pattern, name)) return true;
-  if (!is_mangled(name) || is_mangled(pattern)) return false;
-  const std::string declaration = demangle(name);
-  return declaration == pattern || matches_glob(pattern, declaration) || demangle_name_only(name) == pattern;
-}
-
-void add_bindings(const Process& process, DependencyTree& tree) {
-  for (const Binding& binding : process.bindings) {
-    const DynamicInfo& user = binding.user->dynamic();
-    const std::string_view name = user.symbols.name_at(binding.reference.symbol);
-    if (!matches_symbol(tree.symbol, name)) continue;
-    const Version* wanted = user.versions.of_symbol(binding.reference.symbol);
-    const Version* offered =
-        binding.definer ? binding.definer->dynamic().versions.of_symbol(binding.definition) : nullptr;
-    tree.bindings.push_back(
-        {.user = path_of(process, *binding.user),
-         .symbol = {std::string(name), demangle(name), std::string(wanted ? wanted->name : "")},
-         .definer = binding.definer ? path_of(process, *binding.definer) : "",
-         .defined_version = std::string(offered ? offered->name : ""),
-         .weak = binding.reference.weak});
-  }
-  std::ranges::sort(tree.bindings, {}, &SymbolBinding::key);
-  const auto repeats = std::ranges::unique(tree.bindings, {}, &SymbolBinding::key);
-  tree.bindings.erase(repeats.begin(), repeats.end());
-}
-
-void add_definitions(const Process& process, DependencyTree& tree) {
-  for (const LoadedObject* object : process.load_order) {
-    std::string_view previous;
-    try {
-      object->dynamic().for_each_export([&](std::string_view name, const Symbol&) {
-        if (std::exchange(previous, name) != name && matches_symbol(tree.symbol, name)) {
-          tree.definitions.push_back({std::string(name), path_of(process, *object)});
-        }
-      });
-    } catch (const FormatError& error) {
-      tree.report.problems.push_back(path_of(process, *object) + ": " + error.what());
-    }
-  }
-}
-
 }  // namespace
 
 DependencyTree build_tree(const Checker& checker, const std::string& typed_path, const std::string& symbol) {
@@ -133,8 +88,8 @@ DependencyTree build_tree(const Checker& checker, const std::string& typed_path,
   plan.scenario.records_bindings = !symbol.empty();
   const auto process = simulate(checker.system(), plan.scenario);
   tree.nodes = list_nodes(*process);
-  if (!process->runtime) return tree;
-  tree.loader = process->profile().name();
+  if (!process->loader) return tree;
+  tree.loader = process->loader_name();
   if (!symbol.empty()) {
     add_bindings(*process, tree);
     add_definitions(*process, tree);

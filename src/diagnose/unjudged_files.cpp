@@ -2,9 +2,9 @@
 
 #include <map>
 
+#include "diagnose/hosts/knowledge.hpp"
 #include "diagnose/scan_archives.hpp"
 #include "formats/signatures.hpp"
-#include "python/environment.hpp"
 #include "python/modules.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
@@ -31,8 +31,8 @@ bool is_development_link(const Candidate& file) {
 
 class Accountant {
  public:
-  Accountant(const TargetSystem& system, const Unjudged& unjudged, const ScanSettings& settings)
-      : system_(system), unjudged_(unjudged), settings_(settings) {}
+  Accountant(const HostKnowledge& knowledge, const Unjudged& unjudged, const ScanSettings& settings)
+      : knowledge_(knowledge), system_(knowledge.system), unjudged_(unjudged), settings_(settings) {}
 
   bool lies_as_data(const Candidate& file) const {
     const bool has_judged = unjudged_.has_judged_files;
@@ -75,29 +75,20 @@ class Accountant {
         (has_judged || (file.content == Content::Archive && is_free_of_code(file, CodeFor::Linux))))
       return true;
     if (file.content == Content::DanglingLink) return has_judged && is_development_link(file);
-    const Place& place = places_.get(folder, [&] {
-      const auto environment = environment_around(system_, file.path);
-      return Place{environment && !environment->interpreter.empty(),
-                   !import_root_of(system_.files, file.path).empty()};
-    });
-    return place.is_in_environment ||
-           (place.is_in_python_package && (has_judged || suits_pure_package(file)));
+    const auto& [environment, import_root] = knowledge_.place_of(file.path);
+    return (environment && !environment->interpreter.empty()) ||
+           (!import_root.empty() && (has_judged || suits_pure_package(file)));
   }
 
-  struct Place {
-    bool is_in_environment = false;
-    bool is_in_python_package = false;
-  };
-
+  const HostKnowledge& knowledge_;
   const TargetSystem& system_;
   const Unjudged& unjudged_;
   const ScanSettings& settings_;
-  Memo<Place> places_;
 };
 
 // Completes "ldwhy cannot judge".
 std::string kind_of(const Candidate& file) {
-  if (const auto code = is_foreign(file) ? identify_foreign_code((*file.image)->bytes()) : std::nullopt)
+  if (const auto code = is_foreign(file) ? identify_foreign_code((*file.binary)->bytes()) : std::nullopt)
     return format("files for {}", code->platform);
   if (file.content == Content::DanglingLink) return "symlinks that lead nowhere";
   return file.content == Content::OtherPackage ? "packages of this kind until they are unpacked"
@@ -111,9 +102,9 @@ std::string refuse_layout(const std::string& folder) {
 
 }  // namespace
 
-Remarks account_for(const TargetSystem& system, const Unjudged& unjudged, const ScanSettings& settings,
+Remarks account_for(const Checker& checker, const Unjudged& unjudged, const ScanSettings& settings,
                     const TypedPath& typed_path) {
-  const Accountant accountant(system, unjudged, settings);
+  const Accountant accountant(checker.knowledge(), unjudged, settings);
   Remarks remarks;
   std::vector<std::string> layouts;
   for (const Candidate* file : unjudged.files) {

@@ -22,7 +22,7 @@ struct Remarks {
 };
 
 // Packages and archives that are no data go to `settings.on_archive`.
-Remarks account_for(const TargetSystem& system, const Unjudged& unjudged, const ScanSettings& settings,
+Remarks account_for(const Checker& checker, const Unjudged& unjudged, const ScanSettings& settings,
                     const TypedPath& typed_path);
 
 }  // namespace ldwhy

@@ -63,6 +63,16 @@ std::optional<ForeignCode> identify_foreign_code(std::string_view bytes) {
   return bytes.starts_with("MZ") ? identify_pe(bytes) : std::nullopt;
 }
 
+bool starts_like_machine_code(std::string_view head) {
+  if (!has_elf_magic(head)) return may_be_foreign_code(head);
+  try {
+    const uint16_t type = read_elf_header(head).type;
+    return type == ET_DYN || type == ET_EXEC;
+  } catch (const FormatError&) {
+    return true;  // To be reported as damaged.
+  }
+}
+
 bool is_appimage(std::string_view head) {
   const std::string_view mark = has_elf_magic(head) && head.size() > 8 ? head.substr(8, 3) : "";
   return mark == "AI\1" || mark == "AI\2";

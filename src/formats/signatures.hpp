@@ -6,6 +6,8 @@
 // What a file is, by how it starts.
 namespace ldwhy {
 
+inline bool has_elf_magic(std::string_view bytes) { return bytes.starts_with("\177ELF"); }
+
 // Machine code for another operating system.
 struct ForeignCode {
   std::string_view platform;  // "Windows (PE)".
@@ -16,6 +18,9 @@ struct ForeignCode {
 // By the first four bytes.
 bool may_be_foreign_code(std::string_view head);
 std::optional<ForeignCode> identify_foreign_code(std::string_view bytes);
+
+// A loadable ELF file, or what may be code for another system.
+bool starts_like_machine_code(std::string_view head);
 
 // An ELF program with a file system appended, which holds the real application.
 bool is_appimage(std::string_view head);

@@ -1,11 +1,22 @@
 #pragma once
 
-#include "inventory/embedded_code.hpp"
+#include "inventory/inventory.hpp"
 
 // Questions about static libraries and object files. One that is damaged or foreign is passed over.
 namespace ldwhy {
 
-using NameSet = std::unordered_set<std::string_view>;
+// That an object file went into a library.
+struct EmbeddingSigns {
+  size_t code_bytes = 0;         // Of its functions that use the symbols, found in the library's code.
+  bool calls_confirmed = false;  // And there the calls lead to those very symbols.
+  size_t names = 0;              // Its global names that the library defines too.
+  bool sizes_agree = false;
+  size_t literals = 0;  // Its string literals in the library, if nearly all are there.
+
+  bool is_proof() const { return calls_confirmed || code_bytes >= 48 || (names >= 2 && sizes_agree); }
+  bool is_any() const { return is_proof() || code_bytes >= 16 || sizes_agree || names >= 2 || literals >= 2; }
+  auto strength() const { return std::tuple(is_proof(), code_bytes, names, literals); }
+};
 
 struct EmbeddedMember {
   std::string archive;
@@ -18,11 +29,11 @@ struct EmbeddedMember {
 // It goes through them in order until every symbol is accounted for, or kMostArchiveBytes have been read.
 inline constexpr uint64_t kMostArchiveBytes = uint64_t{2} << 30;
 std::vector<EmbeddedMember> trace_references(const FileTree& files, const std::vector<std::string>& archives,
-                                             const Image& library, const NameSet& symbols);
+                                             const Binary& library, const NameSet& symbols);
 
 // The names among `symbols` that an archive or an object file for the same machine as `user` defines
 // strongly.
-std::vector<std::string_view> statically_defined(const FileTree& files, const std::string& path,
-                                                 const Image& user, const NameSet& symbols);
+std::vector<std::string_view> statically_defined(const Inventory& inventory, const std::string& path,
+                                                 const Binary& user, const NameSet& symbols);
 
 }  // namespace ldwhy

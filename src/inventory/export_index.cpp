@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "formats/elf/sections.hpp"
 #include "symbols/cxx_names.hpp"
 
 namespace ldwhy {
@@ -12,52 +11,25 @@ size_t extended_hash(size_t scope, std::string_view part) {
   return scope * 1'000'003 + std::hash<std::string_view>()(part);
 }
 
-template <class Visit>
-void for_each_internal_definition(const Image& image, const Visit& visit) {
-  if (!image.elf) return;
-  unless_damaged([&] {
-    const SymbolTable table = ElfSections(*image.elf).symbol_table();
-    for (uint32_t i = 1; i < table.capacity(); ++i) {
-      const Symbol symbol = table.at(i);
-      if (symbol.is_defined() && symbol.type != STT_FILE && symbol.type != STT_SECTION)
-        visit(table.name(symbol), symbol);
-    }
-  });
-}
-
 }  // namespace
 
-std::optional<Symbol> definition_in(const Image& image, const Wanted& wanted, const LoaderProfile& profile) {
-  return unless_damaged([&]() -> std::optional<Symbol> {
-    const auto index = find_definition(*image.dynamic, wanted, profile);
-    return index ? std::optional(image.dynamic->symbols.at(*index)) : std::nullopt;
-  });
-}
-
-bool exports(const Image& image, std::string_view name) {
-  return image.dynamic &&
-         unless_damaged([&] { return image.dynamic->find_export(HashedName(name)).has_value(); });
-}
-
-std::unordered_map<std::string_view, Symbol> internal_definitions(
-    const Image& image, const std::unordered_set<std::string_view>& names) {
-  std::unordered_map<std::string_view, Symbol> found;
-  for_each_internal_definition(image, [&](std::string_view name, const Symbol& symbol) {
-    if (names.contains(name)) found.emplace(name, symbol);
+std::unordered_map<std::string_view, Definition> internal_definitions(const Binary& binary,
+                                                                      const NameSet& names) {
+  std::unordered_map<std::string_view, Definition> found;
+  binary.for_each_hidden_definition([&](const Definition& symbol) {
+    if (names.contains(symbol.name)) found.emplace(symbol.name, symbol);
   });
   return found;
 }
 
-ExportIndex::ExportIndex(const Image& image, bool with_internal) {
-  unless_damaged([&] {
-    image.dynamic->for_each_export([&](std::string_view name, const Symbol& symbol) {
-      if (symbol.section != SHN_ABS) add(name, symbol.binding == STB_GLOBAL);
-    });
+ExportIndex::ExportIndex(const Binary& binary, bool with_internal) {
+  binary.for_each_export([&](const Definition& symbol) {
+    if (!symbol.is_absolute) add(symbol.name, !symbol.is_weak);
   });
   if (with_internal) {
-    for_each_internal_definition(image, [&](std::string_view name, const Symbol& symbol) {
+    binary.for_each_hidden_definition([&](const Definition& symbol) {
       // Hiding a symbol also loses whether it was weak, so only C names, which never are, count as strong.
-      if (symbol.type == STT_FUNC && symbol.binding == STB_LOCAL) add(name, !name.starts_with('_'));
+      if (symbol.is_function && symbol.is_local) add(symbol.name, !symbol.name.starts_with('_'));
     });
   }
   std::ranges::sort(by_leaf_);

@@ -1,40 +1,30 @@
 #pragma once
 
 #include <span>
+#include <unordered_map>
 #include <unordered_set>
 
-#include "formats/elf/symbols.hpp"
-#include "loader/lookup.hpp"
-#include "support/errors.hpp"
+#include "formats/binary.hpp"
 
 // Questions about one file's symbols that serve as evidence. A damaged table simply has no answer.
 namespace ldwhy {
 
-// The result of `read`, or an empty one if it meets damage.
-template <class Read>
-auto unless_damaged(const Read& read) -> decltype(read()) {
-  try {
-    return read();
-  } catch (const FormatError&) {
-    return decltype(read())();
-  }
+using NameSet = std::unordered_set<std::string_view>;
+
+// Whether it exports the name at all, under any version.
+inline bool exports(const Binary& binary, std::string_view name) {
+  return binary.find_export(HashedName(name)).has_value();
 }
 
-// The definition that the loader would accept from this file.
-std::optional<Symbol> definition_in(const Image& image, const Wanted& wanted, const LoaderProfile& profile);
-// Whether it exports the name at all, under any version.
-bool exports(const Image& image, std::string_view name);
-
-// The definitions of these names in the file's static symbol table, where hidden ones stay until it is
-// stripped.
-std::unordered_map<std::string_view, Symbol> internal_definitions(
-    const Image& image, const std::unordered_set<std::string_view>& names);
+// The hidden definitions of these names.
+std::unordered_map<std::string_view, Definition> internal_definitions(const Binary& binary,
+                                                                      const NameSet& names);
 
 // A file's exports, arranged to find names that are nearly the one wanted.
 class ExportIndex {
  public:
   // `with_internal` adds the functions of the static symbol table.
-  ExportIndex(const Image& image, bool with_internal);
+  ExportIndex(const Binary& binary, bool with_internal);
 
   // The mangled names whose name_path ends with this identifier.
   std::vector<std::string_view> with_leaf(std::string_view leaf) const;

@@ -47,12 +47,12 @@ std::span<const std::string> FolderIndex::libraries_starting_with(std::string_vi
   });
 }
 
-const std::vector<const Image*>& FolderIndex::library_images(const ImageCache& images) const {
-  return images_.get([&] {
-    std::vector<const Image*> opened(libraries.size());
+const std::vector<const Binary*>& FolderIndex::library_binaries(const TargetSystem& system) const {
+  return binaries_.get([&] {
+    std::vector<const Binary*> opened(libraries.size());
     parallel_for(libraries.size(), [&](size_t i) {
-      const Image* image = *images.open(libraries[i]);
-      if (image && image->dynamic) opened[i] = image;
+      const Binary* binary = *system.open(libraries[i]);
+      if (binary && binary->is_dynamic()) opened[i] = binary;
     });
     return opened;
   });

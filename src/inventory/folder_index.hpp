@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "loader/image.hpp"
+#include "loader/target_system.hpp"
 
 namespace ldwhy {
 
@@ -21,11 +21,11 @@ class FolderIndex {
   std::vector<std::string> cmake_files;
 
   std::span<const std::string> libraries_starting_with(std::string_view prefix) const;
-  // In step with `libraries`; null for what is not a dynamic ELF file.
-  const std::vector<const Image*>& library_images(const ImageCache& images) const;
+  // In step with `libraries`; null for what is not dynamic.
+  const std::vector<const Binary*>& library_binaries(const TargetSystem& system) const;
 
  private:
-  Lazy<std::vector<const Image*>> images_;
+  Lazy<std::vector<const Binary*>> binaries_;
 };
 
 }  // namespace ldwhy

@@ -1,5 +1,7 @@
 #include "inventory/inventory.hpp"
 
+#include "inventory/archives.hpp"
+#include "linker/input_files.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -33,6 +35,19 @@ std::vector<std::string> read_ld_so_conf(const FileTree& files) {
 
 }  // namespace
 
+Inventory::Inventory(const TargetSystem& target_system, std::vector<std::string> extra_trees)
+    : system(target_system),
+      search_trees(std::move(extra_trees)),
+      owners(target_system.files),
+      link_inputs_(std::make_unique<linking::InputFiles>(target_system)) {}
+
+Inventory::~Inventory() = default;
+
+const Binary* Inventory::open(const std::string& path) const {
+  const auto file = link_inputs_->open(path);
+  return file ? &(*file)->binary() : nullptr;
+}
+
 const FolderIndex* Inventory::index(const std::string& folder, size_t depth) const {
   return index_by_path_.get(format("{}:{}", depth, folder), [&]() -> const FolderIndex* {
     if (!system.files.is_directory(folder)) return nullptr;
@@ -42,14 +57,26 @@ const FolderIndex* Inventory::index(const std::string& folder, size_t depth) con
   });
 }
 
-const ExportIndex& Inventory::exports_of(const Image& image, bool with_internal) const {
-  return (with_internal ? exports_with_internal_ : exports_).get(&image, [&] {
-    return ExportIndex(image, with_internal);
+const ExportIndex& Inventory::exports_of(const Binary& binary, bool with_internal) const {
+  return (with_internal ? exports_with_internal_ : exports_).get(&binary, [&] {
+    return ExportIndex(binary, with_internal);
   });
 }
 
 const std::vector<std::string>& Inventory::configured_folders() const {
   return configured_folders_.get([&] { return read_ld_so_conf(system.files); });
+}
+
+std::vector<std::string_view> statically_defined(const Inventory& inventory, const std::string& path,
+                                                 const Binary& user, const NameSet& symbols) {
+  const Binary* file = inventory.open(path);
+  if (!file || file->is_dynamic() || !file->fits_with(user)) return {};
+  std::vector<std::string_view> defined;
+  for (const std::string_view name : symbols) {
+    const auto definition = file->find_export(HashedName(name));
+    if (definition && (!definition->is_weak || name.starts_with("_ZT"))) defined.push_back(name);
+  }
+  return defined;
 }
 
 }  // namespace ldwhy

@@ -6,27 +6,38 @@
 
 namespace ldwhy {
 
+namespace linking {
+class InputFiles;
+}
+
 // What else is on the target machine. Each part is built at its first use, so a healthy file never pays.
 class Inventory {
  public:
-  Inventory(const TargetSystem& target_system, std::vector<std::string> extra_trees)
-      : system(target_system), search_trees(std::move(extra_trees)), owners(target_system.files) {}
+  Inventory(const TargetSystem& target_system, std::vector<std::string> extra_trees);
+  Inventory(const Inventory&) = delete;
+  Inventory& operator=(const Inventory&) = delete;
+  ~Inventory();
 
   const TargetSystem& system;
   std::vector<std::string> search_trees;
   Owners owners;
 
+  // A program, library, archive or object file. Null if it cannot be read.
+  const Binary* open(const std::string& path) const;
+  const linking::InputFiles& link_inputs() const { return *link_inputs_; }
+
   // Null if there is no such folder. Paths that lead to one folder share an index.
   const FolderIndex* index(const std::string& folder, size_t depth) const;
-  const ExportIndex& exports_of(const Image& image, bool with_internal = false) const;
+  const ExportIndex& exports_of(const Binary& binary, bool with_internal = false) const;
   // The folders that /etc/ld.so.conf names, which the loader sees only through the cache.
   const std::vector<std::string>& configured_folders() const;
 
  private:
+  std::unique_ptr<const linking::InputFiles> link_inputs_;
   Memo<const FolderIndex*> index_by_path_;
   Memo<std::unique_ptr<FolderIndex>> index_by_identity_;
-  Memo<ExportIndex, const Image*> exports_;
-  Memo<ExportIndex, const Image*> exports_with_internal_;
+  Memo<ExportIndex, const Binary*> exports_;
+  Memo<ExportIndex, const Binary*> exports_with_internal_;
   Lazy<std::vector<std::string>> configured_folders_;
 };
 

@@ -1,28 +1,16 @@
 #include "inventory/opened_names.hpp"
 
-#include "formats/elf/sections.hpp"
-#include "inventory/export_index.hpp"
 #include "knowledge/library_names.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
 
-std::string_view constants_of_opener(const Image& image) {
-  return unless_damaged([&]() -> std::string_view {
-    if (!image.dynamic || !image.architecture) return {};
-    const auto is_opener = [&](const Reference& reference) {
-      const Symbol symbol = image.dynamic->symbols.at(reference.symbol);
-      return image.dynamic->symbols.is_named(symbol, "dlopen") ||
-             image.dynamic->symbols.is_named(symbol, "lt_dlopen") ||
-             image.dynamic->symbols.is_named(symbol, "g_module_open");
-    };
-    if (std::ranges::none_of(image.references(ReferenceFilter::ThatCanFail).list, is_opener)) return {};
-    const ElfSections sections(*image.elf);
-    for (const Section& section : sections.all()) {
-      if (sections.name(section) == ".rodata") return sections.contents(section).view();
-    }
-    return {};
+std::string_view constants_of_opener(const Binary& binary) {
+  bool is_opener = false;
+  binary.for_each_import([&](const Import& symbol) {
+    is_opener |= symbol.name == "dlopen" || symbol.name == "lt_dlopen" || symbol.name == "g_module_open";
   });
+  return is_opener ? binary.section(".rodata") : "";
 }
 
 std::vector<std::string_view> libraries_named_in(std::string_view constants) {

@@ -1,6 +1,6 @@
 #include "inventory/pkg_config.hpp"
 
-#include "formats/elf/architecture.hpp"
+#include "formats/binary.hpp"
 #include "inventory/link_metadata.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
@@ -10,7 +10,7 @@
 namespace ldwhy {
 namespace {
 
-std::string_view native_triplet() { return native_architecture() ? native_architecture()->triplet : ""; }
+std::string_view native_triplet() { return triplet_of(native_machine()); }
 
 std::vector<PcRequirement> requirements_in(const PcFile& file, std::initializer_list<const char*> names) {
   std::vector<PcRequirement> requirements;

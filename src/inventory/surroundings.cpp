@@ -78,13 +78,13 @@ void Surroundings::add_own_places(const std::string& subject) {
 }
 
 void Surroundings::add_loader_places() {
-  for (const PathEntry& entry : process_.library_path) add(entry.folder, 0, Zone::Loader);
+  for (const std::string& folder : process_.folders_of({Rule::LibraryPath})) add(folder, 0, Zone::Loader);
   for (const LoadedObject& object : process_.objects) {
     for (const PathEntry& entry : object.run_path) add(entry.folder, 0, Zone::Loader);
     if (object.first_request) add(object.origin, 0, Zone::Loader);
   }
-  for (const std::string& folder : process_.profile().default_directories) add(folder, 0, Zone::Loader);
-  if (process_.profile().is_musl()) return;
+  for (const std::string& folder : process_.default_folders()) add(folder, 0, Zone::Loader);
+  if (process_.is_musl()) return;
   for (const std::string& folder : inventory_.configured_folders()) add(folder, 0, Zone::Loader);
 }
 
@@ -103,36 +103,29 @@ void Surroundings::add_usual_places() {
     add(join_path(prefix, "lib"), 1, Zone::Elsewhere);
     add(join_path(prefix, "lib64"), 1, Zone::Elsewhere);
   }
-  if (process_.profile().is_musl()) return;
-  for (const std::string& folder : process_.profile().default_directories) add(folder, 1, Zone::Elsewhere);
-  add(format("/usr/lib/gcc/{}", process_.runtime->architecture.triplet), 1, Zone::Elsewhere);
-}
-
-bool Surroundings::could_load(const Image* image) const {
-  const Runtime& runtime = *process_.runtime;
-  return image && image->dynamic && vet_header(*image, runtime) == Rejection::None && !image->is_program() &&
-         vet_mapping(*image, runtime) == Rejection::None &&
-         linked_libc(*image).value_or(runtime.profile.libc) == runtime.profile.libc;
+  if (process_.is_musl()) return;
+  for (const std::string& folder : process_.default_folders()) add(folder, 1, Zone::Elsewhere);
+  add(format("/usr/lib/gcc/{}", triplet_of(process_.loader->machine())), 1, Zone::Elsewhere);
 }
 
 const std::vector<NearbyLibrary>& Surroundings::libraries() const {
   return libraries_.get([&] {
     std::vector<NearbyLibrary> found;
-    std::unordered_map<const Image*, size_t> positions;
+    std::unordered_map<const Binary*, size_t> positions;
     for (const auto& [index, zone] : places_) {
-      const auto& images = index->library_images(inventory_.system.images);
-      for (size_t i = 0; i < images.size(); ++i) {
-        if (!images[i]) continue;
-        const auto [entry, is_new] = positions.emplace(images[i], found.size());
-        if (is_new) found.push_back({&index->libraries[i], images[i], zone});
+      const auto& binaries = index->library_binaries(inventory_.system);
+      for (size_t i = 0; i < binaries.size(); ++i) {
+        if (!binaries[i]) continue;
+        const auto [entry, is_new] = positions.emplace(binaries[i], found.size());
+        if (is_new) found.push_back({&index->libraries[i], binaries[i], zone});
         // Of a file's several names, its soname is the one that a loader would use.
         NearbyLibrary& library = found[entry->second];
-        const std::string_view soname = images[i]->dynamic->soname;
+        const std::string_view soname = binaries[i]->own_name();
         if (!is_new && base_name(*library.path) != soname && base_name(index->libraries[i]) == soname)
           library.path = &index->libraries[i];
       }
     }
-    std::erase_if(found, [&](const NearbyLibrary& library) { return !could_load(library.image); });
+    std::erase_if(found, [&](const NearbyLibrary& library) { return !could_load(library.binary); });
     return found;
   });
 }
@@ -142,7 +135,7 @@ std::vector<NearbyLibrary> Surroundings::files_starting_with(std::string_view pr
   std::unordered_set<std::string_view> seen;
   for (const auto& [index, zone] : places_) {
     for (const std::string& path : index->libraries_starting_with(prefix)) {
-      if (seen.insert(path).second) found.push_back({&path, *inventory_.system.images.open(path), zone});
+      if (seen.insert(path).second) found.push_back({&path, *inventory_.system.open(path), zone});
     }
   }
   return found;
@@ -151,7 +144,7 @@ std::vector<NearbyLibrary> Surroundings::files_starting_with(std::string_view pr
 std::vector<NearbyLibrary> Surroundings::loadable_files_named(std::string_view name) const {
   std::vector<NearbyLibrary> found = files_starting_with(name);
   std::erase_if(found, [&](const NearbyLibrary& file) {
-    return base_name(*file.path) != name || !could_load(file.image);
+    return base_name(*file.path) != name || !could_load(file.binary);
   });
   return found;
 }
@@ -184,7 +177,7 @@ std::vector<std::string> Surroundings::pc_files() const {
       format("/usr/local/lib/{0}/pkgconfig:/usr/local/lib/pkgconfig:/usr/local/lib64/pkgconfig:/usr/local/"
              "share/pkgconfig:"
              "/usr/lib/{0}/pkgconfig:/usr/lib64/pkgconfig:/usr/lib/pkgconfig:/usr/share/pkgconfig",
-             process_.runtime->architecture.triplet));
+             triplet_of(process_.loader->machine())));
   return paths;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "inventory/inventory.hpp"
+#include "loader/process.hpp"
 
 namespace ldwhy {
 
@@ -13,7 +14,7 @@ enum class Zone : uint8_t {
 
 struct NearbyLibrary {
   const std::string* path = nullptr;
-  const Image* image = nullptr;
+  const Binary* binary = nullptr;
   Zone zone = Zone::Own;
 };
 
@@ -23,15 +24,15 @@ bool is_common_ground(const std::string& folder, const TargetSystem& system);
 // The places that are looked in to explain the failures of one process.
 class Surroundings {
  public:
-  // `process` has a runtime, and `subject` is the path of the file under judgement.
+  // `process` has a loader, and `subject` is the path of the file under judgement.
   Surroundings(const Inventory& inventory, const Process& process, const std::string& subject);
 
   // Each file that this process could load, once, nearest first.
   const std::vector<NearbyLibrary>& libraries() const;
-  // Every path whose file name starts so, whether or not it could be loaded; the image may be null.
+  // Every path whose file name starts so, whether or not it could be loaded; the binary may be null.
   std::vector<NearbyLibrary> files_starting_with(std::string_view prefix) const;
   std::vector<NearbyLibrary> loadable_files_named(std::string_view name) const;
-  bool could_load(const Image* image) const;
+  bool could_load(const Binary* binary) const { return binary && process_.could_load(*binary); }
 
   std::vector<std::string> archives(Zone farthest) const { return collect(&FolderIndex::archives, farthest); }
   std::vector<std::string> own_objects() const { return collect(&FolderIndex::objects, Zone::Own); }

@@ -66,12 +66,12 @@ std::string_view version_series(std::string_view version) {
   return series.ends_with('_') ? series.substr(0, digit - 1) : series;
 }
 
-std::string_view newest_in_series(const SymbolVersions& versions, std::string_view version) {
+std::string_view newest_in_series(const std::vector<std::string_view>& versions, std::string_view version) {
   std::string_view newest;
   const std::string_view series = version_series(version);
-  for (const Version& offered : versions.defined()) {
-    if (offered.base || series.empty() || version_series(offered.name) != series) continue;
-    if (compare_naturally(offered.name, newest) > 0) newest = offered.name;
+  for (const std::string_view offered : versions) {
+    if (series.empty() || version_series(offered) != series) continue;
+    if (compare_naturally(offered, newest) > 0) newest = offered;
   }
   return newest;
 }

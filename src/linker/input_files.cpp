@@ -1,5 +1,6 @@
 #include "linker/input_files.hpp"
 
+#include "loader/elf/elf_system.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -51,7 +52,7 @@ void InputFile::classify() {
   } else if (image.dynamic) {
     kind = Kind::Shared;
   } else {
-    damage = image.damage.empty() ? "PT_DYNAMIC is missing" : image.damage;
+    damage = image.damage().empty() ? "PT_DYNAMIC is missing" : image.damage();
   }
 }
 
@@ -85,13 +86,15 @@ const std::vector<ArchiveSymbol>& InputFile::index() const {
   if (!stored_index_.empty()) return stored_index_;
   return made_index_.get([&] {
     std::vector<ArchiveSymbol> made;
-    for (const ArchiveMember& entry : archive_->members()) {
-      const Member& member = member_at(entry.offset);
-      if (!member.object) continue;
-      for (const LinkSymbol& symbol : member.object->symbols) {
-        if (symbol.is_defined()) made.push_back({symbol.name, entry.offset});
+    const auto add = [&](const std::optional<ObjectFile>& code, uint64_t offset) {
+      if (!code) return;
+      for (const LinkSymbol& symbol : code->symbols) {
+        if (symbol.is_defined()) made.push_back({symbol.name, offset});
       }
-    }
+    };
+    add(object, 0);
+    if (kind != Kind::Archive) return made;
+    for (const ArchiveMember& entry : archive_->members()) add(member_at(entry.offset).object, entry.offset);
     return made;
   });
 }
@@ -141,22 +144,32 @@ bool InputFile::defines(std::string_view symbol) const try {
       return true;
     return std::ranges::find(dynamic_symbols(), symbol, &LinkSymbol::name) != dynamic_symbols().end();
   }
-  const auto& names = sorted_names_.get([&] {
-    std::vector<std::string_view> defined;
-    if (kind == Kind::Archive) {
-      for (const ArchiveSymbol& entry : index()) defined.push_back(entry.name);
-    } else if (object) {
-      for (const LinkSymbol& entry : object->symbols) {
-        if (entry.is_defined()) defined.push_back(entry.name);
-      }
-    }
-    std::ranges::sort(defined);
-    return defined;
-  });
-  return std::ranges::binary_search(names, symbol);
+  return kind != Kind::Damaged && find_in_index(HashedName(symbol));
 } catch (const FormatError&) {
   return false;
 }
+
+const ArchiveSymbol* InputFile::find_in_index(const HashedName& name) const {
+  const std::vector<ArchiveSymbol>& entries = index();
+  const auto& positions = positions_by_hash_.get([&] {
+    std::vector<std::pair<uint32_t, uint32_t>> sorted;
+    for (uint32_t i = 0; i < entries.size(); ++i) sorted.emplace_back(gnu_hash(entries[i].name), i);
+    std::ranges::sort(sorted);
+    return sorted;
+  });
+  for (auto at = std::ranges::lower_bound(positions, std::pair(name.hash, uint32_t{0}));
+       at != positions.end() && at->first == name.hash; ++at) {
+    if (entries[at->second].name == name.text) return &entries[at->second];
+  }
+  return nullptr;
+}
+
+const Binary& InputFile::binary() const {
+  if (kind == Kind::Archive || kind == Kind::Object) return static_binary_;
+  return image;
+}
+
+InputFiles::InputFiles(const TargetSystem& system) : InputFiles(system.files, elf_of(system).images) {}
 
 IoResult<const InputFile*> InputFiles::open(const std::string& path) const {
   const auto image = images_.open(path);

@@ -5,7 +5,8 @@
 #include "formats/ar_archive.hpp"
 #include "formats/elf/object_file.hpp"
 #include "linker/linker_script.hpp"
-#include "loader/image.hpp"
+#include "loader/elf/image.hpp"
+#include "loader/target_system.hpp"
 
 namespace ldwhy::linking {
 
@@ -14,6 +15,27 @@ struct Member {
   std::optional<ObjectFile> object{};  // Absent if it is damaged, or not an object file.
   std::string damage{};
   FileContent own_file{};  // Of a thin archive's member.
+};
+
+class InputFile;
+
+// An archive or an object file.
+class StaticBinary final : public Binary {
+ public:
+  explicit StaticBinary(const InputFile& file) : file_(file) {}
+
+  Kind kind() const override;
+  std::string_view bytes() const override;
+  std::string machine() const override;
+  void for_each_import(const ImportVisitor& visit) const override;
+  void for_each_export(const DefinitionVisitor& visit) const override;
+  void for_each_hidden_definition(const DefinitionVisitor& visit) const override;
+
+ private:
+  std::optional<Definition> look_up(const HashedName& name, std::string_view version) const override;
+  void for_each_object(const std::function<void(const ObjectFile&)>& visit) const;
+
+  const InputFile& file_;
 };
 
 // A file that a link may take, parsed as far as it allows.
@@ -29,12 +51,14 @@ class InputFile {
   std::optional<ObjectFile> object;
   std::optional<LinkerScript> script;
 
+  const Binary& binary() const;
+
   // For a shared library. A versioned definition is there as NAME@VERSION, and if it is the default as NAME
   // too.
   const std::vector<LinkSymbol>& dynamic_symbols() const;
   std::string_view soname() const { return kind == Kind::Shared ? image.dynamic->soname : ""; }
 
-  // For an archive. Where it has no index, one is made from its members.
+  // For an archive or an object file. Where it has no index, one is made.
   const std::vector<ArchiveSymbol>& index() const;
   bool lacks_index() const { return stored_index_.empty() && !index().empty(); }
   std::vector<const Member*> members() const;
@@ -44,6 +68,9 @@ class InputFile {
   std::optional<ElfHeader> header() const;
   // Whether a link could get this symbol from it.
   bool defines(std::string_view symbol) const;
+
+  // For an archive or an object file: the first entry of that name. Throws FormatError.
+  const ArchiveSymbol* find_in_index(const HashedName& name) const;
 
  private:
   struct DynamicSymbols {
@@ -58,15 +85,17 @@ class InputFile {
   std::optional<ArArchive> archive_;
   std::vector<ArchiveSymbol> stored_index_;
   Lazy<std::vector<ArchiveSymbol>> made_index_;
-  Lazy<std::vector<std::string_view>> sorted_names_;
+  Lazy<std::vector<std::pair<uint32_t, uint32_t>>> positions_by_hash_;
   Memo<Member, uint64_t> members_;
   Lazy<DynamicSymbols> dynamic_symbols_;
+  StaticBinary static_binary_{*this};
 };
 
 // Parses each file once, for all the links of a build.
 class InputFiles {
  public:
   InputFiles(const FileTree& file_tree, const ImageCache& images) : files(file_tree), images_(images) {}
+  explicit InputFiles(const TargetSystem& system);
 
   const FileTree& files;
 

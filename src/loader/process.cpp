@@ -1,5 +1,6 @@
 #include "loader/process.hpp"
 
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
@@ -12,8 +13,8 @@ const LoadedObject* Process::find_by_name(std::string_view name) const {
   return found == objects.end() ? nullptr : &*found;
 }
 
-const LoadedObject* Process::find_by_image(const Image& image) const {
-  const auto found = std::ranges::find(objects, &image, &LoadedObject::image);
+const LoadedObject* Process::find_by_binary(const Binary& binary) const {
+  const auto found = std::ranges::find(objects, &binary, &LoadedObject::binary);
   return found == objects.end() ? nullptr : &*found;
 }
 
@@ -23,6 +24,15 @@ Verdict Process::verdict() const {
   };
   if (any(Effect::Fatal)) return Verdict::Fails;
   return any(Effect::FatalOnCall) ? Verdict::FailsOnCall : Verdict::Loads;
+}
+
+std::string Process::file_found(const LoadedObject& requester, const std::string& name) const {
+  std::string found;
+  for_each_candidate({.name = name, .requester = &requester}, [&](const Attempt& attempt) {
+    if (attempt.rejection == Rejection::None) found = system.files.canonical(attempt.path);
+    return !found.empty();
+  });
+  return found;
 }
 
 std::vector<const LoadedObject*> dependency_closure(const LoadedObject& object) {
@@ -39,6 +49,14 @@ std::vector<const LoadedObject*> dependency_closure(const LoadedObject& object) 
 
 bool is_in_scope_of(const LoadedObject& user, const LoadedObject& object) {
   return std::ranges::any_of(user.scopes, [&](const Scope* scope) { return has(*scope, &object); });
+}
+
+std::string path_of(const Process& process, const LoadedObject& object) {
+  return object.path.empty() ? name_of(object) : process.system.files.shown(object.path);
+}
+
+std::string name_of(const LoadedObject& object) {
+  return object.path.empty() ? "the host program" : std::string(base_name(object.path));
 }
 
 }  // namespace ldwhy

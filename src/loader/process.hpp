@@ -3,10 +3,11 @@
 #include <deque>
 #include <utility>
 
-#include "loader/candidate.hpp"
+#include "loader/rejection.hpp"
+#include "loader/target_system.hpp"
 #include "loader/verdict.hpp"
 
-// The trace of one simulated process: each decision with its reason. Wording it is left to others.
+// The trace of one simulated process: each decision with its reason, under any loader.
 namespace ldwhy {
 
 struct LoadedObject;
@@ -29,10 +30,16 @@ struct Attempt {
   std::string path;
   Rule rule = Rule::None;
   const LoadedObject* rule_owner = nullptr;  // Whose RPATH or RUNPATH it is.
-  const Image* image = nullptr;
+  const Binary* binary = nullptr;
   Rejection rejection = Rejection::None;
   Rejection if_mapped = Rejection::None;  // It applies only to a file that is not loaded already.
   int error = 0;
+};
+
+// One list of folders, or the cache.
+struct SearchStep {
+  Rule rule = Rule::None;
+  const LoadedObject* owner = nullptr;
 };
 
 // One name that the loader was asked for.
@@ -60,7 +67,7 @@ struct PathEntry {
 using Scope = std::vector<LoadedObject*>;
 
 struct LoadedObject {
-  const Image* image = nullptr;
+  const Binary* binary = nullptr;
   std::string path;  // As opened. Empty for the stand-in host.
   std::string origin{};
   std::vector<std::string_view> names{};
@@ -74,7 +81,6 @@ struct LoadedObject {
   bool expanded = false;
   bool deep_binding = false;
 
-  const DynamicInfo& dynamic() const { return *image->dynamic; }
   bool answers_to(std::string_view name) const;
 };
 
@@ -127,23 +133,14 @@ struct Fault {
   const LoadedObject* object = nullptr;
   const LoadedObject* other = nullptr;  // The library that was asked, or that defines the symbol.
   const Request* request = nullptr;
-  const Version* version = nullptr;
-  uint32_t symbol = 0;
-  uint64_t number = 0;  // A relocation type, a CPU level, or the static TLS that was left.
+  HashedName symbol{};               // Empty if the fault is about none.
+  uint32_t symbol_index = 0;         // In the object's table of symbols.
+  VersionNeed stated_version{};      // As the object has it.
+  std::string_view asked_version{};  // The same name, or none under a loader that ignores versions.
+  // A relocation type, a CPU level, the static TLS that was left, or a position among the version needs.
+  uint64_t number = 0;
   Rejection rejection = Rejection::None;
   std::string detail{};  // The damaged field, or the interpreter's path.
-};
-
-struct Binding {
-  const LoadedObject* user = nullptr;
-  Reference reference;
-  const LoadedObject* definer = nullptr;  // Null if nothing defines it.
-  uint32_t definition = 0;
-};
-
-struct StaticTlsUse {
-  const LoadedObject* object = nullptr;
-  uint64_t bytes = 0;
 };
 
 // Its parts point to each other, so it stays where it was made.
@@ -151,12 +148,10 @@ struct Process {
   explicit Process(const TargetSystem& target_system) : system(target_system) {}
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
-  ~Process() = default;
+  virtual ~Process() = default;
 
   const TargetSystem& system;
-  const Runtime* runtime = nullptr;  // Null for a static program, or if no loader could be found.
-  bool secure = false;
-  std::vector<PathEntry> library_path;
+  const Binary* loader = nullptr;  // Null for a static program, or if no loader could be found.
 
   std::deque<LoadedObject> objects;  // The first is the program.
   std::deque<Request> requests;
@@ -166,20 +161,50 @@ struct Process {
   const LoadedObject* target = nullptr;  // The last file opened, or else the program. Null if it was refused.
 
   std::vector<Fault> faults;
-  std::vector<Binding> bindings;  // Only if the scenario asks for them.
-  std::vector<StaticTlsUse> static_tls_uses;
-  mutable size_t paths_tried = 0;  // Needs times folders can be astronomical, so there is a limit.
 
   const LoadedObject& program() const { return objects.front(); }
-  const LoaderProfile& profile() const { return runtime->profile; }
+
   // The library that a version need names.
   const LoadedObject* find_by_name(std::string_view name) const;
-  const LoadedObject* find_by_image(const Image& image) const;
+  const LoadedObject* find_by_binary(const Binary& binary) const;
   Verdict verdict() const;
+
+  // What the real loader prints, without the program's name. Empty if it crashes in silence.
+  virtual std::string error_line(const Fault& fault) const = 0;
+  virtual bool is_musl() const { return false; }
+
+  // The rest need a loader.
+  virtual std::string loader_name() const = 0;
+
+  // Whether the file is a library that this process could take.
+  virtual bool could_load(const Binary& binary) const = 0;
+
+  // The definition that the loader would accept from this file for the fault's symbol.
+  virtual std::optional<Definition> would_bind(const Binary& binary, const Fault& fault) const = 0;
+
+  // Whether `user` has a reference that `library` could answer.
+  virtual bool supplies(const LoadedObject& library, const LoadedObject& user) const = 0;
+
+  // Where the loader looks for a name without a slash, in order.
+  virtual std::vector<SearchStep> plan_search(const LoadedObject& requester) const = 0;
+  virtual std::vector<std::string> folders_of(const SearchStep& step) const = 0;
+  std::vector<std::string> default_folders() const { return folders_of({Rule::DefaultDirectory}); }
+
+  // Shows `visit` each file that is there for this request, good or bad, in the loader's order, until it
+  // returns true. Going on past the one that the loader takes gives the copies that lost.
+  virtual void for_each_candidate(const Request& request,
+                                  const std::function<bool(Attempt&)>& visit) const = 0;
+
+  // The real path of the file that a search for `name` would find. Empty if there is none.
+  std::string file_found(const LoadedObject& requester, const std::string& name) const;
 };
 
 // The object and all that it depends on, breadth-first.
 std::vector<const LoadedObject*> dependency_closure(const LoadedObject& object);
 bool is_in_scope_of(const LoadedObject& user, const LoadedObject& object);
+
+// The path that the user can open, and the file's name alone.
+std::string path_of(const Process& process, const LoadedObject& object);
+std::string name_of(const LoadedObject& object);
 
 }  // namespace ldwhy

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <forward_list>
-#include <unordered_map>
-
 #include "files/remembering_tree.hpp"
-#include "formats/elf/ld_cache.hpp"
-#include "loader/processor.hpp"
-#include "loader/rejection.hpp"
+#include "formats/binary.hpp"
 #include "loader/variables.hpp"
 
 namespace ldwhy {
+
+enum class Libc : uint8_t { Glibc, Musl };
+
+// The names that --cpu takes.
+std::vector<std::string> cpu_level_names();
 
 // What is known of the target machine besides its files.
 struct MachineSettings {
@@ -18,108 +18,51 @@ struct MachineSettings {
   uint64_t page_size = 0;  // 0: this machine's, or 4096 for another architecture.
   bool is_elsewhere = false;
 
-  uint64_t page_size_on(const Architecture* architecture) const;
+  uint64_t page_size_on(std::string_view machine) const;
 };
 
-// Which objects answered an image's references last time. Any scope that holds them all answers the same
-// references again, so that a scan looks up the imports of a common library once.
-struct KnownProviders {
-  std::vector<const Image*> images;
-  std::vector<uint32_t> other_references;  // Positions in the image's list that must be looked up each time.
-};
-
-// What a loader makes of the file at a path, whichever process asks.
-struct VettedFile {
-  IoResult<const Image*> image;
-  Rejection of_header = Rejection::None;
-  Rejection of_mapping = Rejection::None;
-};
-
-// One loader of the target machine, with what it would read before loading anything.
-class Runtime {
- public:
-  Runtime(const FileTree& files, const MachineSettings& settings, std::string loader_path,
-          const Image& loader_image, LoaderProfile loader_profile);
-
+struct InstalledLoader {
   std::string path;
-  const Image& image;
-  const Architecture& architecture;
-  LoaderProfile profile;
-  Processor processor;
-  uint64_t page_size;
-  uint32_t kernel;
-  std::vector<std::string> system_preloads;
-  Image bare_host;
-
-  const LdCache& cache() const { return cache_; }
-  // The one path that the cache offers for a name, or nothing.
-  std::string_view ask_cache(std::string_view name) const;
-  // The same, opened and vetted once for all processes.
-  struct CachedFile {
-    std::string_view path;
-    VettedFile file;
-  };
-  template <class Vet>
-  const CachedFile& open_from_cache(std::string_view name, const Vet& vet) const {
-    return cached_files_.get(name, [&] {
-      const std::string_view offered = ask_cache(name);
-      return CachedFile{offered, offered.empty() ? VettedFile() : vet(std::string(offered))};
-    });
-  }
-  // The folders to try for one entry of a search path: its capability subfolders that exist, then itself.
-  const std::vector<std::string>& folders_to_try(const std::string& entry) const;
-
-  // The latest that were remembered, or null.
-  const KnownProviders* known_providers(const Image& user) const;
-  const KnownProviders& remember_providers(const Image& user, KnownProviders providers) const;
-
- private:
-  // Earlier answers are kept, since another thread may be reading one.
-  struct ProviderHistory {
-    std::atomic<const KnownProviders*> latest = nullptr;
-    std::mutex mutex;
-    std::forward_list<KnownProviders> all;
-  };
-
-  void read_cache();
-  bool suits_processor(const CacheEntry& entry) const;
-
-  const FileTree& files_;
-  FileContent cache_file_;
-  LdCache cache_;
-  std::vector<std::string> capability_folders_;
-  Memo<CachedFile> cached_files_;
-  Memo<std::vector<std::string>> folders_to_try_;
-  Memo<std::unique_ptr<ProviderHistory>, const Image*> providers_;
+  std::string name;  // "glibc 2.36".
+  std::string_view machine;
+  std::string cpu_level;  // As it perceives the processor. Empty except on x86.
 };
 
 // The target machine. Everything in it is computed on demand, once, and may be shared between threads.
 class TargetSystem {
  public:
-  TargetSystem(const FileTree& file_tree, MachineSettings machine_settings)
-      : files(file_tree), settings(std::move(machine_settings)), images(files) {}
+  TargetSystem(const FileTree& file_tree, MachineSettings machine_settings);
+  TargetSystem(const TargetSystem&) = delete;
+  TargetSystem& operator=(const TargetSystem&) = delete;
+  ~TargetSystem();
+
+  struct Platforms;  // What only one kind of loader has.
 
   const RememberingTree files;
   MachineSettings settings;
-  ImageCache images;
+  const std::unique_ptr<const Platforms> platforms;
 
-  // Null if `loader_path` is absent, or is not a loader that ldwhy knows.
-  const Runtime* runtime_at(const std::string& loader_path) const;
-  // The loader at its standard path for this file's architecture, preferring one C library. May be null.
-  const Runtime* standard_runtime(const Image& file, Libc preferred) const;
-  // The architectures that have a loader here.
-  std::vector<const Architecture*> architectures() const;
-  bool is_mounted_noexec(const std::string& path) const;
+  // Any regular file, mapped and parsed once whatever paths lead to it. Only programs and libraries are
+  // understood: Inventory::open also reads archives and object files.
+  IoResult<const Binary*> open(std::string_view path) const;
 
- private:
-  Memo<std::unique_ptr<Runtime>> runtimes_;
-  Memo<bool> noexec_by_path_;
-  Memo<bool> noexec_by_folder_;
-  Memo<std::vector<std::string>, const Architecture*> glibc_first_;
-  Memo<std::vector<std::string>, const Architecture*> musl_first_;
+  // For the regular files of a listing, most of which hold no code. One that is refused fails with ENOEXEC.
+  IoResult<const Binary*> open_if(const std::string& path, HeadTest accepts) const;
+
+  // For a file that the user named: throws UsageError instead.
+  const Binary& open_named(const std::string& path) const;
+
+  // Those at their standard paths, each once.
+  std::vector<InstalledLoader> loaders() const;
+
+  // This machine's kind if it is there, or else the first.
+  std::optional<InstalledLoader> main_loader() const;
+
+  // Whether glibc would load the file, and has a library of this name for it.
+  bool has_glibc_library(const Binary& user, std::string_view name) const;
 };
 
 // The C library that a file was linked against, where it shows.
-std::optional<Libc> linked_libc(const Image& image);
+std::optional<Libc> linked_libc(const Binary& binary);
 
 }  // namespace ldwhy

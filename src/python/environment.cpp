@@ -16,8 +16,8 @@ bool is_site_folder(std::string_view folder) {
 }
 
 bool is_dynamic_program(const TargetSystem& system, const std::string& path) {
-  const auto image = system.images.open(path);
-  return image && (*image)->dynamic && (*image)->find_segment(PT_INTERP);
+  const auto binary = system.open(path);
+  return binary && (*binary)->is_dynamic() && (*binary)->names_loader();
 }
 
 std::string interpreter_in(const TargetSystem& system, const std::string& folder, std::string_view version) {
@@ -212,11 +212,12 @@ std::optional<PythonEnvironment> active_environment(const TargetSystem& system, 
 
 PythonPlatform platform_of(const TargetSystem& system, const PythonEnvironment& environment,
                            const std::string& path) {
-  const Image* image = *system.images.open(path);
+  const auto binary = system.open(path);
+  const std::string machine = binary ? (*binary)->machine() : "";
   // uname has several names for each machine of 32 bits.
-  const bool has_one_name = image && image->architecture && image->architecture->wide;
-  return {environment.version, has_one_name ? replace_all(image->architecture->name, "-", "_") : "",
-          &system.settings.variables, &system.files};
+  const bool has_one_name = !triplet_of(machine).empty() && machine != "i386" && machine != "arm";
+  return {environment.version, has_one_name ? replace_all(machine, "-", "_") : "", &system.settings.variables,
+          &system.files};
 }
 
 std::vector<std::string> extension_suffixes(const TargetSystem& system,
@@ -226,7 +227,7 @@ std::vector<std::string> extension_suffixes(const TargetSystem& system,
     const std::string start = ".cpython-" + replace_all(environment.version, ".", "");
     const auto process = simulate(system, {.program = environment.interpreter});
     for (const LoadedObject* object : process->load_order) {
-      const std::string_view bytes = object->image->bytes();
+      const std::string_view bytes = object->binary->bytes();
       const size_t found = suffixes.empty() ? find_bytes(bytes, start) : std::string_view::npos;
       if (found == std::string_view::npos) continue;
       const std::string_view suffix = bytes.substr(found, bytes.find('\0', found) - found);

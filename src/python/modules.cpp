@@ -28,28 +28,26 @@ bool is_python_api(std::string_view symbol) {
          !symbol.starts_with("PyInit_");
 }
 
-bool is_python_runtime(const Image& image) { return exports(image, "Py_IsInitialized"); }
+bool is_python_runtime(const Binary& binary) { return exports(binary, "Py_IsInitialized"); }
 
-std::vector<std::string_view> init_functions_of(const Image& image) {
-  return unless_damaged([&] {
-    std::vector<std::string_view> names;
-    if (!image.dynamic) return names;
-    image.dynamic->for_each_export([&](std::string_view name, const Symbol&) {
-      if (name.starts_with("PyInit_") || name.starts_with("PyInitU_") || name.starts_with("PyModExport_"))
-        names.push_back(name);
-    });
-    return names;
+std::vector<std::string_view> init_functions_of(const Binary& binary) {
+  std::vector<std::string_view> names;
+  binary.for_each_export([&](const Definition& symbol) {
+    const std::string_view name = symbol.name;
+    if (name.starts_with("PyInit_") || name.starts_with("PyInitU_") || name.starts_with("PyModExport_"))
+      names.push_back(name);
   });
+  return names;
 }
 
-bool has_init_function(const Image& image, std::string_view module) {
+bool has_init_function(const Binary& binary, std::string_view module) {
   if (!std::ranges::all_of(module, [](char c) { return c > 0 && c < 0x7f; })) {
     // Such a name is spelt in Punycode.
-    return std::ranges::any_of(init_functions_of(image),
+    return std::ranges::any_of(init_functions_of(binary),
                                [](std::string_view name) { return name.starts_with("PyInitU_"); });
   }
   const std::string name = replace_all(module, "-", "_");
-  return exports(image, "PyInit_" + name) || exports(image, "PyModExport_" + name);
+  return exports(binary, "PyInit_" + name) || exports(binary, "PyModExport_" + name);
 }
 
 }  // namespace ldwhy

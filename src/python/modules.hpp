@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "loader/image.hpp"
+#include "formats/binary.hpp"
 
 // What makes a shared library a Python extension.
 namespace ldwhy {
@@ -21,10 +21,10 @@ struct ModuleFile {
 
 bool is_python_api(std::string_view symbol);
 // The interpreter itself, or its libpython.
-bool is_python_runtime(const Image& image);
+bool is_python_runtime(const Binary& binary);
 
 // Its PyInit_ functions.
-std::vector<std::string_view> init_functions_of(const Image& image);
-bool has_init_function(const Image& image, std::string_view module);
+std::vector<std::string_view> init_functions_of(const Binary& binary);
+bool has_init_function(const Binary& binary, std::string_view module);
 
 }  // namespace ldwhy

@@ -7,10 +7,9 @@ set(CMAKE_CXX_STANDARD 20)
 set(GOOGLETEST_SOURCES /usr/src/googletest/googletest CACHE PATH "Where GoogleTest's sources are")
 set(src ${CMAKE_CURRENT_SOURCE_DIR}/../../src)
 
-file(GLOB model CONFIGURE_DEPENDS ${src}/loader/*.cpp ${src}/formats/elf_*.cpp)
+file(GLOB model CONFIGURE_DEPENDS ${src}/loader/*.cpp ${src}/loader/elf/*.cpp ${src}/formats/elf/*.cpp)
 foreach(name support/bytes support/format support/memo support/parallel support/paths support/text files/file_tree
-             files/memory_tree files/remembering_tree files/root_tree formats/ar_archive formats/architecture formats/ld_cache
-             formats/relocation_kinds)
+             files/memory_tree files/remembering_tree files/root_tree formats/ar_archive)
   list(APPEND model ${src}/${name}.cpp)
 endforeach()
 

@@ -10,6 +10,7 @@
 #include "diagnose/scan.hpp"
 #include "files/disk_tree.hpp"
 #include "formats/elf_builder.hpp"
+#include "formats/signatures.hpp"
 
 namespace ldwhy::fixtures {
 namespace {
@@ -42,7 +43,7 @@ TEST_F(MappedFiles, LostBytesReadAsZerosAndAreReportedOnce) {
 }
 
 TEST_F(MappedFiles, FileThatShrinksInAScanIsAMessage) {
-  system.images.open(folder + "/a.so");
+  system.open(folder + "/a.so");
   ASSERT_EQ(truncate((folder + "/a.so").c_str(), 0), 0);
   const Report report = check_paths(checker, {folder + "/a.so", folder});
   ASSERT_EQ(report.problems.size(), 1U);

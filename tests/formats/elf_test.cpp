@@ -75,7 +75,7 @@ TEST_P(Elf, BothHashTablesFindExportsAlone) {
     EXPECT_EQ(dynamic.find_export(HashedName("call")), std::nullopt);
     EXPECT_TRUE(dynamic.hash_table.reaches(HashedName("two"), 4));
     std::string names;
-    dynamic.for_each_export([&](std::string_view name, const Symbol&) { names += name; });
+    dynamic.for_each_export([&](std::string_view name, uint32_t) { names += name; });
     EXPECT_EQ(names, "onetwo");
   }
 }
@@ -212,7 +212,7 @@ TEST(ElfLimits, NamesThatOverlap) {
   BuiltElf file =
       build_elf({.rpath = std::string(100000, 'x'), .exports = std::vector<SymbolSpec>(1000, {"f"})});
   for (size_t i = 1; i <= 1000; ++i) file.poke(file.tables[DT_SYMTAB] + i * sizeof(Elf64_Sym), i, 4);
-  EXPECT_EQ(complaint([&] { dynamic_of(file).for_each_export([](std::string_view, const Symbol&) {}); }),
+  EXPECT_EQ(complaint([&] { dynamic_of(file).for_each_export([](std::string_view, uint32_t) {}); }),
             "st_name gives names that add up to over 256 times their table");
 }
 

@@ -2,7 +2,7 @@
 
 #include "formats/elf/sections.hpp"
 #include "fuzz.hpp"
-#include "loader/lookup.hpp"
+#include "loader/elf/lookup.hpp"
 
 using namespace ldwhy;
 using namespace ldwhy::fuzz;
@@ -23,7 +23,7 @@ void read_sections(const ElfFile& elf) {
 }
 
 void read_exports(const DynamicInfo& dynamic) {
-  dynamic.for_each_export([&](std::string_view name, const Symbol&) {
+  dynamic.for_each_export([&](std::string_view name, uint32_t) {
     const auto found = dynamic.find_export(HashedName(name));
     require(!found || dynamic.symbols.name_at(*found) == name);
   });
@@ -58,6 +58,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   attempt([&] { read_sections(*image.elf); });
   if (!image.dynamic) return 0;
   count_packed_relocations(image.dynamic->relr, image.header->wide);
+  image.for_each_export(
+      [&](const Definition& symbol) { image.find_export(HashedName(symbol.name), symbol.version); });
+  image.for_each_import([](const Import& symbol) { touch(symbol.name); });
+  image.for_each_hidden_definition([](const Definition& symbol) { touch(symbol.name); });
   attempt([&] { read_exports(*image.dynamic); });
   if (image.architecture) attempt([&] { read_references(image); });
   return 0;

@@ -6,6 +6,7 @@
 
 #include "files/memory_tree.hpp"
 #include "formats/cache_builder.hpp"
+#include "formats/elf/architecture.hpp"
 #include "support/errors.hpp"
 #include "support/paths.hpp"
 
@@ -63,11 +64,11 @@ INSTANTIATE_TEST_SUITE_P(EachMachine, Simulation, testing::Values(kX8664, kI386,
 TEST_P(Simulation, ProfileComesFromTheLoadersFile) {
   add_program({});
   EXPECT_EQ(run(), Verdict::Loads);
-  EXPECT_EQ(process->profile().name(), "glibc 2.36");
-  EXPECT_EQ(process->profile().default_directories, (std::vector<std::string>{"/lib", "/usr/lib"}));
+  EXPECT_EQ(process->loader_name(), "glibc 2.36");
+  EXPECT_EQ(process->default_folders(), (std::vector<std::string>{"/lib", "/usr/lib"}));
   use_musl();
   run();
-  EXPECT_EQ(process->profile().name(), "musl 1.2.5");
+  EXPECT_EQ(process->loader_name(), "musl 1.2.5");
 }
 
 TEST_P(Simulation, SearchGoesFromRpathToTheDefaultFolders) {

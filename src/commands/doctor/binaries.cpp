@@ -1,7 +1,6 @@
 #include "commands/doctor/redactor.hpp"
 #include "commands/doctor/sections.hpp"
 #include "diagnose/wording.hpp"
-#include "formats/elf/sections.hpp"
 #include "inventory/package_records.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/releases.hpp"
@@ -18,12 +17,14 @@ constexpr size_t kMostNames = 40;
 // Where a copy may lie that the loader passes over.
 std::vector<std::string> other_copies(const Process& process, const std::string& name) {
   std::vector<std::string> paths;
-  for (const auto* entries : {&process.program().run_path, &process.library_path}) {
-    for (const PathEntry& entry : *entries) paths.push_back(join_path(entry.folder, name));
-  }
-  paths.emplace_back(process.runtime->ask_cache(name));
-  for (const std::string& folder : process.profile().default_directories)
+  for (const PathEntry& entry : process.program().run_path) paths.push_back(join_path(entry.folder, name));
+  for (const std::string& folder : process.folders_of({Rule::LibraryPath}))
     paths.push_back(join_path(folder, name));
+  process.for_each_candidate({.name = name, .requester = &process.program()}, [&](const Attempt& attempt) {
+    if (attempt.rule == Rule::Cache) paths.push_back(attempt.path);
+    return false;
+  });
+  for (const std::string& folder : process.default_folders()) paths.push_back(join_path(folder, name));
 
   const FileTree& files = process.system.files;
   std::vector<std::string> copies;
@@ -35,8 +36,8 @@ std::vector<std::string> other_copies(const Process& process, const std::string&
 
 std::vector<std::string> names_worth_showing(const Process& process) {
   std::vector<std::string> names = {"libstdc++.so.6", "libgcc_s.so.1", "libgomp.so.1", "libcuda.so.1"};
-  for (const PathEntry& entry : process.library_path) {
-    const auto listed = process.system.files.list(entry.folder.empty() ? "." : entry.folder);
+  for (const std::string& folder : process.folders_of({Rule::LibraryPath})) {
+    const auto listed = process.system.files.list(folder.empty() ? "." : folder);
     for (const DirectoryEntry& file : *listed) {
       if (names.size() < kMostNames && contains(file.name, ".so.") &&
           other_copies(process, file.name).size() > 1) {
@@ -48,28 +49,23 @@ std::vector<std::string> names_worth_showing(const Process& process) {
 }
 
 std::string with_newest_version(const TargetSystem& system, const std::string& path) {
-  const Image* image = *system.images.open(path);
-  const std::string_view newest =
-      image && image->dynamic ? newest_in_series(image->dynamic->versions, "GLIBCXX_3.4") : "";
+  const Binary* binary = *system.open(path);
+  const std::string_view newest = binary ? newest_in_series(binary->versions(), "GLIBCXX_3.4") : "";
   return system.files.shown(path) + (newest.empty() ? "" : format(", up to {}", newest));
 }
 
 // Each compiler and some linkers leave their name in .comment.
-std::vector<std::string> tools_that_built(const ElfFile& elf) {
+std::vector<std::string> tools_that_built(const Binary& binary) {
   std::vector<std::string> tools;
-  const ElfSections sections(elf);
-  for (const Section& section : sections.all()) {
-    if (sections.name(section) != ".comment") continue;
-    for (const std::string_view tool : tokens(sections.contents(section).view(), std::string_view("\0", 1))) {
-      if (tools.size() < kMostNames) add_once(tools, tool);
-    }
+  for (const std::string_view tool : tokens(binary.section(".comment"), std::string_view("\0", 1))) {
+    if (tools.size() < kMostNames) add_once(tools, tool);
   }
   return tools;
 }
 
-std::string highest_versions_needed(const DynamicInfo& dynamic) {
+std::string highest_versions_needed(const Binary& binary) {
   std::map<std::string_view, std::string_view> highest;
-  for (const Version& version : dynamic.versions.needed()) {
+  for (const VersionNeed& version : binary.version_needs()) {
     const std::string_view series = version_series(version.name);
     std::string_view& kept = highest[series.empty() ? version.name : series];
     if (compare_naturally(version.name, kept) > 0) kept = version.name;
@@ -97,9 +93,9 @@ std::string declared_requirements(const FileTree& files, const Package& package)
 
 ReportSection describe_picked_copies(const TargetSystem& system, const std::string& program) {
   ReportSection section{"Which copy would be loaded"};
-  if (!system.images.open(program)) return section;
+  if (!system.open(program)) return section;
   const auto started = simulate(system, {.program = program});
-  if (!started->runtime) return section;
+  if (!started->loader) return section;
   section.add("In", system.files.shown(program));
   for (const std::string& name : names_worth_showing(*started)) {
     const auto process = simulate(system, {.program = program, .openings = {{name}}});
@@ -118,32 +114,28 @@ ReportSection describe_picked_copies(const TargetSystem& system, const std::stri
 
 ReportSection describe_build(const Inventory& inventory, const std::string& path) {
   const FileTree& files = inventory.system.files;
-  const Image& image = inventory.system.images.open_named(path);
+  const Binary& binary = inventory.system.open_named(path);
   ReportSection section{"How it was built"};
   section.add("File", files.shown(path));
   for (const Package& owner : inventory.owners.in_environment(path)) {
     section.add("From", owner.describe());
     section.add("Which requires", declared_requirements(files, owner));
   }
-  if (!image.elf) return section;
-  section.add("Machine", machine_name(*image.header));
-  for (const std::string& tool : unless_damaged([&] { return tools_that_built(*image.elf); }))
-    section.add("Built with", without_accounts(tool));
-  if (!image.dynamic) return section;
-  const DynamicInfo& dynamic = *image.dynamic;
+  section.add("Machine", binary.machine());
+  for (const std::string& tool : tools_that_built(binary)) section.add("Built with", without_accounts(tool));
+  if (!binary.is_dynamic()) return section;
   std::vector<std::string> needed;
-  for (const Dependency& dependency : dynamic.dependencies) {
-    needed.emplace_back(dependency.name);
-    const size_t number = dependency.name.find(".so.");
-    if (library_stem(dependency.name) == "cudart" && number != std::string_view::npos) {
-      section.add("Built for", format("CUDA {}", dependency.name.substr(number + 4)));
-    }
+  for (const std::string_view name : binary.needs()) {
+    needed.emplace_back(name);
+    const size_t number = name.find(".so.");
+    if (library_stem(name) == "cudart" && number != std::string_view::npos)
+      section.add("Built for", format("CUDA {}", name.substr(number + 4)));
   }
-  section.add("Soname", std::string(dynamic.soname));
+  section.add("Soname", std::string(binary.own_name()));
   section.add("Linked to", join(needed, " "));
-  section.add(dynamic.rpath ? "RPATH" : "RUNPATH", std::string(dynamic.run_path()));
-  section.add("Needs versions", highest_versions_needed(dynamic));
-  section.add("Binding", dynamic.binds_now ? "immediate (-z now)" : "lazy");
+  add_run_path(binary, section);
+  section.add("Needs versions", highest_versions_needed(binary));
+  add_binding_mode(binary, section);
   return section;
 }
 

@@ -68,31 +68,17 @@ ReportSection describe_machine(const TargetSystem& system) {
   const auto release =
       files.read(files.exists("/etc/os-release") ? "/etc/os-release" : "/usr/lib/os-release");
   section.add("Distribution", setting_in(release->bytes, "PRETTY_NAME"));
-  std::vector<const Image*> loaders;
-  const Runtime* first = nullptr;
-  for (const Architecture* architecture : system.architectures()) {
-    std::vector<std::string> paths(architecture->glibc_interpreters.begin(),
-                                   architecture->glibc_interpreters.end());
-    paths.push_back(format("/lib/ld-musl-{}.so.1", architecture->musl_name));
-    for (const std::string& path : paths) {
-      const Runtime* runtime = system.runtime_at(path);
-      if (!runtime || has(loaders, &runtime->image)) continue;
-      loaders.push_back(&runtime->image);
-      section.add("C library",
-                  format("{} for {}, {}", runtime->profile.name(), runtime->architecture.name, path));
-      if (!first || (architecture == native_architecture() && &first->architecture != architecture))
-        first = runtime;
-    }
-  }
+  for (const InstalledLoader& loader : system.loaders())
+    section.add("C library", format("{} for {}, {}", loader.name, loader.machine, loader.path));
+  const auto first = system.main_loader();
   if (!first) section.add("C library", "none found");
   if (system.settings.is_elsewhere) return section;
 
   utsname names{};
   uname(&names);
   section.add("Kernel", format("{} {} {}", &names.sysname[0], &names.release[0], &names.machine[0]));
-  section.add("Page size", std::to_string(system.settings.page_size_on(native_architecture())));
-  if (first && first->processor.x86_level > 0)
-    section.add("CPU level", x86_level_name(first->processor.x86_level));
+  section.add("Page size", std::to_string(system.settings.page_size_on(native_machine())));
+  if (first) section.add("CPU level", first->cpu_level);
   add_processor(section);
   return section;
 }

@@ -34,6 +34,10 @@ ReportSection describe_picked_copies(const TargetSystem& system, const std::stri
 // What a binary records of how it was built.
 ReportSection describe_build(const Inventory& inventory, const std::string& path);
 
+// Its rows that only ELF has.
+void add_run_path(const Binary& binary, ReportSection& section);
+void add_binding_mode(const Binary& binary, ReportSection& section);
+
 // The value of the first line that reads `key`, then `:` or `=`, without quotes.
 std::string setting_in(std::string_view text, std::string_view key);
 // Where `pip install --user` puts packages, if this interpreter looks there.

@@ -40,13 +40,13 @@ void describe_copies(const PastedError& error, const ThisMachine& here, Finding&
            std::ranges::count(image.dynamic->versions.defined(), error.version, &Version::name) > 0;
   };
   if (named && named->dynamic && !defines(*named)) {
-    const std::string_view newest = newest_in_series(named->dynamic->versions, error.version);
+    const std::string_view newest = newest_in_series(named->versions(), error.version);
     finding.evidence.push_back(format("On this machine too {} lacks it{}.", here.describe(error.library),
                                       newest.empty() ? "" : format(": its newest is {}", newest)));
   }
   for (const NearbyLibrary& library : here.libraries()) {
     const bool is_namesake = error.library.empty() || base_name(*library.path) == base_name(error.library);
-    if (!is_namesake || !defines(*library.image)) continue;
+    if (!is_namesake || !defines(image_of(library))) continue;
     finding.evidence.push_back(format("On this machine {} has that version.", here.describe(*library.path)));
     return;
   }

@@ -65,32 +65,34 @@ class Search {
   void offer(Kind kind, const NearbyLibrary& library, std::string_view name) {
     if (kind == Kind::None || kind < best_.kind) return;
     if (kind == best_.kind && merit(library) <= merit(*best_.library)) return;
-    const DynamicInfo& dynamic = *library.image->dynamic;
+    const DynamicInfo& dynamic = *image_of(library).dynamic;
     const auto index = dynamic.find_export(HashedName(name));
     const Version* version = index ? dynamic.versions.of_symbol(*index) : nullptr;
     best_ = {kind, &library, name, version && !version->base ? version->name : ""};
   }
 
   void by_name(const NearbyLibrary& library) {
-    if (exports(*library.image, symbol_)) offer(Kind::Exact, library, symbol_);
-    if (is_cxx_ && path_.size() == 1 && contains(declaration_, "(") && exports(*library.image, path_[0]))
+    if (exports(image_of(library), symbol_)) offer(Kind::Exact, library, symbol_);
+    if (is_cxx_ && path_.size() == 1 && contains(declaration_, "(") && exports(image_of(library), path_[0]))
       offer(Kind::OtherLinkage, library, path_[0]);
   }
 
   void by_path(const NearbyLibrary& library) {
-    const DynamicInfo& dynamic = *library.image->dynamic;
+    const DynamicInfo& dynamic = *image_of(library).dynamic;
     const bool may_hold_start =
-        is_cut_ && (path_.empty() ||
-                    here_.inventory.exports_of(*library.image).count_within(std::span(path_).first(1)) > 0);
+        is_cut_ &&
+        (path_.empty() ||
+         here_.inventory.exports_of(image_of(library)).count_within(std::span(path_).first(1)) > 0);
     if (may_hold_start ||
         (path_.empty() && symbol_.starts_with("operator") && is_toolchain_runtime(*library.path))) {
-      dynamic.for_each_export([&](std::string_view name, const Symbol&) {
+      dynamic.for_each_export([&](std::string_view name, uint32_t) {
         if (is_cut_ && name.starts_with(symbol_)) offer(Kind::Start, library, name);
         if (!is_cut_ && name.size() < 32 && demangle(name) == symbol_) offer(Kind::Exact, library, name);
       });
     }
     if (path_.empty()) return;
-    for (const std::string_view name : here_.inventory.exports_of(*library.image).with_leaf(path_.back())) {
+    for (const std::string_view name :
+         here_.inventory.exports_of(image_of(library)).with_leaf(path_.back())) {
       if (name_path(name).parts == path_) offer(compare(name), library, name);
     }
   }

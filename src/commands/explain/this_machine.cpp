@@ -50,7 +50,7 @@ ThisMachine::ThisMachine(const Checker& judge)
 }
 
 const Image* ThisMachine::image_at(const std::string& path) const {
-  return path.empty() ? nullptr : *inventory.system.images.open(path);
+  return path.empty() ? nullptr : *elf_of(inventory.system).images.open(path);
 }
 
 std::string ThisMachine::file_named(const PastedError& error, const std::string& path) const {
@@ -119,18 +119,7 @@ std::vector<std::string> ThisMachine::files_of_module(const PastedError& error) 
 }
 
 std::string ThisMachine::loader_path() const {
-  std::vector<const Architecture*> architectures = inventory.system.architectures();
-  std::ranges::stable_partition(architectures,
-                                [](const Architecture* one) { return one == native_architecture(); });
-  for (const Architecture* architecture : architectures) {
-    std::vector<std::string> paths(architecture->glibc_interpreters.begin(),
-                                   architecture->glibc_interpreters.end());
-    paths.push_back(format("/lib/ld-musl-{}.so.1", architecture->musl_name));
-    for (const std::string& path : paths) {
-      if (inventory.system.runtime_at(path)) return path;
-    }
-  }
-  return "";
+  return inventory.system.main_loader().value_or(InstalledLoader()).path;
 }
 
 const std::vector<NearbyLibrary>& ThisMachine::libraries() const {
@@ -141,11 +130,11 @@ const std::vector<NearbyLibrary>& ThisMachine::libraries() const {
     const auto process = simulate(inventory.system, {.openings = {{loader}}});
     std::vector<std::string> homes = site_folders_;
     homes.emplace_back(".");
-    std::unordered_set<const Image*> seen;
+    std::unordered_set<const Binary*> seen;
     for (const std::string& home : homes) {
       const Surroundings surroundings(inventory, *process, join_path(home, "log"));
       for (const NearbyLibrary& library : surroundings.libraries()) {
-        if (seen.insert(library.image).second) found.push_back(library);
+        if (seen.insert(library.binary).second) found.push_back(library);
       }
     }
     std::ranges::stable_sort(found, {}, &NearbyLibrary::zone);

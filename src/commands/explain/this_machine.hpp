@@ -3,6 +3,7 @@
 #include "commands/explain/pasted_error.hpp"
 #include "diagnose/checker.hpp"
 #include "inventory/surroundings.hpp"
+#include "loader/elf/elf_process.hpp"
 
 namespace ldwhy {
 

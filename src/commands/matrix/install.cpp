@@ -25,7 +25,7 @@ std::vector<std::string> with_tree(std::vector<std::string> trees, const std::st
 bool lacks_python(const Process& process) {
   return std::ranges::any_of(process.faults, [](const Fault& fault) {
     return fault.kind == FaultKind::MissingSymbol && fault.effect != Effect::Silent &&
-           is_python_api(fault.object->dynamic().symbols.name_at(fault.symbol));
+           is_python_api(fault.symbol.text);
   });
 }
 
@@ -68,10 +68,10 @@ bool Install::has_whole_of(std::string_view file_name) const {
 }
 
 // Of several files with one name, the one that lies beside most of what the plugin needs.
-std::map<std::string, std::string, std::less<>> Install::answers_for(const Image& plugin) const {
+std::map<std::string, std::string, std::less<>> Install::answers_for(const Binary& plugin) const {
   std::map<std::string_view, int> merits;
-  for (const Dependency& dependency : plugin.dynamic->dependencies) {
-    if (const auto found = libraries_.find(dependency.name); found != libraries_.end()) {
+  for (const std::string_view need : plugin.needs()) {
+    if (const auto found = libraries_.find(need); found != libraries_.end()) {
       for (const std::string& path : found->second) ++merits[directory_of(path)];
     }
   }
@@ -95,8 +95,7 @@ void Install::choose_host(const std::string& plugin, Plan& plan) const {
   const TargetSystem& system = checker.system();
   if (!plan.scenario.program.empty()) return;
   const ModuleFile file(plugin);
-  const bool is_tagged =
-      !file.version().empty() && has_init_function(system.images.open_named(plugin), file.module);
+  const bool is_tagged = !file.version().empty() && has_init_function(system.open_named(plugin), file.module);
   if (python_.interpreter.empty()) {
     const std::vector<std::string> versions = module_versions();
     if (is_tagged && !versions.empty() && !has(versions, file.version())) {
@@ -157,7 +156,7 @@ bool Install::may_come_later(const std::string& library, const std::string& user
     return true;
   const TargetSystem& system = checker.system();
   const PythonPlatform platform = platform_of(system, python_, user);
-  const auto run_path = tokens(system.images.open_named(user).dynamic->run_path(), ":");
+  const auto run_path = system.open_named(user).search_folders();
   const std::vector<Package> installed = installed_packages(system.files, python_);
   return std::ranges::any_of(inventory.owners.in_environment(user), [&](const Package& owner) {
     return std::ranges::any_of(requirements_of(system.files, owner), [&](const Requirement& wanted) {
@@ -178,10 +177,9 @@ void Install::excuse_own_needs(const std::vector<std::string>& framework, Plan& 
   for (const std::string& library : framework) folders.insert(directory_of(library));
   const auto is_needed_there = [&](const std::string& missing) {
     return std::ranges::any_of(plan.scenario.substitutes, [&](const auto& answer) {
-      const Image* image =
-          folders.contains(directory_of(answer.second)) ? *system.images.open(answer.second) : nullptr;
-      return image && image->dynamic && image->dynamic->needs(missing) &&
-             may_come_later(missing, answer.second);
+      const Binary* binary =
+          folders.contains(directory_of(answer.second)) ? *system.open(answer.second) : nullptr;
+      return binary && binary->depends_on(missing) && may_come_later(missing, answer.second);
     });
   };
   plan.absences.are_needs_of_host = true;
@@ -199,15 +197,15 @@ void Install::excuse_own_needs(const std::vector<std::string>& framework, Plan& 
 }
 
 Plan Install::plan_for(const std::string& plugin) const {
-  const Image& image = checker.system().images.open_named(plugin);
+  const Binary& binary = checker.system().open_named(plugin);
   Plan plan{{.program = checker.settings().host, .openings = checker.settings().earlier_openings}};
   plan.scenario.openings.push_back({has_slash(plugin) ? plugin : "./" + plugin});
-  if (!image.dynamic) return plan;
-  plan.scenario.substitutes = answers_for(image);
+  if (!binary.is_dynamic()) return plan;
+  plan.scenario.substitutes = answers_for(binary);
   std::vector<std::string> framework;
-  for (const Dependency& dependency : image.dynamic->dependencies) {
-    if (has_library(dependency.name) && !is_toolchain_runtime(dependency.name))
-      framework.push_back(plan.scenario.substitutes.find(dependency.name)->second);
+  for (const std::string_view need : binary.needs()) {
+    if (has_library(need) && !is_toolchain_runtime(need))
+      framework.push_back(plan.scenario.substitutes.find(need)->second);
   }
   choose_host(plugin, plan);
   if (simulate(checker.system(), plan.scenario)->verdict() == Verdict::Loads) return plan;

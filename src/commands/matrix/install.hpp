@@ -26,7 +26,7 @@ class Install {
 
  private:
   void add_libraries(const std::string& folder, size_t depth);
-  std::map<std::string, std::string, std::less<>> answers_for(const Image& plugin) const;
+  std::map<std::string, std::string, std::less<>> answers_for(const Binary& plugin) const;
   // The Pythons that its own extension modules are for.
   std::vector<std::string> module_versions() const;
   void choose_host(const std::string& plugin, Plan& plan) const;

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "diagnose/inquiry.hpp"
 #include "knowledge/library_names.hpp"
 #include "loader/simulate.hpp"
 #include "support/format.hpp"
@@ -31,11 +30,10 @@ Cell judge_cell(const std::string& typed, const Install& install) {
     if (finding.cause == Cause::Overlinked && !finding.missing.empty()) cell.unused.insert(finding.missing);
   }
   const auto process = simulate(checker.system(), plan.scenario);
-  if (!process->runtime || !process->target) return cell;
-  const Inquiry inquiry(*process, checker.inventory(), Depth::Scan, path);
+  if (!process->loader || !process->target) return cell;
   const bool is_whole = cell.target.verdict == Verdict::Loads;
   for (const Request* request : process->target->requests) {
-    if (request->object && inquiry.supplies(*request->object, *process->target)) {
+    if (request->object && process->supplies(*request->object, *process->target)) {
       cell.used.insert(request->name);
     } else if (request->object && is_whole) {
       cell.unused.insert(request->name);
@@ -61,14 +59,14 @@ std::string_view tie_of(std::string_view name, const std::deque<Install>& instal
 std::optional<Finding> flavour_note(const std::string& plugin, std::span<const Cell> row,
                                     const std::deque<Install>& installs) {
   const TargetSystem& system = installs[0].checker.system();
-  const Image& image = system.images.open_named(system.files.from_user_path(plugin));
-  if (!image.dynamic) return std::nullopt;
+  const Binary& binary = system.open_named(system.files.from_user_path(plugin));
+
   Finding note{
       .severity = Severity::Note, .cause = Cause::Requirement, .object = plugin, .root = "flavour " + plugin};
   std::vector<std::string> ties;
   std::vector<std::string> needless;
-  for (const Dependency& dependency : image.dynamic->dependencies) {
-    const std::string name(dependency.name);
+  for (const std::string_view need : binary.needs()) {
+    const std::string name(need);
     const std::string_view tie = tie_of(name, installs);
     if (tie.empty()) continue;
     const bool is_used = std::ranges::any_of(row, [&](const Cell& cell) { return cell.used.contains(name); });

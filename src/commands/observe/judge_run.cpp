@@ -74,7 +74,7 @@ class RunJudge {
                        : process.pid == outcome_.pid;
     });
     if (was_seen || (outcome_.trace.unwatched.empty() && !outcome_.start_error)) return all;
-    if (const Image* image = *checker_.system().images.open(program); image && image->header) {
+    if (const Binary* binary = *checker_.system().open(program); binary && !binary->machine().empty()) {
       all.push_back(suppose_process(
           program, is_python ? recording_.journal->openings : std::vector<Opening>(), checker_.system()));
       all.back().pid = outcome_.pid;
@@ -102,7 +102,7 @@ class RunJudge {
 
   void add_unused_extensions() {
     for (const auto& [module, path] : recording_.journal->unused) {
-      if (!checker_.system().images.open(path)) continue;
+      if (!checker_.system().open(path)) continue;
       for (Finding& finding : checker_.judge(path, Depth::Full).findings) {
         // What the loader refused has been observed already.
         const PastedLog said = parse_log(finding.loader_error);

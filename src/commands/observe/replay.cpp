@@ -5,6 +5,7 @@
 
 #include "commands/explain/explain.hpp"
 #include "commands/observe/process_setting.hpp"
+#include "formats/signatures.hpp"
 #include "knowledge/library_names.hpp"
 #include "loader/simulate.hpp"
 #include "support/format.hpp"
@@ -32,8 +33,8 @@ class Replayer {
  public:
   Replayer(const RecordedProcess& process, const Checker& checker)
       : process_(process), setting_(process, checker) {
-    const Image* image = *setting_.checker().system().images.open(process.program);
-    if (image && image->elf) program_ = process.program;
+    const Binary* binary = *setting_.checker().system().open(process.program);
+    if (binary && binary->kind() != Binary::Kind::Other) program_ = process.program;
   }
 
   Replay run() && {
@@ -76,7 +77,7 @@ class Replayer {
     if (process_.has_other_root) return {};
     // Without the program, the last opening's file says which loader to model.
     if (scenario.program.empty() &&
-        (scenario.openings.empty() || !checker.system().images.open(scenario.openings.back().name)))
+        (scenario.openings.empty() || !checker.system().open(scenario.openings.back().name)))
       return {};
     return checker.judge(Plan{scenario}, Depth::Full);
   }
@@ -252,7 +253,7 @@ RecordedProcess suppose_process(const std::string& program, const std::vector<Op
                                 const TargetSystem& system) {
   RecordedProcess process{.program = program, .start = Progress::Refused};
   Scenario scenario{.program = program};
-  if (!system.images.open(program) || simulate(system, scenario)->verdict() == Verdict::Fails) return process;
+  if (!system.open(program) || simulate(system, scenario)->verdict() == Verdict::Fails) return process;
   process.start = Progress::Done;
   for (const Opening& opening : openings) {
     scenario.openings.push_back(opening);

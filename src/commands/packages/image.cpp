@@ -2,7 +2,7 @@
 
 #include "commands/packages/json_member.hpp"
 #include "commands/packages/tarball.hpp"
-#include "formats/elf/architecture.hpp"
+#include "formats/binary.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -66,7 +66,7 @@ bool is_native(std::string_view go_name) {
       {"amd64", "x86_64"}, {"386", "i386"}, {"arm64", "aarch64"}, {"ppc64le", "powerpc64le"}};
   const auto known = names.find(go_name);
   const std::string prefix = format("{}-", known == names.end() ? go_name : known->second);
-  return native_architecture() && native_architecture()->triplet.starts_with(prefix);
+  return triplet_of(native_machine()).starts_with(prefix);
 }
 
 ImageManifest choose_image(const Tarball& tarball, OpenPackage& package) {

@@ -4,7 +4,7 @@
 
 #include "diagnose/scan_candidates.hpp"
 #include "files/archive_reader.hpp"
-#include "formats/elf/file.hpp"
+#include "formats/signatures.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 

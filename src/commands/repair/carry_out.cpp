@@ -1,8 +1,9 @@
 #include "commands/repair/carry_out.hpp"
 
 #include "commands/repair/replace_files.hpp"
-#include "diagnose/trial/file_traits.hpp"
-#include "diagnose/trial/linkage.hpp"
+#include "diagnose/elf/trial/file_traits.hpp"
+#include "diagnose/elf/trial/linkage.hpp"
+#include "loader/elf/elf_system.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -49,8 +50,9 @@ Report carry_out(RepairPlan plan, const Inventory& inventory) {
   const FileTree& files = inventory.system.files;
   std::vector<Replacement> replacements;
   for (const auto& [path, file] : plan.files)
-    replacements.push_back({files.to_user_path(path), inventory.system.images.open_named(path).status.id,
-                            file.modified, file.content.bytes});
+    replacements.push_back({files.to_user_path(path),
+                            elf_of(inventory.system).images.open_named(path).status.id, file.modified,
+                            file.content.bytes});
   Report report = std::move(plan.after);
   try {
     replace_files(replacements);

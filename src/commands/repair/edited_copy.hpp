@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diagnose/trial/linkage.hpp"
+#include "diagnose/elf/trial/linkage.hpp"
 
 namespace ldwhy {
 

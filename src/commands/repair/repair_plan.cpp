@@ -5,11 +5,12 @@
 #include "commands/repair/edited_copy.hpp"
 #include "commands/repair/refusal.hpp"
 #include "commands/repair/vet_copy.hpp"
+#include "diagnose/elf/trial/file_traits.hpp"
+#include "diagnose/elf/trial/other_users.hpp"
 #include "diagnose/scan.hpp"
-#include "diagnose/trial/file_traits.hpp"
-#include "diagnose/trial/other_users.hpp"
 #include "files/disk_tree.hpp"
 #include "knowledge/library_names.hpp"
+#include "loader/elf/elf_system.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -141,7 +142,7 @@ class Planner {
   // The loader that refuses it may be another machine's.
   void add_stack_finding(const std::string& typed, std::vector<Finding>& findings) const {
     const std::string path = real_path_of(typed);
-    const Image* image = *checker_.system().images.open(path);
+    const Image* image = *elf_of(checker_.system()).images.open(path);
     if (!image || !image->dynamic || !image->wants_executable_stack() || plan_.files.contains(path)) return;
     findings.push_back({.cause = Cause::ExecutableStack,
                         .message = format("{} asks for an executable stack", base_name(path)),
@@ -152,7 +153,7 @@ class Planner {
 
   // Always from the original, since each pass of patchelf adds a segment.
   RepairedFile repair(const std::string& path, const Cure& cure) const {
-    const Image* original = *checker_.system().images.open(path);
+    const Image* original = *elf_of(checker_.system()).images.open(path);
     if (!original || !original->dynamic) throw Refusal("it is not a sound dynamic ELF file");
     if (DiskTree().link_status(files_.to_user_path(path))->id != original->status.id)
       throw Refusal("it lies inside an archive; unpack that first");
@@ -178,7 +179,7 @@ class Planner {
     std::set<std::string> named;
     for (const Target& target : plan_.after.targets) {
       const std::string path = files_.from_user_path(target.path);
-      if (!*checker.system().images.open(path)) continue;
+      if (!*elf_of(checker.system()).images.open(path)) continue;
       named.insert(files_.canonical(path));
       Witness& witness = witnesses.emplace_back(
           Witness{checker.plan_for(path, target.loaded ? Depth::Full : Depth::Scan).scenario});

@@ -141,7 +141,7 @@ void vet_linkage(const Image& original, const Image& copy, const std::vector<Edi
 
 void vet_copy(const Image& original, const Image& copy, const std::vector<Edit>& edits) {
   require(copy.dynamic && copy.fits_with(original),
-          copy.damage.empty() ? "there is no dynamic table" : copy.damage);
+          copy.damage().empty() ? "there is no dynamic table" : copy.damage());
   try {
     vet_segments(*original.elf, *copy.elf);
     const uint32_t referenced = vet_relocations(*original.dynamic, *copy.dynamic);

@@ -28,16 +28,16 @@ Fix relink_fix(std::string_view name, uint64_t page_size) {
 Explanation alignment(const Inquiry& inquiry, const Attempt& file) {
   if (file.rejection != Rejection::SegmentAlignment && file.rejection != Rejection::SegmentMisplaced)
     return std::nullopt;
-  const uint64_t page_size = inquiry.inventory.system.settings.page_size_on(file.image->architecture);
+  const uint64_t page_size = inquiry.inventory.system.settings.page_size_on(file.binary->machine());
   const std::string_view name = base_name(file.path);
-  const Segment* segment = misfit(*file.image, page_size, file.rejection == Rejection::SegmentAlignment);
+  const Segment* segment = misfit(image_of(file), page_size, file.rejection == Rejection::SegmentAlignment);
   Finding finding{.cause = Cause::Alignment};
   if (segment) {
     finding.evidence.push_back(
         format("{} has a segment with p_offset {:#x}, p_vaddr {:#x} and p_align {:#x}.",
                inquiry.describe(file.path), segment->offset, segment->address, segment->alignment));
   }
-  if (segment && segment->alignment < page_size && !misfit(*file.image, kSmallPage, true)) {
+  if (segment && segment->alignment < page_size && !misfit(image_of(file), kSmallPage, true)) {
     finding.message = format("{} is laid out for {} KiB pages, but the machine's are {} KiB", name,
                              segment->alignment / 1024, page_size / 1024);
     finding.fixes = {relink_fix(name, page_size),
@@ -55,16 +55,16 @@ Explanation alignment(const Inquiry& inquiry, const Attempt& file) {
 
 void audit_alignment(const Inquiry& inquiry, std::vector<Finding>& findings) {
   const LoadedObject& target = *inquiry.process.target;
-  const uint16_t machine = target.image->header->machine;
+  const uint16_t machine = image_of(target).header->machine;
   const Segment* segment =
-      machine == EM_AARCH64 || machine == EM_PPC64 ? misfit(*target.image, kLargePage, true) : nullptr;
+      machine == EM_AARCH64 || machine == EM_PPC64 ? misfit(image_of(target), kLargePage, true) : nullptr;
   if (!segment) return;
   Finding finding =
       inquiry.finding(Cause::Alignment, target,
                       format("{} is laid out for {} KiB pages", name_of(target), segment->alignment / 1024));
   finding.severity = Severity::Warning;
   finding.evidence.push_back(format("Many {} kernels use pages of up to 64 KiB, and it will not load there.",
-                                    target.image->architecture->name));
+                                    image_of(target).architecture->name));
   finding.fixes.push_back(relink_fix(name_of(target), kLargePage));
   findings.push_back(std::move(finding));
 }

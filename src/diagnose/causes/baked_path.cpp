@@ -1,9 +1,9 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/causes/copy_choice.hpp"
 #include "diagnose/edit_advice.hpp"
-#include "diagnose/trial/file_traits.hpp"
-#include "diagnose/trial/indexed_process.hpp"
-#include "diagnose/trial/patchelf_advice.hpp"
+#include "diagnose/elf/trial/file_traits.hpp"
+#include "diagnose/elf/trial/indexed_process.hpp"
+#include "diagnose/elf/trial/patchelf_advice.hpp"
 #include "diagnose/wording.hpp"
 #include "python/modules.hpp"
 #include "support/format.hpp"
@@ -21,7 +21,7 @@ void offer_finding_by_name(const Inquiry& inquiry, Finding& finding, const Loade
   std::vector<Edit> edits{{Edit::Kind::ReplaceNeeded, user.path, name, std::string(written)}};
   if (copy) {
     seek(inquiry, finding, name, *copy);
-    if (file_found(inquiry.process, user, name) != inquiry.root(*copy))
+    if (inquiry.process.file_found(user, name) != inquiry.root(*copy))
       edits.push_back(run_path_edit(inquiry, user, directory_of(*copy)));
   }
   Proposal proposal = ways_to_reach(inquiry, finding, user, edits, [&](const std::string& flag) {
@@ -63,7 +63,7 @@ Finding baked_path(const Inquiry& inquiry, const MissingLibrary& missing,
 
 void audit_paths(const Inquiry& inquiry, std::vector<Finding>& findings) {
   const LoadedObject& target = *inquiry.process.target;
-  const DynamicInfo& dynamic = target.dynamic();
+  const DynamicInfo& dynamic = dynamic_of(target);
   const std::string name = name_of(target);
   const auto warn = [&](std::string message, std::string evidence, std::vector<Fix> fixes) {
     Finding finding = inquiry.finding(Cause::BakedPath, target, std::move(message));
@@ -106,7 +106,8 @@ void audit_paths(const Inquiry& inquiry, std::vector<Finding>& findings) {
               "The loader never searches for a path, so the library must be at that very place.", {});
     offer_finding_by_name(inquiry, finding, target, written, target.requests[i]->object->path);
   }
-  if (dynamic.soname.empty() && !target.image->is_program() && init_functions_of(*target.image).empty()) {
+  if (dynamic.soname.empty() && !image_of(target).is_program() &&
+      init_functions_of(image_of(target)).empty()) {
     Finding& finding = *warn(format("{} has no soname", name),
                              "Whoever links to it by path gets that path in their DT_NEEDED.",
                              {{format("link it with {}", shell_quoted("-Wl,-soname," + name))}});

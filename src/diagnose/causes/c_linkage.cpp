@@ -26,18 +26,18 @@ std::string_view other_spelling(const Inquiry& inquiry, const LoadedObject& user
     const std::string_view plain = name_path(symbol).leaf();
     // Anyone may call a function of their own `log` or `read`.
     if (is_part_of_c_library(neighbour.path)) return {};
-    const bool is_inside = is_itself && internal_definitions(*user.image, {plain}).contains(plain);
-    return is_inside || exports(*neighbour.image, plain) ? plain : std::string_view();
+    const bool is_inside = is_itself && internal_definitions(image_of(user), {plain}).contains(plain);
+    return is_inside || exports(image_of(neighbour), plain) ? plain : std::string_view();
   }
   for (const std::string_view offered :
-       inquiry.inventory.exports_of(*neighbour.image, is_itself && inquiry.depth == Depth::Full)
+       inquiry.inventory.exports_of(image_of(neighbour), is_itself && inquiry.depth == Depth::Full)
            .with_leaf(symbol)) {
     if (is_plain_function(offered)) return offered;
   }
   if (is_part_of_c_library(neighbour.path) || !neighbour.object) return {};
-  return exported_name(*neighbour.image, symbol.ends_with('_')
-                                             ? std::string(symbol.substr(0, symbol.size() - 1))
-                                             : std::string(symbol) + '_');
+  return exported_name(image_of(neighbour), symbol.ends_with('_')
+                                                ? std::string(symbol.substr(0, symbol.size() - 1))
+                                                : std::string(symbol) + '_');
 }
 
 // A system library in which no name matched was dropped from the link, so it is not among the neighbours.
@@ -51,11 +51,11 @@ void add_installed_c_libraries(const Inquiry& inquiry, const OpenSymbols& symbol
       continue;
     const Neighbour* smallest = nullptr;
     for (const NearbyLibrary& library : inquiry.surroundings().libraries()) {
-      if (library.zone != Zone::Loader || is_interposer(*library.path) || !exports(*library.image, plain))
+      if (library.zone != Zone::Loader || is_interposer(*library.path) || !exports(image_of(library), plain))
         continue;
-      if (smallest && smallest->image->status.size <= library.image->status.size) continue;
+      if (smallest && image_of(*smallest).status.size <= image_of(library).status.size) continue;
       if (smallest) neighbours.pop_back();
-      smallest = &neighbours.emplace_back(Neighbour{library.image, *library.path});
+      smallest = &neighbours.emplace_back(Neighbour{library.binary, *library.path});
     }
     if (smallest) return;
   }

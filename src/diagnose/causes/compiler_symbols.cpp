@@ -48,8 +48,8 @@ Explanation compiler_runtime_left_off(const Inquiry& inquiry, const Unresolved& 
     const auto has_runtime = [&](const LoadedObject* object) {
       return unless_damaged([&] {
         bool found = false;
-        object->dynamic().for_each_export(
-            [&](std::string_view name, const Symbol&) { found = found || is_of_runtime(name); });
+        dynamic_of(*object).for_each_export(
+            [&](std::string_view name, uint32_t) { found = found || is_of_runtime(name); });
         return found;
       });
     };

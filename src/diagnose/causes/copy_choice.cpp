@@ -44,9 +44,9 @@ std::vector<std::string> likeliest_copies(const Inquiry& inquiry, const LoadedOb
   std::vector<std::string_view> contents;
   for (size_t i = 0; i < copies.size(); ++i) {
     const NearbyLibrary& copy = copies[i];
-    if (standings[i] != best || has(contents, copy.image->bytes())) continue;
+    if (standings[i] != best || has(contents, image_of(copy).bytes())) continue;
     paths.push_back(*copy.path);
-    contents.push_back(copy.image->bytes());
+    contents.push_back(image_of(copy).bytes());
   }
   return paths;
 }

@@ -6,8 +6,8 @@ namespace ldwhy {
 
 Finding cpu_level(const Inquiry& inquiry, const Fault& fault) {
   const std::string needed = x86_level_name(static_cast<int>(fault.number));
-  const std::string present = x86_level_name(inquiry.process.runtime->processor.x86_level);
-  const bool is_c_library = fault.object->image == &inquiry.process.runtime->image;
+  const std::string present = x86_level_name(as_elf(inquiry.process).runtime->processor.x86_level);
+  const bool is_c_library = fault.object->binary == &as_elf(inquiry.process).runtime->image;
   Finding finding =
       inquiry.finding(Cause::CpuLevel, *fault.object,
                       format("{} needs an {} processor, and this one is {}",

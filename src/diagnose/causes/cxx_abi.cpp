@@ -17,7 +17,7 @@ Explanation cxx_abi(const Inquiry& inquiry, const Unresolved& open) {
       neighbours_of(inquiry, open.user), mangled, [&](const Neighbour& neighbour, const OpenSymbol& symbol) {
         const NamePath path = name_path(symbol.name());
         for (const std::string_view offered :
-             inquiry.inventory.exports_of(*neighbour.image).with_leaf(path.leaf())) {
+             inquiry.inventory.exports_of(image_of(neighbour)).with_leaf(path.leaf())) {
           if (differ_in_abi(symbol.name(), offered)) return offered;
         }
         return std::string_view();

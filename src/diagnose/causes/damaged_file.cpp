@@ -17,7 +17,7 @@ std::vector<Fix> replacement_fixes(const Inquiry& inquiry, const std::string& pa
 
 // Says what a file that is not ELF is instead.
 void identify(const Inquiry& inquiry, const Attempt& file, Finding& finding) {
-  const std::string_view bytes = file.image->bytes();
+  const std::string_view bytes = image_of(file).bytes();
   const std::string_view name = base_name(file.path);
   const std::string_view text = trim(without_byte_order_mark(bytes.substr(0, 512)));
   if (bytes.empty()) {
@@ -53,17 +53,17 @@ Finding damaged_file(const Inquiry& inquiry, const Attempt& file) {
   Finding finding{.cause = Cause::DamagedFile,
                   .message = format("{} {}", base_name(file.path), describe_rejection(file)),
                   .fixes = replacement_fixes(inquiry, file.path)};
-  if (!file.image) {
+  if (!file.binary) {
     finding.evidence.push_back(
         format("The loader comes to {} and gives up there.", inquiry.files.shown(file.path)));
     finding.fixes.insert(finding.fixes.begin(), {format("remove {}, or put the library in its place",
                                                         inquiry.files.shown(file.path))});
     return finding;
   }
-  const uint64_t size = file.image->bytes().size();
-  const uint64_t extent = file.image->elf ? file.image->elf->loaded_extent() : 0;
+  const uint64_t size = image_of(file).bytes().size();
+  const uint64_t extent = image_of(file).elf ? image_of(file).elf->loaded_extent() : 0;
   finding.evidence.push_back(format("{} has {}.", inquiry.describe(file.path), count_of(size, "byte")));
-  if (!has_elf_magic(file.image->bytes())) {
+  if (!has_elf_magic(image_of(file).bytes())) {
     identify(inquiry, file, finding);
   } else if (extent > size) {
     finding.message = format("{} is truncated", base_name(file.path));
@@ -74,8 +74,8 @@ Finding damaged_file(const Inquiry& inquiry, const Attempt& file) {
   } else if (file.rejection == Rejection::TooShort || file.rejection == Rejection::CutInProgramHeaders) {
     finding.message =
         format("{} is truncated or corrupt: it {}", base_name(file.path), describe_rejection(file));
-  } else if (!file.image->damage.empty() && !contains(finding.message, file.image->damage)) {
-    finding.evidence.push_back(format("In it, {}.", file.image->damage));
+  } else if (!image_of(file).damage().empty() && !contains(finding.message, image_of(file).damage())) {
+    finding.evidence.push_back(format("In it, {}.", image_of(file).damage()));
   }
   return finding;
 }
@@ -88,14 +88,14 @@ Finding damaged_tables(const Inquiry& inquiry, const Fault& fault) {
 }
 
 Finding versions_of_unneeded_library(const Inquiry& inquiry, const Fault& fault) {
-  const std::string_view library = fault.version->file;
+  const std::string_view library = version_of(fault)->file;
   Finding finding = inquiry.finding(
       Cause::DamagedFile, *fault.object,
       format("{} needs versions of {}, but nothing loads that name", name_of(*fault.object), library));
   finding.evidence.push_back(
       format("DT_VERNEED asks it for {}, and no DT_NEEDED agrees, as happens when a tool removes or renames "
              "a dependency.",
-             fault.version->name));
+             version_of(fault)->name));
   offer_edits(inquiry, finding, {{Edit::Kind::AddNeeded, fault.object->path, std::string(library)}});
   append(finding.fixes, replacement_fixes(inquiry, fault.object->path));
   return finding;

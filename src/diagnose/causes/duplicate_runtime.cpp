@@ -48,7 +48,7 @@ const std::vector<SharedRuntime>& shared_runtimes() {
 bool is_copy_of(const SharedRuntime& runtime, const LoadedObject& object) {
   const bool marked = unless_damaged([&] {
     return std::ranges::any_of(runtime.marks, [&](const HashedName& mark) {
-      return object.dynamic().hash_table.may_hold(mark.hash) && object.dynamic().find_export(mark);
+      return dynamic_of(object).hash_table.may_hold(mark.hash) && dynamic_of(object).find_export(mark);
     });
   });
   if (!marked || is_interposer(object.path)) return false;

@@ -26,20 +26,20 @@ Explanation executable_stack(const Inquiry& inquiry, const Attempt& file) {
   if (file.rejection != Rejection::ExecutableStack) return std::nullopt;
   Finding finding{.cause = Cause::ExecutableStack,
                   .message = format("{} asks for an executable stack, which {} refuses here",
-                                    base_name(file.path), inquiry.process.profile().name())};
-  explain(inquiry, file.path, *file.image, finding);
+                                    base_name(file.path), inquiry.process.loader_name())};
+  explain(inquiry, file.path, image_of(file), finding);
   finding.fixes.push_back({"if it needs one, start the program with GLIBC_TUNABLES=glibc.rtld.execstack=2"});
   return finding;
 }
 
 void audit_executable_stack(const Inquiry& inquiry, std::vector<Finding>& findings) {
   const LoadedObject& target = *inquiry.process.target;
-  if (!target.image->wants_executable_stack()) return;
+  if (!image_of(target).wants_executable_stack()) return;
   Finding finding = inquiry.finding(Cause::ExecutableStack, target,
                                     format("{} asks for an executable stack", name_of(target)));
   finding.severity = Severity::Warning;
-  explain(inquiry, target.path, *target.image, finding);
-  finding.evidence.emplace_back(target.image->is_program()
+  explain(inquiry, target.path, image_of(target), finding);
+  finding.evidence.emplace_back(image_of(target).is_program()
                                     ? "Hardened systems refuse that."
                                     : "From glibc 2.41, dlopen refuses such a library.");
   findings.push_back(std::move(finding));

@@ -66,8 +66,9 @@ class Search {
         stem_(library_stem(missing.name)) {
     const std::string start = (base_name(missing.name).starts_with("lib") ? "lib" : "") + stem_;
     for (const NearbyLibrary& file : inquiry.surroundings().files_starting_with(start)) {
-      if (file.image && file.image->dynamic && file.image != user_.image && library_stem(*file.path) == stem_)
-        other_releases_.push_back(file.image);
+      if (file.binary && image_of(file).dynamic && file.binary != user_.binary &&
+          library_stem(*file.path) == stem_)
+        other_releases_.push_back(file.binary);
     }
   }
 
@@ -75,7 +76,7 @@ class Search {
     for (const LoadedObject* object : dependency_closure(user_)) {
       if (object != &user_ && is_toolchain_runtime(object->path)) continue;
       const auto own_scope = dependency_closure(*object);
-      for (const Reference& reference : object->image->references(ReferenceFilter::All).list) {
+      for (const Reference& reference : image_of(*object).references(ReferenceFilter::All).list) {
         if (reference.symbol != 0) consider(*object, own_scope, reference);
         if (found_ && !found_->is_far_fetched) return found_;
       }
@@ -92,13 +93,13 @@ class Search {
   }
 
   bool is_in_other_release(std::string_view name) const {
-    return std::ranges::any_of(other_releases_, [&](const Image* image) { return exports(*image, name); });
+    return std::ranges::any_of(other_releases_, [&](const Binary* image) { return exports(*image, name); });
   }
 
   Sign sign_of(const LoadedObject& object, const Reference& reference, const LoadedObject& definer,
                uint32_t index, bool is_linked_to_definer) const {
-    const std::string_view name = object.dynamic().symbols.name_at(reference.symbol);
-    const Symbol definition = definer.dynamic().symbols.at(index);
+    const std::string_view name = dynamic_of(object).symbols.name_at(reference.symbol);
+    const Symbol definition = dynamic_of(definer).symbols.at(index);
     const bool is_runtime = is_toolchain_runtime(definer.path);
     if (&definer == &inquiry_.process.program()) return Sign::Unused;
     if (&object != &user_ && (comes_first(definer) || is_linked_to_definer)) {
@@ -110,15 +111,14 @@ class Search {
     if (comes_first(definer)) return Sign::Unused;
     if (reference.weak && (name.starts_with('_') || name.starts_with("pthread_"))) return Sign::Unused;
     // Had the linker taken the symbol from here, it would have recorded the version.
-    const Version* version = definer.dynamic().versions.of_symbol(index);
-    if (&object == &user_ && version && !version->base && !inquiry_.process.profile().is_musl())
-      return Sign::Used;
+    const Version* version = dynamic_of(definer).versions.of_symbol(index);
+    if (&object == &user_ && version && !version->base && !inquiry_.process.is_musl()) return Sign::Used;
     if (is_runtime ? is_reserved(name) || &object != &user_ : is_compilers_copy(definition, name))
       return Sign::Unused;
     // A weak definition is there to be overridden.
     if ((definition.binding == STB_WEAK && !is_runtime) || shares_name(name, missing_.name) ||
         is_in_other_release(name) ||
-        differs_in_size(object.dynamic().symbols.at(reference.symbol), reference, definition))
+        differs_in_size(dynamic_of(object).symbols.at(reference.symbol), reference, definition))
       return Sign::Used;
     if (is_named_after(name, definer.path) || name == library_stem(definer.path)) return Sign::Unused;
     if (!depends_directly(user_, definer)) return is_linked_to_definer ? Sign::Silent : Sign::Used;
@@ -127,8 +127,8 @@ class Search {
 
   void consider(const LoadedObject& object, const std::vector<const LoadedObject*>& own_scope,
                 const Reference& reference) {
-    const Symbol own = object.dynamic().symbols.at(reference.symbol);
-    const Wanted wanted = wanted_by(object.dynamic(), reference);
+    const Symbol own = dynamic_of(object).symbols.at(reference.symbol);
+    const Wanted wanted = wanted_by(dynamic_of(object), reference);
     const std::string_view name = wanted.name.text;
     const auto note = [&](const std::string& how, bool is_far_fetched) {
       if (found_ && is_far_fetched) return;
@@ -146,9 +146,9 @@ class Search {
     }
     if (wanted.version || is_python_api(name)) return;
     for (const LoadedObject* definer : visible_) {
-      const auto index = find_definition(definer->dynamic(), wanted, inquiry_.process.profile());
+      const auto index = find_definition(dynamic_of(*definer), wanted, as_elf(inquiry_.process).profile());
       if (!index || definer == &object) continue;
-      if (&object != &user_ && exports(*user_.image, name)) return;
+      if (&object != &user_ && exports(image_of(user_), name)) return;
       const Sign sign = sign_of(object, reference, *definer, *index, has(own_scope, definer));
       // C++ forbids a second definition, and a framework's CUDA part is an addition to the rest.
       const bool is_far_fetched = sign == Sign::Silent && !is_toolchain_runtime(definer->path) &&
@@ -165,7 +165,7 @@ class Search {
   const LoadedObject& user_;
   std::vector<const LoadedObject*> visible_;
   std::string stem_;
-  std::vector<const Image*> other_releases_;
+  std::vector<const Binary*> other_releases_;
   std::optional<HiddenUse> found_;
 };
 

@@ -12,14 +12,14 @@ namespace {
 bool is_captured(const Inquiry& inquiry, const Binding& binding) {
   if (!binding.definer || binding.definer == binding.user || binding.reference.kind == RelocationKind::Copy)
     return false;
-  const Symbol own = binding.user->dynamic().symbols.at(binding.reference.symbol);
-  const Symbol captor = binding.definer->dynamic().symbols.at(binding.definition);
+  const Symbol own = dynamic_of(*binding.user).symbols.at(binding.reference.symbol);
+  const Symbol captor = dynamic_of(*binding.definer).symbols.at(binding.definition);
   if (!own.is_defined() || own.binding != STB_GLOBAL || own.type == STT_NOTYPE || !captor.is_defined())
     return false;
   return binding.definer != &inquiry.process.program() ||
-         std::ranges::none_of(inquiry.process.bindings, [&](const Binding& other) {
+         std::ranges::none_of(as_elf(inquiry.process).bindings, [&](const Binding& other) {
            return other.reference.kind == RelocationKind::Copy &&
-                  other.user->dynamic().symbols.at(other.reference.symbol).value == captor.value;
+                  dynamic_of(*other.user).symbols.at(other.reference.symbol).value == captor.value;
          });
 }
 
@@ -30,10 +30,10 @@ void audit_interposition(const Inquiry& inquiry, std::vector<Finding>& findings)
     // Replacing malloc or operator new is what these allow on purpose.
     if (is_toolchain_runtime(library->path)) continue;
     std::map<std::string, std::vector<std::string>> names_by_captor;
-    for (const Binding& binding : inquiry.process.bindings) {
+    for (const Binding& binding : as_elf(inquiry.process).bindings) {
       if (binding.user == library && is_captured(inquiry, binding)) {
         add_once(names_by_captor[binding.definer->path],
-                 library->dynamic().symbols.name_at(binding.reference.symbol));
+                 dynamic_of(*library).symbols.name_at(binding.reference.symbol));
       }
     }
     for (const auto& [captor, names] : names_by_captor) {

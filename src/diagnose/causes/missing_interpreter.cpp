@@ -1,5 +1,5 @@
 #include "diagnose/causes/causes.hpp"
-#include "diagnose/trial/patchelf_advice.hpp"
+#include "diagnose/elf/trial/patchelf_advice.hpp"
 #include "diagnose/wording.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -13,7 +13,7 @@ const LoadedObject* bundled_c_library(const Inquiry& inquiry) {
   const LoadedObject* libc = inquiry.process.find_by_name("libc.so.6");
   if (!libc || !libc->first_request) return nullptr;
   const bool is_the_systems = std::ranges::any_of(
-      inquiry.process.profile().default_directories,
+      as_elf(inquiry.process).profile().default_directories,
       [&](const std::string& folder) { return inquiry.files.is_same_file(folder, libc->origin); });
   return libc->first_request->taken.rule_owner && !is_the_systems ? libc : nullptr;
 }
@@ -32,8 +32,8 @@ Finding missing_interpreter(const Inquiry& inquiry, const Fault& fault) {
   const std::string name = name_of(program);
   const TargetSystem& system = inquiry.inventory.system;
   if (fault.kind == FaultKind::UnknownInterpreter) {
-    const auto file = system.images.open(fault.detail);
-    const bool is_usable = file && (*file)->dynamic && (*file)->fits_with(*program.image);
+    const auto file = elf_of(system).images.open(fault.detail);
+    const bool is_usable = file && (*file)->dynamic && (*file)->fits_with(image_of(program));
     Finding finding =
         inquiry.finding(is_usable ? Cause::Unexplained : Cause::MissingInterpreter, program,
                         format("the loader of {}, {}, {}", name, fault.detail,
@@ -45,7 +45,7 @@ Finding missing_interpreter(const Inquiry& inquiry, const Fault& fault) {
   }
 
   const Libc family = contains(base_name(fault.detail), "musl") ? Libc::Musl : Libc::Glibc;
-  const Runtime* standard = system.standard_runtime(*program.image, family);
+  const Runtime* standard = elf_of(system).standard_runtime(image_of(program), family);
   Finding finding =
       inquiry.finding(Cause::MissingInterpreter, program,
                       format("{} needs the loader {}, which does not exist", name, fault.detail));
@@ -56,7 +56,7 @@ Finding missing_interpreter(const Inquiry& inquiry, const Fault& fault) {
         format("It brings its own C library, {}, which works only with its own loader.",
                path_of(inquiry.process, *libc)));
     const std::string beside = join_path(inquiry.root(libc->origin), base_name(fault.detail));
-    if (system.runtime_at(beside)) advise_loader(inquiry, program, beside, finding);
+    if (elf_of(system).runtime_at(beside)) advise_loader(inquiry, program, beside, finding);
     finding.fixes.push_back({format("install the loader of that C library as {}", fault.detail)});
     return finding;
   }
@@ -70,7 +70,7 @@ Finding missing_interpreter(const Inquiry& inquiry, const Fault& fault) {
   if (standard)
     finding.evidence.push_back(
         format("It was built for {}, and this system has {}.", wanted, standard->profile.name()));
-  finding.fixes.push_back({format("install {} for {}", wanted, machine_name(*program.image->header))});
+  finding.fixes.push_back({format("install {} for {}", wanted, machine_name(*image_of(program).header))});
   finding.fixes.push_back({format("use a build of {} that was made for this system", name)});
   return finding;
 }

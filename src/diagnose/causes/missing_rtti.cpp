@@ -12,18 +12,19 @@ Explanation missing_rtti(const Inquiry& inquiry, const Unresolved& open) {
   const OpenSymbols typeinfos =
       those_where(open.symbols, [](const OpenSymbol& symbol) { return symbol.name().starts_with("_ZTI"); });
   if (typeinfos.empty()) return std::nullopt;
-  const auto best = best_offers(
-      neighbours_of(inquiry, open.user), typeinfos,
-      [&](const Neighbour& neighbour, const OpenSymbol& symbol) {
-        const std::string vtable = format("_ZTV{}", symbol.name().substr(4));
-        if (!exports(*neighbour.image, vtable) && neighbour.object &&
-            !depends_directly(open.user, *neighbour.object))
-          return std::string_view();
-        const auto inside = internal_definitions(*neighbour.image, {vtable, symbol.name()});
-        const bool has_typeinfo = inside.contains(symbol.name()) || exports(*neighbour.image, symbol.name());
-        const bool has_vtable = inside.contains(vtable) || exports(*neighbour.image, vtable);
-        return has_vtable && !has_typeinfo ? symbol.name() : std::string_view();
-      });
+  const auto best =
+      best_offers(neighbours_of(inquiry, open.user), typeinfos,
+                  [&](const Neighbour& neighbour, const OpenSymbol& symbol) {
+                    const std::string vtable = format("_ZTV{}", symbol.name().substr(4));
+                    if (!exports(image_of(neighbour), vtable) && neighbour.object &&
+                        !depends_directly(open.user, *neighbour.object))
+                      return std::string_view();
+                    const auto inside = internal_definitions(image_of(neighbour), {vtable, symbol.name()});
+                    const bool has_typeinfo =
+                        inside.contains(symbol.name()) || exports(image_of(neighbour), symbol.name());
+                    const bool has_vtable = inside.contains(vtable) || exports(image_of(neighbour), vtable);
+                    return has_vtable && !has_typeinfo ? symbol.name() : std::string_view();
+                  });
   if (!best) return std::nullopt;
 
   const std::string library(base_name(best->from.path));

@@ -27,7 +27,7 @@ Finding report(const Inquiry& inquiry, const LoadedObject& user, const OpenSymbo
 
 void add_own_near_misses(const Inquiry& inquiry, const LoadedObject& user, const OpenSymbols& symbols,
                          Finding& finding) {
-  const ExportIndex& own = inquiry.inventory.exports_of(*user.image, inquiry.depth == Depth::Full);
+  const ExportIndex& own = inquiry.inventory.exports_of(image_of(user), inquiry.depth == Depth::Full);
   for (const OpenSymbol& symbol : symbols) {
     if (!name_path(symbol.name()).ends_at_name) continue;
     for (const std::string_view offered : own.with_leaf(name_path(symbol.name()).leaf())) {
@@ -48,7 +48,7 @@ Explanation object_file_left_out(const Inquiry& inquiry, const Unresolved& open)
   objects.resize(std::min(objects.size(), kMostObjectFiles));
   const NameSet names = names_of(open.symbols);
   for (const std::string& object : objects) {
-    const auto defined = statically_defined(inquiry.files, object, *open.user.image, names);
+    const auto defined = statically_defined(inquiry.inventory, object, image_of(open.user), names);
     if (defined.empty()) continue;
     const OpenSymbols symbols =
         those_where(open.symbols, [&](const OpenSymbol& symbol) { return has(defined, symbol.name()); });
@@ -67,10 +67,10 @@ Explanation never_defined(const Inquiry& inquiry, const Unresolved& open) {
   const auto visible = inquiry.visible_to(user);
   const bool stands_alone = std::ranges::all_of(
       user.requests, [](const Request* request) { return is_toolchain_runtime(request->name); });
-  const ExportIndex& own = inquiry.inventory.exports_of(*user.image, inquiry.depth == Depth::Full);
+  const ExportIndex& own = inquiry.inventory.exports_of(image_of(user), inquiry.depth == Depth::Full);
   std::string scope;
   const OpenSymbols symbols = those_where(open.symbols, [&](const OpenSymbol& symbol) {
-    if (symbol.fault->version) return false;
+    if (version_of(*symbol.fault)) return false;
     if (const Ownership found = find_owner(inquiry, user, visible, symbol.name()); found.owner) {
       if (found.owner == &user) scope = found.scope;
       return found.owner == &user;

@@ -17,9 +17,9 @@ Explanation find_hidden(const Inquiry& inquiry, const Unresolved& open, const Fi
     const bool is_near = depends_directly(open.user, *object) || object == &inquiry.process.program() ||
                          object == open.user.parent;
     if (!is_near || is_part_of_c_library(object->path) || !is_suspect(*object)) continue;
-    const auto inside = internal_definitions(*object->image, names);
+    const auto inside = internal_definitions(image_of(*object), names);
     OpenSymbols found = those_where(open.symbols, [&](const OpenSymbol& symbol) {
-      return inside.contains(symbol.name()) && !exports(*object->image, symbol.name());
+      return inside.contains(symbol.name()) && !exports(image_of(*object), symbol.name());
     });
     if (found.size() <= hidden.size()) continue;
     holder = object;
@@ -61,7 +61,7 @@ Explanation not_exported(const Inquiry& inquiry, const Unresolved& open) {
 // from.
 Explanation not_exported_by_intended_provider(const Inquiry& inquiry, const Unresolved& open) {
   return find_hidden(inquiry, open, [&](const LoadedObject& object) {
-    return &object == &inquiry.process.program() || !inquiry.supplies(object, open.user);
+    return &object == &inquiry.process.program() || !inquiry.process.supplies(object, open.user);
   });
 }
 

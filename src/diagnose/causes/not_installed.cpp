@@ -4,7 +4,6 @@
 #include "diagnose/wording.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/system_libraries.hpp"
-#include "loader/search_path.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -60,7 +59,7 @@ void advise_on_package(const Inquiry& inquiry, const MissingLibrary& missing, co
                        Finding& finding) {
   const SystemLibrary* known = find_system_library(name);
   const bool has_rpm = inquiry.files.exists("/etc/redhat-release");
-  if (inquiry.process.profile().is_musl() && inquiry.files.exists("/etc/alpine-release")) {
+  if (inquiry.process.is_musl() && inquiry.files.exists("/etc/alpine-release")) {
     finding.fixes.push_back({"install it", "apk add " + shell_quoted("so:" + name)});
   } else if (known) {
     finding.fixes.push_back(
@@ -90,10 +89,10 @@ Finding not_installed(const Inquiry& inquiry, const MissingLibrary& missing) {
                  : format("{} needs {}, which is not installed", name_of(missing.user()), name));
   finding.root = name;
   std::vector<std::string> places;
-  for (const SearchStep& step : plan_search(inquiry.process, missing.user())) {
+  for (const SearchStep& step : inquiry.process.plan_search(missing.user())) {
     if (step.rule == Rule::DefaultDirectory) {
       places.emplace_back("the default folders");
-    } else if (step.rule == Rule::Cache || !folders_of(inquiry.process, step).empty()) {
+    } else if (step.rule == Rule::Cache || !inquiry.process.folders_of(step).empty()) {
       places.push_back(describe_rule(step.rule, step.owner));
     }
   }
@@ -104,7 +103,7 @@ Finding not_installed(const Inquiry& inquiry, const MissingLibrary& missing) {
   for (const NearbyLibrary& file :
        inquiry.surroundings().files_starting_with(format("lib{}.so", link_name(name)))) {
     const auto target = inquiry.files.link_target(*file.path);
-    if (!file.image && target && base_name(*file.path) == name) {
+    if (!file.binary && target && base_name(*file.path) == name) {
       finding.evidence.push_back(
           format("{} is a symlink to {}, which leads nowhere.", inquiry.files.shown(*file.path), *target));
     } else if (is_link_time_stub(*file.path)) {

@@ -16,7 +16,7 @@ Finding refusal(const Attempt& file, std::string_view what, std::vector<Fix> fix
 }
 
 Explanation other_kind_of_file(const Attempt& file) {
-  const std::string_view bytes = file.image->bytes();
+  const std::string_view bytes = image_of(file).bytes();
   if (has_archive_magic(bytes)) {
     return refusal(file, "is a static library, which only a linker can use",
                    {{"build the shared library, or link this one into the file that needs it"}});
@@ -45,13 +45,13 @@ Explanation not_loadable(const Inquiry& inquiry, const Attempt& file) {
       return refusal(file, "is a program, and cannot be loaded as a library",
                      {{"link it with -shared, and without -pie or -no-pie, which override that"}});
     case NotSharedObject:
-      if (file.image->header->type == ET_CORE)
+      if (image_of(file).header->type == ET_CORE)
         return refusal(file, "is a core dump", {{"check the program that left it"}});
-      if (file.image->header->type != ET_REL) return std::nullopt;
+      if (image_of(file).header->type != ET_REL) return std::nullopt;
       return refusal(file, "is an object file that has not been linked",
                      {{"link it with -shared; -c only compiles"}});
     case NoDynamicSection:
-      if (file.image->elf->is_debug_file())
+      if (image_of(file).elf->is_debug_file())
         return refusal(file, "holds only debug information",
                        {{"put the library or program itself in its place"}});
       return refusal(file, "has no dynamic section", {{"link it with -shared, and without -static"}});

@@ -30,7 +30,7 @@ Kinship kinship(const Inquiry& inquiry, const MissingLibrary& missing, const std
   const std::string other = library_stem(*file.path);
   if (other == stem) return Kinship::SameStem;
   if (!missing.symbols.empty() &&
-      inquiry.defined_by(*file.image, missing.symbols).size() == missing.symbols.size())
+      inquiry.defined_by(image_of(file), missing.symbols).size() == missing.symbols.size())
     return Kinship::SameSymbols;
   const bool is_sibling = without_flavour(stem) != stem && without_flavour(other) == without_flavour(stem);
   return is_sibling ? Kinship::OtherDevice : Kinship::None;
@@ -45,17 +45,17 @@ Explanation other_variant(const Inquiry& inquiry, const MissingLibrary& missing)
   Kinship closest = Kinship::None;
   std::vector<NearbyLibrary> variants;
   for (NearbyLibrary file : inquiry.surroundings().files_starting_with(start)) {
-    if (!inquiry.surroundings().could_load(file.image) || file.image == missing.user().image ||
+    if (!inquiry.surroundings().could_load(file.binary) || file.binary == missing.user().binary ||
         is_link_time_stub(inquiry.files.canonical(*file.path)))
       continue;
     const Kinship found = kinship(inquiry, missing, stem, file);
     if (found > closest) variants.clear();
     closest = std::max(closest, found);
     if (found != closest || found == Kinship::None) continue;
-    const auto twin = std::ranges::find(variants, file.image, &NearbyLibrary::image);
+    const auto twin = std::ranges::find(variants, file.binary, &NearbyLibrary::binary);
     if (twin == variants.end()) {
       variants.push_back(file);
-    } else if (base_name(*file.path) == file.image->dynamic->soname &&
+    } else if (base_name(*file.path) == image_of(file).dynamic->soname &&
                base_name(*twin->path) != base_name(*file.path)) {
       *twin = file;
     }

@@ -1,7 +1,7 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/causes/hidden_use.hpp"
 #include "diagnose/edit_advice.hpp"
-#include "diagnose/trial/file_traits.hpp"
+#include "diagnose/elf/trial/file_traits.hpp"
 #include "diagnose/wording.hpp"
 #include "knowledge/library_names.hpp"
 #include "python/modules.hpp"
@@ -21,13 +21,13 @@ void offer_removal(const Inquiry& inquiry, Finding& finding, const LoadedObject&
 
 // As an operator library does, whose constructors register it with a framework.
 bool registers_itself(const Inquiry& inquiry, const LoadedObject& library) {
-  return std::ranges::any_of(inquiry.process.bindings,
+  return std::ranges::any_of(as_elf(inquiry.process).bindings,
                              [&](const Binding& binding) {
                                return binding.user == &library && binding.definer &&
                                       binding.definer != &library &&
                                       !is_toolchain_runtime(binding.definer->path);
                              }) &&
-         !is_toolchain_runtime(library.path) && has_constructors(*library.image);
+         !is_toolchain_runtime(library.path) && has_constructors(image_of(library));
 }
 
 // Such a file's dependencies are for those who link to it: libtorch.so has libtorch_cpu.so.
@@ -35,19 +35,19 @@ bool is_umbrella_over(const LoadedObject& user, std::string_view dependency) {
   const std::string stem = library_stem(user.path);
   const std::string other = library_stem(dependency);
   const bool bears_its_name = other.starts_with(stem + '_') || other.starts_with(stem + '-');
-  return is_umbrella(*user.image) ||
-         (bears_its_name && !user.image->is_program() && !imports_anything(*user.image));
+  return is_umbrella(image_of(user)) ||
+         (bears_its_name && !image_of(user).is_program() && !imports_anything(image_of(user)));
 }
 
 // It may be there for another file that is not linked to it, or as the way to its own dependencies.
 bool is_needed_by_others(const Inquiry& inquiry, const LoadedObject& user, const LoadedObject& library) {
   const auto brought_in = dependency_closure(library);
   std::unordered_map<const LoadedObject*, std::vector<const LoadedObject*>> closures;
-  return std::ranges::any_of(inquiry.process.bindings, [&](const Binding& binding) {
+  return std::ranges::any_of(as_elf(inquiry.process).bindings, [&](const Binding& binding) {
     if (!has(brought_in, binding.definer) || has(brought_in, binding.user) ||
         is_part_of_c_library(binding.definer->path))
       return false;
-    if (binding.user->dynamic().symbols.at(binding.reference.symbol).is_defined()) return false;
+    if (dynamic_of(*binding.user).symbols.at(binding.reference.symbol).is_defined()) return false;
     if (binding.user == &user) return !depends_directly(user, *binding.definer);
     const auto [entry, is_new] = closures.try_emplace(binding.user);
     if (is_new) entry->second = dependency_closure(*binding.user);
@@ -57,12 +57,12 @@ bool is_needed_by_others(const Inquiry& inquiry, const LoadedObject& user, const
 
 // A library that has no use for any of its dependencies may be the front by which others reach them.
 bool may_be_a_front(const Inquiry& inquiry, const LoadedObject& user, const LoadedObject& library) {
-  if (user.image->is_program() || is_toolchain_runtime(library.path) ||
-      !init_functions_of(*user.image).empty())
+  if (image_of(user).is_program() || is_toolchain_runtime(library.path) ||
+      !init_functions_of(image_of(user)).empty())
     return false;
   return std::ranges::none_of(user.requests, [&](const Request* request) {
     return request->object && !is_toolchain_runtime(request->name) &&
-           inquiry.supplies(*request->object, user);
+           inquiry.process.supplies(*request->object, user);
   });
 }
 
@@ -105,9 +105,9 @@ void audit_unused_dependencies(const Inquiry& inquiry, std::vector<Finding>& fin
   for (const Request* request : target.requests) {
     const LoadedObject* library = request->object;
     if (!library || request->kind != Request::Kind::Needed || link_name(request->name) == "c" ||
-        library->image == &inquiry.process.runtime->image)
+        library->binary == &as_elf(inquiry.process).runtime->image)
       continue;
-    const auto& versions = target.dynamic().versions.needed();
+    const auto& versions = dynamic_of(target).versions.needed();
     const bool has_version_need =
         std::ranges::find(versions, request->name, &Version::file) != versions.end();
     // With symbols open, what it was linked for is not known.
@@ -115,8 +115,8 @@ void audit_unused_dependencies(const Inquiry& inquiry, std::vector<Finding>& fin
         std::ranges::find(inquiry.process.faults, &target, &Fault::object) != inquiry.process.faults.end();
     // Nothing links to a plugin without a soname, so it is an umbrella for nobody.
     const bool is_plugin =
-        target.stage > 0 && target.dynamic().soname.empty() && !inquiry.process.program().path.empty();
-    if (has_version_need || is_broken || inquiry.supplies(*library, target) ||
+        target.stage > 0 && dynamic_of(target).soname.empty() && !inquiry.process.program().path.empty();
+    if (has_version_need || is_broken || inquiry.process.supplies(*library, target) ||
         is_needed_by_others(inquiry, target, *library) ||
         (!is_plugin && is_umbrella_over(target, request->name)) || registers_itself(inquiry, *library))
       continue;

@@ -10,7 +10,7 @@ namespace {
 
 bool recorded_as_it_is(const Inquiry& inquiry, const Package& package, const LoadedObject& object) {
   return std::ranges::any_of(libraries_of(inquiry.files, package), [&](const RecordedFile& file) {
-    return file.size == object.image->status.size && inquiry.files.is_same_file(file.path, object.path);
+    return file.size == image_of(object).status.size && inquiry.files.is_same_file(file.path, object.path);
   });
 }
 

@@ -35,7 +35,7 @@ std::vector<Fix> rebuild_fixes(const Inventory& inventory, const std::string& pa
 // Null unless the program is Python, or embeds it.
 const LoadedObject* python_runtime_of(const Process& process) {
   const auto found = std::ranges::find_if(
-      process.global_scope, [](const LoadedObject* object) { return is_python_runtime(*object->image); });
+      process.global_scope, [](const LoadedObject* object) { return is_python_runtime(image_of(*object)); });
   return found == process.global_scope.end() ? nullptr : *found;
 }
 
@@ -69,7 +69,7 @@ Finding wrong_python_tag(const Inventory& inventory, const std::string& path, co
 
 Finding wrong_init_function(const Inventory& inventory, const std::string& path) {
   const std::string_view module = ModuleFile(path).module;
-  const auto offered = init_functions_of(inventory.system.images.open_named(path));
+  const auto offered = init_functions_of(elf_of(inventory.system).images.open_named(path));
   Finding finding = about_file(
       inventory, path,
       format("{} cannot be imported, because it does not export PyInit_{}", base_name(path), module));

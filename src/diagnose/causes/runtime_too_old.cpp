@@ -18,7 +18,7 @@ void add_fixes(const Inquiry& inquiry, const MissingVersions& missing, std::stri
   if (is_part_of_c_library(missing.library.path) || is_part_of_c_library(missing.versions.back()->file)) {
     const std::string systems = distributions_with(wanted);
     finding.fixes = {{format("install a build of {} for {} or older, or build it on such a system", product,
-                             inquiry.process.profile().name())},
+                             inquiry.process.loader_name())},
                      {format("use a system or container with {}{}; glibc cannot be swapped on its own",
                              release.empty() ? "a newer glibc" : release + " or later",
                              systems.empty() ? "" : format(" (from {})", systems))}};
@@ -41,9 +41,9 @@ void add_fixes(const Inquiry& inquiry, const MissingVersions& missing, std::stri
 
 Explanation runtime_too_old(const Inquiry& inquiry, const MissingVersions& missing) {
   const Version& wanted = *missing.versions.back();
-  const std::string_view newest = newest_in_series(missing.library.dynamic().versions, wanted.name);
+  const std::string_view newest = newest_in_series(missing.library.binary->versions(), wanted.name);
   const bool is_newer =
-      compare_naturally(wanted.name, newest) > 0 && !missing.library.dynamic().versions.defined().empty();
+      compare_naturally(wanted.name, newest) > 0 && !dynamic_of(missing.library).versions.defined().empty();
   if (!is_toolchain_runtime(wanted.file) || !is_newer) return std::nullopt;
 
   Finding finding = inquiry.finding(
@@ -68,16 +68,17 @@ Explanation runtime_too_old(const Inquiry& inquiry, const MissingVersions& missi
 }
 
 Explanation kernel_too_old(const Inquiry& inquiry, const Attempt& file) {
-  if (file.rejection != Rejection::NewerKernel || file.image->notes.for_another_system) return std::nullopt;
+  if (file.rejection != Rejection::NewerKernel || image_of(file).notes.for_another_system)
+    return std::nullopt;
   const auto spelled = [](uint32_t version) {
     return format("{}.{}.{}", version >> 16, version >> 8 & 0xff, version & 0xff);
   };
-  const std::string needed = spelled(file.image->notes.oldest_kernel);
+  const std::string needed = spelled(image_of(file).notes.oldest_kernel);
   return Finding{.cause = Cause::RuntimeTooOld,
                  .message = format("{} asks for Linux {}, so the loader passes it over",
                                    inquiry.files.shown(file.path), needed),
                  .evidence = {format("That is in its ABI note, and the kernel is taken to be {}.",
-                                     spelled(inquiry.process.runtime->kernel))},
+                                     spelled(as_elf(inquiry.process).runtime->kernel))},
                  .fixes = {{format("run it on Linux {} or later", needed)},
                            {"if it does not really need that, remove the note",
                             "strip --remove-section=.note.ABI-tag " + inquiry.quoted(file.path)}}};
@@ -85,7 +86,7 @@ Explanation kernel_too_old(const Inquiry& inquiry, const Attempt& file) {
 
 Finding unsupported_relocations(const Inquiry& inquiry, const Fault& fault) {
   const std::string name = name_of(*fault.object);
-  const LoaderProfile& profile = inquiry.process.profile();
+  const LoaderProfile& profile = as_elf(inquiry.process).profile();
   if (fault.kind == FaultKind::RelrIgnored) {
     Finding finding =
         inquiry.finding(Cause::RuntimeTooOld, *fault.object,
@@ -106,8 +107,9 @@ Finding unsupported_relocations(const Inquiry& inquiry, const Fault& fault) {
         {format("link {} with -z pack-relative-relocs instead of --pack-dyn-relocs=relr", name)}};
     return finding;
   }
-  const bool is_resolver = fault.object->image->architecture->classify(static_cast<uint32_t>(fault.number)) ==
-                           RelocationKind::Resolver;
+  const bool is_resolver =
+      image_of(*fault.object).architecture->classify(static_cast<uint32_t>(fault.number)) ==
+      RelocationKind::Resolver;
   Finding finding = inquiry.finding(
       is_resolver ? Cause::WrongLibc : Cause::DamagedFile, *fault.object,
       is_resolver
@@ -122,7 +124,7 @@ Finding unsupported_relocations(const Inquiry& inquiry, const Fault& fault) {
 void audit_requirements(const Inquiry& inquiry, std::vector<Finding>& findings) {
   const LoadedObject& target = *inquiry.process.target;
   std::map<std::string_view, const Version*> highest;
-  for (const Version& version : target.dynamic().versions.needed()) {
+  for (const Version& version : dynamic_of(target).versions.needed()) {
     const std::string_view series =
         version.name == "GLIBC_ABI_DT_RELR" ? version.name : version_series(version.name);
     if (version.weak || series.empty() || !is_toolchain_runtime(version.file)) continue;
@@ -137,11 +139,11 @@ void audit_requirements(const Inquiry& inquiry, std::vector<Finding>& findings) 
     const std::string release = release_that_introduced(version->name);
     needs.push_back(release.empty() ? std::string(version->name) : format("{} ({})", version->name, release));
     std::vector<std::string> askers;
-    for (const Binding& binding : inquiry.process.bindings) {
+    for (const Binding& binding : as_elf(inquiry.process).bindings) {
       const Version* asked =
-          binding.user == &target ? target.dynamic().versions.of_symbol(binding.reference.symbol) : nullptr;
+          binding.user == &target ? dynamic_of(target).versions.of_symbol(binding.reference.symbol) : nullptr;
       if (asked && asked->name == version->name)
-        add_once(askers, qualified_name(target.dynamic().symbols.name_at(binding.reference.symbol)));
+        add_once(askers, qualified_name(dynamic_of(target).symbols.name_at(binding.reference.symbol)));
     }
     if (!askers.empty())
       finding.evidence.push_back(format("{} is asked for by {}.", version->name, list_of(askers)));

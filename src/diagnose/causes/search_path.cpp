@@ -1,4 +1,3 @@
-#include "loader/search_path.hpp"
 
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/causes/copy_choice.hpp"
@@ -33,8 +32,8 @@ std::string with_origin(std::string_view entry, const std::string& origin) {
 }
 
 std::vector<std::string_view> written_entries(const LoadedObject& object) {
-  const bool has_tag = object.dynamic().runpath || object.dynamic().rpath;
-  return has_tag ? split(object.dynamic().run_path(), ":") : std::vector<std::string_view>();
+  const bool has_tag = dynamic_of(object).runpath || dynamic_of(object).rpath;
+  return has_tag ? split(dynamic_of(object).run_path(), ":") : std::vector<std::string_view>();
 }
 
 // $ORIGIN follows the symlink of a program and not that of a library; people expect either.
@@ -75,7 +74,7 @@ class Reasons {
     if (lacks_soname_link() || is_in_secure_mode() || has_spoilt_origin() || has_other_origin() ||
         has_relative_entry() || is_not_inherited() || is_not_cached() || forgoes_defaults())
       return;
-    const std::string_view run_path = user_.dynamic().run_path();
+    const std::string_view run_path = dynamic_of(user_).run_path();
     if (!user_.path.empty()) {
       say(run_path.empty() ? format("{} has no run path.", name_of(user_))
                            : format("The {} of {} is {}, which does not lead there.", tag_of(user_),
@@ -87,7 +86,7 @@ class Reasons {
 
  private:
   static const char* tag_of(const LoadedObject& object) {
-    return object.dynamic().runpath ? "RUNPATH" : "RPATH";
+    return dynamic_of(object).runpath ? "RUNPATH" : "RPATH";
   }
   void say(std::string sentence) { finding_.evidence.push_back(std::move(sentence)); }
   bool is_the_folder(const std::string& folder) const {
@@ -98,9 +97,9 @@ class Reasons {
   }
 
   bool is_searched() const {
-    return std::ranges::any_of(plan_search(inquiry_.process, user_), [&](const SearchStep& step) {
+    return std::ranges::any_of(inquiry_.process.plan_search(user_), [&](const SearchStep& step) {
       return is_among(step.rule == Rule::Cache ? inquiry_.inventory.configured_folders()
-                                               : folders_of(inquiry_.process, step));
+                                               : inquiry_.process.folders_of(step));
     });
   }
 
@@ -113,7 +112,7 @@ class Reasons {
                          std::string remark = "") const {
     Edit edit = run_path_edit(inquiry_, user_, folder_);
     edit.replaced = replaced;
-    if (!replaced && !user_.dynamic().run_path().empty()) remark = ", after its other run paths";
+    if (!replaced && !dynamic_of(user_).run_path().empty()) remark = ", after its other run paths";
     Proposal proposal =
         ways_to_reach(inquiry_, finding_, user_, {edit}, relink_with_run_path(user_, std::move(remark)));
     proposal.otherwise = {{format(
@@ -152,7 +151,7 @@ class Reasons {
       say(format("The loader does not look in that folder for {} either.", name_of(user_)));
       proposal = run_path_ways();
       for (Way& way : proposal.ways) way.change.symlinks = linking.symlinks;
-    } else if (!is_among(inquiry_.process.profile().default_directories) &&
+    } else if (!is_among(as_elf(inquiry_.process).profile().default_directories) &&
                is_among(inquiry_.inventory.configured_folders())) {
       fix.command += " && ldconfig";
       proposal.ways[0].change = linking.followed_by(fresh_cache());
@@ -172,7 +171,7 @@ class Reasons {
       if (request.taken.rule != Rule::Cache && request.taken.rule != Rule::DefaultDirectory) continue;
       for (const std::string& folder : inquiry_.inventory.configured_folders()) {
         const std::string path = join_path(folder, request.name);
-        if (inquiry_.surroundings().could_load(*inquiry_.inventory.system.images.open(path)))
+        if (inquiry_.surroundings().could_load(*elf_of(inquiry_.inventory.system).images.open(path)))
           change.substitutes.emplace(request.name, path);
       }
     }
@@ -180,7 +179,7 @@ class Reasons {
   }
 
   bool is_in_secure_mode() {
-    if (!inquiry_.process.secure) return false;
+    if (!as_elf(inquiry_.process).secure) return false;
     say(
         format("{} is setuid, setgid or has capabilities, so the loader ignores LD_LIBRARY_PATH and the "
                "program's $ORIGIN.",
@@ -259,7 +258,7 @@ class Reasons {
       if (&object == &user_ || std::ranges::none_of(object.run_path, leads_there) ||
           !has(dependency_closure(object), &user_))
         continue;
-      say(object.dynamic().runpath
+      say(dynamic_of(object).runpath
               ? format("The RUNPATH of {} leads there, but a RUNPATH serves only that file's own "
                        "dependencies: {} does not inherit it.",
                        name_of(object), name_of(user_))
@@ -273,7 +272,7 @@ class Reasons {
   }
 
   bool is_not_cached() {
-    if (inquiry_.process.profile().is_musl() || (user_.dynamic().flags_1 & DF_1_NODEFLIB) ||
+    if (inquiry_.process.is_musl() || (dynamic_of(user_).flags_1 & DF_1_NODEFLIB) ||
         !is_among(inquiry_.inventory.configured_folders()))
       return false;
     say("/etc/ld.so.conf names that folder, but the loader reads only ld.so.cache, which is stale.");
@@ -285,8 +284,8 @@ class Reasons {
   }
 
   bool forgoes_defaults() {
-    if (!(user_.dynamic().flags_1 & DF_1_NODEFLIB) ||
-        !is_among(inquiry_.process.profile().default_directories))
+    if (!(dynamic_of(user_).flags_1 & DF_1_NODEFLIB) ||
+        !is_among(as_elf(inquiry_.process).profile().default_directories))
       return false;
     say(format("{} is marked DF_1_NODEFLIB, so the default folders are not searched for it.",
                name_of(user_)));
@@ -319,18 +318,19 @@ std::vector<std::string> misplaced_copies(const Inquiry& inquiry, const MissingL
   }
   std::vector<NearbyLibrary> copies;
   for (const std::string& path : paths)
-    copies.push_back({&path, *inquiry.inventory.system.images.open(path)});
+    copies.push_back({&path, *elf_of(inquiry.inventory.system).images.open(path)});
   append(copies, surroundings.loadable_files_named(name));
   for (const NearbyLibrary& file : surroundings.files_starting_with("lib" + library_stem(name))) {
-    if (file.image && file.image->dynamic && file.image->dynamic->soname == name) copies.push_back(file);
+    if (file.binary && image_of(file).dynamic && image_of(file).dynamic->soname == name)
+      copies.push_back(file);
   }
   std::erase_if(copies, [&](const NearbyLibrary& copy) {
-    return !surroundings.could_load(copy.image) || is_link_time_stub(inquiry.files.canonical(*copy.path));
+    return !surroundings.could_load(copy.binary) || is_link_time_stub(inquiry.files.canonical(*copy.path));
   });
   if (copies.empty()) return {};
 
   const auto defined = [&](const NearbyLibrary& copy) {
-    return inquiry.defined_by(*copy.image, missing.symbols).size();
+    return inquiry.defined_by(image_of(copy), missing.symbols).size();
   };
   const size_t most_defined = defined(*std::ranges::max_element(copies, {}, defined));
   std::erase_if(copies, [&](const NearbyLibrary& copy) { return defined(copy) < most_defined; });

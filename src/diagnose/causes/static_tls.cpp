@@ -8,9 +8,9 @@ namespace ldwhy {
 
 Finding static_tls(const Inquiry& inquiry, const Fault& fault) {
   const LoadedObject& definer = *fault.other;
-  const Segment& block = *definer.image->find_segment(PT_TLS);
+  const Segment& block = *image_of(definer).find_segment(PT_TLS);
   const std::string name = name_of(definer);
-  const LoaderProfile& profile = inquiry.process.profile();
+  const LoaderProfile& profile = as_elf(inquiry.process).profile();
   Finding finding = inquiry.finding(
       Cause::StaticTls, definer,
       format("{} needs {} of static TLS, and {} left", name, count_of(block.memory_size, "byte"),
@@ -26,7 +26,7 @@ Finding static_tls(const Inquiry& inquiry, const Fault& fault) {
         format("{} needs static TLS that is aligned to {} bytes, which cannot be had after start-up", name,
                block.alignment);
   }
-  std::vector<StaticTlsUse> uses = inquiry.process.static_tls_uses;
+  std::vector<StaticTlsUse> uses = as_elf(inquiry.process).static_tls_uses;
   std::erase_if(uses, [&](const StaticTlsUse& use) { return use.object->stage > definer.stage; });
   std::ranges::stable_sort(uses, std::greater(), &StaticTlsUse::bytes);
   std::vector<std::string> users;
@@ -38,7 +38,7 @@ Finding static_tls(const Inquiry& inquiry, const Fault& fault) {
       {format("compile {} without -ftls-model=initial-exec or that attribute", name_of(*fault.object))});
   if (!uses.empty() && uses[0].bytes + fault.number >= block.memory_size)
     finding.fixes.push_back({format("do the same for {}", name_of(*uses[0].object))});
-  if (!inquiry.process.secure)
+  if (!as_elf(inquiry.process).secure)
     propose(
         finding,
         {{way_of_prepending(inquiry, "LD_PRELOAD", definer.path,

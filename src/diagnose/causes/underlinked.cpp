@@ -2,8 +2,8 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/causes/copy_choice.hpp"
 #include "diagnose/edit_advice.hpp"
+#include "diagnose/elf/trial/indexed_process.hpp"
 #include "diagnose/providers.hpp"
-#include "diagnose/trial/indexed_process.hpp"
 #include "diagnose/wording.hpp"
 #include "knowledge/library_names.hpp"
 #include "support/format.hpp"
@@ -16,12 +16,12 @@ namespace {
 
 // Whether the user would get this very file if it named it in DT_NEEDED.
 bool is_reachable(const Inquiry& inquiry, const LoadedObject& user, const Provider& provider) {
-  const std::string found = file_found(inquiry.process, user, std::string(provider.name()));
+  const std::string found = inquiry.process.file_found(user, std::string(provider.name()));
   return !found.empty() && inquiry.files.is_same_file(found, provider.path);
 }
 
 std::string link_flag(const Inquiry& inquiry, const Provider& provider) {
-  if (!provider.image) return std::string(base_name(provider.path));
+  if (!provider.binary) return std::string(base_name(provider.path));
   const std::string_view name = link_name(provider.name());
   const bool is_standard = is_toolchain_runtime(provider.name()) && name == library_stem(provider.name());
   const bool has_link =
@@ -43,7 +43,7 @@ void describe_provider(const Inquiry& inquiry, const LoadedObject& user, const P
   const std::string defines = format("{} defines {}", inquiry.describe(provider.path), what);
   if (!provider.loaded) {
     finding.evidence.push_back(defines +
-                               (provider.image ? ", and nothing loads it." : ", and was not linked in."));
+                               (provider.binary ? ", and nothing loads it." : ", and was not linked in."));
     return;
   }
   const LoadedObject& opener = first_in_chain(*provider.loaded);
@@ -56,7 +56,7 @@ void describe_provider(const Inquiry& inquiry, const LoadedObject& user, const P
       format("{}. It is loaded already{}, but with RTLD_LOCAL, which hides it from {}.", defines, by,
              name_of(user)));
   if (&opener != provider.loaded && depends_directly(opener, *provider.loaded) &&
-      name_of(opener).starts_with("lib") && !inquiry.supplies(opener, user)) {
+      name_of(opener).starts_with("lib") && !inquiry.process.supplies(opener, user)) {
     finding.evidence.push_back(
         format("Linking to {} is not enough: it defines nothing that {} uses, so --as-needed drops it.",
                name_of(opener), name_of(user)));
@@ -96,7 +96,7 @@ void add_fixes(const Inquiry& inquiry, const LoadedObject& user, const std::vect
   for (const Provider& provider : providers) {
     flags.push_back(link_flag(inquiry, provider));
     edits.push_back({Edit::Kind::AddNeeded, user.path, std::string(provider.name())});
-    if (!provider.image) continue;
+    if (!provider.binary) continue;
     seek(inquiry, finding, provider.name(), provider.path);
     const bool is_loaded_in_time = provider.loaded && provider.loaded->stage <= user.stage;
     if (is_loaded_in_time || is_reachable(inquiry, user, provider)) continue;
@@ -116,7 +116,7 @@ void add_fixes(const Inquiry& inquiry, const LoadedObject& user, const std::vect
           {format("link {} with the C++ driver (g++, not gcc), which adds -lstdc++", name_of(user))});
     fixes.push_back(
         relink_fix(user, join(flags, " ") + (run_path_flag.empty() ? "" : " " + run_path_flag), archives));
-    if (archives.size() == 1 && providers.size() == 1 && providers[0].image &&
+    if (archives.size() == 1 && providers.size() == 1 && providers[0].binary &&
         !is_toolchain_runtime(providers[0].name())) {
       fixes.push_back(
           {format("build {0} without {1}, if that is optional (look for a switch such as --disable-{1})",
@@ -124,7 +124,7 @@ void add_fixes(const Inquiry& inquiry, const LoadedObject& user, const std::vect
     }
     return fixes;
   };
-  if (!std::ranges::all_of(providers, &Provider::image)) {
+  if (!std::ranges::all_of(providers, &Provider::binary)) {
     finding.fixes = in_the_build("");
     return;
   }
@@ -138,11 +138,11 @@ void add_fixes(const Inquiry& inquiry, const LoadedObject& user, const std::vect
 // Of the files that bear the provider's name and define what it does.
 std::vector<std::string> likeliest_copies_of(const Inquiry& inquiry, const LoadedObject& user,
                                              const Provider& provider) {
-  if (!provider.image || provider.loaded || is_reachable(inquiry, user, provider)) return {provider.path};
+  if (!provider.binary || provider.loaded || is_reachable(inquiry, user, provider)) return {provider.path};
   std::vector<NearbyLibrary> copies;
   for (const NearbyLibrary& file : inquiry.surroundings().libraries()) {
-    if (Provider{*file.path, file.image}.name() == provider.name() &&
-        inquiry.defined_by(*file.image, provider.symbols).size() == provider.symbols.size() &&
+    if (Provider{*file.path, file.binary}.name() == provider.name() &&
+        inquiry.defined_by(image_of(file), provider.symbols).size() == provider.symbols.size() &&
         !is_link_time_stub(inquiry.root(*file.path)))
       copies.push_back(file);
   }
@@ -188,8 +188,8 @@ Explanation underlinked(const Inquiry& inquiry, const Unresolved& open) {
   std::vector<std::vector<std::string>> copies;
   for (Provider& provider : providers) {
     provider.path = copies.emplace_back(likeliest_copies_of(inquiry, open.user, provider))[0];
-    if (provider.image && !provider.loaded)
-      provider.image = &inquiry.inventory.system.images.open_named(provider.path);
+    if (provider.binary && !provider.loaded)
+      provider.binary = &elf_of(inquiry.inventory.system).images.open_named(provider.path);
     describe_provider(inquiry, open.user, provider, finding);
   }
   const auto archives = inquiry.traces_archives()

@@ -23,7 +23,8 @@ Finding report(const Inquiry& inquiry, const LoadedObject& user, const std::stri
                                            is_runtime ? "a newer release" : "another release", library));
   // The libraries of one package change together.
   finding.root = package && !is_runtime ? package->manifest : inquiry.root(library_path);
-  const std::string_view soname = inquiry.inventory.system.images.open_named(library_path).dynamic->soname;
+  const std::string_view soname =
+      elf_of(inquiry.inventory.system).images.open_named(library_path).dynamic->soname;
   const bool is_impostor = contains(library, ".so.") && contains(soname, ".so.") &&
                            link_name(soname) == link_name(library) &&
                            !(library + '.').starts_with(std::string(soname) + '.');
@@ -65,7 +66,7 @@ std::string_view nearest_declaration(const Inquiry& inquiry, const Neighbour& ne
   const NamePath path = name_path(symbol);
   if (path.parts.empty() || path.parts[0] == "std") return {};
   const std::vector<std::string_view> namesakes =
-      inquiry.inventory.exports_of(*neighbour.image).with_leaf(path.leaf());
+      inquiry.inventory.exports_of(image_of(neighbour)).with_leaf(path.leaf());
   if (namesakes.empty()) return {};
   const std::string name = qualified_name(symbol);
   // An operator has an overload for each of many types, and none stands in for another.
@@ -135,9 +136,9 @@ Explanation other_declarations(const Inquiry& inquiry, const Unresolved& open) {
 // The library that the reference's version names, or that has the name under a version that will not do.
 const LoadedObject* versioned_home(const Inquiry& inquiry, const std::vector<const LoadedObject*>& visible,
                                    const OpenSymbol& symbol) {
-  if (const Version* version = symbol.fault->version) return inquiry.process.find_by_name(version->file);
+  if (const Version* version = version_of(*symbol.fault)) return inquiry.process.find_by_name(version->file);
   const auto found = std::ranges::find_if(visible, [&](const LoadedObject* object) {
-    return object->stage <= symbol.fault->object->stage && exports(*object->image, symbol.name());
+    return object->stage <= symbol.fault->object->stage && exports(image_of(*object), symbol.name());
   });
   return found == visible.end() ? nullptr : *found;
 }
@@ -152,16 +153,17 @@ Explanation other_versions(const Inquiry& inquiry, const Unresolved& open) {
     });
     Finding finding = report(inquiry, open.user, home->path);
     finding.symbols = listed(symbols);
-    const auto index = unless_damaged([&] { return home->dynamic().find_export(first.wanted.name); });
-    const Version* offered = index ? home->dynamic().versions.of_symbol(*index) : nullptr;
+    const auto index = unless_damaged([&] { return dynamic_of(*home).find_export(first.wanted.name); });
+    const Version* offered = index ? dynamic_of(*home).versions.of_symbol(*index) : nullptr;
     const std::string library = inquiry.describe(home->path);
     if (!offered) {
       finding.evidence.push_back(format("The linker found {} in {}, and {} does not offer {}.",
                                         mention(symbols), name_of(*home), library,
                                         symbols.size() == 1 ? "it" : "them"));
-    } else if (first.fault->version) {
+    } else if (version_of(*first.fault)) {
       finding.evidence.push_back(format("{} has {} under version {}, not {}.", library,
-                                        readable(first.name()), offered->name, first.fault->version->name));
+                                        readable(first.name()), offered->name,
+                                        version_of(*first.fault)->name));
     } else {
       finding.cause = Cause::VersionSkew;
       finding.message =
@@ -177,7 +179,8 @@ Explanation other_versions(const Inquiry& inquiry, const Unresolved& open) {
 // A dependency that supplies nothing must have been linked for something.
 const LoadedObject* idle_dependency(const Inquiry& inquiry, const LoadedObject& user) {
   for (const Request* request : user.requests) {
-    if (request->object && !is_toolchain_runtime(request->name) && !inquiry.supplies(*request->object, user))
+    if (request->object && !is_toolchain_runtime(request->name) &&
+        !inquiry.process.supplies(*request->object, user))
       return request->object;
   }
   return nullptr;
@@ -219,9 +222,9 @@ Explanation version_skew_inferred(const Inquiry& inquiry, const Unresolved& open
 Finding version_skew_versions(const Inquiry& inquiry, const MissingVersions& missing) {
   Finding finding = report(inquiry, missing.user, missing.library.path);
   finding.cause = Cause::VersionSkew;
-  const SymbolVersions& offered = missing.library.dynamic().versions;
+  const SymbolVersions& offered = dynamic_of(missing.library).versions;
   const std::string_view wanted = missing.versions.back()->name;
-  const std::string_view newest = newest_in_series(offered, wanted);
+  const std::string_view newest = newest_in_series(missing.library.binary->versions(), wanted);
   const std::string instead = offered.defined().empty() ? "has no versions at all"
                               : newest.empty()          ? "lacks it"
                                                         : format("lacks it; its newest is {}", newest);
@@ -233,13 +236,14 @@ Finding version_skew_versions(const Inquiry& inquiry, const MissingVersions& mis
 Finding data_changed_shape(const Inquiry& inquiry, const Fault& fault) {
   Finding finding = report(inquiry, *fault.object, fault.other->path);
   finding.cause = Cause::VersionSkew;
-  const std::string_view name = fault.object->dynamic().symbols.name_at(fault.symbol);
+  const std::string_view name = dynamic_of(*fault.object).symbols.name_at(fault.symbol_index);
   finding.symbols = {{std::string(name)}};
   const std::string library = inquiry.describe(fault.other->path);
   if (fault.kind == FaultKind::CopyLargerThanSlot) {
-    finding.evidence.push_back(format(
-        "{} keeps {} for its copy of {}, which has grown in {}.", name_of(*fault.object),
-        count_of(fault.object->dynamic().symbols.at(fault.symbol).size, "byte"), readable(name), library));
+    finding.evidence.push_back(
+        format("{} keeps {} for its copy of {}, which has grown in {}.", name_of(*fault.object),
+               count_of(dynamic_of(*fault.object).symbols.at(fault.symbol_index).size, "byte"),
+               readable(name), library));
   } else {
     finding.evidence.push_back(format("{} has its own copy or address of {}, which {} now protects.",
                                       name_of(*fault.object), readable(name), library));

@@ -21,13 +21,13 @@ std::string other_system(const Image& image) {
 std::string platform_of(const Attempt& file) {
   using enum Rejection;
   if (file.rejection == NotElf)
-    return std::string(identify_foreign_code(file.image->bytes()).value_or(ForeignCode()).platform);
-  if (!file.image || !file.image->header) return "";
-  if (file.rejection == BadOsAbi || file.rejection == NewerKernel) return other_system(*file.image);
+    return std::string(identify_foreign_code(image_of(file).bytes()).value_or(ForeignCode()).platform);
+  if (!file.binary || !image_of(file).header) return "";
+  if (file.rejection == BadOsAbi || file.rejection == NewerKernel) return other_system(image_of(file));
   const bool foreign = file.rejection == OtherClass || file.rejection == OtherMachine ||
                        file.rejection == OtherByteOrder || file.rejection == ForeignFileTaken;
   // A flipped byte in the header also reads as another machine, but leaves the rest making no sense.
-  return foreign && file.image->damage.empty() ? machine_name(*file.image->header) : "";
+  return foreign && image_of(file).damage().empty() ? machine_name(*image_of(file).header) : "";
 }
 
 }  // namespace
@@ -37,7 +37,7 @@ Explanation wrong_architecture(const Inquiry& inquiry, const Attempt& file) {
   if (platform.empty()) return std::nullopt;
   const std::string_view name = base_name(file.path);
   Finding finding{.cause = Cause::WrongArchitecture};
-  if (const Runtime* runtime = inquiry.process.runtime) {
+  if (const Runtime* runtime = as_elf(inquiry.process).runtime) {
     const std::string here = format("Linux on {}", runtime->architecture.name);
     finding.message = format("{} is for {}, but the process is {}", name, platform, here);
     if (platform == runtime->architecture.name)
@@ -49,16 +49,16 @@ Explanation wrong_architecture(const Inquiry& inquiry, const Attempt& file) {
     finding.fixes.push_back({format("install or build the {} for {}", name, here)});
     return finding;
   }
-  const bool is_elf = file.image->header.has_value();
+  const bool is_elf = image_of(file).header.has_value();
   finding.message = format("{} is for {}, which the target machine does not run", name, platform);
-  if (is_elf && !file.image->architecture) {
+  if (is_elf && !image_of(file).architecture) {
     finding.message = format("{} is for {}, a machine that ldwhy cannot judge", name, platform);
     finding.evidence.emplace_back("Its relocations are not modelled, so nothing else in it was checked.");
   } else if (is_elf) {
     finding.evidence.push_back(format("There is no loader for {} at any standard path.", platform));
   }
   finding.fixes.push_back({format("install or build the {} for this machine", name)});
-  if (file.image->architecture)
+  if (image_of(file).architecture)
     finding.fixes.push_back({format(
         "to check it for a machine that is {}, name that machine's root file system with --root", platform)});
   return finding;

@@ -2,10 +2,9 @@
 #include "diagnose/causes/copy_choice.hpp"
 #include "diagnose/causes/wrong_copy_ways.hpp"
 #include "diagnose/edit_advice.hpp"
-#include "diagnose/trial/file_traits.hpp"
+#include "diagnose/elf/trial/file_traits.hpp"
 #include "diagnose/wording.hpp"
 #include "knowledge/library_names.hpp"
-#include "loader/search_path.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -16,7 +15,7 @@ namespace {
 // Another file that answers to the name of a loaded library.
 struct Rival {
   std::string path;
-  const Image* image = nullptr;
+  const Binary* binary = nullptr;
   std::string rule{};                 // By which the loader would have come to it; empty if it never would.
   std::vector<std::string> equals{};  // It and the differing copies that are as likely to be the one meant.
 };
@@ -30,7 +29,7 @@ const Request* request_for(const LoadedObject& user, const LoadedObject& library
 // A C library cannot be used without its own loader.
 bool suits_the_loader(const Inquiry& inquiry, const Attempt& attempt) {
   const std::string real = inquiry.root(attempt.path);
-  if (is_within(real, directory_of(inquiry.root(inquiry.process.runtime->path)))) return true;
+  if (is_within(real, directory_of(inquiry.root(as_elf(inquiry.process).runtime->path)))) return true;
   return !has_own_loader(inquiry) && (attempt.rule == Rule::Cache || attempt.rule == Rule::DefaultDirectory);
 }
 
@@ -41,21 +40,21 @@ std::vector<Rival> rivals_of(const Inquiry& inquiry, const LoadedObject& user, c
   const bool is_substitute = library.first_request && library.first_request->taken.rule == Rule::Substitute;
   if (!request || has_slash(request->name) || is_substitute) return rivals;
   const auto add = [&](Rival rival) {
-    const bool is_new =
-        rival.image != library.image && std::ranges::find(rivals, rival.image, &Rival::image) == rivals.end();
-    if (is_new && inquiry.surroundings().could_load(rival.image) &&
+    const bool is_new = rival.binary != library.binary &&
+                        std::ranges::find(rivals, rival.binary, &Rival::binary) == rivals.end();
+    if (is_new && inquiry.surroundings().could_load(rival.binary) &&
         !is_link_time_stub(inquiry.files.canonical(rival.path))) {
       rivals.push_back(std::move(rival));
     }
   };
-  for_each_candidate(inquiry.process, *request, [&](const Attempt& attempt) {
-    if (!is_part_of_glibc(*library.image) || suits_the_loader(inquiry, attempt))
-      add({attempt.path, attempt.image, describe_rule(attempt.rule, attempt.rule_owner)});
+  inquiry.process.for_each_candidate(*request, [&](const Attempt& attempt) {
+    if (!is_part_of_glibc(image_of(library)) || suits_the_loader(inquiry, attempt))
+      add({attempt.path, attempt.binary, describe_rule(attempt.rule, attempt.rule_owner)});
     return false;
   });
   if (is_part_of_c_library(request->name)) return rivals;
   for (const NearbyLibrary& file : inquiry.surroundings().loadable_files_named(request->name))
-    add({*file.path, file.image});
+    add({*file.path, file.binary});
   return rivals;
 }
 
@@ -66,11 +65,11 @@ Rival likeliest_like(const Inquiry& inquiry, const LoadedObject& user, Rival riv
   const std::string name(base_name(rival.path));
   std::vector<NearbyLibrary> copies = inquiry.surroundings().loadable_files_named(name);
   std::erase_if(copies, [&](const NearbyLibrary& copy) {
-    return !would_do(*copy.image) || is_link_time_stub(inquiry.root(*copy.path));
+    return !would_do(image_of(copy)) || is_link_time_stub(inquiry.root(*copy.path));
   });
   rival.equals = likeliest_copies(inquiry, user, name, copies);
   rival.path = rival.equals.at(0);
-  rival.image = &inquiry.inventory.system.images.open_named(rival.path);
+  rival.binary = &elf_of(inquiry.inventory.system).images.open_named(rival.path);
   return rival;
 }
 
@@ -85,7 +84,7 @@ void add_fixes(const Inquiry& inquiry, const LoadedObject& user, const LoadedObj
   }
   seek(inquiry, finding, request_for(user, winner)->name, loser.path, true);
   Proposal proposal;
-  if (has(inquiry.process.runtime->system_preloads, request.name)) {
+  if (has(as_elf(inquiry.process).runtime->system_preloads, request.name)) {
     finding.fixes.push_back({format("update {}, which /etc/ld.so.preload puts in every program",
                                     path_of(inquiry.process, winner))});
     return;
@@ -99,7 +98,7 @@ void add_fixes(const Inquiry& inquiry, const LoadedObject& user, const LoadedObj
   } else {
     proposal.ways = ways_by_run_path(inquiry, finding, winner, loser.path);
   }
-  if (!is_part_of_glibc(*winner.image))
+  if (!is_part_of_glibc(image_of(winner)))
     proposal.ways.push_back(
         way_of_prepending(inquiry, "LD_PRELOAD", loser.path, "have that one copy loaded first"));
   propose(finding, std::move(proposal));
@@ -161,9 +160,10 @@ Explanation foreign_copy(const Inquiry& inquiry, const LoadedObject& user,
     if (request.taken.rule != Rule::LibraryPath) continue;
     for (const Rival& rival : rivals_of(inquiry, *request.requester, *winner)) {
       const bool asks_too = std::ranges::any_of(versions, [&](const Version* version) {
-        return std::ranges::count(rival.image->dynamic->versions.needed(), version->name, &Version::name) > 0;
+        return std::ranges::count(image_of(rival).dynamic->versions.needed(), version->name, &Version::name) >
+               0;
       });
-      if (rival.rule.empty() || (asks_too && !is_part_of_glibc(*rival.image))) continue;
+      if (rival.rule.empty() || (asks_too && !is_part_of_glibc(image_of(rival)))) continue;
       Finding finding =
           inquiry.finding(Cause::WrongCopy, user,
                           format("{} gets a copy of {} that was built for another {}",
@@ -190,7 +190,7 @@ Explanation wrong_copy_symbols(const Inquiry& inquiry, const Unresolved& open) {
   Explanation best;
   for (const LoadedObject* library : inquiry.visible_to(open.user)) {
     for (const Rival& rival : rivals_of(inquiry, open.user, *library)) {
-      const OpenSymbols defined = inquiry.defined_by(*rival.image, open.symbols);
+      const OpenSymbols defined = inquiry.defined_by(image_of(rival), open.symbols);
       if (defined.size() <= (best ? best->symbols.size() : 0)) continue;
       const auto would_do = [&](const Image& copy) {
         return inquiry.defined_by(copy, defined).size() == defined.size();
@@ -215,7 +215,7 @@ Explanation wrong_copy_versions(const Inquiry& inquiry, const MissingVersions& m
         missing.versions, [&](const Version* version) { return copy.dynamic->versions.defines(*version); });
   };
   for (const Rival& rival : rivals_of(inquiry, missing.user, missing.library)) {
-    if (would_do(*rival.image)) {
+    if (would_do(image_of(rival))) {
       return report(inquiry, missing.user, missing.library,
                     likeliest_like(inquiry, missing.user, rival, would_do),
                     format("version {}", missing.versions.back()->name));

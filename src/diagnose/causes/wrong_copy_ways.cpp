@@ -2,7 +2,7 @@
 
 #include "diagnose/edit_advice.hpp"
 #include "diagnose/wording.hpp"
-#include "loader/search_path.hpp"
+#include "loader/elf/search_path.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -25,8 +25,9 @@ std::string list_without(const Inquiry& inquiry, const char* variable, std::stri
 }  // namespace
 
 bool has_own_loader(const Inquiry& inquiry) {
-  const Runtime& runtime = *inquiry.process.runtime;
-  const Runtime* standard = inquiry.inventory.system.standard_runtime(runtime.image, runtime.profile.libc);
+  const Runtime& runtime = *as_elf(inquiry.process).runtime;
+  const Runtime* standard =
+      elf_of(inquiry.inventory.system).standard_runtime(runtime.image, runtime.profile.libc);
   return !standard || &standard->image != &runtime.image;
 }
 
@@ -49,7 +50,7 @@ std::vector<Way> ways_round_library_path(const Inquiry& inquiry, const LoadedObj
   const std::string folder(directory_of(winner.path));
   const std::string others = list_without(inquiry, "LD_LIBRARY_PATH", ":;", [&](std::string_view entry) {
     const std::string expanded =
-        expand_tokens(entry, inquiry.process.program(), inquiry.process).value_or("");
+        expand_tokens(entry, inquiry.process.program(), as_elf(inquiry.process)).value_or("");
     return inquiry.files.is_same_file(expanded.empty() ? "." : expanded, folder);
   });
   const std::string removal = format("take {} out of LD_LIBRARY_PATH", inquiry.files.shown(folder));
@@ -77,7 +78,7 @@ std::vector<Way> ways_by_run_path(const Inquiry& inquiry, const Finding& finding
   const LoadedObject& chooser = request.taken.rule_owner ? *request.taken.rule_owner : user;
   Edit edit = run_path_edit(inquiry, chooser, directory_of(right_copy));
   edit.goes_first = true;
-  const char* remark = chooser.dynamic().run_path().empty() ? "" : ", before its other run paths";
+  const char* remark = dynamic_of(chooser).run_path().empty() ? "" : ", before its other run paths";
   return ways_to_reach(inquiry, finding, user, {edit}, relink_with_run_path(chooser, remark)).ways;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "diagnose/elf/trial/proposal.hpp"
 #include "diagnose/inquiry.hpp"
-#include "diagnose/trial/proposal.hpp"
 
 // The ways to have `right_copy` loaded instead of `winner`, one function for each rule that can have chosen.
 namespace ldwhy {

@@ -7,18 +7,18 @@ namespace ldwhy {
 namespace {
 
 bool is_for_other_libc(const Inquiry& inquiry, const LoadedObject& user) {
-  const Libc running = inquiry.process.profile().libc;
-  return linked_libc(*user.image).value_or(running) != running;
+  const Libc running = as_elf(inquiry.process).profile().libc;
+  return linked_libc(image_of(user)).value_or(running) != running;
 }
 
 Finding report(const Inquiry& inquiry, const LoadedObject& user) {
-  const bool musl = inquiry.process.profile().is_musl();
+  const bool musl = inquiry.process.is_musl();
   Finding finding = inquiry.finding(Cause::WrongLibc, user,
                                     format("{} was built for {}, but the process runs on {}", name_of(user),
                                            musl ? "glibc" : "musl", musl ? "musl" : "glibc"));
   finding.evidence.push_back(format("The loader is {}, of {}.",
-                                    inquiry.files.shown(inquiry.process.runtime->path),
-                                    inquiry.process.profile().name()));
+                                    inquiry.files.shown(as_elf(inquiry.process).runtime->path),
+                                    inquiry.process.loader_name()));
   finding.fixes = {{format("install the {} build of {}, or rebuild it on this system",
                            musl ? "musl (musllinux)" : "glibc (manylinux)", inquiry.product(user))},
                    {musl ? "use a system or image that has glibc, such as Debian's"
@@ -29,7 +29,7 @@ Finding report(const Inquiry& inquiry, const LoadedObject& user) {
 }  // namespace
 
 Explanation wrong_libc_symbols(const Inquiry& inquiry, const Unresolved& open) {
-  if (!inquiry.process.profile().is_musl()) return std::nullopt;
+  if (!inquiry.process.is_musl()) return std::nullopt;
   // A file that was linked without the C library shows its origin only by the names that glibc's headers
   // substitute.
   const bool foreign = is_for_other_libc(inquiry, open.user);

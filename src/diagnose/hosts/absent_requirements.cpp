@@ -72,7 +72,8 @@ bool may_be_usurper(const Subject& subject, const Lack& lack, const Request& req
   if (!is_toolchain_runtime(request.name) && !find_system_library(request.name)) return true;
   return package_of(subject).manager == Package::Manager::Conda &&
          std::ranges::any_of(lack.process.faults, [&](const Fault& fault) {
-           return fault.version && fault.version->file == request.name && fault.effect == Effect::Fatal;
+           return !fault.asked_version.empty() && fault.stated_version.library == request.name &&
+                  fault.effect == Effect::Fatal;
          });
 }
 
@@ -179,8 +180,8 @@ bool trust_absent_requirements(Subject& subject, const Lack& lack) {
   }
   if (changed) return true;
   // A copy of this machine is in doubt only where it falls short.
-  const bool falls_short = std::ranges::any_of(lack.symbols, [&](const OpenSymbol& symbol) {
-    const LoadedObject& user = *symbol.fault->object;
+  const bool falls_short = std::ranges::any_of(lack.symbols, [&](const Fault* fault) {
+    const LoadedObject& user = *fault->object;
     return std::ranges::none_of(user.requests, [](const Request* request) { return !request->object; });
   });
   refuse_if_in_doubt(subject, lack, missing.empty() && falls_short ? usurpers : missing, required->absent);

@@ -1,6 +1,5 @@
 #include "diagnose/hosts/rules.hpp"
 #include "knowledge/library_names.hpp"
-#include "loader/search_path.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -24,14 +23,14 @@ bool is_language_runtime(std::string_view name) {
 // Those that need the subject, directly or not, nearest first.
 std::vector<const Supplier*> dependents(const Subject& subject, const Suppliers& candidates) {
   const Supplier itself{subject.path,
-                        &subject.image,
-                        {std::string(subject.image.dynamic->soname), std::string(base_name(subject.path))}};
+                        &subject.binary,
+                        {std::string(subject.binary.own_name()), std::string(base_name(subject.path))}};
   std::vector<const Supplier*> found{&itself};
   for (size_t i = 0; i < found.size(); ++i) {
     for (const Supplier& candidate : candidates) {
       const bool needs_it = std::ranges::any_of(
-          found[i]->names, [&](const std::string& name) { return candidate.image->dynamic->needs(name); });
-      if (needs_it && candidate.image != &subject.image && found.size() <= kMostDependents)
+          found[i]->names, [&](const std::string& name) { return candidate.binary->depends_on(name); });
+      if (needs_it && candidate.binary != &subject.binary && found.size() <= kMostDependents)
         add_once(found, &candidate);
     }
   }
@@ -41,10 +40,10 @@ std::vector<const Supplier*> dependents(const Subject& subject, const Suppliers&
 void add_linked_together(const Subject& subject, const Family& family, std::vector<FamilyOffer>& offers) {
   for (const Supplier* dependent : dependents(subject, family.members)) {
     const Suppliers& files = subject.knowledge.loaded_with(dependent->path, subject.plan.scenario.program);
-    if (std::ranges::find(files, &subject.image, &Supplier::image) == files.end()) continue;
+    if (std::ranges::find(files, &subject.binary, &Supplier::binary) == files.end()) continue;
     for (const Supplier& file : files) {
-      if (!file.image->is_program() &&
-          (family.holds(file.image) || std::ranges::any_of(file.names, is_language_runtime)))
+      if (!file.binary->is_program() &&
+          (family.holds(file.binary) || std::ranges::any_of(file.names, is_language_runtime)))
         offers.push_back({file, format("{} is linked to them all", base_name(dependent->path))});
     }
   }
@@ -55,12 +54,12 @@ std::optional<Supplier> find_runtime(const Lack& lack, std::string_view link) {
   for (const char* ending : {".so.1", ".so.6", ".so"}) {
     const std::string name = format("lib{}{}", link, ending);
     if (found || !is_language_runtime(name)) break;
-    for_each_candidate(lack.process, {.name = name, .requester = lack.process.target},
-                       [&](const Attempt& attempt) {
-                         if (attempt.rejection == Rejection::None && attempt.image->dynamic)
-                           found = {attempt.path, attempt.image, {name}};
-                         return found.has_value();
-                       });
+    lack.process.for_each_candidate(
+        {.name = name, .requester = lack.process.target}, [&](const Attempt& attempt) {
+          if (attempt.rejection == Rejection::None && attempt.binary->is_dynamic())
+            found = {attempt.path, attempt.binary, {name}};
+          return found.has_value();
+        });
   }
   return found;
 }
@@ -68,21 +67,21 @@ std::optional<Supplier> find_runtime(const Lack& lack, std::string_view link) {
 void add_opened_together(const Subject& subject, const Lack& lack, const Family& family,
                          std::vector<FamilyOffer>& offers) {
   const auto names = [&](const Supplier& opener) -> const auto& {
-    return subject.knowledge.libraries_named_by(*opener.image);
+    return subject.knowledge.libraries_named_by(*opener.binary);
   };
   const bool is_opened = std::ranges::any_of(family.members, [&](const Supplier& opener) {
-    return opener.image != &subject.image && has(names(opener), link_name(subject.path));
+    return opener.binary != &subject.binary && has(names(opener), link_name(subject.path));
   });
   // Outside Python a product's launcher opens its core first, as Java's does.
   if (!is_opened && (subject.python || private_folders_above(subject.files(), subject.path).empty())) return;
   for (const Supplier& opener : family.members) {
-    if (opener.image == &subject.image) continue;
+    if (opener.binary == &subject.binary) continue;
     const std::string reason = format("{} opens them by name", base_name(opener.path));
     for (const std::string_view name : names(opener)) {
       const auto member =
           std::ranges::find(family.members, name, [](const Supplier& file) { return link_name(file.path); });
       if (member != family.members.end()) {
-        if (!member->image->is_program()) offers.push_back({*member, reason});
+        if (!member->binary->is_program()) offers.push_back({*member, reason});
       } else if (const auto runtime = find_runtime(lack, name)) {
         offers.push_back({*runtime, reason});
       }
@@ -95,7 +94,7 @@ void add_fellow_plugins(const Subject& subject, const Family& family, std::vecto
   const std::string& host = subject.plan.scenario.program;
   if (subject.python || host.empty() || private_folders_above(subject.files(), subject.path).empty()) return;
   for (const Supplier& member : family.members) {
-    if (!member.image->is_program() && !base_name(member.path).starts_with("lib"))
+    if (!member.binary->is_program() && !base_name(member.path).starts_with("lib"))
       offers.push_back({member, format("both are plugins of {}", base_name(host))});
   }
 }
@@ -132,7 +131,7 @@ bool use_family_symbols(Subject& subject, const Lack& lack) {
   if (lack.symbols.empty()) return false;
   std::vector<FamilyOffer> offers = offers_of_family(subject, lack);
   std::erase_if(offers, [&](const FamilyOffer& offer) {
-    const LoadedObject* loaded = lack.process.find_by_image(*offer.file.image);
+    const LoadedObject* loaded = lack.process.find_by_binary(*offer.file.binary);
     // This machine's copy must not stand in for one that a requirement brings.
     const bool is_taken_on_trust = std::ranges::any_of(offer.file.names, [&](const std::string& name) {
       return subject.plan.absences.libraries.contains(name);
@@ -142,9 +141,9 @@ bool use_family_symbols(Subject& subject, const Lack& lack) {
   });
   // Of pieces that are alternatives, the one that asks least in return.
   const auto merit = [&](const FamilyOffer& offer) {
-    const auto imports = unless_damaged(
-        [&] { return offer.file.image->references(ReferenceFilter::ThatCanFail).list.size(); });
-    return std::pair(lack.supplied_by(*offer.file.image), ~imports);
+    size_t imports = 0;
+    offer.file.binary->for_each_import([&](const Import&) { ++imports; });
+    return std::pair(lack.supplied_by(*offer.file.binary), ~imports);
   };
   std::vector<std::pair<size_t, size_t>> merits(offers.size());
   std::ranges::transform(offers, merits.begin(), merit);

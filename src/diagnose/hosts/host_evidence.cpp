@@ -37,7 +37,7 @@ std::pair<std::string_view, std::string_view> product_folder(const std::vector<s
 }
 
 // A host looks its plugins' entry point up by name, as PostgreSQL does Pg_magic_func.
-bool names_entry_point(const Image& program, const Image& plugin) {
+bool names_entry_point(const Binary& program, const Binary& plugin) {
   constexpr size_t kShortestName = 8;
   const std::string_view constants = constants_of_opener(program);
   for (size_t start = 0, end = 0; start < constants.size(); start = end + 1) {
@@ -98,7 +98,7 @@ std::vector<std::string_view> hosts_by_entry_point(const Subject& subject) {
   name = name.substr(0, name.find('.')).substr(name.starts_with("mod_") ? 4 : 0);
   std::vector<std::string_view> hosts;
   for (const auto& [host, pattern] : kEntryPoints) {
-    if (exports(subject.image, replace_all(pattern, "%s", name))) hosts.push_back(host);
+    if (exports(subject.binary, replace_all(pattern, "%s", name))) hosts.push_back(host);
   }
   return hosts;
 }
@@ -108,14 +108,13 @@ bool is_tied_to_plugin(const Subject& subject, const Lack& lack, const Supplier&
   constexpr size_t kNoCoincidence = 8;
   const std::string name = lowercase(without_release(base_name(program.path)));
   const std::string_view file_name = base_name(subject.path);
-  const bool bears_its_name = std::ranges::any_of(lack.symbols, [&](const OpenSymbol& symbol) {
-    return lowercase(name_family(symbol.name())) == name && exports(*program.image, symbol.name());
+  const bool bears_its_name = std::ranges::any_of(lack.symbols, [&](const Fault* fault) {
+    return lowercase(name_family(fault->symbol.text)) == name && exports(*program.binary, fault->symbol.text);
   });
   return (!name.empty() && bears_its_name) || file_name.ends_with('.' + name) ||
-         program.image->dynamic->needs(file_name) ||
-         program.image->dynamic->needs(subject.image.dynamic->soname) ||
-         (!file_name.starts_with("lib") && lack.supplied_by(*program.image) >= kNoCoincidence) ||
-         names_entry_point(*program.image, subject.image);
+         program.binary->depends_on(file_name) || program.binary->depends_on(subject.binary.own_name()) ||
+         (!file_name.starts_with("lib") && lack.supplied_by(*program.binary) >= kNoCoincidence) ||
+         names_entry_point(*program.binary, subject.binary);
 }
 
 }  // namespace ldwhy

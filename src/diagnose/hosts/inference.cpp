@@ -1,5 +1,3 @@
-#include "diagnose/hosts/inference.hpp"
-
 #include "diagnose/hosts/rules.hpp"
 #include "loader/simulate.hpp"
 #include "python/modules.hpp"
@@ -30,11 +28,9 @@ Lack lack_of(const Process& process, const Absences& absences) {
     if (fault.kind == FaultKind::Library && !fault.request->fatal_attempt() &&
         !has_slash(fault.request->name) && !absences.libraries.contains(fault.request->name)) {
       lack.libraries.push_back(fault.request);
-    } else if (fault.kind == FaultKind::MissingSymbol) {
-      const DynamicInfo& user = fault.object->dynamic();
-      const std::string_view name = user.symbols.name_at(fault.symbol);
-      if (!absences.interpreter || !is_python_api(name))
-        lack.symbols.push_back({{HashedName(name), user.versions.of_symbol(fault.symbol)}, &fault});
+    } else if (fault.kind == FaultKind::MissingSymbol &&
+               !(absences.interpreter && is_python_api(fault.symbol.text))) {
+      lack.symbols.push_back(&fault);
     }
   }
   return lack;
@@ -49,7 +45,7 @@ bool is_whole(const Lack& lack) {
 
 }  // namespace
 
-bool Subject::is_extension() const { return has_init_function(image, ModuleFile(path).module); }
+bool Subject::is_extension() const { return has_init_function(binary, ModuleFile(path).module); }
 
 const HostKnowledge::Required* Subject::requirements() const {
   const auto& own = knowledge.place_of(path).environment;
@@ -72,21 +68,21 @@ bool Lack::is_missing(const Supplier& file) const {
                              [&](const Request* request) { return has(file.names, request->name); });
 }
 
-size_t Lack::supplied_by(const Image& image) const {
-  if (!image.fits_with(process.runtime->image)) return 0;
-  return static_cast<size_t>(std::ranges::count_if(symbols, [&](const OpenSymbol& symbol) {
-    return definition_in(image, symbol.wanted, process.profile()).has_value();
-  }));
+size_t Lack::supplied_by(const Binary& binary) const {
+  if (!binary.fits_with(*process.loader)) return 0;
+  return static_cast<size_t>(std::ranges::count_if(
+      symbols, [&](const Fault* fault) { return process.would_bind(binary, *fault).has_value(); }));
 }
 
-std::unique_ptr<Process> HostInference::settle(const std::string& path, Depth depth, Plan& plan) const {
-  const TargetSystem& system = knowledge_.system;
-  Subject subject{knowledge_, path, system.images.open_named(path), depth, plan};
+std::unique_ptr<Process> settle_host(const HostKnowledge& knowledge, const std::string& path, Depth depth,
+                                     Plan& plan) {
+  const TargetSystem& system = knowledge.system;
+  Subject subject{knowledge, path, system.open_named(path), depth, plan};
   const bool is_program = plan.scenario.judges_program;
   const auto rules = is_program ? std::span<const HostRule>(kProgramRules) : kLibraryRules;
   if (!is_program) begin_with_python(subject);
   auto process = simulate(system, plan.scenario);
-  for (int round = 0; process->runtime && process->target; ++round) {
+  for (int round = 0; process->loader && process->target; ++round) {
     if (round == kMostRounds) {
       throw UsageError(format("{}: not examined: its host is not found in {} steps; name it with --host",
                               system.files.to_user_path(path), kMostRounds));

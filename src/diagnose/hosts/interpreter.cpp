@@ -22,9 +22,9 @@ const PythonEnvironment* find_python(const Subject& subject) {
   const std::string version = own && !own->version.empty() ? own->version : file.version();
   const auto& active = knowledge.active_python(version);
   if (!active) return own ? &*own : nullptr;
-  const Image& interpreter = knowledge.system.images.open_named(active->interpreter);
-  return interpreter.fits_with(subject.image) && linked_libc(subject.image) != Libc::Musl ? &*active
-                                                                                          : nullptr;
+  const Binary& interpreter = knowledge.system.open_named(active->interpreter);
+  return interpreter.fits_with(subject.binary) && linked_libc(subject.binary) != Libc::Musl ? &*active
+                                                                                            : nullptr;
 }
 
 bool has_twin_for(const Subject& subject, const std::vector<std::string>& suffixes) {
@@ -37,15 +37,14 @@ bool has_twin_for(const Subject& subject, const std::vector<std::string>& suffix
 bool check_tag(const Subject& subject) {
   const ModuleFile file(subject.path);
   const PythonEnvironment& python = *subject.python;
-  const Architecture* machine = subject.image.architecture;
-  if (!file.is_for_one_interpreter() || !machine || python.version.empty() || !subject.is_extension())
+  const std::string_view triplet = triplet_of(subject.binary.machine());
+  if (!file.is_for_one_interpreter() || triplet.empty() || python.version.empty() || !subject.is_extension())
     return true;
-  const Image& interpreter = subject.knowledge.system.images.open_named(python.interpreter);
+  const Binary& interpreter = subject.knowledge.system.open_named(python.interpreter);
   // The usual name needs no search through the interpreter's bytes.
-  const bool is_usual =
-      file.tag == format("cpython-{}-{}", replace_all(python.version, ".", ""), machine->triplet) &&
-      linked_libc(interpreter) != Libc::Musl;
-  if (is_usual || !interpreter.fits_with(subject.image)) return true;
+  const bool is_usual = file.tag == format("cpython-{}-{}", replace_all(python.version, ".", ""), triplet) &&
+                        linked_libc(interpreter) != Libc::Musl;
+  if (is_usual || !interpreter.fits_with(subject.binary)) return true;
   const auto suffixes = extension_suffixes(subject.knowledge.system, python);
   const bool knows_own_tag = suffixes[0].starts_with(".cpython");
   if (knows_own_tag ? has(suffixes, format(".{}.so", file.tag)) : file.version() == python.version)
@@ -59,10 +58,9 @@ bool check_tag(const Subject& subject) {
 void assume_interpreter(const Subject& subject) {
   subject.plan.absences.interpreter = true;
   // Every build of CPython has these.
-  const Runtime* runtime = subject.knowledge.system.standard_runtime(subject.image, Libc::Glibc);
-  if (!runtime || runtime->profile.is_musl() || linked_libc(subject.image) == Libc::Musl) return;
   for (const char* name : {"libm.so.6", "libpthread.so.0", "libdl.so.2", "libutil.so.1"}) {
-    if (!runtime->ask_cache(name).empty()) subject.open_first({.name = name, .global = true});
+    if (subject.knowledge.system.has_glibc_library(subject.binary, name))
+      subject.open_first({.name = name, .global = true});
   }
 }
 
@@ -88,8 +86,8 @@ bool use_interpreter(Subject& subject, const Lack& lack) {
   // The pieces of a conda package count on the maths library of the process that they are made for.
   const bool is_piece = environment && !environment->interpreter.empty() &&
                         !subject.plan.scenario.openings.back().companions.empty();
-  if (!is_piece && std::ranges::none_of(
-                       lack.symbols, [](const OpenSymbol& symbol) { return is_python_api(symbol.name()); }))
+  if (!is_piece && std::ranges::none_of(lack.symbols,
+                                        [](const Fault* fault) { return is_python_api(fault->symbol.text); }))
     return false;
   choose_interpreter(subject);
   return true;
@@ -97,7 +95,7 @@ bool use_interpreter(Subject& subject, const Lack& lack) {
 
 void check_module_name(const Subject& subject) {
   const ModuleFile file(subject.path);
-  if (!subject.path.ends_with(".so") || subject.is_extension() || is_python_runtime(subject.image)) return;
+  if (!subject.path.ends_with(".so") || subject.is_extension() || is_python_runtime(subject.binary)) return;
   // Such a file may be meant for ctypes or for a framework, so it is at fault only if something imports it.
   const bool may_be_module = !file.module.starts_with("lib") || !file.tag.empty();
   if (!may_be_module) return;
@@ -108,7 +106,7 @@ void check_module_name(const Subject& subject) {
   });
   const std::string& root = subject.knowledge.place_of(subject.path).import_root;
   const bool stands_alone = root.empty() || files.is_same_file(root, std::string(directory_of(subject.path)));
-  const bool has_other_name = !init_functions_of(subject.image).empty();
+  const bool has_other_name = !init_functions_of(subject.binary).empty();
   if (!is_imported && !(has_other_name && (stands_alone || subject.depth == Depth::Full))) return;
   Finding finding = wrong_init_function(subject.knowledge.inventory, subject.path);
   if (!is_imported && !stands_alone) finding.severity = Severity::Warning;

@@ -1,5 +1,6 @@
 #include "diagnose/hosts/knowledge.hpp"
 
+#include "formats/signatures.hpp"
 #include "inventory/opened_names.hpp"
 #include "inventory/surroundings.hpp"
 #include "knowledge/library_names.hpp"
@@ -14,8 +15,8 @@ constexpr size_t kNearDepth = 2;
 
 }  // namespace
 
-bool Family::holds(const Image* image) const {
-  return std::ranges::find(members, image, &Supplier::image) != members.end();
+bool Family::holds(const Binary* binary) const {
+  return std::ranges::find(members, binary, &Supplier::binary) != members.end();
 }
 
 HostKnowledge::HostKnowledge(const Inventory& known, const CheckSettings& check_settings)
@@ -36,13 +37,12 @@ const std::optional<PythonEnvironment>& HostKnowledge::active_python(const std::
 Suppliers HostKnowledge::open_all(const std::vector<std::string>& paths) const {
   Suppliers files;
   for (const std::string& path : paths) {
-    const Image* image = *system.images.open(path);
-    if (!image || !image->dynamic) continue;
-    auto known = std::ranges::find(files, image, &Supplier::image);
-    if (known == files.end())
-      known = files.insert(known, {path, image, {std::string(image->dynamic->soname)}});
+    const Binary* binary = *system.open(path);
+    if (!binary || !binary->is_dynamic()) continue;
+    auto known = std::ranges::find(files, binary, &Supplier::binary);
+    if (known == files.end()) known = files.insert(known, {path, binary, {std::string(binary->own_name())}});
     add_once(known->names, base_name(path));
-    if (base_name(path) == image->dynamic->soname) known->path = path;
+    if (base_name(path) == binary->own_name()) known->path = path;
   }
   return files;
 }
@@ -82,34 +82,34 @@ const Family& HostKnowledge::family_of(const std::string& path) const {
 const Suppliers& HostKnowledge::loaded_with(const std::string& path, const std::string& host) const {
   return loaded_.get(path + '\0' + host, [&] {
     Suppliers files;
-    const Image* image = *system.images.open(path);
-    if (!image || !image->dynamic) return files;
-    const bool is_program = image->is_program();
+    const Binary* binary = *system.open(path);
+    if (!binary || !binary->is_dynamic()) return files;
+    const bool is_program = binary->is_program();
     const auto process = simulate(system, is_program ? Scenario{.program = path} : Scenario{host, {{path}}});
     for (const LoadedObject* object : process->load_order) {
-      if ((!is_program && object->stage == 0) || !object->image->dynamic) continue;
-      files.push_back({object->path, object->image, {object->names.begin(), object->names.end()}});
-      add_once(files.back().names, object->dynamic().soname);
+      if ((!is_program && object->stage == 0) || !object->binary->is_dynamic()) continue;
+      files.push_back({object->path, object->binary, {object->names.begin(), object->names.end()}});
+      add_once(files.back().names, object->binary->own_name());
     }
     return files;
   });
 }
 
-const std::vector<std::string_view>& HostKnowledge::libraries_named_by(const Image& image) const {
-  return named_.get(&image, [&] { return libraries_named_in(constants_of_opener(image)); });
+const std::vector<std::string_view>& HostKnowledge::libraries_named_by(const Binary& binary) const {
+  return named_.get(&binary, [&] { return libraries_named_in(constants_of_opener(binary)); });
 }
 
 const Suppliers& HostKnowledge::programs_in(const std::string& folder) const {
   return programs_.get(folder, [&] {
     Suppliers programs;
-    std::unordered_set<const Image*> seen;
+    std::unordered_set<const Binary*> seen;
     for (const DirectoryEntry& entry : *system.files.entries(folder)) {
       if (contains(entry.name, ".so") || is_left_by_fix(entry.name)) continue;
       std::string path = join_path(folder, entry.name);
-      const Image* image = entry.kind == FileKind::Regular ? *system.images.open_if(path, has_elf_magic)
-                                                           : *system.images.open(path);
-      if (image && image->dynamic && image->is_program() && seen.insert(image).second)
-        programs.push_back({std::move(path), image});
+      const Binary* binary =
+          entry.kind == FileKind::Regular ? *system.open_if(path, has_elf_magic) : *system.open(path);
+      if (binary && binary->is_dynamic() && binary->is_program() && seen.insert(binary).second)
+        programs.push_back({std::move(path), binary});
     }
     return programs;
   });

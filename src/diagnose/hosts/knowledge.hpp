@@ -9,7 +9,7 @@ namespace ldwhy {
 // A file that some process has, and the names that it answers to there.
 struct Supplier {
   std::string path;
-  const Image* image = nullptr;
+  const Binary* binary = nullptr;
   std::vector<std::string> names{};
 };
 using Suppliers = std::vector<Supplier>;
@@ -19,7 +19,7 @@ struct Family {
   std::optional<Package> package{};
   Suppliers members{};
 
-  bool holds(const Image* image) const;
+  bool holds(const Binary* binary) const;
 };
 
 // What the rules that choose a host ask about files. Each answer is computed once, and shared between
@@ -46,7 +46,7 @@ class HostKnowledge {
   const Family& family_of(const std::string& path) const;
   // What opening the library in that host adds to it, or for a program all that it starts with.
   const Suppliers& loaded_with(const std::string& path, const std::string& host) const;
-  const std::vector<std::string_view>& libraries_named_by(const Image& image) const;
+  const std::vector<std::string_view>& libraries_named_by(const Binary& binary) const;
   const Suppliers& programs_in(const std::string& folder) const;
 
   struct Required {
@@ -65,7 +65,7 @@ class HostKnowledge {
   Memo<std::optional<PythonEnvironment>> active_pythons_;
   Memo<Family> families_;
   Memo<Suppliers> loaded_;
-  Memo<std::vector<std::string_view>, const Image*> named_;
+  Memo<std::vector<std::string_view>, const Binary*> named_;
   Memo<Suppliers> programs_;
   Memo<Required> required_;
 };
@@ -73,5 +73,10 @@ class HostKnowledge {
 // The folders between `path` and a lib or libexec above it, innermost first: /usr/lib/llvm-14/lib and
 // /usr/lib/llvm-14. They belong to one installed product.
 std::vector<std::string> private_folders_above(const FileTree& files, const std::string& path);
+
+// Chooses the process that a file is meant for, when the user names none. `plan` starts the file at `path`
+// or opens it last, and is completed.
+std::unique_ptr<Process> settle_host(const HostKnowledge& knowledge, const std::string& path, Depth depth,
+                                     Plan& plan);
 
 }  // namespace ldwhy

@@ -1,5 +1,4 @@
 #include "diagnose/hosts/rules.hpp"
-#include "diagnose/providers.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/system_libraries.hpp"
 #include "support/format.hpp"
@@ -14,7 +13,7 @@ std::span<const ImportStep> earlier_steps(const Subject& subject) {
   if (!subject.python) return {};
   const auto& steps = subject.knowledge.imports.steps_around(*subject.python, subject.path);
   return {steps.begin(), std::ranges::find_if(steps, [&](const ImportStep& step) {
-            return *subject.knowledge.system.images.open(step.path) == &subject.image;
+            return *subject.knowledge.system.open(step.path) == &subject.binary;
           })};
 }
 
@@ -45,7 +44,7 @@ bool use_earlier_imports(Subject& subject, const Lack& lack) {
     for (const Supplier& file : subject.knowledge.loaded_with(step.path, scenario.program)) {
       if (is_stand_in(subject, file)) continue;
       for (const Request& request : lack.process.requests) {
-        const bool is_answered_otherwise = !request.object || request.object->image != file.image;
+        const bool is_answered_otherwise = !request.object || request.object->binary != file.binary;
         if (has(file.names, request.name) && is_answered_otherwise) add_once(names, request.name);
       }
     }
@@ -86,7 +85,7 @@ bool use_global_preloads(Subject& subject, const Lack& lack) {
     const Suppliers& files = subject.knowledge.loaded_with(step.path, scenario.program);
     if (std::ranges::none_of(files,
                              [&](const Supplier& file) {
-                               return !is_stand_in(subject, file) && lack.supplied_by(*file.image) > 0;
+                               return !is_stand_in(subject, file) && lack.supplied_by(*file.binary) > 0;
                              }) ||
         !may_count_on(subject, step))
       continue;

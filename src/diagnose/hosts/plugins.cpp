@@ -1,5 +1,6 @@
 #include "diagnose/hosts/host_evidence.hpp"
 #include "inventory/opened_names.hpp"
+#include "inventory/surroundings.hpp"
 #include "knowledge/library_names.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -83,9 +84,9 @@ std::vector<std::string> conventional_hosts(const Subject& subject) {
 }
 
 size_t supplied_by_all(const Lack& lack, const Suppliers& files) {
-  const auto is_supplied = [&](const OpenSymbol& symbol) {
+  const auto is_supplied = [&](const Fault* fault) {
     return std::ranges::any_of(files, [&](const Supplier& file) {
-      return definition_in(*file.image, symbol.wanted, lack.process.profile()).has_value();
+      return lack.process.would_bind(*file.binary, *fault).has_value();
     });
   };
   return static_cast<size_t>(
@@ -94,11 +95,10 @@ size_t supplied_by_all(const Lack& lack, const Suppliers& files) {
 }
 
 // A program exports functions of its own only for the sake of plugins.
-bool exports_some_function(const Lack& lack, const Image& program) {
-  return std::ranges::any_of(lack.symbols, [&](const OpenSymbol& symbol) {
-    const auto definition = definition_in(program, symbol.wanted, lack.process.profile());
-    return definition && definition->is_defined() && definition->type == STT_FUNC &&
-           definition->binding == STB_GLOBAL;
+bool exports_some_function(const Lack& lack, const Binary& program) {
+  return std::ranges::any_of(lack.symbols, [&](const Fault* fault) {
+    const auto definition = lack.process.would_bind(program, *fault);
+    return definition && definition->is_function && !definition->is_weak;
   });
 }
 
@@ -106,7 +106,7 @@ bool exports_some_function(const Lack& lack, const Image& program) {
 bool is_some_librarys_job(const Subject& subject, const Lack& lack) {
   const Surroundings surroundings(subject.knowledge.inventory, lack.process, subject.path);
   return std::ranges::any_of(surroundings.libraries(), [&](const NearbyLibrary& library) {
-    return 2 * lack.supplied_by(*library.image) > lack.symbols.size();
+    return 2 * lack.supplied_by(*library.binary) > lack.symbols.size();
   });
 }
 
@@ -128,10 +128,10 @@ std::vector<std::string> exporting_programs(const Subject& subject, const Lack& 
   const auto add_from = [&](const Suppliers& files, bool is_near) {
     std::vector<std::string> names;
     for (const Supplier& file : files) {
-      if (!file.image->is_program()) continue;
+      if (!file.binary->is_program()) continue;
       // The nearest of a name is the one that would open it.
       if (has(nearer_names, names.emplace_back(base_name(file.path)))) continue;
-      if (exports_some_function(lack, *file.image) &&
+      if (exports_some_function(lack, *file.binary) &&
           ((is_near && !is_general_tool(subject, file)) || is_tied_to_plugin(subject, lack, file)))
         programs.push_back(file.path);
     }
@@ -155,13 +155,14 @@ std::string best_host(const Subject& subject, const Lack& lack, const std::vecto
   if (programs.empty()) return "";
   const size_t wanted = lack.symbols.size() + lack.libraries.size();
   Suppliers fellows = subject.knowledge.family_of(subject.path).members;
-  std::erase_if(fellows, [](const Supplier& file) { return file.image->is_program(); });
+  std::erase_if(fellows, [](const Supplier& file) { return file.binary->is_program(); });
   std::string best;
   size_t most = (std::max<size_t>(wanted - std::min(wanted, supplied_by_all(lack, fellows)), 1) - 1) / 2;
   for (const std::string& program : programs) {
     if (is_for_another_release(subject.files(), program, subject.path)) continue;
     const Suppliers& files = subject.knowledge.loaded_with(program, "");
-    if (files.empty() || !files[0].image->is_program() || !files[0].image->fits_with(subject.image)) continue;
+    if (files.empty() || !files[0].binary->is_program() || !files[0].binary->fits_with(subject.binary))
+      continue;
     if (const size_t supplied = supplied_by_all(lack, files); supplied > most) {
       best = program;
       most = supplied;
@@ -200,8 +201,8 @@ bool use_host_library(Subject& subject, const Lack& lack) {
   const std::string folder = format("{}/{}", base_name(directory_of(homes[0])), base_name(homes[0]));
   const Surroundings surroundings(subject.knowledge.inventory, lack.process, subject.path);
   for (const NearbyLibrary& library : surroundings.libraries()) {
-    if (lack.process.find_by_image(*library.image) || lack.supplied_by(*library.image) == 0) continue;
-    const std::string_view constants = constants_of_opener(*library.image);
+    if (lack.process.find_by_binary(*library.binary) || lack.supplied_by(*library.binary) == 0) continue;
+    const std::string_view constants = constants_of_opener(*library.binary);
     const bool is_named_for_it = std::ranges::any_of(
         homes, [&](const std::string& home) { return base_name(home) == link_name(*library.path); });
     if (!contains(constants, folder) && !(is_named_for_it && !constants.empty())) continue;

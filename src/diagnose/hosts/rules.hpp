@@ -1,7 +1,6 @@
 #pragma once
 
 #include "diagnose/hosts/knowledge.hpp"
-#include "diagnose/inquiry.hpp"
 
 // The rules of docs/hosts.md. Each changes the plan and states its assumption, or returns false.
 namespace ldwhy {
@@ -10,7 +9,7 @@ namespace ldwhy {
 struct Subject {
   const HostKnowledge& knowledge;
   std::string path;
-  const Image& image;
+  const Binary& binary;
   Depth depth;
   Plan& plan;
   const PythonEnvironment* python = nullptr;  // Once it is known to be meant for Python.
@@ -32,11 +31,11 @@ struct Subject {
 struct Lack {
   const Process& process;
   std::vector<const Request*> libraries{};
-  OpenSymbols symbols{};
+  std::vector<const Fault*> symbols{};
 
   bool is_missing(const Supplier& file) const;
   // How many of the symbols it defines.
-  size_t supplied_by(const Image& image) const;
+  size_t supplied_by(const Binary& binary) const;
 };
 
 // Before anything is simulated.

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "diagnose/link/link_causes.hpp"
+#include "loader/elf/elf_process.hpp"
 #include "loader/simulate.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -86,10 +87,10 @@ void left_to_host(OpenCase& open) {
   };
   if (const std::string& host = inquiry.settings.host; !host.empty()) {
     const auto process = simulate(inquiry.inventory.system, {.program = host});
-    for (const LoadedObject* object : process->load_order) leave_to(host, *object->image);
+    for (const LoadedObject* object : process->load_order) leave_to(host, image_of(*object));
   }
   for (const std::string& path : inquiry.settings.outputs) {
-    const auto image = inquiry.inventory.system.images.open(path);
+    const auto image = elf_of(inquiry.inventory.system).images.open(path);
     if (image && (*image)->is_program() && opens_plugins(**image)) leave_to(path, **image);
   }
 }

@@ -21,7 +21,7 @@ std::vector<std::string> loader_folders(const Inventory& inventory) {
 
 LinkTools::LinkTools(const Inventory& known, ToolSettings settings)
     : inventory(known),
-      cache(known.system.files, known.system.images),
+      cache(known.link_inputs()),
       toolchain(known.system.files, std::move(settings)),
       environment{cache, toolchain, loader_folders(known)} {}
 

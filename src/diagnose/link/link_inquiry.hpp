@@ -12,7 +12,7 @@ class LinkTools {
   LinkTools(const Inventory& known, ToolSettings settings);
 
   const Inventory& inventory;
-  InputFiles cache;
+  const InputFiles& cache;
   Toolchain toolchain;
   LinkEnvironment environment;
 };

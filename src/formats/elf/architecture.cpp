@@ -1,14 +1,16 @@
 #include "formats/elf/architecture.hpp"
 
+#include <algorithm>
 #include <array>
 
+#include "formats/binary.hpp"
 #include "formats/elf/relocation_kinds.hpp"
 #include "support/format.hpp"
 
 namespace ldwhy {
 namespace {
 
-constexpr uint16_t native_machine() {
+constexpr uint16_t native_machine_number() {
 #if defined(__x86_64__)
   return EM_X86_64;
 #elif defined(__i386__)
@@ -132,9 +134,20 @@ const Architecture* find_architecture(const ElfHeader& header) {
   return nullptr;
 }
 
-const Architecture* native_architecture() {
-  return find_architecture(
-      {.wide = sizeof(void*) == 8, .order = std::endian::native, .machine = native_machine()});
+const std::string& native_machine() {
+  static const std::string name = machine_name(
+      {.wide = sizeof(void*) == 8, .order = std::endian::native, .machine = native_machine_number()});
+  return name;
+}
+
+const Architecture* find_architecture(std::string_view name) {
+  const auto found = std::ranges::find(known_architectures(), name, &Architecture::name);
+  return found == known_architectures().end() ? nullptr : &*found;
+}
+
+std::string_view triplet_of(std::string_view machine) {
+  const Architecture* known = find_architecture(machine);
+  return known ? known->triplet : "";
 }
 
 std::string machine_name(const ElfHeader& header) {

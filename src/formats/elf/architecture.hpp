@@ -40,8 +40,7 @@ struct Architecture {
 const std::vector<Architecture>& known_architectures();
 // Null for a machine whose relocations ldwhy does not know.
 const Architecture* find_architecture(const ElfHeader& header);
-// The machine that ldwhy itself was built for.
-const Architecture* native_architecture();
+const Architecture* find_architecture(std::string_view name);
 // Also for machines that ldwhy does not know: "mips", or "machine 0x1234".
 std::string machine_name(const ElfHeader& header);
 // Whether e_flags name one calling convention: the float ABI on arm and riscv, ELFv1 or v2 on ppc64.

@@ -84,6 +84,10 @@ void read_flags(const DynamicEntries& entries, DynamicInfo& info) {
   info.binds_now = entries.value(DT_BIND_NOW) || (flags & DF_BIND_NOW) || (info.flags_1 & DF_1_NOW);
   info.symbolic = entries.value(DT_SYMBOLIC) || (flags & DF_SYMBOLIC);
   info.has_debug_entry = entries.value(DT_DEBUG).has_value();
+  info.init_function = entries.value(DT_INIT);
+  info.fini_function = entries.value(DT_FINI);
+  info.longest_function_array =
+      std::max(entries.value(DT_INIT_ARRAYSZ), entries.value(DT_FINI_ARRAYSZ)).value_or(0);
 }
 
 void read_relocations(const DynamicEntries& entries, bool wide, DynamicInfo& info) {
@@ -116,6 +120,13 @@ std::optional<uint32_t> DynamicInfo::find_export(const HashedName& name) const {
     return !(versions.entry(index) & SymbolVersions::kHiddenBit);  // Keep looking for the default version.
   });
   return found;
+}
+
+Definition DynamicInfo::definition_at(uint32_t index, std::string_view name) const {
+  Definition definition = symbols.at(index).as_definition(name);
+  if (const Version* version = versions.of_symbol(index)) definition.version = version->name;
+  definition.is_default_version = !(versions.entry(index) & SymbolVersions::kHiddenBit);
+  return definition;
 }
 
 DynamicInfo read_dynamic(const ElfFile& elf) {

@@ -25,6 +25,10 @@ struct DynamicInfo {
   bool has_debug_entry = false;
   bool prefers_static_tls = false;  // ppc64's PPC64_OPT_TLS.
 
+  std::optional<uint64_t> init_function;
+  std::optional<uint64_t> fini_function;
+  uint64_t longest_function_array = 0;  // The greater of DT_INIT_ARRAYSZ and DT_FINI_ARRAYSZ.
+
   SymbolTable symbols;
   uint64_t stated_string_size = 0;  // DT_STRSZ, which nothing may rely on.
   HashTable hash_table;
@@ -41,13 +45,15 @@ struct DynamicInfo {
   // The index of an exported symbol of this name, of any version.
   std::optional<uint32_t> find_export(const HashedName& name) const;
 
-  // Calls visit(name, symbol) for each exported symbol.
+  Definition definition_at(uint32_t index, std::string_view name) const;
+
+  // Calls visit(name, index) for each exported symbol.
   template <class Visit>
   void for_each_export(const Visit& visit) const {
     NameBudget budget(symbols);
     for (uint32_t index = hash_table.first_hashed(), end = hash_table.symbol_end(); index < end; ++index) {
       const Symbol symbol = symbols.at(index);
-      if (symbol.is_exported()) visit(budget.spend(symbols.name(symbol)), symbol);
+      if (symbol.is_exported()) visit(budget.spend(symbols.name(symbol)), index);
     }
   }
 };

@@ -6,11 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/signatures.hpp"
 #include "support/bytes.hpp"
 
 namespace ldwhy {
-
-inline bool has_elf_magic(std::string_view bytes) { return bytes.starts_with(ELFMAG); }
 
 // Records are widened to one native type as they are read, so that no caller depends on class or order.
 struct ElfHeader {

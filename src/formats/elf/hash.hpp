@@ -2,20 +2,12 @@
 
 #include <algorithm>
 
+#include "formats/binary.hpp"
 #include "formats/elf/file.hpp"
 
 namespace ldwhy {
 
-uint32_t gnu_hash(std::string_view name);
 uint32_t sysv_hash(std::string_view name);
-
-struct HashedName {
-  std::string_view text;
-  uint32_t hash = 0;
-
-  explicit HashedName(std::string_view name) : text(name), hash(gnu_hash(name)) {}
-  HashedName(std::string_view name, uint32_t known_gnu_hash) : text(name), hash(known_gnu_hash) {}
-};
 
 // The NUL-terminated name at `offset`, measured and hashed in one pass.
 HashedName hashed_name_at(const Bytes& strings, uint64_t offset);

@@ -5,6 +5,23 @@
 
 namespace ldwhy {
 
+Definition Symbol::as_definition(std::string_view name) const {
+  return {.name = name,
+          .is_weak = binding != STB_GLOBAL && binding != STB_LOCAL,
+          .is_local = binding == STB_LOCAL,
+          .is_function = type == STT_FUNC || type == STT_GNU_IFUNC,
+          .is_absolute = section == SHN_ABS,
+          .size = size};
+}
+
+void SymbolTable::for_each_definition(uint32_t count, const DefinitionVisitor& visit) const {
+  for (uint32_t index = 1; index < count; ++index) {
+    const Symbol symbol = at(index);
+    if (symbol.is_defined() && symbol.type != STT_FILE && symbol.type != STT_SECTION)
+      visit(symbol.as_definition(name(symbol)));
+  }
+}
+
 Elf64_Sym SymbolTable::converted(uint32_t index) const {
   const Bytes record = records_.slice(index * stride(), stride(), "a symbol index");
   const uint64_t details = wide_ ? 4 : 12;

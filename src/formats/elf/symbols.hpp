@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/binary.hpp"
 #include "formats/elf/file.hpp"
 
 namespace ldwhy {
@@ -16,6 +17,7 @@ struct Symbol {
   bool is_defined() const { return section != SHN_UNDEF; }
   bool is_hidden() const { return visibility == STV_HIDDEN || visibility == STV_INTERNAL; }
   bool is_exported() const { return is_defined() && binding != STB_LOCAL && !is_hidden(); }
+  Definition as_definition(std::string_view name) const;
 };
 
 // A dynamic or static symbol table with its strings.
@@ -54,6 +56,9 @@ class SymbolTable {
     strings_.prefetch(offset);
     strings_.prefetch(offset + 64);
   }
+  // Among the first `count` symbols.
+  void for_each_definition(uint32_t count, const DefinitionVisitor& visit) const;
+
   const Bytes& strings() const { return strings_; }
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/binary.hpp"
 #include "formats/elf/file.hpp"
 
 namespace ldwhy {
@@ -7,7 +8,7 @@ namespace ldwhy {
 // One entry of DT_VERDEF, or of DT_VERNEED, in which case `file` names the library.
 struct Version {
   std::string_view name;
-  std::string_view file;
+  std::string_view file{};
   uint32_t hash = 0;
   uint16_t index = 0;
   bool weak = false;
@@ -16,6 +17,10 @@ struct Version {
 
   bool same_name(const Version& other) const { return hash == other.hash && name == other.name; }
 };
+
+inline VersionNeed as_need(const Version* version) {
+  return version ? VersionNeed{version->name, version->file, version->weak} : VersionNeed();
+}
 
 // GNU symbol versioning.
 class SymbolVersions {

@@ -1,0 +1,55 @@
+#include <utility>
+
+#include "diagnose/tree.hpp"
+#include "loader/elf/elf_process.hpp"
+#include "support/text.hpp"
+#include "symbols/demangle.hpp"
+
+namespace ldwhy {
+namespace {
+
+bool matches_symbol(const std::string& pattern, std::string_view name) {
+  if (name == pattern || matches_glob(pattern, name)) return true;
+  if (!is_mangled(name) || is_mangled(pattern)) return false;
+  const std::string declaration = demangle(name);
+  return declaration == pattern || matches_glob(pattern, declaration) || demangle_name_only(name) == pattern;
+}
+
+}  // namespace
+
+void add_bindings(const Process& process, DependencyTree& tree) {
+  for (const Binding& binding : as_elf(process).bindings) {
+    const DynamicInfo& user = dynamic_of(*binding.user);
+    const std::string_view name = user.symbols.name_at(binding.reference.symbol);
+    if (!matches_symbol(tree.symbol, name)) continue;
+    const Version* wanted = user.versions.of_symbol(binding.reference.symbol);
+    const Version* offered =
+        binding.definer ? dynamic_of(*binding.definer).versions.of_symbol(binding.definition) : nullptr;
+    tree.bindings.push_back(
+        {.user = path_of(process, *binding.user),
+         .symbol = {std::string(name), demangle(name), std::string(wanted ? wanted->name : "")},
+         .definer = binding.definer ? path_of(process, *binding.definer) : "",
+         .defined_version = std::string(offered ? offered->name : ""),
+         .weak = binding.reference.weak});
+  }
+  std::ranges::sort(tree.bindings, {}, &SymbolBinding::key);
+  const auto repeats = std::ranges::unique(tree.bindings, {}, &SymbolBinding::key);
+  tree.bindings.erase(repeats.begin(), repeats.end());
+}
+
+void add_definitions(const Process& process, DependencyTree& tree) {
+  for (const LoadedObject* object : process.load_order) {
+    std::string_view previous;
+    try {
+      dynamic_of(*object).for_each_export([&](std::string_view name, uint32_t) {
+        if (std::exchange(previous, name) != name && matches_symbol(tree.symbol, name)) {
+          tree.definitions.push_back({std::string(name), path_of(process, *object)});
+        }
+      });
+    } catch (const FormatError& error) {
+      tree.report.problems.push_back(path_of(process, *object) + ": " + error.what());
+    }
+  }
+}
+
+}  // namespace ldwhy

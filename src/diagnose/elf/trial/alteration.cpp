@@ -1,0 +1,90 @@
+#include "diagnose/elf/trial/alteration.hpp"
+
+#include "diagnose/elf/trial/linkage.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+template <class Map>
+void overwrite(Map& map, const Map& later) {
+  for (const auto& [key, value] : later) map.insert_or_assign(key, value);
+}
+
+}  // namespace
+
+bool Alteration::alters_system() const {
+  return !edits.empty() || !contents.empty() || !symlinks.empty() || !variables.empty();
+}
+
+Alteration Alteration::followed_by(const Alteration& later) const {
+  Alteration both = *this;
+  append(both.edits, later.edits);
+  overwrite(both.contents, later.contents);
+  overwrite(both.symlinks, later.symlinks);
+  overwrite(both.variables, later.variables);
+  overwrite(both.substitutes, later.substitutes);
+  if (later.reordering) both.reordering = later.reordering;
+  return both;
+}
+
+Scenario Alteration::applied_to(Scenario scenario) const {
+  overwrite(scenario.substitutes, substitutes);
+  if (reordering) {
+    const auto opening_of = [&](size_t stage) {
+      return scenario.openings.begin() + static_cast<ptrdiff_t>(stage - 1);
+    };
+    std::rotate(opening_of(reordering->second), opening_of(reordering->first),
+                opening_of(reordering->first) + 1);
+  }
+  return scenario;
+}
+
+AlteredSystem::AlteredSystem(const TargetSystem& base, const Alteration& change, bool for_another_user)
+    : base_(base), files_(&base.files) {
+  if (!change.alters_system() && !for_another_user) return;
+  std::map<std::string, std::vector<Edit>> edits;
+  for (const Edit& edit : change.edits) edits[base.files.canonical(edit.file)].push_back(edit);
+  // An edited file is a new one, which its hard links no longer lead to.
+  for (const auto& [path, unused] : edits)
+    replace_file(path, {elf_of(base).images.open_named(path).bytes(), nullptr});
+  for (const auto& [path, content] : change.contents) replace_file(path, content);
+  for (const auto& [path, target] : change.symlinks) files_.add_symlink(path, target);
+
+  MachineSettings settings = base.settings;
+  for (const auto& [name, value] : change.variables) settings.variables.set(name, value);
+  settings.is_elsewhere = settings.is_elsewhere || for_another_user;
+  own_ = std::make_unique<TargetSystem>(files_, std::move(settings));
+  for (const auto& [path, of_file] : edits) relink(path, of_file);
+}
+
+void AlteredSystem::replace_file(const std::string& path, FileContent content) {
+  const FileStatus status = *base_.files.status(path);
+  files_.add_file(path, std::move(content),
+                  {status.mode, status.owner, status.group, base_.files.has_capabilities(path)});
+}
+
+// Amends the parsed file, which spares a copy of its bytes and a run of patchelf. The casts are sound: the
+// image belongs to this system alone, and no process has seen it yet.
+void AlteredSystem::relink(const std::string& path, const std::vector<Edit>& edits) {
+  const Image& image = elf_of(*own_).images.open_named(path);
+  const Linkage before = linkage_of(image);
+  const Linkage after = edited(before, edits);
+  auto& dynamic = const_cast<DynamicInfo&>(*image.dynamic);
+
+  std::erase_if(dynamic.dependencies,
+                [](const Dependency& one) { return one.kind == Dependency::Kind::Needed; });
+  for (const std::string& name : after.needed) dynamic.dependencies.push_back({names_.emplace_back(name)});
+  if (after.run_path != before.run_path) {
+    dynamic.rpath = dynamic.runpath = std::nullopt;
+    (after.is_inherited ? dynamic.rpath : dynamic.runpath) = names_.emplace_back(after.run_path);
+  }
+  for (const Edit& edit : edits) {
+    if (edit.kind != Edit::Kind::ReplaceNeeded) continue;
+    for (const Version& version : dynamic.versions.needed()) {
+      if (version.file == edit.replaced) const_cast<Version&>(version).file = names_.emplace_back(edit.value);
+    }
+  }
+}
+
+}  // namespace ldwhy
