@@ -13,7 +13,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
 
-include(cmake/standard_headers.cmake)
+include(cmake/build_time.cmake)
 
 add_subdirectory(src)
 add_subdirectory(src/port)

@@ -4,7 +4,7 @@
 #   make demo    build it, break a library, and diagnose that
 #   make test    run all tests
 #   make test-large  run the tests that download real frameworks (needs micromamba and about 20 GB)
-#   make lint    check formatting, and run clang-tidy, ruff and mypy
+#   make lint    check the layers and the formatting, and run clang-tidy, ruff and mypy
 #   make format  reformat all sources
 #
 # On Debian and its derivatives each installs the packages that it lacks. Elsewhere it lists them.
@@ -58,11 +58,13 @@ test-large:
 
 -include tests/hardening.mk
 
+# Without precompiled headers: clang-tidy cannot read GCC's, and they would hide a missing include.
 lint: $(LINTERS)/ruff
 	@.ci/install-packages $(LINT_PACKAGES)
-	cmake --preset default -DLDWHY_TESTS=ON
+	.ci/check-layers
+	cmake --preset default -B build/lint -DLDWHY_TESTS=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
 	@echo clang-format; clang-format-19 --dry-run --Werror $(CXX_FILES)
-	run-clang-tidy-19 -quiet -p build -extra-arg=-fno-caret-diagnostics
+	run-clang-tidy-19 -quiet -p build/lint -extra-arg=-fno-caret-diagnostics
 	$(LINTERS)/ruff check
 	$(LINTERS)/ruff format --check
 	$(LINTERS)/mypy

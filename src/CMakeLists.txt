@@ -16,17 +16,20 @@ target_link_libraries(ldwhy_core PUBLIC Threads::Threads PRIVATE nlohmann_json::
 
 if(LDWHY_ARCHIVES)
   target_link_libraries(ldwhy_core PRIVATE ${LDWHY_ARCHIVE_LIBRARIES})
-  target_link_options(ldwhy_core INTERFACE LINKER:--wrap=nl_langinfo)
+  target_link_options(ldwhy_core INTERFACE LINKER:--wrap=nl_langinfo,--undefined=__wrap_nl_langinfo)
 endif()
 set_source_files_properties(files/archive_reader.cpp PROPERTIES COMPILE_DEFINITIONS
                             LDWHY_ARCHIVES=$<BOOL:${LDWHY_ARCHIVES}>)
 
 set_source_files_properties(support/format.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+list(FILTER sources INCLUDE REGEX "^(diagnose/(causes|elf|link)|findings|report|commands)/")
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "${cold_code_options}")
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ldwhy ${cli_sources})
 target_link_libraries(ldwhy PRIVATE ldwhy_core CLI11::CLI11)
 target_precompile_headers(ldwhy REUSE_FROM ldwhy_core)
+target_compile_options(ldwhy PRIVATE ${cold_code_options})
 set_target_properties(ldwhy PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(LDWHY_STATIC)
   target_link_options(ldwhy PRIVATE -static)

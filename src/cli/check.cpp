@@ -1,12 +1,10 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/deliver.hpp"
-#include "cli/package_setup.hpp"
+#include "cli/setup.hpp"
 #include "commands/packages/package_report.hpp"
-#include "diagnose/scan_archives.hpp"
 #include "diagnose/scan_candidates.hpp"
-#include "files/mapping.hpp"
-#include "support/errors.hpp"
+#include "os/mapping.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 
@@ -16,7 +14,7 @@ namespace {
 // Neighbours on the command line that are judged together: all in one package, or all outside any.
 struct Batch {
   std::optional<PackagePath> package;
-  std::vector<std::string> paths;
+  Strings paths{};
 };
 
 std::vector<Batch> sort_into_batches(const Options& options) {
@@ -27,7 +25,7 @@ std::vector<Batch> sort_into_batches(const Options& options) {
   for (const std::string& typed : options.inputs) {
     auto package = package_named(options, typed);
     if (batches.empty() || key(batches.back().package) != key(package))
-      batches.push_back({std::move(package), {}});
+      batches.push_back({std::move(package)});
     batches.back().paths.push_back(typed);
   }
   return batches;
@@ -55,8 +53,8 @@ Report check_package(const Options& options, const Batch& batch, const ProgressC
       break;
     }
     const CheckSetup setup(options, *target);
-    absorb(all, judge_package(*target->package, setup.checker,
-                              path.names_member ? batch.paths : std::vector<std::string>(), progress));
+    absorb(all, judge_package(*target->package, setup.checker, path.names_member ? batch.paths : Strings(),
+                              progress));
     if (!path.names_member) count = target->package->variants.size();
   }
   return all;
@@ -72,7 +70,7 @@ Report check_archive(const Options& options, const std::string& typed, const Pro
     const bool is_package = kind == Content::Package || kind == Content::OtherPackage;
     if (!is_package && !holds_native_code(name, file->bytes)) return {};
     if (const auto package = package_named(options, typed);
-        package && (kind == Content::Package || is_named_like_tar(name)))
+        package && (kind == Content::Package || packing_of(name) == Packing::Tarball))
       return check_package(options, {package, {typed}}, progress);
     return {{}, {typed + ": not examined: ldwhy cannot judge the native code in it until it is unpacked"}};
   } catch (const FormatError& error) {
@@ -83,7 +81,7 @@ Report check_archive(const Options& options, const std::string& typed, const Pro
 }
 
 Report check_files(const Options& options, const Batch& batch, const ProgressCallback& progress) {
-  std::vector<std::string> archives;
+  Strings archives;
   Report report =
       check_paths(CheckSetup::open(options).checker, batch.paths,
                   {.progress = progress, .follows_links = true, .on_archive = [&](const std::string& typed) {
@@ -94,30 +92,23 @@ Report check_files(const Options& options, const Batch& batch, const ProgressCal
 }
 
 Report check_all(const Options& options) {
-  ProgressLine line;
-  const ProgressCallback progress = [&](size_t done, size_t total) { line.update(done, total); };
+  ProgressLine progress;
   Report all;
   for (const Batch& batch : sort_into_batches(options))
-    absorb(all, (batch.package ? check_package : check_files)(options, batch, progress));
+    absorb(all, (batch.package ? check_package : check_files)(options, batch, std::ref(progress)));
   release_mapped_pages();
   return all;
 }
 
-class Check final : public Command {
-  void declare(CommandLine& line) override {
-    line.inputs("PATH",
-                "Programs, libraries, folders, wheels, conda and Debian packages, and image tarballs");
-    line.check_options();
-  }
-
-  int run(const Options& options) override {
-    const Policy policy = policy_of(options);
-    return deliver(check_all(options), policy, options);
-  }
-};
-
 }  // namespace
 
-std::unique_ptr<Command> make_check_command() { return std::make_unique<Check>(); }
+int check_command(CommandLine& line) {
+  line.inputs("PATH", "Programs, libraries, folders, wheels, conda and Debian packages, and image tarballs");
+  line.check_options();
+  const Options& options = line.parse();
+
+  options.policy();  // A bad --ignore is refused before the work.
+  return deliver(check_all(options), options);
+}
 
 }  // namespace ldwhy

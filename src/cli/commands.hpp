@@ -1,41 +1,67 @@
 #pragma once
 
-#include <array>
+#include "cli/options.hpp"
 
-#include "cli/command_line.hpp"
+// The library's own name.
+namespace CLI {
+class App;
+}  // namespace CLI
 
 namespace ldwhy {
 
-std::unique_ptr<Command> make_check_command();
-std::unique_ptr<Command> make_tree_command();
-std::unique_ptr<Command> make_explain_command();
-std::unique_ptr<Command> make_import_command();
-std::unique_ptr<Command> make_run_command();
-std::unique_ptr<Command> make_matrix_command();
-std::unique_ptr<Command> make_doctor_command();
-std::unique_ptr<Command> make_link_command();
-std::unique_ptr<Command> make_flags_command();
-std::unique_ptr<Command> make_fix_command();
-std::unique_ptr<Command> make_port_command();
+// What one command accepts. It keeps the argument parser, which is slow to compile, out of the commands.
+class CommandLine {
+ public:
+  static constexpr int kAnyNumber = -1;
 
-struct CommandEntry {
-  const char* name;
-  std::unique_ptr<Command> (*make)();
-  const char* summary;
+  CommandLine(CLI::App& command, Strings words) : command_(command), words_(std::move(words)) {}
+
+  // The positional arguments, which go to Options::inputs.
+  void inputs(const char* name, const char* help, int least = 1, int most = kAnyNumber);
+  // All that follows `--`, untouched.
+  void trailing(Strings& words, const char* usage);
+
+  void flag(const char* name, bool& value, const char* help);
+  void text(const char* name, std::string& value, const char* type, const char* help);
+  void number(const char* name, double& value, const char* type, const char* help);
+  // One value for each use.
+  void repeatable(const char* name, Strings& values, const char* type, const char* help);
+  // Takes all the values up to the next option.
+  void list(const char* name, Strings& values, const char* type, const char* help);
+
+  // The options that several commands share.
+  void output_options(const Strings& formats = {});  // By default, all those of a report.
+  void threads_option();
+  void python_option();
+  void process_options();  // --host, --after, --after-global, --python
+  void machine_options();  // --root, --env, --cpu, --page-size, --search
+  void policy_options();   // --audit, --fail-on, --ignore
+  void check_options();    // All of these
+  // For a command that works on this machine only: output, policy, --env and --search.
+  void local_options(const Strings& formats = {});
+
+  // Fills in all that was declared. Throws for wrong usage, and for --help.
+  const Options& parse();
+
+ private:
+  void surroundings_options();
+
+  CLI::App& command_;
+  Strings words_;
+  Options options_;
 };
 
-inline constexpr auto kCommands = std::to_array<CommandEntry>({
-    {"check", make_check_command, "Will these files, folders and packages load? (the default command)"},
-    {"tree", make_tree_command, "Which file answers each dependency, and by which rule?"},
-    {"explain", make_explain_command, "What is behind this pasted traceback or log?"},
-    {"import", make_import_command, "What fails to load when Python imports these modules?"},
-    {"run", make_run_command, "What fails to load when this command runs?"},
-    {"matrix", make_matrix_command, "Which builds of their host do these plugins work with?"},
-    {"doctor", make_doctor_command, "What should I attach to my bug report?"},
-    {"link", make_link_command, "Will this link, with no symbol left open?"},
-    {"flags", make_flags_command, "Which link flags embed this package's archive completely?"},
-    {"fix", make_fix_command, "Repair a binary without rebuilding it"},
-    {"port", make_port_command, "What breaks on another architecture?"},
-});
+// Each declares its options, parses the line, and returns the exit status.
+int check_command(CommandLine& line);
+int tree_command(CommandLine& line);
+int explain_command(CommandLine& line);
+int import_command(CommandLine& line);
+int run_command(CommandLine& line);
+int matrix_command(CommandLine& line);
+int doctor_command(CommandLine& line);
+int link_command(CommandLine& line);
+int flags_command(CommandLine& line);
+int fix_command(CommandLine& line);
+int port_command(CommandLine& line);
 
 }  // namespace ldwhy

@@ -1,13 +1,6 @@
 #include "cli/console.hpp"
 
-#include <sys/ioctl.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdio>
-#include <cstdlib>
-#include <system_error>
-
+#include "os/this_process.hpp"
 #include "report/printable.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -19,34 +12,21 @@ constexpr size_t kUsualWidth = 80;
 constexpr std::chrono::milliseconds kQuietStart(250);
 constexpr std::chrono::milliseconds kUpdateInterval(100);
 
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
+std::string_view variable(const char* name) { return own_variable(name).value_or(""); }
 
-bool takes_escapes(int descriptor) { return isatty(descriptor) != 0 && variable("TERM") != "dumb"; }
+bool takes_escapes(Stream stream) { return is_terminal(stream) && variable("TERM") != "dumb"; }
 
 size_t output_width() {
-  if (const auto columns = parse_number(variable("COLUMNS"))) return *columns;
-  winsize size{};
-  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0) return 0;
-  return size.ws_col > 0 ? size.ws_col : kUsualWidth;
+  if (const auto chosen = parse_number(variable("COLUMNS"))) return *chosen;
+  const auto columns = terminal_columns();
+  return columns == 0U ? kUsualWidth : columns.value_or(0);
 }
-
-// There is nowhere left to report a failure of this.
-void write_standard_error(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
 }  // namespace
 
 Terminal describe_standard_output(std::string_view color) {
-  const bool suits_color = takes_escapes(STDOUT_FILENO) && variable("NO_COLOR").empty();
+  const bool suits_color = takes_escapes(Stream::Output) && variable("NO_COLOR").empty();
   return {.color = color == "auto" ? suits_color : color == "always", .width = output_width()};
-}
-
-void write_standard_output(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
-  }
 }
 
 void print_error(std::string_view message) {
@@ -54,14 +34,14 @@ void print_error(std::string_view message) {
 }
 
 ProgressLine::ProgressLine()
-    : is_enabled_(takes_escapes(STDERR_FILENO)),
+    : is_enabled_(takes_escapes(Stream::Error)),
       next_update_(std::chrono::steady_clock::now() + kQuietStart) {}
 
 ProgressLine::~ProgressLine() {
-  if (is_shown_) std::fputs("\r\033[K", stderr);
+  if (is_shown_) write_standard_error("\r\033[K");
 }
 
-void ProgressLine::update(size_t done, size_t total) {
+void ProgressLine::operator()(size_t done, size_t total) {
   if (!is_enabled_) return;
   const std::scoped_lock lock(mutex_);
   const auto now = std::chrono::steady_clock::now();

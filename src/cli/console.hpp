@@ -4,6 +4,7 @@
 #include <mutex>
 #include <string_view>
 
+#include "os/streams.hpp"
 #include "report/screen.hpp"
 
 // Standard output and standard error.
@@ -11,9 +12,6 @@ namespace ldwhy {
 
 // `color` is the value of --color.
 Terminal describe_standard_output(std::string_view color);
-
-// Throws std::system_error if standard output does not take it all.
-void write_standard_output(std::string_view text);
 
 // "ldwhy: message", on one printable line of standard error.
 void print_error(std::string_view message);
@@ -27,7 +25,7 @@ class ProgressLine {
   ProgressLine& operator=(const ProgressLine&) = delete;
 
   // For any thread.
-  void update(size_t done, size_t total);
+  void operator()(size_t done, size_t total);
 
  private:
   bool is_enabled_;

@@ -2,7 +2,7 @@
 
 #include "cli/console.hpp"
 #include "diagnose/tree.hpp"
-#include "files/mapping.hpp"
+#include "os/mapping.hpp"
 #include "report/formats.hpp"
 #include "support/text.hpp"
 
@@ -11,7 +11,8 @@ namespace {
 
 // `report` is `result`, or a part of it.
 template <class Result>
-int deliver_result(const Result& result, Report& report, const Policy& policy, const Options& options) {
+int deliver_result(const Result& result, Report& report, const Options& options) {
+  const Policy policy = options.policy();
   append(report.problems, take_shrunken_files());
   policy.apply(report);
   for (const std::string& problem : report.problems) print_error(problem);
@@ -21,12 +22,10 @@ int deliver_result(const Result& result, Report& report, const Policy& policy, c
 
 }  // namespace
 
-int deliver(Report report, const Policy& policy, const Options& options) {
-  return deliver_result(report, report, policy, options);
-}
+int deliver(Report report, const Options& options) { return deliver_result(report, report, options); }
 
-int deliver(DependencyTree tree, const Policy& policy, const Options& options) {
-  return deliver_result(tree, tree.report, policy, options);
+int deliver(DependencyTree tree, const Options& options) {
+  return deliver_result(tree, tree.report, options);
 }
 
 }  // namespace ldwhy

@@ -1,13 +1,12 @@
-#include "cli/check_setup.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "commands/doctor/bug_report.hpp"
+#include "cli/setup.hpp"
+#include "commands/doctor/redactor.hpp"
+#include "commands/doctor/sections.hpp"
 #include "diagnose/scan.hpp"
 #include "diagnose/tree.hpp"
 #include "report/formats.hpp"
-#include "support/errors.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
@@ -33,23 +32,14 @@ std::optional<PythonEnvironment> choose_python(const Options& options, const Tar
 std::string locate(const std::string& typed, const FileTree& files,
                    const std::optional<PythonEnvironment>& python) {
   if (files.exists(files.from_user_path(typed))) return typed;
-  for (const std::string& site : python && !has_slash(typed) ? python->site_folders : Words()) {
-    const std::string module = join_path(site, replace_all(typed, ".", "/"));
-    if (files.is_directory(module)) return files.to_user_path(module);
-    const std::string folder(directory_of(module));
-    const auto entries = files.list(folder);
-    for (const DirectoryEntry& entry : *entries) {
-      if (entry.name.starts_with(std::string(base_name(module)) + '.') && entry.name.ends_with(".so")) {
-        return files.to_user_path(join_path(folder, entry.name));
-      }
-    }
-  }
+  const std::string path = python && !has_slash(typed) ? path_of_module(files, *python, typed) : "";
+  if (!path.empty()) return files.to_user_path(path);
   throw UsageError(typed + ": neither a file, a folder nor an installed package with native code");
 }
 
 // The files to describe one by one: those that fail, or else the outermost extension module.
-Words files_to_describe(const Report& report) {
-  Words paths;
+Strings files_to_describe(const Report& report) {
+  Strings paths;
   const Target* outermost = nullptr;
   for (const Target& target : report.targets) {
     if (target.loaded || (target.verdict != Verdict::Loads && paths.size() < kMostFilesOfFolder))
@@ -63,63 +53,55 @@ Words files_to_describe(const Report& report) {
 }
 
 // Returns the exit status.
-int add_diagnosis(const CheckSetup& setup, const Words& paths, const Redactor& redact,
-                  BugReport& bug_report) {
+int add_diagnosis(const CheckSetup& setup, const Strings& paths, std::vector<ReportSection>& sections) {
   Report report = check_paths(setup.checker, paths);
-  if (!report.problems.empty() && report.targets.empty()) throw UsageError(redact(report.problems[0]));
-  bug_report.add_text("Diagnosis", render(report, "text", {}));
+  if (!report.problems.empty() && report.targets.empty()) throw UsageError(redacted(report.problems[0]));
+  sections.push_back({.title = "Diagnosis", .text = render(report, "text", {})});
   for (const std::string& typed : files_to_describe(report)) {
-    bug_report.add(describe_build(setup.inventory, setup.system.files.from_user_path(typed)));
-    bug_report.add_text("What it loads, and by which rule",
-                        render(build_tree(setup.checker, typed, ""), "text", {}), true);
+    sections.push_back(describe_build(setup.inventory, setup.system.files.from_user_path(typed)));
+    const std::string tree = render(build_tree(setup.checker, typed, ""), "text", {});
+    sections.push_back({.title = "What it loads, and by which rule", .is_folded = true, .text = tree});
   }
-  for (const std::string& problem : report.problems) print_error(redact(problem));
+  for (const std::string& problem : report.problems) print_error(redacted(problem));
   return setup.policy.exit_status(report);
 }
 
-class Doctor final : public Command {
-  void declare(CommandLine& line) override {
-    line.inputs("PATH|MODULE",
-                "What fails: files, folders, or installed Python packages, which are not imported", 0);
-    line.output_options({"markdown"});
-    line.process_options();
-    line.machine_options();
-  }
-
-  int run(const Options& options) override {
-    const CheckSetup& setup = CheckSetup::open(options);
-    const TargetSystem& system = setup.system;
-    const auto python = choose_python(options, system);
-    Words paths;
-    for (const std::string& typed : options.inputs) paths.push_back(locate(typed, system.files, python));
-
-    const Redactor redact(Identity::of_this_process());
-    BugReport report(redact);
-    const int status = paths.empty() ? 0 : add_diagnosis(setup, paths, redact, report);
-    report.add(describe_machine(system));
-    report.add(describe_loader_variables(system));
-    const std::string& host = setup.checker.settings().host;
-    report.add(describe_picked_copies(system, !host.empty() ? host
-                                              : python      ? python->interpreter
-                                                            : "/bin/sh"));
-    // Programs that unpack libraries at run time do so in /tmp.
-    paths.emplace_back("/tmp");
-    if (python) {
-      report.add(describe_python(system, *python));
-      report.add(describe_duplicates(system, *python));
-      report.add(describe_native_packages(system, *python));
-      append(paths, python->site_folders);
-    }
-    report.add(describe_gpu_software(system));
-    report.add(describe_compilers(setup.inventory));
-    report.add(describe_mounts(system, paths));
-    write_standard_output(report.markdown());
-    return status;
-  }
-};
-
 }  // namespace
 
-std::unique_ptr<Command> make_doctor_command() { return std::make_unique<Doctor>(); }
+int doctor_command(CommandLine& line) {
+  line.inputs("PATH|MODULE",
+              "What fails: files, folders, or installed Python packages, which are not imported", 0);
+  line.output_options({"markdown"});
+  line.process_options();
+  line.machine_options();
+  const Options& options = line.parse();
+
+  const CheckSetup& setup = CheckSetup::open(options);
+  const TargetSystem& system = setup.system;
+  const auto python = choose_python(options, system);
+  Strings paths;
+  for (const std::string& typed : options.inputs) paths.push_back(locate(typed, system.files, python));
+
+  std::vector<ReportSection> report;
+  const int status = paths.empty() ? 0 : add_diagnosis(setup, paths, report);
+  report.push_back(describe_machine(system));
+  report.push_back(describe_loader_variables(system));
+  const std::string& host = setup.checker.settings().host;
+  const std::string usual_host = python ? python->interpreter : "/bin/sh";
+  report.push_back(describe_picked_copies(system, host.empty() ? usual_host : host));
+  // Programs that unpack libraries at run time do so in /tmp.
+  paths.emplace_back("/tmp");
+  if (python) {
+    report.push_back(describe_python(system, *python));
+    report.push_back(describe_duplicates(system, *python));
+    report.push_back(describe_native_packages(system, *python));
+    append(paths, python->site_folders);
+  }
+  report.push_back(describe_gpu_software(system));
+  report.push_back(describe_compilers(setup.inventory));
+  report.push_back(describe_mounts(system, paths));
+  write_standard_output(bug_report(report));
+  return status;
+}
 
 }  // namespace ldwhy

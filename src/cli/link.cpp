@@ -1,64 +1,87 @@
-#include "cli/check_setup.hpp"
+// The two commands that ask the compiler and the linker: `link` and `flags`.
+
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
 #include "cli/deliver.hpp"
+#include "cli/setup.hpp"
+#include "commands/flags/embedding_flags.hpp"
 #include "diagnose/link/judge_link.hpp"
-#include "inventory/pkg_config.hpp"
+#include "report/formats.hpp"
 #include "support/errors.hpp"
 
 namespace ldwhy {
 namespace {
 
-class Link final : public Command {
-  void declare(CommandLine& line) override {
-    line.inputs("TARGET", "With -p, the one target to judge", 0, 1);
-    line.text("-p,--build", build_tree_, "DIR", "A build tree of CMake (Makefiles or Ninja) or Meson");
-    line.trailing(command_, "-- COMMAND...");
-    line.text("--host", host_, "PROGRAM",
-              "The program that will open the output, and may define its symbols");
-    line.repeatable("--trust", trusted_, "PATH",
-                    "A program, or a folder of them, that the build tree may have ldwhy run");
-    line.flag("--unconfined", is_unconfined_,
-              "Let the compiler and linker write outside their temporary folder");
-    line.python_option();
-    line.output_options();
-    line.threads_option();
-    line.variables_option();
-    line.search_option();
-    line.policy_options();
-  }
+void declare_tools(CommandLine& line, linking::ToolSettings& settings, const Strings& formats = {}) {
+  line.repeatable("--trust", settings.trusted_paths, "PATH",
+                  "A program, or a folder of them, that a build tree or a .pc file may have ldwhy run");
+  line.flag("--unconfined", settings.is_unconfined,
+            "Let the compiler and linker write outside their temporary folder");
+  line.local_options(formats);
+}
 
-  int run(const Options& options) override {
-    if (build_tree_.empty() == command_.empty() || (build_tree_.empty() && !options.inputs.empty())) {
-      throw UsageError("link takes either `-- COMMAND...` or `-p BUILD [TARGET]`");
-    }
-    const CheckSetup& setup = CheckSetup::open(options);
-    const TargetSystem& system = setup.system;
-    const linking::LinkTools tools(setup.inventory, {options.variables, trusted_, is_unconfined_});
-    const linking::LinkSettings settings{
-        .audit = options.audit,
-        .is_for_python = !options.python.empty(),
-        .host = host_.empty() ? "" : find_program(host_, system),
-        .pc_folders = PkgConfig(system.files, system.settings.variables).folders()};
-    if (!host_.empty()) system.open_named(settings.host);
-    Report report{.targets = {}, .problems = {}, .question = Question::Links};
-    if (build_tree_.empty()) {
-      report.targets.push_back(judge_link(tools, settings, {system.files, command_, ""}));
-    } else {
-      report =
-          judge_build_tree(tools, settings, build_tree_, options.inputs.empty() ? "" : options.inputs[0]);
-    }
-    return deliver(std::move(report), setup.policy, options);
-  }
-
-  Words command_;
-  Words trusted_;
-  bool is_unconfined_ = false;
-  std::string build_tree_;
-  std::string host_;
-};
+linking::LinkTools open_tools(const Options& options, linking::ToolSettings settings) {
+  settings.variables = options.variables;
+  return {CheckSetup::open(options).inventory, std::move(settings)};
+}
 
 }  // namespace
 
-std::unique_ptr<Command> make_link_command() { return std::make_unique<Link>(); }
+int link_command(CommandLine& line) {
+  std::string build_tree;
+  Strings command;
+  std::string host;
+  linking::ToolSettings tool_settings;
+  line.inputs("TARGET", "With -p, the one target to judge", 0, 1);
+  line.text("-p,--build", build_tree, "DIR", "A build tree of CMake (Makefiles or Ninja) or Meson");
+  line.trailing(command, "-- COMMAND...");
+  line.text("--host", host, "PROGRAM", "The program that will open the output, and may define its symbols");
+  line.python_option();
+  line.threads_option();
+  declare_tools(line, tool_settings);
+  const Options& options = line.parse();
+
+  if (build_tree.empty() == command.empty() || (build_tree.empty() && !options.inputs.empty())) {
+    throw UsageError("link takes either `-- COMMAND...` or `-p BUILD [TARGET]`");
+  }
+  const CheckSetup& setup = CheckSetup::open(options);
+  const TargetSystem& system = setup.system;
+  const linking::LinkTools tools = open_tools(options, tool_settings);
+  const linking::LinkSettings settings{.audit = options.audit,
+                                       .is_for_python = !options.python.empty(),
+                                       .host = host.empty() ? "" : find_program(host, system)};
+  if (!host.empty()) system.open_named(settings.host);
+  const std::string target = options.inputs.empty() ? "" : options.inputs[0];
+  return deliver(build_tree.empty()
+                     ? Report{{judge_link(tools, settings, {system.files, command, ""})}, {}, Question::Links}
+                     : judge_build_tree(tools, settings, build_tree, target),
+                 options);
+}
+
+int flags_command(CommandLine& line) {
+  linking::FlagsRequest request;
+  linking::ToolSettings tool_settings;
+  line.inputs("PACKAGE", "pkg-config packages, or their .pc files");
+  line.flag("--static", request.embeds_dependencies,
+            "Embed their dependencies too, where those have archives");
+  line.flag("--pic", request.for_shared_library,
+            "For a shared library: embed only what is position-independent");
+  line.text("--cc", request.compiler, "COMMAND", "The compiler that will link (default: $CC, or cc)");
+  declare_tools(line, tool_settings, {"text", "json"});
+  const Options& options = line.parse();
+
+  const CheckSetup& setup = CheckSetup::open(options);
+  request.packages = options.inputs;
+  if (request.compiler.empty()) request.compiler = setup.system.settings.variables.get("CC");
+  const linking::LinkTools tools = open_tools(options, tool_settings);
+  Report report{{find_embedding_flags(tools, request)}, {}, Question::Links};
+  setup.policy.apply(report);
+  const Target& target = report.targets[0];
+  // Standard output holds the flags alone, so that `$(ldwhy flags …)` works.
+  if (options.format == "text" && !target.findings.empty())
+    write_standard_error(render_text(report, describe_standard_output(options.color)));
+  write_standard_output(options.format == "json" ? render_json(report) : render_flags(*target.flags));
+  return setup.policy.exit_status(report);
+}
 
 }  // namespace ldwhy

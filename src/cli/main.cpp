@@ -1,20 +1,215 @@
-#include <exception>
-#include <new>
+#include <CLI/CLI.hpp>
+#include <sstream>
 
-#include "cli/command_line.hpp"
+#include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "support/subprocess.hpp"
+#include "loader/target_system.hpp"
+#include "report/formats.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+#include "support/version.hpp"
+
+namespace ldwhy {
+namespace {
+
+constexpr const char* kMachineGroup = "The target machine";
+constexpr const char* kProcessGroup = "The process";
+constexpr const char* kPolicyGroup = "What counts";
+
+struct CommandEntry {
+  const char* name;
+  int (*run)(CommandLine& line);
+  const char* summary;
+};
+
+constexpr auto kCommands = std::to_array<CommandEntry>({
+    {"check", check_command, "Will these files, folders and packages load? (the default command)"},
+    {"tree", tree_command, "Which file answers each dependency, and by which rule?"},
+    {"explain", explain_command, "What is behind this pasted traceback or log?"},
+    {"import", import_command, "What fails to load when Python imports these modules?"},
+    {"run", run_command, "What fails to load when this command runs?"},
+    {"matrix", matrix_command, "Which builds of their host do these plugins work with?"},
+    {"doctor", doctor_command, "What should I attach to my bug report?"},
+    {"link", link_command, "Will this link, with no symbol left open?"},
+    {"flags", flags_command, "Which link flags embed this package's archive completely?"},
+    {"fix", fix_command, "Repair a binary without rebuilding it"},
+    {"port", port_command, "What breaks on another architecture?"},
+});
+
+template <class Value>
+CLI::Option* add(CLI::App& command, const char* name, Value& value, const char* type, const std::string& help,
+                 const char* group = nullptr) {
+  CLI::Option* option = command.add_option(name, value, help)->type_name(type);
+  if (group) option->group(group);
+  // One value for each use, so that it does not swallow the paths that follow.
+  return std::is_same_v<Value, Strings> ? option->allow_extra_args(false) : option;
+}
+
+const CommandEntry* find_command(std::string_view name) {
+  const auto* found = std::ranges::find(kCommands, name, &CommandEntry::name);
+  return found == kCommands.end() ? nullptr : found;
+}
+
+}  // namespace
+
+void CommandLine::inputs(const char* name, const char* help, int least, int most) {
+  CLI::Option* option = command_.add_option(name, options_.inputs, help)->type_name("")->required(least > 0);
+  if (most != kAnyNumber) option->expected(std::max(least, 1), most)->allow_extra_args(most > 1);
+}
+
+void CommandLine::trailing(Strings& words, const char* usage) {
+  const auto dashes = std::ranges::find(words_, "--");
+  if (dashes != words_.end()) words.assign(dashes + 1, words_.end());
+  words_.erase(dashes, words_.end());
+  command_.footer(usage);
+}
+
+void CommandLine::flag(const char* name, bool& value, const char* help) {
+  command_.add_flag(name, value, help);
+}
+
+void CommandLine::text(const char* name, std::string& value, const char* type, const char* help) {
+  add(command_, name, value, type, help);
+}
+
+void CommandLine::number(const char* name, double& value, const char* type, const char* help) {
+  add(command_, name, value, type, help)->check(CLI::NonNegativeNumber.description(""));
+}
+
+void CommandLine::repeatable(const char* name, Strings& values, const char* type, const char* help) {
+  add(command_, name, values, type, help);
+}
+
+void CommandLine::list(const char* name, Strings& values, const char* type, const char* help) {
+  command_.add_option(name, values, help)->type_name(type);
+}
+
+void CommandLine::output_options(const Strings& formats) {
+  add(command_, "--format", options_.format, "", "The form of the report")
+      ->check(CLI::IsMember(formats.empty() ? report_format_names() : formats));
+  add(command_, "--color", options_.color, "",
+      "Colour in text (default: on a terminal, unless NO_COLOR is set)")
+      ->check(CLI::IsMember({"auto", "always", "never"}));
+}
+
+void CommandLine::threads_option() {
+  add(command_, "--threads", options_.threads, "N", "How many threads to use (default: one for each core)")
+      ->check(CLI::Range(1, 1024).description(""));
+}
+
+void CommandLine::python_option() {
+  add(command_, "--python", options_.python, "PROGRAM", "The Python interpreter, or its environment",
+      kProcessGroup);
+}
+
+void CommandLine::process_options() {
+  add(command_, "--host", options_.host, "PROGRAM", "The program that opens the library with RTLD_NOW",
+      kProcessGroup);
+  // Triggered as they are parsed, since the order between the two matters.
+  const auto add_earlier = [&](const char* name, bool global, const char* help) {
+    const auto record = [&files = options_.earlier_files, global](const std::string& path) {
+      files.push_back({path, global});
+    };
+    command_.add_option_function<std::string>(name, record, help)
+        ->type_name("FILE")
+        ->trigger_on_parse()
+        ->group(kProcessGroup);
+  };
+  add_earlier("--after", false, "Opened earlier in that process");
+  add_earlier("--after-global", true, "Opened earlier with RTLD_GLOBAL");
+  python_option();
+}
+
+void CommandLine::machine_options() {
+  add(command_, "--root", options_.root, "DIR",
+      "Its root file system, with its own loader, cache and C library", kMachineGroup);
+  add(command_, "--cpu", options_.cpu, "LEVEL", "Its processor level: " + join(cpu_level_names(), ", "),
+      kMachineGroup)
+      ->check(CLI::IsMember(cpu_level_names()).description(""));
+  add(command_, "--page-size", options_.page_size, "N", "Its page size, such as 65536 or 64K", kMachineGroup)
+      ->transform(CLI::AsSizeValue(false).description(""));
+  surroundings_options();
+}
+
+void CommandLine::surroundings_options() {
+  add(command_, "--env", options_.variables, "NAME=VALUE",
+      "A loader variable (default: ldwhy's own, or none with --root)", kMachineGroup);
+  add(command_, "--search", options_.search_trees, "DIR", "Another tree to look in for explanations",
+      kMachineGroup);
+}
+
+void CommandLine::local_options(const Strings& formats) {
+  output_options(formats);
+  surroundings_options();
+  policy_options();
+}
+
+void CommandLine::check_options() {
+  output_options();
+  threads_option();
+  process_options();
+  machine_options();
+  policy_options();
+}
+
+void CommandLine::policy_options() {
+  command_.add_flag("--audit", options_.audit, "Also warn of what loads here but is fragile elsewhere")
+      ->group(kPolicyGroup);
+  add(command_, "--fail-on", options_.fail_on, "", "The least severity that gives exit status 1",
+      kPolicyGroup)
+      ->check(CLI::IsMember({"error", "warning"}));
+  add(command_, "--ignore", options_.ignored, "CAUSE[:GLOB]",
+      "Drop this cause, or drop it for matching files", kPolicyGroup);
+}
+
+const Options& CommandLine::parse() {
+  std::ranges::reverse(words_);
+  command_.get_parent()->parse(words_);
+  return options_;
+}
+
+// Returns the exit status.
+static int dispatch(Strings words) {
+  if (words.empty()) throw UsageError("name a file or folder to check, or see ldwhy --help");
+  if (!find_command(words[0]) && !has(Strings{"-h", "--help", "--version"}, words[0]))
+    words.insert(words.begin(), "check");
+
+  CLI::App app(
+      "Tells whether a native library will load, here or on another machine, why not, and what to change.",
+      "ldwhy");
+  app.set_version_flag("--version", std::string("ldwhy ") + kVersion);
+  app.require_subcommand(1);
+  try {
+    if (const CommandEntry* entry = find_command(words[0])) {
+      CommandLine line(*app.add_subcommand(entry->name, entry->summary), std::move(words));
+      return entry->run(line);
+    }
+    for (const CommandEntry& listed : kCommands)
+      app.add_subcommand(listed.name, listed.summary)->group("Commands");
+    app.footer(
+        "Exit status: 0 no error found, 1 an error found, 2 wrong usage or an input that cannot be read.");
+    std::ranges::reverse(words);
+    app.parse(words);
+  } catch (const CLI::Success& request) {
+    std::ostringstream answer;
+    app.exit(request, answer);
+    write_standard_output(answer.str());
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(std::string(error.what()) + " (see ldwhy --help)");
+  }
+  return 0;
+}
+
+}  // namespace ldwhy
 
 int main(int argc, char** argv) {
   ldwhy::reserve_standard_descriptors();
   try {
-    const auto [command, options] = ldwhy::parse_command_line({argv + 1, argv + argc});
-    return command ? command->run(options) : 0;
+    return ldwhy::dispatch({argv + 1, argv + argc});
   } catch (const std::bad_alloc&) {
     ldwhy::print_error("out of memory; raise ulimit -v and ulimit -d, or use --threads 1");
-    return 2;
   } catch (const std::exception& error) {
     ldwhy::print_error(error.what());
-    return 2;
   }
+  return 2;
 }

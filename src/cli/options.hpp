@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
+#include "findings/policy.hpp"
 
 namespace ldwhy {
 
@@ -14,21 +11,24 @@ struct EarlierFile {
 
 // The options that commands share, with paths as typed.
 struct Options {
-  std::vector<std::string> inputs;
+  Strings inputs;
   std::string format = "text";
   std::string color = "auto";
   std::string root;
   std::string host;
   std::string python;
   std::vector<EarlierFile> earlier_files;
-  std::vector<std::string> variables;
+  Strings variables;
   std::string cpu;
   uint64_t page_size = 0;
-  std::vector<std::string> search_trees;
+  Strings search_trees;
   bool audit = false;
   std::string fail_on = "error";
-  std::vector<std::string> ignored;
+  Strings ignored;
   unsigned threads = 0;
+
+  // Throws UsageError for an unknown cause.
+  Policy policy() const { return {ignored, fail_on == "warning" ? Severity::Warning : Severity::Error}; }
 };
 
 }  // namespace ldwhy

@@ -1,15 +1,12 @@
 #include "diagnose/checker.hpp"
 
-#include <algorithm>
-
-#include "diagnose/diagnose.hpp"
 #include "diagnose/hosts/knowledge.hpp"
+#include "diagnose/precedence.hpp"
+#include "findings/facts/hosts.hpp"
 #include "formats/signatures.hpp"
 #include "loader/simulate.hpp"
-#include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
@@ -47,17 +44,13 @@ bool is_peculiar_to_dlopen(const Fault& fault) {
 Finding unexplained_failure(const Process& process) {
   const Fault& fault = *std::ranges::min_element(process.faults, {}, &Fault::effect);
   const std::string object = path_of(process, fault.object ? *fault.object : process.program());
-  return {.message = format("{} will not load, for a reason that ldwhy cannot name", base_name(object)),
+  return {.message = fact::fails_unexplained(object),
           .object = object,
           .loader_error = process.error_line(fault),
           .root = object};
 }
 
 }  // namespace
-
-Finding assumption_note(const std::string& assumption) {
-  return {.severity = Severity::Note, .cause = Cause::Assumption, .message = assumption, .root = assumption};
-}
 
 Checker::Checker(const Inventory& inventory, CheckSettings settings)
     : inventory_(inventory),
@@ -97,14 +90,11 @@ std::unique_ptr<Process> Checker::choose_process(const std::string& path, Depth 
   if (depth == Depth::Scan && scenario.program.empty() && scenario.openings.size() == 1 &&
       std::ranges::any_of(process->faults, is_peculiar_to_dlopen)) {
     scenario.links_last_opening = true;
-    plan.assumptions.emplace_back("judged as linked to a program, because dlopen would refuse it");
+    plan.assumptions.push_back(fact::judged_as_linked());
     return simulate(system(), scenario);
   }
-  if (depth == Depth::Full && scenario.program.empty() && !plan.absences.interpreter) {
-    plan.assumptions.emplace_back(
-        "judged as opened with RTLD_NOW by a program that has loaded only the C library; --host names "
-        "another");
-  }
+  if (depth == Depth::Full && scenario.program.empty() && !plan.absences.interpreter)
+    plan.assumptions.push_back(fact::judged_in_bare_program());
   return process;
 }
 
@@ -129,7 +119,8 @@ Target Checker::judge(const Plan& plan, Depth depth) const {
 Target Checker::judge(const Plan& plan, const Process& process, Depth depth) const {
   Target target{.path = "", .verdict = process.verdict(), .findings = plan.findings};
   if (depth == Depth::Full) target.loaded = list_loaded_files(process);
-  append(target.findings, diagnose(process, plan, inventory_, {.depth = depth, .audit = settings_.audit}));
+  const Inquiry inquiry(inventory_, depth);
+  append(target.findings, diagnose(process, plan, inquiry, settings_.audit));
   if (target.verdict != Verdict::Loads && !has_error(target.findings)) {
     if (plan.absences.any()) {
       target.verdict = Verdict::Loads;
@@ -138,8 +129,13 @@ Target Checker::judge(const Plan& plan, const Process& process, Depth depth) con
     }
   }
   if (has_error(plan.findings)) target.verdict = Verdict::Fails;
-  for (const std::string& assumption : plan.assumptions)
-    target.findings.push_back(assumption_note(assumption));
+  const std::string module =
+      has_error(target.findings) ? module_name_of(system(), subject_of(plan.scenario)) : "";
+  for (Finding& finding : target.findings) {
+    address_reader(inquiry, finding, !settings_.judges_package);
+    if (finding.severity == Severity::Error && !module.empty()) finding.modules = {module};
+  }
+  for (const Fact& assumption : plan.assumptions) target.findings.push_back(assumption_note(assumption));
   for (const auto& [library, assumption] : plan.absences.libraries) {
     target.findings.push_back(assumption_note(assumption));
     target.findings.back().missing = library;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diagnose/diagnose.hpp"
+#include "diagnose/load/diagnose.hpp"
 
 namespace ldwhy {
 
@@ -14,8 +14,6 @@ struct CheckSettings {
   bool judges_package = false;
 };
 
-Finding assumption_note(const std::string& assumption);
-
 class HostKnowledge;
 
 // Judges files on one system. Safe to share between threads.
@@ -24,8 +22,6 @@ class Checker {
   // Throws UsageError if the host, the interpreter or an earlier opening cannot be used.
   Checker(const Inventory& inventory, CheckSettings settings);
   ~Checker();
-  Checker(const Checker&) = delete;
-  Checker& operator=(const Checker&) = delete;
 
   const CheckSettings& settings() const { return settings_; }
   const Inventory& inventory() const { return inventory_; }

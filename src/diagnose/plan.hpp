@@ -10,7 +10,7 @@ namespace ldwhy {
 // What is not there, and is taken to be supplied where the file is really used.
 struct Absences {
   bool interpreter = false;
-  std::map<std::string, std::string, std::less<>> libraries{};  // Each name, with the note that says so.
+  std::map<std::string, Fact, std::less<>> libraries{};  // Each name, with the note that says so.
   // They are what a framework needs for itself, and so little reason for its plugin to lack a symbol.
   bool are_needs_of_host = false;
 
@@ -20,9 +20,9 @@ struct Absences {
 // The process that a file is judged in, and what was assumed in order to choose it.
 struct Plan {
   Scenario scenario;
-  std::vector<std::string> assumptions{};
+  Facts assumptions{};
   Absences absences{};
-  std::vector<Finding> findings{};  // What stops the file besides the loader.
+  Findings findings{};  // What stops the file besides the loader.
 };
 
 // The path of the file under judgement.

@@ -1,191 +1,248 @@
 #include "diagnose/providers.hpp"
 
-#include "inventory/archives.hpp"
+#include "findings/facts/symbols.hpp"
 #include "knowledge/library_names.hpp"
+#include "knowledge/runtimes.hpp"
 #include "knowledge/stock_words.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 #include "symbols/cxx_names.hpp"
 #include "symbols/demangle.hpp"
 
 namespace ldwhy {
 namespace {
 
-bool is_meant_for_linking(const Provider& provider) {
-  return provider.name().starts_with("lib") && !image_of(provider).dynamic->soname.empty() &&
-         !is_interposer(provider.name());
+using enum Scene::Forms;
+
+bool is_runtime(const Source& source) {
+  return is_toolchain_runtime(format("lib{}.so", library_stem(source.name())));
 }
 
-// Other libraries export these only because they have the runtime linked in.
-bool belongs_to_cxx_runtime(std::string_view symbol) {
-  return symbol.starts_with("__cxa_") || symbol.starts_with("__gxx_") || symbol.starts_with("_Unwind_") ||
-         (is_mangled(symbol) && (name_family(symbol) == "std" || name_family(symbol) == "__cxxabiv1"));
+bool is_meant_for_linking(const Source& source) {
+  return !source.is_shared() || source.standing == Standing::Apart ||
+         (source.name().starts_with("lib") && !source.binary->own_name().empty());
 }
 
-// Whether linking to the library is the cure, and not a coincidence of names.
-bool is_real_definition(const Inquiry& inquiry, const Provider& provider, const OpenSymbol& symbol) {
-  const auto definition = inquiry.process.would_bind(image_of(provider), *symbol.fault);
-  if (!definition) return false;
-  const bool is_foreign =
-      provider.zone != Zone::Own && !provider.loaded && !is_toolchain_runtime(provider.name());
-  if (is_foreign && belongs_to_cxx_runtime(symbol.name())) return false;
-  if (symbol.wanted.version && !image_of(provider).dynamic->versions.defines(*symbol.wanted.version))
-    return false;
-  // Any library that includes a header has weak copies of its templates and inline functions.
-  const bool may_be_inline_copy = is_mangled(symbol.name()) && definition->is_weak;
-  if (!may_be_inline_copy || provider.loaded || is_toolchain_runtime(provider.name())) return true;
-  const NamePath path = name_path(symbol.name());
-  const auto scope = std::span(path.parts).first(std::min<size_t>(path.scope_depth(), 1));
-  return provider.zone == Zone::Own
-             ? symbol.name().starts_with("_ZT") ||
-                   inquiry.inventory.exports_of(image_of(provider)).count_within(scope) > 0
-             : !scope.empty() && scope[0] != "std" &&
-                   inquiry.inventory.exports_of(image_of(provider)).count_within(scope) > 0;
+bool has_twin(const Scene& scene, const Source& source) {
+  return scene.files.exists(format("{}/lib{}.{}", directory_of(source.path), link_name(source.path),
+                                   source.is_shared() ? "a" : "so"));
 }
 
-std::vector<Provider> shared_candidates(const Inquiry& inquiry, const LoadedObject& user,
-                                        const OpenSymbols& symbols) {
-  std::vector<Provider> candidates;
-  std::vector<std::string> stems_in_scope;
-  const auto consider = [&](Provider provider) {
-    provider.symbols = those_where(
-        symbols, [&](const OpenSymbol& symbol) { return is_real_definition(inquiry, provider, symbol); });
-    if (provider.symbols.empty()) return;
-    // Another release of a library that is in scope is no library to add.
-    if (!provider.loaded && has(stems_in_scope, library_stem(provider.name()))) return;
-    if (!provider.loaded && provider.zone != Zone::Own && !is_meant_for_linking(provider)) return;
-    provider.is_at_hand =
-        inquiry.process.file_found(user, std::string(provider.name())) == inquiry.root(provider.path) ||
-        inquiry.files.is_same_file(std::string(directory_of(provider.path)), user.origin);
-    candidates.push_back(std::move(provider));
-  };
-  for (const LoadedObject* object : inquiry.process.load_order) {
-    if (is_in_scope_of(user, *object)) {
-      stems_in_scope.push_back(library_stem(object->path));
-      if (object->stage <= user.stage) continue;
+class Search {
+ public:
+  Search(const Scene& scene, Wants wants) : scene_(scene), wants_(std::move(wants)) {
+    for (const Source& source : scene.present) {
+      if (source.standing >= Standing::Visible && !source.path.ends_with(".o"))
+        stems_in_sight_.insert(library_stem(source.path));
+      if (scene.is_from_log && source.binary)
+        std::erase_if(wants_,
+                      [&](const Want& want) { return scene.definition(*source.binary, want).has_value(); });
     }
-    consider({object->path, object->binary, object});
+    if (!scene.user.path.ends_with(".a")) return;
+    for (const DeclaredLibrary& library : scene.nearby->pkg_config().declared_by(scene.root(scene.user.path)))
+      declared_.insert(library.name);
+    lacks_declared_library_ = !absent_libraries_of(scene, scene.root(scene.user.path)).empty();
   }
-  for (const NearbyLibrary& library : inquiry.surroundings().libraries()) {
-    const bool defines_any = std::ranges::any_of(symbols, [&](const OpenSymbol& symbol) {
-      return inquiry.process.would_bind(image_of(library), *symbol.fault).has_value();
-    });
-    if (defines_any && !inquiry.process.find_by_binary(image_of(library)))
-      consider({*library.path, library.binary, nullptr, library.zone});
-  }
-  return candidates;
-}
 
-std::vector<Provider> static_candidates(const Inquiry& inquiry, const LoadedObject& user,
-                                        const OpenSymbols& symbols) {
-  std::vector<Provider> candidates;
-  const NameSet names = names_of(symbols);
-  const std::vector<std::string> own = inquiry.surroundings().archives(Zone::Own);
-  for (const std::string& path : inquiry.surroundings().archives(Zone::Elsewhere)) {
-    // An archive with a shared twin only adds that library's hidden names.
-    const bool has_shared_twin = inquiry.files.exists(path.substr(0, path.size() - 1) + "so");
-    if ((has_shared_twin && !has(own, path)) || is_interposer(path)) continue;
-    const auto defined = statically_defined(inquiry.inventory, path, image_of(user), names);
-    const NameSet defined_names(defined.begin(), defined.end());
-    Provider provider{.path = path, .zone = has(own, path) ? Zone::Own : Zone::Elsewhere};
-    provider.symbols = those_where(symbols, [&](const OpenSymbol& symbol) {
-      return !symbol.wanted.version && defined_names.contains(symbol.name());
-    });
-    const auto is_loaded_shared = [&](const LoadedObject* object) {
-      return link_name(object->path) == link_name(path);
+  Providers among_libraries() && {
+    for (const Source& source : scene_.present) {
+      if (source.standing == Standing::Apart) consider(source);
+    }
+    for (const NearbyFile& file : scene_.forms == ArchivesOnly ? NearbyFiles() : scene_.nearby->libraries())
+      consider(file);
+    if (scene_.forms != SharedFirst) consider_archives(true);
+    cover();
+    if (!wants_.empty() && scene_.traces_archives()) consider_archives(false);
+    cover();
+    return std::move(chosen_);
+  }
+
+  Providers among_objects() && {
+    constexpr size_t kMostObjectFiles = 5000;
+    for (NearbyFile file :
+         scene_.nearby->listed(&FolderIndex::objects, Zone::Own) | std::views::take(kMostObjectFiles)) {
+      file.binary = scene_.inventory.open(*file.path);
+      // One with a main is another program's own.
+      if (scene_.nearby->could_use(file) && !exports(*file.binary, "main")) consider(file);
+    }
+    cover();
+    return std::move(chosen_);
+  }
+
+ private:
+  // Those that compete with shared libraries, or else the others.
+  void consider_archives(bool first_choice) {
+    for (NearbyFile file : scene_.nearby->listed(&FolderIndex::archives, Zone::Elsewhere)) {
+      const std::string& path = *file.path;
+      const bool is_wanted =
+          scene_.forms == ArchivesOnly ||
+          ((file.zone == Zone::Own || declared_.contains(link_name(path))) && !is_part_of_c_library(path));
+      // An installed archive with a shared twin only adds that library's hidden names.
+      if (!is_wanted && (first_choice ||
+                         scene_.files.exists(format("{}/lib{}.so", directory_of(path), library_stem(path)))))
+        continue;
+      file.binary = scene_.inventory.open(path);
+      if (scene_.nearby->could_use(file)) consider(file);
+    }
+  }
+
+  void consider(const NearbyFile& file) {
+    const auto is_defined = [&](const Want& want) {
+      return scene_.definition(*file.binary, want).has_value();
     };
-    if (!provider.symbols.empty() && std::ranges::none_of(inquiry.visible_to(user), is_loaded_shared))
-      candidates.push_back(std::move(provider));
+    if (std::ranges::none_of(wants_, is_defined) || has(scene_.present, file.binary, &Source::binary)) return;
+    const Source source{*file.path, file.binary, Standing::Nearby, file.zone};
+    // Another release of a library that is in sight is no library to add.
+    const bool is_release =
+        file.binary->kind() != Binary::Kind::Object && stems_in_sight_.contains(library_stem(source.name()));
+    if (!is_release && !is_interposer(source.path) &&
+        (file.zone == Zone::Own || is_meant_for_linking(source)))
+      consider(source);
   }
-  return candidates;
-}
 
-auto plausibility(const Provider& provider) {
-  const bool hinted = is_named_after(provider.symbols.front().name(), provider.name());
-  const uint32_t size = provider.binary ? image_of(provider).dynamic->symbols.capacity() : 0;
-  return std::tuple(
-      provider.zone != Zone::Elsewhere, !provider.binary || provider.loaded || is_meant_for_linking(provider),
-      provider.symbols.size(), provider.loaded != nullptr, is_toolchain_runtime(provider.name()), hinted,
-      provider.name().starts_with("libstdc++"), provider.zone == Zone::Own, provider.is_at_hand, ~size);
-}
-
-// A library that merely has another linked into it is no alternative to the one that bears the names.
-bool is_alternative(const Provider& other, const Provider& best) {
-  if (library_stem(other.name()) == library_stem(best.name())) return true;
-  return std::ranges::none_of(best.symbols, [&](const OpenSymbol& symbol) {
-    return is_mangled(symbol.name()) || symbol.wanted.version || is_named_after(symbol.name(), best.name());
-  });
-}
-
-// Whether nobody would give this name to a function of their own.
-bool is_distinctive(const Inquiry& inquiry, const Provider& provider, const OpenSymbol& symbol) {
-  std::string_view name = symbol.name();
-  if (is_mangled(name)) {
-    const NamePath path = name_path(name);
-    if (path.parts.empty() || path.scope_depth() > 0) return true;
-    name = path.leaf();
+  void consider(const Source& source) {
+    Provider provider{source};
+    provider.is_declared = declared_.contains(link_name(source.path));
+    provider.wants =
+        those_where(wants_, [&](const Want& want) { return is_real_definition(provider, want); });
+    candidates_.push_back(std::move(provider));
   }
-  if (symbol.wanted.version || is_named_after(name, provider.name()) || name == library_stem(provider.name()))
-    return true;
-  if (provider.zone == Zone::Own) return !has_only_stock_words(name);
-  if (starts_with_stock_word(name)) return false;
-  constexpr size_t kFewestOfAFamily = 3;
-  const std::array family{name_family(name)};
-  return provider.symbols.size() > 1 ||
-         (!family[0].empty() &&
-          inquiry.inventory.exports_of(image_of(provider)).count_within(family) >= kFewestOfAFamily);
-}
 
-void cover(std::vector<Provider> candidates, OpenSymbols& symbols, std::vector<Provider>& chosen) {
-  while (!candidates.empty()) {
-    chosen.push_back(*std::ranges::max_element(candidates, {}, plausibility));
-    Provider& best = chosen.back();
-    const auto taken = names_of(best.symbols);
-    const auto is_taken = [&](const OpenSymbol& symbol) { return taken.contains(symbol.name()); };
-    for (const Provider& other : candidates) {
-      if (other.name() != best.name() && other.zone == best.zone && !other.loaded == !best.loaded &&
-          those_where(other.symbols, is_taken).size() == taken.size() && is_alternative(other, best))
-        best.rival = other.path;
+  size_t count_within(const Source& source, std::string_view scope) const {
+    return scope.empty() ? 0 : scene_.inventory.exports_of(*source.binary).count_within(std::array{scope});
+  }
+
+  // Whether linking to the file is the cure, and not a coincidence of names.
+  bool is_real_definition(const Provider& provider, const Want& want) const {
+    constexpr size_t kShortestTellingName = 4;
+    const std::string_view name = want.name();
+    const auto definition = scene_.definition(*provider.binary, want);
+    if (!definition || (!want.stated.name.empty() && definition->version != want.stated.name)) return false;
+    if (provider.standing == Standing::Apart || is_runtime(provider)) return true;
+    const bool is_foreign = provider.zone != Zone::Own;
+    if (is_foreign && (belongs_to_cxx_runtime(name) || name == "main" ||
+                       (name.size() < kShortestTellingName && !provider.is_declared)))
+      return false;
+    // Any file that includes a header has weak copies of its templates and inline functions.
+    if (!is_mangled(name) || !definition->is_weak || is_named_after(name, provider.path)) return true;
+    if (!is_foreign && (scene_.is_link || name.starts_with("_ZT"))) return true;
+    return name_path(name).scope_depth() > 0 && count_within(provider, name_family(name)) > 0;
+  }
+
+  auto plausibility(const Provider& provider) const {
+    const bool wants_archive = scene_.forms == ArchivesFirst && !is_runtime(provider);
+    const bool is_at_hand =
+        scene_.finds(provider) || scene_.files.are_neighbours(provider.path, scene_.user.path);
+    const bool is_apart = provider.standing == Standing::Apart;
+    return std::tuple(provider.is_declared || (is_apart && scene_.is_link), provider.zone != Zone::Elsewhere,
+                      is_meant_for_linking(provider), is_runtime(provider), provider.wants.size(), is_apart,
+                      is_named_after(provider.wants[0].name(), provider.name()),
+                      is_part_of_c_library(provider.name()), provider.name().starts_with("libstdc++"),
+                      provider.zone == Zone::Own,
+                      provider.is_shared() != wants_archive || !has_twin(scene_, provider), is_at_hand,
+                      ~provider.binary->bytes().size());
+  }
+
+  // Whether nobody would give this name to a function of their own.
+  bool is_distinctive(const Provider& provider, const Want& want) const {
+    constexpr size_t kFewestOfAFamily = 3;
+    const NamePath path = name_path(want.name());
+    if (is_mangled(want.name()) && (path.parts.empty() || path.scope_depth() > 0)) return true;
+    const std::string_view name = is_mangled(want.name()) ? path.leaf() : want.name();
+    if (!want.stated.name.empty() || is_named_after(name, provider.name()) ||
+        name == library_stem(provider.name()))
+      return true;
+    if (lacks_declared_library_) return false;
+    if (provider.zone == Zone::Own)
+      return scene_.is_link || !provider.is_shared() || !has_only_stock_words(name);
+    return !starts_with_stock_word(name) &&
+           (provider.wants.size() > 1 || count_within(provider, name_family(name)) >= kFewestOfAFamily);
+  }
+
+  Fact doubt_about(const Provider& best) const {
+    const bool is_tied = best.is_declared || (scene_.is_link && best.standing == Standing::Apart);
+    if (is_tied || is_runtime(best)) return {};
+    // A library that merely has another linked into it is no alternative to the one that bears the names.
+    const bool bears_names = std::ranges::any_of(best.wants, [&](const Want& want) {
+      return is_mangled(want.name()) || !want.stated.name.empty() || is_named_after(want.name(), best.name());
+    });
+    for (const Provider& other : candidates_) {
+      const bool is_as_near = other.zone == best.zone && other.standing == best.standing &&
+                              !(scene_.is_link && best.zone == Zone::Own);
+      if (is_as_near && other.is_shared() && best.is_shared() && other.name() != best.name() &&
+          (!bears_names || library_stem(other.name()) == library_stem(best.name())) &&
+          scene_.defined_by(*other.binary, best.wants).size() == best.wants.size())
+        return fact::defines_too(scene_.shown(other.path), mention(best.wants));
     }
-    std::erase_if(symbols, is_taken);
-    for (Provider& candidate : candidates) std::erase_if(candidate.symbols, is_taken);
-    std::erase_if(candidates, [](const Provider& candidate) { return candidate.symbols.empty(); });
+    for (const NearbyFile& other : best.wants.size() == 1 && best.zone != Zone::Own && !bears_names
+                                       ? scene_.nearby->libraries()
+                                       : NearbyFiles()) {
+      if (is_named_after(best.wants[0].name(), *other.path) &&
+          !library_stem(best.name()).starts_with(library_stem(*other.path)))
+        return fact::prefix_is_of(*other.path);
+    }
+    const auto tells = [&](const Want& want) { return is_distinctive(best, want); };
+    if (std::ranges::any_of(best.wants, tells)) return {};
+    return lacks_declared_library_ ? fact::lacks_declared_library(scene_.user.path)
+                                   : fact::generic_names(mention(best.wants));
   }
-}
+
+  void cover() {
+    for (;;) {
+      std::erase_if(candidates_, [](const Provider& candidate) { return candidate.wants.empty(); });
+      if (candidates_.empty()) return;
+      Provider& best = chosen_.emplace_back(
+          *std::ranges::max_element(candidates_, {}, [&](const Provider& one) { return plausibility(one); }));
+      best.doubt = doubt_about(best);
+      const auto is_taken = [taken = names_of(best.wants)](const Want& want) {
+        return taken.contains(want.name());
+      };
+      std::erase_if(wants_, is_taken);
+      for (Provider& candidate : candidates_) std::erase_if(candidate.wants, std::ref(is_taken));
+    }
+  }
+
+  const Scene& scene_;
+  Wants wants_;
+  std::set<std::string, std::less<>> stems_in_sight_;
+  std::set<std::string, std::less<>> declared_;
+  bool lacks_declared_library_ = false;
+  Providers candidates_;
+  Providers chosen_;
+};
 
 }  // namespace
 
-std::string_view Provider::name() const {
-  return binary && !binary->own_name().empty() ? binary->own_name() : base_name(path);
+Providers find_providers(const Scene& scene, Wants wants) {
+  return Search(scene, std::move(wants)).among_libraries();
 }
 
-std::string doubt_about(const Inquiry& inquiry, const Provider& provider) {
-  if (!provider.binary || is_toolchain_runtime(provider.name())) return "";
-  if (!provider.rival.empty())
-    return format("{} defines {} too", inquiry.files.shown(provider.rival),
-                  all_of_them(provider.symbols.size()));
-  if (std::ranges::any_of(provider.symbols, [&](const OpenSymbol& symbol) {
-        return is_distinctive(inquiry, provider, symbol);
-      }))
-    return "";
-  return provider.symbols.size() == 1
-             ? format("{} is a name that any code might use", mention(provider.symbols))
-             : "these are names that any code might use";
+Providers find_objects(const Scene& scene, Wants wants) {
+  return Search(scene, std::move(wants)).among_objects();
 }
 
-bool is_named_after(std::string_view symbol, std::string_view library) {
-  const std::string family = lowercase(name_family(symbol));
-  const std::string stem = lowercase(library_stem(library));
-  return !stem.empty() && (family == stem || family == stem + "lib" || family == "lib" + stem);
+Wants wants_of(const Providers& providers) {
+  Wants wants;
+  for (const Provider& provider : providers) append(wants, provider.wants);
+  return wants;
 }
 
-std::vector<Provider> find_providers(const Inquiry& inquiry, const LoadedObject& user, OpenSymbols symbols) {
-  std::vector<Provider> chosen;
-  cover(shared_candidates(inquiry, user, symbols), symbols, chosen);
-  if (!symbols.empty() && inquiry.traces_archives())
-    cover(static_candidates(inquiry, user, symbols), symbols, chosen);
-  return chosen;
+std::string link_flag(const Scene& scene, const Provider& provider) {
+  if (!provider.is_shared()) return std::string(base_name(provider.path));
+  const std::string_view name = link_name(provider.name());
+  const bool is_standard = is_toolchain_runtime(provider.name()) && name == library_stem(provider.name());
+  const bool has_link =
+      scene.is_from_log || scene.files.exists(format("{}/lib{}.so", directory_of(provider.path), name));
+  return is_standard || has_link ? format("-l{}", name) : format("-l:{}", base_name(provider.path));
+}
+
+std::vector<DeclaredLibrary> absent_libraries_of(const Scene& scene, const std::string& archive) {
+  std::vector<DeclaredLibrary> absent = scene.nearby->pkg_config().declared_by(archive);
+  std::erase_if(absent, [&](const DeclaredLibrary& library) {
+    return is_toolchain_runtime("lib" + library.name + ".so") ||
+           !scene.nearby->starting_with("lib" + library.name + '.').empty();
+  });
+  return absent;
 }
 
 }  // namespace ldwhy

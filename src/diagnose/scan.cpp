@@ -1,19 +1,16 @@
 #include "diagnose/scan.hpp"
 
 #include <atomic>
-#include <tuple>
 #include <unordered_set>
 #include <variant>
 
 #include "diagnose/unjudged_files.hpp"
 #include "files/archive_reader.hpp"
-#include "files/mapping.hpp"
 #include "formats/signatures.hpp"
 #include "knowledge/library_names.hpp"
-#include "support/errors.hpp"
-#include "support/parallel.hpp"
+#include "os/mapping.hpp"
+#include "os/parallel.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
@@ -35,12 +32,12 @@ class Scan {
     } else {
       candidates_.push_back({.path = top, .input = inputs_.size(), .content = Content::ToJudge});
     }
-    inputs_.push_back({{typed, top}, is_folder ? Depth::Scan : Depth::Full});
+    inputs_.push_back({typed, top, is_folder ? Depth::Scan : Depth::Full});
   }
 
-  void add_files(const std::string& name, const std::vector<std::string>& tree_paths) {
+  void add_files(const std::string& name, const Strings& tree_paths) {
     for (const std::string& path : tree_paths) candidates_.push_back({path, inputs_.size()});
-    inputs_.push_back({{name, ""}, Depth::Scan});
+    inputs_.push_back({name, ""});
   }
 
   Report run() {
@@ -65,33 +62,20 @@ class Scan {
           if (said.insert(problem).second) report.problems.push_back(std::move(problem));
         }
       }
-      add_remarks(inputs_[input].rest, first_target, report);
+      add_remarks(inputs_[input], first_target, report);
     }
     append(report.problems, take_shrunken_files());
     return report;
   }
 
  private:
-  struct Input {
-    Unjudged rest;
-    Depth depth = Depth::Scan;
-  };
-
   const FileTree& files() const { return checker_.system().files; }
 
   bool is_archive(const std::string& path) const {
     const auto head = files().read_head(path, kHeadSize);
     if (!head || has_elf_magic(*head) || is_shared_library_name(base_name(path))) return false;
-    if (head->starts_with("#!")) return !payload_of_script(files().read(path)->bytes).empty();
+    if (head->starts_with("#!")) return !payload_of_script(files().read(path).or_empty().bytes).empty();
     return starts_like_archive(*head) || container_by_name(base_name(path)) != Content::Nothing;
-  }
-
-  std::string typed_path(const Candidate& file) const {
-    const auto& [rest, depth] = inputs_[file.input];
-    if (depth == Depth::Full) return rest.input;
-    if (rest.top.empty()) return files().to_user_path(file.path);
-    const size_t below = file.path.find_first_not_of('/', rest.top.size());
-    return join_path(rest.input, std::string_view(file.path).substr(below));
   }
 
   // Returns, in the order of the report, what was named, what cannot be read, and each loadable file's first
@@ -113,20 +97,20 @@ class Scan {
     std::vector<const Candidate*> jobs;
     std::unordered_set<const Binary*> seen(candidates_.size());
     for (const Candidate& file : candidates_) {
-      Unjudged& rest = inputs_[file.input].rest;
+      ScanInput& input = inputs_[file.input];
       if (file.content != Content::ToJudge && file.content != Content::Unreadable) {
-        rest.files.push_back(&file);
+        input.unjudged.push_back(&file);
         continue;
       }
-      rest.has_judged_files = rest.has_judged_files || file.content == Content::ToJudge;
-      if (!*file.binary || seen.insert(*file.binary).second) jobs.push_back(&file);
+      input.has_judged_files |= file.content == Content::ToJudge;
+      if (!file.binary.or_empty() || seen.insert(*file.binary).second) jobs.push_back(&file);
     }
     return jobs;
   }
 
   // A library is loaded by its soname, so a link of another name would give it the wrong $ORIGIN.
   std::string path_to_judge(const Candidate& file) const {
-    const Binary* binary = *file.binary;
+    const Binary* binary = file.binary.or_empty();
     if (!file.is_symlink || !binary) return file.path;
     const std::string_view soname = binary->own_name();
     return soname.empty() || soname == base_name(file.path) ? file.path : files().canonical(file.path);
@@ -134,45 +118,44 @@ class Scan {
 
   Outcome judge(const Candidate& file) const {
     if (file.content == Content::Unreadable) return describe_io_error(files(), file.path, file.binary.error);
+    const std::string typed = inputs_[file.input].typed_path(files(), file);
     try {
       Target target = checker_.judge(path_to_judge(file), inputs_[file.input].depth);
-      target.path = typed_path(file);
+      target.path = typed;
       return target;
     } catch (const UsageError& error) {
       return error.what();
     } catch (const FormatError& error) {
-      return typed_path(file) + ": " + error.what();
+      return typed + ": " + error.what();
     } catch (const std::logic_error& error) {
-      return typed_path(file) + ": a bug in ldwhy kept it from being judged: " + error.what();
+      return typed + ": a bug in ldwhy kept it from being judged: " + error.what();
     }
   }
 
-  void add_remarks(const Unjudged& rest, size_t first_target, Report& report) const {
-    if (rest.files.empty()) return;
-    const auto [problems, note] =
-        account_for(checker_, rest, settings_, [&](const Candidate& file) { return typed_path(file); });
+  void add_remarks(const ScanInput& input, size_t first_target, Report& report) const {
+    Strings problems;
+    const Fact note = account_for(checker_.knowledge(), input, settings_, problems);
     append(report.problems, problems);
-    if (note.empty() || (first_target == report.targets.size() && !problems.empty())) return;
-    if (first_target == report.targets.size()) report.targets.push_back({.path = rest.input});
+    if (!note || (first_target == report.targets.size() && !problems.empty())) return;
+    if (first_target == report.targets.size()) report.targets.push_back({.path = input.typed});
     report.targets[first_target].findings.push_back(assumption_note(note));
   }
 
   const Checker& checker_;
   const ScanSettings& settings_;
-  std::vector<Input> inputs_;
+  std::vector<ScanInput> inputs_;
   std::vector<Candidate> candidates_;
 };
 
 }  // namespace
 
-Report check_paths(const Checker& checker, const std::vector<std::string>& paths,
-                   const ScanSettings& settings) {
+Report check_paths(const Checker& checker, const Strings& paths, const ScanSettings& settings) {
   Scan scan(checker, settings);
   for (const std::string& typed : paths) scan.add_path(typed);
   return scan.run();
 }
 
-Report scan_files(const Checker& checker, const std::string& name, const std::vector<std::string>& tree_paths,
+Report scan_files(const Checker& checker, const std::string& name, const Strings& tree_paths,
                   const ScanSettings& settings) {
   Scan scan(checker, settings);
   scan.add_files(name, tree_paths);

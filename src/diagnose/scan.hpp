@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "diagnose/checker.hpp"
 
 namespace ldwhy {
@@ -10,7 +8,7 @@ namespace ldwhy {
 using ProgressCallback = std::function<void(size_t done, size_t total)>;
 
 // Where the files come from, which tells whether those that cannot be judged are mere data.
-enum class ScanSource : uint8_t { Folder, Tarball, PurePackage, NativePackage, Image };
+enum class ScanSource : uint8_t { Folder, Tarball, PurePackage, NativePackage, Root };
 
 struct ScanSettings {
   ProgressCallback progress{};
@@ -22,10 +20,9 @@ struct ScanSettings {
 };
 
 // Judges each file that is named, and each distinct loadable file in each folder. Paths are as typed.
-Report check_paths(const Checker& checker, const std::vector<std::string>& paths,
-                   const ScanSettings& settings = {});
+Report check_paths(const Checker& checker, const Strings& paths, const ScanSettings& settings = {});
 // A scan of exactly these regular files of the system's tree, which `name` stands for as a folder would.
-Report scan_files(const Checker& checker, const std::string& name, const std::vector<std::string>& tree_paths,
+Report scan_files(const Checker& checker, const std::string& name, const Strings& tree_paths,
                   const ScanSettings& settings);
 
 }  // namespace ldwhy

@@ -1,11 +1,9 @@
-#include "diagnose/scan_archives.hpp"
-
 #include <utility>
 
 #include "diagnose/scan_candidates.hpp"
 #include "files/unpacker.hpp"
 #include "formats/signatures.hpp"
-#include "support/errors.hpp"
+#include "knowledge/file_names.hpp"
 #include "support/paths.hpp"
 
 namespace ldwhy {

@@ -1,44 +1,19 @@
 #include "diagnose/scan_candidates.hpp"
 
-#include <cerrno>
 #include <utility>
 
 #include "files/archive_reader.hpp"
 #include "files/walk.hpp"
 #include "formats/ar_archive.hpp"
 #include "formats/signatures.hpp"
+#include "knowledge/file_names.hpp"
 #include "knowledge/library_names.hpp"
+#include "os/parallel.hpp"
 #include "python/modules.hpp"
-#include "support/errors.hpp"
-#include "support/parallel.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
-
-bool is_within_any(std::string_view path, std::initializer_list<std::string_view> folders) {
-  return std::ranges::any_of(folders, [&](std::string_view folder) { return is_within(path, folder); });
-}
-
-bool has_ending(std::string_view name, std::initializer_list<std::string_view> endings) {
-  return std::ranges::any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); });
-}
-
-bool is_named_like_compressed(std::string_view name) {
-  return has_ending(name, {".gz", ".xz", ".bz2", ".zst"});
-}
-
-// Their files are not on any disk, and some block or never end.
-bool is_kernel_view(const std::string& path) { return is_within_any(path, {"/proc", "/sys"}); }
-
-// libfoo.so and libfoo.so.1.2, but neither ld.so.conf nor the ._libfoo.so that macOS puts into archives.
-bool is_named_like_library(std::string_view name) {
-  const size_t last_letter = name.find_last_not_of("0123456789.");
-  if (last_letter == std::string_view::npos || name.starts_with('.')) return false;
-  const std::string_view release = name.substr(last_letter + 1);
-  return name.substr(0, last_letter + 1).ends_with(".so") && (release.empty() || release.starts_with('.'));
-}
 
 // Other files have such names too, so only a pointer of Git LFS or an empty addon is held against them.
 bool may_be_named_like_code(std::string_view path) {
@@ -54,10 +29,10 @@ class LinkFollower {
   LinkFollower(const FileTree& files, const std::string& top) : files_(files), tops_{files.canonical(top)} {}
 
   // Returns the folders.
-  std::vector<std::string> follow(std::vector<Candidate> links, std::vector<Candidate>& candidates) {
+  Strings follow(std::vector<Candidate> links, std::vector<Candidate>& candidates) {
     std::vector<IoResult<std::string>> ends(links.size());
     parallel_for_in_runs(links.size(), [&](size_t i) { ends[i] = end_of(links[i].path); });
-    std::vector<std::string> folders;
+    Strings folders;
     for (size_t i = 0; i < links.size(); ++i) {
       if (ends[i] && (ends[i]->empty() || is_scanned(*ends[i]) || is_kernel_view(*ends[i]))) continue;
       if (!ends[i] || !files_.is_directory(*ends[i])) {
@@ -84,13 +59,14 @@ class LinkFollower {
 
   // Not for a way back up, nor for one of the many links by which a system's folders refer to each other.
   bool is_worth_entering(const std::string& link, const std::string& end) const {
-    const std::string home = files_.canonical(std::string(directory_of(link)));
+    const std::string home = files_.real_folder_of(link);
     return !is_within(tops_[0], end) && !is_within(end, "/dev") &&
-           (!is_in_system_folder(home) || is_within_any(home, {"/opt", "/usr/local", "/nix"}));
+           (!is_in_system_folder(home) || is_within(home, "/opt") || is_within(home, "/usr/local") ||
+            is_within(home, "/nix"));
   }
 
   const FileTree& files_;
-  std::vector<std::string> tops_;
+  Strings tops_;
 };
 
 bool may_hold_code(std::string_view head) {
@@ -102,10 +78,8 @@ bool may_hold_or_stand_for_code(std::string_view head) {
 
 // By its name. Manuals come by the thousand.
 Content classify_container(std::string_view path) {
-  const Content named = container_by_name(base_name(path));
-  const bool is_compressed =
-      is_named_like_compressed(path) && !contains(path, "/share/man/") && !contains(path, "/share/doc/");
-  return named == Content::Nothing && is_compressed ? Content::Archive : named;
+  if (packing_of(base_name(path)) != Packing::Compressed) return container_by_name(base_name(path));
+  return contains(path, "/share/man/") || contains(path, "/share/doc/") ? Content::Nothing : Content::Archive;
 }
 
 // Whether a file that is named like a library, and is not ELF, has other business there.
@@ -120,10 +94,10 @@ bool is_no_library_on_purpose(std::string_view bytes, std::string_view path) {
 bool has_twin_for_linux(const TargetSystem& system, const std::string& path) {
   const std::string stem = std::string(ModuleFile(path).module) + '.';
   const std::string folder(directory_of(path));
-  return std::ranges::any_of(*system.files.entries(folder), [&](const DirectoryEntry& entry) {
+  return std::ranges::any_of(system.files.entries(folder).or_empty(), [&](const DirectoryEntry& entry) {
     if (!entry.name.starts_with(stem)) return false;
     return entry.name == stem + "py" ||
-           has_elf_magic(*system.files.read_head(join_path(folder, entry.name), kHeadSize));
+           has_elf_magic(system.files.read_head(join_path(folder, entry.name), kHeadSize).or_empty());
   });
 }
 
@@ -140,32 +114,30 @@ Content classify_foreign(const TargetSystem& system, const std::string& path, co
                             (!is_module && names_foreign_platform(name));
   if (is_wanted_on_linux && !is_set_apart) return Content::ToJudge;
   if (!code.is_native) return Content::Nothing;
-  return code.is_program && !has_ending(lowercase(name), {".dll", ".pyd"}) ? Content::ForeignProgram
-                                                                           : Content::ForeignLibrary;
+  return code.is_program && !matches_any_glob("*.dll *.pyd", lowercase(name)) ? Content::ForeignProgram
+                                                                              : Content::ForeignLibrary;
 }
 
 Content classify_binary(const TargetSystem& system, const std::string& path, const Binary& binary) {
-  if (has_elf_magic(binary.bytes()))
-    return binary.is_meant_to_be_loaded() ? Content::ToJudge : Content::Nothing;
-  if (const auto code = identify_foreign_code(binary.bytes())) return classify_foreign(system, path, *code);
-  const bool is_archive = starts_like_archive(binary.bytes()) || !payload_of_script(binary.bytes()).empty();
-  if (is_archive && !is_named_like_library(base_name(path))) {
+  const std::string_view bytes = binary.bytes();
+  if (has_elf_magic(bytes)) return binary.is_meant_to_be_loaded() ? Content::ToJudge : Content::Nothing;
+  if (const auto code = identify_foreign_code(bytes)) return classify_foreign(system, path, *code);
+  const bool is_library =
+      is_named_like_library(base_name(path)) || (bytes.empty() && path.ends_with(".node"));
+  if (!is_library && (starts_like_archive(bytes) || !payload_of_script(bytes).empty())) {
     const Content named = container_by_name(base_name(path));
     return named == Content::Nothing ? Content::Archive : named;
   }
-  if (is_lfs_pointer(binary.bytes()) && may_be_named_like_code(path)) return Content::ToJudge;
-  return (is_named_like_library(base_name(path)) || (binary.bytes().empty() && path.ends_with(".node"))) &&
-                 !is_no_library_on_purpose(binary.bytes(), path)
-             ? Content::ToJudge
-             : Content::Nothing;
+  if (is_lfs_pointer(bytes) && may_be_named_like_code(path)) return Content::ToJudge;
+  return is_library && !is_no_library_on_purpose(bytes, path) ? Content::ToJudge : Content::Nothing;
 }
 
 // The layouts of OCI, of `docker save` and of skopeo.
 bool marks_image_layout(const FileTree& files, const std::string& path) {
   if (base_name(path) != "manifest.json") return base_name(path) == "oci-layout";
-  const auto manifest = files.read_head(path, 4096);
-  return (contains(*manifest, "\"Layers\"") && contains(*manifest, "\"Config\"")) ||
-         contains(*manifest, "vnd.oci.image.layer") || contains(*manifest, "vnd.docker.image.rootfs");
+  const auto manifest = files.read_head(path, 4096).or_empty();
+  return (contains(manifest, "\"Layers\"") && contains(manifest, "\"Config\"")) ||
+         contains(manifest, "vnd.oci.image.layer") || contains(manifest, "vnd.docker.image.rootfs");
 }
 
 }  // namespace
@@ -182,7 +154,7 @@ void add_folder(const FileTree& files, const std::string& folder, size_t input, 
     candidates.push_back({directory, input, false, Content::Unreadable, {.error = error}});
   };
   LinkFollower follower(files, folder);
-  for (std::vector<std::string> folders{folder}; !folders.empty();) {
+  for (Strings folders{folder}; !folders.empty();) {
     for (const std::string& top : folders)
       walk_tree(files, top, {.on_file = add_file, .on_unreadable = add_problem, .skips = is_kernel_view});
     folders = follower.follow(std::exchange(links, {}), candidates);
@@ -192,7 +164,7 @@ void add_folder(const FileTree& files, const std::string& folder, size_t input, 
 void classify(const TargetSystem& system, Candidate& candidate) {
   const std::string& path = candidate.path;
   const bool claims_to_be_library = is_named_like_library(base_name(path));
-  if (candidate.is_symlink && system.files.status(path)->kind != FileKind::Regular) return;
+  if (candidate.is_symlink && system.files.status(path).or_empty().kind != FileKind::Regular) return;
   const bool is_suspect = may_be_named_like_code(path) || may_be_installer(base_name(path));
   candidate.binary = claims_to_be_library || path.ends_with(".node")
                          ? system.open(path)
@@ -210,10 +182,6 @@ void classify(const TargetSystem& system, Candidate& candidate) {
   }
 }
 
-bool may_be_installer(std::string_view name) {
-  return !has(name, '.') || has_ending(name, {".sh", ".bash", ".run", ".bin", ".bsx", ".shar", ".installer"});
-}
-
 std::string_view payload_of_script(std::string_view bytes) {
   const size_t first_nul = bytes.starts_with("#!") ? bytes.find('\0') : std::string_view::npos;
   if (first_nul == std::string_view::npos) return "";
@@ -225,37 +193,11 @@ std::string_view payload_of_script(std::string_view bytes) {
   return "";
 }
 
-bool is_named_like_tar(std::string_view name) {
-  return has_ending(name, {".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz", ".tbz2", ".tar.xz", ".txz",
-                           ".tar.zst", ".tzst", ".gem", ".crate"});
-}
-
 Content container_by_name(std::string_view name) {
-  if (name.starts_with("._")) return Content::Nothing;
-  if (name.starts_with("lib") && is_named_like_compressed(name) &&
-      is_named_like_library(name.substr(0, name.rfind('.'))))
-    return Content::OtherPackage;
-  if (has_ending(name, {".whl", ".conda", ".deb", ".udeb"})) return Content::Package;
-  if (has_ending(name, {".rpm", ".apk", ".snap", ".flatpak", ".squashfs", ".sif", ".rar", ".tar.lz",
-                        ".tar.lz4", ".tar.lzma", ".tar.Z"}) ||
-      contains(name, ".pkg.tar"))
-    return Content::OtherPackage;
-  return is_named_like_tar(name) || has_ending(name, {".zip", ".jar", ".war", ".ear", ".aar", ".jmod", ".egg",
-                                                      ".pex", ".pyz", ".nupkg", ".vsix", ".7z", ".cpio"})
-             ? Content::Archive
-             : Content::Nothing;
-}
-
-bool is_in_system_folder(std::string_view real_path) {
-  return is_within_any(real_path, {"/usr", "/opt", "/lib", "/lib32", "/lib64", "/bin", "/sbin", "/boot",
-                                   "/etc", "/nix", "/snap", "/var/lib", "/var/cache"});
-}
-
-bool names_foreign_platform(std::string_view path) {
-  constexpr std::array kNames{"win",    "win32", "win64", "windows", "mingw", "mingw32", "msvc",
-                              "darwin", "mac",   "macos", "macosx",  "osx",   "ios"};
-  const std::string lower = lowercase(path);
-  return std::ranges::any_of(tokens(lower, "/-_."), [&](std::string_view word) { return has(kNames, word); });
+  const Packing packing = packing_of(name);
+  if (packing == Packing::None || packing == Packing::Compressed) return Content::Nothing;
+  if (packing == Packing::Other) return Content::OtherPackage;
+  return packing < Packing::Tarball ? Content::Package : Content::Archive;
 }
 
 }  // namespace ldwhy

@@ -31,19 +31,17 @@ struct Candidate {
 void add_folder(const FileTree& files, const std::string& folder, size_t input, bool follows_links,
                 std::vector<Candidate>& candidates);
 
-// Looks into the file, and sets `content` and `image`.
+// Looks into the file, and sets `content` and `binary`.
 void classify(const TargetSystem& system, Candidate& candidate);
 
-bool may_be_installer(std::string_view name);
 // The archive or program that a self-extracting script carries after its text. Empty if there is none.
 std::string_view payload_of_script(std::string_view bytes);
-bool is_named_like_tar(std::string_view name);
 // By the name alone: one of the kinds from Package to Archive, or else Nothing.
 Content container_by_name(std::string_view name);
 
-// /usr, /opt and the like, where installers put what they are given.
-bool is_in_system_folder(std::string_view real_path);
-// Whether a word of the path is the name of Windows or macOS, as in prebuilds/darwin-arm64.
-bool names_foreign_platform(std::string_view path);
+enum class CodeFor : uint8_t { AnySystem, Linux };
+// Whether an archive, or one within it, holds a program or library for Linux, a library for another system, a
+// package or an image. It is read up to the first. Throws FormatError if some of it cannot be read.
+bool holds_native_code(std::string_view name, std::string_view bytes, CodeFor systems = CodeFor::AnySystem);
 
 }  // namespace ldwhy

@@ -1,11 +1,10 @@
 #include "diagnose/tree.hpp"
 
-#include <utility>
-
-#include "diagnose/wording.hpp"
+#include "diagnose/causes/causes.hpp"
+#include "diagnose/load/load_inquiry.hpp"
+#include "findings/facts/hosts.hpp"
 #include "loader/simulate.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
@@ -26,9 +25,7 @@ std::vector<LosingCopy> losing_copies(const Process& process, const Request& req
   const auto add = [&](const Attempt& attempt) {
     if (attempt.binary && has(seen, attempt.binary)) return;
     seen.push_back(attempt.binary);
-    const char* outranked = request.taken.rule == Rule::AlreadyLoaded
-                                ? "is not looked for, because the name is already loaded"
-                                : "comes later";
+    const Fact outranked = fact::is_outranked(request.taken.rule == Rule::AlreadyLoaded);
     losers.push_back({process.system.files.shown(attempt.path),
                       describe_rule(attempt.rule, attempt.rule_owner),
                       attempt.rejection == Rejection::None ? outranked : describe_rejection(attempt)});
@@ -53,8 +50,8 @@ void add_nodes(const Process& process, const Request& top, size_t top_depth, std
          .depth = depth,
          .requester = request->requester->path.empty() ? "" : path_of(process, *request->requester),
          .path = object ? path_of(process, *object) : "",
-         .rule = !object     ? ""
-                 : is_loader ? "the loader itself"
+         .rule = !object     ? Fact()
+                 : is_loader ? fact::is_loader_itself()
                              : describe_rule(request->taken.rule, request->taken.rule_owner),
          .role = role_of(request->kind),
          .repeated = object && object->first_request != request,

@@ -7,8 +7,8 @@ namespace ldwhy {
 // A file that could have answered a name.
 struct LosingCopy {
   std::string path;
-  std::string rule;
-  std::string reason;
+  Fact rule;
+  Fact reason;
 };
 
 // One request of the loader, or the program.
@@ -17,7 +17,7 @@ struct TreeNode {
   size_t depth = 0;
   std::string requester{};
   std::string path{};  // Empty if nothing answered.
-  std::string rule{};
+  Fact rule{};
   std::string role{};  // For what is not a plain dependency: "preload", "dlopen", "filter".
   bool repeated = false;
   bool failed = false;
@@ -41,8 +41,8 @@ struct SymbolDefinition {
 struct DependencyTree {
   Report report;  // Of its one target.
   std::string loader{};
-  std::vector<TreeNode>
-      nodes{};  // Depth first. A file's dependencies stand under the request that loaded it.
+  // Depth first. A file's dependencies stand under the request that loaded it.
+  std::vector<TreeNode> nodes{};
   std::string symbol{};
   std::vector<SymbolBinding> bindings{};
   std::vector<SymbolDefinition> definitions{};  // Of the symbols in question, in load order.

@@ -1,15 +1,12 @@
 #include "diagnose/unjudged_files.hpp"
 
-#include <map>
-
 #include "diagnose/hosts/knowledge.hpp"
-#include "diagnose/scan_archives.hpp"
+#include "findings/facts/hosts.hpp"
 #include "formats/signatures.hpp"
+#include "knowledge/file_names.hpp"
 #include "python/modules.hpp"
-#include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
@@ -29,62 +26,38 @@ bool is_development_link(const Candidate& file) {
   return file.path.ends_with(".so") && ModuleFile(file.path).tag.empty();
 }
 
-class Accountant {
- public:
-  Accountant(const HostKnowledge& knowledge, const Unjudged& unjudged, const ScanSettings& settings)
-      : knowledge_(knowledge), system_(knowledge.system), unjudged_(unjudged), settings_(settings) {}
+bool is_free_of_code(const FileTree& files, const Candidate& file, CodeFor systems) {
+  const auto content = files.read(file.path);
+  return content &&
+         unless_damaged([&] { return !holds_native_code(base_name(file.path), content->bytes, systems); });
+}
 
-  bool lies_as_data(const Candidate& file) const {
-    const bool has_judged = unjudged_.has_judged_files;
-    if (is_foreign(file) && has_judged && names_foreign_platform(below_top(file))) return true;
-    const bool is_in_package =
-        settings_.source != ScanSource::Folder && settings_.source != ScanSource::Image;
-    if (is_in_package && (file.content == Content::Archive || file.path.ends_with(".whl")))
-      return is_free_of_code(file, CodeFor::AnySystem);
-    switch (settings_.source) {
-      case ScanSource::Folder: return lies_as_data_in_folder(file);
-      case ScanSource::PurePackage: return has_judged || suits_pure_package(file);
-      case ScanSource::NativePackage:
-      case ScanSource::Image: return has_judged;
-      case ScanSource::Tarball: return lies_as_data_in_folder(file);
-    }
+bool lies_as_data(const HostKnowledge& knowledge, const ScanInput& input, const ScanSettings& settings,
+                  const Candidate& file) {
+  using enum ScanSource;
+  const FileTree& files = knowledge.system.files;
+  const bool has_judged = input.has_judged_files;
+  const std::string_view below_top = std::string_view(file.path).substr(input.top.size());
+  if (is_foreign(file) && has_judged && names_foreign_platform(below_top)) return true;
+  const bool is_in_package = settings.source != Folder && settings.source != Root;
+  if (is_in_package && (file.content == Content::Archive || file.path.ends_with(".whl")))
+    return is_free_of_code(files, file, CodeFor::AnySystem);
+  if (settings.source == PurePackage) return has_judged || suits_pure_package(file);
+  if (settings.source == NativePackage || settings.source == Root) return has_judged;
+
+  const std::string folder(directory_of(file.path));
+  if (file.path.ends_with(".egg") && folder.ends_with("-packages")) return false;
+  // A folder of packages is there for their sake.
+  if (file.content == Content::Package && !has_slash(below_top.substr(1)) && settings.on_archive)
     return false;
-  }
-
- private:
-  bool is_free_of_code(const Candidate& file, CodeFor systems) const {
-    try {
-      return !holds_native_code(base_name(file.path), system_.files.read(file.path)->bytes, systems);
-    } catch (const FormatError&) {
-      return false;
-    }
-  }
-
-  std::string_view below_top(const Candidate& file) const {
-    return std::string_view(file.path).substr(unjudged_.top.size());
-  }
-
-  bool lies_as_data_in_folder(const Candidate& file) const {
-    const bool has_judged = unjudged_.has_judged_files;
-    const std::string folder(directory_of(file.path));
-    if (file.path.ends_with(".egg") && folder.ends_with("-packages")) return false;
-    // A folder of packages is there for their sake.
-    if (file.content == Content::Package && !has_slash(below_top(file).substr(1)) && settings_.on_archive)
-      return false;
-    if ((unjudged_.top == "/" || is_in_system_folder(system_.files.canonical(folder))) &&
-        (has_judged || (file.content == Content::Archive && is_free_of_code(file, CodeFor::Linux))))
-      return true;
-    if (file.content == Content::DanglingLink) return has_judged && is_development_link(file);
-    const auto& [environment, import_root] = knowledge_.place_of(file.path);
-    return (environment && !environment->interpreter.empty()) ||
-           (!import_root.empty() && (has_judged || suits_pure_package(file)));
-  }
-
-  const HostKnowledge& knowledge_;
-  const TargetSystem& system_;
-  const Unjudged& unjudged_;
-  const ScanSettings& settings_;
-};
+  if ((input.top == "/" || is_in_system_folder(files.canonical(folder))) &&
+      (has_judged || (file.content == Content::Archive && is_free_of_code(files, file, CodeFor::Linux))))
+    return true;
+  if (file.content == Content::DanglingLink) return has_judged && is_development_link(file);
+  const auto& [environment, import_root] = knowledge.place_of(file.path);
+  return (environment && !environment->interpreter.empty()) ||
+         (!import_root.empty() && (has_judged || suits_pure_package(file)));
+}
 
 // Completes "ldwhy cannot judge".
 std::string kind_of(const Candidate& file) {
@@ -102,26 +75,33 @@ std::string refuse_layout(const std::string& folder) {
 
 }  // namespace
 
-Remarks account_for(const Checker& checker, const Unjudged& unjudged, const ScanSettings& settings,
-                    const TypedPath& typed_path) {
-  const Accountant accountant(checker.knowledge(), unjudged, settings);
-  Remarks remarks;
-  std::vector<std::string> layouts;
-  for (const Candidate* file : unjudged.files) {
-    if (file->content != Content::ImageLayout || accountant.lies_as_data(*file)) continue;
+std::string ScanInput::typed_path(const FileTree& files, const Candidate& file) const {
+  if (depth == Depth::Full) return typed;
+  if (top.empty()) return files.to_user_path(file.path);
+  return join_path(typed, std::string_view(file.path).substr(file.path.find_first_not_of('/', top.size())));
+}
+
+Fact account_for(const HostKnowledge& knowledge, const ScanInput& input, const ScanSettings& settings,
+                 Strings& problems) {
+  const auto typed_path = [&](const Candidate& file) {
+    return input.typed_path(knowledge.system.files, file);
+  };
+  Strings layouts;
+  for (const Candidate* file : input.unjudged) {
+    if (file->content != Content::ImageLayout || lies_as_data(knowledge, input, settings, *file)) continue;
     layouts.emplace_back(directory_of(file->path));
-    add_once(remarks.problems, refuse_layout(std::string(directory_of(typed_path(*file)))));
+    add_once(problems, refuse_layout(std::string(directory_of(typed_path(*file)))));
   }
-  std::vector<std::string> data;
-  std::map<std::string, std::vector<std::string>> refused;
-  for (const Candidate* file : unjudged.files) {
+  Strings data;
+  std::map<std::string, Strings> refused;
+  for (const Candidate* file : input.unjudged) {
     if (std::ranges::any_of(layouts, [&](const std::string& top) { return is_within(file->path, top); }))
       continue;
     const bool can_be_opened = file->content == Content::Package || file->content == Content::Archive;
     // A command that opens no archive has no business with those in a folder.
     const bool is_of_no_concern =
         file->content == Content::Archive && settings.source == ScanSource::Folder && !settings.on_archive;
-    if (is_of_no_concern || accountant.lies_as_data(*file)) {
+    if (is_of_no_concern || lies_as_data(knowledge, input, settings, *file)) {
       // Documents and data sets are zip files too, and not worth a word.
       const std::string_view name = base_name(file->path);
       if (file->content != Content::Archive || container_by_name(name) == Content::Archive)
@@ -133,12 +113,8 @@ Remarks account_for(const Checker& checker, const Unjudged& unjudged, const Scan
     }
   }
   for (const auto& [kind, paths] : refused)
-    remarks.problems.push_back(format("{}: not examined: ldwhy cannot judge {}", list_of(paths), kind));
-  if (!data.empty()) {
-    remarks.note =
-        format("passed over in {}, as no code to be loaded here: {}", unjudged.input, list_of(data));
-  }
-  return remarks;
+    problems.push_back(format("{}: not examined: ldwhy cannot judge {}", list_of(paths), kind));
+  return data.empty() ? Fact() : fact::passed_over(input.typed, data);
 }
 
 }  // namespace ldwhy

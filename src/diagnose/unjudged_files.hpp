@@ -6,23 +6,20 @@
 // Silence is not a pass: what a scan meets and cannot judge is named.
 namespace ldwhy {
 
-// What one input of a scan held besides the files that were judged.
-struct Unjudged {
-  std::string input;  // As typed.
-  std::string top;    // In the tree; empty for a package.
+// One path that the user typed, and what it held besides the files that were judged.
+struct ScanInput {
+  std::string typed;
+  std::string top;  // In the tree; empty for a package.
+  Depth depth = Depth::Scan;
   bool has_judged_files = false;
-  std::vector<const Candidate*> files{};
+  std::vector<const Candidate*> unjudged{};
+
+  std::string typed_path(const FileTree& files, const Candidate& file) const;
 };
 
-using TypedPath = std::function<std::string(const Candidate&)>;
-
-struct Remarks {
-  std::vector<std::string> problems;
-  std::string note;  // On what lies there as data.
-};
-
-// Packages and archives that are no data go to `settings.on_archive`.
-Remarks account_for(const Checker& checker, const Unjudged& unjudged, const ScanSettings& settings,
-                    const TypedPath& typed_path);
+// Packages and archives that are no data go to `settings.on_archive`. Returns the note on what lies there as
+// data, if anything does.
+Fact account_for(const HostKnowledge& knowledge, const ScanInput& input, const ScanSettings& settings,
+                 Strings& problems);
 
 }  // namespace ldwhy

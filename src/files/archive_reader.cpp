@@ -1,17 +1,8 @@
 #include "files/archive_reader.hpp"
 
-#include <fcntl.h>
-#include <langinfo.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <exception>
 #include <utility>
 
-#include "support/errors.hpp"
 #include "support/format.hpp"
 
 #if LDWHY_ARCHIVES
@@ -21,38 +12,17 @@
 
 namespace ldwhy {
 
-ArchiveFile::ArchiveFile(const std::string& typed_path)
-    : path(typed_path), descriptor(open(typed_path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
-  struct stat status{};
-  if (descriptor < 0 || fstat(descriptor, &status) != 0) {
-    throw UsageError(format("{}: {}", path, std::strerror(errno)));
-  }
-  size = static_cast<uint64_t>(status.st_size);
-}
-
-ArchiveFile::~ArchiveFile() { close(descriptor); }
-
 bool may_be_tar(std::string_view head) {
   constexpr size_t kMagicOffset = 257;
-  for (const std::string_view magic : {"\x1f\x8b", "BZh", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd"}) {
-    if (head.starts_with(magic)) return true;
-  }
+  if (has_compression_magic(head)) return true;
   return head.size() > kMagicOffset && head.substr(kMagicOffset).starts_with("ustar");
 }
 
 bool starts_like_archive(std::string_view head) {
-  return head.starts_with("PK\3\4") || head.starts_with("7z\xbc\xaf\x27\x1c") || head.starts_with("07070100");
+  return starts_with_any(head, {"PK\3\4", "7z\xbc\xaf\x27\x1c", "07070100"});
 }
 
 #if LDWHY_ARCHIVES
-
-// libarchive converts names to the locale's character set, and in the C locale it drops those that are not
-// ASCII. A static program cannot count on any other locale, so the linker sends the question here.
-extern "C" char* __real_nl_langinfo(nl_item item);
-extern "C" char* __wrap_nl_langinfo(nl_item item) {
-  static char utf8[] = "UTF-8";
-  return item == CODESET ? utf8 : __real_nl_langinfo(item);
-}
 
 struct ArchiveReader::Source {
   // Listing a zip reads a few bytes after each jump, and unpacking reads on.
@@ -69,11 +39,10 @@ struct ArchiveReader::Source {
   std::string_view next_bytes() {
     if (outer) return outer->next_block().value_or(Block()).bytes;
     buffer.resize(kLargestRead);
-    const ssize_t count = pread(file->descriptor, buffer.data(), next_read, position);
-    if (count < 0) throw UsageError(format("{}: {}", file->path, std::strerror(errno)));
-    position += count;
+    const size_t count = file->content.read_at(static_cast<uint64_t>(position), {buffer.data(), next_read});
+    position += static_cast<int64_t>(count);
     next_read = std::min(next_read * 2, kLargestRead);
-    return {buffer.data(), static_cast<size_t>(count)};
+    return {buffer.data(), count};
   }
 
   static la_ssize_t read(archive* /*reader*/, void* self, const void** start) {

@@ -3,6 +3,8 @@
 #include <optional>
 
 #include "files/memory_tree.hpp"
+#include "os/open_file.hpp"
+#include "support/text.hpp"
 
 struct archive;
 
@@ -12,14 +14,11 @@ namespace ldwhy {
 class ArchiveFile {
  public:
   // Throws UsageError.
-  explicit ArchiveFile(const std::string& typed_path);
-  ArchiveFile(const ArchiveFile&) = delete;
-  ArchiveFile& operator=(const ArchiveFile&) = delete;
-  ~ArchiveFile();
+  explicit ArchiveFile(const std::string& typed_path) : path(typed_path) {}
 
   std::string path;
-  int descriptor;
-  uint64_t size = 0;
+  OpenFile content = OpenFile::for_reading(path);
+  uint64_t size = content.size();
 };
 
 // A tar may be compressed with gzip, bzip2, xz or zstd.
@@ -68,6 +67,10 @@ class ArchiveReader {
   bool member_ended_ = false;
 };
 
+// Of gzip, bzip2, xz or zstd.
+inline bool has_compression_magic(std::string_view head) {
+  return starts_with_any(head, {"\x1f\x8b", "BZh", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd"});
+}
 // Whether a file that starts so is a tar, or is compressed as one could be.
 bool may_be_tar(std::string_view head);
 // A zip, 7z or cpio file.

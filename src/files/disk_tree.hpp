@@ -7,21 +7,27 @@ namespace ldwhy {
 // This machine's own file system.
 class DiskTree final : public FileTree {
  public:
-  DiskTree();
-
-  IoResult<FileStatus> status(const std::string& path) const override;
-  IoResult<FileStatus> link_status(const std::string& path) const override;
-  IoResult<std::string> link_target(const std::string& path) const override;
-  IoResult<FileContent> read(const std::string& path) const override;
-  IoResult<std::string> read_head(const std::string& path, size_t length) const override;
-  IoResult<WholeFile> read_if(const std::string& path, HeadTest accepts) const override;
-  IoResult<std::vector<DirectoryEntry>> list(const std::string& path) const override;
+  IoResult<FileStatus> status(const std::string& path) const override { return disk::status(path); }
+  IoResult<FileStatus> link_status(const std::string& path) const override { return disk::link_status(path); }
+  IoResult<std::string> link_target(const std::string& path) const override {
+    return disk::link_target(path);
+  }
+  IoResult<FileContent> read(const std::string& path) const override { return disk::read(path); }
+  IoResult<std::string> read_head(const std::string& path, size_t length) const override {
+    return disk::read_head(path, length);
+  }
+  IoResult<WholeFile> read_if(const std::string& path, HeadTest accepts) const override {
+    return disk::read_if(path, accepts);
+  }
+  IoResult<std::vector<DirectoryEntry>> list(const std::string& path) const override {
+    return disk::list(path);
+  }
   std::string working_directory() const override { return working_directory_; }
-  bool is_mounted_noexec(const std::string& path) const override;
-  bool has_capabilities(const std::string& path) const override;
+  bool is_mounted_noexec(const std::string& path) const override { return disk::is_mounted_noexec(path); }
+  bool has_capabilities(const std::string& path) const override { return disk::has_capabilities(path); }
 
  private:
-  std::string working_directory_;
+  std::string working_directory_ = disk::working_directory();
 };
 
 }  // namespace ldwhy

@@ -1,8 +1,5 @@
 #include "files/file_tree.hpp"
 
-#include <cerrno>
-#include <cstring>
-
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
@@ -11,9 +8,9 @@ namespace {
 
 constexpr int kMostSymlinksInOnePath = 40;  // The kernel's limit.
 
-void push_components(std::vector<std::string>& stack, std::string_view path) {
+void push_components(Strings& stack, std::string_view path) {
   const auto parts = tokens(path, "/");
-  for (auto part = parts.rbegin(); part != parts.rend(); ++part) stack.emplace_back(*part);
+  stack.insert(stack.end(), parts.rbegin(), parts.rend());
 }
 
 // A hard link in another folder is the same file, but has other neighbours.
@@ -21,7 +18,7 @@ bool is_same_entry(const FileTree& files, const std::string& one, const std::str
   const auto found = files.status(other);
   if (!found) return false;
   if (found->kind == FileKind::Directory) return files.is_same_file(one, other);
-  return files.is_same_file(std::string(directory_of(one)), std::string(directory_of(other)));
+  return files.are_neighbours(one, other);
 }
 
 }  // namespace
@@ -31,7 +28,7 @@ IoResult<WholeFile> FileTree::read_if(const std::string& path, HeadTest accepts)
   if (!head || !accepts(*head)) return {.error = head ? ENOEXEC : head.error};
   const auto found = status(path);
   auto content = read(path);
-  return {{*found, std::move(content.value)}, found ? content.error : found.error};
+  return {{found.value, std::move(content.value)}, found ? content.error : found.error};
 }
 
 std::string FileTree::absolute(std::string_view path) const {
@@ -41,13 +38,15 @@ std::string FileTree::absolute(std::string_view path) const {
 IoResult<std::string> FileTree::real_path(const std::string& path) const {
   if (path.empty()) return {.error = ENOENT};
   const std::string whole = absolute(path);
-  std::string resolved(top_of(whole));
-  std::vector<std::string> pending;
+  // The target of an absolute symlink starts there, and `..` stops there.
+  const std::string_view top = is_within(whole, kOutside) ? kOutside : "/";
+  std::string resolved(top);
+  Strings pending;
   push_components(pending, std::string_view(whole).substr(resolved.size()));
   for (int symlinks = 0; !pending.empty();) {
     const std::string part = std::move(pending.back());
     pending.pop_back();
-    if (part == ".." && resolved != top_of(resolved)) resolved = std::string(directory_of(resolved));
+    if (part == ".." && resolved != top) resolved = std::string(directory_of(resolved));
     if (part == "." || part == "..") continue;
     std::string next = join_path(resolved, part);
     const auto found = direct_status(next);
@@ -56,7 +55,7 @@ IoResult<std::string> FileTree::real_path(const std::string& path) const {
       if (++symlinks > kMostSymlinksInOnePath) return {.error = ELOOP};
       auto target = direct_link_target(next);
       if (!target) return target;
-      if (is_absolute(*target)) resolved = std::string(top_of(resolved));
+      if (is_absolute(*target)) resolved = top;
       push_components(pending, *target);
       continue;
     }
@@ -79,6 +78,10 @@ std::string FileTree::canonical(const std::string& path) const {
   return real ? *real : absolute(path);
 }
 
+std::string FileTree::real_folder_of(std::string_view path) const {
+  return canonical(std::string(directory_of(path)));
+}
+
 std::string FileTree::shown(const std::string& path) const {
   if (!contains(path, "/.") && !contains(path, "//")) return to_user_path(path);
   const std::string tidy = without_dots(path);
@@ -92,10 +95,20 @@ bool FileTree::is_directory(const std::string& path) const {
   return found && found->kind == FileKind::Directory;
 }
 
+FileContent FileTree::read_if_present(const std::string& path) const {
+  auto file = read(path);
+  if (!file && exists(path)) throw UsageError(describe_io_error(*this, path, file.error));
+  return std::move(file.value);
+}
+
 bool FileTree::is_same_file(const std::string& one, const std::string& other) const {
   const auto first = status(one);
   const auto second = status(other);
   return first && second && first->id == second->id;
+}
+
+bool FileTree::are_neighbours(std::string_view one, std::string_view other) const {
+  return is_same_file(std::string(directory_of(one)), std::string(directory_of(other)));
 }
 
 std::string describe_io_error(const FileTree& files, const std::string& path, int error) {

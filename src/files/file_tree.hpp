@@ -1,64 +1,8 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
-#include <string>
-#include <string_view>
-#include <vector>
+#include "os/disk.hpp"
 
 namespace ldwhy {
-
-// A value, or the errno of the failure. Absent files are routine, so they are not exceptions.
-template <class T>
-struct IoResult {
-  T value{};
-  int error = 0;
-
-  explicit operator bool() const { return error == 0; }
-  const T& operator*() const { return value; }
-  const T* operator->() const { return &value; }
-};
-
-enum class FileKind : uint8_t { Regular, Directory, Symlink, Special };
-
-struct FileId {
-  uint64_t device = 0;
-  uint64_t inode = 0;
-  auto operator<=>(const FileId&) const = default;
-};
-
-struct FileIdHash {
-  size_t operator()(const FileId& id) const { return static_cast<size_t>(id.inode * 31 + id.device); }
-};
-
-struct FileStatus {
-  FileKind kind = FileKind::Regular;
-  FileId id;
-  uint64_t size = 0;
-  uint32_t mode = 0;
-  uint32_t owner = 0;
-  uint32_t group = 0;
-};
-
-// `bytes` stays valid while any copy of `storage` lives.
-struct FileContent {
-  std::string_view bytes;
-  std::shared_ptr<const void> storage;
-};
-
-struct WholeFile {
-  FileStatus status;
-  FileContent content;
-};
-
-// Is shown the first kHeadSize bytes of a file, or all of a shorter one.
-using HeadTest = bool (*)(std::string_view head);
-constexpr size_t kHeadSize = 64;
-
-struct DirectoryEntry {
-  std::string name;
-  FileKind kind = FileKind::Regular;
-};
 
 // A file system as a process on the target machine would see it. Safe to share between threads.
 class FileTree {
@@ -94,11 +38,15 @@ class FileTree {
   virtual IoResult<std::string> real_path(const std::string& path) const;
   // The real path where there is one, and otherwise the absolute path.
   std::string canonical(const std::string& path) const;
+  std::string real_folder_of(std::string_view path) const;
   // The path to show to the user: the same file, without the detours that can be dropped safely.
   std::string shown(const std::string& path) const;
   bool exists(const std::string& path) const { return static_cast<bool>(status(path)); }
   bool is_directory(const std::string& path) const;
+  // Empty if there is no such file. Throws UsageError for one that is there and cannot be read.
+  FileContent read_if_present(const std::string& path) const;
   bool is_same_file(const std::string& one, const std::string& other) const;
+  bool are_neighbours(std::string_view one, std::string_view other) const;
 
  protected:
   // What real_path builds on. `path` is absolute, and its parents hold no symlink and no dots.
@@ -106,8 +54,9 @@ class FileTree {
   virtual IoResult<std::string> direct_link_target(const std::string& path) const {
     return link_target(path);
   }
-  // Where `/` leads from `directory`: the target of an absolute symlink starts there, and `..` stops there.
-  virtual std::string_view top_of(std::string_view /*directory*/) const { return "/"; }
+  // The folder of the files outside a RootTree's root. It is a `/` of its own, also through a tree above
+  // that.
+  static constexpr std::string_view kOutside{"/\0", 2};
   // As real_path, but a symlink in the last component is kept.
   IoResult<std::string> real_parent_path(const std::string& path) const;
 };

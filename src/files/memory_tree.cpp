@@ -1,7 +1,6 @@
 #include "files/memory_tree.hpp"
 
 #include <atomic>
-#include <cerrno>
 #include <climits>
 
 #include "support/paths.hpp"
@@ -23,7 +22,7 @@ FileContent owned(std::string bytes) {
 MemoryTree::MemoryTree(const FileTree* below)
     : below_(below), device_(next_device++), top_(&create(FileKind::Directory)) {
   top_->is_also_below = below != nullptr;
-  if (below) top_->status = *below->status("/");
+  if (below) top_->status = below->status("/").or_empty();
 }
 
 MemoryTree::Node& MemoryTree::create(FileKind kind, FileContent content, const FileAttributes& attributes) {
@@ -51,7 +50,8 @@ IoResult<MemoryTree::Place> MemoryTree::find_directly(const std::string& path) c
 IoResult<MemoryTree::Place> MemoryTree::find(const std::string& path, bool follows_last) const {
   if (is_absolute(path)) {
     auto place = find_directly(path);
-    if (place->node && (!follows_last || place->node->status.kind != FileKind::Symlink)) return place;
+    if (place && place->node && (!follows_last || place->node->status.kind != FileKind::Symlink))
+      return place;
   }
   const auto real = follows_last ? real_path(path) : real_parent_path(path);
   return real ? find_directly(*real) : IoResult<Place>{.error = real.error};
@@ -71,7 +71,7 @@ MemoryTree::Node& MemoryTree::take_over_folder(const std::string& real) {
 
 IoResult<MemoryTree::Node*> MemoryTree::reach_folder(const std::string& path) {
   const auto is_folder = [](const Node* node) { return node && node->status.kind == FileKind::Directory; };
-  if (Node* node = find_directly(path)->node; is_folder(node)) return {node};
+  if (Node* node = find_directly(path).or_empty().node; is_folder(node)) return {node};
   Node* folder = top_;
   std::string real = "/";
   for (const std::string_view name : tokens(path, "/")) {
@@ -103,10 +103,6 @@ int MemoryTree::attach(const std::string& path, Node* node) {
   return folder.error;
 }
 
-int MemoryTree::add_file(const std::string& path, FileContent content, const FileAttributes& attributes) {
-  return attach(path, &create(FileKind::Regular, std::move(content), attributes));
-}
-
 int MemoryTree::add_file(const std::string& path, std::string bytes, const FileAttributes& attributes) {
   return add_file(path, owned(std::move(bytes)), attributes);
 }
@@ -117,7 +113,7 @@ int MemoryTree::add_symlink(const std::string& path, const std::string& target) 
 }
 
 int MemoryTree::add_hard_link(const std::string& path, const std::string& existing) {
-  Node* node = find(existing, false)->node;
+  Node* node = find(existing, false).or_empty().node;
   if (!node) return ENOENT;
   return node->status.kind == FileKind::Directory ? EPERM : attach(path, node);
 }
@@ -127,12 +123,8 @@ int MemoryTree::add_directory(const std::string& path) {
   return present && present->kind == FileKind::Directory ? 0 : attach(path, &create(FileKind::Directory));
 }
 
-void MemoryTree::remove(const std::string& path) {
-  if (link_status(path)) attach(path, nullptr);
-}
-
 bool MemoryTree::is_own(const std::string& path) const {
-  const Node* node = find(path, false)->node;
+  const Node* node = find(path, false).or_empty().node;
   return node && !node->is_also_below;
 }
 
@@ -146,30 +138,6 @@ IoResult<std::string> MemoryTree::link_target_at(const IoResult<Place>& place) c
   if (!place->node) return below_->link_target(place->path);
   if (place->node->status.kind != FileKind::Symlink) return {.error = EINVAL};
   return {std::string(place->node->content.bytes)};
-}
-
-IoResult<FileStatus> MemoryTree::status(const std::string& path) const { return status_at(find(path, true)); }
-
-IoResult<FileStatus> MemoryTree::link_status(const std::string& path) const {
-  return status_at(find(path, false));
-}
-
-IoResult<FileStatus> MemoryTree::direct_status(const std::string& path) const {
-  return status_at(find_directly(path));
-}
-
-IoResult<std::string> MemoryTree::link_target(const std::string& path) const {
-  return link_target_at(find(path, false));
-}
-
-IoResult<std::string> MemoryTree::direct_link_target(const std::string& path) const {
-  return link_target_at(find_directly(path));
-}
-
-// A RootTree below keeps the files outside its root under a folder whose name is a NUL.
-std::string_view MemoryTree::top_of(std::string_view directory) const {
-  constexpr std::string_view kOutside("/\0", 2);
-  return is_within(directory, kOutside) ? kOutside : "/";
 }
 
 IoResult<FileContent> MemoryTree::read(const std::string& path) const {
@@ -195,23 +163,13 @@ IoResult<std::vector<DirectoryEntry>> MemoryTree::list(const std::string& path) 
   if (!folder) return below_->list(place->path);
   if (folder->status.kind != FileKind::Directory) return {.error = ENOTDIR};
   std::vector<DirectoryEntry> entries;
-  if (folder->is_also_below) entries = below_->list(place->path).value;
+  if (folder->is_also_below) entries = below_->list(place->path).or_empty();
   std::erase_if(entries, [&](const DirectoryEntry& entry) { return folder->children.contains(entry.name); });
   for (const auto& [name, child] : folder->children) {
     if (child && !has(name, '\0')) entries.push_back({name, child->status.kind});
   }
   if (folder->is_also_below) std::ranges::sort(entries, {}, &DirectoryEntry::name);
   return {std::move(entries)};
-}
-
-std::string MemoryTree::working_directory() const { return below_ ? below_->working_directory() : "/"; }
-
-std::string MemoryTree::from_user_path(const std::string& path) const {
-  return below_ ? below_->from_user_path(path) : path;
-}
-
-std::string MemoryTree::to_user_path(const std::string& path) const {
-  return below_ ? below_->to_user_path(path) : path;
 }
 
 bool MemoryTree::is_mounted_noexec(const std::string& path) const {

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 
-#include "files/file_tree.hpp"
+#include "os/open_file.hpp"
 
 namespace ldwhy {
 
@@ -16,27 +17,21 @@ class Spool {
   // Reads as zeros until it is written.
   struct Room {
     FileContent content;
-    int descriptor = -1;
+    const OpenFile* file = nullptr;
     uint64_t offset = 0;
 
     void write(uint64_t position, std::string_view bytes) const;
   };
 
-  Spool() = default;
-  Spool(const Spool&) = delete;
-  Spool& operator=(const Spool&) = delete;
-  // The contents outlive it.
-  ~Spool();
-
+  // Its content outlives the spool.
   Room reserve(uint64_t size);
 
  private:
-  Room extend_file(uint64_t size);
-
   std::mutex mutex_;
+  std::optional<OpenFile> in_memory_;
+  std::optional<OpenFile> on_disk_;
   Room memory_;  // What is left of each.
   Room file_;
-  uint64_t file_size_ = 0;
 };
 
 }  // namespace ldwhy

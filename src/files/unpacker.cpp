@@ -1,14 +1,11 @@
 #include "files/unpacker.hpp"
 
-#include <elf.h>
-
 #include <atomic>
 #include <climits>
 #include <ranges>
 
-#include "support/errors.hpp"
+#include "os/parallel.hpp"
 #include "support/format.hpp"
-#include "support/parallel.hpp"
 #include "support/paths.hpp"
 
 namespace ldwhy {
@@ -64,7 +61,7 @@ Member Unpacker::count_member(MemberHeader header) {
 FileContent Unpacker::read_content(ArchiveReader& reader, const MemberHeader& header) {
   if (header.kind != MemberKind::File) return {};
   const std::string_view head = reader.peek();
-  if (header.size > kLargestDataFile && !head.starts_with(ELFMAG) && !head.starts_with("!<arch>")) {
+  if (header.size > kLargestDataFile && !starts_with_any(head, {"\177ELF", "!<arch>"})) {
     const Spool::Room room = spool_.reserve(kStartOfDataFile);
     room.write(0, head.substr(0, kStartOfDataFile));
     return room.content;

@@ -1,6 +1,6 @@
 #include "findings/finding.hpp"
 
-#include <algorithm>
+#include "support/text.hpp"
 
 namespace ldwhy {
 
@@ -18,12 +18,16 @@ std::string_view name_of(Verdict verdict) {
   return verdict == Verdict::FailsOnCall ? "fails-on-call" : "fails";
 }
 
-bool has_error(const std::vector<Finding>& findings) {
-  return std::ranges::find(findings, Severity::Error, &Finding::severity) != findings.end();
+bool has_error(const Findings& findings) { return has(findings, Severity::Error, &Finding::severity); }
+
+void Finding::add(Fact fact) {
+  if (fact) add_once(evidence, std::move(fact));
 }
 
-std::string one_line(const Fix& fix) {
-  return fix.command.empty() ? fix.advice : fix.advice + ": " + fix.command;
+void Finding::add(Remedy remedy) { add_once(remedies, std::move(remedy)); }
+
+Finding assumption_note(Fact assumption) {
+  return {.severity = Severity::Note, .cause = Cause::Assumption, .message = std::move(assumption)};
 }
 
 }  // namespace ldwhy

@@ -1,14 +1,15 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "findings/cause.hpp"
+#include "findings/fact.hpp"
+#include "inventory/pkg_config.hpp"
 #include "loader/verdict.hpp"
 
-// What ldwhy concludes. Strings hold names and paths as raw bytes: each report format makes them safe.
+// What ldwhy concludes.
 namespace ldwhy {
 
 enum class Severity : uint8_t { Note, Warning, Error };
@@ -16,7 +17,6 @@ enum class Confidence : uint8_t { Proven, Likely };
 
 struct SymbolName {
   std::string name;
-  std::string demangled{};
   std::string version{};
 };
 
@@ -24,16 +24,6 @@ struct Location {
   std::string file;
   int line = 0;
   bool operator==(const Location&) const = default;
-};
-
-struct Proposal;
-
-struct Fix {
-  std::string advice;
-  std::string command{};  // Quoted for a shell, and never wrapped.
-  // Holds the place of advice that is yet to be tried in the model. None is left once `diagnose` returns.
-  std::shared_ptr<const Proposal> untried{};
-  bool operator==(const Fix&) const = default;
 };
 
 // A declaration that is wanted, and the nearest one on offer.
@@ -62,26 +52,52 @@ struct SoughtLibrary {
   bool displaces = false;  // Another file answers the name now, and that is the fault.
 };
 
+// Replaces `length` words of a link command, from `position` on.
+struct CommandChange {
+  size_t position = 0;
+  size_t length = 0;
+  Strings words{};
+};
+
+enum class Lacking : uint8_t { Nothing, Library, Version, Symbols };
+
 struct Finding {
   Severity severity = Severity::Error;
   Cause cause = Cause::Unexplained;
   Confidence confidence = Confidence::Proven;
-  std::string message{};
-  std::string object{};              // The file that fails.
-  std::vector<std::string> chain{};  // The files through which `object` was loaded, ending with it.
-  std::string missing{};             // The library or version that `object` asks for in vain.
+  Fact message{};
+  std::string object{};  // The file that fails.
+  Owner package{};       // That of `object`.
+  Strings modules{};     // Of Python, which cannot be imported because of it.
+  Strings chain{};       // The files through which `object` was loaded, ending with it.
+  Lacking lacking = Lacking::Nothing;
+  std::string missing{};  // The library, or the highest version, that `object` asks for in vain.
+  Strings versions{};     // All of those.
   std::vector<SymbolName> symbols{};
+  Strings providers{};         // The files that have the symbols, or should have, in the system's file tree.
   std::string loader_error{};  // The line that the real loader prints.
-  std::vector<std::string> evidence{};
+  Facts evidence{};
   std::vector<NearMiss> near_misses{};
-  std::vector<Fix> fixes{};   // Alternatives, best first.
-  std::vector<Edit> edits{};  // Made together, they are the cure. Empty if no edit is.
+  Remedies remedies{};                   // Alternatives, best first.
+  std::vector<Edit> edits{};             // Made together, they are the cure. Empty if no edit is.
+  std::vector<CommandChange> changes{};  // The same for a link.
   std::vector<Location> locations{};
   // What is at fault. Findings with one cause and one root are the same fault, whichever files it breaks.
+  // Without a root, only those that say the same of the same file are.
   std::string root{};
   std::vector<SoughtLibrary> sought{};
-  std::string objection{};  // Why there are no edits, where there might have been.
+  Fact objection{};                    // Why there are no edits, where there might have been.
+  std::string holder{};                // In a link, the archive or library at fault.
+  bool is_for_want_of_linker = false;  // A doubt that the real linker's answer ends.
+
+  // Each once. No fact adds nothing.
+  void add(Fact fact);
+  void add(Remedy remedy);
 };
+
+using Findings = std::vector<Finding>;
+
+Finding assumption_note(Fact assumption);
 
 struct LoadedFile {
   struct Need {
@@ -96,11 +112,13 @@ struct Target {
   std::string path;
   Verdict verdict = Verdict::Loads;
   std::optional<std::vector<LoadedFile>> loaded{};  // In load order; absent for a file found by a scan.
-  std::vector<Finding> findings{};
-  std::string against{};                             // The install that a plugin was judged with.
-  std::string component{};                           // The build target or folder of a source file.
-  std::vector<std::string> corrected_command{};      // Of a link.
-  std::optional<std::vector<std::string>> needed{};  // The DT_NEEDED that a link would write.
+  Findings findings{};
+  std::string against{};                 // The install that a plugin was judged with.
+  std::string component{};               // The build target or folder of a source file.
+  Strings corrected_command{};           // Of a link.
+  std::optional<Strings> flags{};        // That embed a package,
+  std::vector<PcPackage> pc_packages{};  // and what they were derived from.
+  std::optional<Strings> needed{};       // The DT_NEEDED that a link would write.
 };
 
 // What the verdicts of a report answer.
@@ -108,13 +126,13 @@ enum class Question : uint8_t { Loads, Links, Runs, Ports, Explains };
 
 // A summary for people of what the targets say.
 struct Table {
-  std::vector<std::vector<std::string>> rows;  // The first holds the headings.
+  std::vector<Strings> rows;  // The first holds the headings.
   bool precedes_findings = false;
 };
 
 struct Report {
   std::vector<Target> targets;
-  std::vector<std::string> problems;  // Inputs that could not be examined.
+  Strings problems;  // Inputs that could not be examined.
   Question question = Question::Loads;
   std::vector<Table> tables{};
 };
@@ -122,8 +140,13 @@ struct Report {
 std::string_view name_of(Severity severity);
 std::string_view name_of(Confidence confidence);
 std::string_view name_of(Verdict verdict);
-bool has_error(const std::vector<Finding>& findings);
-// "advice: command", as one line.
-std::string one_line(const Fix& fix);
+inline bool is_error(const Finding& finding) { return finding.severity == Severity::Error; }
+bool has_error(const Findings& findings);
+
+// Takes over what `more` is about and what would cure it, but not what it says.
+void absorb(Finding& finding, const Finding& more);
+// Makes one finding of those that share a cause and a root, and puts errors first.
+Findings consolidate(Findings findings);
+void sort_by_severity(Findings& findings);
 
 }  // namespace ldwhy

@@ -15,12 +15,12 @@ bool names_file(std::string_view glob, std::string_view path) {
 
 }  // namespace
 
-Policy::Policy(const std::vector<std::string>& ignored, Severity fail_on) : fail_on_(fail_on) {
+Policy::Policy(const Strings& ignored, Severity fail_on) : fail_on_(fail_on) {
   for (const std::string& rule : ignored) {
     const size_t colon = rule.find(':');
     const CauseInfo* cause = find_cause(rule.substr(0, colon));
     if (!cause) {
-      std::vector<std::string> names;
+      Strings names;
       for (const CauseInfo& known : all_causes()) names.emplace_back(known.name);
       throw UsageError(format("--ignore {}: no such cause; the causes are {}", rule, join(names, ", ")));
     }

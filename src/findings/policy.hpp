@@ -8,7 +8,7 @@ namespace ldwhy {
 class Policy {
  public:
   // Each of `ignored` is CAUSE or CAUSE:GLOB. Throws UsageError for an unknown cause.
-  Policy(const std::vector<std::string>& ignored, Severity fail_on);
+  Policy(const Strings& ignored, Severity fail_on);
 
   // Drops the ignored findings. A verdict stays what the loader would make it.
   void apply(Report& report) const;

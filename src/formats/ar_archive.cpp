@@ -19,14 +19,11 @@ uint64_t decimal(std::string_view text, const char* field) {
 
 bool is_table(std::string_view name) { return name == "/" || name == "/SYM64/" || name == "//"; }
 
-}  // namespace
+uint64_t offset_after(const ArchiveMember& record) {
+  return round_up(record.offset + kHeaderSize + record.data.size(), 2);
+}
 
-struct ArArchive::Record {
-  std::string_view name;
-  std::string_view data;
-  uint64_t offset;
-  uint64_t next;
-};
+}  // namespace
 
 bool has_archive_magic(std::string_view bytes) {
   return bytes.starts_with(kMagic) || bytes.starts_with(kThinMagic);
@@ -36,27 +33,25 @@ ArArchive::ArArchive(std::string_view bytes)
     : bytes_(bytes), thin_(bytes.starts_with(kThinMagic)), first_member_(kMagic.size()) {
   if (!has_archive_magic(bytes)) throw FormatError("the archive's magic string", "is missing");
   while (first_member_ < bytes.size()) {
-    const Record record = record_at(first_member_);
+    const ArchiveMember record = record_at(first_member_);
     if (!is_table(record.name)) break;
     (record.name == "//" ? long_names_ : index_) = record.data;
     wide_index_ = wide_index_ || record.name == "/SYM64/";
-    first_member_ = record.next;
+    first_member_ = offset_after(record);
   }
 }
 
-ArArchive::Record ArArchive::record_at(uint64_t offset) const {
+ArchiveMember ArArchive::record_at(uint64_t offset) const {
   const std::string_view header = Bytes(bytes_).slice(offset, kHeaderSize, "a member's header").view();
   if (!header.ends_with("`\n")) throw FormatError("ar_fmag", "does not end a member's header");
   const std::string_view name = trim(header.substr(0, 16));
   const uint64_t stored = thin_ && !is_table(name) ? 0 : decimal(header.substr(48, 10), "ar_size");
-  return {.name = name,
-          .data = Bytes(bytes_).slice(offset + kHeaderSize, stored, "ar_size").view(),
-          .offset = offset,
-          .next = round_up(offset + kHeaderSize + stored, 2)};
+  return {name, Bytes(bytes_).slice(offset + kHeaderSize, stored, "ar_size").view(), offset};
 }
 
-ArchiveMember ArArchive::member_of(const Record& record) const {
-  ArchiveMember member{record.name, record.data, record.offset};
+ArchiveMember ArArchive::member_at(uint64_t offset) const {
+  const ArchiveMember record = record_at(offset);
+  ArchiveMember member = record;
   if (record.name.starts_with("#1/")) {
     const uint64_t length = decimal(record.name.substr(3), "ar_name");
     member.name = Bytes(record.data).slice(0, length, "ar_name").view();
@@ -73,15 +68,13 @@ ArchiveMember ArArchive::member_of(const Record& record) const {
   return member;
 }
 
-ArchiveMember ArArchive::member_at(uint64_t offset) const { return member_of(record_at(offset)); }
-
 std::vector<ArchiveMember> ArArchive::members() const {
   std::vector<ArchiveMember> members;
   for (uint64_t offset = first_member_; offset < bytes_.size();) {
-    const Record record = record_at(offset);
-    offset = record.next;
+    const ArchiveMember record = record_at(offset);
+    offset = offset_after(record);
     if (is_table(record.name)) continue;
-    if (const ArchiveMember member = member_of(record); !member.name.starts_with("__.SYMDEF")) {
+    if (const ArchiveMember member = member_at(record.offset); !member.name.starts_with("__.SYMDEF")) {
       members.push_back(member);
     }
   }

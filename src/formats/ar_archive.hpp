@@ -31,9 +31,8 @@ class ArArchive {
   std::vector<ArchiveSymbol> index() const;
 
  private:
-  struct Record;
-  Record record_at(uint64_t offset) const;
-  ArchiveMember member_of(const Record& record) const;
+  // As it is stored: its name is not yet looked up, and it may be one of the archive's own tables.
+  ArchiveMember record_at(uint64_t offset) const;
 
   std::string_view bytes_;
   bool thin_;

@@ -89,6 +89,10 @@ class Binary {
     return machine() == other.machine() || machine().empty() || other.machine().empty();
   }
 
+  // The operating system that it names, if that is not the usual one of its format.
+  virtual std::string_view other_system() const { return {}; }
+  // The size that its headers require of it.
+  virtual uint64_t stated_size() const { return 0; }
   // Why parsing stopped, naming the field.
   virtual std::string_view damage() const { return {}; }
 

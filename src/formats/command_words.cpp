@@ -13,10 +13,10 @@ bool is_escape(std::string_view rest, char quote, Syntax syntax) {
   return quote == '"' && has(std::string_view("\"\\$`\n"), rest[1]);
 }
 
-std::vector<std::vector<std::string>> split_commands(std::string_view raw, Syntax syntax, Reading reading) {
+std::vector<Strings> split_commands(std::string_view raw, Syntax syntax, Reading reading) {
   if (reading != Reading::Gnu) raw = without_byte_order_mark(raw);
   const std::string text = reading == Reading::AsMeant ? replace_all(raw, "\r\n", "\n") : std::string(raw);
-  std::vector<std::vector<std::string>> commands(1);
+  std::vector<Strings> commands(1);
   bool in_word = false;
   const auto word = [&]() -> std::string& {
     if (!in_word) commands.back().emplace_back();
@@ -45,11 +45,11 @@ std::vector<std::vector<std::string>> split_commands(std::string_view raw, Synta
 
 }  // namespace
 
-std::vector<std::string> split_response_file(std::string_view text, Reading reading) {
+Strings split_response_file(std::string_view text, Reading reading) {
   return std::move(split_commands(text, Syntax::ResponseFile, reading)[0]);
 }
 
-std::vector<std::vector<std::string>> split_shell_commands(std::string_view text) {
+std::vector<Strings> split_shell_commands(std::string_view text) {
   auto commands = split_commands(text, Syntax::Shell, Reading::AsMeant);
   if (commands.back().empty()) commands.pop_back();
   return commands;

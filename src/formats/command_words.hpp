@@ -1,9 +1,5 @@
 #pragma once
-
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <vector>
+#include "support/text.hpp"
 
 namespace ldwhy {
 
@@ -15,10 +11,10 @@ enum class Reading : uint8_t {
 };
 
 // The words of a response file, with the quoting of gcc and ld.
-std::vector<std::string> split_response_file(std::string_view text, Reading reading = Reading::AsMeant);
+Strings split_response_file(std::string_view text, Reading reading = Reading::AsMeant);
 
 // The simple commands of a line of shell that `&&`, `||`, `;`, `|` or line ends join. Nothing is expanded.
-std::vector<std::vector<std::string>> split_shell_commands(std::string_view text);
+std::vector<Strings> split_shell_commands(std::string_view text);
 
 // Whether the text has a byte-order mark or a continued line, which GNU tools take as parts of words.
 bool has_editor_marks(std::string_view text);

@@ -132,8 +132,8 @@ std::vector<PcField> PcFile::fields(std::string_view name) const {
   return found;
 }
 
-std::vector<std::string> split_flags(std::string_view value) {
-  std::vector<std::string> words(1);
+Strings split_flags(std::string_view value) {
+  Strings words(1);
   char quote = 0;
   for (size_t i = 0; i < value.size(); ++i) {
     const char c = value[i];

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <map>
-#include <string>
-#include <string_view>
-#include <vector>
+
+#include "support/text.hpp"
 
 namespace ldwhy {
 
@@ -29,7 +28,7 @@ class PcFile {
 };
 
 // The value of Libs or Cflags, split with a shell's quoting rules.
-std::vector<std::string> split_flags(std::string_view value);
+Strings split_flags(std::string_view value);
 
 struct PcRequirement {
   std::string name;

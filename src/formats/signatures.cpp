@@ -1,8 +1,8 @@
 #include "formats/signatures.hpp"
 
+#include "files/archive_reader.hpp"
+#include "formats/binary.hpp"
 #include "formats/elf/file.hpp"
-#include "support/errors.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
@@ -37,24 +37,18 @@ std::optional<ForeignCode> identify_pe(std::string_view bytes) {
   constexpr uint16_t kWideMagic = 0x20b;
   const Bytes file(bytes, std::endian::little);
   std::optional<ForeignCode> code;
-  try {
+  unless_damaged([&] {
     const uint64_t header = file.u32(60, "e_lfanew");
-    if (file.u32(header, "Signature") != kSignature) return code;
+    if (file.u32(header, "Signature") != kSignature) return;
     code = {"Windows (PE)"};
     code->is_program = (file.u16(header + 22, "Characteristics") & kIsDll) == 0;
     const bool wide = file.u16(header + 24, "Magic") == kWideMagic;
     code->is_native = file.u32(header + (wide ? 248 : 232), "CLRRuntimeHeader") == 0;
-    return code;
-  } catch (const FormatError&) {
-    return code;
-  }
+  });
+  return code;
 }
 
 }  // namespace
-
-bool may_be_foreign_code(std::string_view head) {
-  return head.starts_with("MZ") || is_thin_mach_o(head) || is_universal_mach_o(head);
-}
 
 std::optional<ForeignCode> identify_foreign_code(std::string_view bytes) {
   if (is_thin_mach_o(bytes)) return ForeignCode{kMacOs, is_mach_o_program(bytes)};
@@ -64,7 +58,8 @@ std::optional<ForeignCode> identify_foreign_code(std::string_view bytes) {
 }
 
 bool starts_like_machine_code(std::string_view head) {
-  if (!has_elf_magic(head)) return may_be_foreign_code(head);
+  if (!has_elf_magic(head))
+    return head.starts_with("MZ") || is_thin_mach_o(head) || is_universal_mach_o(head);
   try {
     const uint16_t type = read_elf_header(head).type;
     return type == ET_DYN || type == ET_EXEC;
@@ -76,6 +71,10 @@ bool starts_like_machine_code(std::string_view head) {
 bool is_appimage(std::string_view head) {
   const std::string_view mark = has_elf_magic(head) && head.size() > 8 ? head.substr(8, 3) : "";
   return mark == "AI\1" || mark == "AI\2";
+}
+
+bool is_compressed(std::string_view head) {
+  return has_compression_magic(head) || head.starts_with("PK\3\4");
 }
 
 bool is_lfs_pointer(std::string_view head) {

@@ -15,8 +15,6 @@ struct ForeignCode {
   bool is_native = true;  // Not so for .NET and WebAssembly, which a runtime on Linux takes too.
 };
 
-// By the first four bytes.
-bool may_be_foreign_code(std::string_view head);
 std::optional<ForeignCode> identify_foreign_code(std::string_view bytes);
 
 // A loadable ELF file, or what may be code for another system.
@@ -24,6 +22,8 @@ bool starts_like_machine_code(std::string_view head);
 
 // An ELF program with a file system appended, which holds the real application.
 bool is_appimage(std::string_view head);
+// By gzip, bzip2, xz, zstd or zip.
+bool is_compressed(std::string_view head);
 bool is_lfs_pointer(std::string_view head);
 bool is_linker_script(std::string_view bytes);
 bool is_text(std::string_view bytes);

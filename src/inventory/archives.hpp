@@ -28,12 +28,7 @@ struct EmbeddedMember {
 // The members of `archives` that are inside `library` and brought in its references to `symbols`.
 // It goes through them in order until every symbol is accounted for, or kMostArchiveBytes have been read.
 inline constexpr uint64_t kMostArchiveBytes = uint64_t{2} << 30;
-std::vector<EmbeddedMember> trace_references(const FileTree& files, const std::vector<std::string>& archives,
+std::vector<EmbeddedMember> trace_references(const FileTree& files, const Strings& archives,
                                              const Binary& library, const NameSet& symbols);
-
-// The names among `symbols` that an archive or an object file for the same machine as `user` defines
-// strongly.
-std::vector<std::string_view> statically_defined(const Inventory& inventory, const std::string& path,
-                                                 const Binary& user, const NameSet& symbols);
 
 }  // namespace ldwhy

@@ -1,7 +1,5 @@
 #include "inventory/export_index.hpp"
 
-#include <algorithm>
-
 #include "symbols/cxx_names.hpp"
 
 namespace ldwhy {

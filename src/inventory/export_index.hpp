@@ -16,6 +16,18 @@ inline bool exports(const Binary& binary, std::string_view name) {
   return binary.find_export(HashedName(name)).has_value();
 }
 
+template <class Test>
+bool has_import(const Binary& binary, const Test& test) {
+  bool found = false;
+  binary.for_each_import([&](const Import& symbol) { found = found || test(symbol); });
+  return found;
+}
+
+// Whether it refers to any of these names.
+inline bool imports_any(const Binary& binary, std::initializer_list<std::string_view> names) {
+  return has_import(binary, [&](const Import& symbol) { return has(names, symbol.name); });
+}
+
 // The hidden definitions of these names.
 std::unordered_map<std::string_view, Definition> internal_definitions(const Binary& binary,
                                                                       const NameSet& names);

@@ -3,33 +3,31 @@
 #include <array>
 
 #include "files/walk.hpp"
+#include "knowledge/file_names.hpp"
 #include "knowledge/library_names.hpp"
-#include "support/parallel.hpp"
+#include "os/parallel.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
 
 bool holds_no_libraries(const std::string& directory) {
   constexpr std::array kNames{"__pycache__", "include", ".git", "man", "locale", "conda-meta"};
-  constexpr std::array kPaths{"/proc", "/sys", "/dev", "/run"};
-  return has(kNames, base_name(directory)) || has(kPaths, directory) || directory.ends_with(".dist-info");
+  return has(kNames, base_name(directory)) || is_kernel_view(directory) || directory == "/dev" ||
+         directory == "/run" || directory.ends_with(".dist-info");
 }
-
-std::string_view file_name_of(const std::string& path) { return base_name(path); }
 
 }  // namespace
 
 FolderIndex::FolderIndex(const FileTree& files, const std::string& folder, size_t depth) {
   const auto add = [&](const std::string& directory, const DirectoryEntry& entry) {
     const std::string& name = entry.name;
-    std::vector<std::string>* list = name.ends_with(".a")           ? &archives
-                                     : name.ends_with(".o")         ? &objects
-                                     : name.ends_with(".pc")        ? &pc_files
-                                     : name.ends_with(".cmake")     ? &cmake_files
-                                     : is_shared_library_name(name) ? &libraries
-                                                                    : nullptr;
+    Strings* list = name.ends_with(".a")           ? &archives
+                    : name.ends_with(".o")         ? &objects
+                    : name.ends_with(".pc")        ? &pc_files
+                    : name.ends_with(".cmake")     ? &cmake_files
+                    : is_shared_library_name(name) ? &libraries
+                                                   : nullptr;
     if (list) list->push_back(join_path(directory, name));
   };
   // Verdicts rest on what Python's packages hold, so those are read to the end.
@@ -37,8 +35,7 @@ FolderIndex::FolderIndex(const FileTree& files, const std::string& folder, size_
   walk_tree(files, folder,
             {.on_file = add, .skips = holds_no_libraries, .most_entries = most, .most_depth = depth});
   // Those of one folder are in order already.
-  if (!std::ranges::is_sorted(libraries, {}, file_name_of))
-    std::ranges::stable_sort(libraries, {}, file_name_of);
+  if (!std::ranges::is_sorted(libraries, {}, base_name)) std::ranges::stable_sort(libraries, {}, base_name);
 }
 
 std::span<const std::string> FolderIndex::libraries_starting_with(std::string_view prefix) const {
@@ -51,7 +48,7 @@ const std::vector<const Binary*>& FolderIndex::library_binaries(const TargetSyst
   return binaries_.get([&] {
     std::vector<const Binary*> opened(libraries.size());
     parallel_for(libraries.size(), [&](size_t i) {
-      const Binary* binary = *system.open(libraries[i]);
+      const Binary* binary = system.open(libraries[i]).or_empty();
       if (binary && binary->is_dynamic()) opened[i] = binary;
     });
     return opened;

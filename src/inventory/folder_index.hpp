@@ -14,11 +14,11 @@ class FolderIndex {
 
   FolderIndex(const FileTree& files, const std::string& folder, size_t depth);
 
-  std::vector<std::string> libraries;  // Sorted by file name.
-  std::vector<std::string> archives;
-  std::vector<std::string> objects;
-  std::vector<std::string> pc_files;
-  std::vector<std::string> cmake_files;
+  Strings libraries;  // Sorted by file name.
+  Strings archives;
+  Strings objects;
+  Strings pc_files;
+  Strings cmake_files;
 
   std::span<const std::string> libraries_starting_with(std::string_view prefix) const;
   // In step with `libraries`; null for what is not dynamic.

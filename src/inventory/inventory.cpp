@@ -1,29 +1,25 @@
 #include "inventory/inventory.hpp"
 
-#include "inventory/archives.hpp"
 #include "linker/input_files.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
 
-std::vector<std::string> read_ld_so_conf(const FileTree& files) {
-  std::vector<std::string> folders;
-  std::vector<std::string> configurations{"/etc/ld.so.conf"};
+Strings read_ld_so_conf(const FileTree& files) {
+  Strings folders;
+  Strings configurations{"/etc/ld.so.conf"};
   for (size_t i = 0; i < configurations.size(); ++i) {
-    const auto file = files.read(configurations[i]);
-    for (const std::string_view raw : split(file->bytes, "\n")) {
+    const auto file = files.read(configurations[i]).or_empty();
+    for (const std::string_view raw : split(file.bytes, "\n")) {
       const std::string_view line = trim(raw.substr(0, raw.find('#')));
       if (is_absolute(line)) add_once(folders, without_trailing_slashes(line));
       if (!line.starts_with("include")) continue;
       for (const std::string_view pattern : tokens(line.substr(7))) {
-        const std::string whole =
-            is_absolute(pattern) ? std::string(pattern) : join_path(directory_of(configurations[i]), pattern);
-        const std::string folder = files.canonical(std::string(directory_of(whole)));
-        const auto entries = files.list(folder);
-        for (const DirectoryEntry& entry : *entries) {
+        const std::string whole = seen_from(directory_of(configurations[i]), pattern);
+        const std::string folder = files.real_folder_of(whole);
+        for (const DirectoryEntry& entry : files.list(folder).or_empty()) {
           if (matches_glob(base_name(whole), entry.name))
             add_once(configurations, join_path(folder, entry.name));
         }
@@ -35,7 +31,7 @@ std::vector<std::string> read_ld_so_conf(const FileTree& files) {
 
 }  // namespace
 
-Inventory::Inventory(const TargetSystem& target_system, std::vector<std::string> extra_trees)
+Inventory::Inventory(const TargetSystem& target_system, Strings extra_trees)
     : system(target_system),
       search_trees(std::move(extra_trees)),
       owners(target_system.files),
@@ -63,20 +59,8 @@ const ExportIndex& Inventory::exports_of(const Binary& binary, bool with_interna
   });
 }
 
-const std::vector<std::string>& Inventory::configured_folders() const {
+const Strings& Inventory::configured_folders() const {
   return configured_folders_.get([&] { return read_ld_so_conf(system.files); });
-}
-
-std::vector<std::string_view> statically_defined(const Inventory& inventory, const std::string& path,
-                                                 const Binary& user, const NameSet& symbols) {
-  const Binary* file = inventory.open(path);
-  if (!file || file->is_dynamic() || !file->fits_with(user)) return {};
-  std::vector<std::string_view> defined;
-  for (const std::string_view name : symbols) {
-    const auto definition = file->find_export(HashedName(name));
-    if (definition && (!definition->is_weak || name.starts_with("_ZT"))) defined.push_back(name);
-  }
-  return defined;
 }
 
 }  // namespace ldwhy

@@ -13,13 +13,12 @@ class InputFiles;
 // What else is on the target machine. Each part is built at its first use, so a healthy file never pays.
 class Inventory {
  public:
-  Inventory(const TargetSystem& target_system, std::vector<std::string> extra_trees);
-  Inventory(const Inventory&) = delete;
-  Inventory& operator=(const Inventory&) = delete;
+  Inventory(const TargetSystem& target_system, Strings extra_trees);
   ~Inventory();
 
   const TargetSystem& system;
-  std::vector<std::string> search_trees;
+  Strings search_trees;
+  Strings package_folders;  // Those that hold the code of a package that is being examined.
   Owners owners;
 
   // A program, library, archive or object file. Null if it cannot be read.
@@ -30,7 +29,7 @@ class Inventory {
   const FolderIndex* index(const std::string& folder, size_t depth) const;
   const ExportIndex& exports_of(const Binary& binary, bool with_internal = false) const;
   // The folders that /etc/ld.so.conf names, which the loader sees only through the cache.
-  const std::vector<std::string>& configured_folders() const;
+  const Strings& configured_folders() const;
 
  private:
   std::unique_ptr<const linking::InputFiles> link_inputs_;
@@ -38,7 +37,7 @@ class Inventory {
   Memo<std::unique_ptr<FolderIndex>> index_by_identity_;
   Memo<ExportIndex, const Binary*> exports_;
   Memo<ExportIndex, const Binary*> exports_with_internal_;
-  Lazy<std::vector<std::string>> configured_folders_;
+  Lazy<Strings> configured_folders_;
 };
 
 }  // namespace ldwhy

@@ -34,8 +34,8 @@ bool record_lists(std::string_view record, const std::string& relative) {
 }
 
 std::string dpkg_version(const FileTree& files, std::string_view package) {
-  const auto status = files.read("/var/lib/dpkg/status");
-  const std::string_view text = status->bytes;
+  const auto status = files.read("/var/lib/dpkg/status").or_empty();
+  const std::string_view text = status.bytes;
   const std::string header = format("\nPackage: {}\n", package);
   const size_t stanza = text.starts_with(header.substr(1)) ? 0 : find_bytes(text, header);
   const size_t field = find_bytes(text, "\nVersion: ", stanza);
@@ -46,38 +46,36 @@ std::string dpkg_version(const FileTree& files, std::string_view package) {
 
 }  // namespace
 
-std::string Package::describe() const {
-  const char* kind = manager == Manager::Conda ? "conda " : manager == Manager::Pip ? "Python " : "";
-  return format("{}package {}{}{}", kind, name, version.empty() ? "" : " ", version);
-}
-
 std::string Package::reinstall_command() const {
   if (manager == Manager::Dpkg) return "apt-get install --reinstall " + shell_quoted(name);
-  if (manager == Manager::Conda)
-    return "conda install --force-reinstall " + shell_quoted(name + '=' + version);
+  if (is_conda()) return "conda install --force-reinstall " + shell_quoted(name + '=' + version);
   return "pip install --force-reinstall --no-cache-dir --no-deps " + shell_quoted(name + "==" + version);
 }
 
 std::string Package::upgrade_command() const {
   if (manager == Manager::Dpkg) return "apt-get install --only-upgrade " + shell_quoted(name);
-  return (manager == Manager::Conda ? "conda update " : "pip install --upgrade ") + shell_quoted(name);
+  return (is_conda() ? "conda update " : "pip install --upgrade ") + shell_quoted(name);
 }
 
 std::vector<Package> packages_recorded_in(const FileTree& files, const std::string& folder, Manager manager) {
   std::vector<Package> packages;
-  const auto entries = files.list(folder);
-  for (const DirectoryEntry& entry : *entries) {
+  for (const DirectoryEntry& entry : files.list(folder).or_empty()) {
     if (auto package = package_from_entry(folder, entry.name, manager))
       packages.push_back(std::move(*package));
   }
   return packages;
 }
 
+bool is_installed_by_pip(const FileTree& files, const Package& wheel) {
+  const auto installer = files.read(join_path(directory_of(wheel.manifest), "INSTALLER")).or_empty();
+  return trim(installer.bytes) == "pip" || trim(installer.bytes) == "uv";
+}
+
 const std::vector<Owners::Manifest>& Owners::manifests(const std::string& folder, Manager manager) const {
   return manifests_.get(folder, [&] {
     std::vector<Manifest> found;
     for (Package& package : packages_recorded_in(files_, folder, manager)) {
-      FileContent content = *files_.read(package.manifest);
+      FileContent content = files_.read(package.manifest).or_empty();
       found.push_back({std::move(package), std::move(content)});
     }
     return found;
@@ -98,13 +96,8 @@ std::vector<Package> Owners::find_in_environment(const std::string& path) const 
     for (const auto& [package, content] : manifests(join_path(folder, "conda-meta"), Manager::Conda)) {
       if (contains(content.bytes, '"' + relative + '"')) from_conda.push_back(package);
     }
-    // A conda package carries the RECORD of the wheel that it was built from, so that is no second claim.
-    const auto installed_by_conda = [&](const Package& package) {
-      const auto installer = files_.read(join_path(directory_of(package.manifest), "INSTALLER"));
-      return trim(installer->bytes) != "pip" && trim(installer->bytes) != "uv";
-    };
     if (from_conda.empty()) continue;
-    std::erase_if(from_pip, installed_by_conda);
+    std::erase_if(from_pip, [&](const Package& wheel) { return !is_installed_by_pip(files_, wheel); });
     append(from_pip, from_conda);
     break;
   }
@@ -134,7 +127,10 @@ const std::vector<Package>& Owners::in_environment(const std::string& path) cons
   return environment_owners_.get(path, [&] { return find_in_environment(files_.canonical(path)); });
 }
 
-const std::optional<Package>& Owners::in_dpkg(const std::string& path) const {
+std::optional<Package> Owners::of(const std::string& path, bool asks_dpkg) const {
+  if (path.empty()) return std::nullopt;
+  if (const std::vector<Package>& packages = in_environment(path); !packages.empty()) return packages.front();
+  if (!asks_dpkg) return std::nullopt;
   return dpkg_owners_.get(path, [&] { return find_in_dpkg(files_.canonical(path)); });
 }
 

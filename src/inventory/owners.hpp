@@ -3,27 +3,17 @@
 #include <optional>
 
 #include "files/file_tree.hpp"
+#include "inventory/package.hpp"
 #include "support/memo.hpp"
 
 namespace ldwhy {
 
-struct Package {
-  enum class Manager : uint8_t { Dpkg, Pip, Conda };
-
-  Manager manager = Manager::Dpkg;
-  std::string name;
-  std::string version;
-  std::string manifest{};  // The file that lists its contents.
-
-  // "package libudev1 252.39", "conda package libtorch 2.3.1".
-  std::string describe() const;
-  std::string reinstall_command() const;
-  std::string upgrade_command() const;
-};
-
 // By the names of the records in site-packages, conda-meta or dpkg's folder.
 std::vector<Package> packages_recorded_in(const FileTree& files, const std::string& folder,
                                           Package::Manager manager);
+
+// Not so for the RECORD that a conda package carries, of the wheel that it was built from.
+bool is_installed_by_pip(const FileTree& files, const Package& wheel);
 
 // Which package a file came from, by dpkg's database, wheels' RECORD files and conda-meta.
 class Owners {
@@ -32,8 +22,8 @@ class Owners {
 
   // The packages of the Python environment or conda prefix that claim this file; more than one is a fault.
   const std::vector<Package>& in_environment(const std::string& path) const;
-  // Dearer, because it reads the list of every file on the system.
-  const std::optional<Package>& in_dpkg(const std::string& path) const;
+  // The first of those, or else with `asks_dpkg` the system's, which takes reading the list of every file.
+  std::optional<Package> of(const std::string& path, bool asks_dpkg) const;
 
  private:
   struct Manifest {

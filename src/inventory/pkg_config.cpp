@@ -1,40 +1,51 @@
 #include "inventory/pkg_config.hpp"
 
-#include "formats/binary.hpp"
-#include "inventory/link_metadata.hpp"
-#include "support/errors.hpp"
+#include <deque>
+#include <ranges>
+
+#include "knowledge/library_names.hpp"
+#include "knowledge/system_libraries.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
 
-std::string_view native_triplet() { return triplet_of(native_machine()); }
-
-std::vector<PcRequirement> requirements_in(const PcFile& file, std::initializer_list<const char*> names) {
-  std::vector<PcRequirement> requirements;
-  for (const char* name : names) {
-    for (const PcField& field : file.fields(name)) append(requirements, parse_requirements(field.value));
+// With -l and -L joined to their values.
+Strings link_words(const PcField& field) {
+  Strings words;
+  for (std::string& word : split_flags(field.value)) {
+    if (!words.empty() && (words.back() == "-l" || words.back() == "-L")) {
+      words.back() += word;
+    } else {
+      words.push_back(std::move(word));
+    }
   }
-  return requirements;
+  return words;
 }
 
 }  // namespace
 
-PkgConfig::PkgConfig(const FileTree& files, const Variables& variables)
-    : files_(files), variables_(variables) {
-  const std::string usual = format(
-      "/usr/local/lib/{0}/pkgconfig:/usr/local/lib64/pkgconfig:/usr/local/lib/pkgconfig:/usr/local/share/"
-      "pkgconfig:"
-      "/usr/lib/{0}/pkgconfig:/usr/lib64/pkgconfig:/usr/lib/pkgconfig:/usr/share/pkgconfig",
-      native_triplet());
-  for (const std::string_view list :
-       {variables.get("PKG_CONFIG_PATH"),
-        variables.is_set("PKG_CONFIG_LIBDIR") ? variables.get("PKG_CONFIG_LIBDIR") : usual}) {
+std::string_view library_of(std::string_view word) {
+  if (word == "-pthread") return "pthread";
+  if (word == "-fopenmp") return "gomp";
+  if (word.starts_with("-l:")) return link_name(word.substr(3));
+  if (word.starts_with("-l")) return word.substr(2);
+  return !word.starts_with('-') && (word.ends_with(".a") || is_shared_library_name(word)) ? link_name(word)
+                                                                                          : "";
+}
+
+PkgConfig::PkgConfig(const FileTree& files, const Variables& variables, const std::string& machine,
+                     const Strings& own_folders)
+    : files_(files), variables_(variables), triplet_(triplet_of(machine)) {
+  const auto add = [&](std::string_view list) {
     for (const std::string_view folder : tokens(list, ":"))
       add_once(folders_, without_trailing_slashes(folder));
-  }
+  };
+  add(variables.get("PKG_CONFIG_PATH"));
+  for (const std::string& folder : own_folders) add_once(folders_, folder);
+  add(variables.is_set("PKG_CONFIG_LIBDIR") ? variables.get("PKG_CONFIG_LIBDIR")
+                                            : replace_all(kPkgConfigFolders, "@", triplet_));
 }
 
 const PcPackage* PkgConfig::find(const std::string& name) {
@@ -49,26 +60,75 @@ const PcPackage* PkgConfig::find(const std::string& name) {
       return read(uninstalled);
     if (const std::string path = join_path(folder, name + ".pc"); files_.exists(path)) return read(path);
   }
-  return find_provider(name);
+  const auto provider = std::ranges::find_if(
+      all(), [&](const PcPackage* package) { return has(package->provided, name, &PcRequirement::name); });
+  return provider == all().end() ? nullptr : *provider;
 }
 
-const PcPackage* PkgConfig::find_provider(const std::string& name) {
+const std::vector<const PcPackage*>& PkgConfig::all() {
+  if (all_) return *all_;
+  all_.emplace();
   for (const std::string& folder : folders_) {
-    const auto entries = files_.list(folder);
-    for (const DirectoryEntry& entry : *entries) {
-      const std::string path = join_path(folder, entry.name);
-      if (!path.ends_with(".pc") || !contains(files_.read(path)->bytes, "Provides")) continue;
-      const PcPackage* package = read(path);
-      if (std::ranges::find(package->provided, name, &PcRequirement::name) != package->provided.end())
-        return package;
+    for (const DirectoryEntry& entry : files_.list(folder).or_empty()) {
+      try {
+        if (entry.name.ends_with(".pc")) all_->push_back(read(join_path(folder, entry.name)));
+      } catch (const UsageError&) {
+        continue;  // Only one that is asked for by name is worth a complaint.
+      }
     }
   }
-  return nullptr;
+  return *all_;
+}
+
+const PcPackage* PkgConfig::describing(const std::string& archive) {
+  const std::string folder(directory_of(archive));
+  const PcPackage* best = nullptr;
+  std::tuple<bool, ptrdiff_t, bool> best_fit;
+  for (const PcPackage* package : all()) {
+    std::vector<std::string_view> libraries;
+    for (const std::string& word : package->libs) libraries.push_back(library_of(word));
+    std::erase(libraries, "");
+    if (!has(libraries, link_name(archive))) continue;
+    const bool names_folder = std::ranges::any_of(package->libs, [&](const std::string& word) {
+      return word.starts_with("-L") && files_.is_same_file(word.substr(2), folder);
+    });
+    const std::tuple fit(names_folder,
+                         std::ranges::mismatch(folder, directory_of(package->path)).in1 - folder.begin(),
+                         libraries[0] == link_name(archive));
+    if (!best || fit > best_fit) std::tie(best, best_fit) = std::pair(package, fit);
+  }
+  return best;
+}
+
+std::vector<DeclaredLibrary> PkgConfig::declared_by(const std::string& archive) {
+  std::vector<DeclaredLibrary> libraries;
+  std::deque<std::pair<const PcPackage*, std::vector<Declaration>>> reached;
+  if (const PcPackage* top = describing(archive)) reached.push_back({top, {}});
+  for (size_t i = 0; i < reached.size(); ++i) {
+    Strings folders;
+    for (const Declaration& declaration : reached[i].first->declarations) {
+      if (declaration.item.starts_with("-L")) folders.push_back(declaration.item.substr(2));
+      std::vector<Declaration> route = reached[i].second;
+      route.push_back(declaration);
+      const bool is_word = lowercase(declaration.field).starts_with("libs");
+      const auto required =
+          is_word ? all().end() : std::ranges::find(all(), declaration.item, &PcPackage::name);
+      if (required != all().end()) {
+        if (!has(std::views::keys(reached), *required)) reached.emplace_back(*required, route);
+        continue;
+      }
+      // Without its .pc file, a package's name is the best guess at its library.
+      const std::string_view name = is_word ? library_of(declaration.item) : link_name(declaration.item);
+      if (!name.empty() && name != link_name(archive))
+        libraries.push_back({std::string(name), route, folders});
+    }
+  }
+  return libraries;
 }
 
 bool PkgConfig::is_implied(const std::string& folder) const {
   if (variables_.is_set("PKG_CONFIG_ALLOW_SYSTEM_LIBS")) return false;
-  const std::string usual = format("/lib:/lib64:/lib/{0}:/usr/lib:/usr/lib64:/usr/lib/{0}", native_triplet());
+  const std::string usual = replace_all(kSystemLibraryFolders, "@", triplet_);
   const char* chosen = "PKG_CONFIG_SYSTEM_LIBRARY_PATH";
   return has(tokens(variables_.is_set(chosen) ? variables_.get(chosen) : usual, ":"), without_dots(folder));
 }
@@ -103,13 +163,25 @@ const PcPackage* PkgConfig::read(const std::string& path) try {
   for (const auto& [name, words] :
        {std::pair("Libs", &package.libs), std::pair("Libs.private", &package.private_libs)}) {
     for (const PcField& field : file.fields(name)) {
-      for (const std::string& word : link_words(field)) words->push_back(in_sysroot(word));
+      for (const std::string& word : link_words(field)) {
+        words->push_back(in_sysroot(word));
+        package.declarations.push_back({path, field.line, field.name, word});
+      }
       package.private_line = field.line;
     }
   }
-  package.required = requirements_in(file, {"Requires"});
-  package.private_required = requirements_in(file, {"Requires.private", "Requires.internal"});
-  package.provided = requirements_in(file, {"Provides"});
+  for (const auto& [name, list] :
+       {std::pair("Requires.private", &package.private_required),
+        std::pair("Requires.internal", &package.private_required), std::pair("Requires", &package.required),
+        std::pair("Provides", &package.provided)}) {
+    for (const PcField& field : file.fields(name)) {
+      for (const PcRequirement& requirement : parse_requirements(field.value)) {
+        list->push_back(requirement);
+        if (list != &package.provided)
+          package.declarations.push_back({path, field.line, field.name, requirement.name});
+      }
+    }
+  }
   return &by_path_.emplace(path, std::move(package)).first->second;
 } catch (const FormatError& error) {
   throw UsageError(format("{}: {}", path, error.what()));

@@ -4,6 +4,7 @@
 
 #include "support/paths.hpp"
 #include "support/text.hpp"
+#include "symbols/cxx_names.hpp"
 
 namespace ldwhy {
 namespace {
@@ -48,6 +49,12 @@ std::string library_stem(std::string_view file_name) {
 bool has_hashed_name(std::string_view file_name) {
   const auto words = split(link_name(file_name), "-.");
   return std::any_of(words.begin() + 1, words.end(), is_hash);
+}
+
+bool is_named_after(std::string_view symbol, std::string_view library) {
+  const std::string family = lowercase(name_family(symbol));
+  const std::string stem = lowercase(library_stem(library));
+  return !stem.empty() && (family == stem || family == stem + "lib" || family == "lib" + stem);
 }
 
 bool is_part_of_c_library(std::string_view name) {

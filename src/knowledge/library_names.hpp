@@ -18,6 +18,14 @@ std::string library_stem(std::string_view file_name);
 
 bool has_hashed_name(std::string_view file_name);
 
+// Whether the symbol's prefix or namespace is the library's name, as udev_new is libudev's.
+bool is_named_after(std::string_view symbol, std::string_view library);
+
+// Of a run-path entry.
+inline bool starts_at_origin(std::string_view entry) {
+  return entry.starts_with("$ORIGIN") || entry.starts_with("${ORIGIN}");
+}
+
 // One of the files that make up glibc or musl, which only work as a set.
 bool is_part_of_c_library(std::string_view name);
 // That, or a runtime that comes with the compiler.

@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "inventory/package_records.hpp"
 #include "knowledge/library_names.hpp"
 #include "support/text.hpp"
 #include "symbols/cxx_names.hpp"
@@ -11,6 +10,8 @@
 namespace ldwhy {
 namespace {
 
+constexpr size_t kShortestPrefix = 3;
+
 // Each field is a list of globs, in lower case.
 struct Row {
   std::string_view names;
@@ -18,7 +19,7 @@ struct Row {
 };
 
 // Packages that are known to bring libraries for others, by the stems of those. These names mean the same on
-// PyPI, conda-forge and Debian.
+// PyPI, conda-forge and Debian. Source, here and below: their lists of files and their dependencies there.
 constexpr auto kPackages = std::to_array<Row>({
     {"torch pytorch pytorch-cpu pytorch-gpu libtorch libtorch[0-9]* torchvision torchaudio torchdata "
      "torchtext",
@@ -103,9 +104,9 @@ constexpr auto kSystemPackages = std::to_array<Row>({
 
 // On PyPI these bear the name of a library, and hold only a binding to it, or no code.
 constexpr std::string_view kBindings =
-    "blosc brotli gdal h3 lmdb lz4 opencv-* protobuf snappy zstd *-data *-doc *-docs *-stubs";
+    "blosc brotli gdal h3 lmdb lz4 opencv-* protobuf snappy zstd *-docs *-stubs";
 constexpr std::string_view kWithoutOtherLibraries =
-    "openmp-mutex ca-certificates fonts-* *-data *-doc libcxx libgcc* libgfortran* libstdcxx* numpy pip "
+    "openmp-mutex ca-certificates libcxx libgcc* libgfortran* libstdcxx* numpy pip "
     "python python-abi setuptools tzdata";
 // On PyPI only the wheels that exist to ship libraries are named so.
 constexpr std::string_view kShippersOfLibraries = "nvidia-* intel-* cmeel-* *-cu[0-9]* *-libs";
@@ -153,6 +154,11 @@ bool is_for_another_cuda(std::string_view package, std::string_view library) {
 
 }  // namespace
 
+std::string normalised_name(std::string_view name) {
+  const auto words = tokens(name, "-_.");
+  return lowercase(join({words.begin(), words.end()}, "-"));
+}
+
 bool has_known_contents(std::string_view package) {
   const std::string name = normalised_name(package);
   return matches_any_glob(kBindings, name) || holds_no_other_library(name) ||
@@ -166,8 +172,7 @@ bool is_named_after_library(std::string_view package, std::string_view library) 
          (!word.empty() && word == first_word_of(library));
 }
 
-bool brings_library(Package::Manager manager, std::string_view package, std::string_view library) {
-  constexpr size_t kShortestPrefix = 3;
+bool brings_library(bool is_wheel, std::string_view package, std::string_view library) {
   const std::string name = normalised_name(package);
   const std::string stem = lowercase(library_stem(library));
   if (is_for_another_cuda(name, library)) return false;
@@ -176,8 +181,7 @@ bool brings_library(Package::Manager manager, std::string_view package, std::str
   };
   if (std::ranges::any_of(kPackages, lists_it)) return true;
   const bool is_named = is_named_after_library(name, library);
-  if (manager == Package::Manager::Pip)
-    return is_named && !has_known_contents(name) && matches_any_glob(kShippersOfLibraries, name);
+  if (is_wheel) return is_named && !has_known_contents(name) && matches_any_glob(kShippersOfLibraries, name);
   const std::string_view word = telling_word(name);
   return is_named || std::ranges::any_of(kSystemPackages, lists_it) ||
          (word.size() >= kShortestPrefix && stem.starts_with(word));
@@ -191,12 +195,14 @@ bool leads_into_package(std::string_view run_path_entry, std::string_view packag
   return folder.starts_with(std::string(package) + '-');
 }
 
+bool holds_no_code(std::string_view package) { return matches_any_glob("fonts-* *-data *-doc", package); }
+
 bool holds_no_other_library(std::string_view package) {
-  return matches_any_glob(kWithoutOtherLibraries, normalised_name(package));
+  const std::string name = normalised_name(package);
+  return holds_no_code(name) || matches_any_glob(kWithoutOtherLibraries, name);
 }
 
 std::optional<bool> defines_symbol_by_name(std::string_view library, std::string_view symbol) {
-  constexpr size_t kShortestPrefix = 3;
   const std::string stem = lowercase(library_stem(library));
   const std::string family = replace_all(lowercase(name_family(symbol)), "_", "");
   for (const auto& [names, families] : kLibraries) {

@@ -1,18 +1,19 @@
 #pragma once
 
 #include <optional>
-#include <string_view>
-
-#include "inventory/owners.hpp"
+#include <string>
 
 // What a package or a library that is not here holds, as far as its name tells.
 namespace ldwhy {
+
+// Lower case, with `-` for each run of `-`, `_` and `.`.
+std::string normalised_name(std::string_view name);
 
 bool is_named_after_library(std::string_view package, std::string_view library);
 
 // Whether the package is known to bring the library, or is named after it. For a wheel the name counts only
 // if it also says that the wheel ships libraries: most are bindings, or mere namesakes.
-bool brings_library(Package::Manager manager, std::string_view package, std::string_view library);
+bool brings_library(bool is_wheel, std::string_view package, std::string_view library);
 
 // As $ORIGIN/../nvidia/cublas/lib does into nvidia-cublas.
 bool leads_into_package(std::string_view run_path_entry, std::string_view package);
@@ -20,6 +21,8 @@ bool leads_into_package(std::string_view run_path_entry, std::string_view packag
 // For a wheel: whether a table says what it brings, so that nothing need be inferred.
 bool has_known_contents(std::string_view package);
 
+// Fonts, data and documentation.
+bool holds_no_code(std::string_view package);
 // Whether it is known to hold none but those that brings_library grants.
 bool holds_no_other_library(std::string_view package);
 

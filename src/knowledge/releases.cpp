@@ -13,7 +13,19 @@ struct Step {
   std::string_view release;
 };
 
-// Each GCC release, with the last version of each series that it has.
+// Source: each library's version script.
+constexpr auto kSeries = std::to_array<Step>({{"GLIBC_[0-9]* GLIBC_ABI_*", "libc.so.6"},
+                                              {"GLIBCXX_* CXXABI_*", "libstdc++.so.6"},
+                                              {"GCC_[0-9]*", "libgcc_s.so.1"},
+                                              {"GFORTRAN_*", "libgfortran"},
+                                              {"GOMP_* OMP_*", "libgomp.so.1"}});
+// The versions without a number, which announce a feature. Source: glibc's NEWS.
+constexpr auto kGlibcMarkers = std::to_array<Step>({{"GLIBC_ABI_DT_RELR", "2.36"},
+                                                    {"GLIBC_ABI_DT_X86_64_PLT", "2.43"},
+                                                    {"GLIBC_ABI_GNU_TLS", "2.43"},
+                                                    {"GLIBC_ABI_GNU2_TLS", "2.43"}});
+
+// Each GCC release, with the last version of each series that it has. Source: libstdc++'s ABI policy.
 constexpr auto kLibstdcxx = std::to_array<Step>({{"3.4.19", "4.8"},
                                                  {"3.4.20", "4.9"},
                                                  {"3.4.21", "5"},
@@ -40,7 +52,7 @@ constexpr auto kCxxAbi = std::to_array<Step>({{"1.3.7", "4.8"},
                                               {"1.3.14", "13"},
                                               {"1.3.15", "14"}});
 
-// Each distribution's releases, with their glibc.
+// Each distribution's releases, with their glibc. Source: their package lists.
 constexpr auto kDebian =
     std::to_array<Step>({{"2.28", "10"}, {"2.31", "11"}, {"2.36", "12"}, {"2.41", "13"}});
 constexpr auto kUbuntu =
@@ -66,6 +78,13 @@ std::string_view version_series(std::string_view version) {
   return series.ends_with('_') ? series.substr(0, digit - 1) : series;
 }
 
+bool is_older_version(std::string_view one, std::string_view other) {
+  const auto tells = [](std::string_view version) {
+    return !version.starts_with("CXXABI") && !contains(version, "_ABI_");
+  };
+  return tells(one) != tells(other) ? tells(other) : compare_naturally(one, other) < 0;
+}
+
 std::string_view newest_in_series(const std::vector<std::string_view>& versions, std::string_view version) {
   std::string_view newest;
   const std::string_view series = version_series(version);
@@ -76,8 +95,16 @@ std::string_view newest_in_series(const std::vector<std::string_view>& versions,
   return newest;
 }
 
+std::string_view runtime_with(std::string_view version) {
+  const auto* row = std::ranges::find_if(
+      kSeries, [&](const Step& series) { return matches_any_glob(series.version, version); });
+  return row == kSeries.end() ? "" : row->release;
+}
+
 std::string release_that_introduced(std::string_view version) {
-  if (version == "GLIBC_ABI_DT_RELR") return "glibc 2.36";
+  if (const auto* marker = std::ranges::find(kGlibcMarkers, version, &Step::version);
+      marker != kGlibcMarkers.end())
+    return format("glibc {}", marker->release);
   const std::string_view series = version_series(version);
   const std::string_view number = number_of(version);
   if (series == "GLIBC") return format("glibc {}", number);
@@ -90,8 +117,8 @@ std::string release_that_introduced(std::string_view version) {
 std::string distributions_with(std::string_view glibc_version) {
   if (version_series(glibc_version) != "GLIBC") return "";
   const std::string_view number = number_of(glibc_version);
-  std::vector<std::string> names{first_with(kDebian, number, "Debian"), first_with(kUbuntu, number, "Ubuntu"),
-                                 first_with(kRedHat, number, "RHEL")};
+  Strings names{first_with(kDebian, number, "Debian"), first_with(kUbuntu, number, "Ubuntu"),
+                first_with(kRedHat, number, "RHEL")};
   std::erase(names, "");
   return list_of(names);
 }

@@ -8,8 +8,12 @@ namespace ldwhy {
 
 // The `GLIBCXX` of GLIBCXX_3.4.29. Empty for a version that has no number, such as GLIBC_PRIVATE.
 std::string_view version_series(std::string_view version);
+// An order in which GLIBCXX and GLIBC come last: they say more to people than CXXABI and the markers.
+bool is_older_version(std::string_view one, std::string_view other);
 // The highest version that a library defines in the series of `version`, or nothing.
 std::string_view newest_in_series(const std::vector<std::string_view>& versions, std::string_view version);
+// The library of glibc or GCC that such versions belong to, however new they are. Else empty.
+std::string_view runtime_with(std::string_view version);
 // The release that introduced a version of glibc or of GCC's runtimes: "glibc 2.34", "GCC 11". Else empty.
 std::string release_that_introduced(std::string_view version);
 // The first releases of common distributions that have this version of glibc, or nothing.

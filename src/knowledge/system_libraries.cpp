@@ -3,10 +3,36 @@
 #include <algorithm>
 #include <array>
 
+#include "knowledge/library_names.hpp"
+#include "support/text.hpp"
+
 namespace ldwhy {
 namespace {
 
-// What slim container images most often lack.
+// Source: the nvidia-* wheels on PyPI. By the start of a link name; the first that matches counts.
+constexpr auto kCudaWheels =
+    std::to_array<std::pair<std::string_view, std::string_view>>({{"cudart", "cuda-runtime"},
+                                                                  {"cublas", "cublas"},
+                                                                  {"cudnn", "cudnn"},
+                                                                  {"cufft", "cufft"},
+                                                                  {"curand", "curand"},
+                                                                  {"cusolver", "cusolver"},
+                                                                  {"cusparseLt", "cusparselt"},
+                                                                  {"cusparse", "cusparse"},
+                                                                  {"nccl", "nccl"},
+                                                                  {"nvrtc", "cuda-nvrtc"},
+                                                                  {"nvJitLink", "nvjitlink"},
+                                                                  {"cupti", "cuda-cupti"},
+                                                                  {"nvToolsExt", "nvtx"},
+                                                                  {"cufile", "cufile"}});
+
+// Source: their pages on PyPI. The packages, the ending of the other build's name, and what that does
+// without.
+constexpr auto kLighterBuilds = std::to_array<std::array<std::string_view, 3>>({
+    {"opencv?python opencv?contrib?python", "-headless", "GL glib-2.0 gthread-2.0 SM ICE X* xcb"},
+});
+
+// What slim container images most often lack. Source: the Contents files of Debian 12 and of Fedora.
 constexpr auto kLibraries = std::to_array<SystemLibrary>({
     {"libGL.so.1", "libgl1", "mesa-libGL"},
     {"libEGL.so.1", "libegl1", "mesa-libEGL"},
@@ -36,6 +62,21 @@ constexpr auto kLibraries = std::to_array<SystemLibrary>({
 });
 
 }  // namespace
+
+std::string_view cuda_wheel_with(std::string_view library) {
+  for (const auto& [start, wheel] : kCudaWheels) {
+    if (link_name(library).starts_with(start)) return wheel;
+  }
+  return "";
+}
+
+std::string build_without(std::string_view package, std::string_view library) {
+  for (const auto& [packages, ending, libraries] : kLighterBuilds) {
+    if (matches_any_glob(packages, package) && matches_any_glob(libraries, link_name(library)))
+      return replace_all(package, "_", "-").append(ending);
+  }
+  return "";
+}
 
 const SystemLibrary* find_system_library(std::string_view name) {
   const auto* found = std::ranges::find(kLibraries, name, &SystemLibrary::name);

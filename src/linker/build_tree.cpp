@@ -1,12 +1,8 @@
 #include "linker/build_tree.hpp"
 
-#include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "formats/command_words.hpp"
-#include "linker/command.hpp"
 #include "linker/driver_words.hpp"
-#include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -24,7 +20,7 @@ std::string cmake_target_in(std::string_view path) {
 }
 
 // One that goes through an unknown wrapper is kept, to be refused by name.
-bool is_link(const std::vector<std::string>& words, std::string_view output) {
+bool is_link(const Strings& words, std::string_view output) {
   if (stops_before_link(words)) return false;
   if (find_link_program(words).second != ProgramKind::Other) return true;
   const auto is_compiled = [](const std::string& word) {
@@ -35,7 +31,7 @@ bool is_link(const std::vector<std::string>& words, std::string_view output) {
 }
 
 // As the launcher of ldwhy_link_by_name() does it.
-void add_kit_libraries(std::vector<std::string>& words) {
+void add_kit_libraries(Strings& words) {
   if (words.size() < 2 || base_name(words[1]) != "link-exactly.sh") return;
   for (size_t i = 0, count = words.size(); i < count; ++i) {
     if (matches_glob("-L*/ldwhy-flags/*", words[i]))
@@ -46,13 +42,11 @@ void add_kit_libraries(std::vector<std::string>& words) {
 // Build systems wrap a link in other commands: `cd sub && : && cc … && cmake -E …`.
 void add_links(const FileTree& files, const std::string& top, std::string directory, std::string_view script,
                const std::string& target, std::vector<BuildStep>& steps) {
-  for (std::vector<std::string>& words : split_shell_commands(script)) {
-    if (words[0] == "cd" && words.size() == 2)
-      directory = is_absolute(words[1]) ? words[1] : join_path(directory, words[1]);
+  for (Strings& words : split_shell_commands(script)) {
+    if (words[0] == "cd" && words.size() == 2) directory = seen_from(directory, words[1]);
     const auto output = std::ranges::find(words, "-o");
     if (std::distance(output, words.end()) < 2 || !is_link(words, output[1])) continue;
-    const std::string path =
-        is_absolute(output[1]) ? output[1] : join_path(files.canonical(directory), output[1]);
+    const std::string path = seen_from(files.canonical(directory), output[1]);
     BuildStep step{target, relative_path(files.canonical(top), without_dots(path)), directory, {}};
     for (auto word = words.begin(); word != words.end() && step.target.empty(); ++word) {
       step.target = cmake_target_in(*word);
@@ -76,7 +70,8 @@ std::vector<BuildStep> read_makefile_tree(const FileTree& files, const std::stri
   for (const std::string_view line : lines) {
     const std::string folder = top + std::string(line.substr(first_top.size()));
     add_links(files, top, std::string(directory_of(directory_of(folder))),
-              files.read(join_path(folder, "link.txt"))->bytes, cmake_target_in(folder + '/'), steps);
+              files.read_if_present(join_path(folder, "link.txt")).bytes, cmake_target_in(folder + '/'),
+              steps);
   }
   // A target of the default build is a prerequisite of some `all`.
   if (const auto rules = files.read(join_path(top, "CMakeFiles/Makefile2"))) {
@@ -93,7 +88,7 @@ Subprocess find_ninja(const FileTree& files, const Toolchain& toolchain, const s
   LinkCommand command(files, {}, top);
   command.examined.sources = {top};
   for (const char* name : {"ninja", "ninja-build"}) {
-    if (toolchain.trust_for(command).look_up(name)) return toolchain.program_of(command, name);
+    if (!toolchain.trust_for(command).look_up(name).empty()) return toolchain.program_of(command, name);
   }
   throw UsageError(format("ninja, which reads {}, is not installed", top));
 }

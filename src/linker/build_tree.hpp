@@ -9,7 +9,7 @@ struct BuildStep {
   std::string target;  // The build system's name for it.
   std::string output;  // From the top of the build tree.
   std::string directory;
-  std::vector<std::string> command;
+  Strings command;
   bool is_built_by_default = true;
 
   bool is_called(std::string_view name) const;

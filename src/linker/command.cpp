@@ -2,9 +2,7 @@
 
 #include <array>
 
-#include "support/errors.hpp"
 #include "support/format.hpp"
-#include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy::linking {
@@ -37,7 +35,7 @@ ProgramKind kind_of_program(std::string_view path) {
 
 }  // namespace
 
-LinkCommand::LinkCommand(const FileTree& files, const std::vector<std::string>& typed, std::string folder)
+LinkCommand::LinkCommand(const FileTree& files, const Strings& typed, std::string folder)
     : directory(std::move(folder)), given(typed) {
   for (const std::string& word : typed) {
     if (!word.starts_with('@')) {
@@ -52,10 +50,10 @@ LinkCommand::LinkCommand(const FileTree& files, const std::vector<std::string>& 
   }
 }
 
-std::vector<std::string> LinkCommand::expand(const FileTree& files, const std::string& word,
-                                             std::vector<std::string>& marked_files, Reading reading) const {
-  std::vector<std::string> expanded;
-  std::vector<std::string> pending{word};
+Strings LinkCommand::expand(const FileTree& files, const std::string& word, Strings& marked_files,
+                            Reading reading) const {
+  Strings expanded;
+  Strings pending{word};
   for (size_t opened = 0, bytes = 0; !pending.empty();) {
     const std::string next = pending.back();
     pending.pop_back();
@@ -72,30 +70,26 @@ std::vector<std::string> LinkCommand::expand(const FileTree& files, const std::s
       throw UsageError(format("response file {} includes itself, or more than {} files, {} MiB or {} words",
                               path, kMostResponseFiles, kMostMebibytes, kMostWords));
     }
-    if (contains(content->bytes, std::string_view("\0", 1))) {
+    if (has(content->bytes, '\0')) {
       throw UsageError(format("response file {} is not plain text; if it is UTF-16, save it as UTF-8", path));
     }
     if (has_editor_marks(content->bytes)) add_once(marked_files, path);
-    const std::vector<std::string> inner = split_response_file(content->bytes, reading);
+    const Strings inner = split_response_file(content->bytes, reading);
     pending.insert(pending.end(), inner.rbegin(), inner.rend());
   }
   return expanded;
 }
 
-std::string LinkCommand::locate(std::string_view path) const {
-  return is_absolute(path) ? std::string(path) : join_path(directory, path);
-}
-
 std::string LinkCommand::spell(const FileTree& files, const std::string& path) const {
   const std::string folder = files.canonical(directory.empty() ? "." : directory);
-  const std::string whole = join_path(files.canonical(std::string(directory_of(path))), base_name(path));
+  const std::string whole = join_path(files.real_folder_of(path), base_name(path));
   if (folder == "/" || !is_within(whole, folder)) return files.shown(files.absolute(path));
   const std::string relative = relative_path(folder, without_dots(whole));
   if (relative.starts_with('-') || relative.starts_with('@')) return "./" + relative;
   return relative.empty() ? "." : relative;
 }
 
-void LinkCommand::insert(size_t position, const std::vector<std::string>& texts) {
+void LinkCommand::insert(size_t position, const Strings& texts) {
   if (position > 0 && position < words.size() && words[position].response_file &&
       words[position].response_file == words[position - 1].response_file) {
     response_files_[*words[position].response_file].is_intact = false;
@@ -104,14 +98,14 @@ void LinkCommand::insert(size_t position, const std::vector<std::string>& texts)
     words.insert(words.begin() + static_cast<ptrdiff_t>(position++), {text});
 }
 
-void LinkCommand::replace(size_t position, const std::vector<std::string>& texts) {
+void LinkCommand::replace(size_t position, const Strings& texts) {
   if (words[position].response_file) response_files_[*words[position].response_file].is_intact = false;
   words.erase(words.begin() + static_cast<ptrdiff_t>(position));
   insert(position, texts);
 }
 
-std::vector<std::string> LinkCommand::as_typed() const {
-  std::vector<std::string> typed;
+Strings LinkCommand::as_typed() const {
+  Strings typed;
   for (size_t i = 0; i < words.size(); ++i) {
     const auto file = words[i].response_file;
     if (!file || !response_files_[*file].is_intact) {
@@ -123,7 +117,7 @@ std::vector<std::string> LinkCommand::as_typed() const {
   return typed;
 }
 
-std::pair<size_t, ProgramKind> find_link_program(const std::vector<std::string>& words) {
+std::pair<size_t, ProgramKind> find_link_program(const Strings& words) {
   constexpr std::array kLaunchers{"ccache", "sccache", "distcc", "icecc", "buildcache", "env"};
   // The launcher of ldwhy_link_by_name() is `sh link-exactly.sh NM READELF`.
   const size_t first = words.size() > 4 && base_name(words[1]) == "link-exactly.sh" ? 4 : 0;

@@ -3,6 +3,7 @@
 #include "files/file_tree.hpp"
 #include "formats/command_words.hpp"
 #include "linker/link_line.hpp"
+#include "support/paths.hpp"
 
 namespace ldwhy::linking {
 
@@ -16,32 +17,31 @@ class LinkCommand {
 
   // The words that the user did not type.
   struct Examined {
-    std::vector<std::string> sources{};  // The build tree or the .pc files that they are from.
+    Strings sources{};  // The build tree or the .pc files that they are from.
     size_t first_word = 0;
   };
 
   // Expands response files. Throws UsageError if one cannot be read or includes itself.
-  LinkCommand(const FileTree& files, const std::vector<std::string>& typed, std::string folder);
+  LinkCommand(const FileTree& files, const Strings& typed, std::string folder);
 
-  std::string directory;           // Where it runs; empty for here.
-  std::vector<std::string> given;  // Before any expansion or change.
+  std::string directory;  // Where it runs; empty for here.
+  Strings given;          // Before any expansion or change.
   std::vector<Word> words;
   Examined examined;
-  std::vector<std::string> files_with_editor_marks;
+  Strings files_with_editor_marks;
 
   // From a path in the command to one that is good here, and back.
-  std::string locate(std::string_view path) const;
+  std::string locate(std::string_view path) const { return seen_from(directory, path); }
   std::string spell(const FileTree& files, const std::string& path) const;
 
-  void insert(size_t position, const std::vector<std::string>& texts);
-  void replace(size_t position, const std::vector<std::string>& texts);
+  void insert(size_t position, const Strings& texts);
+  void replace(size_t position, const Strings& texts);
   // A response file stays folded unless a change fell inside it.
-  std::vector<std::string> as_typed() const;
+  Strings as_typed() const;
 
   // The words that `word` stands for: itself, or for @FILE what that file holds.
-  std::vector<std::string> expand(const FileTree& files, const std::string& word,
-                                  std::vector<std::string>& marked_files,
-                                  Reading reading = Reading::AsMeant) const;
+  Strings expand(const FileTree& files, const std::string& word, Strings& marked_files,
+                 Reading reading = Reading::AsMeant) const;
 
  private:
   struct ResponseFile {
@@ -54,6 +54,6 @@ class LinkCommand {
 enum class ProgramKind : uint8_t { Driver, Linker, Other };
 
 // Where the program is, after any `ccache` or `env NAME=VALUE`, and what its name says that it is.
-std::pair<size_t, ProgramKind> find_link_program(const std::vector<std::string>& words);
+std::pair<size_t, ProgramKind> find_link_program(const Strings& words);
 
 }  // namespace ldwhy::linking

@@ -28,8 +28,7 @@ bool is_positional(std::string_view option) {
   return option.starts_with("-l") || option.starts_with("-Wl,") || option == "-Xlinker";
 }
 
-std::vector<Argument> with_origins(const std::vector<std::string>& answer,
-                                   const std::vector<std::string>& words) {
+std::vector<Argument> with_origins(const Strings& answer, const Strings& words) {
   std::vector<Argument> arguments;
   Origin origin;
   for (size_t i = 1; i < answer.size(); ++i) {
@@ -70,7 +69,7 @@ bool takes_value(std::string_view option) {
   return contains(kOptions, format(" {} ", option));
 }
 
-std::vector<std::string> in_fewest_words(const std::string& option, const std::string& value) {
+Strings in_fewest_words(const std::string& option, const std::string& value) {
   if (value.empty() || contains(value, ",")) return {option, value};
   if (option == "-Xassembler") return {"-Wa," + value};
   if (option == "-Xpreprocessor") return {"-Wp," + value};
@@ -87,7 +86,7 @@ bool names_output(std::string_view option) {
   return matches_any_glob(kOptions, option);
 }
 
-DriverQuestion question_for_driver(const std::vector<std::string>& words, size_t first) {
+DriverQuestion question_for_driver(const Strings& words, size_t first) {
   DriverQuestion question;
   std::string language = "none";
   const auto is_file = [&](size_t i) { return i < words.size() && !words[i].starts_with('-'); };
@@ -125,24 +124,20 @@ DriverQuestion question_for_driver(const std::vector<std::string>& words, size_t
   return question;
 }
 
-DriverAnswer read_driver_answer(std::string_view text, const std::vector<std::string>& words) {
+DriverAnswer read_driver_answer(std::string_view text, const Strings& words) {
   constexpr std::string_view kFolders = "COMPILER_PATH=";
   DriverAnswer answer;
   for (const std::string_view line : split(text, "\n")) {
-    if (line.starts_with(kFolders)) {
-      for (const std::string_view folder : tokens(line.substr(kFolders.size()), ":")) {
-        answer.tool_folders.emplace_back(folder);
-      }
-    }
+    if (line.starts_with(kFolders)) append(answer.tool_folders, tokens(line.substr(kFolders.size()), ":"));
     if (!line.starts_with(' ') || !contains(line, kWordMark)) continue;
-    const std::vector<std::string> command = split_response_file(line);
+    const Strings command = split_response_file(line);
     answer.program = command[0];
     answer.arguments = with_origins(command, words);
   }
   return answer;
 }
 
-bool stops_before_link(const std::vector<std::string>& words) {
+bool stops_before_link(const Strings& words) {
   constexpr std::array kStops{"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"};
   for (size_t i = 0; i < words.size(); i += takes_value(words[i]) ? 2U : 1U) {
     if (has(kStops, words[i])) return true;

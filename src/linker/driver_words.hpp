@@ -10,7 +10,7 @@ inline constexpr std::string_view kAllowUnusedOptions = "-Wno-unused-command-lin
 
 bool takes_value(std::string_view option);
 // `-Xassembler VALUE` becomes `-Wa,VALUE`, and so for -Wp: no driver can take that value for its own option.
-std::vector<std::string> in_fewest_words(const std::string& option, const std::string& value);
+Strings in_fewest_words(const std::string& option, const std::string& value);
 // Whether it only makes the driver write a file, or says where.
 bool names_output(std::string_view option);
 
@@ -23,23 +23,23 @@ struct SourceWord {
 // A driver's arguments, rewritten so that its answer to -### shows which word each linker argument came from.
 // Files are withheld: the driver only passes them on, and a long list would not fit on a command line.
 struct DriverQuestion {
-  std::vector<std::string> arguments;
+  Strings arguments;
   std::vector<SourceWord> sources;
-  std::vector<std::string> compile_options;
+  Strings compile_options;
 };
 
 // The arguments are words[first] and those after it.
-DriverQuestion question_for_driver(const std::vector<std::string>& words, size_t first);
+DriverQuestion question_for_driver(const Strings& words, size_t first);
 
 struct DriverAnswer {
   std::string program;  // The linker, or gcc's collect2. Empty if the command links nothing.
   std::vector<Argument> arguments;
-  std::vector<std::string> tool_folders;  // Where collect2 looks for the linker.
+  Strings tool_folders;  // Where collect2 looks for the linker.
 };
 
-DriverAnswer read_driver_answer(std::string_view text, const std::vector<std::string>& words);
+DriverAnswer read_driver_answer(std::string_view text, const Strings& words);
 
 // Whether these options stop a driver before the link.
-bool stops_before_link(const std::vector<std::string>& words);
+bool stops_before_link(const Strings& words);
 
 }  // namespace ldwhy::linking

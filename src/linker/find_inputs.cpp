@@ -1,9 +1,5 @@
 #include "linker/find_inputs.hpp"
 
-#include <cerrno>
-
-#include "formats/command_words.hpp"
-#include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -31,8 +27,8 @@ bool fits(const LinkTrace& trace, const InputFile& file) {
   return !file.script->output_format.starts_with(trace.machine->wide ? "elf32" : "elf64");
 }
 
-std::vector<std::string> library_candidates(const LinkTrace& trace, std::string_view name, bool static_only) {
-  std::vector<std::string> paths;
+Strings library_candidates(const LinkTrace& trace, std::string_view name, bool static_only) {
+  Strings paths;
   for (const std::string& folder : trace.search_folders) {
     if (name.starts_with(':')) {
       paths.push_back(join_path(folder, name.substr(1)));
@@ -56,8 +52,8 @@ class Finder {
     choose_machine();
     for (const std::string& path : line_.version_scripts) add_versions(read_version_script(path));
     for (const std::string& path : line_.dynamic_lists) {
-      (trace_.dynamic_list ? *trace_.dynamic_list : trace_.dynamic_list.emplace())
-          .add_all(read_version_script(path).global);
+      if (!trace_.dynamic_list) trace_.dynamic_list.emplace();
+      trace_.dynamic_list->add_all(read_version_script(path).global);
     }
     for (const NamedInput& named : line_.inputs) groups_ = std::max(groups_, named.mode.group);
     for (const NamedInput& named : line_.inputs) add(named, "");
@@ -86,7 +82,7 @@ class Finder {
   }
 
   VersionScript read_version_script(const std::string& name) {
-    const std::vector<std::string> paths = candidates({NamedInput::Kind::Script, name}, "");
+    const Strings paths = candidates({NamedInput::Kind::Script, name}, "");
     const auto found =
         std::ranges::find_if(paths, [&](const std::string& path) { return cache_.files.exists(path); });
     const std::string& path = found == paths.end() ? paths[0] : *found;
@@ -100,7 +96,7 @@ class Finder {
     }
   }
 
-  std::vector<std::string> candidates(const NamedInput& named, const std::string& script) const {
+  Strings candidates(const NamedInput& named, const std::string& script) const {
     if (named.kind == NamedInput::Kind::Library)
       return library_candidates(trace_, named.name, named.mode.static_only);
     if (const auto source = trace_.call.compiled_sources.find(named.name);
@@ -113,7 +109,7 @@ class Finder {
                                            cache_.files.canonical(trace_.command.locate(line_.sysroot)));
       return {is_in_sysroot ? in_sysroot(trace_, "=" + named.name) : named.name};
     }
-    std::vector<std::string> paths;
+    Strings paths;
     if (!script.empty()) paths.push_back(join_path(directory_of(script), named.name));
     paths.push_back(in_sysroot(trace_, named.name));
     if (!script.empty() || named.kind == NamedInput::Kind::Script) {
@@ -125,7 +121,7 @@ class Finder {
   void add(const NamedInput& named, const std::string& script) {
     if (named.mode.raw && named.kind == NamedInput::Kind::Path) return define_bounds_of(named.name);
     MissingInput missing{named, script, ENOENT};
-    const std::vector<std::string> paths = candidates(named, script);
+    const Strings paths = candidates(named, script);
     const bool is_search = paths.size() > 1 || named.kind == NamedInput::Kind::Library;
     for (const std::string& path : paths) {
       const auto file = cache_.open(path);
@@ -223,10 +219,9 @@ std::optional<std::string> find_library(const InputFiles& cache, const LinkTrace
 }
 
 std::optional<std::string> find_dependency(const InputFiles& cache, const LinkTrace& trace, const Input& user,
-                                           std::string_view name,
-                                           const std::vector<std::string>& loader_folders) {
+                                           std::string_view name, const Strings& loader_folders) {
   const std::string origin(directory_of(cache.files.absolute(user.path)));
-  std::vector<std::string> paths;
+  Strings paths;
   const auto add_folders = [&](std::string_view list) {
     for (const std::string_view entry : tokens(list, ":")) {
       const std::string folder = replace_all(replace_all(entry, "${ORIGIN}", origin), "$ORIGIN", origin);

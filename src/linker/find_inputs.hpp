@@ -14,7 +14,6 @@ std::optional<std::string> find_library(const InputFiles& cache, const LinkTrace
 
 // Where GNU ld looks for a library that `user` needs, given the folders of ld.so.conf.
 std::optional<std::string> find_dependency(const InputFiles& cache, const LinkTrace& trace, const Input& user,
-                                           std::string_view name,
-                                           const std::vector<std::string>& loader_folders);
+                                           std::string_view name, const Strings& loader_folders);
 
 }  // namespace ldwhy::linking

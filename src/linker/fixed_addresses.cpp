@@ -1,9 +1,4 @@
-#include "linker/fixed_addresses.hpp"
-
-#include <algorithm>
-#include <array>
-
-#include "linker/own_symbols.hpp"
+#include "linker/steps.hpp"
 
 namespace ldwhy::linking {
 namespace {

@@ -1,8 +1,6 @@
-#include "linker/garbage.hpp"
-
-#include <array>
 #include <utility>
 
+#include "linker/steps.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy::linking {
@@ -56,10 +54,10 @@ class Collector {
   }
 
   bool is_root(const Section& section, std::string_view name) const {
-    constexpr std::array kKept{".init", ".fini", ".ctors", ".dtors", ".preinit_array", ".jcr", ".eh_frame"};
     return section.type == SHT_NOTE || section.type == SHT_INIT_ARRAY || section.type == SHT_FINI_ARRAY ||
            (section.flags & kRetained) ||
-           std::ranges::any_of(kKept, [&](const char* start) { return name.starts_with(start); }) ||
+           starts_with_any(name,
+                           {".init", ".fini", ".ctors", ".dtors", ".preinit_array", ".jcr", ".eh_frame"}) ||
            std::ranges::any_of(trace_.kept_sections, [&](const std::string& glob) {
              return glob != "*" && matches_glob(glob, name);
            });
@@ -79,7 +77,7 @@ class Collector {
           mark(*symbol);
       }
     }
-    std::vector<std::string> names{line.entry.empty() ? "_start" : line.entry, "_init", "_fini"};
+    Strings names{line.entry.empty() ? "_start" : line.entry, "_init", "_fini"};
     append(names, line.wanted);
     append(names, line.required);
     for (const std::string& name : names) {

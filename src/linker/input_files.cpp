@@ -1,8 +1,6 @@
 #include "linker/input_files.hpp"
 
 #include "loader/elf/elf_system.hpp"
-#include "support/errors.hpp"
-#include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
@@ -68,7 +66,7 @@ InputFile::DynamicSymbols InputFile::read_dynamic_symbols() const {
                       .type = raw.type};
     const Version* version = dynamic.versions.of_symbol(index);
     if (version && version->base) version = nullptr;
-    const bool is_default = raw.is_defined() && !(dynamic.versions.entry(index) & SymbolVersions::kHiddenBit);
+    const bool is_default = raw.is_defined() && dynamic.versions.is_default(index);
     if (!version || is_default) read.symbols.push_back(symbol);
     if (!version) continue;
     symbol.name =
@@ -112,8 +110,7 @@ const Member& InputFile::member_at(uint64_t offset) const {
       const ArchiveMember entry = archive_->member_at(offset);
       member.name = entry.name;
       if (archive_->is_thin()) {
-        const std::string path =
-            is_absolute(entry.name) ? std::string(entry.name) : join_path(folder_, entry.name);
+        const std::string path = seen_from(folder_, entry.name);
         const auto content = files_.read(path);
         if (!content)
           throw FormatError("the thin archive's member", describe_io_error(files_, path, content.error));
@@ -140,9 +137,8 @@ bool InputFile::defines(std::string_view symbol) const try {
   if (kind == Kind::Shared) {
     const auto found = image.dynamic->find_export(HashedName(without_version(symbol)));
     if (!found) return false;
-    if (!contains(symbol, "@") && !(image.dynamic->versions.entry(*found) & SymbolVersions::kHiddenBit))
-      return true;
-    return std::ranges::find(dynamic_symbols(), symbol, &LinkSymbol::name) != dynamic_symbols().end();
+    if (!contains(symbol, "@") && image.dynamic->versions.is_default(*found)) return true;
+    return has(dynamic_symbols(), symbol, &LinkSymbol::name);
   }
   return kind != Kind::Damaged && find_in_index(HashedName(symbol));
 } catch (const FormatError&) {
@@ -169,7 +165,7 @@ const Binary& InputFile::binary() const {
   return image;
 }
 
-InputFiles::InputFiles(const TargetSystem& system) : InputFiles(system.files, elf_of(system).images) {}
+InputFiles::InputFiles(const TargetSystem& system) : files(system.files), images_(elf_of(system).images) {}
 
 IoResult<const InputFile*> InputFiles::open(const std::string& path) const {
   const auto image = images_.open(path);

@@ -94,7 +94,6 @@ class InputFile {
 // Parses each file once, for all the links of a build.
 class InputFiles {
  public:
-  InputFiles(const FileTree& file_tree, const ImageCache& images) : files(file_tree), images_(images) {}
   explicit InputFiles(const TargetSystem& system);
 
   const FileTree& files;

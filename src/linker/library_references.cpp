@@ -1,7 +1,5 @@
-#include "linker/library_references.hpp"
-
 #include "linker/find_inputs.hpp"
-#include "linker/own_symbols.hpp"
+#include "linker/steps.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy::linking {

@@ -9,7 +9,7 @@
 namespace ldwhy::linking {
 namespace {
 
-using Names = std::initializer_list<std::string_view>;
+using Spellings = std::initializer_list<std::string_view>;
 
 // Long options whose value may be the next word. Any other is one word, and unknown ones change nothing.
 constexpr std::string_view kTakeValues =
@@ -24,9 +24,11 @@ constexpr std::string_view kTakeValues =
     " undefined-glob pack-dyn-relocs reproduce package-metadata error-handling-script assert ";
 
 // Long options with one dash that would otherwise read as a short option and its value.
-constexpr std::array kLookLikeShort{
-    "export-dynamic", "eh-frame-hdr", "enable-new-dtags", "end-group",  "end-lib", "emit-relocs", "error-",
-    "execute-only",   "build-id",     "unique",           "undefined-", "use-",    "lto-",        "omagic"};
+bool only_looks_short(std::string_view option) {
+  return starts_with_any(
+      option, {"export-dynamic", "eh-frame-hdr", "enable-new-dtags", "end-group", "end-lib", "emit-relocs",
+               "error-", "execute-only", "build-id", "unique", "undefined-", "use-", "lto-", "omagic"});
+}
 
 constexpr std::array<std::pair<char, std::string_view>, 18> kShortOptions{{{'o', "output"},
                                                                            {'l', "library"},
@@ -88,9 +90,7 @@ class Parser {
       set_value(name, name == option ? next_word() : option.substr(name.size() + 1));
       return;
     }
-    if (set_mode(option) || set_switch(option) || is_long) return;
-    if (std::ranges::any_of(kLookLikeShort, [&](const char* start) { return option.starts_with(start); }))
-      return;
+    if (set_mode(option) || set_switch(option) || is_long || only_looks_short(option)) return;
     for (const auto& [letter, meaning] : kShortOptions) {
       if (option[0] == letter) set_value(meaning, option.size() == 1 ? next_word() : option.substr(1));
     }
@@ -98,7 +98,7 @@ class Parser {
 
   // Sets `value` if the option is one of `on` or `off`.
   template <class Flag>
-  static bool toggle(std::string_view option, Flag& value, Names on, Names off = {}) {
+  static bool toggle(std::string_view option, Flag& value, Spellings on, Spellings off = {}) {
     if (!has(on, option) && !has(off, option)) return false;
     value = has(on, option);
     return true;
@@ -136,7 +136,7 @@ class Parser {
       line_.kind = OutputKind::PieProgram;
     } else if (option == "no-pie" && line_.kind == OutputKind::PieProgram) {
       line_.kind = OutputKind::Program;
-    } else if (has(Names{"r", "i", "Ur", "relocatable"}, option)) {
+    } else if (has(Spellings{"r", "i", "Ur", "relocatable"}, option)) {
       line_.kind = OutputKind::Relocatable;
     } else {
       return toggle(option, line_.uses_default_folders, {}, {"nostdlib"}) ||
@@ -157,7 +157,7 @@ class Parser {
     return true;
   }
 
-  std::vector<std::string>* list_named(std::string_view name) {
+  Strings* list_named(std::string_view name) {
     if (name == "library-path") return &line_.search_folders;
     if (name == "rpath-link") return &line_.link_run_paths;
     if (name == "undefined") return &line_.wanted;
@@ -187,7 +187,7 @@ class Parser {
   }
 
   void set_value(std::string_view name, std::string_view value) {
-    if (std::vector<std::string>* list = list_named(name)) {
+    if (Strings* list = list_named(name)) {
       list->emplace_back(value);
     } else if (std::string* text = text_named(name)) {
       *text = value;
@@ -204,8 +204,7 @@ class Parser {
     } else if (name == "format") {
       mode_.raw = value == "binary";
     } else if (name == "exclude-libs") {
-      for (const std::string_view archive : tokens(value, ",:"))
-        line_.unexported_archives.emplace_back(archive);
+      append(line_.unexported_archives, tokens(value, ",:"));
     } else if (name == "unresolved-symbols") {
       line_.allows_undefined_in_libraries = value == "ignore-all" || value == "ignore-in-shared-libs";
     } else if (name == "z") {

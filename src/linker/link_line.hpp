@@ -1,9 +1,8 @@
 #pragma once
 
 #include <map>
-#include <optional>
-#include <string>
-#include <vector>
+
+#include "support/text.hpp"
 
 namespace ldwhy::linking {
 
@@ -48,27 +47,27 @@ struct LinkLine {
 
   std::string emulation;
   std::string sysroot;
-  std::vector<std::string> search_folders;
+  Strings search_folders;
   bool uses_default_folders = true;
   std::vector<Argument> run_paths;
-  std::vector<std::string> link_run_paths;
+  Strings link_run_paths;
 
   std::string entry;
-  std::vector<std::string> wanted;
-  std::vector<std::string> required;
-  std::vector<std::string> defined;
-  std::vector<std::string> wrapped;
-  std::vector<std::string> ignored;
+  Strings wanted;
+  Strings required;
+  Strings defined;
+  Strings wrapped;
+  Strings ignored;
 
-  std::vector<std::string> version_scripts;
-  std::vector<std::string> dynamic_lists;
-  std::vector<std::string> exported;
-  std::vector<std::string> unexported_archives;
+  Strings version_scripts;
+  Strings dynamic_lists;
+  Strings exported;
+  Strings unexported_archives;
   bool exports_all = false;
   bool symbolic = false;
   bool symbolic_functions = false;
 
-  std::vector<std::string> plugins;
+  Strings plugins;
   bool ends_in_open_option = false;  // The command's last option takes a word of the driver's for its value.
   bool has_fatal_warnings = false;
   bool forbids_undefined = false;

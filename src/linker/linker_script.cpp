@@ -127,8 +127,8 @@ void read_version_nodes(Lexer& lexer, VersionScript& script) {
 }
 
 // From after a `(` to its `)`, without the punctuation.
-std::vector<std::string> read_arguments(Lexer& lexer) {
-  std::vector<std::string> words;
+Strings read_arguments(Lexer& lexer) {
+  Strings words;
   for (size_t depth = 1; depth > 0;) {
     const Token token = lexer.required(kInFileLists);
     depth = depth + token.is("(") - token.is(")");
@@ -177,7 +177,7 @@ void read_layout(Lexer& lexer, size_t depth, LinkerScript& script) {
 
 void read_call(Lexer& lexer, const Token& name, int& groups, LinkerScript& script) {
   const auto first_argument = [&] {
-    const std::vector<std::string> words = read_arguments(lexer);
+    const Strings words = read_arguments(lexer);
     return words.empty() ? "" : words[0];
   };
   if (name.is("INPUT") || name.is("STARTUP") || name.is("GROUP")) {

@@ -1,8 +1,5 @@
 #pragma once
-
-#include <string>
-#include <string_view>
-#include <vector>
+#include "support/text.hpp"
 
 namespace ldwhy {
 
@@ -16,7 +13,6 @@ struct ScriptInput {
 class SymbolPatterns {
  public:
   void add(std::string pattern, bool is_cxx, bool is_literal);
-  bool empty() const { return patterns_.empty(); }
   // 3 for the very name, 2 for a wildcard, 1 for a lone `*`, and 0 for no match. The higher match wins.
   int match(std::string_view symbol) const;
   void add_all(const SymbolPatterns& more);
@@ -40,10 +36,10 @@ struct VersionScript {
 // What a linker script means for the choice of inputs and symbols. Layout is passed over.
 struct LinkerScript {
   std::vector<ScriptInput> inputs;
-  std::vector<std::string> search_folders;
-  std::vector<std::string> defined;  // By assignment or PROVIDE.
-  std::vector<std::string> wanted;   // By EXTERN.
-  std::vector<std::string> kept_sections;
+  Strings search_folders;
+  Strings defined;  // By assignment or PROVIDE.
+  Strings wanted;   // By EXTERN.
+  Strings kept_sections;
   std::string entry;
   std::string output_format;
   VersionScript versions;

@@ -1,7 +1,4 @@
-#include "linker/own_symbols.hpp"
-
-#include <array>
-
+#include "linker/steps.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -18,32 +15,27 @@ constexpr std::string_view kNames =
     " __rel_iplt_end __exidx_start __exidx_end __global_pointer$ .TOC. _SDA_BASE_ _gp _gp_disp "
     "__gnu_local_gp ";
 
-// PowerPC's routines that save and restore registers.
-constexpr std::array kPrefixes{"_savegpr", "_restgpr", "_savefpr", "_restfpr", "_savevr", "_restvr"};
-
-bool has_section(const LinkTrace& trace, std::string_view name) {
-  return std::ranges::any_of(trace.units, [&](const Unit& unit) {
-    return unit.object && unit.object->sections &&
-           std::ranges::any_of(unit.object->sections->all(), [&](const Section& section) {
-             return unit.object->sections->name(section) == name;
-           });
-  });
+// Code that is yet to be generated may have any.
+bool may_have_section(const Unit& unit, std::string_view name) {
+  if (!unit.object || !unit.object->sections) return unit.object != nullptr;
+  const ElfSections& sections = *unit.object->sections;
+  return std::ranges::any_of(sections.all(), [&](const Section& one) { return sections.name(one) == name; });
 }
 
 }  // namespace
 
 bool is_provided_by_linker(const LinkTrace& trace, std::string_view symbol) {
-  for (const std::string_view bound : {"__start_", "__stop_"}) {
-    if (!symbol.starts_with(bound)) continue;
-    return has_section(trace, symbol.substr(bound.size())) ||
-           std::ranges::any_of(trace.units,
-                               [](const Unit& unit) { return unit.object && !unit.object->sections; });
+  if (starts_with_any(symbol, {"__start_", "__stop_"})) {
+    const std::string_view name = symbol.substr(symbol.find('_', 2) + 1);
+    return std::ranges::any_of(trace.units, [&](const Unit& unit) { return may_have_section(unit, name); });
   }
   // In a program, each call to it is rewritten into a direct access.
   if (symbol == "__tls_get_addr" || symbol == "___tls_get_addr") return !trace.line().is_shared();
   if (symbol == "__dso_handle") return trace.linker().archives != LinkerProfile::Archives::InOrder;
-  return contains(kNames, format(" {} ", symbol)) ||
-         std::ranges::any_of(kPrefixes, [&](const char* prefix) { return symbol.starts_with(prefix); });
+  // PowerPC's routines that save and restore registers.
+  if (starts_with_any(symbol, {"_savegpr", "_restgpr", "_savefpr", "_restfpr", "_savevr", "_restvr"}))
+    return true;
+  return contains(kNames, format(" {} ", symbol));
 }
 
 }  // namespace ldwhy::linking

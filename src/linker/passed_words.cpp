@@ -7,9 +7,9 @@ namespace ldwhy::linking {
 
 using enum PassedWord::Route;
 
-PassedWords take_apart(const FileTree& files, const LinkCommand& command,
-                       const std::vector<std::string>& arguments, bool through_driver, Readings readings) {
-  std::vector<std::string> marked_files;
+PassedWords take_apart(const FileTree& files, const LinkCommand& command, const Strings& arguments,
+                       bool through_driver, Readings readings) {
+  Strings marked_files;
   PassedWords passed;
   const auto pass_to_linker = [&](std::string_view word, PassedWord::Route route) {
     for (std::string& text : command.expand(files, std::string(word), marked_files, readings.linker))
@@ -19,7 +19,7 @@ PassedWords take_apart(const FileTree& files, const LinkCommand& command,
     for (const std::string& word : arguments) pass_to_linker(word, Linker);
     return passed;
   }
-  std::vector<std::string> words;
+  Strings words;
   for (const std::string& word : arguments)
     append(words, command.expand(files, word, marked_files, readings.driver));
   for (size_t i = 0; i < words.size(); ++i) {
@@ -45,9 +45,9 @@ PassedWords take_apart(const FileTree& files, const LinkCommand& command,
   return passed;
 }
 
-std::vector<std::string> put_together(const PassedWords& words, bool through_driver) {
+Strings put_together(const PassedWords& words, bool through_driver) {
   constexpr size_t kLongestList = 4096;
-  std::vector<std::string> arguments;
+  Strings arguments;
   bool is_in_list = false;
   for (const PassedWord& word : words) {
     const bool is_listed = through_driver && word.is_for_linker() && !contains(word.text, ",");

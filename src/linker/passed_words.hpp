@@ -27,10 +27,9 @@ struct Readings {
 };
 
 // Throws UsageError if a response file cannot be read.
-PassedWords take_apart(const FileTree& files, const LinkCommand& command,
-                       const std::vector<std::string>& arguments, bool through_driver,
-                       Readings readings = {});
-std::vector<std::string> put_together(const PassedWords& words, bool through_driver);
+PassedWords take_apart(const FileTree& files, const LinkCommand& command, const Strings& arguments,
+                       bool through_driver, Readings readings = {});
+Strings put_together(const PassedWords& words, bool through_driver);
 
 // A linker's long option, after one dash or two.
 struct LinkerOption {

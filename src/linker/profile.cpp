@@ -23,27 +23,19 @@ LinkerProfile gnu_ld(std::string_view banner, std::string_view headline) {
   return profile;
 }
 
-LinkerProfile gold(std::string_view headline) {
-  LinkerProfile profile;
-  profile.family = Family::Gold;
-  profile.name = "gold";
-  profile.version = tokens(headline).back();
-  profile.library_check = LinkerProfile::LibraryCheck::IfDependenciesAreInputs;
-  profile.drops_libraries_at_once = false;
-  profile.refuses_hidden_for_library = false;
-  profile.default_folders = {"=/lib", "=/usr/lib"};
-  return profile;
+LinkerProfile newer_linker(Family family, std::string name, std::string_view version) {
+  return {.family = family,
+          .name = std::move(name),
+          .version = std::string(version),
+          .library_check = LinkerProfile::LibraryCheck::IfDependenciesAreInputs,
+          .drops_libraries_at_once = false,
+          .needs_archive_index = family == Family::Gold,
+          .refuses_hidden_for_library = false};
 }
 
-LinkerProfile newer_linker(Family family, std::string name, std::string version) {
-  LinkerProfile profile;
-  profile.family = family;
-  profile.name = std::move(name);
-  profile.version = std::move(version);
-  profile.library_check = LinkerProfile::LibraryCheck::IfDependenciesAreInputs;
-  profile.drops_libraries_at_once = false;
-  profile.needs_archive_index = false;
-  profile.refuses_hidden_for_library = false;
+LinkerProfile gold(std::string_view headline) {
+  LinkerProfile profile = newer_linker(Family::Gold, "gold", tokens(headline).back());
+  profile.default_folders = {"=/lib", "=/usr/lib"};
   return profile;
 }
 

@@ -1,9 +1,5 @@
 #pragma once
-
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
+#include "support/text.hpp"
 
 namespace ldwhy::linking {
 
@@ -24,14 +20,13 @@ struct LinkerProfile {
   Archives archives = Archives::InOrder;
   LibraryCheck library_check = LibraryCheck::WithDependencies;
   bool drops_libraries_at_once = true;   // An --as-needed library that nothing wants yet is forgotten.
-  bool repeat_makes_needed = true;       // A library is needed if any mention of it is without --as-needed.
   bool libraries_keep_libraries = true;  // A use by another library can keep an --as-needed one.
   bool needs_archive_index = true;
   bool skips_incompatible = true;
   bool allows_text_relocations = true;
   bool counts_live_uses_only = false;  // A use that --gc-sections removes does not keep a library.
   bool refuses_hidden_for_library = true;
-  std::vector<std::string> default_folders;  // A leading `=` stands for the sysroot.
+  Strings default_folders{};  // A leading `=` stands for the sysroot.
 };
 
 // From what a linker prints for --version, or GNU ld for --verbose. Nothing for a linker that is not known.

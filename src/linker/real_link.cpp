@@ -1,13 +1,10 @@
 #include "linker/real_link.hpp"
 
-#include <cstring>
-#include <fstream>
 #include <functional>
 
 #include "linker/driver_words.hpp"
 #include "linker/input_files.hpp"
 #include "linker/scratch_outputs.hpp"
-#include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -30,13 +27,12 @@ std::string escaped_for_response_file(std::string_view word) {
   return escaped;
 }
 
-std::vector<std::string> folded_if_long(std::vector<std::string> arguments, const std::string& scratch) {
+Strings folded_if_long(Strings arguments, const std::string& scratch) {
   std::string text;
   for (const std::string& word : arguments) text += escaped_for_response_file(word) + '\n';
   if (text.size() < kLongestCommand) return arguments;
   const std::string path = join_path(scratch, "arguments");
-  if (!(std::ofstream(path) << text << std::flush))
-    throw UsageError(format("cannot write {}: {}", path, std::strerror(errno)));
+  if (const int error = disk::write(path, text)) throw SystemError("cannot write " + path, error);
   return {'@' + path};
 }
 
@@ -50,13 +46,13 @@ void add_z_defs(const LinkLine& line, PassedWords& words) {
 // An output that is not ELF, or is static, needs nothing.
 void read_output(const FileTree& files, const std::string& path, RealLink& link) try {
   const ImageCache images(files);
-  const InputFiles outputs(files, images);
-  const auto output = outputs.open(path);
-  if (!output || !(*output)->image.dynamic) return;
-  for (const Dependency& dependency : (*output)->image.dynamic->dependencies) {
+  const auto image = images.open(path);
+  if (!image || !(*image)->dynamic) return;
+  const InputFile output(files, path, **image);
+  for (const Dependency& dependency : output.image.dynamic->dependencies) {
     if (dependency.kind == Dependency::Kind::Needed) link.needed.emplace_back(dependency.name);
   }
-  for (const LinkSymbol& symbol : (*output)->dynamic_symbols()) {
+  for (const LinkSymbol& symbol : output.dynamic_symbols()) {
     if (!symbol.is_defined() && !symbol.weak && !contains(symbol.name, "@"))
       link.undefined.emplace_back(symbol.name);
   }
@@ -78,7 +74,7 @@ RealLink link_in_scratch(const FileTree& files, const Toolchain& toolchain, cons
   toolchain.trust_for(command).check_arguments(words);
   PassedWords redirected = outputs.redirect(words);
   if (forbids_undefined) add_z_defs(call.line, redirected);
-  std::vector<std::string> arguments = put_together(redirected, call.through_driver);
+  Strings arguments = put_together(redirected, call.through_driver);
   if (!call.compiled_sources.empty()) arguments.emplace_back(kAllowUnusedOptions);
   // gcc's LTO objects carry their assembler options, which may name a listing. The last name counts.
   if (call.through_driver && call.readings.driver == Reading::Gnu)

@@ -10,8 +10,8 @@ struct RealLink {
 
   Outcome outcome = Outcome::Unknown;
   std::string said{};  // By the driver and the linker; or why the outcome is unknown.
-  std::vector<std::string> needed{};
-  std::vector<std::string> undefined{};  // What the output needs of other files, without a version.
+  Strings needed{};
+  Strings undefined{};  // What the output needs of other files, without a version.
 };
 
 // Links in a temporary folder, and writes nothing outside it. `call` is that of the command, or of one with

@@ -1,13 +1,6 @@
 #include "linker/scratch_outputs.hpp"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <array>
-#include <fstream>
-
 #include "linker/driver_words.hpp"
-#include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -56,14 +49,13 @@ constexpr std::array kWritingPluginOptions{
 
 // -oFILE, and not one of the long options that start so.
 bool is_joined_output(std::string_view word) {
-  constexpr std::array kOthers{"-oformat", "-omagic", "-orphan-handling", "-opt-remarks", "-optimize"};
   return word.starts_with("-o") && word.size() > 2 &&
-         std::ranges::none_of(kOthers, [&](const char* other) { return word.starts_with(other); });
+         !starts_with_any(word, {"-oformat", "-omagic", "-orphan-handling", "-opt-remarks", "-optimize"});
 }
 
 bool may_write(const FileTree& files, const std::string& path) {
   const std::string folder(directory_of(files.absolute(path)));
-  return access(path.c_str(), W_OK) == 0 || (files.is_directory(folder) && access(folder.c_str(), W_OK) == 0);
+  return disk::may_write(path) || (files.is_directory(folder) && disk::may_write(folder));
 }
 
 }  // namespace
@@ -80,9 +72,9 @@ ScratchOutputs::ScratchOutputs(const FileTree& files, const LinkCommand& command
 std::string ScratchOutputs::stand_in(const std::string& path, std::string_view name) {
   const std::string folder = format("{}/{}", scratch_, originals_.size());
   const std::string real = command_.locate(path);
-  if (!command_.examined.sources.empty() || may_write(files_, real)) mkdir(folder.c_str(), S_IRWXU);
+  if (!command_.examined.sources.empty() || may_write(files_, real)) disk::make_private_folder(folder);
   std::string substitute = join_path(folder, name);
-  if (files_.is_directory(real)) mkdir(substitute.c_str(), S_IRWXU);
+  if (files_.is_directory(real)) disk::make_private_folder(substitute);
   originals_.emplace_back(substitute, path);
   return substitute;
 }
@@ -94,7 +86,7 @@ std::string ScratchOutputs::stand_in_for_input(const std::string& path) {
       !files_.is_same_file(real, command_.locate(call_.line.output))) {
     return object == call_.compiled_sources.end() ? path : object->second;
   }
-  std::ofstream(output_, std::ios::binary) << files_.read(real)->bytes;
+  disk::write(output_, files_.read(real)->bytes);
   return output_;
 }
 

@@ -1,4 +1,4 @@
-#include "linker/selection.hpp"
+#include "linker/steps.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy::linking {

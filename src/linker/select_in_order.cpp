@@ -1,4 +1,4 @@
-#include "linker/selection.hpp"
+#include "linker/steps.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy::linking {
@@ -42,10 +42,9 @@ class InOrder {
 
   void read_object(const Input& input) {
     if (!input.named.mode.lazy) return resolver_.add_object(input);
-    for (const LinkSymbol& symbol : input.file->object->symbols) {
+    for (const ArchiveSymbol& symbol : input.file->index()) {
       const SymbolState* state = trace_.find(symbol.name);
-      if (symbol.is_defined() && state && resolver_.is_wanted(*state))
-        return resolver_.add_object(input, state);
+      if (state && resolver_.is_wanted(*state)) return resolver_.add_object(input, state);
     }
   }
 

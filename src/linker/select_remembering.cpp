@@ -1,4 +1,4 @@
-#include "linker/selection.hpp"
+#include "linker/steps.hpp"
 
 namespace ldwhy::linking {
 namespace {
@@ -13,7 +13,7 @@ class Remembering {
   explicit Remembering(SymbolResolver& resolver) : resolver_(resolver) {}
 
   void select() {
-    resolver_.on_wanted = [this](SymbolState& symbol, const Unit* /*user*/) { take(symbol); };
+    resolver_.on_wanted = [this](SymbolState& symbol) { take(symbol); };
     resolver_.add_options();
     for (const Input& input : resolver_.trace.inputs) {
       read(input);
@@ -38,12 +38,8 @@ class Remembering {
       resolver_.add_library(input);
     } else if (file.kind == Kind::Archive && input.named.mode.whole_archive) {
       resolver_.add_whole_archive(input);
-    } else if (file.kind == Kind::Archive) {
+    } else if (file.kind == Kind::Archive || (file.kind == Kind::Object && input.named.mode.lazy)) {
       for (const auto& [name, offset] : file.index()) offer(name, {&input, offset});
-    } else if (file.kind == Kind::Object && input.named.mode.lazy) {
-      for (const LinkSymbol& symbol : file.object->symbols) {
-        if (symbol.is_defined()) offer(symbol.name, {&input, 0});
-      }
     } else if (file.kind == Kind::Object && input.named.kind != NamedInput::Kind::SymbolsOnly) {
       resolver_.add_object(input);
     }

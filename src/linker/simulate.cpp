@@ -1,12 +1,7 @@
 #include "linker/simulate.hpp"
 
 #include "linker/find_inputs.hpp"
-#include "linker/fixed_addresses.hpp"
-#include "linker/garbage.hpp"
-#include "linker/library_references.hpp"
-#include "linker/own_symbols.hpp"
-#include "linker/selection.hpp"
-#include "support/errors.hpp"
+#include "linker/steps.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -108,9 +103,8 @@ void forget_dropped_duplicates(LinkTrace& trace) {
   if (trace.linker().family != LinkerProfile::Family::Mold) return;
   std::erase_if(trace.duplicates, [](const DuplicateDefinition& duplicate) {
     const Unit& loser = *duplicate.second;
-    const uint32_t section =
-        std::ranges::find(loser.object->symbols, duplicate.symbol, &LinkSymbol::name)->section;
-    return section < loser.dropped.size() && loser.dropped[section];
+    return loser.drops(
+        std::ranges::find(loser.object->symbols, duplicate.symbol, &LinkSymbol::name)->section);
   });
 }
 

@@ -8,8 +8,7 @@ namespace ldwhy::linking {
 struct LinkEnvironment {
   const InputFiles& cache;
   const Toolchain& toolchain;
-  std::vector<std::string>
-      loader_folders;  // LD_LIBRARY_PATH and ld.so.conf, where GNU ld finds dependencies.
+  Strings loader_folders;  // LD_LIBRARY_PATH and ld.so.conf, where GNU ld finds dependencies.
 };
 
 // What the command would do if -z defs were added. The first mention of the archive `embedded`, if one is

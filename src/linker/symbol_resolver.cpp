@@ -12,10 +12,6 @@ int strength_of(const LinkSymbol& symbol) {
   return symbol.kind == LinkSymbol::Kind::Common ? 1 : 2;
 }
 
-bool is_in_dropped_section(const Unit& unit, const LinkSymbol& symbol) {
-  return symbol.section < unit.dropped.size() && unit.dropped[symbol.section];
-}
-
 }  // namespace
 
 SymbolResolver::SymbolResolver(LinkTrace& link_trace) : trace(link_trace) { trace.symbols.reserve(1 << 14); }
@@ -42,9 +38,8 @@ void SymbolResolver::add_options() {
 
 void SymbolResolver::add_object(const Input& input, const SymbolState* pulled_for) {
   if (!taken_.emplace(&input, nullptr).second) return;
-  Unit& unit = trace.units.emplace_back(Unit{&input, &*input.file->object});
-  if (pulled_for) unit.pulled_for = pulled_for->name;
-  add_symbols(unit);
+  add_symbols(trace.units.emplace_back(Unit{
+      .input = &input, .object = &*input.file->object, .pulled_for = pulled_for ? pulled_for->name : ""}));
 }
 
 bool SymbolResolver::add_member(const Input& archive, const Member& member, const SymbolState* pulled_for) {
@@ -73,7 +68,7 @@ Unit* SymbolResolver::find_library(std::string_view needed_name) const {
 Unit* SymbolResolver::add_library(const Input& input) {
   const bool is_needed = !input.named.mode.as_needed && !input.is_indirect;
   if (Unit* earlier = find_library(input.needed_name())) {
-    earlier->is_needed |= is_needed && trace.linker().repeat_makes_needed;
+    earlier->is_needed |= is_needed;
     return nullptr;
   }
   Unit& unit = trace.units.emplace_back(Unit{.input = &input, .is_needed = is_needed});
@@ -100,7 +95,7 @@ void SymbolResolver::drop_repeated_groups(Unit& unit) {
 
 std::string_view SymbolResolver::unwrapped(std::string_view name) {
   constexpr std::string_view kReal = "__real_";
-  const std::vector<std::string>& wrapped = trace.line().wrapped;
+  const Strings& wrapped = trace.line().wrapped;
   if (has(wrapped, name)) return trace.made_names.emplace_back(format("__wrap_{}", name));
   return name.starts_with(kReal) && has(wrapped, name.substr(kReal.size())) ? name.substr(kReal.size())
                                                                             : name;
@@ -117,7 +112,7 @@ void SymbolResolver::add_symbols(Unit& unit) {
     state.is_hidden |= symbol.is_hidden();
     state.is_protected |= symbol.visibility == STV_PROTECTED;
     if (state.is_hidden && state.definer && !state.definer->object) state.definer = nullptr;
-    if (symbol.is_defined() && !is_in_dropped_section(unit, symbol)) define(unit, symbol, state);
+    if (symbol.is_defined() && !unit.drops(symbol.section)) define(unit, symbol, state);
   }
   for (size_t i = 0; i < symbols.size(); ++i) {
     if (!symbols[i].is_defined()) refer(&unit, symbols[i].weak, *unit.states[i]);
@@ -154,7 +149,7 @@ void SymbolResolver::refer(const Unit* user, bool weak, SymbolState& state) {
   (by_object ? state.strongly_by_object : state.strongly_by_library) = true;
   if (!state.first_user) state.first_user = user;
   demand_ += !was_wanted && is_wanted(state);
-  if (on_wanted && !state.is_defined()) on_wanted(state, user);
+  if (on_wanted && !state.is_defined()) on_wanted(state);
 }
 
 }  // namespace ldwhy::linking

@@ -15,7 +15,7 @@ class SymbolResolver {
 
   LinkTrace& trace;
   // Called for each reference that could take a member from an archive.
-  std::function<void(SymbolState& symbol, const Unit* user)> on_wanted;
+  std::function<void(SymbolState& symbol)> on_wanted;
 
   SymbolState& state_of(std::string_view name);
   // Whether an archive that defines it would now give up a member.

@@ -1,11 +1,6 @@
 #include "linker/toolchain.hpp"
 
-#include <array>
-#include <csignal>
-#include <cstring>
-
 #include "linker/driver_words.hpp"
-#include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -20,7 +15,7 @@ std::string key_of(const Subprocess& subprocess) {
 }
 
 [[noreturn]] void refuse(const std::string& program, const SubprocessResult& result) {
-  if (result.start_error) throw UsageError(format("{}: {}", program, std::strerror(result.start_error)));
+  if (result.start_error) throw SystemError(program, result.start_error);
   if (const auto obstacle = result.succeeded() ? std::nullopt : obstacle_in(result)) {
     throw UsageError(
         format("cannot tell whether it links: {} cannot work in a temporary folder: {}", program, *obstacle));
@@ -57,24 +52,20 @@ std::string linker_behind(const FileTree& files, const LinkCommand& command, con
 }
 
 // The NAME=VALUE words before the program, last first.
-std::vector<std::string> settings_before(const LinkCommand& command) {
-  std::vector<std::string> settings;
+Strings settings_before(const LinkCommand& command) {
+  Strings settings;
   for (size_t i = find_link_program(command.given).first; i-- > 0;) {
     if (contains(command.given[i], "=")) settings.push_back(command.given[i]);
   }
   return settings;
 }
 
-Reading reading_of(const LinkerProfile& linker) {
-  return linker.family == LinkerProfile::Family::Lld ? Reading::Llvm : Reading::Gnu;
-}
-
 }  // namespace
 
-std::vector<std::string> LinkerCall::pass(const std::vector<std::string>& options) const {
+Strings LinkerCall::pass(const Strings& options) const {
   if (!through_driver) return options;
   if (!contains(join(options, ""), ",")) return {"-Wl," + join(options, ",")};
-  std::vector<std::string> words;
+  Strings words;
   for (const std::string& option : options) append(words, {"-Xlinker", option});
   return words;
 }
@@ -89,15 +80,15 @@ Toolchain::Toolchain(const FileTree& files, ToolSettings settings)
 }
 
 Trust Toolchain::trust_for(const LinkCommand& command) const {
-  std::vector<std::string> settings = settings_before(command);
+  Strings settings = settings_before(command);
   append(settings, settings_.variables);
   return {files_, command, settings_.trusted_paths, value_of("PATH", settings)};
 }
 
 // Launchers are not run: they only pass the command on.
 Subprocess Toolchain::program_of(const LinkCommand& command, const std::string& name) const {
-  const std::vector<std::string> own = settings_before(command);
-  std::vector<std::string> all = own;
+  const Strings own = settings_before(command);
+  Strings all = own;
   append(all, settings_.variables);
   const Trust trust = trust_for(command);
   // A compiler may be a link to ccache, which would write to its cache.
@@ -109,9 +100,7 @@ Subprocess Toolchain::program_of(const LinkCommand& command, const std::string& 
 }
 
 const std::string& Toolchain::scratch() const try {
-  const std::scoped_lock lock(scratch_mutex_);
-  if (!scratch_) scratch_.emplace();
-  return scratch_->path();
+  return scratch_.get([] { return std::make_unique<TemporaryFolder>(); })->path();
 } catch (const UsageError& error) {
   throw UsageError(format("cannot tell whether it links: {}", error.what()));
 }
@@ -153,9 +142,7 @@ std::optional<std::string> obstacle_in(const SubprocessResult& result) {
                                   "failed to map segment",
                                   "Invalid cross-device link"};
   if (result.start_error) return std::strerror(result.start_error);
-  for (const int signal : {SIGKILL, SIGTERM, SIGXFSZ, SIGXCPU}) {
-    if (result.status == 128 + signal) return strsignal(signal);
-  }
+  if (is_ending_from_outside(result.status - 128)) return describe_signal(result.status - 128);
   for (const std::string_view line : tokens(result.err, "\n")) {
     if (std::ranges::any_of(kObstacles, [&](const char* words) { return contains(line, words); }))
       return std::string(line);
@@ -195,7 +182,7 @@ std::string Toolchain::compile(Subprocess compiler, bool writes_modules) const {
 }
 
 LinkerCall Toolchain::call_of(const LinkCommand& command) const {
-  std::vector<std::string> words;
+  Strings words;
   for (const LinkCommand::Word& word : command.words) words.push_back(word.text);
   const auto [position, kind] = find_link_program(words);
   if (kind == ProgramKind::Other) {
@@ -255,7 +242,9 @@ LinkerCall Toolchain::call_of(const LinkCommand& command) const {
   call.line = parse_link_line(expanded);
   call.linker = &profile_of(program, call.line);
   // gcc's collect2 reads the linker's response files for it.
-  call.readings.linker = call.readings.driver == Reading::Gnu ? Reading::Gnu : reading_of(*call.linker);
+  const bool is_llvms =
+      call.readings.driver != Reading::Gnu && call.linker->family == LinkerProfile::Family::Lld;
+  call.readings.linker = is_llvms ? Reading::Llvm : Reading::Gnu;
   return call;
 }
 

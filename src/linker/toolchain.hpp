@@ -4,9 +4,9 @@
 
 #include "linker/profile.hpp"
 #include "linker/trust.hpp"
+#include "os/subprocess.hpp"
+#include "os/temporary_folder.hpp"
 #include "support/memo.hpp"
-#include "support/subprocess.hpp"
-#include "support/temporary_folder.hpp"
 
 namespace ldwhy::linking {
 
@@ -18,16 +18,16 @@ struct LinkerCall {
   bool through_driver = true;
   Readings readings;
   std::map<std::string, std::string> compiled_sources;  // From a source on the command to its object file.
-  std::vector<std::string> files_with_editor_marks;
+  Strings files_with_editor_marks;
 
   // How the user's command would pass this option to the linker.
-  std::vector<std::string> pass(const std::vector<std::string>& options) const;
+  Strings pass(const Strings& options) const;
 };
 
 // What the user has told ldwhy about the programs that it starts.
 struct ToolSettings {
-  std::vector<std::string> variables;      // NAME=VALUE.
-  std::vector<std::string> trusted_paths;  // From --trust.
+  Strings variables;      // NAME=VALUE.
+  Strings trusted_paths;  // From --trust.
   bool is_unconfined = false;
 };
 
@@ -58,8 +58,7 @@ class Toolchain {
   Memo<SubprocessResult> answers_;
   Memo<LinkerProfile> profiles_;
   Memo<std::string> objects_;
-  mutable std::mutex scratch_mutex_;
-  mutable std::optional<TemporaryFolder> scratch_;
+  Lazy<std::unique_ptr<TemporaryFolder>> scratch_;
   mutable std::atomic<size_t> scratch_files_ = 0;
 };
 

@@ -18,7 +18,7 @@ const SymbolState* LinkTrace::find(std::string_view name) const {
 bool LinkTrace::is_exported(const SymbolState& symbol) const {
   if (!symbol.definer || !symbol.definer->object || symbol.is_hidden || versions.hides(symbol.name))
     return false;
-  const std::vector<std::string>& archives = line().unexported_archives;
+  const Strings& archives = line().unexported_archives;
   if (symbol.definer->member &&
       (has(archives, "ALL") || has(archives, base_name(symbol.definer->input->path)))) {
     return false;

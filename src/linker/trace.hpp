@@ -32,6 +32,8 @@ struct Unit {
   bool is_needed = false;              // A shared library that gets a DT_NEEDED entry.
   std::vector<SymbolState*> states{};  // In step with object->symbols.
   std::vector<bool> dropped{};         // By section: a repeated COMDAT group, or garbage.
+
+  bool drops(uint32_t section) const { return section < dropped.size() && dropped[section]; }
 };
 
 struct SymbolState {
@@ -62,7 +64,7 @@ struct MissingInput {
   NamedInput named;
   std::string script{};
   int error = 0;
-  std::vector<std::string> incompatible{};  // Files of that name for another machine.
+  Strings incompatible{};  // Files of that name for another machine.
 };
 
 struct RefusedInput {
@@ -110,11 +112,11 @@ struct LinkTrace {
   LinkCommand command;
   LinkerCall call;  // Scripts add to its line.
   std::optional<ElfHeader> machine;
-  std::vector<std::string> search_folders;
+  Strings search_folders;
   VersionScript versions;
   std::optional<SymbolPatterns> dynamic_list;
-  std::vector<std::string> kept_sections;
-  std::vector<std::string> files_with_editor_marks;
+  Strings kept_sections;
+  Strings files_with_editor_marks;
 
   std::deque<Input> inputs;
   std::deque<Unit> units;

@@ -1,11 +1,6 @@
 #include "linker/trust.hpp"
 
-#include <unistd.h>
-
-#include <cstdlib>
-
-#include "linker/driver_words.hpp"
-#include "support/errors.hpp"
+#include "os/this_process.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -58,15 +53,14 @@ bool is_plain_for_preprocessor(std::string_view word) {
 
 }  // namespace
 
-std::string_view value_of(const char* name, const std::vector<std::string>& settings) {
+std::string_view value_of(const char* name, const Strings& settings) {
   for (const std::string_view setting : settings) {
     if (setting.starts_with(format("{}=", name))) return setting.substr(setting.find('=') + 1);
   }
-  const char* own = std::getenv(name);
-  return own ? own : "";
+  return own_variable(name).value_or("");
 }
 
-Trust::Trust(const FileTree& files, const LinkCommand& command, const std::vector<std::string>& trusted_paths,
+Trust::Trust(const FileTree& files, const LinkCommand& command, const Strings& trusted_paths,
              std::string_view search_path)
     : files_(files), command_(command) {
   for (const std::string& path : trusted_paths) named_.push_back(files.canonical(path));
@@ -99,23 +93,20 @@ bool Trust::is_installed(const std::string& path) const {
 }
 
 void Trust::refuse(std::string_view what, const std::string& path) const {
-  std::vector<std::string> options;
+  Strings options;
   for (const std::string& one : path.empty() ? doubted_ : std::vector{files_.absolute(path)})
     append(options, {"--trust", files_.shown(one)});
   throw UsageError(format("only the examined files name {}, so ldwhy does not run it; to allow that, pass {}",
                           what, shell_command(options)));
 }
 
-std::optional<std::string> Trust::look_up(const std::string& name) const {
-  for (const std::string& folder : program_folders_) {
-    std::string path = join_path(folder, name);
-    if (access(path.c_str(), X_OK) != 0 || files_.is_directory(path)) continue;
-    if (is_named(path) || !is_examined(files_.canonical(path))) return path;
-  }
-  return std::nullopt;
+std::string Trust::look_up(const std::string& name) const {
+  return find_in_folders(program_folders_, name, [&](const std::string& path) {
+    return disk::is_program(path) && (is_named(path) || !is_examined(files_.canonical(path)));
+  });
 }
 
-std::string Trust::find_program(const std::string& name, const std::vector<std::string>& settings) const {
+std::string Trust::find_program(const std::string& name, const Strings& settings) const {
   const bool is_doubted = !doubted_.empty() && command_.examined.first_word == 0;
   for (const std::string& setting : settings) {
     if (is_doubted && !matches_any_glob(kPlainSettings, setting))
@@ -126,17 +117,17 @@ std::string Trust::find_program(const std::string& name, const std::vector<std::
     if (is_doubted && !is_named(path) && !is_installed(path)) refuse(name, path);
     return path;
   }
-  if (auto found = look_up(name)) return std::move(*found);
+  if (std::string found = look_up(name); !found.empty()) return found;
   throw UsageError(format("{}: No such file or directory", name));
 }
 
-std::vector<std::string> Trust::precautions(const std::vector<std::string>& user_settings) const {
+Strings Trust::precautions(const Strings& user_settings) const {
   if (doubted_.empty()) return {};
   // gcc's parallel LTO writes the command's words into a makefile without quoting them.
-  std::vector<std::string> settings{"PATH=" + join(program_folders_, ":"), "MAKE=false"};
+  Strings settings{"PATH=" + join(program_folders_, ":"), "MAKE=false"};
   for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD", "LD_AUDIT", "LIBRARY_PATH", "COMPILER_PATH",
                            "GCC_EXEC_PREFIX", "PYTHONPATH"}) {
-    std::vector<std::string> entries;
+    Strings entries;
     for (const std::string_view entry : tokens(value_of(name, user_settings), ":")) {
       if (is_absolute(entry)) entries.emplace_back(entry);
     }
@@ -168,7 +159,8 @@ void Trust::check_tool_prefix(const std::string& prefix) const {
   if (prefix.ends_with('/')) return;
   const std::string folder(directory_of(place));
   const auto entries = files_.list(folder);
-  for (const DirectoryEntry& entry : *entries) {
+  if (!entries && files_.exists(folder)) check_place("-B", folder);
+  for (const DirectoryEntry& entry : entries.or_empty()) {
     if (entry.name.starts_with(base_name(place))) check_place("-B", join_path(folder, entry.name));
   }
 }

@@ -8,15 +8,15 @@ namespace ldwhy::linking {
 // which is installed may, and that which is under a path given to --trust. Each check throws UsageError.
 class Trust {
  public:
-  Trust(const FileTree& files, const LinkCommand& command, const std::vector<std::string>& trusted_paths,
+  Trust(const FileTree& files, const LinkCommand& command, const Strings& trusted_paths,
         std::string_view search_path);
 
-  // In the folders of PATH that can be trusted.
-  std::optional<std::string> look_up(const std::string& name) const;
+  // In the folders of PATH that can be trusted. Empty if it is in none.
+  std::string look_up(const std::string& name) const;
   // Checks the program and its NAME=VALUE settings, and gives its path.
-  std::string find_program(const std::string& name, const std::vector<std::string>& settings) const;
+  std::string find_program(const std::string& name, const Strings& settings) const;
   // Settings that keep a program from finding its helpers in the folder that it runs in.
-  std::vector<std::string> precautions(const std::vector<std::string>& user_settings) const;
+  Strings precautions(const Strings& user_settings) const;
   void check_linker(const std::string& linker, const std::string& driver) const;
   void check_arguments(const PassedWords& words) const;
 
@@ -32,12 +32,12 @@ class Trust {
 
   const FileTree& files_;
   const LinkCommand& command_;
-  std::vector<std::string> named_;
-  std::vector<std::string> doubted_;  // The examined files that the user has not vouched for.
-  std::vector<std::string> program_folders_;
+  Strings named_;
+  Strings doubted_;  // The examined files that the user has not vouched for.
+  Strings program_folders_;
 };
 
 // The first of these NAME=VALUE settings for the name, or else ldwhy's own variable.
-std::string_view value_of(const char* name, const std::vector<std::string>& settings);
+std::string_view value_of(const char* name, const Strings& settings);
 
 }  // namespace ldwhy::linking

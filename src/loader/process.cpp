@@ -19,9 +19,7 @@ const LoadedObject* Process::find_by_binary(const Binary& binary) const {
 }
 
 Verdict Process::verdict() const {
-  const auto any = [&](Effect effect) {
-    return std::ranges::find(faults, effect, &Fault::effect) != faults.end();
-  };
+  const auto any = [&](Effect effect) { return has(faults, effect, &Fault::effect); };
   if (any(Effect::Fatal)) return Verdict::Fails;
   return any(Effect::FatalOnCall) ? Verdict::FailsOnCall : Verdict::Loads;
 }

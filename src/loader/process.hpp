@@ -54,6 +54,7 @@ struct Request {
   Attempt taken{};
   std::vector<Attempt> rejected{};  // Files that are there but were not taken. A fatal one comes last.
 
+  bool is_dependency() const { return kind != Kind::Open && kind != Kind::Preload; }
   const Attempt* fatal_attempt() const {
     return !rejected.empty() && ends_search(rejected.back().rejection) ? &rejected.back() : nullptr;
   }
@@ -187,8 +188,8 @@ struct Process {
 
   // Where the loader looks for a name without a slash, in order.
   virtual std::vector<SearchStep> plan_search(const LoadedObject& requester) const = 0;
-  virtual std::vector<std::string> folders_of(const SearchStep& step) const = 0;
-  std::vector<std::string> default_folders() const { return folders_of({Rule::DefaultDirectory}); }
+  virtual Strings folders_of(const SearchStep& step) const = 0;
+  Strings default_folders() const { return folders_of({Rule::DefaultDirectory}); }
 
   // Shows `visit` each file that is there for this request, good or bad, in the loader's order, until it
   // returns true. Going on past the one that the loader takes gives the copies that lost.

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <map>
-#include <string>
-#include <vector>
+
+#include "support/text.hpp"
 
 namespace ldwhy {
 
@@ -14,7 +14,7 @@ struct Opening {
   bool deep_binding = false;
   std::string caller{};  // The path of the loaded object that makes the call; empty for the program.
   // Paths that are opened with it, into one scope, as if one file were linked to them all.
-  std::vector<std::string> companions{};
+  Strings companions{};
 };
 
 // What a process does: it starts, and then opens libraries.

@@ -1,7 +1,6 @@
 #include "loader/target_system.hpp"
 
 #include "loader/elf/elf_system.hpp"
-#include "support/format.hpp"
 
 namespace ldwhy {
 
@@ -34,10 +33,7 @@ std::vector<InstalledLoader> TargetSystem::loaders() const {
   std::vector<InstalledLoader> found;
   std::vector<const Image*> seen;
   for (const Architecture* architecture : platforms->elf.architectures()) {
-    std::vector<std::string> paths(architecture->glibc_interpreters.begin(),
-                                   architecture->glibc_interpreters.end());
-    paths.push_back(format("/lib/ld-musl-{}.so.1", architecture->musl_name));
-    for (const std::string& path : paths) {
+    for (const std::string& path : interpreters_of(*architecture, Libc::Glibc)) {
       const Runtime* runtime = platforms->elf.runtime_at(path);
       if (!runtime || has(seen, &runtime->image)) continue;
       seen.push_back(&runtime->image);

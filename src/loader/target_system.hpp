@@ -9,7 +9,7 @@ namespace ldwhy {
 enum class Libc : uint8_t { Glibc, Musl };
 
 // The names that --cpu takes.
-std::vector<std::string> cpu_level_names();
+Strings cpu_level_names();
 
 // What is known of the target machine besides its files.
 struct MachineSettings {

@@ -1,15 +1,13 @@
 #include "loader/variables.hpp"
 
-#include <unistd.h>
-
+#include "os/this_process.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
 
 Variables Variables::of_this_process() {
   Variables variables;
-  for (char** entry = environ; *entry; ++entry) {
-    const std::string_view text = *entry;
+  for (const std::string_view text : own_environment()) {
     if (const size_t equals = text.find('='); equals != std::string_view::npos) {
       variables.values_.emplace(text.substr(0, equals), text.substr(equals + 1));
     }

@@ -1,22 +1,16 @@
 #include "port/assembler.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <fstream>
-
+#include "os/open_file.hpp"
+#include "os/subprocess.hpp"
+#include "port/facts.hpp"
 #include "support/format.hpp"
-#include "support/paths.hpp"
-#include "support/subprocess.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy::port {
 namespace {
 
-using Words = std::vector<std::string>;
-
 // A worker that is stopped cannot end its children, so they bring their own limits.
-SubprocessResult run_bounded(const Words& command, const Compilation& compilation) {
+SubprocessResult run_bounded(const Strings& command, const Compilation& compilation) {
   Subprocess bounded{
       {"timeout", "--signal=KILL", "15", "prlimit", "--as=4000000000"}, compilation.directory, {"LC_ALL=C"}};
   append(bounded.command, command);
@@ -42,34 +36,31 @@ Examination unexamined(const Machine& machine, std::string_view reason) {
 
 }  // namespace
 
-bool has_assembler() { return access(LDWHY_CLANG_DRIVER, X_OK) == 0; }
+bool has_assembler() { return disk::is_program(LDWHY_CLANG_DRIVER); }
 
 Examination assemble(const Compilation& compilation, const Flags& flags, const Toolchain& toolchain,
                      const Machine& machine) {
   if (!has_assembler()) return unexamined(machine, "that takes " LDWHY_CLANG_DRIVER "; install clang-19");
-  Words clang{LDWHY_CLANG_DRIVER, "--no-default-config", "-fno-crash-diagnostics", "-w"};
+  Strings clang{LDWHY_CLANG_DRIVER, "--no-default-config", "-fno-crash-diagnostics", "-w"};
   append(clang, toolchain.target_flags(flags));
   if (std::ranges::any_of(clang, [](const std::string& word) { return word.starts_with('@'); }))
     return unexamined(machine, "clang would take the value of a flag for a response file");
-  const auto run_clang = [&](const Words& more) {
-    Words command = clang;
+  const auto run_clang = [&](const Strings& more) {
+    Strings command = clang;
     append(command, more);
     return run_bounded(command, compilation);
   };
 
   // In memory, where a worker that is stopped leaves nothing behind.
-  const int memory = memfd_create("assembly", 0);
-  const std::string input =
-      flags.language == Language::Assembly ? compilation.path : format("/proc/self/fd/{}", memory);
-  const std::unique_ptr<const int, void (*)(const int*)> closer(&memory,
-                                                                [](const int* file) { close(*file); });
+  const OpenFile memory = OpenFile::in_memory("assembly", "a copy in memory", true);
+  const std::string input = flags.language == Language::Assembly ? compilation.path : memory.path_for_child();
   if (flags.language != Language::Assembly) {
     const SubprocessResult text =
         run_clang(flags.language == Language::PreprocessedAssembly
-                      ? Words{"-E", "-x", "assembler-with-cpp", compilation.path}
-                      : Words{"-S", "-O0", "-fno-integrated-as", "-o", "-", compilation.path});
+                      ? Strings{"-E", "-x", "assembler-with-cpp", compilation.path}
+                      : Strings{"-S", "-O0", "-fno-integrated-as", "-o", "-", compilation.path});
     if (!text.succeeded()) return unexamined(machine, "clang stops: " + complaint_of(text));
-    if (!(std::ofstream(input) << text.out << std::flush)) return unexamined(machine, "/proc is missing");
+    if (disk::write(input, text.out) != 0) return unexamined(machine, "/proc is missing");
   }
   if (run_clang({"-c", "-o", "/dev/null", "-x", "assembler", input}).succeeded()) return {};
 
@@ -78,7 +69,7 @@ Examination assemble(const Compilation& compilation, const Flags& flags, const T
       run_clang({"-c", "-fno-integrated-as", "-o", "/dev/null", "-x", "assembler", input});
   if (gnu.succeeded()) return {};
   const std::string complaint = replace_all(complaint_of(gnu), input, "the compiler's output");
-  const bool has_gnu_as = access(format("/usr/bin/{}-as", machine.triplet).c_str(), X_OK) == 0;
+  const bool has_gnu_as = disk::is_program(format("/usr/bin/{}-as", machine.triplet));
   if (!has_gnu_as)
     return unexamined(machine,
                       format("clang refuses it; to ask GNU as, install binutils-{}", machine.triplet));
@@ -86,11 +77,10 @@ Examination assemble(const Compilation& compilation, const Flags& flags, const T
     return unexamined(machine, complaint);
   return {{{.cause = Cause::TargetCompileError,
             .confidence = Confidence::Likely,
-            .message = format("the assembly of {} does not assemble for {}", base_name(compilation.path),
-                              machine.name),
+            .message = fact::does_not_assemble(compilation.path, machine.name),
             .object = compilation.shown,
-            .evidence = {"Neither clang nor GNU as takes it: " + complaint},
-            .fixes = {{"correct it, or build a version in C for this target"}},
+            .evidence = {fact::assemblers_refuse(complaint)},
+            .remedies = {remedy::correct_assembly()},
             .locations = {{compilation.shown}}}}};
 }
 

@@ -2,15 +2,13 @@
 
 #include "files/disk_tree.hpp"
 #include "port/assembler.hpp"
+#include "port/facts.hpp"
 #include "port/syntax/names.hpp"
 #include "support/format.hpp"
-#include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy::port {
 namespace {
-
-using Lines = std::vector<std::string>;
 
 void blank(std::string& text, size_t begin, size_t end) {
   for (size_t i = begin; i < std::min(end, text.size()); ++i) text[i] = text[i] == '\n' ? '\n' : ' ';
@@ -30,10 +28,10 @@ void blank_comments_and_strings(std::string& text) {
 }
 
 // All but comments, labels, and the directives of the preprocessor and the assembler.
-Lines instructions_in(std::string text) {
+Strings instructions_in(std::string text) {
   blank_comments_and_strings(text);
   text = replace_all(replace_all(without_byte_order_mark(text), "\r", ""), "\\\n", " ");
-  Lines instructions;
+  Strings instructions;
   for (std::string_view line : tokens(text, "\n")) {
     line = trim(line);
     if (line.starts_with('#') || line.starts_with(';')) continue;
@@ -49,8 +47,8 @@ Lines instructions_in(std::string text) {
   return instructions;
 }
 
-Lines active_instructions(const Unit& unit) {
-  Lines instructions;
+Strings active_instructions(const Unit& unit) {
+  Strings instructions;
   for (const Inclusion& inclusion : unit.inclusions()) {
     if (Place::of(clang_getLocationForOffset(unit.get(), inclusion.file, 0)).is_system) continue;
     std::string text(unit.content(inclusion.file));
@@ -88,10 +86,10 @@ bool names_x86_register(std::string_view instruction, const Machine& machine) {
 Finding x86_finding(const Compilation& compilation, std::string_view instruction, const Machine& machine) {
   return {.cause = Cause::X86Only,
           .confidence = Confidence::Likely,
-          .message = format("{} is x86 assembly", base_name(compilation.path)),
+          .message = fact::is_x86_assembly(compilation.path),
           .object = compilation.shown,
-          .evidence = {format("No #if keeps `{}` from {}.", instruction, machine.name)},
-          .fixes = {{"build it only for x86, and a version in C elsewhere"}},
+          .evidence = {fact::instruction_is_unguarded(instruction, machine.name)},
+          .remedies = {remedy::build_only_for_x86()},
           .locations = {{compilation.shown}}};
 }
 
@@ -99,9 +97,9 @@ Finding x86_finding(const Compilation& compilation, std::string_view instruction
 
 Examination examine_assembly_file(const Compilation& compilation, const Flags& flags,
                                   const Toolchain& toolchain, const Machine& machine) {
-  Lines on_target;
+  Strings on_target;
   if (flags.language == Language::Assembly) {
-    on_target = instructions_in(std::string(DiskTree().read(compilation.path)->bytes));
+    on_target = instructions_in(std::string(DiskTree().read(compilation.path).or_empty().bytes));
   } else {
     const Unit target(compilation.path, toolchain.target_flags(flags), {});
     if (const std::string error = preprocessor_error(target); !error.empty())

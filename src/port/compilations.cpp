@@ -16,7 +16,6 @@ namespace ldwhy::port {
 namespace {
 
 using Json = nlohmann::json;
-using Words = std::vector<std::string>;
 
 constexpr size_t kMostResponseFiles = 1000;
 
@@ -30,7 +29,7 @@ std::string resolved(const std::string& directory, const std::string& path) {
 }
 
 void expand_response_files(Compilation& compilation) {
-  Words& flags = compilation.flags;
+  Strings& flags = compilation.flags;
   size_t expanded = 0;
   for (auto word = flags.begin(); word != flags.end();) {
     if (!word->starts_with('@')) {
@@ -46,7 +45,7 @@ void expand_response_files(Compilation& compilation) {
       return;
     }
     try {
-      const Words inner = split_response_file(decoded_text(content->bytes, shown_path(path)));
+      const Strings inner = split_response_file(decoded_text(content->bytes, shown_path(path)));
       word = flags.insert(flags.erase(word), inner.begin(), inner.end());
     } catch (const UsageError& error) {
       compilation.problem = format("its response file {}", error.what());
@@ -78,21 +77,22 @@ Compilation completed(Compilation compilation) {
 }
 
 // Of `cd build && cc -c a.c`, the command that names the file.
-Words compiler_command(const std::string& line, std::string_view file) {
-  std::vector<Words> commands = split_shell_commands(line);
-  for (Words& command : commands) {
+Strings compiler_command(const std::string& line, std::string_view file) {
+  std::vector<Strings> commands = split_shell_commands(line);
+  for (Strings& command : commands) {
     if (std::ranges::any_of(command,
                             [&](const std::string& word) { return base_name(word) == base_name(file); }))
       return std::move(command);
   }
-  return commands.empty() ? Words() : std::move(commands.back());
+  return commands.empty() ? Strings() : std::move(commands.back());
 }
 
 Compilation from_entry(const Json& entry, const std::string& home) {
   const std::string directory = resolved(home, entry.at("directory").get<std::string>());
   const auto file = entry.at("file").get<std::string>();
-  Words words = entry.contains("arguments") ? entry.at("arguments").get<Words>()
-                                            : compiler_command(entry.at("command").get<std::string>(), file);
+  Strings words = entry.contains("arguments")
+                      ? entry.at("arguments").get<Strings>()
+                      : compiler_command(entry.at("command").get<std::string>(), file);
   const auto compiler = std::ranges::find_if(words, [](const std::string& word) {
     return !is_one_of(base_name(word), "ccache sccache distcc icecc env") && !contains(word, "=");
   });
@@ -103,7 +103,7 @@ Compilation from_entry(const Json& entry, const std::string& home) {
             .directory = directory,
             .component = ".",
             .problem = "its command is empty"};
-  return completed({path, shown_path(path), directory, *compiler, Words(compiler + 1, words.end())});
+  return completed({path, shown_path(path), directory, *compiler, Strings(compiler + 1, words.end())});
 }
 
 // Without the library's own name for the error.
@@ -136,7 +136,8 @@ std::vector<Compilation> all_entries(const std::string& path) {
 
 }  // namespace
 
-std::vector<Compilation> read_database(const std::string& place, const Words& only, const Words& more_flags) {
+std::vector<Compilation> read_database(const std::string& place, const Strings& only,
+                                       const Strings& more_flags) {
   const std::string path = disk().is_directory(place) ? join_path(place, "compile_commands.json") : place;
   std::vector<Compilation> all = all_entries(path);
   for (Compilation& compilation : all) append(compilation.flags, more_flags);
@@ -158,7 +159,7 @@ std::vector<Compilation> read_database(const std::string& place, const Words& on
   return kept;
 }
 
-std::vector<Compilation> named_files(const Words& paths, const Words& flags) {
+std::vector<Compilation> named_files(const Strings& paths, const Strings& flags) {
   std::vector<Compilation> compilations;
   for (const std::string& path : paths) {
     if (disk().is_directory(path) || path.ends_with(".json")) {

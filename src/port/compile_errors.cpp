@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "port/facts.hpp"
 #include "port/macro_difference.hpp"
 #include "port/syntax/names.hpp"
 #include "port/x86_only.hpp"
@@ -73,16 +74,16 @@ std::vector<Location> other_calls(const Place& first, const Program& program,
 void add_intrinsic_calls(Finding& finding, const Program& program) {
   for (const Node& node : program.nodes()) {
     if (node.callee().starts_with('_') &&
-        is_x86_header(Place::of(clang_getCursorLocation(node.entity->cursor)).path())) {
+        is_only_for_x86(Place::of(clang_getCursorLocation(node.entity->cursor)).path())) {
       add_once(finding.locations, node.place().location());
     }
   }
 }
 
-std::string sentence_for(const MacroDifference& macro, const Machine& machine) {
-  const std::string values = format("is {} here and {} on {}", macro.here, macro.there, machine.name);
-  if (macro.origin == macro.name) return format("{} {}.", macro.name, values);
-  return format("{} differs between the two: it depends on {}, which {}.", macro.name, macro.origin, values);
+Fact fact_of(const MacroDifference& macro, const Machine& machine) {
+  if (macro.origin == macro.name)
+    return fact::macro_differs(macro.name, macro.here, macro.there, machine.name);
+  return fact::macro_depends_on(macro.name, macro.origin, macro.here, macro.there, machine.name);
 }
 
 // The narrowest cause that the error shows.
@@ -99,31 +100,19 @@ Cause cause_of(const Diagnostic& error, const std::vector<MacroDifference>& macr
   return is_of_size ? Cause::TypeWidth : Cause::TargetCompileError;
 }
 
-std::vector<Fix> cures_for(const Finding& finding, const std::optional<CXType>& type,
-                           const std::vector<MacroDifference>& macros, const Machine& machine) {
+Remedy remedy_for(const Finding& finding, const std::optional<CXType>& type,
+                  const std::vector<MacroDifference>& macros, const Machine& machine) {
   const bool is_of_order = std::ranges::any_of(
       macros, [](const MacroDifference& macro) { return names_byte_order(macro.origin); });
-  if (type && plain(*type).kind == CXType_Enum) {
-    const std::string integer = name_of(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(*type)));
-    return {{format(
-        "write the enum's underlying integer, static_cast<{0}>(value), and read one {0} and cast it back; "
-        "the bytes on x86 stay the same",
-        integer)}};
-  }
-  if (type && is_of_order)
-    return {{format("write and read the fields of {} one by one, or give it a serializer of its own",
-                    name_of(*type))}};
-  if (finding.cause == Cause::CharSignedness)
-    return {{"use signed char or int8_t for values that can be negative"}};
-  if (finding.cause == Cause::TypeWidth)
-    return {{"use fixed-width types such as int64_t, and keep what needs a wider one under an #if"}};
-  if (is_of_order)
-    return {
-        {"write the big-endian branch: store numbers one by one, and convert each with htole32 or its like"}};
-  if (!macros.empty())
-    return {
-        {format("write the branch for {}, where {} is {}", machine.name, macros[0].origin, macros[0].there)}};
-  return {{format("use what {} has too, or keep this code from it with an #if", machine.name)}};
+  if (type && plain(*type).kind == CXType_Enum)
+    return remedy::write_underlying_integer(
+        name_of(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(*type))));
+  if (type && is_of_order) return remedy::serialize_fields(name_of(*type));
+  if (finding.cause == Cause::CharSignedness) return remedy::use_signed_char();
+  if (finding.cause == Cause::TypeWidth) return remedy::use_fixed_widths();
+  if (is_of_order) return remedy::write_big_endian_branch();
+  if (!macros.empty()) return remedy::write_branch(machine.name, macros[0].origin, macros[0].there);
+  return remedy::use_what_target_has(machine.name);
 }
 
 Finding describe(const Diagnostic& error, const Program& target, const Unit& host, const Machine& machine) {
@@ -137,8 +126,8 @@ Finding describe(const Diagnostic& error, const Program& target, const Unit& hos
   const std::optional<CXType> type = culprit_type(error, target);
   Finding finding{
       .cause = cause_of(error, macros, machine),
-      .message = type ? format("a template cannot take {} on {}", name_of(*type), machine.name)
-                      : format("only on {}: {}", machine.name, error.message),
+      .message = type ? fact::template_refuses(name_of(*type), machine.name)
+                      : fact::fails_only_on(machine.name, error.message),
       .root = format("{} {}", place_of(error.place.location()), type ? name_of(*type) : error.message)};
   // The user's own line first: the outermost of the chain.
   std::ranges::reverse(places);
@@ -159,10 +148,10 @@ Finding describe(const Diagnostic& error, const Program& target, const Unit& hos
   add_once(finding.locations, error.place.location());
   finding.object = finding.locations[0].file;
   if (type)
-    finding.evidence.push_back(format("{} says: {}", place_of(error.place.location()), error.message));
+    finding.evidence.push_back(fact::compiler_says(fact_of_place(error.place.location()), error.message));
   for (size_t i = 0; i < std::min(macros.size(), kMostMacrosNamed); ++i)
-    finding.evidence.push_back(sentence_for(macros[i], machine));
-  finding.fixes = cures_for(finding, type, macros, machine);
+    finding.evidence.push_back(fact_of(macros[i], machine));
+  finding.remedies = {remedy_for(finding, type, macros, machine)};
   return finding;
 }
 
@@ -178,7 +167,7 @@ bool stops_build(const Diagnostic& diagnostic, const Unit& unit) {
   return diagnostic.is_error && diagnostic.option.empty();
 }
 
-std::vector<Finding> target_only_errors(const Program& target, const Unit& host, const Machine& machine) {
+Findings target_only_errors(const Program& target, const Unit& host, const Machine& machine) {
   std::set<std::string> known;
   for (const Diagnostic& diagnostic : host.diagnostics()) {
     if (stops_build(diagnostic, host)) known.insert(identity_of(diagnostic));
@@ -189,7 +178,7 @@ std::vector<Finding> target_only_errors(const Program& target, const Unit& host,
     if (!stops_build(diagnostic, target.unit()) || known.contains(identity_of(diagnostic))) continue;
     (!machine.is_x86 && is_about_x86(diagnostic, target.unit()) ? of_x86 : others).push_back(&diagnostic);
   }
-  std::vector<Finding> findings = describe_x86_errors(of_x86, target.unit(), machine);
+  Findings findings = describe_x86_errors(of_x86, target.unit(), machine);
   // Once a header is missing, or an #error has fired, what follows is most often its consequence.
   bool is_derailed = !x86_inclusions(target.unit(), machine).empty();
   if (is_derailed) add_intrinsic_calls(findings[0], target);

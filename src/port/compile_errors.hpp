@@ -9,6 +9,6 @@ namespace ldwhy::port {
 bool stops_build(const Diagnostic& diagnostic, const Unit& unit);
 
 // The errors of `target` that `host` does not have.
-std::vector<Finding> target_only_errors(const Program& target, const Unit& host, const Machine& machine);
+Findings target_only_errors(const Program& target, const Unit& host, const Machine& machine);
 
 }  // namespace ldwhy::port

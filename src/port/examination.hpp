@@ -6,11 +6,11 @@ namespace ldwhy::port {
 
 // What one source file gave.
 struct Examination {
-  std::vector<Finding> findings{};
+  Findings findings{};
   std::string problem{};  // Why the file, or part of it, could not be examined.
 };
 
-// For the way from one process to another.
+// For the way from a worker to the process that forked it.
 std::string packed(const Examination& examination);
 Examination unpacked(std::string_view bytes);
 

@@ -7,7 +7,6 @@
 #include "port/x86_only.hpp"
 #include "report/summary.hpp"
 #include "support/format.hpp"
-#include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy::port {
@@ -34,7 +33,7 @@ std::string first_error_of(const Unit& unit) {
 
 std::unique_ptr<Unit> Examiner::parse_for_target(const Compilation& compilation, const Flags& flags,
                                                  std::vector<MachineFact>& facts) {
-  std::vector<std::string> words = toolchain_.target_flags(flags);
+  Strings words = toolchain_.target_flags(flags);
   for (int parses = 1;; ++parses) {
     auto unit = std::make_unique<Unit>(compilation.path, words, overlay_);
     const Overlay stand_ins = toolchain_.stand_ins(*unit);
@@ -50,7 +49,8 @@ std::unique_ptr<Unit> Examiner::parse_for_target(const Compilation& compilation,
       if (fact.path.empty()) {
         append(words, corrected_flags(fact));
       } else {
-        std::string& content = overlay_.try_emplace(fact.path, disk.read(fact.path)->bytes).first->second;
+        std::string& content =
+            overlay_.try_emplace(fact.path, disk.read(fact.path).or_empty().bytes).first->second;
         content = corrected_header(content, fact);
       }
     }
@@ -64,13 +64,12 @@ std::unique_ptr<Unit> Examiner::parse_for_target(const Compilation& compilation,
 
 void Examiner::add_notes(const Unit& unit, Examination& examination) const {
   for (const Inclusion& header : unit.inclusions()) {
-    if (!Toolchain::is_borrowed(header.path) || is_x86_header(header.path)) continue;
-    examination.findings.push_back(
-        {.severity = Severity::Note,
-         .cause = Cause::Assumption,
-         .message = format("where {} lacks a library's headers, the build machine's stand in", machine_.name),
-         .locations = {{header.path}},
-         .root = "borrowed headers"});
+    if (!Toolchain::is_borrowed(header.path) || is_only_for_x86(header.path)) continue;
+    examination.findings.push_back({.severity = Severity::Note,
+                                    .cause = Cause::Assumption,
+                                    .message = fact::headers_stand_in(machine_.name),
+                                    .locations = {{header.path}},
+                                    .root = "borrowed headers"});
     return;
   }
 }

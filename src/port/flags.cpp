@@ -1,7 +1,7 @@
 #include "port/flags.hpp"
 
-#include <unistd.h>
-
+#include "knowledge/x86.hpp"
+#include "os/disk.hpp"
 #include "port/checks/compiler_warnings.hpp"
 #include "port/syntax/names.hpp"
 #include "support/paths.hpp"
@@ -9,8 +9,6 @@
 
 namespace ldwhy::port {
 namespace {
-
-using Words = std::vector<std::string>;
 
 constexpr std::string_view kKept =
     "-ansi -pthread -trigraphs -nostdinc -nostdinc++ -O -O0 -O1 -O2 -O3 -Os -Og -Oz -Ofast -fPIC -fpic -fPIE "
@@ -24,27 +22,6 @@ constexpr std::string_view kDroppedWithValue =
     "-o -MF -MT -MQ -MJ -L -l -T -u -z -B -Xlinker -Xassembler -mllvm --param -target -arch -include-pch "
     "-isysroot "
     "-dumpdir -dumpbase -dumpbase-ext -aux-info -wrapper";
-constexpr std::string_view kX86Features =
-    "sse ssse avx mmx fma f16c bmi popcnt lzcnt aes pclmul sha xop rdrnd rdseed adx movbe cx16 xsave gfni "
-    "vaes "
-    "vpclmulqdq amx 3dnow fpmath= asm=intel red-zone";
-constexpr std::string_view kX86Processors =
-    "x86-64 i386 i486 i586 i686 pentium prescott nocona core nehalem westmere sandybridge ivybridge haswell "
-    "broadwell "
-    "skylake cannonlake cascadelake cooperlake icelake tigerlake rocketlake alderlake raptorlake "
-    "sapphirerapids atom "
-    "silvermont goldmont intel k8 opteron athlon amdfam barcelona bdver btver znver";
-
-bool starts_with_one_of(std::string_view text, std::string_view list) {
-  return std::ranges::any_of(tokens(list), [&](std::string_view start) { return text.starts_with(start); });
-}
-
-bool is_x86_feature(std::string_view flag) {
-  if (flag.starts_with("-march=") || flag.starts_with("-mtune="))
-    return starts_with_one_of(flag.substr(7), kX86Processors);
-  return flag.starts_with("-m") &&
-         starts_with_one_of(flag.substr(flag.starts_with("-mno-") ? 5 : 2), kX86Features);
-}
 
 Language language_of(const Compilation& compilation, std::string_view chosen) {
   if (chosen == "c" || chosen == "c-header") return Language::C;
@@ -68,8 +45,8 @@ Language language_of(const Compilation& compilation, std::string_view chosen) {
 }
 
 // Flags that were wrapped for the preprocessor, or for clang's front end, stand for themselves.
-Words unwrapped(const Words& flags) {
-  Words words;
+Strings unwrapped(const Strings& flags) {
+  Strings words;
   for (const std::string& flag : flags) {
     if (flag.starts_with("-Wp,")) {
       for (const std::string_view part : tokens(std::string_view(flag).substr(4), ","))
@@ -141,8 +118,8 @@ class Translator {
       const auto file = value_of(option);
       if (!file) continue;
       // Past the driver, which would pick up a header that GCC has precompiled.
-      append(flags_.common, {"-Xclang", option, "-Xclang",
-                             access(absolute(*file).c_str(), F_OK) == 0 ? absolute(*file) : *file});
+      append(flags_.common,
+             {"-Xclang", option, "-Xclang", disk::status(absolute(*file)) ? absolute(*file) : *file});
       return true;
     }
     if (const auto root = value_of("--sysroot"))
@@ -165,7 +142,7 @@ class Translator {
     const bool has_no_64_bit_flag = !machine_.is_x86 && !machine_.is_big_endian && machine_.name != "ppc64le";
     if (flag == "-m64" && has_no_64_bit_flag) flags_.x86.push_back(flag);
     if (flag == "-march=native") (machine_.is_x86 ? flags_.common : flags_.host_only).push_back(flag);
-    if (!is_x86_feature(flag)) return;
+    if (!is_x86_feature_option(flag)) return;
     if (!machine_.is_x86) add_once(flags_.x86, flag);
     const bool defines_macros =
         !flag.starts_with("-mtune") && !flag.starts_with("-mfpmath") && !contains(flag, "-split-");
@@ -174,7 +151,7 @@ class Translator {
 
   const Compilation& compilation_;
   const Machine& machine_;
-  Words words_;
+  Strings words_;
   size_t next_ = 0;
   std::string language_;
   std::string standard_;

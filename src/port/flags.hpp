@@ -10,9 +10,9 @@ enum class Language : uint8_t { C, Cxx, Assembly, PreprocessedAssembly, Other };
 // A compile command in terms that clang accepts for any machine.
 struct Flags {
   Language language = Language::Other;
-  std::vector<std::string> common{};
-  std::vector<std::string> host_only{};
-  std::vector<std::string> x86{};  // Those that the target's compiler would refuse.
+  Strings common{};
+  Strings host_only{};
+  Strings x86{};  // Those that the target's compiler would refuse.
 };
 
 // Keeps only what changes how the source is read, so that no flag of GCC's can trouble clang.

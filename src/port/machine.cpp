@@ -39,7 +39,7 @@ bool is_glibc_linux(const std::vector<std::string_view>& parts) {
 const Machine& find_machine(std::string_view target) {
   const std::string spelled = lowercase(trim(target));
   const std::vector<std::string_view> parts = split(spelled, "-");
-  std::vector<std::string> triplets;
+  Strings triplets;
   for (const auto& [machine, aliases] : kMachines) {
     const bool is_named = !parts.empty() && (parts[0] == machine.name || has(tokens(aliases), parts[0]));
     if (is_named && is_glibc_linux(parts)) return machine;

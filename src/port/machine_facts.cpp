@@ -2,8 +2,6 @@
 
 #include "port/checks/inspection.hpp"
 #include "port/syntax/names.hpp"
-#include "port/toolchain.hpp"
-#include "report/summary.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -66,7 +64,7 @@ class Finder {
     if (!is_of_order && !is_of_width) return std::nullopt;
     const Macro macro = *unit_.macro(name);
     if (macro.takes_arguments || !is_unconditional(name, macro.place)) return std::nullopt;
-    std::vector<std::string> body = macro.body;
+    Strings body = macro.body;
     std::erase_if(body, [](const std::string& word) { return word == "(" || word == ")"; });
     if (body.size() > 1) return std::nullopt;
     const std::string value = body.empty() ? "" : body[0];
@@ -148,8 +146,7 @@ class Finder {
 
 }  // namespace
 
-std::vector<MachineFact> find_machine_facts(const Unit& unit, const Machine& machine,
-                                            const std::vector<std::string>& flags) {
+std::vector<MachineFact> find_machine_facts(const Unit& unit, const Machine& machine, const Strings& flags) {
   std::vector<MachineFact> facts;
   if (!machine.is_big_endian && !machine.is_32_bit) return facts;
   const Finder finder(unit, machine);
@@ -182,7 +179,7 @@ bool is_used_in(const MachineFact& fact, const Unit& unit) {
 }
 
 std::string corrected_header(std::string_view content, const MachineFact& fact) {
-  std::vector<std::string> lines;
+  Strings lines;
   for (const std::string_view line : split(content, "\n")) lines.emplace_back(line);
   std::string& line = lines.at(static_cast<size_t>(fact.line - 1));
   // A comment may start on this line and end on another.
@@ -194,32 +191,23 @@ std::string corrected_header(std::string_view content, const MachineFact& fact) 
   return join(lines, "\n");
 }
 
-std::vector<std::string> corrected_flags(const MachineFact& fact) {
+Strings corrected_flags(const MachineFact& fact) {
   if (fact.corrected == kUndefined) return {"-U" + fact.name};
   return {"-U" + fact.name, format("-D{}={}", fact.name, fact.corrected)};
 }
 
 Finding describe(const MachineFact& fact, const Machine& machine) {
   const bool is_flag = fact.path.empty();
-  const std::string source = is_flag ? "a -D flag" : std::string(base_name(fact.path));
-  const std::string value = fact.value.empty() ? "defined" : fact.value;
   const bool is_of_order = fact.cause == Cause::ByteOrder;
   Finding finding{
       .severity = Severity::Warning,
       .cause = fact.cause,
       .confidence = Confidence::Likely,
-      .message = format("{} fixes the build machine's {}: {} is {}", source,
-                        is_of_order ? "byte order" : "type widths", fact.name, value),
+      .message = fact::fixes_build_machine(fact.path, is_of_order, fact.name, fact.value),
       .object = is_flag ? "" : shown_path(fact.path),
-      .evidence = {format("On {} it should be {}. A cross build that keeps it compiles, and then {}.",
-                          machine.name, fact.corrected,
-                          is_of_order ? "takes itself for little-endian" : "takes itself for 64-bit"),
-                   format("The files were parsed again with {} {}, as a build on {} would have it.",
-                          fact.name, fact.corrected, machine.name)},
-      .fixes = {{format("have the configure step produce it for {}, and do not reuse the build machine's",
-                        machine.name)},
-                {is_of_order ? "derive it from the compiler: (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)"
-                             : "derive it from the compiler: __SIZEOF_LONG__, __SIZEOF_POINTER__"}},
+      .evidence = {fact::should_be(machine.name, fact.corrected, is_of_order),
+                   fact::was_parsed_again(fact.name, fact.corrected, machine.name)},
+      .remedies = {remedy::configure_for(machine.name), remedy::derive_from_compiler(is_of_order)},
       .root = is_flag ? fact.name : shown_path(fact.path)};
   if (!is_flag) finding.locations = {{shown_path(fact.path), fact.line}};
   return finding;

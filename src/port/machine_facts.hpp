@@ -16,15 +16,14 @@ struct MachineFact {
   int line = 0;
 };
 
-std::vector<MachineFact> find_machine_facts(const Unit& unit, const Machine& machine,
-                                            const std::vector<std::string>& flags);
+std::vector<MachineFact> find_machine_facts(const Unit& unit, const Machine& machine, const Strings& flags);
 
 // Whether `unit` reads the fact's header, and mentions its macro.
 bool is_used_in(const MachineFact& fact, const Unit& unit);
 
 // `content` with the target's value on the fact's line.
 std::string corrected_header(std::string_view content, const MachineFact& fact);
-std::vector<std::string> corrected_flags(const MachineFact& fact);
+Strings corrected_flags(const MachineFact& fact);
 
 Finding describe(const MachineFact& fact, const Machine& machine);
 

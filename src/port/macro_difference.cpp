@@ -27,8 +27,7 @@ class Comparison {
   void consider(std::string_view name) {
     const std::optional<Macro> macro = target_.macro(name);
     // What `assert` or `CHECK` expands to is not what the line is about.
-    if ((macro && macro->takes_arguments) || std::ranges::count(found, name, &MacroDifference::name) > 0)
-      return;
+    if ((macro && macro->takes_arguments) || has(found, name, &MacroDifference::name)) return;
     std::set<std::string> seen;
     const std::string origin = origin_of(std::string(name), seen);
     if (!origin.empty())

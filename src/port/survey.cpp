@@ -4,6 +4,7 @@
 
 #include "port/assembly_file.hpp"
 #include "port/examiner.hpp"
+#include "port/facts.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -15,16 +16,14 @@ constexpr size_t kMostEvidence = 8;
 using FaultKey = std::tuple<Severity, Cause, std::string>;
 
 FaultKey key_of(const Finding& finding) {
-  return {finding.severity, finding.cause,
-          finding.root.empty() ? finding.message + finding.object : finding.root};
+  return {finding.severity, finding.cause, finding.root.empty() ? finding.object : finding.root};
 }
 
-void absorb(Finding& finding, const Finding& other) {
+void add_places(Finding& finding, const Finding& other) {
   for (const Location& location : other.locations) add_once(finding.locations, location);
-  std::vector<std::string> sentences = other.evidence;
-  if (other.message != finding.message) sentences = {format("Likewise, {}.", other.message)};
-  for (const std::string& sentence : sentences) {
-    if (finding.evidence.size() < kMostEvidence) add_once(finding.evidence, sentence);
+  for (const Fact& more :
+       other.message == finding.message ? other.evidence : Facts{fact::likewise(other.message)}) {
+    if (finding.evidence.size() < kMostEvidence) finding.add(more);
   }
 }
 
@@ -33,17 +32,17 @@ void absorb(Finding& finding, const Finding& other) {
 void merge_faults(Report& report) {
   std::map<FaultKey, Finding> whole;
   for (Target& target : report.targets) {
-    std::vector<Finding> merged;
+    Findings merged;
     for (Finding& finding : target.findings) {
-      absorb(whole.try_emplace(key_of(finding), finding).first->second, finding);
+      add_places(whole.try_emplace(key_of(finding), finding).first->second, finding);
       const auto same = std::ranges::find(merged, key_of(finding), key_of);
       if (same == merged.end()) {
         merged.push_back(std::move(finding));
       } else {
-        absorb(*same, finding);
+        add_places(*same, finding);
       }
     }
-    std::ranges::stable_sort(merged, std::greater(), &Finding::severity);
+    sort_by_severity(merged);
     target.findings = std::move(merged);
   }
   for (Target& target : report.targets) {
@@ -76,14 +75,14 @@ Report survey(const std::vector<Compilation>& compilations, const Machine& machi
   std::vector<Flags> flags;
   for (const Compilation& compilation : compilations) flags.push_back(translate_flags(compilation, machine));
   for (const Language language : {Language::Cxx, Language::C}) {
-    if (std::ranges::count(flags, language, &Flags::language) > 0) toolchain.require(language);
+    if (has(flags, language, &Flags::language)) toolchain.require(language);
   }
 
   Examiner examiner(machine, toolchain);
   const auto work = [&](size_t i) {
     return packed(examine(examiner, compilations[i], flags[i], toolchain, machine));
   };
-  const std::vector<Outcome> outcomes = run_in_workers(compilations.size(), work, limits, progress);
+  const std::vector<WorkerOutcome> outcomes = run_in_workers(compilations.size(), work, limits, progress);
 
   Report report{.targets = {}, .problems = {}, .question = Question::Ports};
   for (size_t i = 0; i < compilations.size(); ++i) {

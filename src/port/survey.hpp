@@ -3,9 +3,9 @@
 #include <functional>
 
 #include "findings/finding.hpp"
+#include "os/workers.hpp"
 #include "port/compilations.hpp"
 #include "port/machine.hpp"
-#include "port/workers.hpp"
 
 namespace ldwhy::port {
 

@@ -14,7 +14,7 @@ constexpr std::string_view kHostHeaders = "/usr/include/" LDWHY_HOST_MULTIARCH;
 Overlay gcc_extras(const std::string& versions) {
   const DiskTree disk;
   std::string newest;
-  for (const auto listing = disk.list(versions); const DirectoryEntry& entry : *listing) {
+  for (const DirectoryEntry& entry : disk.list(versions).or_empty()) {
     const std::string folder = format("{}/{}/include", versions, entry.name);
     if (disk.is_directory(folder) && compare_naturally(folder, newest) > 0) newest = folder;
   }
@@ -46,8 +46,8 @@ Toolchain::Toolchain(const Machine& machine, std::string sysroot)
     throw UsageError(format("--sysroot {}: no such folder", sysroot_));
 }
 
-std::vector<std::string> Toolchain::machine_flags() const {
-  std::vector<std::string> words{format("--target={}", machine_.triplet)};
+Strings Toolchain::machine_flags() const {
+  Strings words{format("--target={}", machine_.triplet)};
   if (machine_.name == "armhf") append(words, {"-march=armv7-a", "-mfpu=vfpv3-d16"});
   if (!sysroot_.empty()) words.push_back("--sysroot=" + sysroot_);
   return words;
@@ -56,7 +56,7 @@ std::vector<std::string> Toolchain::machine_flags() const {
 void Toolchain::require(Language language) const {
   const bool is_cxx = language == Language::Cxx;
   const std::string probe = "/ldwhy-probe";
-  std::vector<std::string> words = machine_flags();
+  Strings words = machine_flags();
   append(words, {"-x", is_cxx ? "c++" : "c"});
   const Unit unit(
       probe, words,
@@ -74,16 +74,16 @@ void Toolchain::require(Language language) const {
              is_cxx ? "C++" : "C", machine_.name, error->message, packages));
 }
 
-std::vector<std::string> Toolchain::target_flags(const Flags& flags) const {
-  std::vector<std::string> words = machine_flags();
+Strings Toolchain::target_flags(const Flags& flags) const {
+  Strings words = machine_flags();
   append(words, flags.common);
 
   append(words, {"-idirafter", "/usr/include", "-idirafter", std::string(kHostHeaders)});
   return words;
 }
 
-std::vector<std::string> Toolchain::host_flags(const Flags& flags) {
-  std::vector<std::string> words = flags.common;
+Strings Toolchain::host_flags(const Flags& flags) {
+  Strings words = flags.common;
   append(words, flags.host_only);
   append(words, {"-idirafter", "/usr/include"});
   return words;

@@ -14,8 +14,8 @@ class Toolchain {
   // Throws UsageError, with the package to install, if the target lacks the headers of this language.
   void require(Language language) const;
 
-  std::vector<std::string> target_flags(const Flags& flags) const;
-  static std::vector<std::string> host_flags(const Flags& flags);
+  Strings target_flags(const Flags& flags) const;
+  static Strings host_flags(const Flags& flags);
 
   // Those of GCC's own headers that clang lacks, such as omp.h. The others would clash with clang's.
   const Overlay& target_extras() const { return target_extras_; }
@@ -27,7 +27,7 @@ class Toolchain {
   Overlay stand_ins(const Unit& unit) const;
 
  private:
-  std::vector<std::string> machine_flags() const;
+  Strings machine_flags() const;
 
   const Machine& machine_;
   std::string sysroot_;

@@ -1,5 +1,7 @@
 #include "port/x86_only.hpp"
 
+#include "knowledge/x86.hpp"
+#include "port/facts.hpp"
 #include "port/syntax/names.hpp"
 #include "port/toolchain.hpp"
 #include "report/summary.hpp"
@@ -31,24 +33,18 @@ const Inclusion* x86_entry_of(CXFile file, const Unit& unit) {
   const auto inclusion = std::ranges::find(unit.inclusions(), file, &Inclusion::file);
   if (inclusion == unit.inclusions().end() || inclusion->through.empty()) return nullptr;
   if (const Inclusion* outer = x86_entry_of(inclusion->through[0].file, unit)) return outer;
-  return is_x86_header(inclusion->path) ? &*inclusion : nullptr;
+  return is_only_for_x86(inclusion->path) ? &*inclusion : nullptr;
 }
-
-Fix guard_fix() { return {"put it under #if defined(__x86_64__), with plain C or C++ in the #else"}; }
 
 }  // namespace
 
-bool is_x86_header(std::string_view path) {
-  const std::string_view name = base_name(path);
+bool is_only_for_x86(std::string_view path) {
   if (Toolchain::is_borrowed(path)) {
     // The target has its own C library and kernel headers, so what it lacks of those it lacks for good.
     const std::string_view folder = base_name(directory_of(path));
     return is_one_of(folder, "sys asm bits gnu platform");
   }
-  if (is_absolute(path) && !is_compiler_header(path)) return false;
-  return is_one_of(name, "cpuid.h mm3dnow.h x86intrin.h x86gprintrin.h ia32intrin.h") ||
-         name.ends_with("mmintrin.h") ||
-         (name.ends_with("intrin.h") && has_part(name, "avx bmi popcnt lzcnt fma f16c sha"));
+  return (!is_absolute(path) || is_compiler_header(path)) && is_x86_header(base_name(path));
 }
 
 bool is_about_x86(const Diagnostic& diagnostic, const Unit& unit) {
@@ -59,7 +55,7 @@ bool is_about_x86(const Diagnostic& diagnostic, const Unit& unit) {
     return pragma.starts_with("target") && names_x86_feature(pragma) && !unit.macro("__i386__") &&
            !unit.macro("__x86_64__");
   }
-  if (message.ends_with("file not found")) return is_x86_header(quoted_in(message));
+  if (message.ends_with("file not found")) return is_only_for_x86(quoted_in(message));
   const auto is_named = [&](std::string_view start) { return contains(message, start); };
   return std::ranges::any_of(tokens(kIntrinsicStarts), is_named) || message.ends_with(" in asm") ||
          contains(message, "inline asm") || message == "builtin is not supported on this target" ||
@@ -71,7 +67,7 @@ std::vector<std::pair<Place, std::string>> x86_inclusions(const Unit& unit, cons
   std::vector<std::pair<Place, std::string>> lines;
   if (machine.is_x86) return lines;
   for (const Inclusion& header : unit.inclusions()) {
-    if (!is_x86_header(header.path) || x86_entry_of(header.file, unit) != &header) continue;
+    if (!is_only_for_x86(header.path) || x86_entry_of(header.file, unit) != &header) continue;
     // GCC and clang emulate SSE on POWER for those who ask.
     if (contains(header.path, "ppc_wrappers") && unit.macro("NO_WARN_X86_INTRINSICS")) continue;
     const std::string_view folder =
@@ -83,22 +79,19 @@ std::vector<std::pair<Place, std::string>> x86_inclusions(const Unit& unit, cons
   return lines;
 }
 
-std::vector<Finding> describe_x86_errors(const std::vector<const Diagnostic*>& errors, const Unit& unit,
-                                         const Machine& machine) {
-  std::vector<Finding> findings;
+Findings describe_x86_errors(const std::vector<const Diagnostic*>& errors, const Unit& unit,
+                             const Machine& machine) {
+  Findings findings;
   for (const auto& [place, header] : x86_inclusions(unit, machine)) {
     const std::string file = place.location().file;
-    findings.push_back(
-        {.cause = Cause::X86Only,
-         .message = format("<{}> exists only for x86", header),
-         .object = file,
-         .evidence = {format("{} includes it for {} too.", place_of(place.location()), machine.name)},
-         .fixes = {guard_fix()},
-         .locations = {place.location()},
-         .root = file});
-    if (header.ends_with("mmintrin.h"))
-      findings.back().fixes.push_back(
-          {"include SIMDe instead, which has these intrinsics for every machine"});
+    findings.push_back({.cause = Cause::X86Only,
+                        .message = fact::header_is_x86_only(header),
+                        .object = file,
+                        .evidence = {fact::is_included_for(fact_of_place(place.location()), machine.name)},
+                        .remedies = {remedy::guard_code()},
+                        .locations = {place.location()},
+                        .root = file});
+    if (header.ends_with("mmintrin.h")) findings.back().remedies.push_back(remedy::include_simde());
   }
   const bool has_header = !findings.empty();
   for (const Diagnostic* error : errors) {
@@ -107,33 +100,29 @@ std::vector<Finding> describe_x86_errors(const std::vector<const Diagnostic*>& e
       continue;
     }
     const Location location = error->place.location();
-    findings.push_back(
-        {.cause = Cause::X86Only,
-         .message = format("this code is for x86 only: {}",
-                           error->option == "-Wunknown-pragmas" ? "#pragma GCC target" : error->message),
-         .object = location.file,
-         .evidence = {format("It compiles here, and no #if keeps it from {}.", machine.name)},
-         .fixes = {guard_fix()},
-         .locations = {location},
-         .root = place_of(location)});
+    findings.push_back({.cause = Cause::X86Only,
+                        .message = fact::code_is_x86_only(
+                            error->option == "-Wunknown-pragmas" ? "#pragma GCC target" : error->message),
+                        .object = location.file,
+                        .evidence = {fact::code_is_unguarded(machine.name)},
+                        .remedies = {remedy::guard_code()},
+                        .locations = {location},
+                        .root = place_of(location)});
   }
   return findings;
 }
 
-Finding describe_x86_flags(const std::vector<std::string>& flags, const Compilation& compilation,
-                           const Machine& machine) {
+Finding describe_x86_flags(const Strings& flags, const Compilation& compilation, const Machine& machine) {
   // A build may well choose its flags by the processor, which its list of commands does not show.
   const bool is_typed = compilation.compiler.empty();
-  return {
-      .severity = is_typed ? Severity::Error : Severity::Warning,
-      .cause = Cause::X86Only,
-      .confidence = is_typed ? Confidence::Proven : Confidence::Likely,
-      .message = format("the compiler for {} does not take {}", machine.name, list_of(flags)),
-      .object = compilation.shown,
-      .evidence = {"The source was parsed for the target without x86 flags."},
-      .fixes =
-          {{"add such flags only for x86: in CMake, test CMAKE_SYSTEM_PROCESSOR or use check_compiler_flag"}},
-      .root = join(flags, " ")};
+  return {.severity = is_typed ? Severity::Error : Severity::Warning,
+          .cause = Cause::X86Only,
+          .confidence = is_typed ? Confidence::Proven : Confidence::Likely,
+          .message = fact::compiler_lacks_options(machine.name, flags),
+          .object = compilation.shown,
+          .evidence = {fact::was_parsed_without_options()},
+          .remedies = {remedy::add_options_only_for_x86()},
+          .root = join(flags, " ")};
 }
 
 }  // namespace ldwhy::port

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "files/file_tree.hpp"
+#include "knowledge/file_names.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
@@ -23,35 +24,42 @@ PythonValue known(Kind kind, std::string_view text) {
 
 // Packages keep such tests in a module of their own: IS_MAC, on_windows().
 PythonValue fact_by_its_name(std::string_view name) {
-  constexpr std::array kOthers{"darwin", "mac", "macos", "macosx", "osx", "win", "win32", "windows"};
-  const std::string lower = lowercase(name.substr(name.rfind('.') + 1));
+  name.remove_prefix(name.rfind('.') + 1);
+  const std::string lower = lowercase(name);
   auto words = tokens(lower, "_()");
-  const bool is_constant = std::ranges::none_of(name.substr(name.rfind('.') + 1), is_lower);
+  const bool is_constant = std::ranges::none_of(name, is_lower);
   const bool asks =
       std::erase_if(words, [](std::string_view word) { return word == "is" || word == "on"; }) > 0;
   if (words.size() != 1 || !(asks || is_constant)) return {};
-  return words[0] == "linux" ? value_of(true) : has(kOthers, words[0]) ? value_of(false) : PythonValue();
+  return words[0] == "linux"                ? value_of(true)
+         : names_foreign_platform(words[0]) ? value_of(false)
+                                            : PythonValue();
 }
 
+// As CPython on Linux has them. Source: the library reference, PEP 508, and for the last row PyTorch.
+constexpr auto kConstants = std::to_array<std::tuple<std::string_view, Kind, const char*>>({
+    {"sys.platform sys_platform", Kind::String, "linux"},
+    {"platform.system() platform_system os.uname().sysname os.uname()[0]", Kind::String, "Linux"},
+    {"platform.uname()[0] platform.uname().system", Kind::String, "Linux"},
+    {"os.name os_name", Kind::String, "posix"},
+    {"sys.implementation.name implementation_name", Kind::String, "cpython"},
+    {"platform.python_implementation() platform_python_implementation", Kind::String, "CPython"},
+    {"platform.mac_ver()[0] platform.win32_ver()[0]", Kind::String, ""},
+    {"None", Kind::None, ""},
+    {"True", Kind::Truth, "1"},
+    {"False TYPE_CHECKING typing.TYPE_CHECKING _running_with_deploy()", Kind::Truth, ""},
+});
+
 PythonValue platform_fact(std::string_view name, const PythonPlatform& platform) {
-  const auto is = [&](std::initializer_list<std::string_view> names) { return has(names, name); };
+  const auto is = [&](std::string_view names) { return contains(names, name) && has(tokens(names), name); };
+  for (const auto& [names, kind, text] : kConstants) {
+    if (is(names)) return {kind, text};
+  }
   const std::string_view version = std::string_view(platform.version).substr(0, platform.version.find('t'));
-  if (is({"sys.platform", "sys_platform"})) return {Kind::Text, "linux"};
-  if (is({"platform.system()", "platform_system", "os.uname().sysname", "os.uname()[0]",
-          "platform.uname()[0]", "platform.uname().system"}))
-    return {Kind::Text, "Linux"};
-  if (is({"os.name", "os_name"})) return {Kind::Text, "posix"};
-  if (is({"sys.implementation.name", "implementation_name"})) return {Kind::Text, "cpython"};
-  if (is({"platform.python_implementation()", "platform_python_implementation"}))
-    return {Kind::Text, "CPython"};
-  if (is({"platform.machine()", "platform_machine", "os.uname().machine"}))
-    return known(Kind::Text, platform.machine);
-  if (name == "python_version") return known(Kind::Number, version);
-  if (is({"sys.version_info", "python_full_version"})) return known(Kind::StartOfNumber, version);
-  if (is({"True", "False"})) return value_of(name == "True");
-  if (is({"TYPE_CHECKING", "typing.TYPE_CHECKING", "_running_with_deploy()"})) return value_of(false);
-  if (is({"platform.mac_ver()[0]", "platform.win32_ver()[0]"})) return {Kind::Text};
-  return name == "None" ? PythonValue{Kind::None} : fact_by_its_name(name);
+  if (is("platform.machine() platform_machine os.uname().machine"))
+    return known(Kind::String, platform.machine);
+  if (is("sys.version_info python_full_version")) return known(Kind::StartOfNumeral, version);
+  return name == "python_version" ? known(Kind::Numeral, version) : fact_by_its_name(name);
 }
 
 Truth holds(std::string_view comparison, int order) {
@@ -67,13 +75,13 @@ Truth compare_releases(const PythonValue& left, std::string_view comparison, con
   const auto theirs = tokens(right.text, ".");
   for (size_t i = 0; i < std::max(ours.size(), theirs.size()); ++i) {
     if (i < theirs.size() && theirs[i] == "*") break;
-    if (i >= ours.size() && left.kind == Kind::StartOfNumber) return std::nullopt;
+    if (i >= ours.size() && left.kind == Kind::StartOfNumeral) return std::nullopt;
     const auto one = i < ours.size() ? parse_number(ours[i]) : 0;
     const auto other = i < theirs.size() ? parse_number(theirs[i]) : 0;
     if (!one || !other) return std::nullopt;
     if (*one != *other) return holds(comparison, *one < *other ? -1 : 1);
   }
-  const bool is_settled = left.kind != Kind::StartOfNumber || comparison == "<" || comparison == ">=" ||
+  const bool is_settled = left.kind != Kind::StartOfNumeral || comparison == "<" || comparison == ">=" ||
                           right.text.ends_with('*');
   return is_settled ? holds(comparison, 0) : std::nullopt;
 }
@@ -86,15 +94,15 @@ Truth compare(const PythonValue& left, std::string_view comparison, const Python
     return std::nullopt;
   if (comparison == "in") {
     if (right.kind == Kind::List) return has(right.items, left.text);
-    return right.kind == Kind::Text ? Truth(contains(right.text, left.text)) : std::nullopt;
+    return right.kind == Kind::String ? Truth(contains(right.text, left.text)) : std::nullopt;
   }
   if (comparison == "~=") {
-    const PythonValue series{Kind::Text, right.text.substr(0, right.text.rfind('.')) + ".*"};
+    const PythonValue series{Kind::String, right.text.substr(0, right.text.rfind('.')) + ".*"};
     const Truth is_in_series = compare_releases(left, "==", series);
     return is_in_series == true ? compare_releases(left, ">=", right) : is_in_series;
   }
   if (left.kind == Kind::None || right.kind == Kind::None) return holds(comparison, left.kind != right.kind);
-  if (left.kind == Kind::Number || left.kind == Kind::StartOfNumber)
+  if (left.kind == Kind::Numeral || left.kind == Kind::StartOfNumeral)
     return compare_releases(left, comparison, right);
   if (left.kind != right.kind || left.kind == Kind::List) return std::nullopt;
   return holds(comparison, left.text.compare(right.text));
@@ -103,11 +111,12 @@ Truth compare(const PythonValue& left, std::string_view comparison, const Python
 PythonValue tuple_of(const std::vector<PythonValue>& values) {
   PythonValue list{Kind::List};
   for (const PythonValue& value : values) {
-    if (value.kind != values[0].kind || (value.kind != Kind::Text && value.kind != Kind::Number)) return {};
+    if (value.kind != values[0].kind || (value.kind != Kind::String && value.kind != Kind::Numeral))
+      return {};
     list.items.push_back(value.text);
   }
-  return !values.empty() && values[0].kind == Kind::Number ? known(Kind::Number, join(list.items, "."))
-                                                           : list;
+  return !values.empty() && values[0].kind == Kind::Numeral ? known(Kind::Numeral, join(list.items, "."))
+                                                            : list;
 }
 
 class Evaluator {
@@ -193,9 +202,9 @@ class Evaluator {
   }
 
   PythonValue variable(const PythonValue& name, const PythonValue& fallback = {Kind::None}) const {
-    if (name.kind != Kind::Text || !platform_.variables) return {};
+    if (name.kind != Kind::String || !platform_.variables) return {};
     if (!platform_.variables->is_set(name.text)) return fallback;
-    return {Kind::Text, std::string(platform_.variables->get(name.text))};
+    return {Kind::String, std::string(platform_.variables->get(name.text))};
   }
 
   PythonValue look_up(const std::string& name) const {
@@ -207,7 +216,7 @@ class Evaluator {
     if (rest_.starts_with('"') || rest_.starts_with('\'')) {
       const size_t end = rest_.find(rest_[0], 1);
       if (end == std::string_view::npos) return give_up();
-      return {Kind::Text, std::string(skip(end + 1).substr(1, end - 1))};
+      return {Kind::String, std::string(skip(end + 1).substr(1, end - 1))};
     }
     if (take("(")) {
       const auto values = values_up_to(")");
@@ -217,7 +226,7 @@ class Evaluator {
     if (take("{")) return tuple_of(values_up_to("}"));
     name = take_word();
     if (name.empty()) return give_up();
-    return is_digit(name[0]) ? known(Kind::Number, name) : look_up(name);
+    return is_digit(name[0]) ? known(Kind::Numeral, name) : look_up(name);
   }
 
   // The functions of os.path and pathlib. A method has its subject as the first of `paths`.
@@ -226,15 +235,15 @@ class Evaluator {
     if (asks && paths[0].kind == Kind::Library) return value_of(true);
     std::string path;
     for (const PythonValue& part : paths) {
-      if (part.kind != Kind::Text) return {};
+      if (part.kind != Kind::String) return {};
       path = path.empty() || is_absolute(part.text) ? part.text : join_path(path, part.text);
     }
     if (!is_absolute(path) || !platform_.files) return {};
     if (asks)
       return value_of(function.ends_with("dir") ? platform_.files->is_directory(path)
                                                 : platform_.files->exists(path));
-    if (function == "dirname") return known(Kind::Text, directory_of(path));
-    return matches_any_glob("Path abspath join realpath resolve", function) ? known(Kind::Text, path)
+    if (function == "dirname") return known(Kind::String, directory_of(path));
+    return matches_any_glob("Path abspath join realpath resolve", function) ? known(Kind::String, path)
                                                                             : PythonValue();
   }
 
@@ -246,8 +255,8 @@ class Evaluator {
       return call_on_paths(function, arguments);
     if (arguments.empty()) {
       if (PythonValue value = call_on_paths(function, {subject}); value.kind != Kind::Unknown) return value;
-      const bool lowers = subject.kind == Kind::Text && name.ends_with(".lower");
-      return lowers ? PythonValue{Kind::Text, lowercase(subject.text)} : look_up(name + "()");
+      const bool lowers = subject.kind == Kind::String && name.ends_with(".lower");
+      return lowers ? PythonValue{Kind::String, lowercase(subject.text)} : look_up(name + "()");
     }
     if (name == "os.getenv" || name == "os.environ.get")
       return arguments.size() > 1 ? variable(arguments[0], arguments[1]) : variable(arguments[0]);
@@ -256,7 +265,8 @@ class Evaluator {
       if (matches_any_glob("RTLD_* ?etdlopenflags", arguments[1].text)) return value_of(true);
     }
     const PythonValue starts = arguments[0].kind == Kind::List ? arguments[0] : tuple_of({arguments[0]});
-    if (subject.kind != Kind::Text || !name.ends_with(".startswith") || starts.kind != Kind::List) return {};
+    if (subject.kind != Kind::String || !name.ends_with(".startswith") || starts.kind != Kind::List)
+      return {};
     return value_of(std::ranges::any_of(
         starts.items, [&](const std::string& start) { return subject.text.starts_with(start); }));
   }
@@ -266,13 +276,13 @@ class Evaluator {
     const bool is_slice = take(":");
     const auto inside = values_up_to("]");
     const auto index =
-        inside.size() == 1 && inside[0].kind == Kind::Number ? parse_number(inside[0].text) : std::nullopt;
+        inside.size() == 1 && inside[0].kind == Kind::Numeral ? parse_number(inside[0].text) : std::nullopt;
     if (!index) return {};
-    if (subject.kind == Kind::Text && is_slice) return {Kind::Text, subject.text.substr(0, *index)};
-    const auto parts = tokens(subject.kind == Kind::StartOfNumber ? subject.text : std::string_view(), ".");
+    if (subject.kind == Kind::String && is_slice) return {Kind::String, subject.text.substr(0, *index)};
+    const auto parts = tokens(subject.kind == Kind::StartOfNumeral ? subject.text : std::string_view(), ".");
     if (is_slice)
-      return *index == parts.size() && !parts.empty() ? known(Kind::Number, subject.text) : PythonValue();
-    return *index < parts.size() ? known(Kind::Number, parts[*index]) : PythonValue();
+      return *index == parts.size() && !parts.empty() ? known(Kind::Numeral, subject.text) : PythonValue();
+    return *index < parts.size() ? known(Kind::Numeral, parts[*index]) : PythonValue();
   }
 
   // Of strings with +, and of paths with /.
@@ -281,8 +291,8 @@ class Evaluator {
     while (rest_.starts_with('+') || rest_.starts_with('/')) {
       const char* between = skip(1) == "/" ? "/" : "";
       const PythonValue next = operand();
-      const bool is_text = value.kind == Kind::Text && next.kind == Kind::Text;
-      value = is_text ? known(Kind::Text, value.text + between + next.text) : PythonValue();
+      const bool is_text = value.kind == Kind::String && next.kind == Kind::String;
+      value = is_text ? known(Kind::String, value.text + between + next.text) : PythonValue();
     }
     return value;
   }
@@ -293,7 +303,7 @@ class Evaluator {
     for (PythonValue subject;;) {
       if (take(".")) {
         name.append(".").append(take_word());
-        const bool goes_up = value.kind == Kind::Text && name.ends_with(".parent");
+        const bool goes_up = value.kind == Kind::String && name.ends_with(".parent");
         subject = std::exchange(value, goes_up ? call_on_paths("dirname", {value}) : look_up(name));
       } else if (take("(")) {
         value = call(subject, name);
@@ -322,7 +332,7 @@ std::optional<bool> PythonValue::truth() const {
     case Kind::Unknown: return std::nullopt;
     case Kind::Library: return true;
     case Kind::List: return !items.empty();
-    case Kind::Number: return text != "0";
+    case Kind::Numeral: return text != "0";
     default: return !text.empty();
   }
 }

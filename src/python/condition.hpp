@@ -1,11 +1,9 @@
 #pragma once
 
 #include <map>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "loader/variables.hpp"
+#include "support/text.hpp"
 
 // The conditions by which Python source and a requirement's marker tell one platform from another.
 namespace ldwhy {
@@ -15,15 +13,15 @@ struct PythonValue {
     Unknown,
     None,
     Truth,  // Its text is empty for False.
-    Text,
-    Number,         // Or a tuple of numbers, with dots between them.
-    StartOfNumber,  // The 3.11 of a release whose last part is not known.
+    String,
+    Numeral,         // Or a tuple of numbers, with dots between them.
+    StartOfNumeral,  // The 3.11 of a release whose last part is not known.
     List,
     Library,  // The path of one that the file goes on to open, and which is therefore there.
   };
   Kind kind = Kind::Unknown;
   std::string text{};
-  std::vector<std::string> items{};
+  Strings items{};
 
   std::optional<bool> truth() const;
 };

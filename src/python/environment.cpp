@@ -1,6 +1,8 @@
 #include "python/environment.hpp"
 
+#include "knowledge/file_names.hpp"
 #include "loader/simulate.hpp"
+#include "python/modules.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -13,6 +15,10 @@ using Kind = PythonEnvironment::Kind;
 
 bool is_site_folder(std::string_view folder) {
   return base_name(folder) == "site-packages" || base_name(folder) == "dist-packages";
+}
+
+std::string real_folder_of(const FileTree& files, const std::string& path) {
+  return files.real_folder_of(path);
 }
 
 bool is_dynamic_program(const TargetSystem& system, const std::string& path) {
@@ -31,20 +37,21 @@ std::string interpreter_in(const TargetSystem& system, const std::string& folder
   return "";
 }
 
-std::vector<std::string> program_folders(const TargetSystem& system) {
+Strings program_folders(const TargetSystem& system) {
   const Variables& variables = system.settings.variables;
-  std::vector<std::string> folders;
+  Strings folders;
   for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
     if (!variables.get(name).empty()) folders.push_back(join_path(variables.get(name), "bin"));
   }
-  for (const std::string_view folder : tokens(variables.get("PATH"), ":")) add_once(folders, folder);
-  for (const char* folder : {"/usr/local/bin", "/usr/bin"}) add_once(folders, folder);
+  for (const std::string_view path : {variables.get("PATH"), kDefaultPath}) {
+    for (const std::string_view folder : tokens(path, ":")) add_once(folders, folder);
+  }
   return folders;
 }
 
 std::string venv_setting(const FileTree& files, const std::string& prefix, std::string_view key) {
-  const auto file = files.read(join_path(prefix, "pyvenv.cfg"));
-  for (const std::string_view line : split(without_byte_order_mark(file->bytes), "\n")) {
+  const auto file = files.read_if_present(join_path(prefix, "pyvenv.cfg"));
+  for (const std::string_view line : split(without_byte_order_mark(file.bytes), "\n")) {
     const size_t equals = line.find('=');
     if (equals != std::string_view::npos && trim(line.substr(0, equals)) == key)
       return std::string(trim(line.substr(equals + 1)));
@@ -52,9 +59,13 @@ std::string venv_setting(const FileTree& files, const std::string& prefix, std::
   return "";
 }
 
+bool is_isolated(const FileTree& files, const PythonEnvironment& python) {
+  return python.kind == Kind::Venv &&
+         venv_setting(files, python.prefix, "include-system-site-packages") != "true";
+}
+
 std::string version_of_library_folder(const FileTree& files, const std::string& prefix) {
-  const auto entries = files.list(join_path(prefix, "lib"));
-  for (const DirectoryEntry& entry : *entries) {
+  for (const DirectoryEntry& entry : files.list(join_path(prefix, "lib")).or_empty()) {
     // conda adds a symlink python3.1 for tools that cannot count to ten.
     if (entry.kind == FileKind::Directory && entry.name.starts_with("python") &&
         !python_version_in(entry.name).empty())
@@ -88,7 +99,7 @@ PythonEnvironment describe_prefix(const TargetSystem& system, const std::string&
   environment.interpreter = files.is_same_file(by_version, interpreter) ? by_version : interpreter;
   environment.version = version.empty() ? version_of_library_folder(files, prefix) : std::move(version);
   add_site_folders(files, prefix, environment);
-  if (environment.kind == Kind::Venv && venv_setting(files, prefix, "include-system-site-packages") == "true")
+  if (environment.kind == Kind::Venv && !is_isolated(files, environment))
     add_site_folders(files, std::string(directory_of(venv_setting(files, prefix, "home"))), environment);
   return environment;
 }
@@ -96,7 +107,7 @@ PythonEnvironment describe_prefix(const TargetSystem& system, const std::string&
 // Not through its symlink: a venv's interpreter is a link into another installation.
 PythonEnvironment describe_interpreter(const TargetSystem& system, const std::string& path) {
   const FileTree& files = system.files;
-  const std::string prefix(directory_of(files.canonical(std::string(directory_of(path)))));
+  const std::string prefix(directory_of(real_folder_of(files, path)));
   if (files.exists(join_path(prefix, "pyvenv.cfg"))) return describe_prefix(system, prefix, "", path);
   return describe_prefix(system, std::string(directory_of(directory_of(files.canonical(path)))), "", path);
 }
@@ -119,13 +130,9 @@ PythonEnvironment describe_import_root(const TargetSystem& system, const std::st
 }
 
 bool holds_distribution(const FileTree& files, const std::string& folder) {
-  const auto entries = files.list(folder);
-  return std::ranges::any_of(*entries,
+  const auto entries = files.list(folder).or_empty();
+  return std::ranges::any_of(entries,
                              [](const DirectoryEntry& entry) { return entry.name.ends_with(".dist-info"); });
-}
-
-std::string real_folder_of(const FileTree& files, const std::string& path) {
-  return files.canonical(std::string(directory_of(path)));
 }
 
 std::string standard_root_above(std::string_view folder) {
@@ -210,6 +217,62 @@ std::optional<PythonEnvironment> active_environment(const TargetSystem& system, 
   return std::nullopt;
 }
 
+bool is_top_of_packages(const FileTree& files, const std::string& folder) {
+  return is_site_folder(folder) || (files.exists(join_path(folder, "__init__.py")) &&
+                                    !files.exists(join_path(directory_of(folder), "__init__.py")));
+}
+
+std::string other_python_package(const FileTree& files, const std::string& user, const std::string& library) {
+  const auto package_of = [&](const std::string& path) -> std::string {
+    const std::string root = import_root_of(files, path);
+    const std::string below = root.empty() ? "" : relative_path(root, real_folder_of(files, path));
+    const std::string name = below.substr(0, below.find('/'));
+    return !name.empty() && files.exists(format("{}/{}/__init__.py", root, name)) ? name : "";
+  };
+  std::string package = package_of(library);
+  return user.empty() || package == package_of(user) ? "" : package;
+}
+
+std::string module_name_of(const TargetSystem& system, const std::string& path) {
+  const ModuleFile file(path);
+  const Binary* binary = system.open(path).or_empty();
+  // One that is damaged shows no init function.
+  const bool is_named_so = file.is_tagged() && !file.module.starts_with("lib");
+  if (!binary || !(is_named_so || has_init_function(*binary, file.module))) return "";
+  const std::string root = import_root_of(system.files, path);
+  const std::string below = root.empty() ? "" : relative_path(root, real_folder_of(system.files, path));
+  const std::string package = replace_all(below, "/", ".");
+  return file.module == "__init__" ? package
+                                   : format("{}{}{}", package, package.empty() ? "" : ".", file.module);
+}
+
+std::string path_of_module(const FileTree& files, const PythonEnvironment& environment,
+                           std::string_view name) {
+  for (const std::string& site : environment.site_folders) {
+    std::string module = join_path(site, replace_all(name, ".", "/"));
+    if (files.is_directory(module)) return module;
+    const std::string folder(directory_of(module));
+    for (const DirectoryEntry& entry : files.list(folder).or_empty()) {
+      if (ModuleFile(entry.name).module == base_name(module) && entry.name.ends_with(".so"))
+        return join_path(folder, entry.name);
+    }
+  }
+  return "";
+}
+
+std::string usual_site_folder(std::string_view prefix, std::string_view version) {
+  return format("{}/lib/python{}/site-packages", prefix, version.empty() ? "3" : version);
+}
+
+void add_user_site(const TargetSystem& system, PythonEnvironment& python) {
+  const Variables& variables = system.settings.variables;
+  if (variables.is_set("PYTHONNOUSERSITE") || variables.get("HOME").empty() ||
+      is_isolated(system.files, python))
+    return;
+  const std::string folder = usual_site_folder(join_path(variables.get("HOME"), ".local"), python.version);
+  if (system.files.is_directory(folder)) add_once(python.site_folders, system.files.canonical(folder));
+}
+
 PythonPlatform platform_of(const TargetSystem& system, const PythonEnvironment& environment,
                            const std::string& path) {
   const auto binary = system.open(path);
@@ -220,9 +283,8 @@ PythonPlatform platform_of(const TargetSystem& system, const PythonEnvironment& 
           &system.files};
 }
 
-std::vector<std::string> extension_suffixes(const TargetSystem& system,
-                                            const PythonEnvironment& environment) {
-  std::vector<std::string> suffixes;
+Strings extension_suffixes(const TargetSystem& system, const PythonEnvironment& environment) {
+  Strings suffixes;
   if (!environment.interpreter.empty()) {
     const std::string start = ".cpython-" + replace_all(environment.version, ".", "");
     const auto process = simulate(system, {.program = environment.interpreter});

@@ -12,12 +12,6 @@
 #include "support/text.hpp"
 
 namespace ldwhy {
-namespace {
-
-// Python's own limit on recursion is reached well before.
-constexpr size_t kDeepestImport = 200;
-
-}  // namespace
 
 class PythonImports::Walk {
  public:
@@ -53,10 +47,13 @@ class PythonImports::Walk {
   std::vector<ImportStep> steps;
 
  private:
+  // Python's own limit on recursion is reached well before.
+  static constexpr size_t kDeepestImport = 200;
+
   std::span<const DirectoryEntry> entries_from(const std::string& folder, std::string_view start) const {
-    return std::ranges::equal_range(*files_.entries(folder), start, {}, [&](const DirectoryEntry& entry) {
-      return std::string_view(entry.name).substr(0, start.size());
-    });
+    return std::ranges::equal_range(
+        files_.entries(folder).or_empty(), start, {},
+        [&](const DirectoryEntry& entry) { return std::string_view(entry.name).substr(0, start.size()); });
   }
 
   bool holds(const std::string& folder, std::string_view name) const {
@@ -94,13 +91,13 @@ class PythonImports::Walk {
   }
 
   PythonContext context_of(const std::string& path, const std::string& top) const {
-    return {.names = {{"__file__", {PythonValue::Kind::Text, path}}},
+    return {.names = {{"__file__", {PythonValue::Kind::String, path}}},
             .serves_others = path != join_path(top, "__init__.py")};
   }
 
   const PythonSource& all_that_may_run(const std::string& path, const std::string& top) const {
     return imports_.sources_.get(platform_.version + platform_.machine + path, [&] {
-      return read_python_source(files_.read(path)->bytes, platform_, context_of(path, top));
+      return read_python_source(files_.read(path).or_empty().bytes, platform_, context_of(path, top));
     });
   }
 
@@ -133,12 +130,12 @@ class PythonImports::Walk {
   const PythonSource& source_of(const std::string& path, const std::string& top) {
     const PythonSource& possible = all_that_may_run(path, top);
     if (!wants_certainty_) return possible;
-    const auto file = files_.read(path);
+    const auto file = files_.read(path).or_empty();
     PythonContext context = context_of(path, top);
     context.wants_certainty = true;
     context.can_import = [&](std::string_view module) { return can_import(module); };
-    if (contains(file->bytes, goal_)) context.goal = goal_;
-    const auto read = [&] { return read_python_source(file->bytes, platform_, context); };
+    if (contains(file.bytes, goal_)) context.goal = goal_;
+    const auto read = [&] { return read_python_source(file.bytes, platform_, context); };
     if (!possible.opens_libraries)
       return imports_.sources_.get(
           format("{}?{}{}{}", context.goal, platform_.version, platform_.machine, path), read);
@@ -182,9 +179,8 @@ class PythonImports::Walk {
     return index ? std::span<const std::string>(index->libraries) : std::span<const std::string>();
   }
 
-  std::vector<std::string> find_libraries(const std::vector<std::string>& names,
-                                          const std::string& top) const {
-    std::vector<std::string> paths;
+  Strings find_libraries(const Strings& names, const std::string& top) const {
+    Strings paths;
     for (const std::string& name : names) {
       for (const std::string& folder : {top, top + ".libs"}) {
         const auto libraries = libraries_in(folder, FolderIndex::kWholeTree);
@@ -195,8 +191,8 @@ class PythonImports::Walk {
     return paths;
   }
 
-  std::vector<std::string> main_libraries(const std::string& top) const {
-    std::vector<std::string> paths;
+  Strings main_libraries(const std::string& top) const {
+    Strings paths;
     for (const std::string& folder : {top, join_path(top, "lib")}) {
       std::ranges::copy_if(libraries_in(folder, 0), std::back_inserter(paths),
                            [](const std::string& path) { return base_name(path).starts_with("lib"); });
@@ -204,7 +200,7 @@ class PythonImports::Walk {
     return paths;
   }
 
-  bool open(const std::vector<std::string>& paths, const PythonSource& source, const std::string& top) {
+  bool open(const Strings& paths, const PythonSource& source, const std::string& top) {
     for (const std::string& path : paths) {
       add({path, std::string(base_name(top)),
            source.opens_globally && !has(source.opened_locally, link_name(path))});
@@ -215,13 +211,13 @@ class PythonImports::Walk {
   // The file that is running, and the libraries that the modules which it imports name.
   struct Importer {
     std::string top;
-    std::vector<std::string> libraries;
+    Strings libraries;
   };
 
   const PythonImports& imports_;
   const RememberingTree& files_;
   PythonPlatform platform_;
-  std::vector<std::string> roots_;
+  Strings roots_;
   bool wants_certainty_;
   std::string goal_;
   PythonWords called_;
@@ -235,15 +231,9 @@ class PythonImports::Walk {
 void refuse_doubtful_step(const FileTree& files, const std::string& path, const ImportStep& step) {
   throw UsageError(
       format("{}: not examined in full: it needs {} loaded first, which {} does only under a condition that "
-             "ldwhy cannot "
-             "work out; ldwhy import shows what happens, and {} names such a library",
+             "ldwhy cannot work out; ldwhy import shows what happens, and {} names such a library",
              files.to_user_path(path), base_name(step.path), step.package,
              step.global ? "--after-global" : "--after"));
-}
-
-const std::vector<ImportStep>& PythonImports::steps_around(const PythonEnvironment& environment,
-                                                           const std::string& path) const {
-  return walk(environment, path, false, "");
 }
 
 bool PythonImports::is_certain(const ImportStep& step, const PythonEnvironment& environment,
@@ -262,7 +252,7 @@ const std::vector<ImportStep>& PythonImports::walk(const PythonEnvironment& envi
                                                    const std::string& path, bool wants_certainty,
                                                    const std::string& goal) const {
   const FileTree& files = inventory_.system.files;
-  const std::string home = files.canonical(std::string(directory_of(path)));
+  const std::string home = files.real_folder_of(path);
   return steps_.get(format("{}{}?{}", wants_certainty, goal, home), [&] {
     const std::string root = import_root_of(files, path);
     if (root.empty()) return std::vector<ImportStep>();

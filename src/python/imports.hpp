@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unordered_set>
-
 #include "inventory/inventory.hpp"
 #include "python/environment.hpp"
 #include "python/source.hpp"
@@ -26,7 +24,9 @@ class PythonImports {
 
   // Those that may be taken on importing the package whose folder holds `path`. Empty if it is in no package.
   const std::vector<ImportStep>& steps_around(const PythonEnvironment& environment,
-                                              const std::string& path) const;
+                                              const std::string& path) const {
+    return walk(environment, path, false, "");
+  }
   // Whether one of those depends on no unknown condition, other than those on which `path` is loaded.
   bool is_certain(const ImportStep& step, const PythonEnvironment& environment,
                   const std::string& path) const;

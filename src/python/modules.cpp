@@ -25,7 +25,12 @@ std::string ModuleFile::version() const {
 bool is_python_api(std::string_view symbol) {
   if (symbol.starts_with('_')) symbol.remove_prefix(1);
   return symbol.size() > 2 && symbol.starts_with("Py") && (is_upper(symbol[2]) || symbol[2] == '_') &&
-         !symbol.starts_with("PyInit_");
+         !is_init_function(symbol);
+}
+
+bool is_init_function(std::string_view symbol) {
+  return symbol.starts_with("PyInit_") || symbol.starts_with("PyInitU_") ||
+         symbol.starts_with("PyModExport_");
 }
 
 bool is_python_runtime(const Binary& binary) { return exports(binary, "Py_IsInitialized"); }
@@ -33,9 +38,7 @@ bool is_python_runtime(const Binary& binary) { return exports(binary, "Py_IsInit
 std::vector<std::string_view> init_functions_of(const Binary& binary) {
   std::vector<std::string_view> names;
   binary.for_each_export([&](const Definition& symbol) {
-    const std::string_view name = symbol.name;
-    if (name.starts_with("PyInit_") || name.starts_with("PyInitU_") || name.starts_with("PyModExport_"))
-      names.push_back(name);
+    if (is_init_function(symbol.name)) names.push_back(symbol.name);
   });
   return names;
 }

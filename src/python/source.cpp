@@ -40,6 +40,11 @@ bool only_imports(const PythonStatement& statement) {
   return statement.code.starts_with("from ") && !has(statement.code, ';');
 }
 
+bool opens_by_expression(const PythonStatement& statement) {
+  return opens_library(statement) && !only_imports(statement) &&
+         !mentions(statement, {"CDLL(\",", "CDLL(\")"});
+}
+
 void read_imports(const std::vector<PythonStatement>& statements, PythonSource& source) {
   bool global = false;
   bool may_have_opened = false;
@@ -85,22 +90,16 @@ PythonSource read_python_source(std::string_view text, const PythonPlatform& pla
   auto [statements, names] = live_statements(text, platform, context);
   PythonSource source;
   source.names = std::move(names);
+  source.opens_libraries = std::ranges::any_of(statements, opens_library);
   // Where every library is opened by a literal name, another string opens nothing.
-  const bool opens_only_literals = std::ranges::all_of(statements,
-                                                       [](const PythonStatement& statement) {
-                                                         return !opens_library(statement) ||
-                                                                only_imports(statement) ||
-                                                                mentions(statement, {"CDLL(\",", "CDLL(\")"});
-                                                       }) &&
-                                   std::ranges::any_of(statements, opens_library);
+  const bool opens_only_literals =
+      source.opens_libraries && std::ranges::none_of(statements, opens_by_expression);
   read_imports(statements, source);
-  bool names_global_mode = false;
   for (const PythonStatement& statement : statements) {
     const bool opens = opens_library(statement);
     const std::vector<std::string_view> named = libraries_named_in(statement);
     if (opens && !only_imports(statement) && named.empty()) source.opens_computed_name = true;
-    source.opens_libraries = source.opens_libraries || opens;
-    names_global_mode = names_global_mode || contains(statement.code, "RTLD_GLOBAL");
+    if (source.opens_libraries && contains(statement.code, "RTLD_GLOBAL")) source.opens_globally = true;
     const bool opens_locally = opens && mentions(statement, {"CDLL(", "cdll.LoadLibrary("}) &&
                                !contains(lowercase(statement.code), "global") &&
                                !mentions(statement, {"mode", "flag"});
@@ -111,7 +110,6 @@ PythonSource read_python_source(std::string_view text, const PythonPlatform& pla
       if (opens_locally) add_once(source.opened_locally, name);
     }
   }
-  source.opens_globally = source.opens_libraries && names_global_mode;
   return source;
 }
 

@@ -1,8 +1,7 @@
-#include "python/statements.hpp"
-
 #include <array>
 #include <utility>
 
+#include "python/source.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 

@@ -9,7 +9,6 @@
 namespace ldwhy {
 namespace {
 
-using Words = std::vector<std::string>;
 using Row = std::span<const AlignedPiece>;
 using Side = std::string AlignedPiece::*;
 
@@ -18,9 +17,9 @@ constexpr size_t kLabelColumns = 9;
 constexpr size_t kNarrowestRow = 16;
 constexpr size_t kMostRowsInFull = 4;
 
-Words words_of(std::string_view declaration) {
+Strings words_of(std::string_view declaration) {
   const std::string text = printable(declaration);
-  Words words;
+  Strings words;
   for (std::string_view rest = text; !rest.empty(); rest.remove_prefix(words.back().size())) {
     const auto length =
         static_cast<size_t>(std::ranges::find_if_not(rest, is_identifier_char) - rest.begin());
@@ -43,19 +42,16 @@ void align_words(std::span<const std::string> wanted, std::span<const std::strin
           wanted[i] == offered[j] ? common(i + 1, j + 1) + 1 : std::max(common(i + 1, j), common(i, j + 1));
     }
   }
-  size_t i = 0;
-  size_t j = 0;
-  while (i < wanted.size() && j < offered.size()) {
-    if (wanted[i] == offered[j] || common(i + 1, j + 1) == common(i, j)) {
+  for (size_t i = 0, j = 0; i < wanted.size() || j < offered.size();) {
+    const bool has_both = i < wanted.size() && j < offered.size();
+    if (has_both && (wanted[i] == offered[j] || common(i + 1, j + 1) == common(i, j))) {
       pieces.push_back({wanted[i++], offered[j++]});
-    } else if (common(i + 1, j) == common(i, j)) {
+    } else if (i < wanted.size() && common(i + 1, j) == common(i, j)) {
       pieces.push_back({wanted[i++], ""});
     } else {
       pieces.push_back({"", offered[j++]});
     }
   }
-  while (i < wanted.size()) pieces.push_back({wanted[i++], ""});
-  while (j < offered.size()) pieces.push_back({"", offered[j++]});
 }
 
 std::vector<AlignedPiece> cut_to_width(const std::vector<AlignedPiece>& pieces, size_t width) {
@@ -103,8 +99,8 @@ void draw_side(Screen& screen, const std::string& label, Row row, Side side) {
 }  // namespace
 
 std::vector<AlignedPiece> align(const NearMiss& miss) {
-  const Words wanted = words_of(miss.wanted);
-  const Words offered = words_of(miss.offered);
+  const Strings wanted = words_of(miss.wanted);
+  const Strings offered = words_of(miss.offered);
   const auto [wanted_rest, offered_rest] = std::ranges::mismatch(wanted, offered);
   const auto [wanted_tail, offered_tail] =
       std::mismatch(wanted.rbegin(), std::reverse_iterator(wanted_rest), offered.rbegin(),
@@ -150,7 +146,7 @@ void draw_near_misses(Screen& screen, const Finding& finding, const std::string&
   }
   if (drawn == count) return;
   screen.gap();
-  screen.paragraph({indent}, {{format("and {} more, which --format json lists", count - drawn)}});
+  screen.paragraph({indent}, {{format("and {} more, which --format json lists", count - drawn)}}, {indent});
 }
 
 }  // namespace ldwhy

@@ -1,53 +1,18 @@
-#include "report/flags_report.hpp"
-
-#include <nlohmann/json.hpp>
-
-#include "report/json_report.hpp"
+#include "report/formats.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
-namespace {
 
-using Json = nlohmann::ordered_json;
-
-std::string escaped(std::string_view flag) {
+std::string render_flags(const Strings& flags) {
   constexpr std::string_view kSpecial = " !\"#$&'()*;<>?[\\]`{|}~";
-  std::string text;
-  for (const char c : flag) {
-    if (static_cast<unsigned char>(c) < ' ' || c == '\x7f') return shell_quoted(flag);
-    text.append(has(kSpecial, c) ? "\\" : "").push_back(c);
+  const auto is_control = [](unsigned char c) { return c < ' ' || c == '\x7f'; };
+  Strings escaped;
+  for (const std::string& flag : flags) {
+    std::string text;
+    for (const char c : flag) text.append(has(kSpecial, c) ? "\\" : "").push_back(c);
+    escaped.push_back(std::ranges::any_of(flag, is_control) ? shell_quoted(flag) : text);
   }
-  return text;
-}
-
-Json requirements_json(const std::vector<PcRequirement>& requirements) {
-  Json array = Json::array();
-  for (const PcRequirement& requirement : requirements) array.push_back(requirement.text());
-  return array;
-}
-
-}  // namespace
-
-std::string render_flags(const std::vector<std::string>& flags) {
-  std::vector<std::string> words(flags.size());
-  std::ranges::transform(flags, words.begin(), escaped);
-  return join(words, " ") + '\n';
-}
-
-std::string render_json(const linking::EmbeddingFlags& result) {
-  Json json = Json::parse(render_json(result.report));
-  Json& target = json["targets"][0];
-  target["flags"] = result.flags;
-  for (const PcPackage& package : result.packages) {
-    target["packages"].push_back({{"name", package.name},
-                                  {"path", package.path},
-                                  {"version", package.version},
-                                  {"libs", package.libs},
-                                  {"libs_private", package.private_libs},
-                                  {"requires", requirements_json(package.required)},
-                                  {"requires_private", requirements_json(package.private_required)}});
-  }
-  return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
+  return join(escaped, " ") + '\n';
 }
 
 }  // namespace ldwhy

@@ -33,7 +33,7 @@ class GraphBuilder {
     for (const std::string& path : finding.chain) extend(file(path), State::OnFailingPath);
     extend(last ? *last : file(finding.object), State::AtFault);
     if (!finding.missing.empty()) {
-      extend(absent(finding.missing, finding.message), State::Missing);
+      extend(absent(finding.missing, words(finding.message)), State::Missing);
     } else if (const std::string symbols = symbols_in_brief(finding); !symbols.empty()) {
       extend(node("symbols " + symbols, {symbols.substr(0, symbols.find(':')), symbols}), State::Missing);
     }

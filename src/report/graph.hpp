@@ -30,5 +30,7 @@ struct Graph {
 Graph graph_of(const Target& target);
 // The paths to these errors alone, for files found by a scan.
 Graph graph_of(std::span<const Occurrence> occurrences);
+// An <svg> element for the HTML page, whose style sheet colours it.
+std::string render_svg(const Graph& graph);
 
 }  // namespace ldwhy

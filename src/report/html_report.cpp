@@ -1,11 +1,12 @@
-#include "report/html_report.hpp"
-
 #include "report/difference.hpp"
-#include "report/markup.hpp"
-#include "report/svg_graph.hpp"
+#include "report/formats.hpp"
+#include "report/graph.hpp"
+#include "report/page_assets.hpp"
+#include "report/printable.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
+#include "symbols/demangle.hpp"
 
 namespace ldwhy {
 namespace {
@@ -43,7 +44,7 @@ std::string declaration_html(const std::vector<AlignedPiece>& pieces, std::strin
 
 std::string evidence_html(const Finding& finding) {
   std::string items;
-  for (const std::string& sentence : finding.evidence) items += text_element("li", "", sentence);
+  for (const Fact& fact : finding.evidence) items += text_element("li", "", words(fact));
   for (const Location& location : finding.locations)
     items += text_element("li", "faint", "at " + place_of(location));
   std::string html = items.empty() ? "" : element("ul", "", items);
@@ -63,21 +64,19 @@ std::string symbols_html(const Finding& finding) {
   std::string lines;
   for (const SymbolName& symbol : finding.symbols) {
     lines += html_escaped(symbol.name + (symbol.version.empty() ? "" : "@" + symbol.version));
-    if (!symbol.demangled.empty() && symbol.demangled != symbol.name)
-      lines += "\n  " + html_escaped(symbol.demangled);
+    if (const std::string demangled = demangle(symbol.name); demangled != symbol.name)
+      lines += "\n  " + html_escaped(demangled);
     lines += '\n';
   }
   return fold(count_of(finding.symbols.size(), "symbol"), element("pre", "", lines), false);
 }
 
-std::string affected_html(const FindingGroup& group, const Report& report) {
-  const std::vector<AffectedFile> files = affected_files(group, report);
-  if (files.empty()) return "";
+std::string affected_html(const FindingGroup& group) {
+  if (group.files.empty()) return "";
   std::string items;
-  for (const auto& [path, trail] : files) {
+  for (const auto& [path, trail] : group.files)
     items += element("li", "", text_element("code", "", path) + text_element("code", "faint", trail));
-  }
-  return fold(affected_heading(group), element("ul", "", items), files.size() <= kLongestOpenList);
+  return fold(affected_heading(group), element("ul", "", items), group.files.size() <= kLongestOpenList);
 }
 
 // A file found by a scan has no graph of its own, so the fault shows the paths that lead to it.
@@ -91,22 +90,21 @@ std::string failing_paths_html(const FindingGroup& group) {
   return render_svg(graph) + text_element("p", "faint", shown < scanned.size() ? rest : "");
 }
 
-std::string finding_html(const FindingGroup& group, const Report& report) {
+std::string finding_html(const FindingGroup& group) {
   const Finding& finding = *group.lead;
   std::string html = element("h3", "",
                              text_element("span", "label", label_of(finding)) +
                                  (finding.confidence == Confidence::Likely ? "(likely) " : "") +
-                                 html_escaped(finding.message));
+                                 html_escaped(words(finding.message)));
   if (const std::string trail = trail_of(finding); !trail.empty())
     html += element("p", "", text_element("code", "", trail));
   html += text_element("pre", "faint", finding.loader_error) + evidence_html(finding);
-  for (const Fix& fix : finding.fixes) {
-    html += element(
-        "p", "",
-        element("b", "good", &fix == finding.fixes.data() ? "Fix:" : "Or:") + html_escaped(fix.advice));
-    html += text_element("pre", "command", fix.command);
+  for (const Remedy& remedy : finding.remedies) {
+    const std::string lead = element("b", "good", &remedy == finding.remedies.data() ? "Fix:" : "Or:");
+    html += element("p", "", lead + html_escaped(words(remedy.advice)));
+    html += text_element("pre", "command", remedy.command);
   }
-  html += failing_paths_html(group) + symbols_html(finding) + affected_html(group, report);
+  html += failing_paths_html(group) + symbols_html(finding) + affected_html(group);
   return element("article", format("item card {}", name_of(finding.severity)), html);
 }
 
@@ -185,7 +183,7 @@ std::string render_html(const Report& report) {
   const std::vector<FindingGroup> groups = group_findings(report);
   const std::string count = closing_count(report, groups);
   std::string findings;
-  for (const FindingGroup& group : groups) findings += finding_html(group, report);
+  for (const FindingGroup& group : groups) findings += finding_html(group);
   std::string problems;
   for (const std::string& problem : report.problems)
     problems += text_element("p", "item card error", problem);

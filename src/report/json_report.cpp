@@ -1,8 +1,9 @@
-#include "report/json_report.hpp"
-
 #include <nlohmann/json.hpp>
 
 #include "diagnose/tree.hpp"
+#include "report/formats.hpp"
+#include "report/sentence.hpp"
+#include "symbols/demangle.hpp"
 
 namespace ldwhy {
 namespace {
@@ -21,7 +22,7 @@ Json array_of(const std::vector<T>& items, const Convert& convert) {
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 Json symbol_json(const SymbolName& symbol) {
-  Json json{{"name", symbol.name}, {"demangled", symbol.demangled}};
+  Json json{{"name", symbol.name}, {"demangled", demangle(symbol.name)}};
   if (!symbol.version.empty()) json["version"] = symbol.version;
   return json;
 }
@@ -35,18 +36,30 @@ Json edit_json(const Edit& edit) {
           {"replaced", edit.replaced ? Json(*edit.replaced) : Json()}};
 }
 
+Json remedy_json(const Remedy& remedy) {
+  constexpr std::array kNames{"install", "configure",   "change-system", "investigate",
+                              "rebuild", "edit-source", "edit-binary"};
+  Json json{{"kind", kNames.at(static_cast<size_t>(remedy.kind()))}, {"advice", words(remedy.advice)}};
+  if (!remedy.command.empty()) json["command"] = remedy.command;
+  return json;
+}
+
 Json finding_json(const Finding& finding) {
   Json json{{"severity", name_of(finding.severity)},
             {"cause", info_of(finding.cause).name},
             {"confidence", name_of(finding.confidence)},
-            {"message", finding.message},
+            {"message", words(finding.message)},
             {"object", finding.object},
             {"symbols", array_of(finding.symbols, symbol_json)},
-            {"evidence", finding.evidence},
-            {"fix", array_of(finding.fixes, one_line)},
+            {"evidence", words(finding.evidence)},
+            {"fix", array_of(finding.remedies, one_line)},
+            {"remedies", array_of(finding.remedies, remedy_json)},
             {"locations", array_of(finding.locations, [](const Location& place) {
                return Json{{"file", place.file}, {"line", place.line}};
              })}};
+  if (const Owner& owner = finding.package)
+    json["package"] = {{"name", owner->name}, {"version", owner->version}};
+  if (!finding.modules.empty()) json["modules"] = finding.modules;
   if (!finding.chain.empty()) json["chain"] = finding.chain;
   if (!finding.missing.empty()) json["missing"] = finding.missing;
   if (!finding.loader_error.empty()) json["loader_error"] = finding.loader_error;
@@ -59,6 +72,17 @@ Json finding_json(const Finding& finding) {
   return json;
 }
 
+Json pc_package_json(const PcPackage& package) {
+  const auto text_of = [](const PcRequirement& requirement) { return requirement.text(); };
+  return {{"name", package.name},
+          {"path", package.path},
+          {"version", package.version},
+          {"libs", package.libs},
+          {"libs_private", package.private_libs},
+          {"requires", array_of(package.required, text_of)},
+          {"requires_private", array_of(package.private_required, text_of)}};
+}
+
 Json target_json(const Target& target) {
   Json json{{"path", target.path}, {"verdict", name_of(target.verdict)}};
   if (!target.against.empty()) json["against"] = target.against;
@@ -69,6 +93,8 @@ Json target_json(const Target& target) {
     json["loaded"] =
         array_of(*target.loaded, [](const LoadedFile& file) { return Json{{"path", file.path}}; });
   json["findings"] = array_of(target.findings, finding_json);
+  if (target.flags) json["flags"] = *target.flags;
+  if (!target.pc_packages.empty()) json["packages"] = array_of(target.pc_packages, pc_package_json);
   return json;
 }
 
@@ -79,13 +105,13 @@ Json report_json(const Report& report) {
 
 Json node_json(const TreeNode& node) {
   const auto loser_json = [](const LosingCopy& copy) {
-    return Json{{"path", copy.path}, {"rule", copy.rule}, {"reason", copy.reason}};
+    return Json{{"path", copy.path}, {"rule", words(copy.rule)}, {"reason", words(copy.reason)}};
   };
   return {{"name", node.name},
           {"depth", node.depth},
           {"requester", text_or_null(node.requester)},
           {"path", text_or_null(node.path)},
-          {"rule", text_or_null(node.rule)},
+          {"rule", text_or_null(words(node.rule))},
           {"role", text_or_null(node.role)},
           {"repeated", node.repeated},
           {"losers", array_of(node.losers, loser_json)}};

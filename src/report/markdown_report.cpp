@@ -1,6 +1,7 @@
-#include "report/markdown_report.hpp"
+#include <span>
 
 #include "report/difference.hpp"
+#include "report/formats.hpp"
 #include "report/printable.hpp"
 #include "report/summary.hpp"
 #include "support/format.hpp"
@@ -20,8 +21,7 @@ std::string fence_for(std::string_view text, size_t shortest) {
     run = c == '`' ? run + 1 : 0;
     shortest = std::max(shortest, run + 1);
   }
-  std::string fence(shortest, '`');
-  return fence;
+  return std::string(shortest, '`');
 }
 
 std::string code(std::string_view bytes) {
@@ -42,7 +42,7 @@ bool is_ordinary_word(std::string_view word) {
 // Any word that is not plain English is set as code. Backslashes would not do: they stop neither GitHub's
 // automatic links nor its mentions and emoji.
 std::string prose(std::string_view bytes) {
-  std::vector<std::string> words;
+  Strings words;
   const std::string text = printable(bytes);
   for (const std::string_view word : tokens(text, " ")) {
     const size_t start = word.starts_with('(') ? 1 : 0;
@@ -57,29 +57,27 @@ std::string prose(std::string_view bytes) {
   return join(words, " ");
 }
 
-std::string bullets(const std::vector<std::string>& items) {
+std::string bullets(const Strings& items) {
   return items.empty() ? "" : format("- {}\n\n", join(items, "\n- "));
 }
 
 std::string evidence_of(const Finding& finding) {
-  std::vector<std::string> items;
-  items.reserve(finding.evidence.size() + finding.locations.size());
-  for (const std::string& sentence : finding.evidence) items.push_back(prose(sentence));
+  Strings items;
+  for (const Fact& fact : finding.evidence) items.push_back(prose(words(fact)));
   for (const Location& location : finding.locations) items.push_back("At " + code(place_of(location)));
-  std::string text = bullets(items);
   Screen screen({.width = kCodeBlockWidth});
   draw_near_misses(screen, finding, "");
-  return finding.near_misses.empty() ? text : text + markdown_code_block(screen.text());
+  return bullets(items) + (finding.near_misses.empty() ? "" : markdown_code_block(screen.text()));
 }
 
-std::string files_of(const FindingGroup& group, const Report& report) {
-  const std::vector<AffectedFile> files = affected_files(group, report);
-  if (files.empty()) return "";
-  std::vector<std::string> items;
-  for (size_t i = 0; i < std::min(files.size(), kMostFilesListed); ++i) {
-    items.push_back(code(files[i].path) + (files[i].trail.empty() ? "" : ": " + code(files[i].trail)));
-  }
-  if (items.size() < files.size()) items.push_back(format("and {} more", files.size() - items.size()));
+std::string files_of(const FindingGroup& group) {
+  if (group.files.empty()) return "";
+  Strings items;
+  for (const auto& [path, trail] :
+       std::span(group.files).first(std::min(group.files.size(), kMostFilesListed)))
+    items.push_back(code(path) + (trail.empty() ? "" : ": " + code(trail)));
+  if (const size_t rest = group.files.size() - items.size(); rest > 0)
+    items.push_back(format("and {} more", rest));
   return format("{}:\n\n{}", affected_heading(group), bullets(items));
 }
 
@@ -88,23 +86,24 @@ std::string table_of(const Table& table) {
   for (const auto& row : table.rows) {
     for (const std::string& cell : row) text += format("| {} ", replace_all(prose(cell), "|", "\\|"));
     text += "|\n";
-    if (&row == table.rows.data()) text += join(std::vector<std::string>(row.size(), "|---"), "") + "|\n";
+    if (&row == table.rows.data()) text += join(Strings(row.size(), "|---"), "") + "|\n";
   }
   return text + '\n';
 }
 
-std::string section_of(const FindingGroup& group, const Report& report) {
+std::string section_of(const FindingGroup& group) {
   const Finding& finding = *group.lead;
   const std::string headline =
       format("{}{}: {}\n\n", code(label_of(finding)),
-             finding.confidence == Confidence::Likely ? " (likely)" : "", prose(finding.message));
+             finding.confidence == Confidence::Likely ? " (likely)" : "", prose(words(finding.message)));
   std::string text = finding.severity == Severity::Note ? headline : "### " + headline;
   if (const std::string trail = trail_of(finding); !trail.empty()) text += code(trail) + "\n\n";
   if (!finding.loader_error.empty()) text += markdown_code_block(printable(finding.loader_error) + '\n');
-  text += evidence_of(finding) + files_of(group, report);
-  for (const Fix& fix : finding.fixes) {
-    text += format("**{}:** {}\n\n", &fix == finding.fixes.data() ? "Fix" : "Or", prose(fix.advice));
-    if (!fix.command.empty()) text += markdown_code_block(printable(fix.command) + '\n', "sh");
+  text += evidence_of(finding) + files_of(group);
+  for (const Remedy& remedy : finding.remedies) {
+    text += format("**{}:** {}\n\n", &remedy == finding.remedies.data() ? "Fix" : "Or",
+                   prose(words(remedy.advice)));
+    if (!remedy.command.empty()) text += markdown_code_block(printable(remedy.command) + '\n', "sh");
   }
   return text;
 }
@@ -118,20 +117,17 @@ std::string markdown_code_block(std::string_view text, std::string_view language
 std::string render_markdown(const Report& report) {
   const std::vector<FindingGroup> groups = group_findings(report);
   std::string text = format("## ldwhy: {}\n\n", prose(closing_count(report, groups)));
-  std::string checked;
-  if (report.targets.size() == 1) checked = " on " + code(report.targets[0].path);
   for (const Table& table : report.tables) text += table_of(table);
-  for (const FindingGroup& group : groups) text += section_of(group, report);
+  for (const FindingGroup& group : groups) text += section_of(group);
   for (const Target& target : report.targets) {
     if (target.corrected_command.empty()) continue;
     text += format("The corrected command for {}:\n\n", code(target.path)) +
             markdown_code_block(printable(shell_command(target.corrected_command)) + '\n', "sh");
   }
-  if (!report.problems.empty()) {
-    std::vector<std::string> items(report.problems.size());
-    std::ranges::transform(report.problems, items.begin(), code);
-    text += "### Not examined\n\n" + bullets(items);
-  }
+  Strings problems;
+  for (const std::string& problem : report.problems) problems.push_back(code(problem));
+  if (!problems.empty()) text += "### Not examined\n\n" + bullets(problems);
+  const std::string checked = report.targets.size() == 1 ? " on " + code(report.targets[0].path) : "";
   return text + format("Reported by ldwhy {}{}.\n", kVersion, checked);
 }
 

@@ -2,9 +2,10 @@
 
 #include <utf8proc.h>
 
-#include <algorithm>
+#include <array>
 
 #include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
@@ -24,15 +25,9 @@ Character take_character(std::string_view& text) {
 }
 
 bool is_visible(int32_t code) {
-  if (code < 0) return false;
-  switch (utf8proc_category(code)) {
-    case UTF8PROC_CATEGORY_CC:
-    case UTF8PROC_CATEGORY_CF:
-    case UTF8PROC_CATEGORY_CN:
-    case UTF8PROC_CATEGORY_ZL:
-    case UTF8PROC_CATEGORY_ZP: return false;
-    default: return true;
-  }
+  constexpr std::array kHidden{UTF8PROC_CATEGORY_CC, UTF8PROC_CATEGORY_CF, UTF8PROC_CATEGORY_CN,
+                               UTF8PROC_CATEGORY_ZL, UTF8PROC_CATEGORY_ZP};
+  return code >= 0 && !has(kHidden, utf8proc_category(code));
 }
 
 bool is_plain(std::string_view text) {
@@ -59,6 +54,11 @@ std::string printable(std::string_view bytes) {
     }
   }
   return text;
+}
+
+std::string html_escaped(std::string_view bytes) {
+  const std::string text = replace_all(replace_all(printable(bytes), "&", "&amp;"), "\"", "&quot;");
+  return replace_all(replace_all(text, "<", "&lt;"), ">", "&gt;");
 }
 
 size_t columns_of(std::string_view text) {

@@ -8,6 +8,8 @@ namespace ldwhy {
 // Valid UTF-8 on one line, with nothing that a terminal or a browser would act on or hide: control and format
 // characters, and bytes that are not UTF-8, are spelled \x1b or \u202e.
 std::string printable(std::string_view bytes);
+// That, and fit for the content of an element or for an attribute in double quotes.
+std::string html_escaped(std::string_view bytes);
 
 // How many terminal columns printable text takes.
 size_t columns_of(std::string_view text);

@@ -1,7 +1,6 @@
-#include "report/sarif_report.hpp"
-
 #include <nlohmann/json.hpp>
 
+#include "report/formats.hpp"
 #include "report/printable.hpp"
 #include "report/summary.hpp"
 #include "support/format.hpp"
@@ -18,29 +17,26 @@ constexpr const char* kSchema =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
 // In a SARIF message, braces enclose a placeholder and [text](target) is a link.
-Json message_of(const std::vector<std::string>& lines) {
-  std::vector<std::string> escaped;
+Json message_of(const Strings& lines) {
+  Strings escaped;
   for (const std::string& line : lines) {
-    std::string text = replace_all(replace_all(printable(line), "{", "{{"), "}", "}}");
+    std::string& text = escaped.emplace_back(replace_all(replace_all(printable(line), "{", "{{"), "}", "}}"));
     if (contains(text, "]("))
       text = replace_all(replace_all(replace_all(text, "\\", "\\\\"), "[", "\\["), "]", "\\]");
-    escaped.push_back(std::move(text));
   }
   return {{"text", join(escaped, "\n")}};
 }
 
-std::vector<std::string> lines_of(const Finding& finding) {
-  std::vector<std::string> lines{finding.message +
-                                 (finding.confidence == Confidence::Likely ? " (likely)" : "")};
+Strings lines_of(const Finding& finding) {
+  Strings lines{words(finding.message) + (finding.confidence == Confidence::Likely ? " (likely)" : "")};
   if (std::string trail = trail_of(finding); !trail.empty()) lines.push_back(std::move(trail));
   if (!finding.loader_error.empty()) lines.push_back("loader: " + finding.loader_error);
-  append(lines, finding.evidence);
+  append(lines, words(finding.evidence));
   for (const NearMiss& miss : finding.near_misses) {
     append(lines, {"wanted: " + miss.wanted, "offered: " + miss.offered});
   }
-  for (const Fix& fix : finding.fixes) {
-    lines.push_back((&fix == finding.fixes.data() ? "fix: " : "or: ") + one_line(fix));
-  }
+  for (const Remedy& remedy : finding.remedies)
+    lines.push_back((&remedy == finding.remedies.data() ? "fix: " : "or: ") + one_line(remedy));
   return lines;
 }
 
@@ -106,18 +102,17 @@ Json invocation_json(const Report& report) {
 
 std::string render_sarif(const Report& report) {
   std::vector<Cause> causes;
+  Json rules = Json::array();
   Json results = Json::array();
   for (const Target& target : report.targets) {
     for (const Finding& finding : target.findings) {
+      const CauseInfo& info = info_of(finding.cause);
+      if (!has(causes, finding.cause))
+        rules.push_back({{"id", info.name}, {"shortDescription", {{"text", format("{}.", info.summary)}}}});
       add_once(causes, finding.cause);
       results.push_back(
           result_json(target, finding, std::ranges::find(causes, finding.cause) - causes.begin()));
     }
-  }
-  Json rules = Json::array();
-  for (const Cause cause : causes) {
-    const CauseInfo& info = info_of(cause);
-    rules.push_back({{"id", info.name}, {"shortDescription", {{"text", format("{}.", info.summary)}}}});
   }
   const Json run{{"tool", {{"driver", {{"name", "ldwhy"}, {"version", kVersion}, {"rules", rules}}}}},
                  {"invocations", Json::array({invocation_json(report)})},

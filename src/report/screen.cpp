@@ -1,5 +1,6 @@
 #include "report/screen.hpp"
 
+#include <array>
 #include <utility>
 
 #include "report/printable.hpp"
@@ -9,18 +10,8 @@
 namespace ldwhy {
 namespace {
 
-std::string_view code_of(Ink ink) {
-  switch (ink) {
-    case Ink::Plain: return "0";
-    case Ink::Bold: return "1";
-    case Ink::Faint: return "2";
-    case Ink::Red: return "1;31";
-    case Ink::Yellow: return "1;33";
-    case Ink::Green: return "1;32";
-    case Ink::Cyan: return "36";
-  }
-  return "0";
-}
+// The SGR parameters of each Ink.
+constexpr std::array kCodes{"0", "1", "2", "1;31", "1;33", "1;32", "36"};
 
 struct Word {
   Spans spans;
@@ -50,16 +41,12 @@ void Screen::line(const Spans& spans) {
     if (span.text.empty()) continue;
     if (terminal_.color && span.ink != current) {
       if (current != Ink::Plain) text_ += "\033[0m";
-      if (span.ink != Ink::Plain) text_ += format("\033[{}m", code_of(span.ink));
+      if (span.ink != Ink::Plain) text_ += format("\033[{}m", kCodes.at(static_cast<size_t>(span.ink)));
       current = span.ink;
     }
     text_ += printable(span.text);
   }
   text_ += current == Ink::Plain ? "\n" : "\033[0m\n";
-}
-
-void Screen::paragraph(const Span& lead, const Spans& spans) {
-  paragraph(lead, spans, {std::string(columns_of(lead.text), ' ')});
 }
 
 void Screen::paragraph(const Span& lead, const Spans& spans, const Span& hanging) {

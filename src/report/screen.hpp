@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace ldwhy {
@@ -28,9 +27,8 @@ class Screen {
 
   void line(const Spans& spans);
   // Broken at spaces only, so that a path or a symbol can still be copied. `lead` opens the first line and
-  // `hanging` the others; by default they line up under the text.
-  void paragraph(const Span& lead, const Spans& spans);
-  void paragraph(const Span& lead, const Spans& spans, const Span& hanging);
+  // `hanging` the others.
+  void paragraph(const Span& lead, const Spans& spans, const Span& hanging = {});
   // One empty line before whatever follows, if anything does.
   void gap() { gap_is_due_ = !text_.empty(); }
 

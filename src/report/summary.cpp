@@ -15,11 +15,12 @@ namespace {
 constexpr size_t kSymbolsNamed = 3;
 constexpr size_t kLongestDeclaration = 70;
 
-// Without a root, only findings that say the same of the same file are one.
-std::vector<std::string> identity_of(const Finding& finding) {
+// Without a root, only findings that say the same of the same file are one. A note may be about no file.
+Strings identity_of(const Finding& finding, const Target& target) {
   if (!finding.root.empty()) return {label_of(finding), finding.root};
-  std::vector<std::string> identity{label_of(finding), finding.message, finding.object, finding.missing,
-                                    finding.loader_error};
+  const bool is_of_target = finding.object.empty() && finding.severity != Severity::Note;
+  Strings identity{label_of(finding), words(finding.message), is_of_target ? target.path : finding.object,
+                   finding.missing, finding.loader_error};
   for (const SymbolName& symbol : finding.symbols) identity.push_back(symbol.name);
   for (const Location& location : finding.locations) identity.push_back(place_of(location));
   return identity;
@@ -32,18 +33,21 @@ auto merit_of(const Finding& finding) {
 }
 
 std::string brief_name(const SymbolName& symbol) {
-  std::string name = is_mangled(symbol.name)    ? readable(symbol.name)
-                     : symbol.demangled.empty() ? symbol.name
-                                                : symbol.demangled;
-  if (name.size() > kLongestDeclaration && name.find('(') != std::string::npos && is_mangled(symbol.name)) {
+  std::string name = is_mangled(symbol.name) ? readable(symbol.name) : symbol.name;
+  if (name.size() > kLongestDeclaration && contains(name, "(") && is_mangled(symbol.name))
     name = qualified_name(symbol.name) + "(…)";
-  }
   return symbol.version.empty() ? name : format("{}@{}", name, symbol.version);
 }
 
-bool fails_alike(const Finding& one, const Finding& other) {
-  return one.object == other.object && one.missing == other.missing &&
-         std::ranges::equal(one.symbols, other.symbols, {}, &SymbolName::name, &SymbolName::name);
+void list_affected_files(FindingGroup& group) {
+  const Finding& lead = *group.lead;
+  for (const auto& [target, finding] : group.occurrences) {
+    const bool fails_alike =
+        finding->object == lead.object && finding->missing == lead.missing &&
+        std::ranges::equal(finding->symbols, lead.symbols, {}, &SymbolName::name, &SymbolName::name);
+    const AffectedFile file{title_of(*target), fails_alike ? "" : trail_of(*finding)};
+    if (group.files.empty() || group.files.back() != file) group.files.push_back(file);
+  }
 }
 
 size_t count_verdicts(const Report& report, Verdict verdict) {
@@ -57,10 +61,9 @@ std::string load_count(const Report& report) {
   const size_t on_call = count_verdicts(report, Verdict::FailsOnCall);
   const std::string files = count_of(total, report.targets[0].against.empty() ? "file" : "combination");
   constexpr std::string_view kOnCall = "will load but fail when a missing function is called";
-  if (failing > 0 && on_call > 0) {
-    return format("{} of {} will not load, and {} {}", failing, files, on_call, kOnCall);
-  }
-  if (failing > 0) return format("{} of {} will not load", failing, files);
+  if (failing > 0)
+    return format("{} of {} will not load{}", failing, files,
+                  on_call > 0 ? format(", and {} {}", on_call, kOnCall) : "");
   if (on_call > 0) return format("{} of {} {}", on_call, files, kOnCall);
   return total == 1 ? format("{} will load", report.targets[0].path) : format("all {} will load", files);
 }
@@ -84,37 +87,26 @@ std::string verdict_count(const Report& report) {
   }
 }
 
-bool fails_for_ignored_causes(const Target& target) {
-  return target.verdict != Verdict::Loads && !has_error(target.findings);
-}
-
 }  // namespace
 
 std::vector<FindingGroup> group_findings(const Report& report) {
   std::vector<FindingGroup> groups;
-  std::map<std::vector<std::string>, size_t> positions;
+  std::map<Strings, size_t> positions;
   for (const Target& target : report.targets) {
     for (const Finding& finding : target.findings) {
-      const auto [entry, is_new] = positions.try_emplace(identity_of(finding), groups.size());
+      const auto [entry, is_new] = positions.try_emplace(identity_of(finding, target), groups.size());
       if (is_new) groups.push_back({&finding});
       FindingGroup& group = groups[entry->second];
       group.occurrences.push_back({&target, &finding});
       if (merit_of(finding) > merit_of(*group.lead)) group.lead = &finding;
     }
   }
+  for (FindingGroup& group : groups) {
+    if (report.targets.size() > 1 || group.occurrences.size() > 1) list_affected_files(group);
+  }
   std::ranges::stable_sort(groups, std::greater(),
                            [](const FindingGroup& group) { return group.lead->severity; });
   return groups;
-}
-
-std::vector<AffectedFile> affected_files(const FindingGroup& group, const Report& report) {
-  std::vector<AffectedFile> files;
-  if (report.targets.size() == 1 && group.occurrences.size() == 1) return files;
-  for (const auto& [target, finding] : group.occurrences) {
-    AffectedFile file{title_of(*target), fails_alike(*finding, *group.lead) ? "" : trail_of(*finding)};
-    if (files.empty() || files.back() != file) files.push_back(std::move(file));
-  }
-  return files;
 }
 
 std::string affected_heading(const FindingGroup& group) {
@@ -135,7 +127,7 @@ std::string label_of(const Finding& finding) {
 std::string symbols_in_brief(const Finding& finding) {
   const size_t count = finding.symbols.size();
   if (count == 0) return "";
-  std::vector<std::string> names;
+  Strings names;
   const size_t shown = count > kSymbolsNamed + 1 ? kSymbolsNamed : count;
   for (size_t i = 0; i < shown; ++i) add_once(names, brief_name(finding.symbols[i]));
   if (shown < count) names.emplace_back("…");
@@ -145,19 +137,14 @@ std::string symbols_in_brief(const Finding& finding) {
 }
 
 std::string trail_of(const Finding& finding) {
-  std::vector<std::string> steps;
-  steps.reserve(finding.chain.size() + 2);
+  Strings steps;
   for (const std::string& path : finding.chain) steps.emplace_back(base_name(path));
   if (steps.empty() && !finding.object.empty()) steps.emplace_back(base_name(finding.object));
   const std::string symbols = symbols_in_brief(finding);
-  if (!finding.missing.empty()) {
-    steps.push_back(symbols.empty() ? finding.missing : format("{}, for {}", finding.missing, symbols));
-  } else if (!symbols.empty()) {
-    steps.push_back(symbols);
-  } else if (steps.size() == 1) {
-    return "";
-  }
-  return join(steps, " → ");
+  const char* link = finding.missing.empty() || symbols.empty() ? "" : ", for ";
+  const std::string lacked = finding.missing + link + symbols;
+  if (!lacked.empty()) steps.push_back(lacked);
+  return steps.size() == 1 && lacked.empty() ? "" : join(steps, " → ");
 }
 
 std::string place_of(const Location& location) {
@@ -166,9 +153,10 @@ std::string place_of(const Location& location) {
 
 std::string closing_count(const Report& report, const std::vector<FindingGroup>& groups) {
   std::string count = verdict_count(report);
-  if (const auto ignored = std::ranges::count_if(report.targets, fails_for_ignored_causes); ignored > 0) {
-    count += format(" ({} ignored)", ignored);
-  }
+  const auto ignored = std::ranges::count_if(report.targets, [](const Target& target) {
+    return target.verdict != Verdict::Loads && !has_error(target.findings);
+  });
+  if (ignored > 0) count += format(" ({} ignored)", ignored);
   for (const Severity severity : {Severity::Error, Severity::Warning}) {
     const auto found =
         std::ranges::count(groups, severity, [](const FindingGroup& group) { return group.lead->severity; });

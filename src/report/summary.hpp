@@ -1,6 +1,7 @@
 #pragma once
 
 #include "findings/finding.hpp"
+#include "report/sentence.hpp"
 
 // What the formats for people have in common. All strings are still raw bytes.
 namespace ldwhy {
@@ -10,15 +11,6 @@ struct Occurrence {
   const Finding* finding;
 };
 
-// One fault, and everywhere it shows.
-struct FindingGroup {
-  const Finding* lead = nullptr;  // The one to print in full.
-  std::vector<Occurrence> occurrences{};
-};
-
-// Errors, then warnings, then notes; otherwise in the order of the report.
-std::vector<FindingGroup> group_findings(const Report& report);
-
 // A file that a fault affects. `trail` is empty where the lead's trail says it all.
 struct AffectedFile {
   std::string path;
@@ -26,8 +18,15 @@ struct AffectedFile {
   bool operator==(const AffectedFile&) const = default;
 };
 
-// Empty if that goes without saying: one target, and one finding.
-std::vector<AffectedFile> affected_files(const FindingGroup& group, const Report& report);
+// One fault, and everywhere it shows.
+struct FindingGroup {
+  const Finding* lead = nullptr;  // The one to print in full.
+  std::vector<Occurrence> occurrences{};
+  std::vector<AffectedFile> files{};  // Empty if that goes without saying: one target, and one finding.
+};
+
+// Errors, then warnings, then notes; otherwise in the order of the report.
+std::vector<FindingGroup> group_findings(const Report& report);
 // "It breaks 3 files".
 std::string affected_heading(const FindingGroup& group);
 

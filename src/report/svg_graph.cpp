@@ -1,8 +1,6 @@
-#include "report/svg_graph.hpp"
+#include <array>
 
-#include <algorithm>
-
-#include "report/markup.hpp"
+#include "report/graph.hpp"
 #include "report/printable.hpp"
 #include "support/format.hpp"
 
@@ -30,16 +28,13 @@ struct Box {
   size_t middle() const { return top + (kBoxHeight / 2); }
 };
 
-std::string shortened(std::string_view bytes) {
-  const std::string text = printable(bytes);
-  return columns_of(text) <= kLongestLabel ? text : format("{}…", first_columns(text, kLongestLabel - 1));
-}
-
 std::vector<Box> boxes_of(const Graph& graph) {
   std::vector<Box> boxes;
   std::vector<size_t> column_widths(graph.nodes.size());
   for (const Graph::Node& node : graph.nodes) {
-    Box& box = boxes.emplace_back(Box{shortened(node.label)});
+    Box& box = boxes.emplace_back(Box{printable(node.label)});
+    if (columns_of(box.label) > kLongestLabel)
+      box.label = format("{}…", first_columns(box.label, kLongestLabel - 1));
     box.width = (columns_of(box.label) * kTenthsPerCharacter / 10) + (2 * kPadding);
     box.top = kMargin + (node.row * kRowHeight);
     column_widths[node.column] = std::max(column_widths[node.column], box.width);
@@ -62,21 +57,13 @@ std::string edge_svg(const Graph::Edge& edge, bool is_in_tree, const Box& from, 
                 from.middle(), line);
 }
 
-std::string_view class_of(Graph::State state) {
-  switch (state) {
-    case Graph::State::Healthy: return "";
-    case Graph::State::OnFailingPath: return " on-path";
-    case Graph::State::AtFault: return " at-fault";
-    case Graph::State::Missing: return " missing";
-  }
-  return "";
-}
-
 std::string node_svg(const Graph::Node& node, const Box& box) {
+  constexpr std::array kClassOfState{"", " on-path", " at-fault", " missing"};
   return format(R"(<g class="node{}" tabindex="-1"><title>{}</title>)"
                 R"(<rect x="{}" y="{}" width="{}" height="{}" rx="4"/><text x="{}" y="{}">{}</text></g>)",
-                class_of(node.state), html_escaped(node.detail), box.left, box.top, box.width, kBoxHeight,
-                box.left + kPadding, box.middle() + 4, html_escaped(box.label));
+                kClassOfState.at(static_cast<size_t>(node.state)), html_escaped(node.detail), box.left,
+                box.top, box.width, kBoxHeight, box.left + kPadding, box.middle() + 4,
+                html_escaped(box.label));
 }
 
 }  // namespace

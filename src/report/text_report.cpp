@@ -1,8 +1,10 @@
-#include "report/text_report.hpp"
+#include <array>
+#include <span>
 
 #include "report/difference.hpp"
+#include "report/formats.hpp"
+#include "report/printable.hpp"
 #include "report/summary.hpp"
-#include "report/text_table.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -11,89 +13,117 @@ namespace {
 
 constexpr size_t kMostFilesListed = 20;
 constexpr size_t kMostLocationsListed = 5;
-
-Ink ink_of(Severity severity) {
-  if (severity == Severity::Error) return Ink::Red;
-  return severity == Severity::Warning ? Ink::Yellow : Ink::Cyan;
-}
+constexpr std::array kInkOfSeverity{Ink::Cyan, Ink::Yellow, Ink::Red};
 
 void draw_indented(Screen& screen, const Spans& spans) { screen.paragraph({"  "}, spans, {"    "}); }
 
 void draw_headline(Screen& screen, const Finding& finding, const std::string& aside = "") {
-  screen.paragraph({""},
-                   {{label_of(finding), ink_of(finding.severity)},
-                    {finding.confidence == Confidence::Likely ? " (likely)" : "", Ink::Yellow},
-                    {": " + finding.message, finding.severity == Severity::Note ? Ink::Plain : Ink::Bold},
-                    {aside, Ink::Faint}},
-                   {"    "});
+  screen.paragraph(
+      {""},
+      {{label_of(finding), kInkOfSeverity.at(static_cast<size_t>(finding.severity))},
+       {finding.confidence == Confidence::Likely ? " (likely)" : "", Ink::Yellow},
+       {": " + words(finding.message), finding.severity == Severity::Note ? Ink::Plain : Ink::Bold},
+       {aside, Ink::Faint}},
+      {"    "});
+}
+
+bool mentions(const Facts& facts, const Location& location) {
+  return std::ranges::any_of(facts, [&](const Fact& fact) {
+    return fact && std::ranges::any_of(fact.arguments(), [&](const FactArgument& argument) {
+             if (const auto* inner = std::get_if<Facts>(&argument)) return mentions(*inner, location);
+             const auto* file = std::get_if<File>(&argument);
+             return file && file->path == location.file &&
+                    has(fact.arguments(), FactArgument(Number(location.line)));
+           });
+  });
 }
 
 void draw_evidence(Screen& screen, const Finding& finding) {
-  for (const std::string& sentence : finding.evidence) draw_indented(screen, {{sentence}});
-  std::vector<std::string> places;
-  const std::string said = join(finding.evidence, " ");
+  for (const Fact& fact : finding.evidence) draw_indented(screen, {{words(fact)}});
+  Strings places;
   for (const Location& location : finding.locations) {
-    if (!contains(said, place_of(location) + " ")) places.push_back(place_of(location));
+    if (!mentions(finding.evidence, location)) places.push_back(place_of(location));
   }
   if (!places.empty()) draw_indented(screen, {{"at " + list_of(places, kMostLocationsListed), Ink::Faint}});
 }
 
-void draw_fixes(Screen& screen, const Finding& finding) {
-  for (const Fix& fix : finding.fixes) {
-    const Span lead{&fix == finding.fixes.data() ? "  fix: " : "   or: ", Ink::Green};
-    if (!fix.advice.empty()) screen.paragraph(lead, {{fix.advice}, {fix.command.empty() ? "" : ":"}});
-    if (!fix.command.empty())
-      screen.line({fix.advice.empty() ? lead : Span{"         "}, {fix.command, Ink::Cyan}});
+void draw_remedies(Screen& screen, const Finding& finding) {
+  for (const Remedy& remedy : finding.remedies) {
+    const Span lead{&remedy == finding.remedies.data() ? "  fix: " : "   or: ", Ink::Green};
+    const std::string advice = words(remedy.advice);
+    if (!advice.empty()) screen.paragraph(lead, {{advice}, {remedy.command.empty() ? "" : ":"}}, {"       "});
+    if (!remedy.command.empty())
+      screen.line({advice.empty() ? lead : Span{"         "}, {remedy.command, Ink::Cyan}});
   }
 }
 
-void draw_affected(Screen& screen, const FindingGroup& group, const std::vector<AffectedFile>& files) {
+void draw_affected(Screen& screen, const FindingGroup& group) {
   screen.line({{format("  {}:", affected_heading(group))}});
-  const size_t shown = files.size() > kMostFilesListed + 1 ? kMostFilesListed : files.size();
-  for (size_t i = 0; i < shown; ++i) {
-    const auto& [path, trail] = files[i];
+  const size_t count = group.files.size();
+  const size_t shown = count > kMostFilesListed + 1 ? kMostFilesListed : count;
+  for (const auto& [path, trail] : std::span(group.files).first(shown)) {
     screen.paragraph({"    "}, {{path}, {trail.empty() ? "" : format(" ({})", trail), Ink::Faint}},
                      {"      "});
   }
-  if (shown < files.size()) {
-    screen.paragraph({"    "}, {{format("and {} more, which --format json lists", files.size() - shown)}});
-  }
+  if (shown < count)
+    screen.paragraph({"    "}, {{format("and {} more, which --format json lists", count - shown)}}, {"    "});
 }
 
-void draw_finding(Screen& screen, const FindingGroup& group, const Report& report) {
+void draw_finding(Screen& screen, const FindingGroup& group) {
   const Finding& finding = *group.lead;
-  const std::vector<AffectedFile> files = affected_files(group, report);
   screen.gap();
   draw_headline(screen, finding);
-  if (files.size() == 1) draw_indented(screen, {{"in ", Ink::Faint}, {files[0].path}});
+  if (group.files.size() == 1) draw_indented(screen, {{"in ", Ink::Faint}, {group.files[0].path}});
   if (const std::string trail = trail_of(finding); !trail.empty()) draw_indented(screen, {{trail}});
   if (!finding.loader_error.empty()) draw_indented(screen, {{"loader: " + finding.loader_error, Ink::Faint}});
   screen.gap();
   draw_evidence(screen, finding);
   draw_near_misses(screen, finding, "  ");
   screen.gap();
-  if (files.size() > 1) draw_affected(screen, group, files);
+  if (group.files.size() > 1) draw_affected(screen, group);
   screen.gap();
-  draw_fixes(screen, finding);
+  draw_remedies(screen, finding);
   screen.gap();
 }
 
 void draw_note(Screen& screen, const FindingGroup& group, const Report& report) {
-  std::vector<std::string> paths;
-  for (const AffectedFile& file : affected_files(group, report)) paths.push_back(file.path);
+  Strings paths;
+  for (const AffectedFile& file : group.files) paths.push_back(file.path);
   const bool is_of_all = paths.empty() || paths.size() >= report.targets.size();
   draw_headline(screen, *group.lead, is_of_all ? "" : format(" ({})", list_of(paths, 1)));
   draw_evidence(screen, *group.lead);
-  draw_fixes(screen, *group.lead);
+  draw_remedies(screen, *group.lead);
 }
 
-void draw_tables(Screen& screen, const Report& report, bool before_findings) {
-  for (const Table& table : report.tables) {
-    if (table.precedes_findings == before_findings) draw_table(screen, table);
+void draw_table(Screen& screen, const Table& table) {
+  std::vector<size_t> widths;
+  for (const auto& row : table.rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], columns_of(printable(row[i])));
   }
+  screen.gap();
+  for (const auto& row : table.rows) {
+    Spans spans;
+    for (size_t i = 0; i < row.size(); ++i) {
+      if (i > 0) spans.push_back({std::string(widths[i - 1] + 2 - columns_of(printable(row[i - 1])), ' ')});
+      spans.push_back({row[i], &row == table.rows.data() ? Ink::Bold : Ink::Plain});
+    }
+    screen.line(spans);
+  }
+  screen.gap();
 }
 
-void draw_corrected_commands(Screen& screen, const Report& report) {
+}  // namespace
+
+std::string render_text(const Report& report, const Terminal& terminal) {
+  if (report.targets.empty() && !report.problems.empty()) return "";
+  const std::vector<FindingGroup> groups = group_findings(report);
+  Screen screen(terminal);
+  for (const Table& table : report.tables) {
+    if (table.precedes_findings) draw_table(screen, table);
+  }
+  for (const FindingGroup& group : groups)
+    group.lead->severity == Severity::Note ? draw_note(screen, group, report) : draw_finding(screen, group);
   for (const Target& target : report.targets) {
     if (target.corrected_command.empty()) continue;
     screen.gap();
@@ -101,26 +131,11 @@ void draw_corrected_commands(Screen& screen, const Report& report) {
     screen.line({{"  " + shell_command(target.corrected_command), Ink::Cyan}});
     screen.gap();
   }
-}
-
-}  // namespace
-
-void draw_report(Screen& screen, const Report& report) {
-  if (report.targets.empty() && !report.problems.empty()) return;
-  const std::vector<FindingGroup> groups = group_findings(report);
-  draw_tables(screen, report, true);
-  for (const FindingGroup& group : groups) {
-    (group.lead->severity == Severity::Note ? draw_note : draw_finding)(screen, group, report);
+  for (const Table& table : report.tables) {
+    if (!table.precedes_findings) draw_table(screen, table);
   }
-  draw_corrected_commands(screen, report);
-  draw_tables(screen, report, false);
   if (!groups.empty() && groups[0].lead->severity != Severity::Note) screen.gap();
   screen.paragraph({""}, {{closing_count(report, groups), all_load(report) ? Ink::Green : Ink::Red}});
-}
-
-std::string render_text(const Report& report, const Terminal& terminal) {
-  Screen screen(terminal);
-  draw_report(screen, report);
   return screen.text();
 }
 

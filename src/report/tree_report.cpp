@@ -1,9 +1,9 @@
-#include "report/tree_report.hpp"
-
 #include <map>
 #include <set>
 
 #include "diagnose/tree.hpp"
+#include "report/formats.hpp"
+#include "report/sentence.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "symbols/demangle.hpp"
@@ -17,7 +17,7 @@ constexpr size_t kRepeatsNamed = 2;
 struct Entry {
   size_t depth = 0;
   const TreeNode* node = nullptr;
-  std::vector<std::string> repeated{};
+  Strings repeated{};
   bool has_later_sibling = false;
 };
 
@@ -25,7 +25,7 @@ struct Entry {
 // beats a copy mentioned nowhere else keeps its own line.
 std::vector<Entry> list_entries(const std::vector<TreeNode>& nodes) {
   std::vector<Entry> entries;
-  std::vector<std::vector<std::string>> repeats;  // For each depth.
+  std::vector<Strings> repeats;  // For each depth.
   const auto close_below = [&](size_t depth) {
     for (; repeats.size() > depth + 1; repeats.pop_back()) {
       if (repeats.back().empty()) continue;
@@ -67,16 +67,16 @@ Spans describe_request(const TreeNode& node) {
   if (node.failed) spans.push_back({node.losers.empty() ? " not found" : " not loaded", Ink::Red});
   const bool is_searched = !node.path.empty() && node.path != node.name;
   if (is_searched) spans.push_back({" → " + node.path});
-  std::vector<std::string> remarks;
+  Strings remarks;
   if (!node.role.empty()) remarks.push_back(node.role);
-  if (!node.rule.empty() && (is_searched || node.role.empty())) remarks.push_back(node.rule);
+  if (node.rule && (is_searched || node.role.empty())) remarks.push_back(words(node.rule));
   if (!remarks.empty()) spans.push_back({format(" [{}]", join(remarks, ", ")), Ink::Cyan});
   return spans;
 }
 
 void draw_requests(Screen& screen, const DependencyTree& tree) {
   const std::vector<Entry> entries = list_entries(tree.nodes);
-  std::vector<std::string> margins{""};  // What stands before the children, at each depth.
+  Strings margins{""};  // What stands before the children, at each depth.
   for (size_t i = 0; i < entries.size(); ++i) {
     const Entry& entry = entries[i];
     if (entry.depth == 0) {
@@ -99,18 +99,17 @@ void draw_requests(Screen& screen, const DependencyTree& tree) {
     const std::string margin = margins.back() + (has_children ? "│  " : "   ");
     screen.paragraph(branch, spans, {margin + "  ", Ink::Faint});
     for (const LosingCopy& copy : entry.node->losers) {
-      screen.paragraph(
-          {margin, Ink::Faint},
-          {{"not ", Ink::Yellow}, {format("{} [{}], which {}", copy.path, copy.rule, copy.reason)}},
-          {margin + "  ", Ink::Faint});
+      screen.paragraph({margin, Ink::Faint},
+                       {{"not ", Ink::Yellow},
+                        {format("{} [{}], which {}", copy.path, words(copy.rule), words(copy.reason))}},
+                       {margin + "  ", Ink::Faint});
     }
   }
 }
 
 struct SymbolStory {
-  std::string demangled;
   std::vector<const SymbolBinding*> bindings;
-  std::vector<std::string> definers;
+  Strings definers;
 };
 
 void draw_binding(Screen& screen, const SymbolBinding& binding) {
@@ -130,9 +129,10 @@ void draw_binding(Screen& screen, const SymbolBinding& binding) {
 
 void draw_story(Screen& screen, const std::string& name, const SymbolStory& story) {
   screen.gap();
-  screen.paragraph({""}, {{story.demangled, Ink::Bold}}, {"    "});
-  if (story.demangled != name) screen.line({{"  " + name, Ink::Faint}});
-  std::vector<std::string> unused = story.definers;
+  const std::string demangled = demangle(name);
+  screen.paragraph({""}, {{demangled, Ink::Bold}}, {"    "});
+  if (demangled != name) screen.line({{"  " + name, Ink::Faint}});
+  Strings unused = story.definers;
   for (const SymbolBinding* binding : story.bindings) {
     draw_binding(screen, *binding);
     std::erase(unused, binding->definer);
@@ -149,20 +149,18 @@ void draw_symbols(Screen& screen, const DependencyTree& tree) {
   for (const SymbolDefinition& definition : tree.definitions) {
     add_once(stories[definition.name].definers, definition.object);
   }
-  for (auto& [name, story] : stories) {
-    story.demangled = demangle(name);
-    draw_story(screen, name, story);
-  }
+  for (const auto& [name, story] : stories) draw_story(screen, name, story);
   screen.gap();
   if (stories.empty()) screen.paragraph({""}, {{"no loaded file uses or defines " + tree.symbol}});
 }
 
 }  // namespace
 
-void draw_tree(Screen& screen, const DependencyTree& tree) {
+std::string render_tree(const DependencyTree& tree, const Terminal& terminal) {
+  Screen screen(terminal);
   draw_requests(screen, tree);
   if (!tree.symbol.empty()) draw_symbols(screen, tree);
-  screen.gap();
+  return screen.text();
 }
 
 }  // namespace ldwhy

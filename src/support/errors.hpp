@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cerrno>
+#include <cstring>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -17,6 +19,15 @@ class FormatError : public std::runtime_error {
 class UsageError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+// The operating system refused. The message is "subject: reason".
+class SystemError : public UsageError {
+ public:
+  explicit SystemError(const std::string& subject, int error = errno)
+      : UsageError(subject + ": " + std::strerror(error)), number(error) {}
+
+  int number;
 };
 
 }  // namespace ldwhy

@@ -32,7 +32,7 @@ bool is_within(std::string_view path, std::string_view directory) {
 }
 
 std::string without_dots(std::string_view path) {
-  std::vector<std::string> kept;
+  Strings kept;
   for (const std::string_view part : tokens(path, "/")) {
     if (part == ".." && !kept.empty() && kept.back() != "..") {
       kept.pop_back();
@@ -48,7 +48,7 @@ std::string relative_path(std::string_view directory, std::string_view path) {
   const auto from = tokens(directory, "/");
   const auto to = tokens(path, "/");
   const auto [up, down] = std::ranges::mismatch(from, to);
-  std::vector<std::string> steps(static_cast<size_t>(from.end() - up), "..");
+  Strings steps(static_cast<size_t>(from.end() - up), "..");
   for (auto step = down; step != to.end(); ++step) steps.emplace_back(*step);
   return join(steps, "/");
 }

@@ -13,6 +13,10 @@ std::string_view base_name(std::string_view path);
 std::string_view directory_of(std::string_view path);
 std::string_view without_trailing_slashes(std::string_view path);
 std::string join_path(std::string_view directory, std::string_view name);
+// What `path` means to a program that runs in `directory`.
+inline std::string seen_from(std::string_view directory, std::string_view path) {
+  return join_path(is_absolute(path) ? "" : directory, path);
+}
 bool is_within(std::string_view path, std::string_view directory);
 
 // Drops `.` and doubled slashes, and folds `..` textually.
@@ -21,5 +25,14 @@ std::string without_dots(std::string_view path);
 std::string relative_path(std::string_view directory, std::string_view path);
 // The entry of `directory` that is `path` or holds it: /site/torch for /site/torch/lib. `path` lies below it.
 std::string top_entry(std::string_view directory, std::string_view path);
+
+// The search of PATH: the first path of `name` that is accepted, or nothing. An empty folder means `.`.
+template <class Folders, class Accepts>
+std::string find_in_folders(const Folders& folders, std::string_view name, const Accepts& accepts) {
+  for (const std::string_view folder : folders) {
+    if (std::string path = join_path(folder.empty() ? "." : folder, name); accepts(path)) return path;
+  }
+  return "";
+}
 
 }  // namespace ldwhy

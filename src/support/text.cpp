@@ -17,8 +17,6 @@ std::string_view take_number(std::string_view& text) {
   return digits;
 }
 
-bool is_printable_ascii(char c) { return c >= ' ' && c <= '~'; }
-
 }  // namespace
 
 size_t find_bytes(std::string_view text, std::string_view part, size_t from) {
@@ -71,7 +69,7 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
   return result.append(text);
 }
 
-std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+std::string join(const Strings& parts, std::string_view separator) {
   std::string result;
   for (size_t i = 0; i < parts.size(); ++i) result.append(i ? separator : "").append(parts[i]);
   return result;
@@ -116,7 +114,7 @@ std::string count_of(size_t count, std::string_view noun) {
   return format("{} {}s", count, noun);
 }
 
-std::string list_of(const std::vector<std::string>& items, size_t limit) {
+std::string list_of(const Strings& items, size_t limit) {
   if (items.size() < 2) return join(items, "");
   const bool cut = items.size() > limit + 1;
   const auto shown = static_cast<ptrdiff_t>(cut ? limit : items.size() - 1);
@@ -137,8 +135,8 @@ std::string shell_quoted(std::string_view word) {
   return quoted + "'";
 }
 
-std::string shell_command(const std::vector<std::string>& words) {
-  std::vector<std::string> quoted(words.size());
+std::string shell_command(const Strings& words) {
+  Strings quoted(words.size());
   std::ranges::transform(words, quoted.begin(), shell_quoted);
   return join(quoted, " ");
 }

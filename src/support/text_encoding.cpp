@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "support/bytes.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -16,12 +17,8 @@ constexpr int32_t kReplacement = 0xfffd;
 
 // Not with iconv, whose UTF-16 is a module that a static program cannot count on.
 std::string from_utf16(std::string_view bytes, bool is_big_endian) {
-  const auto unit_at = [&](size_t at) -> int32_t {
-    if (at + 1 >= bytes.size()) return 0;
-    const auto first = static_cast<uint8_t>(bytes[at]);
-    const auto second = static_cast<uint8_t>(bytes[at + 1]);
-    return is_big_endian ? first << 8 | second : second << 8 | first;
-  };
+  const Bytes units(bytes, is_big_endian ? std::endian::big : std::endian::little);
+  const auto unit_at = [&](size_t at) { return units.holds(at, 2) ? units.u16(at, "a UTF-16 unit") : 0; };
   std::string text;
   for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
     int32_t point = unit_at(at);
@@ -41,13 +38,12 @@ std::string from_utf16(std::string_view bytes, bool is_big_endian) {
 // What another program appends to a UTF-16 file would decode as Chinese, and its errors would be lost.
 bool holds_ascii_sentence(std::string_view bytes) {
   constexpr size_t kShortest = 32;
-  const auto is_printable = [](char c) { return c >= ' ' && c <= '~'; };
   for (const auto* start = bytes.begin(); start != bytes.end();) {
-    const std::string_view run(start, std::find_if_not(start, bytes.end(), is_printable));
+    const std::string_view run(start, std::find_if_not(start, bytes.end(), is_printable_ascii));
     if (run.size() >= kShortest && std::ranges::count(run, ' ') > 1 &&
         std::ranges::count_if(run, is_lower) > std::ssize(run) / 3)
       return true;
-    start = std::find_if(run.end(), bytes.end(), is_printable);
+    start = std::find_if(run.end(), bytes.end(), is_printable_ascii);
   }
   return false;
 }

@@ -1,6 +1,7 @@
 #include "symbols/cxx_names.hpp"
 
 #include <array>
+#include <utility>
 
 #include "support/text.hpp"
 #include "symbols/demangle.hpp"
@@ -86,11 +87,38 @@ std::string_view first_word(std::string_view name) {
                                                                     : name.substr(0, end);
 }
 
+NamePath path_of_declaration(std::string_view text) {
+  // A function template has its return type in front.
+  for (size_t at = 0; at < text.size() && text[at] != '(' && !text.substr(at).starts_with("operator");) {
+    if (text[at] == ' ' && !is_class_table(text))
+      text.remove_prefix(std::exchange(at, 0) + 1);
+    else
+      at = text[at] == '<' ? end_of_argument(text, at) : at + 1;
+  }
+  const size_t end = std::min(text.find_first_of("(<["), text.find("operator"));
+  const bool is_whole =
+      !is_class_table(text) && (end == std::string_view::npos || has(std::string_view("(["), text[end]));
+  text = text.substr(0, end);
+  NamePath path{tokens(text.substr(text.rfind(' ') + 1), ":")};
+  std::erase_if(path.parts, [](std::string_view part) { return part == "__cxx11" || part == "__1"; });
+  const bool is_special =
+      path.parts.size() > 1 && (path.leaf() == path.parts.end()[-2] || path.leaf()[0] == '~');
+  if (is_special) path.parts.pop_back();
+  path.ends_at_name = is_whole && !is_special && !path.parts.empty();
+  return path;
+}
+
 }  // namespace
+
+bool is_class_table(std::string_view symbol) {
+  return (symbol.starts_with("_ZT") && symbol.find_first_of("VITS", 3) == 3) ||
+         symbol.starts_with("vtable for ") || symbol.starts_with("typeinfo for ") ||
+         symbol.starts_with("VTT for ");
+}
 
 NamePath name_path(std::string_view symbol) {
   NamePath path;
-  if (!take(symbol, "_Z")) return path;
+  if (!take(symbol, "_Z")) return is_cxx(symbol) ? path_of_declaration(symbol) : path;
   const bool is_type = take_special_prefix(symbol);
   const bool nested = take(symbol, "N");
   symbol.remove_prefix(std::min(symbol.find_first_not_of(nested ? "rVKRO" : "L"), symbol.size()));
@@ -109,12 +137,14 @@ NamePath name_path(std::string_view symbol) {
 }
 
 std::string_view name_family(std::string_view symbol) {
-  if (is_mangled(symbol)) {
+  if (is_cxx(symbol)) {
     const NamePath path = name_path(symbol);
     if (path.parts.empty()) return {};
     if (path.scope_depth() > 0) return path.parts[0];
     symbol = path.leaf();
   }
+  // Each edition of C gets a prefix of its own in glibc.
+  if (symbol.starts_with("__isoc")) return "isoc";
   constexpr std::array kVerbs{"add",   "close", "compute",  "create", "do",   "error", "find", "free",
                               "get",   "init",  "is",       "load",   "make", "new",   "old",  "open",
                               "print", "read",  "register", "run",    "set",  "test",  "use",  "write"};
@@ -123,7 +153,7 @@ std::string_view name_family(std::string_view symbol) {
 }
 
 std::string readable(std::string_view symbol) {
-  return is_mangled(symbol) ? shortened(without_abi(demangle(symbol))) : std::string(symbol);
+  return is_cxx(symbol) ? shortened(without_abi(demangle(symbol))) : std::string(symbol);
 }
 
 std::string readable_with_abi(std::string_view symbol) {
@@ -139,6 +169,7 @@ std::string qualified_name(std::string_view symbol) {
   for (size_t start = name.find('<'); start < name.find("operator"); start = name.find('<', start)) {
     name.erase(start, end_of_argument(name, start) - start);
   }
+  if (!is_mangled(symbol)) name = name.substr(0, name.find('('));
   for (size_t tag = name.find("[abi:"); tag != std::string::npos; tag = name.find("[abi:")) {
     name.erase(tag, name.find(']', tag) - tag + 1);
   }

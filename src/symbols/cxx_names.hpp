@@ -17,8 +17,11 @@ struct NamePath {
   size_t scope_depth() const { return ends_at_name ? parts.size() - 1 : parts.size(); }
 };
 
-// Empty for a name that is not mangled. The standard library's inline namespaces and ABI tags are left out.
+// Empty for a C name. The standard library's inline namespaces and ABI tags are left out.
 NamePath name_path(std::string_view symbol);
+
+// A vtable, typeinfo or the like.
+bool is_class_table(std::string_view symbol);
 
 // The word that names the API a symbol belongs to: its outermost namespace, or the `udev` of udev_new and
 // the `cuda` of cudaMalloc. Empty where there is none, or it is a verb that any library might use.

@@ -32,6 +32,8 @@ std::string run_demangler(std::string_view symbol, int options) {
 
 std::string demangle(std::string_view symbol) { return run_demangler(symbol, DMGL_PARAMS | DMGL_ANSI); }
 
+bool is_cut_short(std::string_view symbol) { return is_mangled(symbol) && demangle(symbol) == symbol; }
+
 std::string demangle_name_only(std::string_view symbol) { return run_demangler(symbol, DMGL_NO_OPTS); }
 
 }  // namespace ldwhy

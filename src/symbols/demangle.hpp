@@ -7,6 +7,13 @@ namespace ldwhy {
 
 inline bool is_mangled(std::string_view symbol) { return symbol.starts_with("_Z"); }
 
+// Or demangled, as in a linker's message.
+inline bool is_cxx(std::string_view symbol) {
+  return is_mangled(symbol) || symbol.find_first_of("(: <") != std::string_view::npos;
+}
+// Whether the name starts as a C++ one and does not demangle, as when a title's limit has cut it.
+bool is_cut_short(std::string_view symbol);
+
 // Each returns a name that is not a C++ one unchanged.
 std::string demangle(std::string_view symbol);
 // Without the return type, parameters and qualifiers: `jit::parseSchema`.

@@ -7,9 +7,10 @@ set(CMAKE_CXX_STANDARD 20)
 set(GOOGLETEST_SOURCES /usr/src/googletest/googletest CACHE PATH "Where GoogleTest's sources are")
 set(src ${CMAKE_CURRENT_SOURCE_DIR}/../../src)
 
-file(GLOB model CONFIGURE_DEPENDS ${src}/loader/*.cpp ${src}/loader/elf/*.cpp ${src}/formats/elf/*.cpp)
-foreach(name support/bytes support/format support/memo support/parallel support/paths support/text files/file_tree
-             files/memory_tree files/remembering_tree files/root_tree formats/ar_archive)
+file(GLOB_RECURSE model CONFIGURE_DEPENDS ${src}/loader/*.cpp ${src}/formats/elf/*.cpp)
+foreach(name support/bytes support/format support/memo support/paths support/text os/posix/parallel
+             os/posix/this_process files/file_tree files/memory_tree files/root_tree
+             formats/ar_archive)
   list(APPEND model ${src}/${name}.cpp)
 endforeach()
 
@@ -19,5 +20,6 @@ add_executable(unit_tests ${model} ../formats/elf_builder.cpp ../formats/elf_tes
                ${GOOGLETEST_SOURCES}/src/gtest_main.cc)
 target_include_directories(unit_tests PRIVATE ${src} .. ${GOOGLETEST_SOURCES} ${GOOGLETEST_SOURCES}/include)
 target_link_options(unit_tests PRIVATE -static)
-include(../../cmake/standard_headers.cmake)
+include(../../cmake/build_time.cmake)
 target_precompile_headers(unit_tests PRIVATE ${standard_headers})
+set_source_files_properties(${src}/support/format.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

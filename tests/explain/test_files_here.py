@@ -33,7 +33,7 @@ def test_the_real_message_of_each_cause(shop, case):
         shop.build(f"exe $SCRATCH/host '{HOST}'")
         done = shop.execute(shop.scratch / "host", case["open"][0])
         text = f"$ host {case['open'][0]}\n{done.stderr or 'Bus error'}"
-    [finding] = explained(shop, text, "--search", ".")
+    [finding] = explained(shop, text)
     confidence = "likely" if case["cause"] == "never-defined" else "proven"
     assert (finding["cause"], finding["confidence"]) == (case["cause"], confidence), text
 

@@ -132,6 +132,24 @@ SHAPES = [
     (f"Failed to load library /srv/libp.so with error: libq.so: {ABSENT}", "not-installed", ["check /srv/libp.so"]),
     (f"LoadError: libabsent.so.4: {ABSENT} - /srv/gems/pg_ext.so", "not-installed", ["check /srv/gems/pg_ext.so"]),
     ("Error loading shared library libq.so.6: No such file or directory (needed by /srv/a)", "not-installed", ["apk"]),
+    ("k.cc:7:9: error: 'dmlc::serializer::UndefinedSerializerFor<dgl::GraphType>'", "byte-order", ["dgl::GraphType"]),
+    ("/srv/a: Symbol `limits' has different size in shared object, consider re-linking", "version-skew", ["limits"]),
+    ("/lib/libc.so.6: version `GLIBC_ABI_GNU2_TLS' not found (required by /srv/a)", "runtime-too-old", ["glibc"]),
+    ("/lib/libstdc++.so.6: version `GLIBCXX_3.4.99' not found (required by /srv/a)", "runtime-too-old", ["newer"]),
+    (
+        "/nix/store/a-glibc/lib/libc.so.6: version `GLIBC_2.25' not found (required by /usr/local/lib/libsalt.so.2)",
+        "wrong-copy",
+        ["copy of libsalt.so.2", "LD_LIBRARY_PATH"],
+    ),
+    ("/srv/libre.so.0: file too short", "damaged-file", ["symlink again"]),
+    (f"{EXT}: undefined symbol: _ZN7flowkit8Registry3GetEv", "version-skew", ["does not export"]),
+    (f"{EXT}: undefined symbol: tens_exp", "unexplained", ["LD_LIBRARY_PATH", "another release"]),
+    (
+        "m.cc:(.text+0x1): undefined reference to `std::basic_ostream<char, std::char_traits<char> >& "
+        "std::endl<char, std::char_traits<char> >(std::basic_ostream<char, std::char_traits<char> >&)'",
+        "underlinked",
+        ["g++"],
+    ),
     ("m.c:(.text+0x1a) : référence indéfinie vers « zlibVersion »", "underlinked", ["-lz"]),
 ]
 
@@ -154,6 +172,27 @@ def test_each_shape_is_read(shop, text, cause, words):
     assert (finding["cause"], finding["confidence"]) == (cause, "likely")
     assert [word for word in words if word not in json.dumps(finding)] == []
     assert "ldwhy " in finding["fix"][-1]
+
+
+FROM = "\n  Referenced from: <0B6E1C1A-0000-3000-8000-000000000001> /env/ops/_C.so"
+FOREIGN = "tried: '/env/libomp.dylib' (mach-o file, but is an incompatible architecture (have 'x86_64', need 'arm64'))"
+MACOS = [
+    (f"Symbol not found: __ZN3c105ErrorC2Ev{FROM}\n  Expected in:     /env/libc10.dylib", "version-skew", "libc10"),
+    (f"Symbol not found: _sqlite3_fresh{FROM}\n  Expected in: /usr/lib/libsqlite3.dylib", "version-skew", "libsqlite3"),
+    (f"Symbol not found: _PyGen_Send{FROM}\n  Expected in: flat namespace", "python-mismatch", '"PyGen_Send"'),
+    ("dlopen(/env/_C.so, 0x0002): symbol not found in flat namespace '_zlibVersion'", "unexplained", "_C.so"),
+    (f"Library not loaded: @rpath/libomp.dylib{FROM}\n  Reason: image not found", "not-installed", "libomp.dylib"),
+    (f"Library not loaded: @rpath/libomp.dylib{FROM}\n  Reason: {FOREIGN}", "wrong-architecture", "x86_64"),
+    (f"Symbol not found: _f{FROM} (built for macOS 14.0 which is newer than running OS)", "runtime-too-old", "macOS"),
+    ("dlopen(/env/_C.so, 2): tried: '/env/_C.so' (code signature invalid)", "damaged-file", "codesign"),
+    (f"Library not loaded: @rpath/libq.dylib{FROM}\n  Reason: (duplicate LC_RPATH '@loader_path')", "not-loadable", "rpath"),
+]
+
+
+@pytest.mark.parametrize(("text", "cause", "word"), MACOS)
+def test_the_messages_of_macos(shop, text, cause, word):
+    [finding] = findings_of(shop, text)
+    assert (finding["cause"], finding["confidence"], word in json.dumps(finding)) == (cause, "likely", True)
 
 
 @pytest.mark.parametrize(

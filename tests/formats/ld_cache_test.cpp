@@ -50,7 +50,6 @@ TEST(CacheOfAnotherOrder, IsEmpty) {
   const std::string bytes = build_cache(CacheFormat::New, std::endian::big, 0x403, {"/liba.so"});
   const LdCache cache(bytes, std::endian::little, 8);
   EXPECT_EQ(cache.size(), 0U);
-  EXPECT_EQ(cache.stated_order(), std::endian::big);
 }
 
 TEST(CacheExtension, NamesTheHwcapsFolder) {

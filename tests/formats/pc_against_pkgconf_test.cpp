@@ -4,10 +4,9 @@
 #include <set>
 
 #include "files/disk_tree.hpp"
-#include "inventory/link_metadata.hpp"
 #include "inventory/pkg_config.hpp"
+#include "os/subprocess.hpp"
 #include "support/paths.hpp"
-#include "support/subprocess.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
@@ -61,9 +60,7 @@ void compare(const PcPackage& ours, PkgConfig& pkg_config) {
     EXPECT_FALSE(run_subprocess({{"pkgconf", "--libs", "--static", ours.path}}).succeeded());
     return;
   }
-  const auto words = [&](const Words& options) {
-    return settled(link_words({"", pkgconf(ours.path, options)}));
-  };
+  const auto words = [&](const Words& options) { return settled(split_flags(pkgconf(ours.path, options))); };
   Words all_libs = ours.libs;
   append(all_libs, ours.private_libs);
   EXPECT_EQ(settled(ours.libs), words({"--libs"}));
@@ -80,8 +77,8 @@ TEST(PcFile, AgreesWithPkgconfOnEveryInstalledFile) {
   PkgConfig pkg_config(disk, variables);
   int compared = 0;
   for (const std::string& folder : Words(pkg_config.folders())) {
-    const auto entries = disk.list(folder);
-    for (const DirectoryEntry& entry : *entries) {
+    const auto entries = disk.list(folder).or_empty();
+    for (const DirectoryEntry& entry : entries) {
       const std::string path = join_path(folder, entry.name);
       if (!path.ends_with(".pc") || !disk.exists(path)) continue;
       compare(*pkg_config.find(path), pkg_config);

@@ -5,8 +5,8 @@
 #include "diagnose/tree.hpp"
 #include "files/memory_tree.hpp"
 #include "fuzz.hpp"
+#include "os/parallel.hpp"
 #include "report/formats.hpp"
-#include "support/parallel.hpp"
 #include "support/text.hpp"
 
 using namespace ldwhy;

@@ -3,6 +3,8 @@
 
 #include "files/memory_tree.hpp"
 #include "fuzz.hpp"
+#include "knowledge/package_contents.hpp"
+#include "python/metadata.hpp"
 #include "python/source.hpp"
 
 using namespace ldwhy;
@@ -11,7 +13,6 @@ using namespace ldwhy::fuzz;
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view text = text_of(data, size);
   const PythonPlatform platform{"3.11", "x86_64"};
-  for (const RecordedFile& file : libraries_in_record(text)) require(!file.path.empty());
   for (const Requirement& requirement : requirements_in_metadata(text)) {
     require(requirement.name == normalised_name(requirement.name));
     require(!requirement.applies(platform) || requirement.applies_with_some_extra(platform));
@@ -26,6 +27,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   files.add_file("/env/site-packages/flow/core.so", "");
   requirements_of(files, conda);
   libraries_of(files, conda);
+  const Package wheel{Package::Manager::Pip, "flow", "1.0", "/env/site-packages/flow-1.0.dist-info/RECORD"};
+  for (const RecordedFile& file : files_of(files, wheel)) require(!file.path.empty());
   Owners(files).in_environment("/env/site-packages/flow/core.so");
   return 0;
 }

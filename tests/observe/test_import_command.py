@@ -50,6 +50,12 @@ def test_each_module_is_tried(shop):
     assert labels(findings) == [("error", "not-installed"), ("error", "underlinked")]
 
 
+def test_an_error_lists_the_modules_that_fail_of_it(shop):
+    package(shop, f"{BROKEN}; write $SITE/user.py 'import pkg'", "from . import _core")
+    findings = imported(shop, "absent", "pkg", "json", "user")
+    assert [finding["modules"] for finding in findings] == [["absent"], ["pkg", "user"]]
+
+
 def test_a_lazy_import_that_kills_the_interpreter(shop):
     build = """venv; extension $SITE/pkg/_core$EXT _core \
         'void udev_new(void); __attribute__((constructor)) void f(void) { udev_new(); }' -Wl,-z,lazy"""

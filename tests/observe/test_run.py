@@ -65,6 +65,46 @@ def test_a_refusal_that_the_command_got_over_is_not_blamed(shop, script, severit
     assert labels(run(shop, "sh", "-c", script)[1]) == [(severity, "underlinked")]
 
 
+def test_all_faults_of_one_opening_share_its_fate(shop):
+    shop.build(f"""so libaa.so "$EMPTY"; so libbb.so "$B"; so ext.so "$A" -L. -laa -lbb; rm libaa.so libbb.so
+        {program('if (!dlopen("./ext.so", RTLD_NOW)) return puts(dlerror());')}""")
+    _, findings = run(shop, "./app")
+    assert {finding["severity"] for finding in findings} == {"error"}
+    assert "libbb.so" in json.dumps(findings)
+    assert "went on" not in json.dumps(findings)
+
+
+TRY_EACH = "for (int i = 1; i < argc; i++) dlopen(argv[i], RTLD_NOW); return puts(dlerror());"
+
+
+@pytest.mark.parametrize(
+    "names",
+    ["./ext.so ./ext.so.so", "./ext.so.avx2 ./ext.so ./libext.so", "./glibc-hwcaps/x86-64-v3/ext.so ./ext.so ext.so"],
+)
+def test_other_spellings_are_one_attempt(shop, names):
+    shop.build(f"so ext.so {UDEV}; {program(TRY_EACH)}")
+    _, [finding] = run(shop, "./app", *names.split())
+    assert (finding["severity"], finding["cause"], finding["object"]) == ("error", "underlinked", "./ext.so")
+
+
+def test_a_library_that_is_absent_under_every_spelling_is_one_finding(shop):
+    shop.build(program(TRY_EACH))
+    _, [finding] = run(shop, "./app", "./libgone.so.avx2", "libgone.so", "libgone.so.so")
+    assert (finding["severity"], finding["missing"]) == ("error", "libgone.so")
+
+
+def test_a_retry_is_not_blamed_where_the_file_was_loaded(shop):
+    shop.build(f'so ext.so "$B"; {program(TRY_EACH)}')
+    assert run(shop, "./app", "./ext.so", "./ext.so.so") == ("loads", [])
+
+
+def test_a_probe_is_optional_under_every_spelling(shop):
+    shop.build(f"""so ext.so '#include <dlfcn.h>
+        __attribute__((constructor)) void f(void) {{ dlopen("./libtcm.so.1", 2); dlopen("libtcm.so.1", 2); }}'
+        {program(OPEN)}""")
+    assert run(shop, "./app") == ("loads", [])
+
+
 def test_the_scope_of_an_earlier_opening_is_recorded(shop):
     shop.build(f"""so libb.so "$B"; so ext.so "$A"
         {program('dlopen("./libb.so", argc > 1 ? RTLD_NOW | RTLD_GLOBAL : 2); return !dlopen("./ext.so", 2);')}""")

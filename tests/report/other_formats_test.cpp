@@ -2,11 +2,9 @@
 
 #include <set>
 
+#include "report/formats.hpp"
 #include "report/graph.hpp"
-#include "report/html_report.hpp"
-#include "report/markdown_report.hpp"
 #include "report/samples.hpp"
-#include "report/sarif_report.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
@@ -21,6 +19,48 @@ const Graph::Node& node_called(const Graph& graph, const std::string& label) {
       static_cast<size_t>(std::ranges::find(graph.nodes, label, &Graph::Node::label) - graph.nodes.begin()));
 }
 
+std::string compact_json(const Report& report) {
+  std::string text;
+  const std::string json = render_json(report);
+  for (const std::string_view line : tokens(json, "\n")) text += trim(line);
+  return text;
+}
+
+TEST(Json, GivesARemedyForEachFix) {
+  const std::string json = compact_json(report_of(underlinked()));
+  EXPECT_TRUE(contains(
+      json,
+      R"("without rebuilding: patchelf --add-needed libudev.so.1 build/libflow.so"],)"
+      R"("remedies": [{"kind": "rebuild","advice": "put -ludev after libhwloc.a when linking libflow.so"},)"
+      R"({"kind": "edit-binary","advice": "without rebuilding",)"
+      R"("command": "patchelf --add-needed libudev.so.1 build/libflow.so"}])"))
+      << json;
+}
+
+TEST(Json, NamesThePackageAndItsModulesOnlyWhereThereAreAny) {
+  Finding finding = underlinked();
+  for (const char* field : {R"("package")", R"("modules")", R"("flags")", R"("packages")"})
+    EXPECT_FALSE(contains(compact_json(report_of(finding)), field)) << field;
+  finding.package = Package{Package::Manager::Pip, "flow", "1.2"};
+  finding.modules = {"flow._internal"};
+  EXPECT_TRUE(contains(compact_json(report_of(finding)),
+                       R"("package": {"name": "flow","version": "1.2"},"modules": ["flow._internal"])"));
+}
+
+TEST(Json, DemanglesSymbols) {
+  EXPECT_TRUE(contains(
+      compact_json(report_of({.symbols = {{"_Z1fi"}, {"g", "V1"}}})),
+      R"json([{"name": "_Z1fi","demangled": "f(int)"},{"name": "g","demangled": "g","version": "V1"}])json"));
+}
+
+TEST(Json, ListsFlagsAndThePackagesTheyCameFrom) {
+  const Target target{.path = "z", .flags = Strings{"-lz"}, .pc_packages = {{"z", "/z.pc", "1", {"-lz"}}}};
+  EXPECT_TRUE(
+      contains(compact_json({{target}, {}}),
+               R"("flags": ["-lz"],"packages": [{"name": "z","path": "/z.pc","version": "1","libs": ["-lz"],)"
+               R"("libs_private": [],"requires": [],"requires_private": []}])"));
+}
+
 TEST(Markdown, SetsNamesAsCodeAndCommandsApart) {
   const std::string text = render_markdown(report_of(underlinked()));
   EXPECT_TRUE(
@@ -31,7 +71,7 @@ TEST(Markdown, SetsNamesAsCodeAndCommandsApart) {
 
 TEST(Markdown, LetsNoSentenceOpenAListOrCloseAFence) {
   Finding finding = underlinked();
-  finding.evidence = {"1. is its name", "# @team :smile: f(x)."};
+  finding.evidence = {fact::quotation("1. is its name"), fact::quotation("# @team :smile: f(x).")};
   finding.loader_error = "```";
   const std::string text = render_markdown(report_of(finding));
   EXPECT_TRUE(contains(text, "- `1`. is its name\n- `#` `@team` `:smile`: `f(x)`.\n")) << text;
@@ -39,7 +79,7 @@ TEST(Markdown, LetsNoSentenceOpenAListOrCloseAFence) {
 }
 
 TEST(Sarif, KeepsBracesAndBracketsFromActing) {
-  const std::string text = render_sarif(report_of({.message = "f[abi:cxx11](int)::{0}"}));
+  const std::string text = render_sarif(report_of({.message = fact::quotation("f[abi:cxx11](int)::{0}")}));
   EXPECT_TRUE(contains(text, R"("text": "f\\[abi:cxx11\\](int)::{{0}}")")) << text;
 }
 

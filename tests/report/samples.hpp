@@ -4,18 +4,25 @@
 
 namespace ldwhy::samples {
 
+// The formats are tested with sentences of their own, so that a change of wording leaves them alone.
+REMEDY(Rebuild, advice, Text text);
+REMEDY(EditBinary, patch);
+FACT(lists, File file, Number line);
+FACT(because, Fact reason);
+
 inline Finding underlinked() {
-  return {.cause = Cause::Underlinked,
-          .message = "libflow.so uses libudev but is not linked to it",
-          .object = "build/libflow.so",
-          .chain = {"build/_internal.so", "build/libflow.so"},
-          .symbols = {{"udev_new"}, {"udev_unref"}, {"udev_ref"}, {"udev_a"}, {"udev_b"}},
-          .loader_error = "build/libflow.so: undefined symbol: udev_new",
-          .evidence = {"libudev.so.1 (package libudev1) defines all 5, and nothing loads it."},
-          .fixes = {{"put -ludev after libhwloc.a when linking libflow.so"},
-                    {"without rebuilding", "patchelf --add-needed libudev.so.1 build/libflow.so"}},
-          .locations = {{"/usr/lib/pkgconfig/hwloc.pc", 12}},
-          .root = "build/libflow.so"};
+  return {
+      .cause = Cause::Underlinked,
+      .message = fact::quotation("libflow.so uses libudev but is not linked to it"),
+      .object = "build/libflow.so",
+      .chain = {"build/_internal.so", "build/libflow.so"},
+      .symbols = {{"udev_new"}, {"udev_unref"}, {"udev_ref"}, {"udev_a"}, {"udev_b"}},
+      .loader_error = "build/libflow.so: undefined symbol: udev_new",
+      .evidence = {fact::quotation("libudev.so.1 (package libudev1) defines all 5, and nothing loads it.")},
+      .remedies = {advice("put -ludev after libhwloc.a when linking libflow.so"),
+                   patch().run("patchelf --add-needed libudev.so.1 build/libflow.so")},
+      .locations = {{"/usr/lib/pkgconfig/hwloc.pc", 12}},
+      .root = "build/libflow.so"};
 }
 
 inline Target target_with(const std::string& path, const Finding& finding) {
@@ -28,15 +35,17 @@ inline Report report_of(const Finding& finding) { return {{target_with("build/_i
 
 // Every string of a report is `text`.
 inline Report filled_with(const std::string& text) {
-  Report report = report_of({.message = text,
+  Report report = report_of({.message = fact::quotation(text),
                              .object = text,
+                             .package = Package{.name = text, .version = text},
+                             .modules = {text},
                              .chain = {text},
                              .missing = text,
-                             .symbols = {{text, text, text}},
+                             .symbols = {{text, text}},
                              .loader_error = text,
-                             .evidence = {text},
+                             .evidence = {fact::quotation(text)},
                              .near_misses = {{text, text + "2"}},
-                             .fixes = {{text, text}},
+                             .remedies = {advice(text).run(text)},
                              .locations = {{text, 1}},
                              .root = text});
   report.targets[0].path = text;

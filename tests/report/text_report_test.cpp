@@ -1,5 +1,3 @@
-#include "report/text_report.hpp"
-
 #include <gtest/gtest.h>
 
 #include "report/difference.hpp"
@@ -53,7 +51,7 @@ TEST(TextReport, WrapsProseButNeverACommand) {
   std::vector<std::string_view> wide = split(text, "\n");
   std::erase_if(wide, [](std::string_view line) { return columns_of(line) <= 40; });
   ASSERT_EQ(wide.size(), 1) << text;
-  EXPECT_EQ(trim(wide[0]), underlinked().fixes[1].command);
+  EXPECT_EQ(trim(wide[0]), underlinked().remedies[1].command);
   const std::string unwrapped = render_text(report_of(underlinked()), {});
   EXPECT_EQ(tokens(text), tokens(unwrapped));
 }
@@ -76,6 +74,32 @@ TEST(TextReport, KeepsApartOtherRootsCausesAndFindingsWithoutARoot) {
   findings[3].root = findings[4].root = "";
   findings[4].object = "libother.so";
   EXPECT_EQ(count_in(render_text({{{"a", Verdict::Fails, {}, findings}}, {}}, {}), "error["), 5);
+}
+
+TEST(TextReport, ShowsFilesThatEachHaveTheSameFaultAsOne) {
+  Report report;
+  for (const char* path : {"a.so", "b.so", "c.so"}) {
+    report.targets.push_back(target_with(
+        path, {.message = fact::quotation(path), .object = path, .chain = {path}, .root = "aarch64"}));
+  }
+  const std::string text = render_text(report, {});
+  EXPECT_EQ(count_in(text, "error["), 1);
+  EXPECT_TRUE(contains(text, "  It breaks 3 files:\n    a.so\n    b.so\n    c.so\n")) << text;
+}
+
+TEST(TextReport, JoinsOnlyNotesThatAreAboutNoFile) {
+  const auto twice = [](Severity severity) {
+    const Finding finding{.severity = severity, .message = fact::quotation("alike")};
+    return render_text({{target_with("a", finding), target_with("b", finding)}, {}}, {});
+  };
+  EXPECT_EQ(count_in(twice(Severity::Note), "alike"), 1);
+  EXPECT_EQ(count_in(twice(Severity::Error), "alike"), 2);
+}
+
+TEST(TextReport, ListsOnlyTheLocationsThatNoEvidenceNames) {
+  const Finding finding{.evidence = {samples::because(samples::lists("/pc/a.pc", 12))},
+                        .locations = {{"/pc/a.pc", 12}, {"/pc/a.pc", 13}}};
+  EXPECT_TRUE(contains(render_text(report_of(finding), {}), "a.pc:12 lists it.\n  at /pc/a.pc:13\n"));
 }
 
 TEST(TextReport, SaysHowEachFileFailsWhereThatDiffers) {

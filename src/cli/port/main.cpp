@@ -1,17 +1,14 @@
 // ldwhy-port. `ldwhy port` has parsed the command line, and passes it on as NAME=VALUE words.
 
-#include <sys/prctl.h>
-#include <unistd.h>
-
-#include <csignal>
 #include <map>
 
 #include "cli/console.hpp"
 #include "cli/deliver.hpp"
+#include "os/parallel.hpp"
+#include "os/this_process.hpp"
 #include "port/survey.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
-#include "support/parallel.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
 
@@ -20,7 +17,7 @@ namespace {
 
 class Request {
  public:
-  explicit Request(const std::vector<std::string>& words) {
+  explicit Request(const Strings& words) {
     for (const std::string& word : words) {
       const size_t equals = word.find('=');
       if (equals != std::string::npos) values_[word.substr(0, equals)].push_back(word.substr(equals + 1));
@@ -31,11 +28,11 @@ class Request {
     }
   }
 
-  const std::vector<std::string>& all(const std::string& name) { return values_[name]; }
+  const Strings& all(const std::string& name) { return values_[name]; }
   std::string one(const std::string& name) { return all(name).empty() ? "" : all(name).back(); }
 
  private:
-  std::map<std::string, std::vector<std::string>> values_;
+  std::map<std::string, Strings> values_;
 };
 
 Report survey_with_progress(Request& request) {
@@ -45,26 +42,25 @@ Report survey_with_progress(Request& request) {
       database.empty() ? port::named_files(request.all("input"), request.all("flag"))
                        : port::read_database(database, request.all("input"), request.all("flag"));
   ProgressLine progress;
-  const port::WorkerLimits limits{thread_count(), std::stod(request.one("timeout"))};
-  return port::survey(compilations, machine, request.one("sysroot"), limits,
-                      [&](size_t done, size_t total) { progress.update(done, total); });
+  const WorkerLimits limits{thread_count(), std::stod(request.one("timeout"))};
+  return port::survey(compilations, machine, request.one("sysroot"), limits, std::ref(progress));
 }
 
 int run(Request request) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
   // It may have been interrupted while libclang was being loaded.
-  if (request.one("parent") != std::to_string(getppid())) return 2;
+  if (!die_with_parent(static_cast<int>(parse_number(request.one("parent")).value_or(0)))) return 2;
   Options options;
   options.format = request.one("format");
   options.color = request.one("color");
-  const Policy policy(request.all("ignore"),
-                      request.one("fail-on") == "warning" ? Severity::Warning : Severity::Error);
+  options.fail_on = request.one("fail-on");
+  options.ignored = request.all("ignore");
+  const Policy policy = options.policy();
   set_thread_count(static_cast<unsigned>(parse_number(request.one("threads")).value_or(0)));
 
   Report report = survey_with_progress(request);
   policy.apply(report);
   if (report.targets.size() > 1) report.tables.push_back(port::count_by_component(report));
-  return deliver(std::move(report), policy, options);
+  return deliver(std::move(report), options);
 }
 
 }  // namespace

@@ -1,26 +1,16 @@
-#include <sys/utsname.h>
-
-#include <fstream>
-#include <sstream>
-
 #include "commands/doctor/redactor.hpp"
 #include "commands/doctor/sections.hpp"
+#include "knowledge/file_names.hpp"
+#include "os/this_process.hpp"
+#include "report/sentence.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
 
-// The kernel's files state no size, so a FileTree reads them as empty.
-std::string read_kernel_file(const char* path) {
-  std::ostringstream text;
-  text << std::ifstream(path).rdbuf();
-  return text.str();
-}
-
 void add_processor(ReportSection& section) {
-  const std::string info = read_kernel_file("/proc/cpuinfo");
+  const std::string info = disk::read_stream("/proc/cpuinfo").or_empty();
   for (const char* key : {"model name", "cpu", "vendor_id"}) {
     if (section.rows.empty() || section.rows.back()[0] != "Processor")
       section.add("Processor", setting_in(info, key));
@@ -36,11 +26,9 @@ bool is_compiler_name(std::string_view name) {
          name.ends_with("-conda-linux-gnu-gcc");
 }
 
-std::vector<std::string> subfolders_starting_with(const FileTree& files, const char* folder,
-                                                  std::string_view start) {
-  std::vector<std::string> paths;
-  const auto entries = files.list(folder);
-  for (const DirectoryEntry& entry : *entries) {
+Strings subfolders_starting_with(const FileTree& files, const std::string& folder, std::string_view start) {
+  Strings paths;
+  for (const DirectoryEntry& entry : files.list(folder).or_empty()) {
     if (entry.name.starts_with(start)) paths.push_back(join_path(folder, entry.name));
   }
   return paths;
@@ -62,21 +50,27 @@ std::string setting_in(std::string_view text, std::string_view key) {
   return "";
 }
 
+std::string text_of(const FileTree& files, const std::string& path) {
+  return std::string(trim(files.read(path).or_empty().bytes));
+}
+
+std::string macro_in(const FileTree& files, const std::string& header, const std::string& name) {
+  return setting_in(replace_all(text_of(files, header), "#define " + name + ' ', name + '='), name);
+}
+
 ReportSection describe_machine(const TargetSystem& system) {
   const FileTree& files = system.files;
   ReportSection section{"System"};
-  const auto release =
-      files.read(files.exists("/etc/os-release") ? "/etc/os-release" : "/usr/lib/os-release");
-  section.add("Distribution", setting_in(release->bytes, "PRETTY_NAME"));
+  const char* release = files.exists("/etc/os-release") ? "/etc/os-release" : "/usr/lib/os-release";
+  section.add("Distribution", setting_in(text_of(files, release), "PRETTY_NAME"));
   for (const InstalledLoader& loader : system.loaders())
     section.add("C library", format("{} for {}, {}", loader.name, loader.machine, loader.path));
   const auto first = system.main_loader();
   if (!first) section.add("C library", "none found");
   if (system.settings.is_elsewhere) return section;
 
-  utsname names{};
-  uname(&names);
-  section.add("Kernel", format("{} {} {}", &names.sysname[0], &names.release[0], &names.machine[0]));
+  const RunningKernel kernel = describe_kernel();
+  section.add("Kernel", format("{} {} {}", kernel.name, kernel.release, kernel.machine));
   section.add("Page size", std::to_string(system.settings.page_size_on(native_machine())));
   if (first) section.add("CPU level", first->cpu_level);
   add_processor(section);
@@ -92,20 +86,18 @@ ReportSection describe_loader_variables(const TargetSystem& system) {
   const Variables& variables = system.settings.variables;
   for (const std::string_view name : tokens(kNames)) {
     const std::string_view value = variables.get(name);
-    if (variables.is_set(name))
-      section.add(std::string(name), std::string(value.empty() ? "(empty)" : value));
+    if (variables.is_set(name)) section.add(name, value.empty() ? "(empty)" : value);
   }
   if (section.rows.empty()) section.rows.push_back({"None is set."});
-  section.add("/etc/ld.so.preload",
-              replace_all(trim(system.files.read("/etc/ld.so.preload")->bytes), "\n", " "));
+  section.add("/etc/ld.so.preload", replace_all(text_of(system.files, "/etc/ld.so.preload"), "\n", " "));
   return section;
 }
 
 // Only the options of the mount itself: those of its file system can name servers and users.
-ReportSection describe_mounts(const TargetSystem& system, const std::vector<std::string>& paths) {
+ReportSection describe_mounts(const TargetSystem& system, const Strings& paths) {
   ReportSection section{"Mounts"};
   if (system.settings.is_elsewhere) return section;
-  const std::string table = read_kernel_file("/proc/self/mountinfo");
+  const std::string table = disk::read_stream("/proc/self/mountinfo").or_empty();
   for (const std::string& path : paths) {
     const std::string real = system.files.canonical(path);
     Row best;
@@ -126,26 +118,23 @@ ReportSection describe_compilers(const Inventory& inventory) {
   const FileTree& files = inventory.system.files;
   const Variables& variables = inventory.system.settings.variables;
   ReportSection section{"Compilers and linker"};
-  std::vector<std::string> seen;
+  Strings seen;
   for (const std::string_view folder :
-       tokens(variables.is_set("PATH") ? variables.get("PATH") : "/usr/bin", ":")) {
-    const auto entries = files.list(std::string(folder));
-    for (const DirectoryEntry& entry : *entries) {
+       tokens(variables.is_set("PATH") ? variables.get("PATH") : kDefaultPath, ":")) {
+    for (const DirectoryEntry& entry : files.list(std::string(folder)).or_empty()) {
       if (!is_compiler_name(entry.name)) continue;
       const std::string path = join_path(folder, entry.name);
       const auto real = files.real_path(path);
       if (!real || has(seen, *real)) continue;
       seen.push_back(*real);
-      const auto& owners = inventory.owners.in_environment(path);
-      const std::optional<Package> owner = owners.empty() ? inventory.owners.in_dpkg(*real) : owners[0];
-      section.rows.push_back({entry.name, files.shown(*real), owner ? owner->describe() : ""});
+      const Owner owner = inventory.owners.of(path, true);
+      section.rows.push_back({entry.name, files.shown(*real), owner ? describe(*owner) : ""});
     }
   }
   // Without a package to ask, the folder of GCC's own files gives its release.
   if (std::ranges::all_of(section.rows, [](const Row& row) { return row[2].empty(); })) {
     for (const std::string& target : subfolders_starting_with(files, "/usr/lib/gcc", "")) {
-      for (const std::string& path : subfolders_starting_with(files, target.c_str(), ""))
-        section.add("GCC", path);
+      for (const std::string& path : subfolders_starting_with(files, target, "")) section.add("GCC", path);
     }
   }
   return section;
@@ -155,20 +144,18 @@ ReportSection describe_gpu_software(const TargetSystem& system) {
   const FileTree& files = system.files;
   ReportSection section{"GPU software"};
   if (!system.settings.is_elsewhere) {
-    section.add(
-        "NVIDIA kernel module",
-        without_accounts(setting_in(read_kernel_file("/proc/driver/nvidia/version"), "NVRM version")));
+    section.add("NVIDIA kernel module",
+                without_accounts(
+                    setting_in(disk::read_stream("/proc/driver/nvidia/version").or_empty(), "NVRM version")));
   }
   for (const std::string& folder : subfolders_starting_with(files, "/usr/local", "cuda")) {
-    const auto header = files.read(folder + "/include/cuda_runtime_api.h");
     const auto number =
-        parse_number(setting_in(replace_all(header->bytes, "#define CUDART_VERSION ", "n="), "n"));
+        parse_number(macro_in(files, folder + "/include/cuda_runtime_api.h", "CUDART_VERSION"));
     section.add(folder,
                 number ? format("CUDA {}.{}", *number / 1000, *number % 1000 / 10) : "has no headers");
   }
-  for (const std::string& folder : subfolders_starting_with(files, "/opt", "rocm")) {
-    section.add(folder, std::string(trim(files.read(folder + "/.info/version")->bytes)));
-  }
+  for (const std::string& folder : subfolders_starting_with(files, "/opt", "rocm"))
+    section.add(folder, text_of(files, folder + "/.info/version"));
   return section;
 }
 

@@ -1,25 +1,23 @@
 #include <map>
 
-#include "commands/doctor/channel.hpp"
 #include "commands/doctor/redactor.hpp"
 #include "commands/doctor/sections.hpp"
 #include "inventory/package_records.hpp"
+#include "knowledge/package_contents.hpp"
+#include "knowledge/plugin_hosts.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
 
-bool is_conda(const Package& package) { return package.manager == Package::Manager::Conda; }
-
 std::string beside_record(const FileTree& files, const Package& wheel, const char* name) {
-  return std::string(trim(files.read(join_path(directory_of(wheel.manifest), name))->bytes));
+  return text_of(files, join_path(directory_of(wheel.manifest), name));
 }
 
 std::string channel_of(const FileTree& files, const Package& package) {
-  const auto record = files.read(package.manifest);
-  const std::string_view text = record->bytes;
+  const auto record = files.read(package.manifest).or_empty();
+  const std::string_view text = record.bytes;
   const size_t key = find_bytes(text, "\"channel\"");
   if (key == std::string_view::npos) return "";
   const std::string address = setting_in(text.substr(key, text.find('\n', key) - key), "\"channel\"");
@@ -27,7 +25,7 @@ std::string channel_of(const FileTree& files, const Package& package) {
 }
 
 std::string origin_of(const FileTree& files, const Package& package) {
-  if (is_conda(package)) {
+  if (package.is_conda()) {
     const std::string channel = channel_of(files, package);
     return channel.empty() ? "conda" : "conda, from " + channel;
   }
@@ -38,7 +36,7 @@ std::string origin_of(const FileTree& files, const Package& package) {
 }
 
 std::string build_of(const FileTree& files, const Package& package) {
-  if (!is_conda(package)) return setting_in(beside_record(files, package, "WHEEL"), "Tag");
+  if (!package.is_conda()) return setting_in(beside_record(files, package, "WHEEL"), "Tag");
   const std::string_view stem = std::string_view(package.manifest).substr(0, package.manifest.rfind('.'));
   return std::string(stem.substr(stem.rfind('-') + 1));
 }
@@ -48,14 +46,12 @@ std::vector<Package> installations(const FileTree& files, const PythonEnvironmen
   std::vector<Package> packages = installed_packages(files, python);
   std::string conda_records;
   for (const Package& package : packages) {
-    if (is_conda(package) && contains(files.read(package.manifest)->bytes, ".dist-info/")) {
-      conda_records += files.read(package.manifest)->bytes;
-    }
+    const std::string record = package.is_conda() ? text_of(files, package.manifest) : "";
+    if (contains(record, ".dist-info/")) conda_records += record;
   }
   std::erase_if(packages, [&](const Package& package) {
-    if (is_conda(package) || !is_within(package.manifest, python.prefix)) return false;
-    const std::string installer = beside_record(files, package, "INSTALLER");
-    return installer != "pip" && installer != "uv" &&
+    return !package.is_conda() && is_within(package.manifest, python.prefix) &&
+           !is_installed_by_pip(files, package) &&
            contains(conda_records, format("/{}/", base_name(directory_of(package.manifest))));
   });
   std::ranges::stable_sort(packages, {},
@@ -68,31 +64,29 @@ std::string describe_installation(const FileTree& files, const Package& package)
                 files.shown(std::string(directory_of(directory_of(package.manifest)))));
 }
 
-}  // namespace
-
-void add_user_site(const TargetSystem& system, PythonEnvironment& python) {
-  const Variables& variables = system.settings.variables;
-  if (variables.is_set("PYTHONNOUSERSITE") || variables.get("HOME").empty()) return;
-  const auto settings = system.files.read(join_path(python.prefix, "pyvenv.cfg"));
-  if (settings && setting_in(settings->bytes, "include-system-site-packages") != "true") return;
-  const std::string folder =
-      format("{}/.local/lib/python{}/site-packages", variables.get("HOME"), python.version);
-  if (system.files.is_directory(folder)) add_once(python.site_folders, system.files.canonical(folder));
+std::string describe_framework(std::string_view version_file) {
+  std::string build = setting_in(version_file, "__version__");
+  for (const auto& [key, name] : {std::pair("cuda", "CUDA"), std::pair("hip", "HIP")}) {
+    const std::string version = setting_in(version_file, key);
+    if (!version.empty() && version != "None") build += format(", built for {} {}", name, version);
+  }
+  return build;
 }
+
+}  // namespace
 
 ReportSection describe_python(const TargetSystem& system, const PythonEnvironment& python) {
   using enum PythonEnvironment::Kind;
   const FileTree& files = system.files;
   ReportSection section{"Python"};
-  const auto header =
-      files.read(format("{}/include/python{}/patchlevel.h",
-                        directory_of(directory_of(files.canonical(python.interpreter))), python.version));
-  const std::string release =
-      setting_in(replace_all(header->bytes, "#define PY_VERSION ", "release="), "release");
+  const std::string program = files.canonical(python.interpreter);
+  const std::string release = macro_in(
+      files, format("{}/include/python{}/patchlevel.h", directory_of(directory_of(program)), python.version),
+      "PY_VERSION");
   section.add("Version", release.empty() ? python.version : release);
   if (!python.interpreter.empty()) {
     const std::string typed = files.shown(python.interpreter);
-    const std::string real = files.shown(files.canonical(python.interpreter));
+    const std::string real = files.shown(program);
     section.add("Interpreter", typed == real ? real : format("{}, which is {}", typed, real));
   }
   if (python.kind != Folder) {
@@ -102,14 +96,9 @@ ReportSection describe_python(const TargetSystem& system, const PythonEnvironmen
                 files.shown(python.prefix));
   }
   for (const std::string& folder : python.site_folders) section.add("Packages in", files.shown(folder));
-  for (const std::string& folder : python.site_folders) {
-    const auto torch = files.read(folder + "/torch/version.py");
-    std::string build = setting_in(torch->bytes, "__version__");
-    for (const auto& [key, name] : {std::pair("cuda", "CUDA"), std::pair("hip", "HIP")}) {
-      const std::string version = setting_in(torch->bytes, key);
-      if (!version.empty() && version != "None") build += format(", built for {} {}", name, version);
-    }
-    section.add("PyTorch", build);
+  for (const auto& [framework, file] : kFrameworks) {
+    for (const std::string& folder : python.site_folders)
+      section.add(framework, describe_framework(text_of(files, join_path(folder, file))));
   }
   return section;
 }
@@ -121,8 +110,8 @@ ReportSection describe_duplicates(const TargetSystem& system, const PythonEnviro
   std::map<std::string, std::vector<size_t>> by_library;
   for (size_t i = 0; i < packages.size(); ++i) {
     // conda's `protobuf` or `cmake` need not be the Python package of that name.
-    const bool is_python =
-        !is_conda(packages[i]) || contains(files.read(packages[i].manifest)->bytes, "site-packages/");
+    const bool is_python = !packages[i].is_conda() ||
+                           contains(files.read(packages[i].manifest).or_empty().bytes, "site-packages/");
     if (is_python) by_name[normalised_name(packages[i].name)].push_back(i);
     for (const RecordedFile& library : libraries_of(files, packages[i]))
       add_once(by_library[library.path], i);
@@ -133,8 +122,7 @@ ReportSection describe_duplicates(const TargetSystem& system, const PythonEnviro
     for (const auto& [key, group] : *groups) {
       if (group.size() < 2 || has(reported, group)) continue;
       reported.push_back(group);
-      for (const size_t i : group)
-        section.add(std::string(base_name(key)), describe_installation(files, packages[i]));
+      for (const size_t i : group) section.add(base_name(key), describe_installation(files, packages[i]));
     }
   }
   if (section.rows.empty()) section.rows.push_back({"Nothing."});

@@ -1,14 +1,12 @@
 #include "commands/doctor/redactor.hpp"
 
-#include <sys/utsname.h>
-#include <unistd.h>
-
 #include <array>
-#include <cstdlib>
 
 #include "files/disk_tree.hpp"
 #include "knowledge/library_names.hpp"
+#include "os/this_process.hpp"
 #include "report/printable.hpp"
+#include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
@@ -25,6 +23,12 @@ constexpr std::string_view kCommonNames =
 // A home folder holds these, and no account is called so.
 constexpr std::string_view kFoldersOfAHome =
     "bin lib lib32 lib64 include share opt usr src build venv env envs miniconda3 anaconda3 miniforge3";
+
+constexpr std::string_view kPublicChannels =
+    "conda-forge bioconda defaults pkgs/main pkgs/r pkgs/free anaconda pytorch pytorch-nightly pytorch-test "
+    "pytorch3d nvidia rapidsai rapidsai-nightly intel dglteam pyg xformers huggingface numba pyviz plotly "
+    "robostack robostack-staging";
+constexpr std::string_view kPublicServers = "conda.anaconda.org repo.anaconda.com prefix.dev repo.prefix.dev";
 
 // What follows each of these in a path names a person or a machine.
 struct NamingFolder {
@@ -128,65 +132,69 @@ void hide_naming_folders(std::string& text) {
   }
 }
 
-}  // namespace
+// Who runs ldwhy, and where. Each may have several spellings.
+struct Identity {
+  using Name = std::pair<std::string, std::string_view>;  // With what stands in for it.
+  Strings homes;
+  std::vector<Name> names;  // The longest first.
 
-Identity Identity::of_this_process() {
-  const DiskTree disk;
-  Identity identity;
-  const auto add = [](std::vector<std::string>& list, const char* variable) {
-    if (const char* value = std::getenv(variable)) list.emplace_back(value);
-  };
-  add(identity.homes, "HOME");
-  for (const char* variable : {"USER", "LOGNAME", "SUDO_USER"}) add(identity.users, variable);
-  add(identity.hosts, "HOSTNAME");
-  // Not with getpwuid, which a static program cannot use.
-  const auto accounts = disk.read("/etc/passwd");
-  for (const std::string_view line : tokens(accounts->bytes, "\n")) {
-    const auto fields = split(line, ":");
-    if (fields.size() > 2 && parse_number(fields[2]) == getuid()) identity.users.emplace_back(fields[0]);
+  Identity() {
+    if (const auto home = own_variable("HOME")) {
+      add_home(*home);
+      add_home(DiskTree().canonical(std::string(*home)));
+    }
+    for (const char* variable : {"USER", "LOGNAME", "SUDO_USER"})
+      add_user(own_variable(variable).value_or(""));
+    // Not with getpwuid, which a static program cannot use.
+    const auto accounts = disk::read("/etc/passwd").or_empty();
+    for (const std::string_view line : tokens(accounts.bytes, "\n")) {
+      const auto fields = split(line, ":");
+      if (fields.size() > 2 && parse_number(fields[2]) == own_user()) add_user(fields[0]);
+    }
+    add_host(own_variable("HOSTNAME").value_or(""));
+    add_host(describe_kernel().host);
+    std::ranges::stable_sort(names, std::greater(), [](const Name& name) { return name.first.size(); });
   }
-  if (!identity.homes.empty()) identity.homes.push_back(disk.canonical(identity.homes[0]));
-  utsname names{};
-  if (uname(&names) == 0) identity.hosts.emplace_back(&names.nodename[0]);
-  return identity;
-}
 
-Redactor::Redactor(const Identity& identity) {
-  for (const std::string& home : identity.homes) {
-    if (!is_absolute(home) || without_trailing_slashes(home).size() <= 1) continue;
-    add_once(homes_, printable(without_trailing_slashes(home)));
+  void add_name(std::string_view name, std::string_view stand_in) {
+    if (name.size() > 1 && !parse_number(name) && !has(tokens(kCommonNames), name))
+      names.emplace_back(printable(name), stand_in);
+  }
+
+  void add_home(std::string_view home) {
+    if (!is_absolute(home) || without_trailing_slashes(home).size() <= 1) return;
+    add_once(homes, printable(without_trailing_slashes(home)));
     add_name(base_name(without_trailing_slashes(home)), "USER");
   }
-  for (const std::string_view user : identity.users) {
+
+  void add_user(std::string_view user) {
     add_name(user, "USER");
     // A domain's account is frank@corp.example, CORP\frank or CORP+frank.
     for (const std::string_view part : tokens(user, "@\\+")) add_name(part, "USER");
   }
-  for (const std::string_view host : identity.hosts) {
-    add_name(host, "HOST");
-    add_name(host.substr(0, host.find('.')), "HOST");
-    add_name(host.substr(host.find('.') + 1), "HOST");
+
+  void add_host(std::string_view host) {
+    const size_t dot = host.find('.');
+    for (const std::string_view part : {host, host.substr(0, dot), host.substr(dot + 1)})
+      add_name(part, "HOST");
   }
-  std::ranges::stable_sort(names_, std::greater(), [](const Name& name) { return name.text.size(); });
-}
+};
 
-void Redactor::add_name(std::string_view name, std::string_view stand_in) {
-  if (name.size() > 1 && !parse_number(name) && !has(tokens(kCommonNames), name))
-    names_.push_back({printable(name), stand_in});
-}
+}  // namespace
 
-std::string Redactor::operator()(std::string_view text) const {
+std::string redacted(std::string_view text) {
+  static const Identity identity;
   std::string result(text);
   hide_addresses(result);
-  for (const std::string& home : homes_) {
+  for (const std::string& home : identity.homes) {
     replace_where(result, home, "~", [](std::string_view before, std::string_view after) {
       return is_cut_off(before, after, is_name_char);
     });
   }
   hide_naming_folders(result);
   // In a path, a kernel's release or a local version. In a sentence, `will` or `mark` is only a word.
-  for (const Name& name : names_) {
-    replace_where(result, name.text, name.stand_in, [](std::string_view before, std::string_view after) {
+  for (const auto& [name, stand_in] : identity.names) {
+    replace_where(result, name, stand_in, [](std::string_view before, std::string_view after) {
       return is_cut_off(before, after, is_letter_or_digit) &&
              (before.find_first_of("/@+0123456789") != kNowhere || after.find_first_of("/@") != kNowhere);
     });
@@ -202,6 +210,24 @@ std::string without_accounts(std::string_view banner) {
     text.replace(start, text.find_first_of(" )", at) - start, "ADDRESS");
   }
   return text;
+}
+
+std::string describe_channel(std::string_view address) {
+  const size_t scheme = address.find("://");
+  std::string_view server;
+  if (scheme != std::string_view::npos) {
+    address.remove_prefix(scheme + 3);
+    server = address.substr(0, address.find('/'));
+    address.remove_prefix(server.size());
+  }
+  const bool is_public = scheme == std::string_view::npos
+                             ? !address.starts_with('/')
+                             : has(tokens(kPublicServers), server.substr(server.rfind('@') + 1));
+  const std::string path = format("/{}/", address.substr(0, address.find('?')));
+  for (const std::string_view name : tokens(kPublicChannels)) {
+    if (contains(path, format("/{}/", name))) return format("{}{}", is_public ? "" : "a mirror of ", name);
+  }
+  return "another channel";
 }
 
 }  // namespace ldwhy

@@ -1,41 +1,19 @@
 #pragma once
 
 #include <string>
-#include <string_view>
-#include <vector>
 
+// What may be posted in public.
 namespace ldwhy {
 
-// Who runs ldwhy, and where. Each may have several spellings.
-struct Identity {
-  std::vector<std::string> homes{};
-  std::vector<std::string> users{};
-  std::vector<std::string> hosts{};
-
-  static Identity of_this_process();
-};
-
-// Takes addresses, and the names of people and machines, out of text that will be posted in public.
-class Redactor {
- public:
-  explicit Redactor(const Identity& identity);
-
-  // `text` is printable lines.
-  std::string operator()(std::string_view text) const;
-
- private:
-  struct Name {
-    std::string text;
-    std::string_view stand_in;
-  };
-  void add_name(std::string_view name, std::string_view stand_in);
-
-  std::vector<std::string> homes_;
-  std::vector<Name> names_;
-};
+// Without addresses, and the names of people and machines. `text` is printable lines.
+std::string redacted(std::string_view text);
 
 // For the banner of a compiler or a driver, which may say who built it, where, and from which repository.
 // Elsewhere an @ belongs to a symbol's version or a folder's name.
 std::string without_accounts(std::string_view banner);
+
+// What may be said in public of the conda channel at `address`. No part of the address is copied, since any
+// can be a secret: the result is made of the names of well-known channels.
+std::string describe_channel(std::string_view address);
 
 }  // namespace ldwhy

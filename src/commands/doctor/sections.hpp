@@ -6,22 +6,26 @@
 // The parts of a bug report. Each is read from files: nothing is run or imported.
 namespace ldwhy {
 
-using Row = std::vector<std::string>;
+using Row = Strings;
 
 struct ReportSection {
-  std::string title;        // Never text from a file.
-  std::vector<Row> rows{};  // A section without any is left out.
+  std::string title;  // Never text from a file.
+  std::vector<Row> rows{};
   bool is_folded = false;
+  std::string text{};  // Printable lines.
 
   // A row that has no value is not added.
-  void add(std::string label, std::string value) {
-    if (!value.empty()) rows.push_back({std::move(label), std::move(value)});
+  void add(std::string_view label, std::string_view value) {
+    if (!value.empty()) rows.push_back({std::string(label), std::string(value)});
   }
 };
 
+// Markdown, all of which is redacted. An empty section is left out.
+std::string bug_report(const std::vector<ReportSection>& sections);
+
 ReportSection describe_machine(const TargetSystem& system);
 ReportSection describe_loader_variables(const TargetSystem& system);
-ReportSection describe_mounts(const TargetSystem& system, const std::vector<std::string>& paths);
+ReportSection describe_mounts(const TargetSystem& system, const Strings& paths);
 ReportSection describe_compilers(const Inventory& inventory);
 ReportSection describe_gpu_software(const TargetSystem& system);
 
@@ -35,12 +39,13 @@ ReportSection describe_picked_copies(const TargetSystem& system, const std::stri
 ReportSection describe_build(const Inventory& inventory, const std::string& path);
 
 // Its rows that only ELF has.
-void add_run_path(const Binary& binary, ReportSection& section);
-void add_binding_mode(const Binary& binary, ReportSection& section);
+void add_linkage(const Binary& binary, ReportSection& section);
 
+// Without the white space around it. Empty if the file cannot be read.
+std::string text_of(const FileTree& files, const std::string& path);
+// The value that a C header defines it as, without quotes.
+std::string macro_in(const FileTree& files, const std::string& header, const std::string& name);
 // The value of the first line that reads `key`, then `:` or `=`, without quotes.
 std::string setting_in(std::string_view text, std::string_view key);
-// Where `pip install --user` puts packages, if this interpreter looks there.
-void add_user_site(const TargetSystem& system, PythonEnvironment& python);
 
 }  // namespace ldwhy

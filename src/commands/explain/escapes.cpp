@@ -1,9 +1,8 @@
-#include "commands/explain/escapes.hpp"
-
 #include <utf8proc.h>
 
 #include <array>
 
+#include "commands/explain/log_reading.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {

@@ -2,15 +2,16 @@
 
 #include <deque>
 
-#include "commands/explain/inference.hpp"
-#include "commands/explain/reproduce.hpp"
-#include "commands/explain/symbol_search.hpp"
-#include "findings/finding_list.hpp"
+#include "commands/explain/log_scene.hpp"
+#include "diagnose/precedence.hpp"
+#include "findings/facts/logs.hpp"
+#include "findings/facts/symbols.hpp"
+#include "findings/finding.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/releases.hpp"
-#include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
+#include "symbols/demangle.hpp"
 
 namespace ldwhy {
 namespace {
@@ -23,6 +24,11 @@ constexpr size_t kMostDoubts = 3;
 bool is_overshadowed(const PastedError& error, const PastedError& other) {
   if (is_signal(error.complaint)) return !is_signal(other.complaint) && other.complaint != NotPreloaded;
   if (error.complaint == NoModule) return is_from_loader(other.complaint) && other.complaint != NotPreloaded;
+  // dyld gives its reason after the name.
+  if (error.is_of_macos && other.is_of_macos &&
+      (error.complaint == CannotOpen || error.complaint == UndefinedSymbol) &&
+      other.complaint != error.complaint)
+    return other.complaint != CannotOpen && other.complaint != UndefinedSymbol;
   if (error.complaint == UndefinedReference)
     return other.complaint == DependencyNotFound && base_name(other.object) == base_name(error.object);
   if (error.complaint == UndefinedUnderMusl)
@@ -72,73 +78,61 @@ std::string library_in(std::string_view lead) {
   return "";
 }
 
-Fix next_step(const PastedError& error, bool is_here) {
+Remedy next_step(const PastedError& error, bool is_here) {
   if (error.complaint >= UnknownOption)
-    return {"to find every such place", "ldwhy port --target TRIPLET -p BUILD"};
-  if (is_from_build(error.complaint))
-    return {"to be sure, run this in the build's folder", "ldwhy link -p ."};
-  const char* advice = "to be sure, run this on the machine where it failed";
+    return remedy::find_all_places().run("ldwhy port --target TRIPLET -p BUILD");
+  if (is_from_build(error.complaint)) return remedy::make_sure(true).run("ldwhy link -p .");
+  const Remedy advice = remedy::make_sure(false);
   if (error.complaint == NoModule || error.complaint == NoInitFunction)
-    return {advice, "ldwhy import " + shell_quoted(error.symbol)};
+    return advice.run("ldwhy import " + shell_quoted(error.symbol));
   const bool lacks_user = error.complaint == CannotOpen && !has_slash(file_of(error));
   const std::string file = lacks_user ? library_in(error.lead) : file_of(error);
   const bool needs_process = is_here || error.complaint == StaticTls || error.complaint == NotPreloaded ||
                              !is_from_loader(error.complaint) || !has_slash(file);
   const std::string package = error.program.empty() ? package_in(error.context) : "";
   if (needs_process && !package.empty() && error.complaint != StaticTls)
-    return {advice, "ldwhy import " + package};
+    return advice.run("ldwhy import " + package);
   if (needs_process)
-    return {advice, "ldwhy run -- " + (error.program.empty() ? "COMMAND" : shell_quoted(error.program))};
-  return {advice, "ldwhy check " + shell_quoted(file.starts_with('-') ? "./" + file : file)};
+    return advice.run("ldwhy run -- " + (error.program.empty() ? "COMMAND" : shell_quoted(error.program)));
+  return advice.run("ldwhy check " + shell_quoted(file.starts_with('-') ? "./" + file : file));
 }
 
 // Says why a file that is here proves nothing. Returns whether there is such a file.
-bool describe_local_file(const PastedError& error, const ThisMachine& here, Finding& finding) {
+bool describe_local_file(const PastedError& error, const NamedFiles& here, Finding& finding) {
   const std::string path = has_slash(file_of(error)) ? here.file_named(error, file_of(error)) : "";
-  if (path.empty() || !is_from_loader(error.complaint) || !here.image_at(path)->header) return false;
+  if (path.empty() || !is_from_loader(error.complaint) || here.binary_at(path)->machine().empty())
+    return false;
   const Target target = here.checker.judge(path, Depth::Scan);
-  finding.evidence.push_back(
-      target.verdict == Verdict::Loads || target.findings.empty()
-          ? format("{} is on this machine and loads here, so the log is from other files, other variables, "
-                   "or a process that had loaded something else.",
-                   path)
-          : format("{} is on this machine, and fails here in another way: {}.", path,
-                   target.findings[0].message));
+  finding.add(fact::is_here_too(path, target.verdict == Verdict::Loads || target.findings.empty()
+                                          ? Fact()
+                                          : target.findings[0].message));
   return true;
 }
 
-Finding infer(const PastedError& error, const ThisMachine& here) {
-  Finding finding{.confidence = Confidence::Likely,
-                  .object = error.object.empty() ? error.program : error.object};
-  if (is_from_loader(error.complaint)) finding.loader_error = error.quotation;
-  if (error.source_line > 0) finding.locations = {{error.object, error.source_line}};
-  if (error.complaint >= UnknownOption) {
-    infer_from_compiler(error, finding);
-  } else if (is_from_build(error.complaint)) {
-    infer_from_link(error, here, finding);
-  } else if (!is_from_loader(error.complaint)) {
-    infer_from_run(error, finding);
-  } else if (error.complaint == UndefinedSymbol || error.complaint == UndefinedUnderMusl) {
-    infer_from_symbol(error, here, finding);
-  } else if (error.complaint == MissingVersion) {
-    infer_from_version(error, here, finding);
-  } else if (error.complaint == CannotOpen || error.complaint == NotPreloaded) {
-    infer_from_absence(error, here, finding);
-  } else {
-    infer_from_refusal(error, here, finding);
-  }
-  return finding;
+// Whoever installed a file has no use for advice on building it.
+void address_installer(Finding& finding) {
+  const bool is_installed =
+      matches_any_glob("*-packages/* */node_modules/* /usr/bin/* /usr/sbin/* /usr/lib*", finding.object);
+  if (is_installed && !finding.remedies.empty() && finding.remedies[0].kind() > RemedyKind::Investigate)
+    put_installing_first(finding, remedy::install_other_build(finding.object));
 }
 
 // A name that this machine knows is the one that was meant. Of several, the longest is.
-PastedError best_reading(const PastedError& error, const ThisMachine& here) {
+PastedError best_reading(const PastedError& error, const NamedFiles& here) {
   PastedError best = error;
   for (const OtherReading& other : error.other_readings) {
     const auto is_known = [&](const std::string& name) {
-      if (other.field == &PastedError::symbol)
-        return search_symbol(name, here).kind == SymbolMatch::Kind::Exact;
+      if (other.field == &PastedError::symbol) {
+        PastedError reading = error;
+        reading.symbol = name;
+        const HashedName exported(here.exported_as(reading));
+        return !is_cut_short(name) &&
+               std::ranges::any_of(here.surroundings(error).libraries(), [&](const NearbyFile& file) {
+                 return file.binary->find_export(exported).has_value();
+               });
+      }
       if (other.field == &PastedError::version) return false;
-      return has_slash(name) && here.image_at(name);
+      return has_slash(name) && here.binary_at(name);
     };
     std::string& name = best.*other.field;
     const bool is_right = is_known(name);
@@ -151,22 +145,17 @@ PastedError best_reading(const PastedError& error, const ThisMachine& here) {
 }
 
 void describe_doubts(const PastedError& error, Finding& finding) {
-  std::vector<std::string> doubts;
+  Facts doubts;
   for (const OtherReading& other : error.other_readings) {
     if (other.is_plausible && doubts.size() < kMostDoubts)
-      doubts.push_back(format("{} may be {}", error.*other.field, other.name));
+      doubts.push_back(fact::may_be(error.*other.field, other.name));
   }
-  if (doubts.empty()) return;
-  finding.evidence.push_back(
-      format("A line break or a space hides where a name starts or ends: {}. If so, the cause may be "
-             "another: put the "
-             "message on one line, and ask again.",
-             join(doubts, "; or ")));
+  if (!doubts.empty()) finding.add(fact::line_break_hides(doubts));
 }
 
 class Explainer {
  public:
-  explicit Explainer(const ThisMachine& here) : here_(here) {}
+  explicit Explainer(const NamedFiles& here) : here_(here) {}
 
   void add(const PastedError& pasted) {
     PastedError& error = errors_.emplace_back(best_reading(pasted, here_));
@@ -201,7 +190,8 @@ class Explainer {
 
  private:
   bool prove(const PastedError& error) {
-    std::optional<Target> target = is_from_build(error.complaint) ? std::nullopt : reproduce(error, here_);
+    std::optional<Target> target =
+        is_from_build(error.complaint) || error.is_of_macos ? std::nullopt : reproduce(error, here_);
     if (target) proven_.push_back(std::move(*target));
     return target.has_value();
   }
@@ -214,29 +204,28 @@ class Explainer {
                                   [&](const PastedError& error) { return accounts_for(finding, error); });
     });
     if (others == 0) return;
-    target.findings.push_back({.severity = Severity::Note,
-                               .cause = Cause::Assumption,
-                               .message = format("{} has {} that the log does not show", target.path,
-                                                 count_of(others, "other finding")),
-                               .fixes = {{"", "ldwhy check " + shell_quoted(target.path)}}});
+    target.findings.emplace_back(assumption_note(fact::has_other_findings(target.path, others)))
+        .add(remedy::see_all().run("ldwhy check " + shell_quoted(target.path)));
   }
 
   void add_inference(const PastedError& error) {
     Finding finding = infer(error, here_);
+    if (!is_from_build(error.complaint)) address_installer(finding);
     describe_doubts(error, finding);
     // The symbols that one library would supply are one finding, with the evidence of the first.
     for (Target& target : inferred_) {
       for (Finding& earlier : target.findings) {
         const bool is_same_place = is_from_build(error.complaint) || earlier.object == finding.object;
-        if (earlier.cause != finding.cause || earlier.root != finding.root || !is_same_place) continue;
-        append(earlier.symbols, finding.symbols);
-        append(earlier.locations, finding.locations);
+        const bool is_same_fault =
+            finding.root.empty() ? earlier.message == finding.message : earlier.root == finding.root;
+        if (earlier.cause != finding.cause || !is_same_fault || !is_same_place) continue;
+        absorb(earlier, finding);
         describe_doubts(error, earlier);
         return;
       }
     }
-    if (finding.confidence == Confidence::Likely)
-      finding.fixes.push_back(next_step(error, describe_local_file(error, here_, finding)));
+    if (finding.confidence == Confidence::Likely && !error.is_of_macos)
+      finding.remedies.push_back(next_step(error, describe_local_file(error, here_, finding)));
     const std::string& file = file_of(error);
     const std::string path = !file.empty()                                            ? file
                              : error.symbol.empty() || is_from_build(error.complaint) ? "the log"
@@ -247,7 +236,7 @@ class Explainer {
     target->findings.push_back(std::move(finding));
   }
 
-  const ThisMachine& here_;
+  const NamedFiles& here_;
   std::deque<PastedError> errors_;
   std::vector<Target> proven_;
   std::vector<Target> inferred_;
@@ -255,7 +244,7 @@ class Explainer {
 
 }  // namespace
 
-std::vector<Target> explain_log(const PastedLog& log, const ThisMachine& here) {
+std::vector<Target> explain_log(const PastedLog& log, const NamedFiles& here) {
   Explainer explainer(here);
   for (const PastedError& error : log.errors) {
     if (std::ranges::none_of(log.errors,

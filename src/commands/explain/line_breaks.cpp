@@ -1,7 +1,4 @@
-#include "commands/explain/line_breaks.hpp"
-
-#include "commands/explain/log_cursor.hpp"
-#include "commands/explain/plain_text.hpp"
+#include "commands/explain/log_reading.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 #include "symbols/demangle.hpp"

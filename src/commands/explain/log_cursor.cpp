@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "commands/explain/plain_text.hpp"
+#include "commands/explain/log_reading.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 #include "symbols/demangle.hpp"
@@ -39,8 +39,6 @@ std::string without_full_stop(std::string word) {
 }
 
 }  // namespace
-
-bool is_cut_short(std::string_view symbol) { return is_mangled(symbol) && demangle(symbol) == symbol; }
 
 LogCursor::LogCursor(std::string_view text, size_t position, size_t floor)
     : text_(text.substr(0, position + kReach)),
@@ -207,6 +205,10 @@ bool LogCursor::skip_clause() {
     ++at_;
   if (peek() == ':') ++at_;
   return at_ > start;
+}
+
+void LogCursor::skip_uuid() {
+  if (LogCursor past = *this; past.skip("<") && !past.until('>').empty() && past.skip(">")) *this = past;
 }
 
 bool LogCursor::skip_clause_back() {

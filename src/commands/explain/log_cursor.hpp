@@ -26,7 +26,9 @@ class LogCursor {
   std::string quoted();
   std::string rest_of_line();
   std::string reason();
+  std::string template_argument() { return until('>'); }
   bool skip_clause();
+  void skip_uuid();
 
   bool skip_back(std::string_view words);
   std::string path_back();
@@ -50,8 +52,5 @@ class LogCursor {
   size_t at_;
   size_t floor_;
 };
-
-// Whether the name starts as a C++ one and does not demangle, as when a title's limit has cut it.
-bool is_cut_short(std::string_view symbol);
 
 }  // namespace ldwhy

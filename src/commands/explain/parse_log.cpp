@@ -1,12 +1,10 @@
 #include <map>
 #include <set>
 
-#include "commands/explain/line_breaks.hpp"
 #include "commands/explain/log_cursor.hpp"
+#include "commands/explain/log_reading.hpp"
 #include "commands/explain/pasted_error.hpp"
-#include "commands/explain/plain_text.hpp"
-#include "commands/explain/refine.hpp"
-#include "commands/explain/shapes.hpp"
+#include "knowledge/messages.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
@@ -71,6 +69,7 @@ std::string read_forward(LogCursor& cursor, char letter) {
   switch (letter) {
     case 'O': return cursor.path_in_brackets();
     case 'e': return cursor.reason();
+    case 't': return cursor.template_argument();
     case 's': return cursor.symbol();
     case 'v':
     case 'w': return cursor.word();
@@ -106,6 +105,8 @@ bool match_side(std::string_view pattern, bool forward, LogCursor& cursor, Paste
     bool matches = true;
     if (part == "?") {
       fallback.emplace(cursor, error);
+    } else if (part == "%u") {
+      cursor.skip_uuid();
     } else if (part == "%_") {
       matches = forward ? cursor.skip_clause() : cursor.skip_clause_back();
     } else if (part[0] == '%') {
@@ -146,7 +147,7 @@ class Matcher {
     const size_t floor = later == claimed_.begin() ? 0 : std::prev(later)->second;
     if (floor > begin) return;
     if (shape.before.empty() && begin > 0 && is_lower(text_[begin - 1]) && is_signal(shape.complaint)) return;
-    PastedError error{.complaint = shape.complaint};
+    PastedError error{.complaint = shape.complaint, .is_of_macos = shape.is_of_macos};
     LogCursor left(text_, begin, floor);
     LogCursor right(text_, end, floor);
     if (!match_side(shape.before, false, left, error) || !match_side(shape.after, true, right, error)) return;

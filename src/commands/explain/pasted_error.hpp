@@ -5,57 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "knowledge/messages.hpp"
+
 namespace ldwhy {
-
-enum class Complaint : uint8_t {
-  // From a loader or the kernel.
-  UndefinedSymbol,
-  UndefinedUnderMusl,
-  MissingVersion,
-  CannotOpen,
-  NotPreloaded,
-  StaticTls,
-  ExecutableStack,
-  Misaligned,
-  NotElf,
-  TooShort,
-  WrongClass,
-  CannotMap,
-  NotALibrary,
-  CpuLevel,
-  MissingInterpreter,
-  ExecFormat,
-  OtherRefusal,
-  // From Python, a library or a shell.
-  NoInitFunction,
-  NoModule,
-  NumpyAbi,
-  PageSize,
-  SecondOpenMp,
-  BusError,
-  IllegalInstruction,
-  SegmentationFault,
-  // From a linker.
-  UndefinedReference,
-  LibraryOffTheLine,
-  DependencyNotFound,
-  InputNotFound,
-  NotPic,
-  InputTruncated,
-  InputForeign,
-  // From a compiler.
-  UnknownOption,
-  MissingHeader,
-  Narrowing,
-  NoMatchingFunction,
-  NoSerializer,
-};
-
-constexpr bool is_from_loader(Complaint complaint) { return complaint <= Complaint::OtherRefusal; }
-constexpr bool is_from_build(Complaint complaint) { return complaint >= Complaint::UndefinedReference; }
-constexpr bool is_signal(Complaint complaint) {
-  return complaint >= Complaint::BusError && complaint <= Complaint::SegmentationFault;
-}
 
 struct PastedError;
 
@@ -76,6 +28,7 @@ struct PastedError {
   std::string version{};
   std::string detail{};  // The reason, option, header, value or function.
   int source_line = 0;   // In `object`, for a build.
+  bool is_of_macos = false;
   std::string quotation{};
   std::string lead{};     // Its line, up to the end of the first file name.
   std::string context{};  // The lines before it.

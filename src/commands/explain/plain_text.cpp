@@ -1,9 +1,7 @@
-#include "commands/explain/plain_text.hpp"
-
 #include <array>
 #include <vector>
 
-#include "commands/explain/escapes.hpp"
+#include "commands/explain/log_reading.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
@@ -114,7 +112,10 @@ std::string plain_text(std::string_view bytes) {
     });
   });
   for (size_t i = 0; i < ends.size(); ++i) {
-    if (is_full(ends, i)) out[ends[i].offset] = kWrap;
+    // dyld gives each of these a line of its own.
+    const bool precedes_label = starts_with_any(std::string_view(out).substr(ends[i].offset + 1),
+                                                {"Expected ", "Referenced from:", "Reason:"});
+    if (is_full(ends, i) && !precedes_label) out[ends[i].offset] = kWrap;
   }
   return out;
 }

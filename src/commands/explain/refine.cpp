@@ -1,12 +1,11 @@
-#include "commands/explain/refine.hpp"
-
 #include <array>
 
+#include "commands/explain/log_reading.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/releases.hpp"
+#include "knowledge/x86.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
-#include "symbols/demangle.hpp"
 
 namespace ldwhy {
 namespace {
@@ -65,10 +64,15 @@ void split_off_version(PastedError& error) {
   error.symbol.erase(at);
 }
 
-bool is_architecture_header(std::string_view header) {
-  constexpr std::array kOthers{"cpuid.h",    "mm_malloc.h", "arm_neon.h", "arm_sve.h",
-                               "arm_acle.h", "altivec.h",   "sys/io.h"};
-  return header.ends_with("intrin.h") || has(kOthers, header);
+// Every symbol has one more underscore there, and a dependency is commonly named by a path.
+bool refine_for_macos(PastedError& error) {
+  error.version.clear();
+  if (error.complaint == UndefinedSymbol && !has_slash(error.library)) error.library.clear();
+  if (error.complaint == CannotOpen) error.library = std::string(base_name(error.library));
+  if (error.complaint != UndefinedSymbol) return true;
+  const bool is_symbol = error.symbol.starts_with('_');
+  error.symbol.erase(0, 1);
+  return is_symbol && !error.symbol.empty();
 }
 
 bool refine_build_error(PastedError& error, std::string_view line) {
@@ -89,7 +93,7 @@ bool refine_build_error(PastedError& error, std::string_view line) {
 
 bool is_symbol_version(std::string_view version, bool is_announced) {
   if (version.empty() || is_digit(version[0])) return false;
-  return is_announced || !release_that_introduced(version).empty();
+  return is_announced || !runtime_with(version).empty();
 }
 
 }  // namespace
@@ -98,6 +102,7 @@ bool may_be_library(std::string_view path) { return has_library_suffix(path) || 
 
 bool refine(PastedError& error, LogCursor before, std::string_view line) {
   split_off_version(error);
+  if (error.is_of_macos) return refine_for_macos(error);
   if (is_from_build(error.complaint)) return refine_build_error(error, line);
   for (std::string* path : {&error.object, &error.library}) {
     if (is_label(*path)) path->clear();

@@ -1,9 +1,8 @@
-#include "commands/explain/reproduce.hpp"
-
-#include "commands/explain/log_cursor.hpp"
-#include "support/format.hpp"
+#include "commands/explain/explain.hpp"
+#include "findings/facts/logs.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
+#include "symbols/demangle.hpp"
 
 namespace ldwhy {
 namespace {
@@ -34,37 +33,37 @@ bool is_reproduced(const Target& target, const PastedError& error) {
 }
 
 // The processes that the message itself describes, the most faithful first.
-std::vector<std::pair<std::string, Plan>> plans_for(const PastedError& error, const ThisMachine& here) {
+std::vector<std::pair<std::string, Plan>> plans_for(const PastedError& error, const NamedFiles& here) {
   std::vector<std::pair<std::string, Plan>> plans;
   const std::string program = here.program_of(error);
   const std::string object = here.file_named(error, error.object);
   const std::string library = has_slash(error.library) ? here.file_named(error, error.library) : "";
-  const Image* host = here.image_at(program);
+  const Binary* host = here.binary_at(program);
   const auto add = [&](const std::string& path) -> Plan& {
     return plans.emplace_back(path, here.checker.plan_for(path, Depth::Full)).second;
   };
-  if (host && host->header) add(program);
-  if (!object.empty() && host && host->find_segment(PT_INTERP) && !here.image_at(object)->is_program()) {
+  if (host && !host->machine().empty()) add(program);
+  if (!object.empty() && host && host->names_loader() && !here.binary_at(object)->is_program()) {
     const std::string path = has_slash(object) ? object : "./" + object;
-    plans.emplace_back(object, Plan{{.program = program, .openings = {{path}}},
-                                    {format("judged as opened by {}, which the log names", program)}});
+    plans.emplace_back(
+        object, Plan{{.program = program, .openings = {{path}}}, {fact::judged_as_opened_by(program)}});
   }
   if (!object.empty()) add(object);
-  if (!object.empty() && !library.empty() && !here.image_at(object)->is_program()) {
+  if (!object.empty() && !library.empty() && !here.binary_at(object)->is_program()) {
     Plan& plan = add(object);
     plan.scenario.openings.insert(plan.scenario.openings.begin(), {library});
-    plan.assumptions.push_back(format("judged after {}, which the log shows to have been loaded", library));
+    plan.assumptions.push_back(fact::judged_after(library));
   }
   if (!library.empty()) add(library);
-  if (!library.empty() && here.image_at(library)->is_program())
+  if (!library.empty() && here.binary_at(library)->is_program())
     plans.emplace_back(library, Plan{{.openings = {{library}}}});
   return plans;
 }
 
-std::vector<std::string> suspects_for(const PastedError& error, const ThisMachine& here) {
+Strings suspects_for(const PastedError& error, const NamedFiles& here) {
   if (error.complaint == NoModule || error.complaint == NoInitFunction) return here.files_of_module(error);
   const bool is_from_elsewhere = is_absolute(error.object) && here.file_named(error, error.object).empty();
-  return is_from_elsewhere ? std::vector<std::string>() : here.files_in_context(error);
+  return is_from_elsewhere ? Strings() : here.files_in_context(error);
 }
 
 }  // namespace
@@ -74,15 +73,12 @@ bool accounts_for(const Finding& finding, const PastedError& error) {
   const auto is = [&](Cause cause) { return finding.cause == cause; };
   switch (error.complaint) {
     case UndefinedSymbol:
-    case UndefinedUnderMusl: {
       // Where a library is absent the loader stops before it looks for any symbol.
-      const bool is_of_library = contains(finding.loader_error, "cannot open shared object file");
-      return lists_symbol(finding, error) && !is_of_library;
-    }
+    case UndefinedUnderMusl: return lists_symbol(finding, error) && finding.lacking != Lacking::Library;
+    case DifferentSize: return lists_symbol(finding, error);
     case MissingVersion:
-      return finding.missing == error.version ||
-             contains(finding.loader_error, format("`{}'", error.version)) ||
-             std::ranges::count(finding.symbols, error.version, &SymbolName::version) > 0;
+      return has(finding.versions, error.version) ||
+             has(finding.symbols, error.version, &SymbolName::version);
     case CannotOpen:
     case NotPreloaded:
     case OtherRefusal:
@@ -112,7 +108,7 @@ bool accounts_for(const Finding& finding, const PastedError& error) {
   }
 }
 
-std::optional<Target> reproduce(const PastedError& error, const ThisMachine& here) {
+std::optional<Target> reproduce(const PastedError& error, const NamedFiles& here) {
   for (const auto& [path, plan] : plans_for(error, here)) {
     Target target = here.checker.judge(plan, Depth::Full);
     if (!is_reproduced(target, error)) continue;
@@ -123,10 +119,10 @@ std::optional<Target> reproduce(const PastedError& error, const ThisMachine& her
                                error.complaint == NoInitFunction || error.complaint == BusError ||
                                error.complaint == IllegalInstruction;
   if (!may_be_anywhere) return std::nullopt;
-  std::vector<std::string> suspects = suspects_for(error, here);
+  Strings suspects = suspects_for(error, here);
   suspects.resize(std::min(suspects.size(), kMostFilesTried));
   for (const std::string& path : suspects) {
-    if (!here.image_at(path)) continue;
+    if (!here.binary_at(path)) continue;
     if (is_from_loader(error.complaint) && !is_reproduced(here.checker.judge(path, Depth::Scan), error))
       continue;
     if (Target target = here.checker.judge(path, Depth::Full); is_reproduced(target, error)) return target;

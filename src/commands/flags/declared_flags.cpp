@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "findings/facts/links.hpp"
 #include "knowledge/library_names.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -45,8 +46,8 @@ class Collector {
     bool is_archive = false;
   };
 
-  std::vector<std::string> folders_of(const PcPackage& package) const {
-    std::vector<std::string> folders;
+  Strings folders_of(const PcPackage& package) const {
+    Strings folders;
     std::vector<const PcPackage*> packages{&package};
     append(packages, flags_.packages);
     for (const PcPackage* other : packages) {
@@ -92,8 +93,7 @@ class Collector {
   std::string find_runtime_only(const PcPackage& package, const std::string& word) const {
     if (!word.starts_with("-l")) return "";
     for (const std::string& folder : folders_of(package)) {
-      const auto entries = cache_.files.list(folder);
-      for (const DirectoryEntry& entry : *entries) {
+      for (const DirectoryEntry& entry : cache_.files.list(folder).or_empty()) {
         const std::string path = join_path(folder, entry.name);
         if (entry.name.starts_with(format("lib{}.so.", word.substr(2))) && is_usable(path))
           return cache_.files.shown(path);
@@ -135,29 +135,27 @@ class Collector {
     });
   }
 
-  Finding finding(const PcPackage& package, Cause cause, std::string message, std::string fix) const {
-    return {
-        .cause = cause, .message = std::move(message), .object = package.path, .fixes = {{std::move(fix)}}};
+  static void report(Findings& list, const PcPackage& package, Cause cause, Fact message, Remedy cure,
+                     Severity severity = Severity::Error) {
+    list.push_back({.severity = severity,
+                    .cause = cause,
+                    .message = std::move(message),
+                    .object = package.path,
+                    .remedies = {std::move(cure)}});
   }
 
   void follow(const PcPackage& package, const PcRequirement& requirement, bool is_private) {
     const PcPackage* other = pkg_config_.find(requirement.name);
     if (!other) {
-      (is_private ? flags_.absences : flags_.findings)
-          .push_back(finding(package, Cause::NotInstalled,
-                             format("{} requires the package {}, which has no .pc file here",
-                                    base_name(package.path), requirement.name),
-                             "install its development package, or add its folder to PKG_CONFIG_PATH"));
+      report(is_private ? flags_.absences : flags_.findings, package, Cause::NotInstalled,
+             fact::requires_absent(package.path, requirement.name), remedy::install_pc_file(false));
       return;
     }
-    const bool is_by_own_name =
-        std::ranges::find(other->provided, requirement.name, &PcRequirement::name) == other->provided.end();
+    const bool is_by_own_name = !has(other->provided, requirement.name, &PcRequirement::name);
     if (is_by_own_name && !requirement.accepts(other->version)) {
-      flags_.findings.push_back(
-          finding(package, Cause::VersionSkew,
-                  format("{} requires {}, but {} is version {}", base_name(package.path), requirement.text(),
-                         other->path, other->version),
-                  "install that version, or put its folder first in PKG_CONFIG_PATH"));
+      report(flags_.findings, package, Cause::VersionSkew,
+             fact::requires_other_version(package.path, requirement.text(), other->path, other->version),
+             remedy::install_pc_file(true));
     }
     visit(*other);
   }
@@ -180,18 +178,12 @@ class Collector {
     const std::string folder = cache_.files.shown(std::string(directory_of(library.path)));
     if (const std::string runtime = library.path.empty() ? find_runtime_only(package, word) : "";
         !runtime.empty()) {
-      flags_.findings.push_back(
-          finding(package, Cause::NotInstalled,
-                  format("{} lists {}, of which only {} is installed, so that is linked",
-                         base_name(package.path), word, base_name(runtime)),
-                  "install its development package"));
-      flags_.findings.back().severity = Severity::Warning;
+      report(flags_.findings, package, Cause::NotInstalled, fact::lists_absent(package.path, word, runtime),
+             remedy::install_listed(false), Severity::Warning);
       words_.push_back({runtime, is_fixed});
     } else if (library.path.empty()) {
-      (is_private ? flags_.absences : flags_.findings)
-          .push_back(finding(package, Cause::NotInstalled,
-                             format("{} lists {}, which is not installed", base_name(package.path), word),
-                             "install its development package, or correct the folders in the .pc file"));
+      report(is_private ? flags_.absences : flags_.findings, package, Cause::NotInstalled,
+             fact::lists_absent(package.path, word, ""), remedy::install_listed(true));
     } else if (is_embeddable(library)) {
       words_.push_back({library.path, is_fixed});
       flags_.declarers.emplace(library.path, &package);
@@ -209,7 +201,7 @@ class Collector {
     }
   }
 
-  void add_words(const PcPackage& package, const std::vector<std::string>& words, bool is_private) {
+  void add_words(const PcPackage& package, const Strings& words, bool is_private) {
     const bool is_fixed = std::ranges::any_of(words, is_modal);
     for (const std::string& word : words) {
       if (names_library(word)) {
@@ -227,11 +219,8 @@ class Collector {
       return !library.path.empty() && !is_toolchain_runtime(library.path);
     };
     if (std::ranges::none_of(package.libs, is_shared) || !embedding_.unusable.empty()) return;
-    flags_.findings.push_back(
-        finding(package, Cause::NotInstalled,
-                format("{} has no archive here, so its shared library is linked", package.name),
-                "install its static library, or build it with --enable-static or BUILD_SHARED_LIBS=OFF"));
-    flags_.findings.back().severity = Severity::Warning;
+    report(flags_.findings, package, Cause::NotInstalled, fact::has_no_archive(package.name),
+           remedy::install_archive(), Severity::Warning);
   }
 
   // A library stays at its last mention, which is after all of its users, and anything else at its first.

@@ -17,11 +17,11 @@ struct Embedding {
 // The link flags that the .pc files lead to, before any symbol is looked at.
 struct DeclaredFlags {
   std::vector<const PcPackage*> packages;  // Each before those that it needs.
-  std::vector<std::string> words;
-  std::vector<std::string> named_archives;
+  Strings words;
+  Strings named_archives;
   std::map<std::string, const PcPackage*> declarers;  // Of each archive among the words.
-  std::vector<Finding> findings;
-  std::vector<Finding> absences;  // What is declared privately and not installed: a fault only if it is used.
+  Findings findings;
+  Findings absences;  // What is declared privately and not installed: a fault only if it is used.
 };
 
 // `bare_link` is a link of nothing, which shows the compiler's folders and machine.

@@ -6,6 +6,8 @@
 #include "commands/flags/declared_flags.hpp"
 #include "diagnose/link/judge_link.hpp"
 #include "diagnose/link/link_causes.hpp"
+#include "findings/facts/links.hpp"
+#include "findings/finding.hpp"
 #include "formats/command_words.hpp"
 #include "linker/real_link.hpp"
 #include "support/errors.hpp"
@@ -16,7 +18,7 @@
 namespace ldwhy::linking {
 namespace {
 
-std::vector<const PcPackage*> find_named(PkgConfig& pkg_config, const std::vector<std::string>& words) {
+std::vector<const PcPackage*> find_named(PkgConfig& pkg_config, const Strings& words) {
   std::vector<PcRequirement> wanted;
   std::string names;
   const auto end_names = [&] { append(wanted, parse_requirements(std::exchange(names, ""))); };
@@ -51,7 +53,7 @@ std::vector<const PcPackage*> find_named(PkgConfig& pkg_config, const std::vecto
 // It runs in `/`, so that every path that is added to it is absolute.
 LinkCommand trial_link(const FileTree& files, const std::string& compiler, const std::string& name) {
   const auto commands = split_shell_commands(compiler);
-  std::vector<std::string> words = commands.empty() ? std::vector<std::string>{"cc"} : commands[0];
+  Strings words = commands.empty() ? Strings{"cc"} : commands[0];
   if (has_slash(words[0])) words[0] = files.absolute(words[0]);
   append(words, {"-shared", "-o", name});
   return {files, words, "/"};
@@ -64,35 +66,31 @@ bool concerns_completeness(const Finding& finding) {
 }
 
 // A fault that the flags have been corrected for is one of the .pc file.
-Finding blame_package(Diagnosis diagnosis, const PcPackage& package) {
-  Finding& finding = diagnosis.finding;
-  const std::string_view file = base_name(package.path);
+Finding blame_package(Finding finding, const PcPackage& package) {
   finding.object = package.path;
-  if (diagnosis.changes.empty() || finding.severity != Severity::Error) return std::move(finding);
+  if (finding.changes.empty() || finding.severity != Severity::Error) return finding;
   finding.severity = Severity::Warning;
   finding.locations = {{package.path, package.private_line}};
-  if (diagnosis.added.empty()) {
-    finding.message = format("the flags of {} do not link as they are written: {}", file, finding.message);
+  if (finding.cause == Cause::Underlinked) {
+    finding.message = fact::is_incomplete(package.path, finding.holder, finding.changes[0].words);
+    finding.remedies = {remedy::add_to_private_libs(finding.changes[0].words, package.path)};
   } else {
-    const std::string added = shell_command(diagnosis.added);
-    finding.message = format("{} is incomplete: {} also needs {}", file, base_name(diagnosis.user), added);
-    finding.fixes = {
-        {format("add {} to Libs.private in {}, or its package to Requires.private", added, file)}};
+    finding.message = fact::flags_do_not_link(package.path, finding.message);
   }
-  finding.evidence.emplace_back("The flags are corrected for this.");
-  return std::move(finding);
+  finding.add(fact::flags_are_corrected());
+  return finding;
 }
 
 struct Trial {
   LinkCommand command;
-  std::vector<Finding> findings{};
+  Findings findings{};
   std::map<std::string, Finding> not_pic{};  // By archive.
 };
 
 // What LTO code needs shows only once it is compiled. A program takes code of any kind, and keeps what it
 // exports.
 void link_lto_code(const LinkInquiry& inquiry, const std::string& archive, Trial& trial) {
-  std::vector<std::string> words = trial.command.as_typed();
+  Strings words = trial.command.as_typed();
   const auto own = std::ranges::find(words, "-shared");
   words.insert(words.erase(own), {"-no-pie", "-rdynamic", "-Wl,-z,muldefs,--defsym=main=0,--whole-archive",
                                   archive, "-Wl,--no-whole-archive"});
@@ -103,7 +101,7 @@ void link_lto_code(const LinkInquiry& inquiry, const std::string& archive, Trial
   if (real.outcome == RealLink::Outcome::Unknown)
     throw UsageError(format("cannot tell what the LTO code of {} needs: {}", archive, real.said));
   if (real.outcome == RealLink::Outcome::Refused)
-    trial.findings.push_back(linker_refusal(inquiry, real.said).finding);
+    trial.findings.push_back(linker_refusal(inquiry, real.said));
 }
 
 // Each archive in turn counts as whole, while the others give only what it needs, as in a real link.
@@ -114,9 +112,9 @@ void verify(const LinkTools& tools, LinkSettings settings, const DeclaredFlags& 
     Correction correction = correct_link(tools, settings, *trace, concerns_completeness);
     append(correction.faults, correction.followers);
     const bool needs_linker =
-        std::erase_if(correction.faults, std::mem_fn(&Diagnosis::is_for_want_of_linker)) > 0;
-    for (Diagnosis& fault : correction.faults) {
-      const auto declarer = declared.declarers.find(fault.user);
+        std::erase_if(correction.faults, std::mem_fn(&Finding::is_for_want_of_linker)) > 0;
+    for (Finding& fault : correction.faults) {
+      const auto declarer = declared.declarers.find(fault.holder);
       trial.findings.push_back(blame_package(
           std::move(fault),
           *(declarer == declared.declarers.end() ? declared.declarers.at(archive) : declarer->second)));
@@ -125,8 +123,8 @@ void verify(const LinkTools& tools, LinkSettings settings, const DeclaredFlags& 
       trial.command = *correction.command;
       trace = simulate_link(tools.environment, trial.command, archive);
     }
-    for (Diagnosis& fault : diagnose_link({tools, settings, *trace})) {
-      if (fault.finding.cause == Cause::NotPic) trial.not_pic.emplace(fault.user, std::move(fault.finding));
+    for (Finding& fault : diagnose_link({tools, settings, *trace})) {
+      if (fault.cause == Cause::NotPic) trial.not_pic.emplace(fault.holder, fault);
     }
     if (needs_linker && !has_error(trial.findings)) link_lto_code({tools, settings, *trace}, archive, trial);
   }
@@ -138,38 +136,35 @@ Target conclude(const FlagsRequest& request, const DeclaredFlags& declared, Tria
   append(target.findings, trial.findings);
   for (Finding absence : declared.absences) {
     absence.severity = has_error(trial.findings) ? Severity::Warning : Severity::Note;
-    if (absence.severity == Severity::Note)
-      absence.evidence.emplace_back("No symbol is left open without it.");
+    if (absence.severity == Severity::Note) absence.add(fact::nothing_is_open_without());
     target.findings.push_back(std::move(absence));
   }
   for (auto& [archive, finding] : trial.not_pic) {
     replaced.erase(archive);
     finding.object = archive;
-    finding.fixes.resize(1);
+    finding.remedies.resize(1);
     if (!request.for_shared_library) {
       finding.severity = Severity::Note;
-      finding.message =
-          format("{} is not position-independent, so these flags suit a program only", base_name(archive));
-      finding.fixes.insert(finding.fixes.begin(), {"for a shared library, pass --pic"});
+      finding.message = fact::archive_is_not_pic(archive, false);
+      finding.remedies.insert(finding.remedies.begin(), remedy::pass_pic());
     }
     target.findings.push_back(std::move(finding));
   }
   for (auto& [archive, finding] : replaced) {
     finding.severity = Severity::Warning;
     finding.object = archive;
-    finding.message =
-        format("{} is not position-independent, so its shared library is linked", base_name(archive));
-    finding.fixes.resize(1);
+    finding.message = fact::archive_is_not_pic(archive, true);
+    finding.remedies.resize(1);
     target.findings.push_back(std::move(finding));
   }
-  std::ranges::stable_sort(target.findings, std::greater(), &Finding::severity);
+  sort_by_severity(target.findings);
   if (has_error(target.findings)) target.verdict = Verdict::Fails;
   return target;
 }
 
 }  // namespace
 
-EmbeddingFlags find_embedding_flags(const LinkTools& tools, const FlagsRequest& request) {
+Target find_embedding_flags(const LinkTools& tools, const FlagsRequest& request) {
   const FileTree& files = tools.cache.files;
   PkgConfig pkg_config(files, tools.inventory.system.settings.variables);
   Embedding embedding{find_named(pkg_config, request.packages), request.embeds_dependencies};
@@ -193,13 +188,12 @@ EmbeddingFlags find_embedding_flags(const LinkTools& tools, const FlagsRequest& 
       must_retry = true;
     }
     if (must_retry) continue;
-    EmbeddingFlags result;
-    for (size_t i = bare.words.size(); i < trial.command.words.size(); ++i)
-      result.flags.push_back(trial.command.words[i].text);
-    for (const PcPackage* package : declared.packages) result.packages.push_back(*package);
-    result.report.question = Question::Links;
-    result.report.targets = {conclude(request, declared, std::move(trial), std::move(replaced))};
-    return result;
+    Target target = conclude(request, declared, trial, std::move(replaced));
+    target.flags.emplace();
+    for (const LinkCommand::Word& word : trial.command.words | std::views::drop(bare.words.size()))
+      target.flags->push_back(word.text);
+    for (const PcPackage* package : declared.packages) target.pc_packages.push_back(*package);
+    return target;
   }
 }
 

@@ -1,23 +1,20 @@
-#include "commands/matrix/install.hpp"
-
 #include <set>
 
-#include "diagnose/causes/python_mismatch.hpp"
-#include "inventory/package_records.hpp"
+#include "commands/matrix/matrix.hpp"
+#include "diagnose/causes/causes.hpp"
+#include "findings/facts/hosts.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/package_contents.hpp"
 #include "knowledge/system_libraries.hpp"
 #include "loader/simulate.hpp"
 #include "python/modules.hpp"
-#include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
 
-std::vector<std::string> with_tree(std::vector<std::string> trees, const std::string& folder) {
+Strings with_tree(Strings trees, const std::string& folder) {
   trees.insert(trees.begin(), folder);
   return trees;
 }
@@ -35,8 +32,7 @@ Install::Install(const Checker& judge, std::string typed_name, const std::string
     : name(std::move(typed_name)),
       inventory(judge.system(), with_tree(judge.inventory().search_trees, folder)),
       checker(inventory, judge.settings()),
-      folder_(judge.system().files.canonical(folder)),
-      imports_(inventory) {
+      folder_(judge.system().files.canonical(folder)) {
   const TargetSystem& system = checker.system();
   if (!system.files.is_directory(folder_))
     throw UsageError(format("--against {}: not a prefix, a site-packages folder or a wheel", name));
@@ -82,8 +78,8 @@ std::map<std::string, std::string, std::less<>> Install::answers_for(const Binar
   return answers;
 }
 
-std::vector<std::string> Install::module_versions() const {
-  std::vector<std::string> versions;
+Strings Install::module_versions() const {
+  Strings versions;
   for (const auto& entry : libraries_) {
     if (std::string version = ModuleFile(entry.first).version(); !version.empty())
       add_once(versions, version);
@@ -97,19 +93,16 @@ void Install::choose_host(const std::string& plugin, Plan& plan) const {
   const ModuleFile file(plugin);
   const bool is_tagged = !file.version().empty() && has_init_function(system.open_named(plugin), file.module);
   if (python_.interpreter.empty()) {
-    const std::vector<std::string> versions = module_versions();
+    const Strings versions = module_versions();
     if (is_tagged && !versions.empty() && !has(versions, file.version())) {
-      plan.findings.push_back(
-          {.cause = Cause::PythonMismatch,
-           .message = format("{} is for Python {}, and {} for Python {}", base_name(plugin), file.version(),
-                             name, list_of(versions)),
-           .object = system.files.to_user_path(plugin),
-           .fixes = {{format("take the build of the host for Python {}", file.version())}},
-           .root = plugin + ' ' + name});
+      plan.findings.push_back({.cause = Cause::PythonMismatch,
+                               .message = fact::pythons_differ(plugin, file.version(), name, versions),
+                               .object = system.files.to_user_path(plugin),
+                               .remedies = {remedy::take_host_for_python(file.version())},
+                               .root = plugin + ' ' + name});
     }
     plan.absences.interpreter = lacks_python(*simulate(system, plan.scenario));
-    if (plan.absences.interpreter)
-      plan.assumptions.push_back(format("{} has no interpreter, so Py symbols are taken on trust", name));
+    if (plan.absences.interpreter) plan.assumptions.push_back(fact::python_is_trusted(name));
     return;
   }
   if (is_tagged && file.version() != python_.version) {
@@ -122,17 +115,18 @@ void Install::choose_host(const std::string& plugin, Plan& plan) const {
   }
 }
 
-void Install::add_global_preloads(const std::vector<std::string>& framework, Plan& plan) const {
+void Install::add_global_preloads(const Strings& framework, Plan& plan) const {
   const auto add = [](Scenario& scenario, const ImportStep& step) {
     std::vector<Opening>& openings = scenario.openings;
-    if (std::ranges::find(openings, step.path, &Opening::name) == openings.end())
+    if (!has(openings, step.path, &Opening::name))
       openings.insert(openings.end() - 1, {.name = step.path, .global = true});
   };
+  const PythonImports& imports = checker.knowledge().imports;
   std::vector<ImportStep> doubtful;
   for (const std::string& library : framework) {
-    for (const ImportStep& step : imports_.steps_around(python_, library)) {
+    for (const ImportStep& step : imports.steps_around(python_, library)) {
       if (!step.global) continue;
-      if (imports_.is_certain(step, python_, library)) {
+      if (imports.is_certain(step, python_, library)) {
         add(plan.scenario, step);
       } else {
         doubtful.push_back(step);
@@ -152,33 +146,30 @@ void Install::add_global_preloads(const std::vector<std::string>& framework, Pla
 bool Install::may_come_later(const std::string& library, const std::string& user) const {
   const bool is_unrecorded = inventory.owners.in_environment(user).empty() && python_.interpreter.empty();
   if (is_unrecorded || is_gpu_driver(library) || find_system_library(library) ||
-      brings_library(Package::Manager::Pip, "cuda-toolkit", library))
+      brings_library(true, "cuda-toolkit", library))
     return true;
-  const TargetSystem& system = checker.system();
-  const PythonPlatform platform = platform_of(system, python_, user);
-  const auto run_path = system.open_named(user).search_folders();
-  const std::vector<Package> installed = installed_packages(system.files, python_);
-  return std::ranges::any_of(inventory.owners.in_environment(user), [&](const Package& owner) {
-    return std::ranges::any_of(requirements_of(system.files, owner), [&](const Requirement& wanted) {
-      const auto is_it = [&](const Package& other) { return normalised_name(other.name) == wanted.name; };
-      const auto leads_there = [&](std::string_view entry) { return leads_into_package(entry, wanted.name); };
-      return wanted.applies(platform) && std::ranges::none_of(installed, is_it) &&
-             (brings_library(owner.manager, wanted.name, library) ||
-              (is_named_after_library(wanted.name, library) && std::ranges::any_of(run_path, leads_there)));
-    });
-  });
+  const auto run_path = checker.system().open_named(user).search_folders();
+  for (const Package& owner : inventory.owners.in_environment(user)) {
+    for (const std::string& absent : checker.knowledge().required_by(owner, python_, user).absent) {
+      const auto leads_there = [&](std::string_view entry) { return leads_into_package(entry, absent); };
+      if (brings_library(owner.is_wheel(), absent, library) ||
+          (is_named_after_library(absent, library) && std::ranges::any_of(run_path, leads_there)))
+        return true;
+    }
+  }
+  return false;
 }
 
 // What the framework lacks itself, such as a GPU driver or a wheel that it requires, is no fault of the
 // plugin's.
-void Install::excuse_own_needs(const std::vector<std::string>& framework, Plan& plan) const {
+void Install::excuse_own_needs(const Strings& framework, Plan& plan) const {
   const TargetSystem& system = checker.system();
   std::set<std::string_view> folders;
   for (const std::string& library : framework) folders.insert(directory_of(library));
   const auto is_needed_there = [&](const std::string& missing) {
     return std::ranges::any_of(plan.scenario.substitutes, [&](const auto& answer) {
       const Binary* binary =
-          folders.contains(directory_of(answer.second)) ? *system.open(answer.second) : nullptr;
+          folders.contains(directory_of(answer.second)) ? system.open(answer.second).or_empty() : nullptr;
       return binary && binary->depends_on(missing) && may_come_later(missing, answer.second);
     });
   };
@@ -189,10 +180,8 @@ void Install::excuse_own_needs(const std::vector<std::string>& framework, Plan& 
     const std::string& missing = fault.request->name;
     const LoadedObject* user = fault.request->requester;
     const bool is_own_need = user != process->target && is_within(user->path, folder_);
-    if ((is_own_need && may_come_later(missing, user->path)) || is_needed_there(missing)) {
-      plan.absences.libraries.emplace(
-          missing, format("{} needs {} itself, which is taken to be there wherever it runs", name, missing));
-    }
+    if ((is_own_need && may_come_later(missing, user->path)) || is_needed_there(missing))
+      plan.absences.libraries.emplace(missing, fact::host_needs_itself(name, missing));
   }
 }
 
@@ -202,7 +191,7 @@ Plan Install::plan_for(const std::string& plugin) const {
   plan.scenario.openings.push_back({has_slash(plugin) ? plugin : "./" + plugin});
   if (!binary.is_dynamic()) return plan;
   plan.scenario.substitutes = answers_for(binary);
-  std::vector<std::string> framework;
+  Strings framework;
   for (const std::string_view need : binary.needs()) {
     if (has_library(need) && !is_toolchain_runtime(need))
       framework.push_back(plan.scenario.substitutes.find(need)->second);

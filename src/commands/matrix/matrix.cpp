@@ -2,12 +2,11 @@
 
 #include <set>
 
+#include "findings/facts/hosts.hpp"
 #include "knowledge/library_names.hpp"
 #include "loader/simulate.hpp"
-#include "support/format.hpp"
-#include "support/parallel.hpp"
+#include "os/parallel.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
@@ -42,18 +41,17 @@ Cell judge_cell(const std::string& typed, const Install& install) {
   return cell;
 }
 
-// Why a dependency belongs to one flavour of the host, or nothing.
-std::string_view tie_of(std::string_view name, const std::deque<Install>& installs) {
-  if (has_hashed_name(name)) return "has a hash in its name";
-  if (is_toolchain_runtime(name)) return "";
-  const auto having =
-      std::ranges::count_if(installs, [&](const Install& install) { return install.has_library(name); });
-  const bool is_split = std::ranges::any_of(installs, [&](const Install& install) {
-    return !install.has_library(name) && install.has_whole_of(name);
-  });
-  return !is_split    ? ""
-         : having > 0 ? "is split off in only some installs"
-                      : "is split off in none of these installs";
+// Why a dependency belongs to one flavour of the host.
+enum Tie : uint8_t { kUntied, kHashed, kSplitOffInSome, kSplitOffInNone };
+
+Tie tie_of(std::string_view name, const std::deque<Install>& installs) {
+  if (has_hashed_name(name)) return kHashed;
+  const auto has_it = [&](const Install& install) { return install.has_library(name); };
+  const auto has_whole = [&](const Install& install) {
+    return !has_it(install) && install.has_whole_of(name);
+  };
+  if (is_toolchain_runtime(name) || std::ranges::none_of(installs, has_whole)) return kUntied;
+  return std::ranges::any_of(installs, has_it) ? kSplitOffInSome : kSplitOffInNone;
 }
 
 std::optional<Finding> flavour_note(const std::string& plugin, std::span<const Cell> row,
@@ -63,36 +61,28 @@ std::optional<Finding> flavour_note(const std::string& plugin, std::span<const C
 
   Finding note{
       .severity = Severity::Note, .cause = Cause::Requirement, .object = plugin, .root = "flavour " + plugin};
-  std::vector<std::string> ties;
-  std::vector<std::string> needless;
+  Strings ties;
+  Strings needless;
   for (const std::string_view need : binary.needs()) {
     const std::string name(need);
-    const std::string_view tie = tie_of(name, installs);
-    if (tie.empty()) continue;
+    const Tie tie = tie_of(name, installs);
+    if (tie == kUntied) continue;
     const bool is_used = std::ranges::any_of(row, [&](const Cell& cell) { return cell.used.contains(name); });
     const bool is_unused =
         !is_used && std::ranges::any_of(row, [&](const Cell& cell) { return cell.unused.contains(name); });
     ties.push_back(name);
     if (is_unused) needless.push_back(name);
-    note.evidence.push_back(format("{} {}{}.", name, tie,
-                                   is_unused ? ", and is never used"
-                                   : is_used ? ", and is used"
-                                             : ""));
+    note.add(fact::marks_flavour(name, tie, is_used, is_unused));
   }
   if (ties.empty()) return std::nullopt;
-  note.message = format("{} is tied to one flavour of its host by {}", base_name(plugin), list_of(ties));
-  if (!needless.empty()) {
-    note.fixes = {{format(
-        "leave {} off its link: depend, by soname, on exactly the libraries that define what it uses, "
-        "as ldwhy_link_by_name does",
-        list_of(needless, needless.size()))}};
-  }
+  note.message = fact::is_tied_to_flavour(plugin, ties);
+  if (!needless.empty()) note.add(remedy::link_by_name(needless));
   return note;
 }
 
 std::string summary_of(const Target& target) {
   if (target.verdict == Verdict::Loads) return "loads";
-  std::vector<std::string> parts;
+  Strings parts;
   std::set<std::string_view> symbols;
   for (const Finding& finding : target.findings) {
     if (finding.severity != Severity::Error) continue;
@@ -109,26 +99,26 @@ std::string summary_of(const Target& target) {
 }
 
 // File names alone, unless two would look alike.
-std::vector<std::string> labels_of(const std::vector<std::string>& paths) {
-  std::vector<std::string> labels;
+Strings labels_of(const Strings& paths) {
+  Strings labels;
   for (const std::string& path : paths) add_once(labels, base_name(without_trailing_slashes(path)));
   return labels.size() == paths.size() ? labels : paths;
 }
 
 }  // namespace
 
-Report judge_matrix(const std::vector<std::string>& plugins, const std::deque<Install>& installs) {
+Report judge_matrix(const Strings& plugins, const std::deque<Install>& installs) {
   const size_t width = installs.size();
   std::vector<Cell> cells(plugins.size() * width);
   parallel_for(cells.size(),
                [&](size_t i) { cells[i] = judge_cell(plugins[i / width], installs[i % width]); });
 
-  std::vector<std::string> names(width);
+  Strings names(width);
   std::ranges::transform(installs, names.begin(), &Install::name);
   Table table{.rows = {{"plugin"}}, .precedes_findings = true};
   append(table.rows[0], labels_of(names));
   Report report;
-  const std::vector<std::string> labels = labels_of(plugins);
+  const Strings labels = labels_of(plugins);
   for (size_t i = 0; i < plugins.size(); ++i) {
     const auto row = std::span(cells).subspan(i * width, width);
     const auto note = flavour_note(plugins[i], row, installs);

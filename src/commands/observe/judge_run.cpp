@@ -1,14 +1,11 @@
 #include "commands/observe/judge_run.hpp"
 
-#include <array>
-#include <cstring>
-
 #include "commands/explain/explain.hpp"
-#include "commands/explain/reproduce.hpp"
-#include "commands/observe/endings.hpp"
-#include "findings/finding_list.hpp"
+#include "commands/observe/replay.hpp"
+#include "diagnose/precedence.hpp"
+#include "findings/facts/runs.hpp"
+#include "findings/finding.hpp"
 #include "support/format.hpp"
-#include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
@@ -16,9 +13,14 @@ namespace {
 
 using Kind = Observation::Kind;
 
-bool is_mentioned(const Finding& finding, const PastedLog& log) {
+bool accounts_for(const Findings& findings, const PastedError& error) {
+  return is_from_loader(error.complaint) &&
+         std::ranges::any_of(findings, [&](const Finding& finding) { return accounts_for(finding, error); });
+}
+
+bool is_mentioned(const Observation& one, const PastedLog& log) {
   return std::ranges::any_of(log.errors, [&](const PastedError& error) {
-    return is_from_loader(error.complaint) && accounts_for(finding, error);
+    return accounts_for(one.findings, error) || accounts_for(one.retries, error);
   });
 }
 
@@ -39,44 +41,64 @@ bool lacks_only_atomics(const Finding& finding) {
 class RunJudge {
  public:
   RunJudge(const Recording& recording, const Checker& checker)
-      : recording_(recording), outcome_(recording.outcome), checker_(checker) {}
+      : recording_(recording), outcome_(recording.outcome), journal_(recording.journal), checker_(checker) {}
 
   Target run() && {
     replay_processes();
-    if (recording_.journal) {
+    if (journal_) {
       add_unused_extensions();
-      for (const FailedImport& failure : recording_.journal->failures) blame_for_import(failure);
+      for (const FailedImport& failure : journal_->failures) blame_for_import(failure);
+      importing_ = journal_->unfinished;
     }
-    const bool has_ended_early = !recording_.journal || recording_.journal->failures.empty() ||
-                                 !recording_.journal->unfinished.empty();
-    if (outcome_.failed() && has_ended_early && !blame_for_exit()) add_ending();
-    if (outcome_.was_stopped()) add_ending();
+    const bool has_ended_early = !journal_ || journal_->failures.empty() || !importing_.empty();
+    if ((outcome_.failed() && has_ended_early && !blame_for_exit()) || outcome_.was_stopped()) {
+      Finding ending = describe_ending(recording_, stuck());
+      address_reader({checker_.inventory(), Depth::Full}, ending, true);
+      report(std::move(ending));
+    }
     if (!outcome_.failed() && !outcome_.trace.unwatched.empty())
       add_what_was_printed(outcome_.output, Severity::Warning);
     settle_the_rest();
     target_.findings = consolidate(std::move(target_.findings));
-    if (has_error(target_.findings)) target_.verdict = Verdict::Fails;
+    for (Finding& finding : target_.findings) {
+      if (finding.severity != Severity::Error) continue;
+      target_.verdict = Verdict::Fails;
+      // The program may have got over the same fault once before.
+      std::erase_if(finding.evidence, [](const Fact& one) { return one.is(fact::went_on); });
+      if (journal_) finding.modules = modules_failed_by(finding);
+    }
     return std::move(target_);
   }
 
  private:
-  void note(const std::string& message) {
-    target_.findings.push_back(
-        {.severity = Severity::Note, .cause = Cause::Assumption, .message = message, .root = message});
+  Strings& modules_failed_by(const Finding& finding) {
+    return failed_modules_[{finding.cause, finding.root.empty() ? finding.object : finding.root}];
+  }
+
+  void note_failed_module(const Finding& finding) {
+    if (!importing_.empty()) add_once(modules_failed_by(finding), importing_);
+  }
+
+  void report(Finding finding) {
+    if (finding.severity == Severity::Error) note_failed_module(finding);
+    // Many processes of one command have the same things said of them.
+    if (finding.cause != Cause::Assumption || !has(target_.findings, finding.message, &Finding::message))
+      target_.findings.push_back(std::move(finding));
   }
 
   std::vector<RecordedProcess> processes() {
     std::vector<RecordedProcess> all = outcome_.trace.processes;
-    const bool is_python = recording_.journal && !recording_.journal->interpreter.empty();
-    const std::string& program = is_python ? recording_.journal->interpreter : recording_.program;
+    const bool is_python = journal_ && !journal_->interpreter.empty();
+    const std::string& program = is_python ? journal_->interpreter : recording_.request.program;
     const bool was_seen = std::ranges::any_of(all, [&](const RecordedProcess& process) {
       return is_python ? checker_.system().files.is_same_file(process.program, program)
                        : process.pid == outcome_.pid;
     });
     if (was_seen || (outcome_.trace.unwatched.empty() && !outcome_.start_error)) return all;
-    if (const Binary* binary = *checker_.system().open(program); binary && !binary->machine().empty()) {
-      all.push_back(suppose_process(
-          program, is_python ? recording_.journal->openings : std::vector<Opening>(), checker_.system()));
+    if (const Binary* binary = checker_.system().open(program).or_empty();
+        binary && !binary->machine().empty()) {
+      all.push_back(suppose_process(program, is_python ? journal_->openings : std::vector<Opening>(),
+                                    checker_.system()));
       all.back().pid = outcome_.pid;
       if (all.back().start == Progress::Refused && !outcome_.failed()) all.pop_back();
     }
@@ -90,91 +112,95 @@ class RunJudge {
       if (process.pid != outcome_.pid && !process.has_failed && !outcome_.was_stopped())
         std::erase_if(result.observations, [](const Observation& one) { return one.kind == Kind::Stuck; });
       if (process.is_static && process.pid == outcome_.pid)
-        note(format("{} is a static program, with no loader to be watched", process.program));
+        report(assumption_note(fact::has_no_loader_to_watch(process.program)));
       // An import fails in the interpreter, whatever helpers that has run, such as ctypes' ldconfig.
-      const bool is_interpreter = recording_.journal && checker_.system().files.is_same_file(
-                                                            process.program, recording_.journal->interpreter);
+      const bool is_interpreter =
+          journal_ && checker_.system().files.is_same_file(process.program, journal_->interpreter);
       for (Observation& one : result.observations) one.is_last &= is_interpreter || !process.was_got_over;
-      append(open_, result.observations);
+      append(observations_, result.observations);
       if (process.pid == outcome_.pid) target_.loaded = std::move(result.loaded);
     }
   }
 
   void add_unused_extensions() {
-    for (const auto& [module, path] : recording_.journal->unused) {
+    for (const auto& [module, path] : journal_->unused) {
       if (!checker_.system().open(path)) continue;
       for (Finding& finding : checker_.judge(path, Depth::Full).findings) {
         // What the loader refused has been observed already.
-        const PastedLog said = parse_log(finding.loader_error);
-        if (finding.cause != Cause::PythonMismatch || is_mentioned(finding, said)) continue;
-        modules_.emplace(finding.root, module.substr(module.rfind('.') + 1));
-        open_.push_back({Kind::Refusal, std::move(finding), outcome_.pid, true});
+        if (finding.cause != Cause::PythonMismatch || finding.lacking != Lacking::Nothing) continue;
+        observations_.push_back({Kind::Refusal,
+                                 {std::move(finding)},
+                                 outcome_.pid,
+                                 true,
+                                 {},
+                                 module.substr(module.rfind('.') + 1)});
       }
     }
   }
 
   // Makes errors of the observations that fit. Returns whether any did.
-  template <class Predicate>
-  bool blame(const Predicate& fits, const std::string& evidence = "") {
-    return std::erase_if(open_, [&](const Observation& observation) {
-             const bool is_failure = observation.kind == Kind::Death || observation.kind == Kind::Refusal ||
-                                     observation.kind == Kind::Probe;
-             if (!is_failure || !fits(observation)) return false;
-             Finding& finding = target_.findings.emplace_back(observation.finding);
-             finding.severity = Severity::Error;
-             if (!evidence.empty()) finding.evidence.push_back(evidence);
-             return true;
-           }) > 0;
+  bool blame(const std::function<bool(const Observation&)>& fits, const Fact& evidence = {}) {
+    bool is_any = false;
+    for (Observation& one : observations_) {
+      const bool is_failure = one.kind == Kind::Death || one.kind == Kind::Refusal || one.kind == Kind::Probe;
+      if (!is_failure || one.findings.empty() || !fits(one)) continue;
+      for (Finding finding : one.findings) {
+        finding.severity = Severity::Error;
+        finding.add(evidence);
+        one.is_blamed ? note_failed_module(finding) : report(std::move(finding));
+      }
+      is_any = one.is_blamed = true;
+    }
+    return is_any;
   }
 
-  bool blame_last_refusal(const std::string& fate) {
-    return blame([](const Observation& one) { return one.kind == Kind::Refusal && one.is_last; },
-                 format("Its process loaded nothing after it, and {}, in words that do not name it.", fate));
+  bool blame_last_refusal(const Fact& failure) {
+    return blame(
+        [](const Observation& one) { return one.kind == Kind::Refusal && one.is_last && !one.is_blamed; },
+        fact::was_last_refusal(failure));
   }
 
   void blame_for_import(const FailedImport& failure) {
+    importing_ = failure.module;
     const std::string text = format("{}: {}\n\n{}", failure.exception, failure.message, failure.chain);
     const PastedLog log = parse_log(text);
-    const auto is_named = [&](const Finding& finding) {
-      const auto module = modules_.find(finding.root);
-      const bool is_of_module = module != modules_.end() && (contains(text, module->second + "'") ||
-                                                             contains(text, module->second + ")"));
-      return is_of_module || is_mentioned(finding, log);
+    const auto is_named = [&](const Observation& one) {
+      return is_mentioned(one, log) ||
+             (!one.module.empty() && (contains(text, one.module + "'") || contains(text, one.module + ")")));
     };
-    const bool is_known = std::ranges::any_of(target_.findings, is_named);
-    if (blame([&](const Observation& one) { return is_named(one.finding); }) || is_known) return;
-    if (add_what_was_printed(text, Severity::Error)) return;
-    // KeyboardInterrupt, or what a package has made of it.
-    if (outcome_.interrupted && !is_plain_bug(failure)) return;
-    if (!is_plain_bug(failure) &&
-        blame_last_refusal(format("import {} raised {}", failure.module, failure.exception)))
-      return;
-    target_.findings.push_back(describe_failed_import(failure, recording_.journal->interpreter));
+    if (blame(is_named) || add_what_was_printed(text, Severity::Error)) return;
+    // An interrupt raises KeyboardInterrupt, or what a package has made of it.
+    if (is_plain_bug(failure) || (!outcome_.interrupted && !blame_last_refusal(fact::import_raised(
+                                                               failure.module, failure.exception))))
+      report(describe_failed_import(failure, journal_->interpreter));
   }
 
   bool blame_for_exit() {
     const PastedLog log = parse_log(outcome_.output);
+    const auto is_named = [&](const Observation& one) { return !one.is_blamed && is_mentioned(one, log); };
     return blame(
                [&](const Observation& one) { return one.kind == Kind::Death && one.pid == outcome_.pid; }) ||
            blame([&](const Observation& one) {
-             return one.kind == Kind::Death || (one.is_last && is_mentioned(one.finding, log));
+             return one.kind == Kind::Death || (one.is_last && is_named(one));
            }) ||
-           (!stuck() && (blame([&](const Observation& one) { return is_mentioned(one.finding, log); }) ||
-                         add_what_was_printed(printed(), Severity::Error) ||
-                         blame_last_refusal("the command " + fate_of(recording_))));
+           (!stuck() && (blame(is_named) || add_what_was_printed(printed(), Severity::Error) ||
+                         blame_last_refusal(fact::ended(false, fate_of(recording_), {}))));
   }
 
   std::string printed() const {
-    return outcome_.start_error ? shell_complaint(recording_.program, outcome_.start_error) : outcome_.output;
+    return outcome_.start_error ? shell_complaint(recording_.request.program, outcome_.start_error)
+                                : outcome_.output;
   }
 
   // For the failures that the record does not hold. Returns whether the text shows any.
   bool add_what_was_printed(std::string_view text, Severity severity) {
     PastedLog log = parse_log(text);
-    std::erase_if(log.errors, [](const PastedError& error) {
-      return is_from_build(error.complaint) || is_signal(error.complaint);
+    std::erase_if(log.errors, [&](const PastedError& error) {
+      return is_from_build(error.complaint) || is_signal(error.complaint) ||
+             std::ranges::any_of(observations_,
+                                 [&](const Observation& one) { return accounts_for(one.retries, error); });
     });
-    const ThisMachine here(checker_);
+    const NamedFiles here(checker_);
     bool shows_any = false;
     for (Target& target : explain_log(log, here)) {
       for (Finding& finding : target.findings) {
@@ -182,46 +208,48 @@ class RunJudge {
                                        finding.confidence == Confidence::Likely &&
                                        finding.loader_error.empty();
         if (finding.severity != Severity::Error || is_guessed_module) continue;
-        std::erase_if(finding.fixes, [](const Fix& fix) { return fix.command.starts_with("ldwhy run"); });
+        std::erase_if(finding.remedies,
+                      [](const Remedy& fix) { return fix.command.starts_with("ldwhy run"); });
         finding.severity = severity;
-        target_.findings.push_back(std::move(finding));
+        report(std::move(finding));
         shows_any = true;
       }
     }
     return shows_any;
   }
 
-  const Observation* stuck() const {
-    const auto found = std::ranges::find(open_, Kind::Stuck, &Observation::kind);
-    return found == open_.end() ? nullptr : &*found;
+  const Finding* stuck() const {
+    const auto found = std::ranges::find(observations_, Kind::Stuck, &Observation::kind);
+    return found == observations_.end() ? nullptr : &found->findings.front();
   }
 
-  void add_ending() { target_.findings.push_back(describe_ending(recording_, stuck())); }
-
   void settle_the_rest() {
-    std::vector<std::string> optional;
-    for (auto& [kind, finding, pid, is_last] : open_) {
-      if (kind == Kind::Probe) add_once(optional, finding.missing);
-      if (kind == Kind::Probe || kind == Kind::Stuck) continue;
-      if (kind != Kind::Remark)
-        finding.severity =
-            kind == Kind::Latent && lacks_only_atomics(finding) ? Severity::Note : Severity::Warning;
-      if (kind == Kind::Refusal) finding.evidence.emplace_back("The program went on without it.");
-      if (kind == Kind::Death)
-        finding.evidence.emplace_back("That ended one of the command's processes, and the command went on.");
-      if (kind == Kind::Latent) finding.evidence.emplace_back("This run made no such call.");
-      target_.findings.push_back(std::move(finding));
+    Strings optional;
+    for (Observation& one : observations_) {
+      if (one.is_blamed || one.kind == Kind::Stuck) continue;
+      for (Finding& finding : one.findings) {
+        if (one.kind == Kind::Probe) {
+          add_once(optional, finding.missing.empty() ? finding.object : finding.missing);
+          break;
+        }
+        if (one.kind != Kind::Remark) {
+          const bool is_latent = one.kind == Kind::Latent;
+          finding.severity = is_latent && lacks_only_atomics(finding) ? Severity::Note : Severity::Warning;
+          finding.add(is_latent ? fact::was_not_called() : fact::went_on(one.kind == Kind::Death));
+        }
+        report(std::move(finding));
+      }
     }
-    if (!optional.empty())
-      note(format("{} {} looked for, not found, and taken to be optional", list_of(optional, optional.size()),
-                  optional.size() == 1 ? "was" : "were"));
+    if (!optional.empty()) report(assumption_note(fact::taken_as_optional(optional)));
   }
 
   const Recording& recording_;
   const ChildOutcome& outcome_;
+  const std::optional<ImportJournal>& journal_;
   const Checker& checker_;
-  std::vector<Observation> open_;               // Not yet given a severity.
-  std::map<std::string, std::string> modules_;  // From a finding's root to the last name of its module.
+  std::vector<Observation> observations_;
+  std::string importing_;  // The module whose failure is being explained.
+  std::map<std::pair<Cause, std::string>, Strings> failed_modules_;  // By cause and root.
   Target target_;
 };
 

@@ -1,7 +1,5 @@
-#include "commands/observe/python_probe.hpp"
-
-#include <dlfcn.h>
-
+#include "commands/observe/recording.hpp"
+#include "os/open_file.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
@@ -77,15 +75,7 @@ sys.exit(watch(arguments[0], arguments[1:]))
 )";
 
 constexpr size_t kFields = 4;
-
-}  // namespace
-
-std::vector<std::string> probe_arguments(const std::string& journal,
-                                         const std::vector<std::string>& modules) {
-  std::vector<std::string> arguments{"-B", "-c", std::string(kProbe), journal};
-  append(arguments, modules);
-  return arguments;
-}
+constexpr uint64_t kBindsNow = 2, kIsGlobal = 0x100;  // RTLD_NOW and RTLD_GLOBAL.
 
 ImportJournal read_journal(std::string_view bytes) {
   ImportJournal journal;
@@ -97,9 +87,9 @@ ImportJournal read_journal(std::string_view bytes) {
     if (kind == "python") {
       journal.interpreter = first;
     } else if (kind == "open") {
-      const uint64_t flags = parse_number(second).value_or(RTLD_NOW);
+      const uint64_t flags = parse_number(second).value_or(kBindsNow);
       journal.openings.push_back(
-          {.name = first, .global = (flags & RTLD_GLOBAL) != 0, .lazy = (flags & RTLD_NOW) == 0});
+          {.name = first, .global = (flags & kIsGlobal) != 0, .lazy = (flags & kBindsNow) == 0});
     } else if (kind == "begin" || kind == "end") {
       journal.unfinished = first;
     } else if (kind == "failed") {
@@ -113,6 +103,19 @@ ImportJournal read_journal(std::string_view bytes) {
     }
   }
   return journal;
+}
+
+}  // namespace
+
+Recording record_import(ChildRequest request, const Strings& modules) {
+  // In memory, so that no disk can be full and nothing is left behind. Python opens it by name for each
+  // record.
+  const OpenFile journal = OpenFile::in_memory("ldwhy-journal", "cannot keep a journal");
+  const std::string path = journal.path_for_child();
+  append(request.arguments, {"-B", "-c", std::string(kProbe), path});
+  append(request.arguments, modules);
+  request.may_handle_interrupts = false;
+  return {request, run_child(request), read_journal(disk::read(path).or_empty().bytes)};
 }
 
 }  // namespace ldwhy

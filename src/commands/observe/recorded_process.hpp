@@ -4,6 +4,7 @@
 #include <limits>
 #include <map>
 
+#include "findings/fact.hpp"
 #include "loader/scenario.hpp"
 
 namespace ldwhy {
@@ -53,7 +54,7 @@ struct RecordedProcess {
 struct Unwatched {
   int pid = 0;
   std::string program;
-  std::string reason;
+  Fact obstacle;
 };
 
 struct RunRecord {

@@ -1,25 +1,39 @@
 #pragma once
 
-#include <optional>
-
-#include "commands/observe/child.hpp"
-#include "commands/observe/python_probe.hpp"
+#include "commands/observe/trace/child.hpp"
 
 namespace ldwhy {
 
+struct FailedImport {
+  std::string module;
+  std::string exception;  // Its class.
+  std::string message;
+  std::string chain{};  // The messages of the exceptions that led to it.
+};
+
+// An extension file that did not become a module: it has another tag, or failed after it was loaded.
+struct UnusedExtension {
+  std::string module;
+  std::string path;
+};
+
+struct ImportJournal {
+  std::string interpreter;
+  std::vector<Opening> openings;  // Those of imports and of ctypes, for an interpreter that is not watched.
+  std::vector<FailedImport> failures;
+  std::vector<UnusedExtension> unused;
+  std::string unfinished;  // The module that was being imported when the process ended.
+  bool is_whole = false;
+};
+
 // What happened when a command really ran.
 struct Recording {
-  std::string program;
-  double seconds = 0;
+  ChildRequest request;
   ChildOutcome outcome;
   std::optional<ImportJournal> journal{};
 };
 
-Recording record_run(const ChildRequest& request);
 // `request` names the interpreter, and has no arguments but argv[0].
-Recording record_import(ChildRequest request, const std::vector<std::string>& modules);
-
-// The file that a shell would run for this word, or nothing.
-std::string find_in_path(const std::string& word, std::string_view path_variable);
+Recording record_import(ChildRequest request, const Strings& modules);
 
 }  // namespace ldwhy

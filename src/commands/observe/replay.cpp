@@ -4,9 +4,10 @@
 #include <set>
 
 #include "commands/explain/explain.hpp"
-#include "commands/observe/process_setting.hpp"
+#include "diagnose/precedence.hpp"
+#include "files/memory_tree.hpp"
+#include "findings/facts/runs.hpp"
 #include "formats/signatures.hpp"
-#include "knowledge/library_names.hpp"
 #include "loader/simulate.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -24,16 +25,67 @@ bool is_same_fault(const Finding& one, const Finding& other) {
          one.symbols.size() == other.symbols.size();
 }
 
-// What it opens is the choice of the program that it serves.
-bool is_foreign_function_interface(std::string_view caller) {
-  return contains(base_name(caller), "ctypes") || contains(base_name(caller), "cffi");
-}
+// The model of the machine as one recorded process saw it. A script may have changed the variables or the
+// working folder before starting it.
+class ProcessSetting {
+ public:
+  ProcessSetting(const RecordedProcess& process, const Checker& own) : own_(own) {
+    if (process.folder.empty()) return;
+    const FileTree& files = own.system().files;
+    MachineSettings settings = own.system().settings;
+    for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD", "LD_AUDIT", "LD_BIND_NOW", "LD_DYNAMIC_WEAK",
+                             "LD_ASSUME_KERNEL", "GLIBC_TUNABLES"}) {
+      const std::string value = process.variables.contains(name) ? process.variables.at(name) : "";
+      if (settings.variables.get(name) == value) continue;
+      settings.variables.set(name, value);
+      assumptions.push_back(fact::ran_with(process.program, name, value));
+    }
+    if (!files.is_same_file(process.folder, ".") && depends_on_folder(process))
+      files_.emplace(files, process.folder);
+    if (assumptions.empty() && !files_) return;
+    Strings trees;
+    for (const std::string& tree : own.inventory().search_trees) trees.push_back(files.absolute(tree));
+    system_.emplace(files_ ? *files_ : files, std::move(settings));
+    other_.emplace(inventory_.emplace(*system_, std::move(trees)), CheckSettings{});
+  }
+
+  const Checker& checker() const { return other_ ? *other_ : own_; }
+
+  Facts assumptions;
+
+ private:
+  struct SeenFromFolder final : MemoryTree {
+    SeenFromFolder(const FileTree& files, std::string path) : MemoryTree(&files), folder(std::move(path)) {}
+    std::string working_directory() const override { return folder; }
+    std::string to_user_path(const std::string& path) const override { return without_dots(absolute(path)); }
+    std::string folder;
+  };
+
+  static bool depends_on_folder(const RecordedProcess& process) {
+    const auto is_relative = [](std::string_view path) {
+      return !is_absolute(path) && !path.starts_with('$');
+    };
+    const auto lists_relative = [&](const std::string& variable) {
+      const auto found = process.variables.find(variable);
+      return found != process.variables.end() &&
+             std::ranges::any_of(split(found->second, ":; "), is_relative);
+    };
+    return is_relative(process.program) || lists_relative("LD_LIBRARY_PATH") ||
+           lists_relative("LD_PRELOAD") || process.start == Progress::Refused || !process.openings.empty();
+  }
+
+  const Checker& own_;
+  std::optional<SeenFromFolder> files_;
+  std::optional<TargetSystem> system_;
+  std::optional<Inventory> inventory_;
+  std::optional<Checker> other_;
+};
 
 class Replayer {
  public:
   Replayer(const RecordedProcess& process, const Checker& checker)
       : process_(process), setting_(process, checker) {
-    const Binary* binary = *setting_.checker().system().open(process.program);
+    const Binary* binary = checker_.system().open(process.program).or_empty();
     if (binary && binary->kind() != Binary::Kind::Other) program_ = process.program;
   }
 
@@ -46,19 +98,17 @@ class Replayer {
       explain_refusals();
       explain_end();
     }
-    const bool has_fault = std::ranges::any_of(
-        result_.observations, [](const Observation& one) { return one.kind != Kind::Probe; });
-    for (const std::string& assumption : has_fault ? setting_.assumptions() : std::vector<std::string>())
-      add(Kind::Remark, {.severity = Severity::Note,
-                         .cause = Cause::Assumption,
-                         .message = assumption,
-                         .root = assumption});
+    const bool has_fault = std::ranges::any_of(result_.observations, [](const Observation& one) {
+      return one.kind != Kind::Probe && !one.findings.empty();
+    });
+    for (const Fact& assumption : has_fault ? setting_.assumptions : Facts())
+      add(Kind::Remark, assumption_note(assumption));
     return std::move(result_);
   }
 
  private:
-  void add(Kind kind, Finding finding, bool is_last = false) {
-    result_.observations.push_back({kind, std::move(finding), process_.pid, is_last});
+  void add(Kind kind, Finding finding) {
+    result_.observations.push_back({kind, {std::move(finding)}, process_.pid});
   }
 
   // The process as it was just before that opening.
@@ -73,43 +123,37 @@ class Replayer {
   }
 
   Target judge(const Scenario& scenario) const {
-    const Checker& checker = setting_.checker();
     if (process_.has_other_root) return {};
     // Without the program, the last opening's file says which loader to model.
     if (scenario.program.empty() &&
-        (scenario.openings.empty() || !checker.system().open(scenario.openings.back().name)))
+        (scenario.openings.empty() || !checker_.system().open(scenario.openings.back().name)))
       return {};
-    return checker.judge(Plan{scenario}, Depth::Full);
+    return checker_.judge(Plan{scenario}, Depth::Full);
   }
 
-  Finding unexplained(const std::string& file, const std::string& error) const {
-    Finding finding{
-        .message =
-            format("the loader refused {}, and the files as they are now do not show why", base_name(file)),
-        .object = file,
-        .loader_error = error,
-        .evidence =
-            {"It may have been changed or removed since, or the process may have changed its folder."},
-        .fixes = {{"check it where the process found it", "ldwhy check " + shell_quoted(file)}},
-        .root = file};
-    if (process_.has_other_root) {
-      finding.message =
-          format("the loader refused {}, in a process with another root folder", base_name(file));
-      finding.evidence.clear();
-      finding.fixes = {{"check it there, with ldwhy check --root"}};
-    }
+  Finding unexplained(const std::string& file, const std::string& error, bool was_modelled = true) const {
+    const bool is_elsewhere = process_.has_other_root;
+    Finding finding{.message = fact::was_refused(file, is_elsewhere, was_modelled),
+                    .object = file,
+                    .loader_error = error,
+                    .root = file};
+    finding.add(
+        remedy::check_where_found(is_elsewhere).run(is_elsewhere ? "" : "ldwhy check " + shell_quoted(file)));
+    if (is_elsewhere) return finding;
+    finding.add(was_modelled ? fact::may_have_changed_since()
+                             : fact::only_last_are_explained(kMostRefusalsModelled));
+    address_reader({checker_.inventory(), Depth::Full}, finding, true);
     return finding;
   }
 
   // A shell runs a script without #! by itself, after the kernel has refused it.
   void explain_exec() {
-    const Checker& checker = setting_.checker();
-    const std::string head = *checker.system().files.read_head(process_.program, kHeadSize);
+    const std::string head = checker_.system().files.read_head(process_.program, kHeadSize).or_empty();
     std::vector<Target> targets;
     if (process_.has_other_root) return;
-    if (has_elf_magic(head)) targets.push_back(checker.judge(process_.program, Depth::Full));
+    if (has_elf_magic(head)) targets.push_back(checker_.judge(process_.program, Depth::Full));
     if (head.starts_with("#!"))
-      targets = explain_log(parse_log(shell_complaint(process_.program, ENOENT)), ThisMachine(checker));
+      targets = explain_log(parse_log(shell_complaint(process_.program, ENOENT)), NamedFiles(checker_));
     for (Target& target : targets) {
       for (Finding& finding : target.findings) {
         if (finding.severity == Severity::Error && finding.confidence == Confidence::Proven)
@@ -129,72 +173,48 @@ class Replayer {
       add(Kind::Death, unexplained(process_.program, process_.last_error));
   }
 
-  template <class Predicate>
-  bool loads_later(size_t index, const Predicate& is_it) const {
-    return std::any_of(process_.openings.begin() + static_cast<ptrdiff_t>(index), process_.openings.end(),
-                       [&](const RecordedOpening& later) {
-                         return later.progress == Progress::Done && is_it(later.opening.name);
-                       });
-  }
-
   void explain_refusals() {
     std::set<std::string> explained;
+    std::vector<FailedOpening> failures;
     for (size_t i = process_.openings.size(); i-- > process_.inherited;) {
       const RecordedOpening& refused = process_.openings[i];
-      if (refused.progress == Progress::Done || refused.progress == Progress::Absent) continue;
-      if (explained.insert(refused.opening.name).second)
-        explain_refusal(i,
-                        explained.size() <= kMostRefusalsModelled || refused.progress != Progress::Refused);
-    }
-    std::ranges::reverse(result_.observations);
-  }
-
-  void explain_refusal(size_t index, bool is_modelled) {
-    const RecordedOpening& refused = process_.openings[index];
-    const std::string& name = refused.opening.name;
-    Scenario scenario = scenario_before(index);
-    const std::vector<Finding> earlier = is_modelled ? judge(scenario).findings : std::vector<Finding>();
-    scenario.openings.push_back(refused.opening);
-    Target target = is_modelled ? judge(scenario) : Target{};
-    const bool is_certain = refused.progress == Progress::Refused;
-    if (!is_certain && target.verdict != Verdict::Fails) return;
-    std::vector<Finding>& findings = target.findings;
-    const bool is_gone = refused.existed && !setting_.checker().system().files.exists(name);
-    std::erase_if(findings, [&](const Finding& finding) {
-      return finding.severity != Severity::Error || is_gone ||
-             std::ranges::any_of(earlier,
-                                 [&](const Finding& known) { return is_same_fault(known, finding); });
-    });
-    if (findings.empty() && is_certain) {
-      findings.push_back(unexplained(name, refused.error));
-      if (!is_modelled) {
-        findings[0].message = format("the loader refused {}", base_name(name));
-        findings[0].evidence = {
-            format("Causes are sought for a process's last {} refusals.", kMostRefusalsModelled)};
+      const std::string& name = refused.opening.name;
+      if (refused.progress == Progress::Done || refused.progress == Progress::Absent ||
+          !explained.insert(name).second)
+        continue;
+      const bool is_certain = refused.progress == Progress::Refused;
+      const bool is_modelled = explained.size() <= kMostRefusalsModelled || !is_certain;
+      Findings findings = is_modelled ? new_errors_of(i) : Findings();
+      if (findings.empty() && is_certain) {
+        findings.push_back(unexplained(name, refused.error, is_modelled));
+        if (!refused.existed && refused.error.starts_with(name + ": cannot open")) findings[0].missing = name;
       }
-      if (!refused.existed && refused.error.starts_with(name + ": cannot open")) findings[0].missing = name;
+      // The model goes on to the faults of a copy that lies elsewhere.
+      const auto others = std::ranges::stable_partition(findings, [&](const Finding& finding) {
+        return finding.missing == name ||
+               (is_certain && has_slash(name) && finding.object == name && !refused.existed);
+      });
+      const bool is_absent = others.begin() != findings.begin();
+      if (!findings.empty()) failures.push_back({i, std::move(findings), is_absent});
     }
-    // Trying several names or folders in turn is how programs find a library.
-    const auto was_not_found = [&](const Finding& finding) {
-      return finding.missing == name || (has_slash(name) && finding.object == name && !refused.existed) ||
-             finding.cause == Cause::WrongArchitecture;
-    };
-    if (std::ranges::all_of(findings, was_not_found) && loads_later(index, [&](const std::string& later) {
-          return library_stem(later) == library_stem(name);
-        }))
-      return;
-    const bool is_last = !loads_later(index, [](const std::string&) { return true; });
-    for (Finding& finding : findings) {
-      const Kind kind = is_probe(refused, finding) ? Kind::Probe : Kind::Refusal;
-      add(kind, std::move(finding), is_last);
-    }
+    std::ranges::reverse(failures);
+    result_.observations = fold_retries(process_, failures);
   }
 
-  bool is_probe(const RecordedOpening& refused, const Finding& finding) const {
-    const auto& [name, caller] = std::tie(refused.opening.name, refused.opening.caller);
-    if (finding.missing != name || has_slash(name)) return false;
-    return is_gpu_driver(name) ||
-           (is_shared_library_name(base_name(caller)) && !is_foreign_function_interface(caller));
+  Findings new_errors_of(size_t index) const {
+    const RecordedOpening& refused = process_.openings[index];
+    if (refused.existed && !checker_.system().files.exists(refused.opening.name)) return {};
+    Scenario scenario = scenario_before(index);
+    const Findings earlier = judge(scenario).findings;
+    scenario.openings.push_back(refused.opening);
+    Target target = judge(scenario);
+    if (refused.progress != Progress::Refused && target.verdict != Verdict::Fails) return {};
+    std::erase_if(target.findings, [&](const Finding& finding) {
+      return finding.severity != Severity::Error || std::ranges::any_of(earlier, [&](const Finding& known) {
+               return is_same_fault(known, finding);
+             });
+    });
+    return std::move(target.findings);
   }
 
   bool killed_it(const Finding& finding) const {
@@ -220,11 +240,11 @@ class Replayer {
         add(Kind::Latent, std::move(finding));
       }
     }
-    if (process_.was_ended_by_loader &&
-        std::ranges::count(result_.observations, Kind::Death, &Observation::kind) == 0)
+    if (process_.was_ended_by_loader && !has(result_.observations, Kind::Death, &Observation::kind))
       add(Kind::Death, unexplained(process_.program, process_.last_error));
     // One that the model refuses, such as a truncated file, has died before its constructors.
-    if (target.verdict == Verdict::Fails && !result_.observations.empty()) return;
+    const auto has_findings = [](const Observation& one) { return !one.findings.empty(); };
+    if (target.verdict == Verdict::Fails && std::ranges::any_of(result_.observations, has_findings)) return;
     const auto stuck = std::ranges::find(process_.openings.rbegin(), process_.openings.rend(),
                                          Progress::Loading, &RecordedOpening::progress);
     if (stuck == process_.openings.rend() && process_.start == Progress::Done) return;
@@ -234,6 +254,7 @@ class Replayer {
 
   const RecordedProcess& process_;
   ProcessSetting setting_;
+  const Checker& checker_ = setting_.checker();
   std::string program_;  // Empty if its file is gone.
   Replay result_;
 };

@@ -5,7 +5,7 @@
 
 namespace ldwhy {
 
-// A fault that showed in a real process, or lies in wait in it.
+// Something that failed in a real process, or lies in wait in it.
 struct Observation {
   enum class Kind : uint8_t {
     Remark,   // Its severity stands, whatever became of the command.
@@ -17,9 +17,13 @@ struct Observation {
   };
 
   Kind kind;
-  Finding finding;
+  Findings findings;  // They share one fate.
   int pid = 0;
   bool is_last = false;  // The process loaded nothing after it.
+  // The program's other spellings of the same thing, which were absent. It may print one of these instead.
+  Findings retries{};
+  std::string module{};  // The last name of an extension that Python passed over.
+  bool is_blamed = false;
 };
 
 struct Replay {
@@ -29,6 +33,18 @@ struct Replay {
 
 // Puts the process through the model. The record decides what failed, and the model says why.
 Replay replay(const RecordedProcess& process, const Checker& checker);
+
+// What one dlopen came to.
+struct FailedOpening {
+  size_t index;  // In the record.
+  Findings findings;
+  bool is_absent;  // Then the first finding says so.
+};
+
+// One observation for each thing that the process tried to open, however often and however it spelled it.
+// `failures` are in the order of the record.
+std::vector<Observation> fold_retries(const RecordedProcess& process,
+                                      const std::vector<FailedOpening>& failures);
 
 // What a shell says of a program that the kernel refuses with this errno.
 std::string shell_complaint(const std::string& program, int error);

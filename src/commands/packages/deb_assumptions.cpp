@@ -1,13 +1,13 @@
-#include "commands/packages/deb_assumptions.hpp"
-
 #include <set>
-#include <utility>
 
+#include "commands/packages/deb.hpp"
+#include "diagnose/hosts/knowledge.hpp"
+#include "findings/facts/packages.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/package_contents.hpp"
+#include "knowledge/plugin_hosts.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 #include "symbols/cxx_names.hpp"
 
 namespace ldwhy {
@@ -21,7 +21,7 @@ std::string letters_and_digits(std::string_view text) {
 
 // Debian names a library's package after its soname: libfoo.so.2 is in libfoo2 or libfoo2t64, and
 // libfoo-1.so.0 in libfoo-1-0 or libfoo1.
-bool is_named_after(std::string_view package, std::string_view soname) {
+bool is_package_of(std::string_view package, std::string_view soname) {
   const std::string name = letters_and_digits(package);
   const auto starts_with = [&](const std::string& wanted) {
     return name.starts_with(wanted) && !(is_digit(wanted.back()) && is_digit(name[wanted.size()]));
@@ -36,11 +36,7 @@ bool is_named_after(std::string_view package, std::string_view soname) {
 bool is_for_another_major(std::string_view package, std::string_view soname) {
   const std::string name = letters_and_digits(package);
   const std::string stem = "lib" + letters_and_digits(link_name(soname));
-  return name.starts_with(stem) && parse_number(name.substr(stem.size())) && !is_named_after(package, soname);
-}
-
-bool may_hold_code(std::string_view package) {
-  return !package.starts_with("fonts-") && !package.ends_with("-data") && !package.ends_with("-doc");
+  return name.starts_with(stem) && parse_number(name.substr(stem.size())) && !is_package_of(package, soname);
 }
 
 // The php of php8.2-common and phpapi-20220829, and the xorg of xserver-xorg-core. An add-on keeps its own
@@ -48,8 +44,7 @@ bool may_hold_code(std::string_view package) {
 std::string product_of(std::string_view name) {
   constexpr std::string_view kParts =
       "abi api backend backends base bin cli common core curses daemon dev extensions gtk headless input mod "
-      "modules nox "
-      "plugin plugins qt runtime server video x xserver";
+      "modules nox plugin plugins qt runtime server video x xserver";
   const std::string lower = lowercase(name);
   std::string product;
   for (std::string_view word : tokens(lower, "-_.+")) {
@@ -57,8 +52,8 @@ std::string product_of(std::string_view name) {
     if (!matches_any_glob(kParts, word))
       product += word.ends_with("api") ? word.substr(0, word.size() - 3) : word;
   }
-  // These keep their plugins under an older name.
-  return product == "mysql" ? "mariadb" : product == "ldap" ? "slapd" : product;
+  const auto* host = std::ranges::find(kPluginHosts, product, &PluginHost::older_name);
+  return product.empty() || host == kPluginHosts.end() ? product : std::string(host->program);
 }
 
 class Assumer {
@@ -75,22 +70,17 @@ class Assumer {
     }
   }
 
-  void reconsider(Finding& finding) {
+  // Returns whether it is in doubt, and so no finding at all.
+  bool reconsider(Finding& finding) {
     const auto& outdated = package_.absent.owners_of_outdated_files;
-    if (const auto owner = outdated.find(finding.missing); owner != outdated.end()) {
-      assume(finding, Confidence::Likely, finding.missing + " is", {owner->second});
-    } else if (lacks_library(finding)) {
-      reconsider_library(finding);
-    } else if (lacks_host(finding)) {
-      reconsider_symbols(finding);
-    } else if (is_of_plugin(finding) && finding.cause == Cause::Underlinked) {
-      // Its host may be linked to that library, as PHP is to PCRE.
-      doubt_symbols(finding, absent_hosts_of(finding));
-    }
+    if (const auto owner = outdated.find(finding.missing); owner != outdated.end())
+      return assume(finding, Confidence::Likely, {owner->second});
+    if (lacks_library(finding)) return reconsider_library(finding);
+    return is_of_plugin(finding) && reconsider_symbols(finding);
   }
 
-  std::vector<std::string> doubtful_needs;
-  std::vector<std::string> doubtful_dependencies;
+  Strings doubtful_needs;
+  Strings doubtful_dependencies;
 
  private:
   bool is_own_error(const Finding& finding) const {
@@ -109,29 +99,16 @@ class Assumer {
   // A plugin lies in a folder of its host's, where a library for all lies in one of the loader's.
   bool is_of_plugin(const Finding& finding) const {
     if (!is_own_error(finding) || !finding.missing.empty() || finding.symbols.empty()) return false;
-    const std::string_view path = directory_of(finding.object).substr(package_.archive.size());
-    const std::string_view folder = base_name(path);
-    const bool is_public = folder.starts_with("lib") ? folder.size() <= 5 && !contains(path, "/lib/")
-                                                     : contains(folder, "-linux-");
-    return contains(base_name(finding.object), ".so") && !is_public;
-  }
-
-  bool lacks_host(const Finding& finding) const {
-    const auto names_member = [&](const std::string& line) {
-      return line.starts_with(package_.archive + '/');
-    };
-    const bool needs_fellow =
-        finding.cause == Cause::Underlinked && std::ranges::any_of(finding.evidence, names_member);
-    const bool is_unproven = finding.cause == Cause::Unexplained || finding.cause == Cause::NeverDefined ||
-                             finding.confidence == Confidence::Likely;
-    return is_of_plugin(finding) && (is_unproven || needs_fellow);
+    const std::string path = package_.files->from_user_path(finding.object);
+    return contains(base_name(path), ".so") &&
+           (!private_folders_above(*package_.files, path).empty() || !contains(directory_of(path), "/lib"));
   }
 
   template <class Predicate>
-  std::vector<std::string> absent_where(const Predicate& predicate) const {
-    std::vector<std::string> names;
+  Strings absent_where(const Predicate& predicate) const {
+    Strings names;
     for (const std::string& name : package_.absent.required) {
-      if (may_hold_code(name) && !name.ends_with("-common") && predicate(name)) add_once(names, name);
+      if (!holds_no_code(name) && !name.ends_with("-common") && predicate(name)) add_once(names, name);
     }
     return names;
   }
@@ -156,7 +133,7 @@ class Assumer {
     // The plugin gets the libraries of its host.
     if (dependency.starts_with("lib")) {
       return std::ranges::any_of(missing_in_programs_, [&](const auto& lack) {
-        return is_host(lack.first, finding.object) && is_named_after(dependency, lack.second);
+        return is_host(lack.first, finding.object) && is_package_of(dependency, lack.second);
       });
     }
     const auto is_its_host = [&](const std::string& program) { return is_host(program, finding.object); };
@@ -171,85 +148,71 @@ class Assumer {
            });
   }
 
-  std::vector<std::string> absent_hosts_of(const Finding& finding) const {
-    std::vector<std::string> hosts = package_.absent.required;
+  Strings absent_hosts_of(const Finding& finding) const {
+    Strings hosts = package_.absent.required;
     append(hosts, package_.absent.optional);
-    std::erase_if(
-        hosts, [&](const std::string& name) { return !may_hold_code(name) || !is_tied_to(finding, name); });
+    std::erase_if(hosts,
+                  [&](const std::string& name) { return holds_no_code(name) || !is_tied_to(finding, name); });
     return hosts;
   }
 
-  static std::string open_symbols_of(const Finding& finding) {
-    return format("the symbols that {} leaves open", base_name(finding.object));
+  bool reconsider_symbols(Finding& finding) {
+    const bool is_underlinked = finding.cause == Cause::Underlinked;
+    const bool is_unproven = finding.cause == Cause::Unexplained || finding.cause == Cause::NeverDefined ||
+                             finding.confidence == Confidence::Likely;
+    const auto is_member = [&](const std::string& path) { return package_.files->is_own(path); };
+    const bool lacks_host =
+        is_unproven || (is_underlinked && std::ranges::any_of(finding.providers, is_member));
+    const Strings hosts = absent_hosts_of(finding);
+    if (lacks_host && !hosts.empty()) return assume(finding, Confidence::Likely, hosts);
+    const std::string need = format("the symbols that {} leaves open", base_name(finding.object));
+    // Its host may be linked to the library that defines them, as PHP is to PCRE.
+    if (is_underlinked) return doubt(need, hosts);
+    // A host need not be named as its folder is.
+    return lacks_host &&
+           doubt(need, absent_where([](const std::string& name) { return !name.starts_with("lib"); }));
   }
 
-  void reconsider_symbols(Finding& finding) {
-    if (const auto hosts = absent_hosts_of(finding); !hosts.empty())
-      return assume(finding, Confidence::Likely, open_symbols_of(finding) + " are", hosts);
-    // A host need not be named as its folder is. But a library that defines the symbols is the better
-    // evidence.
-    if (finding.cause != Cause::Underlinked)
-      doubt_symbols(finding, absent_where([](const std::string& name) { return !name.starts_with("lib"); }));
-  }
-
-  void doubt_symbols(Finding& finding, const std::vector<std::string>& dependencies) {
-    if (dependencies.empty()) return;
-    finding.missing = open_symbols_of(finding);
-    doubt(finding, dependencies);
-  }
-
-  void doubt(Finding& finding, const std::vector<std::string>& dependencies) {
-    add_once(doubtful_needs, finding.missing);
+  bool doubt(const std::string& need, const Strings& dependencies) {
+    if (!dependencies.empty()) add_once(doubtful_needs, need);
     for (const std::string& name : dependencies) add_once(doubtful_dependencies, name);
-    finding.severity = Severity::Warning;
+    return !dependencies.empty();
   }
 
-  void reconsider_library(Finding& finding) {
+  bool reconsider_library(Finding& finding) {
     const std::string soname = finding.missing;
     for (const auto* names : {&package_.absent.required, &package_.absent.optional}) {
       for (const std::string& name : *names) {
-        if (is_named_after(name, soname)) return assume(finding, Confidence::Proven, soname + " is", {name});
+        if (is_package_of(name, soname)) return assume(finding, Confidence::Proven, {name});
       }
     }
     const auto possible =
         absent_where([&](const std::string& name) { return !is_for_another_major(name, soname); });
-    const auto akin = absent_where([&](const std::string& name) {
-      return has(possible, name) && brings_library(Package::Manager::Dpkg, name, soname);
-    });
-    if (!akin.empty()) return assume(finding, Confidence::Likely, soname + " is", akin);
-    const auto unclaimed = absent_where([&](const std::string& name) {
-      return has(possible, name) && std::ranges::none_of(missing_, [&](const std::string& other) {
-               return is_named_after(name, other);
-             });
-    });
+    Strings akin = possible;
+    std::erase_if(akin, [&](const std::string& name) { return !brings_library(false, name, soname); });
+    if (!akin.empty()) return assume(finding, Confidence::Likely, akin);
+    Strings unclaimed = possible;
+    for (const std::string& other : missing_)
+      std::erase_if(unclaimed, [&](const std::string& name) { return is_package_of(name, other); });
     // Debian's packages hold libraries of any name, so the lack of evidence proves no fault.
-    if (!unclaimed.empty()) doubt(finding, unclaimed);
+    if (doubt(soname, unclaimed)) return true;
     if (!possible.empty()) finding.confidence = Confidence::Likely;
-    finding.evidence.push_back(
-        possible.empty()
-            ? "No dependency that the package declares and this system lacks would bring it."
-            : format("The package also depends on {}, absent here, but nothing ties this library to those.",
-                     list_of(possible)));
-    finding.fixes.insert(
-        finding.fixes.begin(),
-        {format("add the package that holds {} to Depends, as dpkg-shlibdeps would", soname)});
+    finding.add(fact::no_dependency_is_tied(possible));
+    finding.remedies.insert(finding.remedies.begin(), remedy::add_to_depends(soname));
+    return false;
   }
 
-  static void assume(Finding& finding, Confidence confidence, const std::string& what,
-                     const std::vector<std::string>& dependencies) {
-    const std::string message =
-        format("{} taken to come from {}{}, which the package declares and this system lacks", what,
-               dependencies.size() > 1 ? "one of " : "", list_of(dependencies));
-    finding = {.severity = Severity::Note,
-               .cause = Cause::Assumption,
-               .confidence = confidence,
-               .message = message,
-               .root = message};
+  // That leaves no doubt.
+  static bool assume(Finding& finding, Confidence confidence, const Strings& dependencies) {
+    const std::string_view plugin = finding.missing.empty() ? base_name(finding.object) : "";
+    finding = assumption_note(fact::comes_from_dependency(finding.missing, plugin, dependencies));
+    finding.confidence = confidence;
+    return false;
   }
 
   const OpenPackage& package_;
   std::set<std::string> missing_;
-  std::vector<std::string> programs_;
+  Strings programs_;
   std::set<std::pair<std::string, std::string>> missing_in_programs_;
 };
 
@@ -259,11 +222,14 @@ void assume_absent_dependencies(const OpenPackage& package, Report& report) {
   Assumer assumer(package, report.targets);
   for (Target& target : std::exchange(report.targets, {})) {
     const bool had_errors = has_error(target.findings);
-    for (Finding& finding : target.findings) assumer.reconsider(finding);
-    const bool is_in_doubt =
-        std::erase_if(target.findings, [&](const Finding& finding) {
-          return finding.severity == Severity::Warning && has(assumer.doubtful_needs, finding.missing);
-        }) > 0;
+    bool is_in_doubt = false;
+    for (Finding& finding : std::exchange(target.findings, {})) {
+      if (assumer.reconsider(finding)) {
+        is_in_doubt = true;
+      } else {
+        target.findings.push_back(std::move(finding));
+      }
+    }
     if (had_errors && !has_error(target.findings)) target.verdict = Verdict::Loads;
     if (!is_in_doubt || has_error(target.findings)) report.targets.push_back(std::move(target));
   }

@@ -1,7 +1,4 @@
-#include "commands/packages/deb_control.hpp"
-
-#include <map>
-
+#include "commands/packages/deb.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
@@ -84,7 +81,7 @@ Installed installed_packages(std::string_view status, std::string_view architect
   return names;
 }
 
-void add_absent(std::string_view relations, const Installed& installed, std::vector<std::string>& absent) {
+void add_absent(std::string_view relations, const Installed& installed, Strings& absent) {
   for (const std::string_view relation : tokens(relations, ",")) {
     const auto choices = choices_in(relation);
     const auto is_met = [&](const Choice& choice) {
@@ -109,8 +106,8 @@ std::string_view control_field(std::string_view paragraph, std::string_view name
 }
 
 AbsentDependencies find_absent_dependencies(const FileTree& system, std::string_view control) {
-  const auto status = system.read("/var/lib/dpkg/status");
-  const Installed installed = installed_packages(status->bytes, control_field(control, "Architecture"));
+  const auto status = system.read_if_present("/var/lib/dpkg/status");
+  const Installed installed = installed_packages(status.bytes, control_field(control, "Architecture"));
   AbsentDependencies absent;
   for (const char* name : {"Pre-Depends", "Depends"})
     add_absent(control_field(control, name), installed, absent.required);

@@ -1,11 +1,11 @@
 #include <set>
 
+#include "commands/packages/installer.hpp"
 #include "commands/packages/json_member.hpp"
-#include "commands/packages/tarball.hpp"
+#include "findings/facts/packages.hpp"
 #include "formats/binary.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
@@ -15,8 +15,22 @@ constexpr std::string_view kOpaque = ".wh..wh..opq";
 
 struct ImageManifest {
   std::string config;
-  std::vector<std::string> layers;
+  Strings layers;
 };
+
+bool may_be_layer(const MemberHeader& header, ArchiveReader& reader) {
+  const std::string name = without_dots(header.name);
+  return header.kind == MemberKind::File && (is_within(name, "blobs") || split(name, "/").size() <= 2) &&
+         may_be_tar(reader.peek());
+}
+
+Tarball::Layer read_layer(Unpacker& unpacker, ArchiveReader& reader) {
+  try {
+    return {unpacker.read_inner_tar(reader)};
+  } catch (const FormatError& error) {
+    return {{}, error.what()};  // It matters only if a manifest names this member.
+  }
+}
 
 // Docker stores a layer that occurs twice as a link to the first.
 const Member* follow(const Tarball& tarball, const std::string& name) {
@@ -47,7 +61,7 @@ std::vector<ImageManifest> docker_manifests(const Tarball& tarball) {
 std::vector<ImageManifest> oci_manifests(const Tarball& tarball) {
   std::vector<ImageManifest> manifests;
   std::set<std::string> seen;
-  for (std::vector<std::string> pending{"index.json"}; !pending.empty();) {
+  for (Strings pending{"index.json"}; !pending.empty();) {
     const Json document = read_json(tarball, pending.back());
     pending.pop_back();
     for (const Json& descriptor : field(document, "manifests")) {
@@ -90,24 +104,23 @@ ImageManifest choose_image(const Tarball& tarball, OpenPackage& package) {
     throw UsageError(
         format("{}: holds {} images; save one at a time", package.archive, chosen->second.size()));
   }
-  if (by_architecture.size() > 1) {
-    package.notes.push_back(format("{} holds images for {} architectures; this is the one for {}",
-                                   package.archive, by_architecture.size(), chosen->first));
-  }
+  if (by_architecture.size() > 1)
+    package.notes.push_back(fact::is_one_of_images(package.archive, by_architecture.size(), chosen->first));
   return chosen->second.begin()->second;
 }
 
 // A whiteout hides only what the layers below have, wherever it comes in its own.
-void apply_layer(const Members& members, const Installer& installer, PackageTree& files) {
+void apply_layer(const Members& members, Installer& installer) {
+  PackageTree& files = installer.files;
   for (const Member& member : members) {
     const std::string_view name = base_name(member.name);
     if (!name.starts_with(kWhiteout)) continue;
     const std::string folder(directory_of('/' + member.name));
     if (name != kOpaque) {
       files.remove(join_path(folder, name.substr(kWhiteout.size())));
-    } else if (files.link_status(folder)->kind == FileKind::Directory) {
-      const auto entries = files.list(folder);
-      for (const DirectoryEntry& entry : *entries) files.remove(join_path(folder, entry.name));
+    } else if (files.link_status(folder).or_empty().kind == FileKind::Directory) {
+      for (const DirectoryEntry& entry : files.list(folder).or_empty())
+        files.remove(join_path(folder, entry.name));
     }
   }
   for (const Member& member : members) {
@@ -117,13 +130,24 @@ void apply_layer(const Members& members, const Installer& installer, PackageTree
 
 }  // namespace
 
+Tarball::Tarball(Unpacker& unpacker, bool may_be_image) {
+  for (ArchiveReader reader(unpacker.file, ArchiveFormat::Tar); auto header = reader.next_member();) {
+    if (may_be_image && may_be_layer(*header, reader)) {
+      members.push_back(unpacker.count_member(std::move(*header)));
+      layers[members.back().name] = read_layer(unpacker, reader);
+    } else {
+      members.push_back(unpacker.read_member(reader, std::move(*header)));
+    }
+  }
+}
+
 bool is_image(const Tarball& tarball) {
-  const Member* manifest = find_member(tarball.members, "manifest.json");
-  return (manifest && contains(manifest->content.bytes, "\"Layers\"")) ||
+  return contains(bytes_of(tarball.members, "manifest.json"), "\"Layers\"") ||
          (find_member(tarball.members, "oci-layout") && find_member(tarball.members, "index.json"));
 }
 
-void install_image(const Tarball& tarball, const Installer& installer, OpenPackage& package) {
+void install_image(const Tarball& tarball, Installer& installer) {
+  OpenPackage& package = installer.package;
   const ImageManifest manifest = choose_image(tarball, package);
   for (const std::string& name : manifest.layers) {
     const Member* member = follow(tarball, name);
@@ -131,7 +155,7 @@ void install_image(const Tarball& tarball, const Installer& installer, OpenPacka
     if (const auto layer = tarball.layers.find(member->name); layer != tarball.layers.end()) {
       if (!layer->second.damage.empty())
         throw FormatError("in the layer " + name + ',', layer->second.damage);
-      apply_layer(layer->second.members, installer, *package.files);
+      apply_layer(layer->second.members, installer);
     } else if (member->content.bytes.find_first_not_of('\0') != std::string_view::npos) {
       throw FormatError("the layer " + name, "is not a tar");
     }
@@ -143,7 +167,7 @@ void install_image(const Tarball& tarball, const Installer& installer, OpenPacka
     package.files->set_working_directory(folder);
   }
   for (const std::string& setting : package.variables) {
-    if (setting.starts_with("LD_")) package.notes.push_back("the image sets " + setting);
+    if (setting.starts_with("LD_")) package.notes.push_back(fact::image_sets(setting));
   }
 }
 

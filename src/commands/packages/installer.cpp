@@ -1,12 +1,10 @@
 #include "commands/packages/installer.hpp"
 
-#include <cerrno>
-#include <cstring>
-
+#include "findings/facts/packages.hpp"
+#include "inventory/package_records.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
@@ -20,8 +18,33 @@ std::string real_folder_above(const FileTree& files, const std::string& path) {
 
 }  // namespace
 
-void Installer::place(const Member& member, const std::string& top, const std::string& path) const {
-  PackageTree& files = *package_.files;
+std::string_view bytes_of(const Members& members, std::string_view name) {
+  const Member* member = find_member(members, name);
+  return member ? member->content.bytes : "";
+}
+
+Installer::Installer(const Unpacker& unpacker, OpenPackage::Kind kind, const FileTree& system,
+                     const std::string& folder)
+    : package{kind, unpacker.file.path,
+              kind == OpenPackage::Kind::Root ? PackageTree::as_root(system, unpacker.file.path)
+                                              : std::make_unique<PackageTree>(system),
+              folder},
+      files(*package.files),
+      unpacker_(unpacker) {
+  if (kind != OpenPackage::Kind::Root) files.label(folder, package.archive);
+}
+
+Strings Installer::uninstall(const Package& installed) {
+  Strings removed;
+  for (const RecordedFile& file : files_of(files, installed)) {
+    if (!files.is_directory(file.path)) files.remove(removed.emplace_back(file.path));
+  }
+  const bool has_folder = installed.is_wheel();
+  files.remove(has_folder ? std::string(directory_of(installed.manifest)) : installed.manifest);
+  return removed;
+}
+
+void Installer::place(const Member& member, const std::string& top, const std::string& path) {
   if (member.name == ".") return;
   int error = 0;
   switch (member.kind) {
@@ -30,7 +53,7 @@ void Installer::place(const Member& member, const std::string& top, const std::s
     case MemberKind::Symlink: error = files.add_symlink(path, member.target); break;
     case MemberKind::Directory:
       // An installer keeps a symlink to a folder, such as /lib, where a layer of an image replaces it.
-      if (package_.kind == OpenPackage::Kind::Root || !files.is_directory(path))
+      if (package.kind == OpenPackage::Kind::Root || !files.is_directory(path))
         error = files.add_directory(path);
       break;
     case MemberKind::Special: files.remove(path); break;
@@ -40,16 +63,16 @@ void Installer::place(const Member& member, const std::string& top, const std::s
     throw FormatError(format("the member {}", member.name),
                       format("cannot be installed: {}", std::strerror(error)));
   }
-  if (member.kind == MemberKind::File || member.kind == MemberKind::HardLink)
-    package_.members.push_back(path);
+  if (member.kind == MemberKind::File || member.kind == MemberKind::HardLink) package.members.push_back(path);
   unpacker_.limit_members(files.size());
 }
 
-void Installer::place_within(const Members& members, const std::string& top) const {
-  std::vector<std::string> symlinks;
+void Installer::place_within(const Members& members) {
+  const std::string& top = package.folder;
+  Strings symlinks;
   for (const Member& member : members) {
     const std::string path = join_path(top, member.name);
-    if (!symlinks.empty() && !is_within(real_folder_above(*package_.files, path), top)) {
+    if (!symlinks.empty() && !is_within(real_folder_above(files, path), top)) {
       throw FormatError(format("the member {}", member.name), "leads outside the package through a symlink");
     }
     place(member, top, path);
@@ -58,36 +81,27 @@ void Installer::place_within(const Members& members, const std::string& top) con
   confine_symlinks(symlinks, {top});
 }
 
-void Installer::confine_symlinks(const std::vector<std::string>& paths,
-                                 const std::vector<std::string>& allowed) const {
-  PackageTree& files = *package_.files;
+void Installer::confine_symlinks(const Strings& paths, const Strings& allowed) {
   for (const std::string& path : paths) {
     const auto end = files.real_path(path);
     const auto holds_end = [&](const std::string& folder) { return is_within(*end, folder); };
     if (!end || files.is_own(*end) || std::ranges::any_of(allowed, holds_end)) continue;
-    package_.notes.push_back(format("the symlink {} was not followed: {} is outside the package",
-                                    files.to_user_path(path), *files.link_target(path)));
+    package.notes.push_back(
+        fact::symlink_leads_outside(files.to_user_path(path), files.link_target(path).or_empty()));
     files.remove(path);
   }
 }
 
-Destination settled(Destination destination, std::string_view python_version) {
-  if (destination.prefix.empty()) destination.prefix = "/(prefix)";
-  if (destination.site_packages.empty()) {
-    destination.site_packages = format("{}/lib/python{}/site-packages", destination.prefix,
-                                       python_version.empty() ? "3" : python_version);
-  }
-  return destination;
-}
-
-void tidy_members(OpenPackage& package) {
-  std::vector<std::string>& members = package.members;
+// A member may have been replaced or hidden by a later one.
+OpenPackage Installer::finish() {
+  Strings& members = package.members;
   std::ranges::sort(members);
   members.erase(std::ranges::unique(members).begin(), members.end());
   std::erase_if(members, [&](const std::string& path) {
-    const auto status = package.files->link_status(path);
+    const auto status = files.link_status(path);
     return !status || status->kind != FileKind::Regular;
   });
+  return std::move(package);
 }
 
 }  // namespace ldwhy

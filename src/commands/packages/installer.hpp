@@ -6,31 +6,56 @@
 // What the formats share, and what open_package asks of each.
 namespace ldwhy {
 
-// Puts members into a package's tree. Throws FormatError for one that no installer could place.
+// Fills the tree of one package. Throws FormatError for a member that no installer could place.
 class Installer {
  public:
-  Installer(const Unpacker& unpacker, OpenPackage& package) : unpacker_(unpacker), package_(package) {}
+  // `folder` is where the archive's top goes. For a Root, `system` is this machine's disk.
+  Installer(const Unpacker& unpacker, OpenPackage::Kind kind, const FileTree& system,
+            const std::string& folder);
+
+  OpenPackage package;
+  PackageTree& files;
+
+  // The release that is there goes first, so that its files fill no gap in the new one. Returns their paths.
+  Strings uninstall(const Package& installed);
 
   // `top` is where the archive's top goes, which hard links start from.
-  void place(const Member& member, const std::string& top, const std::string& path) const;
-  // Nothing is placed outside `top`, and the symlinks that lead there are dropped.
-  void place_within(const Members& members, const std::string& top) const;
+  void place(const Member& member, const std::string& top, const std::string& path);
+  // Nothing is placed outside the package's folder, and the symlinks that lead there are dropped.
+  void place_within(const Members& members);
   // Drops the symlinks among `paths` that end at a file which is neither the package's nor within `allowed`.
-  void confine_symlinks(const std::vector<std::string>& paths, const std::vector<std::string>& allowed) const;
+  void confine_symlinks(const Strings& paths, const Strings& allowed);
+  OpenPackage finish();
 
  private:
   const Unpacker& unpacker_;
-  OpenPackage& package_;
 };
 
-// Fills in what is empty. `python_version`, such as "3.11", may be empty too.
-Destination settled(Destination destination, std::string_view python_version);
-// Leaves in `members` each regular file that is still there, once.
-void tidy_members(OpenPackage& package);
+// Empty if there is no such member.
+std::string_view bytes_of(const Members& members, std::string_view name);
 
+OpenPackage open_wheel(Unpacker& unpacker, const FileTree& system, Destination where);
 OpenPackage install_conda(const Unpacker& unpacker, const Members& members, const FileTree& system,
                           const Destination& destination);
 OpenPackage open_conda_zip(Unpacker& unpacker, const FileTree& system, const Destination& destination);
 OpenPackage open_deb(Unpacker& unpacker, const FileTree& system);
+
+// A tar file, read once. It may prove to be an image, so whatever could be a layer is unpacked on the way.
+struct Tarball {
+  struct Layer {
+    Members members;
+    std::string damage{};
+  };
+
+  explicit Tarball(Unpacker& unpacker, bool may_be_image = true);
+
+  Members members;
+  std::map<std::string, Layer> layers;  // By the member's name.
+};
+
+// What `docker save` writes, or an OCI layout.
+bool is_image(const Tarball& tarball);
+// Applies its layers to the package's tree, and notes its variables and working directory.
+void install_image(const Tarball& tarball, Installer& installer);
 
 }  // namespace ldwhy

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "support/errors.hpp"
+#include "support/text.hpp"
 
 // Reading the JSON files in a package. What is absent, or of another type, reads as empty.
 namespace ldwhy {
@@ -25,8 +26,8 @@ inline std::string text_field(const Json& object, const char* key) {
   return field(object, key).is_string() ? field(object, key).get<std::string>() : "";
 }
 
-inline std::vector<std::string> texts_field(const Json& object, const char* key) {
-  std::vector<std::string> texts;
+inline Strings texts_field(const Json& object, const char* key) {
+  Strings texts;
   for (const Json& item : field(object, key)) {
     if (item.is_string()) texts.push_back(item.get<std::string>());
   }

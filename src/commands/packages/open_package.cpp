@@ -2,7 +2,10 @@
 
 #include <set>
 
-#include "commands/packages/tarball.hpp"
+#include "commands/packages/installer.hpp"
+#include "findings/facts/packages.hpp"
+#include "formats/signatures.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -11,11 +14,21 @@
 namespace ldwhy {
 namespace {
 
+Packing format_of(const FileTree& disk, const std::string& path) {
+  constexpr size_t kTarBlock = 512;
+  const auto head = disk.read_head(path, kTarBlock).or_empty();
+  if (has_elf_magic(head)) return Packing::None;
+  if (const Packing named = packing_of(base_name(path)); named != Packing::None && named <= Packing::Tarball)
+    return named;
+  if (head.starts_with("!<arch>\ndebian-binary")) return Packing::Deb;
+  // Whatever is called a library is left to the loader to refuse.
+  return may_be_tar(head) && !contains(base_name(path), ".so") ? Packing::Tarball : Packing::None;
+}
+
 bool holds_loader(const Members& members, const std::string& top) {
   return std::ranges::any_of(members, [&](const Member& member) {
     const std::string_view name = base_name(member.name);
-    const bool is_loader = name.starts_with("ld-linux") || name.starts_with("ld-musl-") ||
-                           name.starts_with("ld64.so.") || name == "ld.so.1";
+    const bool is_loader = (name.starts_with("ld") && is_part_of_c_library(name)) || name == "ld.so.1";
     return is_loader && (member.name.starts_with(top + "lib") || member.name.starts_with(top + "usr/lib"));
   });
 }
@@ -46,14 +59,10 @@ bool is_root_file_system(const Members& members) {
 }
 
 OpenPackage install_root(const Unpacker& unpacker, Tarball& tarball, const FileTree& disk, size_t variant) {
-  OpenPackage package{.kind = OpenPackage::Kind::Root,
-                      .archive = unpacker.file.path,
-                      .files = PackageTree::as_root(disk, unpacker.file.path),
-                      .folder = "/",
-                      .variant = variant};
-  const Installer installer(unpacker, package);
+  Installer installer(unpacker, OpenPackage::Kind::Root, disk, "/");
+  installer.package.variant = variant;
   if (is_image(tarball)) {
-    install_image(tarball, installer, package);
+    install_image(tarball, installer);
   } else {
     const std::string top = wrapping_folder(tarball.members);
     for (Member& member : tarball.members) {
@@ -62,45 +71,46 @@ OpenPackage install_root(const Unpacker& unpacker, Tarball& tarball, const FileT
       installer.place(member, "/", '/' + member.name.substr(top.size()));
     }
   }
-  tidy_members(package);
-  return package;
-}
-
-OpenPackage install_folder(const Unpacker& unpacker, const Members& members, const FileTree& system) {
-  OpenPackage package{.kind = OpenPackage::Kind::Folder,
-                      .archive = unpacker.file.path,
-                      .files = std::make_unique<PackageTree>(system),
-                      .folder = settled({}, "").prefix};
-  package.notes.push_back(package.archive +
-                          " is no root file system, so it is judged as unpacked in a folder");
-  package.files->label(package.folder, package.archive);
-  Installer(unpacker, package).place_within(members, package.folder);
-  tidy_members(package);
-  return package;
+  return installer.finish();
 }
 
 OpenPackage open_for_any_system(const PackagePath& path, const FileTree& disk, const FileTree& system,
                                 const Destination& destination) {
-  if (path.format == PackageFormat::Wheel) return open_wheel(path.archive, system, destination);
   const ArchiveFile file(path.archive);
   Unpacker unpacker(file);
-  if (path.format == PackageFormat::Conda) return open_conda_zip(unpacker, system, destination);
-  if (path.format == PackageFormat::Deb) return open_deb(unpacker, system);
+  if (path.format == Packing::Wheel) return open_wheel(unpacker, system, destination);
+  if (path.format == Packing::Conda) return open_conda_zip(unpacker, system, destination);
+  if (path.format == Packing::Deb) return open_deb(unpacker, system);
   Tarball tarball(unpacker);
   // What was taken for layers are archives of its own, and their bytes are wanted.
   if (!tarball.layers.empty() && !is_image(tarball) && !is_root_file_system(tarball.members)) {
     Unpacker afresh(file);
     tarball = Tarball(afresh, false);
   }
-  if (find_member(tarball.members, "info/index.json")) {
+  if (find_member(tarball.members, "info/index.json"))
     return install_conda(unpacker, tarball.members, system, destination);
-  }
   if (is_image(tarball) || is_root_file_system(tarball.members))
     return install_root(unpacker, tarball, disk, path.variant);
-  return install_folder(unpacker, tarball.members, system);
+  Installer installer(unpacker, OpenPackage::Kind::Folder, system, Destination().prefix);
+  installer.package.notes.push_back(fact::is_no_root(path.archive));
+  installer.place_within(tarball.members);
+  return installer.finish();
 }
 
 }  // namespace
+
+std::optional<PackagePath> find_package(const FileTree& disk, const std::string& typed) {
+  std::string archive = typed;
+  auto status = disk.status(archive);
+  while (status.error == ENOTDIR && has_slash(archive)) {
+    archive.resize(archive.rfind('/'));
+    status = disk.status(archive);
+  }
+  if (!status || status->kind != FileKind::Regular) return std::nullopt;
+  const Packing packing = format_of(disk, archive);
+  if (packing == Packing::None) return std::nullopt;
+  return PackagePath{archive, packing, archive != without_trailing_slashes(typed)};
+}
 
 OpenPackage open_package(const PackagePath& path, const FileTree& disk, const FileTree& system,
                          const Destination& destination) {

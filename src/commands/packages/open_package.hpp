@@ -2,23 +2,35 @@
 
 #include <map>
 
-#include "commands/packages/package_path.hpp"
 #include "commands/packages/package_tree.hpp"
+#include "findings/fact.hpp"
+#include "knowledge/file_names.hpp"
 
 namespace ldwhy {
 
+// A path that the user typed, which is a package or lies in one. That is always on this machine's disk.
+struct PackagePath {
+  std::string archive;  // As typed.
+  // A tarball shows only when it is read whether it is a conda package, an image or something else.
+  Packing format = Packing::Tarball;
+  bool names_member = false;
+  size_t variant = 0;  // Which of an image's architectures; this machine's comes first.
+};
+
+// For `a.whl`, and for `a.whl/pkg/ext.so`, which names a file in it.
+std::optional<PackagePath> find_package(const FileTree& disk, const std::string& typed);
+
 // Where a wheel or a conda package goes, as paths of the system's tree.
-// If they are empty, it goes into a new prefix that holds nothing else.
 struct Destination {
-  std::string prefix{};
-  std::string site_packages{};
+  std::string prefix = "/(prefix)";  // A new one, which holds nothing else.
+  std::string site_packages{};       // Empty for the usual one of the package's own release of Python.
 };
 
 // What a Debian package declares and the system lacks. Each is one of a choice, if there is one.
 struct AbsentDependencies {
-  std::vector<std::string> required;
-  std::vector<std::string> optional;
-  std::vector<std::string> outdated;  // Of those required: an older release is there.
+  Strings required;
+  Strings optional;
+  Strings outdated;  // Of those required: an older release is there.
   std::map<std::string, std::string> owners_of_outdated_files;  // By file name.
 };
 
@@ -30,14 +42,14 @@ struct OpenPackage {
   std::string archive;                 // As typed.
   std::unique_ptr<PackageTree> files;  // The whole system. A Root replaces it.
   std::string folder{};                // The site-packages folder, the prefix, or `/`.
-  std::vector<std::string> members{};  // Its regular files, sorted.
-  std::vector<std::string> notes{};    // What was assumed or left out.
+  Strings members{};                   // Its regular files, sorted.
+  Facts notes{};                       // What was assumed or left out.
 
-  std::vector<std::string> platform_tags{};  // Of a wheel, or a conda package's subdir.
-  AbsentDependencies absent{};               // Of a Debian package.
-  std::vector<std::string> variables{};      // Of an image, each as NAME=VALUE.
-  std::vector<std::string> variants{};       // The architectures that the archive holds images for.
-  size_t variant = 0;                        // The one that this is.
+  Strings platform_tags{};      // Of a wheel, or a conda package's subdir.
+  AbsentDependencies absent{};  // Of a Debian package.
+  Strings variables{};          // Of an image, each as NAME=VALUE.
+  Strings variants{};           // The architectures that the archive holds images for.
+  size_t variant = 0;           // The one that this is.
 
   bool goes_into_environment() const { return kind == Kind::Wheel || kind == Kind::Conda; }
 };
@@ -47,7 +59,6 @@ struct OpenPackage {
 // `disk` and `system` must outlive the result.
 OpenPackage open_package(const PackagePath& path, const FileTree& disk, const FileTree& system,
                          const Destination& destination = {});
-OpenPackage open_wheel(const std::string& typed, const FileTree& system, const Destination& destination = {});
 // For --root: a tarball, taken as a root file system whatever it holds.
 OpenPackage open_root(const std::string& typed, const FileTree& disk);
 

@@ -1,24 +1,23 @@
 #include "commands/packages/package_report.hpp"
 
-#include "commands/packages/deb_assumptions.hpp"
-#include "commands/packages/platform_tag.hpp"
+#include "commands/packages/deb.hpp"
+#include "findings/facts/packages.hpp"
+#include "findings/finding.hpp"
 #include "support/format.hpp"
-#include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
 
 // A member can be asked about by its path, but no tool can edit it there.
 void drop_commands_that_edit_members(const OpenPackage& package, Finding& finding) {
-  const auto edits_member = [&](const Fix& fix) {
+  const auto edits_member = [&](const Remedy& fix) {
     return contains(fix.command, package.archive + '/') && !fix.command.starts_with("ldwhy check ") &&
            !fix.command.starts_with("ldwhy tree ");
   };
-  if (std::ranges::all_of(finding.fixes, edits_member)) {
-    for (Fix& fix : finding.fixes) fix.advice = "before packaging, " + fix.advice;
+  if (std::ranges::all_of(finding.remedies, edits_member)) {
+    for (Remedy& fix : finding.remedies) fix = remedy::before_packaging(fix.advice).run(fix.command);
   } else {
-    std::erase_if(finding.fixes, edits_member);
+    std::erase_if(finding.remedies, edits_member);
   }
   finding.edits.clear();
 }
@@ -32,7 +31,7 @@ void add_notes(const OpenPackage& package, Target& target) {
 ScanSource source_of(const OpenPackage& package) {
   using enum OpenPackage::Kind;
   if (package.kind == Folder) return ScanSource::Tarball;
-  if (package.kind == Root) return ScanSource::Image;
+  if (package.kind == Root) return ScanSource::Root;
   const auto& tags = package.platform_tags;
   const bool is_built_for_platform = package.kind == Wheel && !tags.empty() && !has(tags, "any");
   return is_built_for_platform ? ScanSource::NativePackage : ScanSource::PurePackage;
@@ -44,15 +43,15 @@ void tell_variant_apart(const OpenPackage& package, Target& target) {
   target.path.replace(0, package.archive.size(), label);
   for (Finding& finding : target.findings) {
     if (!finding.root.empty()) finding.root += label;
-    std::erase_if(finding.fixes,
-                  [&](const Fix& fix) { return contains(fix.command, package.archive + '/'); });
+    std::erase_if(finding.remedies,
+                  [&](const Remedy& fix) { return contains(fix.command, package.archive + '/'); });
   }
 }
 
 }  // namespace
 
-Report judge_package(const OpenPackage& package, const Checker& checker,
-                     const std::vector<std::string>& named, const ProgressCallback& progress) {
+Report judge_package(const OpenPackage& package, const Checker& checker, const Strings& named,
+                     const ProgressCallback& progress) {
   const ScanSettings settings{.progress = progress, .source = source_of(package)};
   Report report = named.empty() ? scan_files(checker, package.archive, package.members, settings)
                                 : check_paths(checker, named, settings);
@@ -66,7 +65,7 @@ Report judge_package(const OpenPackage& package, const Checker& checker,
     }
     // The notes are about the whole package, and an image has thousands of files.
     if (&target == report.targets.data() || target.verdict != Verdict::Loads) add_notes(package, target);
-    std::ranges::stable_sort(target.findings, std::greater(), &Finding::severity);
+    sort_by_severity(target.findings);
     if (package.variant > 0) tell_variant_apart(package, target);
   }
   return report;
@@ -76,9 +75,9 @@ Target damaged_package(const std::string& typed, std::string_view damage) {
   return {.path = typed,
           .verdict = Verdict::Fails,
           .findings = {{.cause = Cause::DamagedFile,
-                        .message = format("{} cannot be installed: {}", base_name(typed), damage),
+                        .message = fact::cannot_be_installed(typed, damage),
                         .object = typed,
-                        .fixes = {{"download or build the package again"}},
+                        .remedies = {remedy::fetch_package_again()},
                         .root = typed}}};
 }
 

@@ -6,8 +6,12 @@
 namespace ldwhy {
 
 // Judges the members that are named, or else all, by what the package declares. `checker` is for its tree.
-Report judge_package(const OpenPackage& package, const Checker& checker,
-                     const std::vector<std::string>& named, const ProgressCallback& progress);
+Report judge_package(const OpenPackage& package, const Checker& checker, const Strings& named,
+                     const ProgressCallback& progress);
+
+// Adds a finding for each way in which a target breaks the wheel's platform tags. Verdicts stay as they are:
+// the tag is a promise about other systems. `checker` is for the wheel's tree.
+void hold_to_platform_tags(const OpenPackage& wheel, const Checker& checker, std::vector<Target>& targets);
 
 // The target for a package that cannot be unpacked.
 Target damaged_package(const std::string& typed, std::string_view damage);

@@ -2,16 +2,9 @@
 
 #include "files/root_tree.hpp"
 #include "support/paths.hpp"
+#include "support/text.hpp"
 
 namespace ldwhy {
-namespace {
-
-std::string moved(std::string_view path, std::string_view from, std::string_view to) {
-  path.remove_prefix(std::min(path.find_first_not_of('/', from.size()), path.size()));
-  return join_path(to, path);
-}
-
-}  // namespace
 
 std::unique_ptr<PackageTree> PackageTree::as_root(const FileTree& disk, const std::string& archive) {
   auto with_folder = std::make_unique<MemoryTree>(&disk);
@@ -24,22 +17,28 @@ std::unique_ptr<PackageTree> PackageTree::as_root(const FileTree& disk, const st
 }
 
 void PackageTree::label(const std::string& folder, const std::string& typed) {
-  for (const Label& known : labels_) {
-    if (known.folder == folder) return;
-  }
-  labels_.push_back({folder, typed});
+  if (!has(labels_, folder, &Label::folder)) labels_.push_back({folder, typed});
 }
 
 std::string PackageTree::working_directory() const {
   return working_directory_.empty() ? MemoryTree::working_directory() : working_directory_;
 }
 
-std::string PackageTree::from_user_path(const std::string& path) const {
+// By the label that holds it most closely, or nothing.
+std::string PackageTree::moved(std::string_view path, std::string Label::* from,
+                               std::string Label::* to) const {
   const Label* best = nullptr;
   for (const Label& label : labels_) {
-    if (is_within(path, label.typed) && (!best || label.typed.size() > best->typed.size())) best = &label;
+    if (is_within(path, label.*from) && (!best || (label.*from).size() > (best->*from).size())) best = &label;
   }
-  return best ? moved(path, best->typed, best->folder) : MemoryTree::from_user_path(path);
+  if (!best) return "";
+  return join_path(best->*to,
+                   path.substr(std::min(path.find_first_not_of('/', (best->*from).size()), path.size())));
+}
+
+std::string PackageTree::from_user_path(const std::string& path) const {
+  const std::string inside = moved(path, &Label::typed, &Label::folder);
+  return inside.empty() ? MemoryTree::from_user_path(path) : inside;
 }
 
 // What is absent belongs to whoever has the nearest folder.
@@ -50,12 +49,8 @@ bool PackageTree::belongs_to_package(const std::string& path) const {
 }
 
 std::string PackageTree::to_user_path(const std::string& path) const {
-  const Label* best = nullptr;
-  for (const Label& label : labels_) {
-    if (is_within(path, label.folder) && (!best || label.folder.size() > best->folder.size())) best = &label;
-  }
-  if (!best || !belongs_to_package(path)) return MemoryTree::to_user_path(path);
-  return moved(path, best->folder, best->typed);
+  const std::string typed = moved(path, &Label::folder, &Label::typed);
+  return !typed.empty() && belongs_to_package(path) ? typed : MemoryTree::to_user_path(path);
 }
 
 }  // namespace ldwhy

@@ -25,6 +25,7 @@ class PackageTree final : public MemoryTree {
     std::string folder;
     std::string typed;
   };
+  std::string moved(std::string_view path, std::string Label::* from, std::string Label::* to) const;
   bool belongs_to_package(const std::string& path) const;
 
   std::vector<Label> labels_;

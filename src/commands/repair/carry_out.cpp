@@ -1,52 +1,45 @@
-#include "commands/repair/carry_out.hpp"
-
-#include "commands/repair/replace_files.hpp"
+#include "commands/repair/repair_plan.hpp"
+#include "diagnose/elf/trial/alteration.hpp"
 #include "diagnose/elf/trial/file_traits.hpp"
-#include "diagnose/elf/trial/linkage.hpp"
-#include "loader/elf/elf_system.hpp"
+#include "findings/facts/repairs.hpp"
+#include "os/replace_files.hpp"
 #include "support/format.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
 
-Finding& add_note(Report& report, const std::string& path, const RepairedFile& file, std::string_view state,
-                  const Inventory& inventory) {
-  std::vector<std::string> steps;
+// `backup` is empty for an edit that is only shown.
+void add_note(Report& report, const std::string& path, const RepairedFile& file, const std::string& backup,
+              const Inventory& inventory) {
+  Facts steps;
   for (const Edit& edit : file.edits) add_once(steps, describe(edit));
   const std::string shown = inventory.system.files.shown(path);
   Finding note{.severity = Severity::Note,
                .cause = file.cause,
-               .message = format("{} {}: {}", state, shown, join(steps, "; ")),
+               .message = fact::is_edited(shown, steps, !backup.empty()),
                .object = shown,
                .edits = file.edits,
                .root = path};
   for (const Package& package : inventory.owners.in_environment(path))
-    note.evidence.push_back(format("Reinstalling {} undoes it.", package.describe()));
+    note.add(fact::reinstalling_undoes(package));
+  if (!backup.empty()) note.add(fact::original_is_kept(backup, is_privileged(inventory.system, path)));
   const auto target = std::ranges::find(report.targets, file.target, &Target::path);
-  return (target == report.targets.end() ? report.targets.front() : *target)
-      .findings.emplace_back(std::move(note));
+  (target == report.targets.end() ? report.targets.front() : *target).findings.push_back(std::move(note));
+}
+
+Report show_plan(RepairPlan plan, const Inventory& inventory) {
+  for (const auto& [path, file] : plan.files) add_note(plan.before, path, file, "", inventory);
+  const auto failing = std::ranges::count_if(
+      plan.after.targets, [](const Target& target) { return target.verdict != Verdict::Loads; });
+  if (!plan.files.empty())
+    plan.before.targets.back().findings.push_back(assumption_note(fact::nothing_was_changed(failing)));
+  return std::move(plan.before);
 }
 
 }  // namespace
 
-Report show_plan(RepairPlan plan, const Inventory& inventory) {
-  for (const auto& [path, file] : plan.files) add_note(plan.before, path, file, "would edit", inventory);
-  if (plan.files.empty()) return std::move(plan.before);
-  const auto still_failing = std::ranges::count_if(
-      plan.after.targets, [](const Target& target) { return target.verdict != Verdict::Loads; });
-  plan.before.targets.back().findings.push_back(
-      {.severity = Severity::Note,
-       .cause = Cause::Assumption,
-       .message = format("nothing was changed; --write makes these edits, after which {}",
-                         still_failing == 0
-                             ? "all will load"
-                             : count_of(static_cast<size_t>(still_failing), "file") + " will still fail"),
-       .root = "--write"});
-  return std::move(plan.before);
-}
-
-Report carry_out(RepairPlan plan, const Inventory& inventory) {
+Report carry_out(RepairPlan plan, const Inventory& inventory, bool writes) {
+  if (!writes) return show_plan(std::move(plan), inventory);
   const FileTree& files = inventory.system.files;
   std::vector<Replacement> replacements;
   for (const auto& [path, file] : plan.files)
@@ -66,11 +59,7 @@ Report carry_out(RepairPlan plan, const Inventory& inventory) {
   auto replacement = replacements.begin();
   for (const auto& [path, file] : plan.files) {
     const std::string& backup = (replacement++)->backup;
-    if (!backup.empty())
-      add_note(report, path, file, "edited", inventory)
-          .evidence.push_back(
-              format("The original is kept as {}{}.", backup,
-                     is_privileged(inventory.system, path) ? ", without its privileges" : ""));
+    if (!backup.empty()) add_note(report, path, file, backup, inventory);
   }
   return report;
 }

@@ -1,52 +1,35 @@
 #include "commands/repair/edited_copy.hpp"
 
-#include <sys/mman.h>
-#include <sys/stat.h>
-
-#include <system_error>
 #include <utility>
 
-#include "commands/repair/descriptor.hpp"
-#include "commands/repair/refusal.hpp"
-#include "support/errors.hpp"
-#include "support/format.hpp"
-#include "support/subprocess.hpp"
-#include "support/text.hpp"
+#include "findings/facts/repairs.hpp"
+#include "os/open_file.hpp"
+#include "os/subprocess.hpp"
 
 namespace ldwhy {
 namespace {
 
 using enum Edit::Kind;
 
-// A file without a name, so that nothing is left behind if ldwhy is killed. patchelf inherits it.
 class WorkingCopy {
  public:
-  explicit WorkingCopy(std::string_view bytes) : file_(memfd_create("ldwhy", 0), "a copy in memory") {
-    file_.write_at(0, bytes);
-  }
+  explicit WorkingCopy(std::string_view bytes) { file_.write_at(0, bytes); }
 
   // One option at a time: some releases of patchelf damage a file that is given several.
-  void patch(std::vector<std::string> arguments) const {
+  void patch(Strings arguments) const {
     const std::string option = arguments[0];
     arguments.insert(arguments.begin(), "patchelf");
-    arguments.push_back(format("/proc/self/fd/{}", file_.number()));
+    arguments.push_back(file_.path_for_child());
     const SubprocessResult result =
         run_subprocess({.command = std::move(arguments), .variables = {"LD_PRELOAD="}});
-    if (result.start_error == ENOENT) throw Refusal("the patchelf program is not installed");
+    if (result.start_error == ENOENT) throw Refusal{fact::patchelf_is_absent()};
     if (!result.succeeded())
-      throw Refusal(format("patchelf {} failed with status {}: {}", option, result.status,
-                           split(trim(result.err), "\n")[0]));
+      throw Refusal{fact::patchelf_failed(option, result.status, split(trim(result.err), "\n")[0])};
   }
 
   FileContent content() const {
-    struct stat status{};
-    file_.require(fstat(file_.number(), &status) == 0);
-    const auto size = static_cast<size_t>(status.st_size);
-    if (size == 0) throw Refusal("patchelf left an empty file");
-    void* start = mmap(nullptr, size, PROT_READ, MAP_SHARED, file_.number(), 0);
-    file_.require(start != MAP_FAILED);
-    return {{static_cast<const char*>(start), size},
-            {start, [size](void* mapping) { munmap(mapping, size); }}};
+    if (file_.size() == 0) throw FormatError("the file", "is empty");
+    return file_.map(0, file_.size());
   }
 
   // patchelf puts a new dependency first.
@@ -58,7 +41,7 @@ class WorkingCopy {
     const Bytes table = elf.contents(*segment);
     const uint64_t size = 2 * elf.header().word_size();
     std::vector<uint64_t> places;
-    std::vector<std::string> entries;
+    Strings entries;
     const auto tag_at = [&](uint64_t at) { return table.word(at, elf.header().wide, "PT_DYNAMIC"); };
     for (uint64_t at = 0; tag_at(at) != DT_NULL; at += size) {
       if (tag_at(at) != DT_NEEDED) continue;
@@ -83,17 +66,19 @@ class WorkingCopy {
   }
 
  private:
-  Descriptor file_;
+  OpenFile file_ = OpenFile::in_memory("ldwhy", "a copy in memory", true);
 };
 
-FileContent make_edits(const Image& original, const std::vector<Edit>& edits) {
+}  // namespace
+
+FileContent edited_copy(const Image& original, const std::vector<Edit>& edits) try {
   const WorkingCopy copy(original.bytes());
   const Linkage before = linkage_of(original);
   const Linkage after = edited(before, edits);
   if (after.run_path != before.run_path) {
     // Otherwise it overwrites the old one in place, in whose tail the linker may have stored a symbol's name.
     if (original.dynamic->rpath || original.dynamic->runpath) copy.patch({"--remove-rpath"});
-    std::vector<std::string> arguments{"--set-rpath", after.run_path};
+    Strings arguments{"--set-rpath", after.run_path};
     if (after.is_inherited) arguments.emplace_back("--force-rpath");
     copy.patch(std::move(arguments));
   }
@@ -109,19 +94,13 @@ FileContent make_edits(const Image& original, const std::vector<Edit>& edits) {
       if (!edit.goes_first) copy.move_first_dependency_last();
     }
   }
-  return copy.content();
-}
-
-}  // namespace
-
-FileContent edited_copy(const Image& original, const std::vector<Edit>& edits) {
-  try {
-    return make_edits(original, edits);
-  } catch (const FormatError& damage) {
-    throw Refusal(format("patchelf damaged the copy: {}", damage.what()));
-  } catch (const std::system_error& error) {
-    throw Refusal(error.what());
-  }
+  FileContent content = copy.content();
+  vet_copy(original, Image(content, original.status), edits);
+  return content;
+} catch (const FormatError& damage) {
+  throw Refusal{fact::copy_is_unsound(damage.what())};
+} catch (const SystemError& error) {
+  throw Refusal{fact::quotation(error.what())};
 }
 
 }  // namespace ldwhy

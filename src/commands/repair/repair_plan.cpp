@@ -3,17 +3,13 @@
 #include <set>
 
 #include "commands/repair/edited_copy.hpp"
-#include "commands/repair/refusal.hpp"
-#include "commands/repair/vet_copy.hpp"
 #include "diagnose/elf/trial/file_traits.hpp"
-#include "diagnose/elf/trial/other_users.hpp"
+#include "diagnose/elf/trial/side_effects.hpp"
 #include "diagnose/scan.hpp"
-#include "files/disk_tree.hpp"
+#include "findings/facts/files.hpp"
+#include "findings/facts/repairs.hpp"
 #include "knowledge/library_names.hpp"
-#include "loader/elf/elf_system.hpp"
-#include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
@@ -25,8 +21,7 @@ constexpr int kMostRounds = 8;
 
 bool is_same_fault(const Finding& one, const Finding& other) {
   return one.cause == other.cause && one.root == other.root && one.missing == other.missing &&
-         (one.symbols.empty() ||
-          std::ranges::count(other.symbols, one.symbols[0].name, &SymbolName::name) > 0);
+         (one.symbols.empty() || has(other.symbols, one.symbols[0].name, &SymbolName::name));
 }
 
 Alteration change_of(const Files& files) {
@@ -35,22 +30,21 @@ Alteration change_of(const Files& files) {
   return change;
 }
 
-std::string_view why_no_edit_cures(Cause cause) {
+Fact why_no_edit_cures(Cause cause) {
   using enum Cause;
   switch (cause) {
     case NotInstalled:
     case OtherVariant:
-    case RuntimeTooOld:
-      return "the library that it needs is not here, and another release cannot stand in for it";
+    case RuntimeTooOld: return fact::library_is_not_here();
     case WrongCopy:
     case DuplicateRuntime:
-    case OverwrittenFile: return "which copy to keep is not for an edit of one file to decide";
-    case DamagedFile: return "what the file has lost cannot be made up";
+    case OverwrittenFile: return fact::copy_must_be_chosen();
+    case DamagedFile: return fact::loss_is_for_good();
     case SearchPath:
     case NoexecMount:
-    case MissingInterpreter: return "the cure lies outside the file";
-    case Unexplained: return "the cause is not known";
-    default: return "it takes another build, not an edit of the dependencies or the run path";
+    case MissingInterpreter: return fact::cure_lies_outside();
+    case Unexplained: return fact::cause_is_uncertain(false);
+    default: return fact::takes_another_build();
   }
 }
 
@@ -76,7 +70,7 @@ class Planner {
  private:
   struct Cure {
     std::vector<Edit> edits;
-    std::vector<Finding> findings;
+    Findings findings;
     std::string target;
   };
   using Cures = std::map<std::string, Cure>;  // By real path.
@@ -93,27 +87,25 @@ class Planner {
   }
 
   bool is_named(const std::string& real_path) const {
-    return std::ranges::any_of(request_.paths, [&](const std::string& typed) {
-      const std::string named = real_path_of(typed);
-      return named == real_path || is_within(real_path, named);
-    });
+    return std::ranges::any_of(
+        request_.paths, [&](const std::string& typed) { return is_within(real_path, real_path_of(typed)); });
   }
 
-  // Empty if there is none.
-  std::string objection_to(const Finding& finding) const {
+  Fact objection_to(const Finding& finding) const {
     if (finding.edits.empty())
-      return finding.objection.empty() ? std::string(why_no_edit_cures(finding.cause)) : finding.objection;
-    if (finding.confidence == Confidence::Likely) return "the cause is only likely";
+      return finding.objection ? finding.objection : why_no_edit_cures(finding.cause);
+    if (finding.confidence == Confidence::Likely) return fact::cause_is_uncertain(true);
     for (const Edit& edit : finding.edits) {
       const std::string path = files_.canonical(edit.file);
       if (edit.kind == Edit::Kind::ClearExecutableStack && !request_.clears_executable_stack)
-        return "some code does run on the stack, so the flag is cleared only with --clear-executable-stack";
+        return fact::stack_may_be_used();
       if (const auto refusal = refusals_.find(path); refusal != refusals_.end()) return refusal->second;
-      if (is_left_by_fix(path)) return format("{} is a backup", files_.shown(path));
-      if (!is_named(path) && checker_.inventory().owners.in_dpkg(path))
-        return format("{} belongs to the system, and is edited only if it is named", files_.shown(path));
+      if (is_left_by_fix(path)) return fact::is_backup(files_.shown(path));
+      const Owner owner = is_named(path) ? Owner() : checker_.inventory().owners.of(path, true);
+      if (owner && owner->manager == Package::Manager::Dpkg)
+        return fact::belongs_to_system(files_.shown(path));
     }
-    return "";
+    return {};
   }
 
   // Each process has its own way to cure a file, and only one is taken in a round: if possible, the file's
@@ -121,14 +113,14 @@ class Planner {
   Cures choose_cures() {
     Cures cures;
     for (Target& target : plan_.after.targets) {
-      std::vector<Finding> findings = target.findings;
-      if (request_.clears_executable_stack) add_stack_finding(target.path, findings);
+      Findings findings = target.findings;
+      add_stack_finding(target.path, findings);
       for (const Finding& finding : findings) {
-        if (finding.severity == Severity::Note || !objection_to(finding).empty()) continue;
+        if (finding.severity == Severity::Note || objection_to(finding)) continue;
         for (Edit edit : finding.edits) {
           edit.file = files_.canonical(edit.file);
-          Cure& cure = cures.try_emplace(edit.file, Cure{{}, {}, target.path}).first->second;
-          if (cure.target != target.path && real_path_of(target.path) == edit.file)
+          Cure& cure = cures[edit.file];
+          if (cure.edits.empty() || (cure.target != target.path && real_path_of(target.path) == edit.file))
             cure = {{}, {}, target.path};
           if (cure.target != target.path) continue;
           add_once(cure.edits, edit);
@@ -140,12 +132,13 @@ class Planner {
   }
 
   // The loader that refuses it may be another machine's.
-  void add_stack_finding(const std::string& typed, std::vector<Finding>& findings) const {
+  void add_stack_finding(const std::string& typed, Findings& findings) const {
+    if (!request_.clears_executable_stack) return;
     const std::string path = real_path_of(typed);
-    const Image* image = *elf_of(checker_.system()).images.open(path);
+    const Image* image = elf_of(checker_.system()).images.open(path).or_empty();
     if (!image || !image->dynamic || !image->wants_executable_stack() || plan_.files.contains(path)) return;
     findings.push_back({.cause = Cause::ExecutableStack,
-                        .message = format("{} asks for an executable stack", base_name(path)),
+                        .message = fact::wants_executable_stack(path, ""),
                         .object = typed,
                         .edits = {{Edit::Kind::ClearExecutableStack, path}},
                         .root = path});
@@ -153,23 +146,17 @@ class Planner {
 
   // Always from the original, since each pass of patchelf adds a segment.
   RepairedFile repair(const std::string& path, const Cure& cure) const {
-    const Image* original = *elf_of(checker_.system()).images.open(path);
-    if (!original || !original->dynamic) throw Refusal("it is not a sound dynamic ELF file");
-    if (DiskTree().link_status(files_.to_user_path(path))->id != original->status.id)
-      throw Refusal("it lies inside an archive; unpack that first");
-    if (const std::string reason = reason_not_to_edit(checker_.system(), path); !reason.empty())
-      throw Refusal(reason);
-    const auto earlier = plan_.files.find(path);
-    RepairedFile file = earlier != plan_.files.end()
-                            ? earlier->second
-                            : RepairedFile{{},
-                                           {},
-                                           cure.findings[0].cause,
-                                           disk_marks_of(files_.to_user_path(path)).modified,
-                                           cure.target};
+    const Image* original = elf_of(checker_.system()).images.open(path).or_empty();
+    if (!original || !original->dynamic) throw Refusal{fact::is_not_editable(false)};
+    if (disk::link_status(files_.to_user_path(path)).or_empty().id != original->status.id)
+      throw Refusal{fact::is_not_editable(true)};
+    if (const Fact reason = reason_not_to_edit(checker_.system(), path)) throw Refusal{reason};
+    RepairedFile file{.cause = cure.findings[0].cause,
+                      .modified = disk_marks_of(files_.to_user_path(path)).modified,
+                      .target = cure.target};
+    if (const auto earlier = plan_.files.find(path); earlier != plan_.files.end()) file = earlier->second;
     for (const Edit& edit : cure.edits) add_once(file.edits, edit);
     file.content = edited_copy(*original, file.edits);
-    vet_copy(*original, Image(file.content, original->status), file.edits);
     return file;
   }
 
@@ -179,7 +166,7 @@ class Planner {
     std::set<std::string> named;
     for (const Target& target : plan_.after.targets) {
       const std::string path = files_.from_user_path(target.path);
-      if (!*elf_of(checker.system()).images.open(path)) continue;
+      if (!checker.system().open(path)) continue;
       named.insert(files_.canonical(path));
       Witness& witness = witnesses.emplace_back(
           Witness{checker.plan_for(path, target.loaded ? Depth::Full : Depth::Scan).scenario});
@@ -193,55 +180,44 @@ class Planner {
     return witnesses;
   }
 
-  // Empty if the cures have worked.
-  std::string shortcoming_of(const Cures& cures, const Report& now) const {
+  void require_success(const Cures& cures, const Report& now) const {
     for (const Target& target : now.targets) {
       const auto was = std::ranges::find(plan_.after.targets, target.path, &Target::path);
       if (was != plan_.after.targets.end() && target.verdict > was->verdict)
-        return format("the edit was tried on a copy, and made {} worse", target.path);
+        throw Refusal{fact::trial_failed(target.path)};
       for (const auto& [path, cure] : cures) {
         if (cure.target == target.path &&
             std::ranges::find_first_of(cure.findings, target.findings, is_same_fault) != cure.findings.end())
-          return "the edit was tried on a copy, and the finding stayed";
+          throw Refusal{fact::trial_failed("")};
       }
     }
-    return "";
   }
 
-  // Adds all the cures to the plan, or throws Refusal.
-  void adopt(const Cures& cures) {
+  // Adds all the cures to the plan, or none.
+  bool try_cures(const Cures& cures) try {
     Files trial = plan_.files;
     for (const auto& [path, cure] : cures) trial.insert_or_assign(path, repair(path, cure));
     const Alteration change = change_of(trial);
     const AlteredSystem changed(checker_.system(), change);
     const Inventory inventory(changed.system(), checker_.inventory().search_trees);
     const Checker checker(inventory, checker_.settings());
-    const std::string effect =
+    const Fact effect =
         side_effect_of(checker_.system(), change_of(plan_.files), change, witnesses_of(cures, checker));
-    if (!effect.empty()) throw Refusal(effect);
+    if (effect) throw Refusal{effect};
     Report now = check(checker);
-    if (const std::string shortcoming = shortcoming_of(cures, now); !shortcoming.empty())
-      throw Refusal(shortcoming);
+    require_success(cures, now);
     plan_.files = std::move(trial);
     plan_.after = std::move(now);
-  }
-
-  bool try_cures(const Cures& cures) {
-    try {
-      adopt(cures);
-      return true;
-    } catch (const Refusal& refusal) {
-      if (cures.size() == 1) refusals_.emplace(cures.begin()->first, refusal.what());
-      return false;
-    }
+    return true;
+  } catch (const Refusal& refusal) {
+    if (cures.size() == 1) refusals_.emplace(cures.begin()->first, refusal.objection);
+    return false;
   }
 
   void say_why_findings_stay(Report& report) const {
     for (Target& target : report.targets) {
       // A refusal must not pass in silence where this machine's loader has no complaint.
-      const bool has_stack_finding =
-          std::ranges::count(target.findings, Cause::ExecutableStack, &Finding::cause) > 0;
-      if (request_.clears_executable_stack && !has_stack_finding)
+      if (!has(target.findings, Cause::ExecutableStack, &Finding::cause))
         add_stack_finding(target.path, target.findings);
 
       for (Finding& finding : target.findings) {
@@ -250,9 +226,8 @@ class Planner {
           const auto file = plan_.files.find(edit.file);
           return file != plan_.files.end() && has(file->second.edits, edit);
         });
-        const std::string objection =
-            finding.severity == Severity::Note || is_planned ? "" : objection_to(finding);
-        if (!objection.empty()) finding.evidence.push_back(format("ldwhy fix declines: {}.", objection));
+        if (finding.severity == Severity::Note || is_planned) continue;
+        if (const Fact objection = objection_to(finding)) finding.add(fact::fix_declines(objection));
       }
     }
   }
@@ -261,7 +236,7 @@ class Planner {
   const Checker& checker_;
   const FileTree& files_;
   RepairPlan plan_;
-  std::map<std::string, std::string> refusals_;  // By real path.
+  std::map<std::string, Fact> refusals_;  // By real path.
 };
 
 }  // namespace

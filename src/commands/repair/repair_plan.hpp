@@ -1,22 +1,18 @@
 #pragma once
 
-#include <functional>
-#include <map>
-
 #include "diagnose/checker.hpp"
-#include "files/disk_marks.hpp"
 
 namespace ldwhy {
 
 struct RepairRequest {
-  std::vector<std::string> paths;  // As typed.
+  Strings paths;  // As typed.
   bool clears_executable_stack = false;
   std::function<void(Report&)> drop_ignored{};
 };
 
 // One file, edited in memory and checked.
 struct RepairedFile {
-  FileContent content;
+  FileContent content{};
   std::vector<Edit> edits{};
   Cause cause = Cause::Unexplained;  // Of the first finding that it cures.
   FileTime modified{};               // Of the original.
@@ -32,5 +28,9 @@ struct RepairPlan {
 
 // Changes nothing on disk. Only edits that are shown to cure a finding, and to make nothing worse, are kept.
 RepairPlan plan_repair(const RepairRequest& request, const Checker& checker);
+
+// With `writes`, it replaces the files, and the findings are those that are left; a failure to write is among
+// the report's problems. Otherwise they are as they were. Each edited file has a note.
+Report carry_out(RepairPlan plan, const Inventory& inventory, bool writes);
 
 }  // namespace ldwhy

@@ -1,10 +1,6 @@
-#include "commands/repair/vet_copy.hpp"
-
-#include "commands/repair/refusal.hpp"
+#include "commands/repair/edited_copy.hpp"
 #include "formats/elf/sections.hpp"
-#include "support/errors.hpp"
 #include "support/format.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
@@ -12,8 +8,8 @@ namespace {
 constexpr uint64_t kCodeCompared = 16;
 constexpr uint64_t kLargestPage = 65536;
 
-void require(bool holds, std::string_view otherwise) {
-  if (!holds) throw Refusal(format("in the copy that patchelf made, {}", otherwise));
+void require(bool holds, std::string_view field, std::string_view problem = "has changed") {
+  if (!holds) throw FormatError(field, problem);
 }
 
 std::vector<Segment> loads_of(const ElfFile& elf) {
@@ -33,16 +29,16 @@ const Segment* load_holding(const std::vector<Segment>& loads, const Segment& pa
 void vet_segments(const ElfFile& original, const ElfFile& copy) {
   const std::vector<Segment> before = loads_of(original);
   const std::vector<Segment> after = loads_of(copy);
-  require(!after.empty() && copy.loaded_extent() <= copy.bytes().size(),
-          "a segment lies past the end of the file");
+  require(!after.empty() && copy.loaded_extent() <= copy.bytes().size(), "a segment",
+          "lies past the end of the file");
   uint64_t page = kLargestPage;
   for (const Segment& load : before) page = std::clamp<uint64_t>(load.alignment, 1, page);
   uint64_t end = 0;
   for (const Segment& load : after) {
-    require((load.address - load.offset) % page == 0,
-            format("a segment no longer fits pages of {} bytes", page));
-    require(load.address >= end && load.file_size <= load.memory_size,
-            "segments overlap or are out of order");
+    require((load.address - load.offset) % page == 0, "a segment",
+            format("no longer fits pages of {} bytes", page));
+    require(load.address >= end && load.file_size <= load.memory_size, "segments",
+            "overlap or are out of order");
     end = load.address + load.memory_size;
   }
   for (const uint32_t type :
@@ -52,37 +48,31 @@ void vet_segments(const ElfFile& original, const ElfFile& copy) {
     const Segment* old_home = was ? load_holding(before, *was) : nullptr;
     if (!old_home) continue;
     const Segment* home = is ? load_holding(after, *is) : nullptr;
-    require(home != nullptr, format("the segment of type {:#x} is no longer mapped", type));
-    require(type != PT_DYNAMIC || (home->flags & PF_W) >= (old_home->flags & PF_W),
-            "the dynamic table is read-only");
-    require(type != PT_PHDR || is->offset == copy.header().segment_table,
-            "PT_PHDR is not where the program headers are");
-    require(type != PT_TLS || is->memory_size == was->memory_size, "the thread-local data has another size");
+    require(home != nullptr, format("the segment of type {:#x}", type), "is no longer mapped");
+    require(type != PT_DYNAMIC || (home->flags & PF_W) >= (old_home->flags & PF_W), "PT_DYNAMIC",
+            "is read-only");
+    require(type != PT_PHDR || is->offset == copy.header().segment_table, "PT_PHDR",
+            "is not where the program headers are");
+    require(type != PT_TLS || is->memory_size == was->memory_size, "the size of PT_TLS");
   }
   require(copy.header().entry == original.header().entry && copy.interpreter() == original.interpreter(),
-          "the entry point or the interpreter has changed");
+          "the entry point or the interpreter");
 }
 
 // Returns how many symbols the relocations reach.
 uint32_t vet_relocations(const DynamicInfo& original, const DynamicInfo& copy) {
   uint32_t symbols = 0;
   for (const auto table : {&DynamicInfo::rel, &DynamicInfo::rela, &DynamicInfo::plt}) {
-    require((original.*table).size() == (copy.*table).size(), "the number of relocations has changed");
+    require((original.*table).size() == (copy.*table).size(), "the number of relocations");
     for (uint64_t i = 0; i < (original.*table).size(); ++i) {
       const Relocation was = (original.*table).at(i);
       const Relocation is = (copy.*table).at(i);
-      require(was.offset == is.offset && was.symbol == is.symbol && was.type == is.type,
-              "a relocation has changed");
+      require(was.offset == is.offset && was.symbol == is.symbol && was.type == is.type, "a relocation");
       symbols = std::max(symbols, was.symbol + 1);
     }
   }
-  require(original.relr.view() == copy.relr.view(), "the packed relocations have changed");
+  require(original.relr.view() == copy.relr.view(), "DT_RELR");
   return symbols;
-}
-
-std::string_view version_of(const DynamicInfo& dynamic, uint32_t symbol) {
-  const Version* version = dynamic.versions.of_symbol(symbol);
-  return version ? version->name : "";
 }
 
 void vet_symbol(const Image& original, const Image& copy, uint32_t index) {
@@ -96,8 +86,9 @@ void vet_symbol(const Image& original, const Image& copy, uint32_t index) {
   };
   // The markers of sections and segments move with them.
   const bool stays = was.type != STT_SECTION && was.size != 0;
-  bool is_same = after.symbols.name(is) == name && kind(was) == kind(is) &&
-                 (!stays || was.value == is.value) && version_of(before, index) == version_of(after, index);
+  bool is_same =
+      after.symbols.name(is) == name && kind(was) == kind(is) && (!stays || was.value == is.value) &&
+      as_need(before.versions.of_symbol(index)).name == as_need(after.versions.of_symbol(index)).name;
   if (is_same && was.is_exported())
     is_same = before.find_export(HashedName(name)) == after.find_export(HashedName(name));
   if (is_same && was.is_defined() && was.type == STT_FUNC && was.section != SHN_ABS && stays) {
@@ -106,7 +97,7 @@ void vet_symbol(const Image& original, const Image& copy, uint32_t index) {
     };
     is_same = code(original) == code(copy);
   }
-  if (!is_same) require(false, format("the symbol {} has changed", name));
+  if (!is_same) require(false, format("the symbol {}", name));
 }
 
 void vet_contents(const ElfFile& original, const ElfFile& copy) {
@@ -118,22 +109,22 @@ void vet_contents(const ElfFile& original, const ElfFile& copy) {
       return after.name(other) == before.name(section) &&
              after.contents(other).view().starts_with(before.contents(section).view());
     });
-    require(is_kept, format("the contents of {} have changed", before.name(section)));
+    require(is_kept, before.name(section));
   }
 }
 
 void vet_linkage(const Image& original, const Image& copy, const std::vector<Edit>& edits) {
   const Linkage linkage = linkage_of(copy);
-  require(linkage == edited(linkage_of(original), edits),
-          "the dependencies or the run path are not those planned");
+  require(linkage == edited(linkage_of(original), edits), "the dependencies or the run path",
+          "are not those planned");
   const DynamicInfo& before = *original.dynamic;
   const DynamicInfo& after = *copy.dynamic;
   require(
       after.soname == before.soname && after.flags_1 == before.flags_1 && after.binds_now == before.binds_now,
-      "the soname or the flags have changed");
+      "the soname or a flag");
   for (const Version& version : after.versions.needed()) {
-    require(after.needs(version.file) || !before.needs(version.file),
-            format("versions of {} are asked for, and it is no dependency", version.file));
+    require(after.needs(version.file) || !before.needs(version.file), version.file,
+            "is asked for versions, and is no dependency");
   }
 }
 
@@ -141,17 +132,13 @@ void vet_linkage(const Image& original, const Image& copy, const std::vector<Edi
 
 void vet_copy(const Image& original, const Image& copy, const std::vector<Edit>& edits) {
   require(copy.dynamic && copy.fits_with(original),
-          copy.damage().empty() ? "there is no dynamic table" : copy.damage());
-  try {
-    vet_segments(*original.elf, *copy.elf);
-    const uint32_t referenced = vet_relocations(*original.dynamic, *copy.dynamic);
-    const uint32_t symbols = std::max(referenced, original.dynamic->hash_table.symbol_end());
-    for (uint32_t index = 1; index < symbols; ++index) vet_symbol(original, copy, index);
-    vet_linkage(original, copy, edits);
-    vet_contents(*original.elf, *copy.elf);
-  } catch (const FormatError& damage) {
-    require(false, damage.what());
-  }
+          "the dynamic table is lost:", copy.damage().empty() ? "there is none" : copy.damage());
+  vet_segments(*original.elf, *copy.elf);
+  const uint32_t referenced = vet_relocations(*original.dynamic, *copy.dynamic);
+  const uint32_t symbols = std::max(referenced, original.dynamic->hash_table.symbol_end());
+  for (uint32_t index = 1; index < symbols; ++index) vet_symbol(original, copy, index);
+  vet_linkage(original, copy, edits);
+  vet_contents(*original.elf, *copy.elf);
 }
 
 }  // namespace ldwhy

@@ -1,96 +1,71 @@
 #pragma once
 
-#include "diagnose/inquiry.hpp"
+#include "diagnose/scene.hpp"
 
-// Each cause answers one or more of five questions, or stays silent. docs/causes.md has the order in which
-// they are asked. The caller sets the severity and the loader's own line.
+// Each cause answers one or more of four questions, or stays silent. precedence.cpp asks them.
 namespace ldwhy {
 
-using Explanation = std::optional<Finding>;
+// Why does the user lack these symbols? The finding lists those that it explains.
+Explanation wrong_libc(const Scene& scene, const Wants& wants);
+Explanation python_mismatch(const Scene& scene, const Wants& wants);
+Explanation wrong_copy(const Scene& scene, const Wants& wants);
+Explanation cxx_abi(const Scene& scene, const Wants& wants);
+Explanation c_linkage(const Scene& scene, const Wants& wants);
+Explanation missing_rtti(const Scene& scene, const Wants& wants);
+Explanation not_exported(const Scene& scene, const Wants& wants);
+Explanation not_exported_by_intended_provider(const Scene& scene, const Wants& wants);
+Explanation object_left_out(const Scene& scene, const Wants& wants);
+Explanation underlinked(const Scene& scene, const Wants& wants);
+Explanation underlinked_by_chance(const Scene& scene, const Wants& wants);
+Explanation underlinked_to_absent_library(const Scene& scene, const Wants& wants);
+Explanation compiler_runtime_left_off(const Scene& scene, const Wants& wants);
+Explanation runtime_too_old(const Scene& scene, const Wants& wants);
+Explanation version_skew_shown(const Scene& scene, const Wants& wants);
+Explanation version_skew_inferred(const Scene& scene, const Wants& wants);
+Explanation never_defined(const Scene& scene, const Wants& wants);
+// For a log, where the name is all that there is.
+Explanation missing_rtti_by_name(const Scene& scene, const Wants& wants);
+Explanation cxx_abi_by_name(const Scene& scene, const Wants& wants);
+Explanation version_skew_by_name(const Scene& scene, const Wants& wants);
+Finding unexplained(const Scene& scene, const Wants& wants);
 
-// Why does this object lack these symbols? The finding lists those that it explains.
-struct Unresolved {
-  const LoadedObject& user;
-  OpenSymbols symbols;
-};
-Explanation wrong_libc_symbols(const Inquiry& inquiry, const Unresolved& open);
-Explanation python_symbols(const Inquiry& inquiry, const Unresolved& open);
-Explanation wrong_copy_symbols(const Inquiry& inquiry, const Unresolved& open);
-Explanation cxx_abi(const Inquiry& inquiry, const Unresolved& open);
-Explanation c_linkage(const Inquiry& inquiry, const Unresolved& open);
-Explanation missing_rtti(const Inquiry& inquiry, const Unresolved& open);
-Explanation not_exported(const Inquiry& inquiry, const Unresolved& open);
-Explanation not_exported_by_intended_provider(const Inquiry& inquiry, const Unresolved& open);
-Explanation underlinked(const Inquiry& inquiry, const Unresolved& open);
-Explanation underlinked_to_absent_library(const Inquiry& inquiry, const Unresolved& open);
-Explanation object_file_left_out(const Inquiry& inquiry, const Unresolved& open);
-Explanation version_skew_shown(const Inquiry& inquiry, const Unresolved& open);
-Explanation version_skew_inferred(const Inquiry& inquiry, const Unresolved& open);
-Explanation never_defined(const Inquiry& inquiry, const Unresolved& open);
-Finding unexplained_symbols(const Inquiry& inquiry, const Unresolved& open);
-
-// Why does this library lack the versions that this object needs of it?
-struct MissingVersions {
-  const LoadedObject& user;
-  const LoadedObject& library;
-  std::vector<const Version*> versions;  // The highest last.
-  OpenSymbols symbols;                   // Those that ask for them.
-};
-Explanation wrong_copy_versions(const Inquiry& inquiry, const MissingVersions& missing);
-Explanation runtime_too_old(const Inquiry& inquiry, const MissingVersions& missing);
-Finding version_skew_versions(const Inquiry& inquiry, const MissingVersions& missing);
-
-// Changes a finding about symbols or versions to this cause, where it lies behind that one.
-void blame_overwritten_file(const Inquiry& inquiry, const LoadedObject& user, Finding& finding);
+// Why does this library lack the versions that the user needs of it?
+Explanation wrong_copy_of_versions(const Scene& scene, const MissingVersions& missing);
+Explanation runtime_without_versions(const Scene& scene, const MissingVersions& missing);
+Finding version_skew_of_versions(const Scene& scene, const MissingVersions& missing);
 
 // Why did the search for this name find nothing?
-struct MissingLibrary {
-  const Request& request;
-  OpenSymbols symbols{};  // Those that are open for want of it.
-  bool certainly_unused = false;
+Explanation library_of_other_libc(const Scene& scene, const MissingLibrary& missing);
+Explanation baked_path(const Scene& scene, const MissingLibrary& missing, const Sources& copies);
+Finding search_path(const Scene& scene, const MissingLibrary& missing, const Sources& copies);
+Explanation library_of_other_python(const Scene& scene, const MissingLibrary& missing);
+Explanation other_variant(const Scene& scene, const MissingLibrary& missing);
+Finding not_installed(const Scene& scene, const MissingLibrary& missing);
 
-  const LoadedObject& user() const { return *request.requester; }
-};
-// The files that would do where the loader does not look: several if nothing tells them apart.
-std::vector<std::string> misplaced_copies(const Inquiry& inquiry, const MissingLibrary& missing);
-Finding search_path(const Inquiry& inquiry, const MissingLibrary& missing,
-                    const std::vector<std::string>& copies);
-Finding baked_path(const Inquiry& inquiry, const MissingLibrary& missing,
-                   const std::vector<std::string>& copies);
-Explanation wrong_libc_library(const Inquiry& inquiry, const MissingLibrary& missing);
-Explanation python_library(const Inquiry& inquiry, const MissingLibrary& missing);
-Explanation overlinked(const Inquiry& inquiry, const MissingLibrary& missing);
-Explanation other_variant(const Inquiry& inquiry, const MissingLibrary& missing);
-Finding not_installed(const Inquiry& inquiry, const MissingLibrary& missing);
+// Why was this file refused? The last four are about ELF alone.
+Explanation wrong_architecture(const Scene& scene, const Attempt& file);
+Explanation noexec_mount(const Scene& scene, const Attempt& file);
+Finding damaged_file(const Scene& scene, const Attempt& file);
+Explanation not_loadable(const Scene& scene, const Attempt& file);
+Explanation alignment(const Scene& scene, const Attempt& file);
+Explanation executable_stack(const Scene& scene, const Attempt& file);
+Explanation kernel_too_old(const Scene& scene, const Attempt& file);
 
-// Why was this file refused? The caller sets the object and the chain.
-Explanation wrong_architecture(const Inquiry& inquiry, const Attempt& file);
-Explanation alignment(const Inquiry& inquiry, const Attempt& file);
-Explanation not_loadable(const Inquiry& inquiry, const Attempt& file);
-Explanation noexec_mount(const Inquiry& inquiry, const Attempt& file);
-Explanation executable_stack(const Inquiry& inquiry, const Attempt& file);
-Explanation kernel_too_old(const Inquiry& inquiry, const Attempt& file);
-Finding damaged_file(const Inquiry& inquiry, const Attempt& file);
+// The files that would do where the search does not look: several if nothing tells them apart.
+Sources misplaced_copies(const Scene& scene, const MissingLibrary& missing);
+// That the user was built against another release of `library`, without evidence yet.
+Finding version_skew(const Scene& scene, const Source& library, const Wants& wants);
+// Changes a finding about symbols or versions to this cause, where it lies behind that one.
+void blame_overwritten_file(const Scene& scene, Finding& finding);
+// Completes "the file …": "is for aarch64".
+Fact describe_rejection(const Attempt& file);
+// For a file that is not as it should be.
+Remedy replacement_of(const Inquiry& inquiry, const std::string& path);
 
-// Faults that have one cause each.
-Finding missing_interpreter(const Inquiry& inquiry, const Fault& fault);
-Finding program_not_executable(const Inquiry& inquiry, const Fault& fault);
-Finding damaged_tables(const Inquiry& inquiry, const Fault& fault);
-Finding versions_of_unneeded_library(const Inquiry& inquiry, const Fault& fault);
-Finding unsupported_relocations(const Inquiry& inquiry, const Fault& fault);
-Finding data_changed_shape(const Inquiry& inquiry, const Fault& fault);
-Finding static_tls(const Inquiry& inquiry, const Fault& fault);
-Finding cpu_level(const Inquiry& inquiry, const Fault& fault);
-
-// What is wrong with a process that loads? These set their own severity.
-void find_duplicate_runtimes(const Inquiry& inquiry, std::vector<Finding>& findings);
-void find_link_time_stubs(const Inquiry& inquiry, std::vector<Finding>& findings);
-// And under --audit, what is fragile about its target? The process has recorded its bindings.
-void audit_unused_dependencies(const Inquiry& inquiry, std::vector<Finding>& findings);
-void audit_paths(const Inquiry& inquiry, std::vector<Finding>& findings);
-void audit_executable_stack(const Inquiry& inquiry, std::vector<Finding>& findings);
-void audit_alignment(const Inquiry& inquiry, std::vector<Finding>& findings);
-void audit_interposition(const Inquiry& inquiry, std::vector<Finding>& findings);
-void audit_requirements(const Inquiry& inquiry, std::vector<Finding>& findings);
+// What stops an import although the loader would take the file.
+struct PythonEnvironment;
+Finding wrong_python_tag(const Inventory& inventory, const std::string& path, const PythonEnvironment& python,
+                         std::string_view wanted_suffix);
+Finding wrong_init_function(const Inventory& inventory, const std::string& path);
 
 }  // namespace ldwhy

@@ -1,44 +1,51 @@
 #include "diagnose/causes/causes.hpp"
-#include "diagnose/near_misses.hpp"
-#include "diagnose/wording.hpp"
+#include "diagnose/near_names.hpp"
+#include "findings/facts/symbols.hpp"
 #include "support/format.hpp"
-#include "support/paths.hpp"
-#include "support/text.hpp"
-#include "symbols/cxx_names.hpp"
 
 namespace ldwhy {
+namespace {
 
-Explanation missing_rtti(const Inquiry& inquiry, const Unresolved& open) {
-  const OpenSymbols typeinfos =
-      those_where(open.symbols, [](const OpenSymbol& symbol) { return symbol.name().starts_with("_ZTI"); });
+bool is_typeinfo(const Want& want) {
+  return want.name().starts_with("_ZTI") || want.name().starts_with("typeinfo for ");
+}
+
+}  // namespace
+
+// A class's vtable is emitted with its typeinfo, unless RTTI is off or the typeinfo is only hidden.
+Explanation missing_rtti(const Scene& scene, const Wants& wants) {
+  const Wants typeinfos = those_where(wants, is_typeinfo);
   if (typeinfos.empty()) return std::nullopt;
-  const auto best =
-      best_offers(neighbours_of(inquiry, open.user), typeinfos,
-                  [&](const Neighbour& neighbour, const OpenSymbol& symbol) {
-                    const std::string vtable = format("_ZTV{}", symbol.name().substr(4));
-                    if (!exports(image_of(neighbour), vtable) && neighbour.object &&
-                        !depends_directly(open.user, *neighbour.object))
-                      return std::string_view();
-                    const auto inside = internal_definitions(image_of(neighbour), {vtable, symbol.name()});
-                    const bool has_typeinfo =
-                        inside.contains(symbol.name()) || exports(image_of(neighbour), symbol.name());
-                    const bool has_vtable = inside.contains(vtable) || exports(image_of(neighbour), vtable);
-                    return has_vtable && !has_typeinfo ? symbol.name() : std::string_view();
-                  });
-  if (!best) return std::nullopt;
+  const auto offers = best_offers(
+      scene, neighbours_of(scene), typeinfos,
+      [&](const Source& source, const Want& want, const WantedName& name) {
+        const std::string vtable = format("_ZTV{}", want.name().substr(4));
+        const bool exports_vtable =
+            exports(*source.binary, vtable) ||
+            !nearest_name(scene, source, name, Difference::Vtable, Difference::Vtable).empty();
+        if (exports(*source.binary, want.name()) || (!exports_vtable && source.standing != Standing::Direct))
+          return std::string_view();
+        const auto inside = internal_definitions(*source.binary, {vtable, want.name()});
+        return (exports_vtable || inside.contains(vtable)) && !inside.contains(want.name()) ? want.name()
+                                                                                            : "";
+      });
+  if (!offers) return std::nullopt;
+  const Source& library = offers->from;
+  Finding finding = scene.finding(Cause::MissingRtti,
+                                  fact::lacks_rtti(scene.user.path, mention(offers->wants), library.path),
+                                  offers->wants, library);
+  finding.root = scene.root(library.path);
+  finding.add(fact::has_only_vtable(scene.describe(library.path)));
+  finding.remedies = {remedy::compile_without_rtti(scene.user.path, true),
+                      remedy::rebuild_with_rtti(library.path)};
+  return finding;
+}
 
-  const std::string library(base_name(best->from.path));
-  const std::string type = replace_all(readable(best->offers[0].offered), "typeinfo for ", "");
-  Finding finding = inquiry.finding(Cause::MissingRtti, open.user,
-                                    format("{} needs {}, but {} was compiled without RTTI",
-                                           name_of(open.user), mention(best->symbols()), library));
-  finding.root = inquiry.root(best->from.path);
-  finding.symbols = listed(best->symbols());
-  finding.evidence.push_back(
-      format("{} has the vtable of {} without its typeinfo, which is what -fno-rtti leaves.",
-             inquiry.describe(best->from.path), type));
-  finding.fixes = {{format("compile all of {} with -fno-rtti too", name_of(open.user))},
-                   {format("rebuild {} without -fno-rtti", library)}};
+Explanation missing_rtti_by_name(const Scene& scene, const Wants& wants) {
+  if (!scene.is_from_log || !is_typeinfo(wants[0])) return std::nullopt;
+  Finding finding =
+      scene.finding(Cause::MissingRtti, fact::lacks_rtti(scene.user.path, mention(wants), ""), wants);
+  finding.remedies = {remedy::compile_without_rtti(scene.user.path, false), remedy::define_key_function()};
   return finding;
 }
 

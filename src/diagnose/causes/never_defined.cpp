@@ -1,104 +1,108 @@
 #include "diagnose/causes/causes.hpp"
-#include "diagnose/near_misses.hpp"
-#include "diagnose/spellings.hpp"
-#include "diagnose/wording.hpp"
-#include "inventory/archives.hpp"
+#include "diagnose/near_names.hpp"
+#include "diagnose/providers.hpp"
+#include "findings/facts/symbols.hpp"
 #include "knowledge/library_names.hpp"
-#include "support/format.hpp"
-#include "support/text.hpp"
-#include "symbols/cxx_names.hpp"
+#include "symbols/demangle.hpp"
 
 namespace ldwhy {
 namespace {
 
-constexpr size_t kMostObjectFiles = 2000;
 // More than this, from a file that owns none of them, is some other library's interface.
 constexpr size_t kMostStrayNames = 3;
 
-Finding report(const Inquiry& inquiry, const LoadedObject& user, const OpenSymbols& symbols) {
-  Finding finding = inquiry.finding(Cause::NeverDefined, user,
-                                    format("{} uses {} of its own that it never defines", name_of(user),
-                                           count_of(symbols.size(), "symbol")));
-  if (symbols.size() == 1)
-    finding.message = format("{} uses {} but never defines it", name_of(user), mention(symbols));
-  finding.symbols = listed(symbols);
-  return finding;
+// The usual reasons why names of these kinds are declared and never defined.
+void add_remedies(const Scene& scene, const Wants& wants, Finding& finding) {
+  const auto any = [&](bool (*test)(std::string_view)) {
+    return std::ranges::any_of(wants, test, &Want::name);
+  };
+  if (any(is_class_table)) finding.add(remedy::define_key_function());
+  finding.add(remedy::add_source_file(scene.user.path));
+  if (!any(is_cxx)) {
+    finding.add(remedy::make_static_inline());
+  } else if (any([](std::string_view name) { return contains(demangle_name_only(name), "<"); })) {
+    finding.add(remedy::instantiate_template());
+  } else if (any([](std::string_view name) {
+               return !is_class_table(name) && !contains(demangle(name), "(");
+             })) {
+    finding.add(remedy::define_static_member());
+  }
 }
 
-void add_own_near_misses(const Inquiry& inquiry, const LoadedObject& user, const OpenSymbols& symbols,
-                         Finding& finding) {
-  const ExportIndex& own = inquiry.inventory.exports_of(image_of(user), inquiry.depth == Depth::Full);
-  for (const OpenSymbol& symbol : symbols) {
-    if (!name_path(symbol.name()).ends_at_name) continue;
-    for (const std::string_view offered : own.with_leaf(name_path(symbol.name()).leaf())) {
-      if (qualified_name(offered) != qualified_name(symbol.name())) continue;
-      add_near_misses(finding, {{symbol, offered}}, readable);
-      break;
-    }
-  }
-  if (!finding.near_misses.empty())
-    finding.fixes.push_back({"make the definition's signature match the declaration's"});
+Explanation missing_main(const Scene& scene, const Wants& wants) {
+  const Wants main = those_where(wants, [](const Want& want) { return want.name() == "main"; });
+  if (!scene.is_link || main.empty()) return std::nullopt;
+  Finding finding = scene.finding(Cause::NeverDefined, fact::lacks_main(), main);
+  finding.root += " main";
+  finding.remedies = {remedy::add_main(), remedy::link_as_library()};
+  return finding;
 }
 
 }  // namespace
 
-Explanation object_file_left_out(const Inquiry& inquiry, const Unresolved& open) {
-  if (!inquiry.traces_archives()) return std::nullopt;
-  std::vector<std::string> objects = inquiry.surroundings().own_objects();
-  objects.resize(std::min(objects.size(), kMostObjectFiles));
-  const NameSet names = names_of(open.symbols);
-  for (const std::string& object : objects) {
-    const auto defined = statically_defined(inquiry.inventory, object, image_of(open.user), names);
-    if (defined.empty()) continue;
-    const OpenSymbols symbols =
-        those_where(open.symbols, [&](const OpenSymbol& symbol) { return has(defined, symbol.name()); });
-    Finding finding = report(inquiry, open.user, symbols);
-    finding.evidence.push_back(format("{} defines {}, and was left out of the link.",
-                                      inquiry.files.shown(object), mention(symbols)));
-    finding.fixes.push_back({format("add {} to the link of {}, with -Wl,-z,defs", inquiry.files.shown(object),
-                                    name_of(open.user))});
-    return finding;
-  }
-  return std::nullopt;
+Explanation object_left_out(const Scene& scene, const Wants& wants) {
+  if (!scene.traces_archives() || find_objects(scene, wants).empty()) return std::nullopt;
+  // An object file is often a part of the library that is meant.
+  Providers libraries = find_providers(scene, wants);
+  std::erase_if(libraries, [](const Provider& library) {
+    return library.zone != Zone::Own && !library.is_declared && !is_toolchain_runtime(library.path);
+  });
+  const NameSet of_libraries = names_of(wants_of(libraries));
+  const Providers objects = find_objects(
+      scene, those_where(wants, [&](const Want& want) { return !of_libraries.contains(want.name()); }));
+  if (objects.empty()) return std::nullopt;
+  const Provider& object = objects[0];
+  Finding finding =
+      scene.finding(Cause::NeverDefined,
+                    fact::object_left_out(scene.shown(object.path), mention(object.wants)), object.wants);
+  finding.root += ' ' + object.path;
+  finding.add(remedy::add_object(scene.shown(object.path), scene.user.path));
+  if (scene.is_link) scene.add(finding, {object}, {});
+  return finding;
 }
 
-Explanation never_defined(const Inquiry& inquiry, const Unresolved& open) {
-  const LoadedObject& user = open.user;
-  const auto visible = inquiry.visible_to(user);
-  const bool stands_alone = std::ranges::all_of(
-      user.requests, [](const Request* request) { return is_toolchain_runtime(request->name); });
-  const ExportIndex& own = inquiry.inventory.exports_of(image_of(user), inquiry.depth == Depth::Full);
+Explanation never_defined(const Scene& scene, const Wants& wants) {
+  if (Explanation finding = missing_main(scene, wants)) return finding;
+  Sources own = scene.present;
+  std::erase_if(own, [](const Source& source) { return !source.is_own || !source.binary; });
+  const bool stands_alone =
+      !scene.is_from_log && std::ranges::none_of(scene.present, [](const Source& source) {
+        return source.standing == Standing::Direct && !source.is_own && !source.binary->is_program() &&
+               !is_toolchain_runtime(source.path);
+      });
+  const auto signatures =
+      best_offers(scene, own, wants, [&](const Source& source, const Want&, const WantedName& name) {
+        return nearest_name(scene, source, name, Difference::Signature, Difference::Signature);
+      });
   std::string scope;
-  const OpenSymbols symbols = those_where(open.symbols, [&](const OpenSymbol& symbol) {
-    if (version_of(*symbol.fault)) return false;
-    if (const Ownership found = find_owner(inquiry, user, visible, symbol.name()); found.owner) {
-      if (found.owner == &user) scope = found.scope;
-      return found.owner == &user;
-    }
-    // Inline members show that the class is compiled into this file, and a namesake that the function is.
-    const NamePath path = name_path(symbol.name());
-    const bool has_namesake = !path.parts.empty() && !own.with_leaf(path.leaf()).empty();
+  const Wants of_own = those_where(wants, [&](const Want& want) {
+    const NamePath path = name_path(want.name());
+    if (scene.is_from_log)
+      return readable(want.name()).starts_with("vtable for ") && (scene.is_link || path.parts.size() == 1);
+    if (!want.version.empty()) return false;
+    if (signatures && names_of(signatures->wants).contains(want.name())) return true;
+    if (const Ownership found = find_owner(scene, want.name()); found.owner && found.owner->is_own)
+      return scope = found.scope, true;
+    // Inline members show that the class is compiled into this file.
+    const bool has_namesake = !path.parts.empty() && std::ranges::any_of(own, [&](const Source& source) {
+      return !scene.inventory.exports_of(*source.binary, scene.depth == Depth::Full)
+                  .with_leaf(path.leaf())
+                  .empty();
+    });
     if (has_namesake && (stands_alone || path.parts.size() == 1)) return true;
-    return stands_alone && open.symbols.size() <= kMostStrayNames && !symbol.name().starts_with("__");
+    return stands_alone && wants.size() <= kMostStrayNames && !want.name().starts_with("__");
   });
-  if (symbols.empty()) return std::nullopt;
+  if (of_own.empty()) return std::nullopt;
 
-  Finding finding = report(inquiry, user, symbols);
+  Finding finding =
+      scene.finding(Cause::NeverDefined, fact::never_defines(scene.user.path, mention(of_own)), of_own);
   finding.confidence = Confidence::Likely;
-  finding.evidence.push_back(format("Nothing that is loaded, and no library nearby, defines {}.",
-                                    symbols.size() == 1 ? "it" : "them"));
-  if (!scope.empty()) {
-    finding.evidence.push_back(format("{} itself defines the other names of {}.", name_of(user), scope));
-  } else if (stands_alone) {
-    finding.evidence.push_back(format("{} is linked to no library that could have supplied {}.",
-                                      name_of(user), symbols.size() == 1 ? "it" : "them"));
-  }
-  add_own_near_misses(inquiry, user, symbols, finding);
-  add_definition_fixes(name_of(user), finding);
-  if (scope.empty())
-    finding.fixes.push_back(
-        {"if it belongs to another library, install and link that; if to the program that opens this file, "
-         "name that with --host"});
+  finding.add(fact::nothing_defines(mention(of_own), scene.nearby->libraries().size()));
+  if (!scope.empty() || stands_alone) finding.add(fact::is_own_name(scene.user.path, scope));
+  if (signatures) signatures->show(finding, readable);
+  if (signatures) finding.add(remedy::match_declaration());
+  add_remedies(scene, of_own, finding);
+  if (scope.empty()) finding.add(remedy::name_other_owner());
   return finding;
 }
 

@@ -1,25 +1,24 @@
 #include "diagnose/causes/causes.hpp"
-#include "diagnose/wording.hpp"
-#include "support/format.hpp"
+#include "findings/facts/files.hpp"
 #include "support/paths.hpp"
 
 namespace ldwhy {
 
-Explanation noexec_mount(const Inquiry& inquiry, const Attempt& file) {
+Explanation noexec_mount(const Scene& scene, const Attempt& file) {
   if (file.rejection != Rejection::NoexecMount) return std::nullopt;
-  const FileTree& files = inquiry.files;
-  std::string mount = files.canonical(file.path);
-  while (mount != "/" && files.is_mounted_noexec(std::string(directory_of(mount))))
+  Finding finding{.cause = Cause::NoexecMount,
+                  .message = fact::refused(file.path, describe_rejection(file)),
+                  .remedies = {remedy::move_off_mount()}};
+  if (scene.is_from_log) {
+    finding.add(fact::cannot_be_mapped());
+    return finding;
+  }
+  std::string& mount = finding.root = scene.root(file.path);
+  while (mount != "/" && scene.files.is_mounted_noexec(std::string(directory_of(mount))))
     mount = std::string(directory_of(mount));
-  return Finding{
-      .cause = Cause::NoexecMount,
-      .message = format("{} lies on a file system that is mounted noexec", base_name(file.path)),
-      .evidence = {format("The mount at {} forbids mapping code from {}.", files.shown(mount),
-                          files.shown(file.path))},
-      .fixes =
-          {{"install it on another file system; if a program unpacks it at run time, point TMPDIR at one"},
-           {"allow execution there, as root", "mount -o remount,exec " + inquiry.quoted(mount)}},
-      .root = mount};
+  finding.add(fact::mount_forbids(scene.shown(mount), scene.shown(file.path)));
+  finding.add(remedy::allow_execution().run("mount -o remount,exec " + scene.quoted(mount)));
+  return finding;
 }
 
 }  // namespace ldwhy

@@ -1,67 +1,72 @@
 #include "diagnose/causes/causes.hpp"
-#include "diagnose/wording.hpp"
+#include "findings/facts/symbols.hpp"
 #include "knowledge/library_names.hpp"
 #include "support/format.hpp"
+#include "support/paths.hpp"
 
 namespace ldwhy {
 namespace {
 
-template <class Filter>
-Explanation find_hidden(const Inquiry& inquiry, const Unresolved& open, const Filter& is_suspect) {
-  const auto names = names_of(open.symbols);
-  const LoadedObject* holder = nullptr;
-  OpenSymbols hidden;
+// A stripped library's hidden names survive in the archive beside it.
+std::optional<Source> archive_beside(const Scene& scene, const Source& library) {
+  const std::string path = format("{}/lib{}.a", directory_of(library.path), link_name(library.path));
+  const Binary* archive = library.is_shared() && !library.is_own && scene.traces_archives()
+                              ? scene.inventory.open(path)
+                              : nullptr;
+  return archive ? std::optional<Source>({path, archive}) : std::nullopt;
+}
 
-  for (const LoadedObject* object : inquiry.visible_to(open.user)) {
+Explanation find_hidden(const Scene& scene, const Wants& wants,
+                        const std::function<bool(const Source&)>& is_suspect) {
+  const NameSet names = names_of(wants);
+  const Source* holder = nullptr;
+  Wants hidden;
+  for (const Source& source : scene.present) {
     // A static function of the same name, far away in the process, is a coincidence.
-    const bool is_near = depends_directly(open.user, *object) || object == &inquiry.process.program() ||
-                         object == open.user.parent;
-    if (!is_near || is_part_of_c_library(object->path) || !is_suspect(*object)) continue;
-    const auto inside = internal_definitions(image_of(*object), names);
-    OpenSymbols found = those_where(open.symbols, [&](const OpenSymbol& symbol) {
-      return inside.contains(symbol.name()) && !exports(image_of(*object), symbol.name());
+    if (!source.binary || source.standing != Standing::Direct || is_toolchain_runtime(source.path) ||
+        !is_suspect(source))
+      continue;
+    const auto inside = internal_definitions(*source.binary, names);
+    const auto twin = archive_beside(scene, source);
+    Wants found = those_where(wants, [&](const Want& want) {
+      return (inside.contains(want.name()) || (twin && exports(*twin->binary, want.name()))) &&
+             !exports(*source.binary, want.name());
     });
     if (found.size() <= hidden.size()) continue;
-    holder = object;
+    holder = &source;
     hidden = std::move(found);
   }
   if (!holder) return std::nullopt;
 
-  const std::string library = name_of(*holder);
-  Finding finding = inquiry.finding(Cause::NotExported, open.user,
-                                    format("{} defines {} but does not export {}", library, mention(hidden),
-                                           hidden.size() == 1 ? "it" : "them"));
-  finding.root = inquiry.root(holder->path);
-  finding.symbols = listed(hidden);
-  finding.evidence.push_back(
-      format("{} has {} in its static symbol table, and not in the dynamic one that the loader reads.",
-             inquiry.describe(holder->path), all_of_them(hidden.size())));
-  if (holder == &inquiry.process.program()) {
-    finding.fixes.push_back(
-        {format("link {} with -rdynamic (in CMake, ENABLE_EXPORTS), and give the symbols default visibility",
-                library)});
-  } else {
-    finding.fixes.push_back(
-        {format("in {}, declare it with __attribute__((visibility(\"default\"))) and not static, and list it "
-                "as global in any version script",
-                library)});
-    finding.fixes.push_back(
-        {format("if it is internal to {}, stop using it in {}", library, name_of(open.user))});
-  }
+  const bool is_static = !holder->is_shared() || holder->path == scene.user.path;
+  Finding finding = scene.finding(Cause::NotExported, fact::does_not_export(holder->path, mention(hidden)),
+                                  hidden, *holder);
+  finding.root = scene.root(holder->path);
+  finding.add(fact::has_hidden(scene.describe(holder->path), mention(hidden), is_static));
+  // Archives of one project use each other's hidden names, so they are embedded together or not at all.
+  if (const auto twin = scene.user.is_shared() ? std::nullopt : archive_beside(scene, *holder))
+    scene.replace(finding, *holder, {*twin});
+  finding.add(is_static                      ? remedy::drop_static(holder->path)
+              : holder->binary->is_program() ? remedy::export_from_program(holder->path)
+                                             : remedy::export_from(holder->path));
+  if (!holder->is_own && !holder->binary->is_program())
+    finding.add(remedy::stop_using(holder->path, scene.user.path));
   return finding;
 }
 
 }  // namespace
 
-Explanation not_exported(const Inquiry& inquiry, const Unresolved& open) {
-  return find_hidden(inquiry, open, [](const LoadedObject&) { return true; });
+Explanation not_exported(const Scene& scene, const Wants& wants) {
+  return find_hidden(scene, wants, [](const Source&) { return true; });
 }
 
 // A dependency that supplies nothing else, or the host itself, is surely where the symbol was meant to come
 // from.
-Explanation not_exported_by_intended_provider(const Inquiry& inquiry, const Unresolved& open) {
-  return find_hidden(inquiry, open, [&](const LoadedObject& object) {
-    return &object == &inquiry.process.program() || !inquiry.process.supplies(object, open.user);
+Explanation not_exported_by_intended_provider(const Scene& scene, const Wants& wants) {
+  return find_hidden(scene, wants, [&](const Source& source) {
+    const bool is_by_name = std::ranges::any_of(
+        wants, [&](const Want& want) { return is_named_after(want.name(), source.path); });
+    return !source.is_own && (source.binary->is_program() || is_by_name || !scene.uses(source));
   });
 }
 

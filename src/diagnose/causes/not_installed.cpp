@@ -1,118 +1,81 @@
-#include <array>
-
 #include "diagnose/causes/causes.hpp"
-#include "diagnose/wording.hpp"
+#include "findings/facts/libraries.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/system_libraries.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
 
-// The middle of the name of NVIDIA's wheel, for each part of the CUDA runtime.
-constexpr auto kCudaParts = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"cudart", "cuda-runtime"},
-    {"cublas", "cublas"},
-    {"cudnn", "cudnn"},
-    {"cufft", "cufft"},
-    {"curand", "curand"},
-    {"cusolver", "cusolver"},
-    {"cusparseLt", "cusparselt"},
-    {"cusparse", "cusparse"},
-    {"nccl", "nccl"},
-    {"nvrtc", "cuda-nvrtc"},
-    {"nvJitLink", "nvjitlink"},
-    {"cupti", "cuda-cupti"},
-    {"nvToolsExt", "nvtx"},
-    {"cufile", "cufile"},
-});
-
-bool advise_on_gpu(const Inquiry& inquiry, const MissingLibrary& missing, const std::string& name,
-                   Finding& finding) {
-  const Fix cpu_build{format("use a build of {} for the CPU", inquiry.product(missing.user()))};
-  if (is_gpu_driver(name)) {
-    finding.evidence.push_back(
-        format("{} is part of NVIDIA's GPU driver: only the host supplies it, or the container runtime, and "
-               "no wheel or toolkit does.",
-               name));
-    finding.fixes = {{"install the NVIDIA driver on the host; start a container with --gpus all, through the "
-                      "NVIDIA Container Toolkit"},
-                     cpu_build};
-    return true;
+void describe_namesakes(const Scene& scene, const MissingLibrary& missing, const std::string& name,
+                        Finding& finding) {
+  std::string runtime_only;
+  for (const NearbyFile& file : scene.nearby->starting_with(format("lib{}.so", link_name(name)))) {
+    const auto target = scene.files.link_target(*file.path);
+    if (!file.binary && target && base_name(*file.path) == name) {
+      finding.add(fact::leads_nowhere(scene.shown(*file.path), *target));
+    } else if (!scene.is_link && is_link_time_stub(*file.path)) {
+      finding.add(fact::is_only_stub(scene.shown(*file.path)));
+    } else if (scene.is_from_log && base_name(*file.path) == name) {
+      finding.add(fact::is_here(scene.describe(*file.path)));
+    } else if (missing.is_link_name && runtime_only.empty() && scene.nearby->could_use(file)) {
+      runtime_only = *file.path;
+    }
   }
-  for (const auto& [part, wheel] : kCudaParts) {
-    if (!link_name(name).starts_with(part)) continue;
-    finding.evidence.push_back(
-        format("{} is a CUDA runtime library, which comes with the toolkit and not with the driver.", name));
-    finding.fixes = {{format("install the release that has {}: from the CUDA toolkit, from conda, or as "
-                             "NVIDIA's nvidia-{} wheel for that CUDA release",
-                             name, wheel)},
-                     cpu_build};
-    return true;
-  }
-  return false;
+  if (runtime_only.empty()) return;
+  finding.add(
+      fact::has_only_runtime(scene.describe(runtime_only), name, scene.forms == Scene::Forms::ArchivesOnly));
+  scene.reach(finding, missing, runtime_only);
 }
 
-void advise_on_package(const Inquiry& inquiry, const MissingLibrary& missing, const std::string& name,
-                       Finding& finding) {
+Remedy installation_of(const Scene& scene, const std::string& name) {
   const SystemLibrary* known = find_system_library(name);
-  const bool has_rpm = inquiry.files.exists("/etc/redhat-release");
-  if (inquiry.process.is_musl() && inquiry.files.exists("/etc/alpine-release")) {
-    finding.fixes.push_back({"install it", "apk add " + shell_quoted("so:" + name)});
-  } else if (known) {
-    finding.fixes.push_back(
-        {"install it; slim images leave it out",
-         has_rpm ? format("dnf install {}", known->red_hat) : format("apt-get install {}", known->debian)});
-  } else {
-    finding.fixes.push_back({"install the package that has it, which this finds",
-                             has_rpm ? "dnf provides " + shell_quoted("*/" + name)
-                                     : "apt-file search " + shell_quoted('/' + name)});
-  }
-  const auto package = inquiry.owner(missing.user().path);
-  if (package && package->manager == Package::Manager::Pip && package->name.starts_with("opencv") && known) {
-    finding.fixes.push_back(
-        {format("replace {0} with {0}-headless, which needs no display libraries", package->name)});
-  }
-  if (!known) finding.fixes.push_back({"if it is installed somewhere else, name that tree with --search"});
+  const bool has_rpm = scene.files.exists("/etc/redhat-release");
+  if (scene.is_on_macos)
+    return remedy::find_package().run("brew search " + shell_quoted(name.substr(0, name.find('.'))));
+  if (scene.is_under_musl && (scene.is_from_log || scene.files.exists("/etc/alpine-release")))
+    return remedy::install_library(false).run("apk add " + shell_quoted("so:" + name));
+  if (known)
+    return remedy::install_library(true).run(has_rpm ? format("dnf install {}", known->red_hat)
+                                                     : format("apt-get install {}", known->debian));
+  return remedy::find_package().run(has_rpm ? "dnf provides " + shell_quoted("*/" + name)
+                                            : "apt-file search " + shell_quoted('/' + name));
 }
 
 }  // namespace
 
-Finding not_installed(const Inquiry& inquiry, const MissingLibrary& missing) {
-  const std::string name(base_name(missing.request.name));
-  const bool is_preload = missing.request.kind == Request::Kind::Preload;
-  Finding finding = inquiry.finding(
-      Cause::NotInstalled, missing.user(),
-      is_preload ? format("{} is to be preloaded, but is not installed", name)
-                 : format("{} needs {}, which is not installed", name_of(missing.user()), name));
+Finding not_installed(const Scene& scene, const MissingLibrary& missing) {
+  const std::string name(base_name(missing.name));
+  const File user = scene.describe(scene.user.path);
+  Finding finding = scene.finding(Cause::NotInstalled,
+                                  fact::not_installed(missing.is_preload ? File(Text()) : user, name,
+                                                      missing.is_preload, scene.is_from_log),
+                                  missing.wants);
   finding.root = name;
-  std::vector<std::string> places;
-  for (const SearchStep& step : inquiry.process.plan_search(missing.user())) {
-    if (step.rule == Rule::DefaultDirectory) {
-      places.emplace_back("the default folders");
-    } else if (step.rule == Rule::Cache || !inquiry.process.folders_of(step).empty()) {
-      places.push_back(describe_rule(step.rule, step.owner));
-    }
+  finding.add(has_slash(missing.name) ? fact::does_not_exist(scene.shown(missing.name), scene.is_from_log)
+                                      : scene.places_searched());
+  describe_namesakes(scene, missing, name, finding);
+  if (missing.is_preload) finding.add(remedy::stop_preloading(name));
+  const std::string_view wheel = cuda_wheel_with(name);
+  if (is_gpu_driver(name)) {
+    finding.add(fact::is_of_driver(name));
+    finding.add(scene.is_link ? remedy::link_driver_stubs() : remedy::install_driver());
+  } else if (!wheel.empty()) {
+    finding.add(fact::is_of_toolkit(name));
+    finding.add(remedy::install_cuda_library(name, wheel));
+  } else if (missing.is_link_name) {
+    const bool is_static = scene.forms == Scene::Forms::ArchivesOnly;
+    finding.remedies.insert(is_static ? finding.remedies.end() : finding.remedies.begin(),
+                            remedy::install_development_package(link_name(name), is_static, scene.machine));
+  } else {
+    finding.add(installation_of(scene, name));
+    const std::string lighter =
+        user.owner && user.owner->is_wheel() ? build_without(user.owner->name, name) : "";
+    if (!lighter.empty()) finding.add(remedy::install_lighter_build(user.owner, lighter));
+    if (!find_system_library(name) && !scene.is_from_log) finding.add(remedy::name_other_tree());
   }
-  finding.evidence.push_back(
-      has_slash(missing.request.name)
-          ? format("{} does not exist.", inquiry.files.shown(missing.request.name))
-          : format("It is not found through {}, and no copy lies nearby.", list_of(places, places.size())));
-  for (const NearbyLibrary& file :
-       inquiry.surroundings().files_starting_with(format("lib{}.so", link_name(name)))) {
-    const auto target = inquiry.files.link_target(*file.path);
-    if (!file.binary && target && base_name(*file.path) == name) {
-      finding.evidence.push_back(
-          format("{} is a symlink to {}, which leads nowhere.", inquiry.files.shown(*file.path), *target));
-    } else if (is_link_time_stub(*file.path)) {
-      finding.evidence.push_back(format("{} is only a link-time stub, and must not be put in its place.",
-                                        inquiry.files.shown(*file.path)));
-    }
-  }
-  if (is_preload) finding.fixes.push_back({"take it out of LD_PRELOAD or /etc/ld.so.preload"});
-  if (!advise_on_gpu(inquiry, missing, name, finding)) advise_on_package(inquiry, missing, name, finding);
+  if ((is_gpu_driver(name) || !wheel.empty()) && !scene.is_link) finding.add(remedy::use_cpu_build(user));
   return finding;
 }
 

@@ -1,22 +1,14 @@
 #include "diagnose/causes/causes.hpp"
-#include "diagnose/wording.hpp"
+#include "findings/facts/python.hpp"
 #include "inventory/package_records.hpp"
 #include "knowledge/library_names.hpp"
-#include "support/format.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
 
-bool recorded_as_it_is(const Inquiry& inquiry, const Package& package, const LoadedObject& object) {
-  return std::ranges::any_of(libraries_of(inquiry.files, package), [&](const RecordedFile& file) {
-    return file.size == image_of(object).status.size && inquiry.files.is_same_file(file.path, object.path);
-  });
-}
-
 std::string uninstall_command(const std::vector<Package>& owners) {
-  std::vector<std::string> words{"pip", "uninstall"};
-  if (owners.back().manager == Package::Manager::Conda) words = {"conda", "remove", "--force"};
+  Strings words{"pip", "uninstall"};
+  if (owners.back().is_conda()) words = {"conda", "remove", "--force"};
   for (const Package& package : owners) {
     if (package.manager == owners.back().manager) add_once(words, package.name);
   }
@@ -25,53 +17,45 @@ std::string uninstall_command(const std::vector<Package>& owners) {
          shell_command(words);
 }
 
-// The files whose replacement by another release would give this finding.
-std::vector<const LoadedObject*> suspects_of(const Inquiry& inquiry, const Finding& finding,
-                                             const LoadedObject& user) {
-  std::vector<const LoadedObject*> suspects;
-  const bool names_no_library = finding.cause == Cause::Unexplained || finding.cause == Cause::NeverDefined;
-  for (const LoadedObject* object : dependency_closure(user)) {
-    if (object == &user || is_toolchain_runtime(object->path)) continue;
-    const auto& owners = inquiry.inventory.owners.in_environment(object->path);
-    const bool is_blamed = inquiry.root(object->path) == finding.root ||
-                           std::ranges::find(owners, finding.root, &Package::manifest) != owners.end();
-    if (names_no_library ? depends_directly(user, *object) : is_blamed) suspects.push_back(object);
-  }
-  suspects.push_back(&user);
-  return suspects;
+// Whether its replacement by another release would give this finding.
+bool is_suspect(const Scene& scene, const Finding& finding, const Source& source) {
+  if (!source.binary || source.standing < Standing::Visible || is_toolchain_runtime(source.path))
+    return false;
+  if (source.is_own || finding.providers.empty()) return source.standing == Standing::Direct;
+  return has(finding.providers, source.path) ||
+         has(scene.inventory.owners.in_environment(source.path), finding.root, &Package::manifest);
 }
 
 }  // namespace
 
-void blame_overwritten_file(const Inquiry& inquiry, const LoadedObject& user, Finding& finding) {
+void blame_overwritten_file(const Scene& scene, Finding& finding) {
   constexpr std::array kConsequences{Cause::VersionSkew, Cause::CxxAbi, Cause::NotExported,
                                      Cause::NeverDefined, Cause::Unexplained};
-  if (!has(kConsequences, finding.cause)) return;
-  for (const LoadedObject* object : suspects_of(inquiry, finding, user)) {
-    const std::vector<Package>& owners = inquiry.inventory.owners.in_environment(object->path);
+  if (!has(kConsequences, finding.cause) || scene.is_from_log) return;
+  for (const Source& source : scene.present) {
+    if (!is_suspect(scene, finding, source)) continue;
+    const std::vector<Package>& owners = scene.inventory.owners.in_environment(source.path);
     if (owners.size() < 2) continue;
-    std::vector<std::string> claims;
-    std::vector<std::string> matching;
+    Facts claims;
+    std::vector<Package> matching;
     for (const Package& package : owners) {
-      claims.push_back(package.describe());
-      if (recorded_as_it_is(inquiry, package, *object)) matching.push_back(package.name);
+      claims.push_back(fact::package(package));
+      const auto is_recorded = [&](const RecordedFile& file) {
+        return file.size == source.binary->bytes().size() && scene.files.is_same_file(file.path, source.path);
+      };
+      if (std::ranges::any_of(libraries_of(scene.files, package), is_recorded)) matching.push_back(package);
     }
-    if (finding.cause == Cause::NeverDefined || finding.cause == Cause::Unexplained) {
+    if (finding.providers.empty()) {
       finding.evidence.clear();
       finding.confidence = Confidence::Likely;
     }
     finding.cause = Cause::OverwrittenFile;
-    finding.root = inquiry.root(object->path);
-    finding.message = format("{} packages own {}, and the copy that is left does not suit {}", owners.size(),
-                             name_of(*object), object == &user ? "its dependencies" : name_of(user));
-    finding.evidence.push_back(format("{} each installed {}; the last to be installed wins.", list_of(claims),
-                                      path_of(inquiry.process, *object)));
-    if (matching.size() == 1)
-      finding.evidence.push_back(format("By its size, the file is that of {}.", matching[0]));
-    finding.fixes = {
-        {"remove them all, since removing one deletes the shared files, and then install only the one that "
-         "is needed",
-         uninstall_command(owners)}};
+    finding.root = scene.root(source.path);
+    finding.message =
+        fact::has_several_owners(owners.size(), source.path, source.is_own ? "" : scene.user.path);
+    finding.add(fact::each_installed(claims, scene.shown(source.path),
+                                     matching.size() == 1 ? Owner(matching[0]) : Owner()));
+    finding.remedies = {remedy::remove_all_owners().run(uninstall_command(owners))};
     return;
   }
 }

@@ -1,27 +1,21 @@
 #include "diagnose/causes/causes.hpp"
-#include "diagnose/wording.hpp"
-#include "support/format.hpp"
+#include "findings/facts/symbols.hpp"
 
 namespace ldwhy {
 
-Finding unexplained_symbols(const Inquiry& inquiry, const Unresolved& open) {
-  const std::string user = name_of(open.user);
-  const char* them = open.symbols.size() == 1 ? "it" : "them";
+Finding unexplained(const Scene& scene, const Wants& wants) {
   Finding finding =
-      inquiry.finding(Cause::Unexplained, open.user,
-                      format("{} uses {} that nothing here defines", user, mention(open.symbols)));
-  if (open.symbols.size() == 1)
-    finding.message = format("{} uses {}, which nothing here defines", user, mention(open.symbols));
-  finding.symbols = listed(open.symbols);
-  finding.evidence.push_back(
-      format("None of the {} libraries nearby defines {}, and no other copy of a dependency does.",
-             inquiry.surroundings().libraries().size(), them));
-  finding.evidence.push_back(
-      format("No dependency has {} hidden, under another ABI or with another signature.", them));
-  finding.fixes = {{format("if {} is a plugin, name the program that opens it with --host, and what that "
-                           "loads first with --after-global",
-                           user)},
-                   {"name the build tree, or the prefix that it was built against, with --search"}};
+      scene.finding(Cause::Unexplained, fact::uses_undefined(scene.user.path, mention(wants)), wants);
+  if (!scene.is_on_macos)
+    finding.add(fact::nothing_defines(mention(wants), scene.nearby->libraries().size()));
+  finding.evidence.push_back(scene.is_from_log ? fact::line_does_not_tell()
+                                               : fact::nothing_is_near(mention(wants)));
+  if (scene.is_link) finding.add(remedy::link_definition());
+  if (scene.is_from_log && !scene.is_link)
+    finding.remedies = {remedy::look_for_other_copy(scene.is_on_macos),
+                        remedy::install_other_build(scene.user.path), remedy::link_definition()};
+  if (!scene.is_from_log)
+    append(finding.remedies, {remedy::name_host(scene.user.path, scene.is_link), remedy::name_build_tree()});
   return finding;
 }
 

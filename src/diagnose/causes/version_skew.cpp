@@ -1,254 +1,189 @@
 #include "diagnose/causes/causes.hpp"
-#include "diagnose/near_misses.hpp"
-#include "diagnose/wording.hpp"
+#include "diagnose/near_names.hpp"
+#include "findings/facts/libraries.hpp"
+#include "findings/facts/symbols.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/releases.hpp"
-#include "support/format.hpp"
+#include "knowledge/stock_words.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
-#include "symbols/cxx_names.hpp"
 #include "symbols/demangle.hpp"
 
 namespace ldwhy {
 namespace {
 
-Finding report(const Inquiry& inquiry, const LoadedObject& user, const std::string& library_path) {
-  const std::string library(base_name(library_path));
-  const auto package = inquiry.owner(library_path);
-  const auto own_package = inquiry.owner(user.path);
-  const std::string release = package ? format("{} {}", package->name, package->version) : "this " + library;
-  const bool is_runtime = is_toolchain_runtime(library);
-  Finding finding = inquiry.finding(is_runtime ? Cause::RuntimeTooOld : Cause::VersionSkew, user,
-                                    format("{} was built against {} of {}", name_of(user),
-                                           is_runtime ? "a newer release" : "another release", library));
-  // The libraries of one package change together.
-  finding.root = package && !is_runtime ? package->manifest : inquiry.root(library_path);
-  const std::string_view soname =
-      elf_of(inquiry.inventory.system).images.open_named(library_path).dynamic->soname;
-  const bool is_impostor = contains(library, ".so.") && contains(soname, ".so.") &&
-                           link_name(soname) == link_name(library) &&
-                           !(library + '.').starts_with(std::string(soname) + '.');
-  if (is_impostor) {
-    finding.evidence.push_back(format("{} is really {}, under a name that it is not compatible with.",
-                                      inquiry.files.shown(library_path), soname));
-    finding.fixes.push_back({format("remove that symlink or copy, and install the real {}", library)});
-  }
-  if (package && own_package && package->name == own_package->name) {
-    finding.fixes.push_back(
-        {format("both files belong to {}, so reinstall it", package->name), package->reinstall_command()});
-  }
-  finding.fixes.push_back(
-      {own_package
-           ? format("install a build of {} (now {}) that was made for {}, or rebuild it from source here",
-                    own_package->name, own_package->version, release)
-           : format("rebuild {} against the headers of {}", name_of(user), release)});
-  if (is_part_of_c_library(library)) return finding;
-  finding.fixes.push_back({format("install and pin the release of {} that {} was built for",
-                                  package ? package->name : library, name_of(user))});
-  return finding;
-}
-
-size_t similarity(const std::string& one, const std::string& other) {
-  const auto prefix = std::ranges::mismatch(one, other).in1 - one.begin();
-  const auto suffix =
-      std::mismatch(one.rbegin(), one.rend(), other.rbegin(), other.rend()).first - one.rbegin();
-  const size_t common = std::min({static_cast<size_t>(prefix + suffix), one.size(), other.size()});
-  return 1 + common * 2000 / (one.size() + other.size());
-}
-
-std::string_view parameters_of(const std::string& declaration) {
-  return std::string_view(declaration).substr(std::min(declaration.find('('), declaration.size()));
-}
-
-// The same function with another signature or qualifier; failing that, the same one in another namespace.
-std::string_view nearest_declaration(const Inquiry& inquiry, const Neighbour& neighbour,
-                                     std::string_view symbol) {
-  const NamePath path = name_path(symbol);
-  if (path.parts.empty() || path.parts[0] == "std") return {};
-  const std::vector<std::string_view> namesakes =
-      inquiry.inventory.exports_of(image_of(neighbour)).with_leaf(path.leaf());
-  if (namesakes.empty()) return {};
-  const std::string name = qualified_name(symbol);
-  // An operator has an overload for each of many types, and none stands in for another.
-  const auto is_overload = [&](std::string_view offered) { return qualified_name(offered) == name; };
-  if (contains(name, "operator") && std::ranges::count_if(namesakes, is_overload) > 1) return {};
-  const std::string declaration = readable(symbol);
-  std::string_view nearest;
-  std::pair<bool, size_t> nearest_fit;
-  for (const std::string_view offered : namesakes) {
-    const NamePath other = name_path(offered);
-    const bool same_kind =
-        offered.starts_with("_ZT") == symbol.starts_with("_ZT") && other.ends_at_name == path.ends_at_name;
-    if (offered == symbol || !same_kind) continue;
-    const std::string other_name = qualified_name(offered);
-    const std::string other_declaration = readable(offered);
-    if (other_declaration == declaration) continue;
-    if (other_name != name) {
-      const bool same_last_name =
-          other_name.substr(other_name.rfind(':') + 1) == name.substr(name.rfind(':') + 1);
-      // Every class has a size(), so a function that moved must keep its outer namespace or be in a direct
-      // dependency.
-      const bool same_project = other.parts[0] == path.parts[0];
-      const bool same_class =
-          path.parts.size() > 1 && other.parts.size() > 1 && other.parts.end()[-2] == path.parts.end()[-2];
-      const bool is_method =
-          !path.ends_at_name || (path.parts.size() > 1 && is_upper(path.parts.end()[-2][0]));
-      const std::string_view scope_stripped = parameters_of(declaration);
-      const bool same_parameters = replace_all(parameters_of(other_declaration),
-                                               other_name.substr(0, other_name.rfind("::")) + "::", "") ==
-                                   replace_all(scope_stripped, name.substr(0, name.rfind("::")) + "::", "");
-      if (!same_last_name || !same_parameters || (path.ends_at_name && is_method && !same_class)) continue;
-      if (!neighbour.object || (!same_project && is_toolchain_runtime(neighbour.path))) continue;
-    }
-    const std::pair fit(other_name == name, similarity(declaration, other_declaration));
-    if (fit > nearest_fit) {
-      nearest = offered;
-      nearest_fit = fit;
-    }
-  }
-  return nearest;
-}
-
-Explanation other_declarations(const Inquiry& inquiry, const Unresolved& open) {
-  const OpenSymbols mangled =
-      those_where(open.symbols, [](const OpenSymbol& symbol) { return is_mangled(symbol.name()); });
-  if (mangled.empty()) return std::nullopt;
-  std::vector<Neighbour> neighbours = neighbours_of(inquiry, open.user);
-  std::erase_if(neighbours, [&](const Neighbour& neighbour) { return neighbour.object == &open.user; });
-  const auto best =
-      best_offers(neighbours, mangled, [&](const Neighbour& neighbour, const OpenSymbol& symbol) {
-        const std::string_view offered = nearest_declaration(inquiry, neighbour, symbol.name());
-        const bool is_far = !neighbour.object || !depends_directly(open.user, *neighbour.object);
-        return !offered.empty() && is_far && name_path(offered).parts[0] != name_path(symbol.name()).parts[0]
-                   ? std::string_view()
-                   : offered;
+Explanation other_declarations(const Scene& scene, const Wants& wants) {
+  const Wants of_cxx = those_where(wants, [](const Want& want) { return is_cxx(want.name()); });
+  Sources neighbours = of_cxx.empty() ? Sources() : neighbours_of(scene);
+  std::erase_if(neighbours, [](const Source& source) { return source.is_own; });
+  const auto offers =
+      best_offers(scene, neighbours, of_cxx, [&](const Source& source, const Want&, const WantedName& name) {
+        // The farther the library, the less a function may have moved.
+        const bool is_close = source.standing == Standing::Direct && !is_toolchain_runtime(source.path);
+        const Difference most = is_close                              ? Difference::Project
+                                : source.standing == Standing::Nearby ? Difference::Signature
+                                                                      : Difference::Namespace;
+        return nearest_name(scene, source, name, most, Difference::Signature);
       });
-  if (!best) return std::nullopt;
-  Finding finding = report(inquiry, open.user, best->from.path);
-  finding.symbols = listed(best->symbols());
-  finding.evidence.push_back(
-      format("{} declares {} differently.", inquiry.describe(best->from.path), mention(best->symbols())));
-  if (!best->from.object) finding.confidence = Confidence::Likely;
-  add_near_misses(finding, best->offers, readable);
+  if (!offers) return std::nullopt;
+  Finding finding = version_skew(scene, offers->from, offers->wants);
+  finding.add(fact::declares_differently(scene.describe(offers->from.path), mention(offers->wants)));
+  offers->show(finding, readable);
   return finding;
 }
 
-// The library that the reference's version names, or that has the name under a version that will not do.
-const LoadedObject* versioned_home(const Inquiry& inquiry, const std::vector<const LoadedObject*>& visible,
-                                   const OpenSymbol& symbol) {
-  if (const Version* version = version_of(*symbol.fault)) return inquiry.process.find_by_name(version->file);
-  const auto found = std::ranges::find_if(visible, [&](const LoadedObject* object) {
-    return object->stage <= symbol.fault->object->stage && exports(image_of(*object), symbol.name());
+// The library that the reference names, or that has the name under a version that will not do.
+const Source* home_of(const Scene& scene, const Want& want) {
+  const bool names_library = !want.stated.library.empty() && (!want.version.empty() || scene.is_from_log);
+  const auto found = std::ranges::find_if(scene.present, [&](const Source& source) {
+    if (names_library)
+      return source.object ? source.object->answers_to(want.stated.library)
+                           : source.path == want.stated.library;
+    return source.binary && source.standing >= Standing::Visible && !source.is_own &&
+           exports(*source.binary, want.name());
   });
-  return found == visible.end() ? nullptr : *found;
+  return found == scene.present.end() ? nullptr : &*found;
 }
 
-Explanation other_versions(const Inquiry& inquiry, const Unresolved& open) {
-  const auto visible = inquiry.visible_to(open.user);
-  for (const OpenSymbol& first : open.symbols) {
-    const LoadedObject* home = versioned_home(inquiry, visible, first);
+Explanation other_versions(const Scene& scene, const Wants& wants) {
+  for (const Want& first : wants) {
+    const Source* home = home_of(scene, first);
     if (!home) continue;
-    const OpenSymbols symbols = those_where(open.symbols, [&](const OpenSymbol& symbol) {
-      return versioned_home(inquiry, visible, symbol) == home;
-    });
-    Finding finding = report(inquiry, open.user, home->path);
-    finding.symbols = listed(symbols);
-    const auto index = unless_damaged([&] { return dynamic_of(*home).find_export(first.wanted.name); });
-    const Version* offered = index ? dynamic_of(*home).versions.of_symbol(*index) : nullptr;
-    const std::string library = inquiry.describe(home->path);
-    if (!offered) {
-      finding.evidence.push_back(format("The linker found {} in {}, and {} does not offer {}.",
-                                        mention(symbols), name_of(*home), library,
-                                        symbols.size() == 1 ? "it" : "them"));
-    } else if (version_of(*first.fault)) {
-      finding.evidence.push_back(format("{} has {} under version {}, not {}.", library,
-                                        readable(first.name()), offered->name,
-                                        version_of(*first.fault)->name));
+    const Wants of_home = those_where(wants, [&](const Want& want) { return home_of(scene, want) == home; });
+    const auto offered = home->binary ? home->binary->find_export(first.symbol) : std::nullopt;
+    const File library = scene.describe(home->path);
+    Finding finding = version_skew(scene, *home, of_home);
+    if (scene.is_from_log && offered) {
+      finding.add(fact::defines(library, mention(of_home), true, true));
+      if (const std::string release = release_that_introduced(offered->version); !release.empty())
+        finding.add(fact::came_with(offered->version, release, ""));
+      finding.add(remedy::link_if_independent(scene.user.path, library, link_name(home->path)));
+    } else if (!offered || offered->version.empty()) {
+      finding.add(fact::no_longer_offers(library, mention(of_home)));
+    } else if (!first.version.empty()) {
+      finding.add(fact::has_under_version(library, first.name(), offered->version, first.version));
     } else {
       finding.cause = Cause::VersionSkew;
-      finding.message =
-          format("{} uses {}, which {} has retired", name_of(open.user), mention(symbols), name_of(*home));
-      finding.evidence.push_back(format("{} keeps {} only for files that ask for version {}.", library,
-                                        readable(first.name()), offered->name));
+      finding.message = fact::uses_retired(scene.user.path, mention(of_home), library);
+      finding.add(fact::keeps_for_version(library, first.name(), offered->version));
     }
     return finding;
   }
   return std::nullopt;
 }
 
-// A dependency that supplies nothing must have been linked for something.
-const LoadedObject* idle_dependency(const Inquiry& inquiry, const LoadedObject& user) {
-  for (const Request* request : user.requests) {
-    if (request->object && !is_toolchain_runtime(request->name) &&
-        !inquiry.process.supplies(*request->object, user))
-      return request->object;
+// A prefix proves nothing unless its owner is one that the user is tied to.
+bool is_telling(const Scene& scene, const Ownership& found) {
+  if (!found.owner || found.owner->is_own || has_only_stock_words(found.scope)) return false;
+  return scene.uses(*found.owner) || is_part_of_c_library(found.owner->path) ||
+         (found.owner->standing == Standing::Direct && !found.owner->binary->is_program());
+}
+
+// A host that has most of what its plugin uses, or a dependency that has nothing of it, was meant to have
+// these.
+const Source* meant_provider(const Scene& scene, size_t lacking, Fact& evidence) {
+  constexpr size_t kFewestOfAnInterface = 3;
+  for (const Source& source : scene.present) {
+    if (!source.binary || source.is_own || source.standing != Standing::Direct ||
+        is_toolchain_runtime(source.path))
+      continue;
+    if (!source.binary->is_program()) {
+      evidence = fact::is_linked_to_idle(scene.user.path, scene.describe(source.path));
+      // A reference into a library with versions would bear one.
+      if (source.is_shared() && !scene.is_link && !scene.uses(source) && source.binary->versions().empty())
+        return &source;
+    } else if (scene.user.binary && !exports(*source.binary, "Py_IsInitialized")) {
+      NameSet supplied;
+      scene.user.binary->for_each_import([&](const Import& used) {
+        if (used.version.empty() && exports(*source.binary, used.name)) supplied.insert(used.name);
+      });
+      evidence = fact::supplies_the_rest(scene.describe(source.path), supplied.size());
+      if (supplied.size() >= std::max(kFewestOfAnInterface, 2 * lacking)) return &source;
+    }
   }
   return nullptr;
 }
 
 }  // namespace
 
-Explanation version_skew_shown(const Inquiry& inquiry, const Unresolved& open) {
-  Explanation finding = other_declarations(inquiry, open);
-  return finding ? finding : other_versions(inquiry, open);
+Finding version_skew(const Scene& scene, const Source& source, const Wants& wants) {
+  const File user = scene.describe(scene.user.path);
+  const File library = scene.describe(source.path);
+  const std::string name(base_name(source.path));
+  const bool is_runtime = is_toolchain_runtime(name);
+  Finding finding = scene.finding(is_runtime ? Cause::RuntimeTooOld : Cause::VersionSkew,
+                                  fact::built_against_other(user, library, is_runtime), wants, source);
+  // The libraries of one package change together.
+  finding.root = library.owner && !is_runtime ? library.owner->manifest : scene.root(source.path);
+  const std::string_view soname = source.name();
+  if (contains(name, ".so.") && contains(soname, ".so.") && link_name(soname) == link_name(name) &&
+      !(name + '.').starts_with(std::string(soname) + '.')) {
+    finding.add(fact::is_really(library, soname));
+    finding.add(remedy::remove_impostor(library));
+  }
+  if (library.owner && library.owner == user.owner) finding.add(replacement_of(scene, source.path));
+  finding.add(user.owner && user.owner != library.owner ? remedy::install_build_for(user.owner, library)
+                                                        : remedy::rebuild_against(user, library));
+  if (!is_part_of_c_library(name)) finding.add(remedy::pin_release(library, user));
+  return finding;
 }
 
-Explanation version_skew_inferred(const Inquiry& inquiry, const Unresolved& open) {
-  const auto visible = inquiry.visible_to(open.user);
-  std::vector<Ownership> owners;
-  for (const OpenSymbol& symbol : open.symbols)
-    owners.push_back(find_owner(inquiry, open.user, visible, symbol.name()));
-  const auto foreign = std::ranges::find_if(
-      owners, [&](const Ownership& found) { return found.owner && found.owner != &open.user; });
-  const LoadedObject* owner = foreign == owners.end() ? nullptr : foreign->owner;
-  const LoadedObject* library = owner ? owner : idle_dependency(inquiry, open.user);
-  OpenSymbols symbols;
-  for (size_t i = 0; i < owners.size(); ++i) {
-    if (owners[i].owner == owner) symbols.push_back(open.symbols[i]);
-  }
-  if (!library || symbols.empty()) return std::nullopt;
+Explanation version_skew_shown(const Scene& scene, const Wants& wants) {
+  const auto is_defined_here = [&](const Source& source) {
+    return source.binary && exports(*source.binary, wants[0].name());
+  };
+  const bool is_presumed = scene.is_from_log && std::ranges::any_of(scene.present, is_defined_here);
+  Explanation finding = is_presumed ? std::nullopt : other_declarations(scene, wants);
+  return finding ? finding : other_versions(scene, wants);
+}
 
-  Finding finding = report(inquiry, open.user, library->path);
+Explanation version_skew_inferred(const Scene& scene, const Wants& wants) {
+  Ownership first;
+  Wants owned;
+  Wants stray;
+  for (const Want& want : wants) {
+    const Ownership found = find_owner(scene, want.name());
+    const bool tells = is_telling(scene, found);
+    if (tells && !first.owner) first = found;
+    if (tells && found.owner == first.owner) owned.push_back(want);
+    if (!tells && !(found.owner && found.owner->is_own)) stray.push_back(want);
+  }
+  Fact evidence;
+  const Source* library =
+      first.owner || stray.empty() ? first.owner : meant_provider(scene, stray.size(), evidence);
+  if (!library) return std::nullopt;
+  Finding finding = version_skew(scene, *library, first.owner ? owned : stray);
   finding.confidence = Confidence::Likely;
-  finding.symbols = listed(symbols);
-  finding.evidence.push_back(
-      owner ? format("{} defines {} of {}, but not {}.", inquiry.describe(library->path),
-                     count_of(foreign->count, "other name"), foreign->scope, mention(symbols))
-            : format("{} is linked to {}, which defines nothing that it uses.", name_of(open.user),
-                     inquiry.describe(library->path)));
+  finding.add(first.owner
+                  ? fact::owns_scope(scene.describe(library->path), first.count, first.scope, mention(owned))
+                  : evidence);
+  if (scene.is_link) finding.add(remedy::define_if_own(library->path));
   return finding;
 }
 
-Finding version_skew_versions(const Inquiry& inquiry, const MissingVersions& missing) {
-  Finding finding = report(inquiry, missing.user, missing.library.path);
-  finding.cause = Cause::VersionSkew;
-  const SymbolVersions& offered = dynamic_of(missing.library).versions;
-  const std::string_view wanted = missing.versions.back()->name;
-  const std::string_view newest = newest_in_series(missing.library.binary->versions(), wanted);
-  const std::string instead = offered.defined().empty() ? "has no versions at all"
-                              : newest.empty()          ? "lacks it"
-                                                        : format("lacks it; its newest is {}", newest);
-  finding.evidence.push_back(format("{} needs version {}, and {} {}.", name_of(missing.user), wanted,
-                                    inquiry.describe(missing.library.path), instead));
+Explanation version_skew_by_name(const Scene& scene, const Wants& wants) {
+  const std::string_view name = wants[0].name();
+  if (!scene.is_from_log || scene.is_link || (name_path(name).scope_depth() == 0 && !is_cut_short(name)))
+    return std::nullopt;
+  const Fact holder = fact::holder_of(name_family(name));
+  Finding finding =
+      scene.finding(Cause::VersionSkew, fact::built_against_other_holder(scene.user.path, holder), wants);
+  finding.root.append(" ").append(name_family(name));
+  finding.add(fact::may_be_hidden());
+  finding.add(remedy::install_matching_build(scene.user.path, holder));
+  if (string_abi_of(name) == StringAbi::New)
+    finding.add(remedy::rebuild_for_string_abi(scene.user.path, false, false));
   return finding;
 }
 
-Finding data_changed_shape(const Inquiry& inquiry, const Fault& fault) {
-  Finding finding = report(inquiry, *fault.object, fault.other->path);
+Finding version_skew_of_versions(const Scene& scene, const MissingVersions& missing) {
+  Finding finding = version_skew(scene, missing.library, missing.wants);
   finding.cause = Cause::VersionSkew;
-  const std::string_view name = dynamic_of(*fault.object).symbols.name_at(fault.symbol_index);
-  finding.symbols = {{std::string(name)}};
-  const std::string library = inquiry.describe(fault.other->path);
-  if (fault.kind == FaultKind::CopyLargerThanSlot) {
-    finding.evidence.push_back(
-        format("{} keeps {} for its copy of {}, which has grown in {}.", name_of(*fault.object),
-               count_of(dynamic_of(*fault.object).symbols.at(fault.symbol_index).size, "byte"),
-               readable(name), library));
-  } else {
-    finding.evidence.push_back(format("{} has its own copy or address of {}, which {} now protects.",
-                                      name_of(*fault.object), readable(name), library));
-    finding.fixes.insert(finding.fixes.begin(), {format("recompile {} with -fPIC", name_of(*fault.object))});
-  }
+  const std::string_view wanted = missing.versions.back();
+  const auto offered = missing.library.binary ? missing.library.binary->versions() : missing.versions;
+  finding.add(fact::needs_version(scene.user.path, wanted, scene.describe(missing.library.path),
+                                  !offered.empty(),
+                                  missing.library.binary ? newest_in_series(offered, wanted) : ""));
+  if (scene.is_from_log) finding.add(remedy::hide_other_copy(missing.library.path));
   return finding;
 }
 

@@ -1,57 +1,52 @@
 #include "diagnose/causes/causes.hpp"
-#include "diagnose/wording.hpp"
+#include "findings/facts/libraries.hpp"
 #include "knowledge/library_names.hpp"
-#include "support/format.hpp"
+#include "knowledge/runtimes.hpp"
+#include "support/paths.hpp"
 
 namespace ldwhy {
 namespace {
 
-bool is_for_other_libc(const Inquiry& inquiry, const LoadedObject& user) {
-  const Libc running = as_elf(inquiry.process).profile().libc;
-  return linked_libc(image_of(user)).value_or(running) != running;
+bool is_for_other_libc(const Scene& scene) {
+  const Libc running = scene.is_under_musl ? Libc::Musl : Libc::Glibc;
+  return scene.user.binary && linked_libc(*scene.user.binary).value_or(running) != running;
 }
 
-Finding report(const Inquiry& inquiry, const LoadedObject& user) {
-  const bool musl = inquiry.process.is_musl();
-  Finding finding = inquiry.finding(Cause::WrongLibc, user,
-                                    format("{} was built for {}, but the process runs on {}", name_of(user),
-                                           musl ? "glibc" : "musl", musl ? "musl" : "glibc"));
-  finding.evidence.push_back(format("The loader is {}, of {}.",
-                                    inquiry.files.shown(as_elf(inquiry.process).runtime->path),
-                                    inquiry.process.loader_name()));
-  finding.fixes = {{format("install the {} build of {}, or rebuild it on this system",
-                           musl ? "musl (musllinux)" : "glibc (manylinux)", inquiry.product(user))},
-                   {musl ? "use a system or image that has glibc, such as Debian's"
-                         : "use a system or image that has musl, such as Alpine's"}};
+Finding report(const Scene& scene, const Wants& wants, Fact evidence) {
+  const bool musl = scene.is_under_musl;
+  Finding finding = scene.finding(Cause::WrongLibc, fact::for_other_libc(scene.user.path, musl), wants);
+  if (!scene.loader.empty()) finding.add(fact::loader_is(scene.loader));
+  finding.add(std::move(evidence));
+  finding.remedies = {remedy::install_for_libc(scene.describe(scene.user.path), musl),
+                      remedy::use_image_with_libc(musl)};
   return finding;
 }
 
 }  // namespace
 
-Explanation wrong_libc_symbols(const Inquiry& inquiry, const Unresolved& open) {
-  if (!inquiry.process.is_musl()) return std::nullopt;
-  // A file that was linked without the C library shows its origin only by the names that glibc's headers
-  // substitute.
-  const bool foreign = is_for_other_libc(inquiry, open.user);
-  const OpenSymbols symbols = those_where(open.symbols, [&](const OpenSymbol& symbol) {
-    const std::string_view name = symbol.name();
-    if (symbol.wanted.version) return symbol.wanted.version->name.starts_with("GLIBC_");
-    return name.starts_with("__") && (name.ends_with("_chk") || (foreign && name.starts_with("__libc_")));
+Explanation wrong_libc(const Scene& scene, const Wants& wants) {
+  if (!scene.is_under_musl) return std::nullopt;
+  // A file that was linked without the C library shows its origin only by the names that it uses.
+  const Wants of_glibc = those_where(wants, [&](const Want& want) {
+    if (!want.stated.name.empty()) return want.stated.name.starts_with("GLIBC_");
+    const auto is_glibcs = [&](const NearbyFile& file) {
+      return is_part_of_c_library(*file.path) && exports(*file.binary, want.name());
+    };
+    return is_glibc_substitute(want.name()) ||
+           (want.name().starts_with("__libc_") && is_for_other_libc(scene)) ||
+           (scene.is_from_log && std::ranges::any_of(scene.nearby->libraries(), is_glibcs));
   });
-  if (symbols.empty()) return std::nullopt;
-  Finding finding = report(inquiry, open.user);
-  finding.symbols = listed(symbols);
-  finding.evidence.push_back(format("glibc has {}, and musl does not.", mention(symbols)));
-  return finding;
+  if (of_glibc.empty()) return std::nullopt;
+  return report(scene, of_glibc, fact::only_glibc_has(mention(of_glibc)));
 }
 
-Explanation wrong_libc_library(const Inquiry& inquiry, const MissingLibrary& missing) {
-  if (!is_part_of_c_library(missing.request.name) || !is_for_other_libc(inquiry, missing.user()))
-    return std::nullopt;
-  Finding finding = report(inquiry, missing.user());
-  finding.evidence.push_back(format("{} needs {}, which is part of the other C library.",
-                                    name_of(missing.user()), missing.request.name));
-  return finding;
+Explanation library_of_other_libc(const Scene& scene, const MissingLibrary& missing) {
+  // Where the user cannot be read, the name must show it: musl answers glibc's other names itself.
+  const bool is_foreign = scene.user.binary
+                              ? is_for_other_libc(scene)
+                              : contains(base_name(missing.name), "musl") != scene.is_under_musl;
+  if (scene.is_link || !is_part_of_c_library(missing.name) || !is_foreign) return std::nullopt;
+  return report(scene, missing.wants, fact::needs_other_libc(scene.user.path, missing.name));
 }
 
 }  // namespace ldwhy

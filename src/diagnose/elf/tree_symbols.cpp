@@ -2,7 +2,6 @@
 
 #include "diagnose/tree.hpp"
 #include "loader/elf/elf_process.hpp"
-#include "support/text.hpp"
 #include "symbols/demangle.hpp"
 
 namespace ldwhy {
@@ -22,15 +21,14 @@ void add_bindings(const Process& process, DependencyTree& tree) {
     const DynamicInfo& user = dynamic_of(*binding.user);
     const std::string_view name = user.symbols.name_at(binding.reference.symbol);
     if (!matches_symbol(tree.symbol, name)) continue;
-    const Version* wanted = user.versions.of_symbol(binding.reference.symbol);
-    const Version* offered =
-        binding.definer ? dynamic_of(*binding.definer).versions.of_symbol(binding.definition) : nullptr;
-    tree.bindings.push_back(
-        {.user = path_of(process, *binding.user),
-         .symbol = {std::string(name), demangle(name), std::string(wanted ? wanted->name : "")},
-         .definer = binding.definer ? path_of(process, *binding.definer) : "",
-         .defined_version = std::string(offered ? offered->name : ""),
-         .weak = binding.reference.weak});
+    const VersionNeed wanted = as_need(user.versions.of_symbol(binding.reference.symbol));
+    const VersionNeed offered = as_need(
+        binding.definer ? dynamic_of(*binding.definer).versions.of_symbol(binding.definition) : nullptr);
+    tree.bindings.push_back({.user = path_of(process, *binding.user),
+                             .symbol = {std::string(name), std::string(wanted.name)},
+                             .definer = binding.definer ? path_of(process, *binding.definer) : "",
+                             .defined_version = std::string(offered.name),
+                             .weak = binding.reference.weak});
   }
   std::ranges::sort(tree.bindings, {}, &SymbolBinding::key);
   const auto repeats = std::ranges::unique(tree.bindings, {}, &SymbolBinding::key);

@@ -3,18 +3,14 @@
 #include "knowledge/library_names.hpp"
 #include "knowledge/package_contents.hpp"
 #include "knowledge/system_libraries.hpp"
-#include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 // What a package that is judged alone would get from the packages that it requires.
 namespace ldwhy {
 namespace {
 
-const Package& package_of(const Subject& subject) {
-  return *subject.knowledge.family_of(subject.path).package;
-}
+const Package& package_of(const Subject& subject) { return *subject.family().package; }
 
 // Whether a run path of the object leads to where the package would be installed.
 bool looks_in(const Subject& subject, const LoadedObject& object, const std::string& package) {
@@ -39,19 +35,18 @@ bool is_other_half(const Package& own, const std::string& requirement, std::stri
 }
 
 // The absent requirements that something ties to this library.
-std::vector<std::string> suppliers_of(const Subject& subject, const Request& request,
-                                      const std::vector<std::string>& absent) {
+Strings suppliers_of(const Subject& subject, const Request& request, const Strings& absent) {
   const Package& own = package_of(subject);
-  std::vector<std::string> named;
-  std::vector<std::string> looked_in;
+  Strings named;
+  Strings looked_in;
   for (const std::string& package : absent) {
     const auto is_its = [&](const Request* need) {
-      return brings_library(own.manager, package, need->name) ||
+      return brings_library(own.is_wheel(), package, need->name) ||
              (!has_known_contents(package) && is_named_after_library(package, need->name));
     };
     if (is_other_half(own, package, request.name)) add_once(looked_in, package);
     // A hash is given by the wheel that holds the library, so no other has it by that name.
-    if (brings_library(own.manager, package, request.name) && !has_hashed_name(request.name) &&
+    if (brings_library(own.is_wheel(), package, request.name) && !has_hashed_name(request.name) &&
         !is_own_library(own, package, request.name))
       named.push_back(package);
     // A run path that serves another library is no evidence for this one.
@@ -70,19 +65,17 @@ bool may_be_usurper(const Subject& subject, const Lack& lack, const Request& req
       (request.object->stage == 0 && !subject.plan.scenario.judges_program))
     return false;
   if (!is_toolchain_runtime(request.name) && !find_system_library(request.name)) return true;
-  return package_of(subject).manager == Package::Manager::Conda &&
-         std::ranges::any_of(lack.process.faults, [&](const Fault& fault) {
-           return !fault.asked_version.empty() && fault.stated_version.library == request.name &&
-                  fault.effect == Effect::Fatal;
-         });
+  return !package_of(subject).is_wheel() && std::ranges::any_of(lack.process.faults, [&](const Fault& fault) {
+    return !fault.asked_version.empty() && fault.stated_version.library == request.name &&
+           fault.effect == Effect::Fatal;
+  });
 }
 
 bool could_come_from_requirement(const Subject& subject, const std::string& name) {
-  const Family& family = subject.knowledge.family_of(subject.path);
+  const Family& family = subject.family();
   const bool is_of_system =
       (find_system_library(name) && !is_toolchain_runtime(name)) || name.starts_with("libpython");
-  if (is_part_of_c_library(name) || is_gpu_driver(name) ||
-      (is_of_system && family.package->manager == Package::Manager::Pip))
+  if (is_part_of_c_library(name) || is_gpu_driver(name) || (is_of_system && family.package->is_wheel()))
     return false;
   return std::ranges::none_of(family.members, [&](const Supplier& member) {
     return library_stem(member.path) == library_stem(name);
@@ -91,16 +84,16 @@ bool could_come_from_requirement(const Subject& subject, const std::string& name
 
 // Whether the wheel's source imports the package, or has the library's name.
 bool source_mentions(const Subject& subject, const std::string& package, const std::string& library) {
-  const std::string& root = subject.knowledge.place_of(subject.path).import_root;
+  const std::string& root = subject.place().import_root;
   if (root.empty() || !is_within(subject.path, root)) return false;
   const std::string module = replace_all(package, "-", "_");
   bool found = false;
   const auto read = [&](const std::string& folder, const DirectoryEntry& entry) {
     if (found || !entry.name.ends_with(".py")) return;
-    const auto file = subject.files().read(join_path(folder, entry.name));
-    const std::string text = lowercase(file->bytes);
+    const auto file = subject.files().read(join_path(folder, entry.name)).or_empty();
+    const std::string text = lowercase(file.bytes);
     found = contains(text, "import " + module) || contains(text, "from " + module) ||
-            contains(file->bytes, library);
+            contains(file.bytes, library);
   };
   walk_tree(subject.files(), top_entry(root, subject.path), {.on_file = read});
   return found;
@@ -108,7 +101,7 @@ bool source_mentions(const Subject& subject, const std::string& package, const s
 
 // Whether a run path leads into a prefix that wheels share, which is named for a requirement: cmeel.prefix.
 bool looks_in_shared_prefix(const Subject& subject, const Request& request) {
-  const std::string& root = subject.knowledge.place_of(subject.path).import_root;
+  const std::string& root = subject.place().import_root;
   return std::ranges::any_of(request.requester->run_path, [&](const PathEntry& entry) {
     const std::string folder = without_dots(entry.folder);
     if (root.empty() || folder == root || !is_within(folder, root)) return false;
@@ -124,28 +117,25 @@ bool wheel_may_supply(const Subject& subject, const std::string& package, const 
   if (has_known_contents(package) || has_hashed_name(request.name)) return false;
   if (looks_in_shared_prefix(subject, request)) return true;
   if (!is_named_after_library(package, request.name)) return false;
-  const auto& environment = subject.knowledge.place_of(subject.path).environment;
-  return std::ranges::any_of(request.requester->run_path,
-                             [&](const PathEntry& entry) {
-                               return without_dots(entry.folder) == join_path(environment->prefix, "lib");
-                             }) ||
+  const std::string lib = join_path(subject.place().environment->prefix, "lib");
+  const auto leads_to_lib = [&](const PathEntry& entry) { return without_dots(entry.folder) == lib; };
+  return std::ranges::any_of(request.requester->run_path, leads_to_lib) ||
          source_mentions(subject, package, request.name);
 }
 
 // conda's packages hold libraries of any name, so there the lack of evidence proves no fault.
-void refuse_if_in_doubt(const Subject& subject, const Lack& lack, const std::vector<std::string>& libraries,
-                        std::vector<std::string> absent) {
+void refuse_if_in_doubt(const Subject& subject, const Lack& lack, const Strings& libraries, Strings absent) {
   const Package& own = package_of(subject);
   if (libraries.empty()) return;
   std::erase_if(absent, [&](const std::string& package) {
-    if (own.manager != Package::Manager::Conda) {
+    if (own.is_wheel()) {
       return std::ranges::none_of(lack.libraries, [&](const Request* request) {
         return has(libraries, request->name) && wheel_may_supply(subject, package, *request);
       });
     }
     return holds_no_other_library(package) ||
            std::ranges::any_of(lack.process.requests, [&](const Request& request) {
-             return brings_library(own.manager, package, request.name);
+             return brings_library(own.is_wheel(), package, request.name);
            });
   });
   if (absent.empty()) return;
@@ -161,20 +151,19 @@ bool trust_absent_requirements(Subject& subject, const Lack& lack) {
   const auto* required = subject.knowledge.settings.judges_package ? subject.requirements() : nullptr;
   if (!required || required->absent.empty()) return false;
   bool changed = false;
-  std::vector<std::string> missing;
-  std::vector<std::string> usurpers;
+  Strings missing;
+  Strings usurpers;
   for (const Request& request : lack.process.requests) {
     const bool is_missing = has(lack.libraries, &request);
     if (request.kind == Request::Kind::Open || !could_come_from_requirement(subject, request.name) ||
         !(is_missing || may_be_usurper(subject, lack, request)))
       continue;
-    const std::vector<std::string> suppliers = suppliers_of(subject, request, required->absent);
+    const Strings suppliers = suppliers_of(subject, request, required->absent);
     if (suppliers.empty()) {
       add_once(is_missing ? missing : usurpers, request.name);
       continue;
     }
-    const std::string note = format("{} is taken to come from a requirement that is not here ({})",
-                                    request.name, list_of(suppliers));
+    const Fact note = fact::comes_from_requirement(request.name, suppliers);
     changed = subject.plan.absences.libraries.emplace(request.name, note).second || changed;
     subject.plan.scenario.substitutes[request.name] = "";
   }
@@ -185,12 +174,7 @@ bool trust_absent_requirements(Subject& subject, const Lack& lack) {
     return std::ranges::none_of(user.requests, [](const Request* request) { return !request->object; });
   });
   refuse_if_in_doubt(subject, lack, missing.empty() && falls_short ? usurpers : missing, required->absent);
-  if (!missing.empty()) {
-    subject.assume(
-        format("nothing ties what is missing to the requirements that are not here ({}); "
-               "--python names an environment that has them",
-               list_of(required->absent)));
-  }
+  if (!missing.empty()) subject.assume(fact::no_requirement_is_tied(required->absent));
   return false;
 }
 

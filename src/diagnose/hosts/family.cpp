@@ -2,7 +2,6 @@
 #include "knowledge/library_names.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 // Pieces of one product that are only ever loaded together. To hide no library that was left off a link, they
 // supply each other and the language runtimes, and nothing else.
@@ -13,7 +12,7 @@ constexpr size_t kMostDependents = 8;
 
 struct FamilyOffer {
   Supplier file;
-  std::string reason;
+  Fact reason;
 };
 
 bool is_language_runtime(std::string_view name) {
@@ -37,14 +36,16 @@ std::vector<const Supplier*> dependents(const Subject& subject, const Suppliers&
   return {found.begin() + 1, found.end()};
 }
 
+bool holds(const Suppliers& files, const Binary* binary) { return has(files, binary, &Supplier::binary); }
+
 void add_linked_together(const Subject& subject, const Family& family, std::vector<FamilyOffer>& offers) {
   for (const Supplier* dependent : dependents(subject, family.members)) {
     const Suppliers& files = subject.knowledge.loaded_with(dependent->path, subject.plan.scenario.program);
-    if (std::ranges::find(files, &subject.binary, &Supplier::binary) == files.end()) continue;
+    if (!holds(files, &subject.binary)) continue;
     for (const Supplier& file : files) {
       if (!file.binary->is_program() &&
-          (family.holds(file.binary) || std::ranges::any_of(file.names, is_language_runtime)))
-        offers.push_back({file, format("{} is linked to them all", base_name(dependent->path))});
+          (holds(family.members, file.binary) || std::ranges::any_of(file.names, is_language_runtime)))
+        offers.push_back({file, fact::brings_together(dependent->path, false)});
     }
   }
 }
@@ -76,7 +77,7 @@ void add_opened_together(const Subject& subject, const Lack& lack, const Family&
   if (!is_opened && (subject.python || private_folders_above(subject.files(), subject.path).empty())) return;
   for (const Supplier& opener : family.members) {
     if (opener.binary == &subject.binary) continue;
-    const std::string reason = format("{} opens them by name", base_name(opener.path));
+    const Fact reason = fact::brings_together(opener.path, true);
     for (const std::string_view name : names(opener)) {
       const auto member =
           std::ranges::find(family.members, name, [](const Supplier& file) { return link_name(file.path); });
@@ -95,7 +96,7 @@ void add_fellow_plugins(const Subject& subject, const Family& family, std::vecto
   if (subject.python || host.empty() || private_folders_above(subject.files(), subject.path).empty()) return;
   for (const Supplier& member : family.members) {
     if (!member.binary->is_program() && !base_name(member.path).starts_with("lib"))
-      offers.push_back({member, format("both are plugins of {}", base_name(host))});
+      offers.push_back({member, fact::are_plugins_of(host)});
   }
 }
 
@@ -103,7 +104,7 @@ void add_fellow_plugins(const Subject& subject, const Family& family, std::vecto
 std::vector<FamilyOffer> offers_of_family(const Subject& subject, const Lack& lack) {
   std::vector<FamilyOffer> offers;
   if (subject.is_extension()) return offers;
-  const Family& family = subject.knowledge.family_of(subject.path);
+  const Family& family = subject.family();
   add_linked_together(subject, family, offers);
   add_opened_together(subject, lack, family, offers);
   add_fellow_plugins(subject, family, offers);
@@ -114,16 +115,17 @@ std::vector<FamilyOffer> offers_of_family(const Subject& subject, const Lack& la
 
 bool use_family_libraries(Subject& subject, const Lack& lack) {
   if (lack.libraries.empty()) return false;
-  std::map<std::string, std::vector<std::string>> supplied;
+  std::vector<std::pair<Fact, Strings>> supplied;
   for (const auto& [file, reason] : offers_of_family(subject, lack)) {
     for (const Request* request : lack.libraries) {
-      if (has(file.names, request->name) &&
-          subject.plan.scenario.substitutes.emplace(request->name, file.path).second)
-        supplied[reason].push_back(request->name);
+      if (!has(file.names, request->name) ||
+          !subject.plan.scenario.substitutes.emplace(request->name, file.path).second)
+        continue;
+      if (supplied.empty() || supplied.back().first != reason) supplied.emplace_back(reason, Strings());
+      supplied.back().second.push_back(request->name);
     }
   }
-  for (const auto& [reason, names] : supplied)
-    subject.assume(format("taken to be loaded with {}, since {}", list_of(names), reason));
+  for (const auto& [reason, names] : supplied) subject.assume(fact::loaded_with(names, false, reason));
   return !supplied.empty();
 }
 
@@ -151,8 +153,7 @@ bool use_family_symbols(Subject& subject, const Lack& lack) {
   if (best == merits.end() || best->first == 0) return false;
   const FamilyOffer& offer = offers[static_cast<size_t>(best - merits.begin())];
   subject.plan.scenario.openings.back().companions.push_back(offer.file.path);
-  subject.assume(
-      format("taken to be loaded together with {}, since {}", base_name(offer.file.path), offer.reason));
+  subject.assume(fact::loaded_with({std::string(base_name(offer.file.path))}, true, offer.reason));
   return true;
 }
 

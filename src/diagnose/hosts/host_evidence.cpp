@@ -1,8 +1,5 @@
-#include "diagnose/hosts/host_evidence.hpp"
-
-#include "inventory/opened_names.hpp"
+#include "diagnose/hosts/rules.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 #include "symbols/cxx_names.hpp"
 
 namespace ldwhy {
@@ -59,7 +56,7 @@ std::string_view without_release(std::string_view name) {
 
 bool is_for_another_release(const FileTree& files, const std::string& program, const std::string& plugin) {
   const std::string real_program = files.canonical(program);
-  const std::string real_folder = files.canonical(std::string(directory_of(plugin)));
+  const std::string real_folder = files.real_folder_of(plugin);
   const auto program_steps = tokens(real_program, "/");
   const auto plugin_steps = tokens(real_folder, "/");
   const auto [theirs, ours] = std::ranges::mismatch(program_steps, plugin_steps);
@@ -83,24 +80,6 @@ bool is_for_another_release(const FileTree& files, const std::string& program, c
     if (is_of_product && release_in(*step).size() > 1) return differ(release, release_in(*step));
   }
   return false;
-}
-
-std::vector<std::string_view> hosts_by_entry_point(const Subject& subject) {
-  // Each host, with the symbol that it looks for in a plugin called %s.
-  constexpr auto kEntryPoints =
-      std::to_array<std::pair<std::string_view, std::string_view>>({{"apache", "%s_module"},
-                                                                    {"httpd", "%s_module"},
-                                                                    {"bash", "%s_struct"},
-                                                                    {"lua", "luaopen_%s"},
-                                                                    {"perl", "boot_%s"},
-                                                                    {"ruby", "Init_%s"}});
-  std::string_view name = base_name(subject.path);
-  name = name.substr(0, name.find('.')).substr(name.starts_with("mod_") ? 4 : 0);
-  std::vector<std::string_view> hosts;
-  for (const auto& [host, pattern] : kEntryPoints) {
-    if (exports(subject.binary, replace_all(pattern, "%s", name))) hosts.push_back(host);
-  }
-  return hosts;
 }
 
 bool is_tied_to_plugin(const Subject& subject, const Lack& lack, const Supplier& program) {

@@ -1,10 +1,8 @@
 #include "diagnose/hosts/rules.hpp"
 #include "loader/simulate.hpp"
 #include "python/modules.hpp"
-#include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
@@ -47,21 +45,16 @@ bool is_whole(const Lack& lack) {
 
 bool Subject::is_extension() const { return has_init_function(binary, ModuleFile(path).module); }
 
-const HostKnowledge::Required* Subject::requirements() const {
-  const auto& own = knowledge.place_of(path).environment;
-  if (!own) return nullptr;
-  const auto& package = knowledge.family_of(path).package;
-  if (!package) return nullptr;
-  PythonEnvironment environment = *own;
+const RequiredPackages* Subject::requirements() const {
+  if (!place().environment || !family().package) return nullptr;
+  PythonEnvironment environment = *place().environment;
   if (python) append(environment.site_folders, python->site_folders);
-  return &knowledge.required_by(*package, environment, platform_of(knowledge.system, environment, path));
+  return &knowledge.required_by(*family().package, environment, path);
 }
 
 void Subject::open_first(Opening opening) const {
   plan.scenario.openings.insert(plan.scenario.openings.end() - 1, std::move(opening));
 }
-
-void Subject::assume(std::string note) const { add_once(plan.assumptions, std::move(note)); }
 
 bool Lack::is_missing(const Supplier& file) const {
   return std::ranges::any_of(libraries,
@@ -98,7 +91,7 @@ std::unique_ptr<Process> settle_host(const HostKnowledge& knowledge, const std::
   }
   if (plan.absences.interpreter &&
       lack_of(*process, {}).symbols.size() > lack_of(*process, plan.absences).symbols.size())
-    subject.assume("no interpreter for it is here, so its Py symbols are taken on trust; --python names one");
+    subject.assume(fact::python_is_trusted(""));
   if (subject.python && process->target) check_module_name(subject);
   return process;
 }

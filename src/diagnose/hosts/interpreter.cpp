@@ -1,9 +1,8 @@
-#include "diagnose/causes/python_mismatch.hpp"
+#include "diagnose/causes/causes.hpp"
 #include "diagnose/hosts/rules.hpp"
 #include "python/modules.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 // Which Python a library is for, and whether that Python would import it.
 namespace ldwhy {
@@ -15,7 +14,7 @@ const PythonEnvironment kNoEnvironment;
 const PythonEnvironment* find_python(const Subject& subject) {
   const HostKnowledge& knowledge = subject.knowledge;
   if (knowledge.named_python) return &*knowledge.named_python;
-  const auto& own = knowledge.place_of(subject.path).environment;
+  const auto& own = subject.place().environment;
   if (knowledge.settings.judges_package || (own && !own->interpreter.empty())) return own ? &*own : nullptr;
   const ModuleFile file(subject.path);
   if (file.tag.starts_with("pypy")) return nullptr;
@@ -27,7 +26,7 @@ const PythonEnvironment* find_python(const Subject& subject) {
                                                                                             : nullptr;
 }
 
-bool has_twin_for(const Subject& subject, const std::vector<std::string>& suffixes) {
+bool has_twin_for(const Subject& subject, const Strings& suffixes) {
   const std::string stem = join_path(directory_of(subject.path), ModuleFile(subject.path).module);
   return std::ranges::any_of(
       suffixes, [&](const std::string& suffix) { return subject.files().exists(stem + suffix); });
@@ -69,20 +68,19 @@ void choose_interpreter(Subject& subject) {
   subject.python = found ? found : &kNoEnvironment;
   if (subject.python->interpreter.empty() || !check_tag(subject)) return assume_interpreter(subject);
   subject.plan.scenario.program = subject.python->interpreter;
-  subject.assume(format("judged as opened by the interpreter {}; --python or --host names another",
-                        subject.files().shown(subject.python->interpreter)));
+  subject.assume(fact::judged_in_interpreter(subject.files().shown(subject.python->interpreter)));
 }
 
 }  // namespace
 
 void begin_with_python(Subject& subject) {
-  if (subject.is_in_python_package() || subject.knowledge.named_python || subject.is_extension())
+  if (!subject.place().import_root.empty() || subject.knowledge.named_python || subject.is_extension())
     choose_interpreter(subject);
 }
 
 bool use_interpreter(Subject& subject, const Lack& lack) {
   if (subject.python || !subject.plan.scenario.program.empty()) return false;
-  const auto& environment = subject.knowledge.place_of(subject.path).environment;
+  const auto& environment = subject.place().environment;
   // The pieces of a conda package count on the maths library of the process that they are made for.
   const bool is_piece = environment && !environment->interpreter.empty() &&
                         !subject.plan.scenario.openings.back().companions.empty();
@@ -97,14 +95,13 @@ void check_module_name(const Subject& subject) {
   const ModuleFile file(subject.path);
   if (!subject.path.ends_with(".so") || subject.is_extension() || is_python_runtime(subject.binary)) return;
   // Such a file may be meant for ctypes or for a framework, so it is at fault only if something imports it.
-  const bool may_be_module = !file.module.starts_with("lib") || !file.tag.empty();
-  if (!may_be_module) return;
+  if (file.module.starts_with("lib") && file.tag.empty()) return;
   const FileTree& files = subject.files();
   const auto& steps = subject.knowledge.imports.steps_around(*subject.python, subject.path);
   const bool is_imported = std::ranges::any_of(steps, [&](const ImportStep& step) {
     return step.is_module && files.is_same_file(step.path, subject.path);
   });
-  const std::string& root = subject.knowledge.place_of(subject.path).import_root;
+  const std::string& root = subject.place().import_root;
   const bool stands_alone = root.empty() || files.is_same_file(root, std::string(directory_of(subject.path)));
   const bool has_other_name = !init_functions_of(subject.binary).empty();
   if (!is_imported && !(has_other_name && (stands_alone || subject.depth == Depth::Full))) return;

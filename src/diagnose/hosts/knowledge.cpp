@@ -1,23 +1,32 @@
 #include "diagnose/hosts/knowledge.hpp"
 
+#include "diagnose/surroundings.hpp"
 #include "formats/signatures.hpp"
-#include "inventory/opened_names.hpp"
-#include "inventory/surroundings.hpp"
+#include "inventory/package_records.hpp"
 #include "knowledge/library_names.hpp"
+#include "knowledge/plugin_hosts.hpp"
 #include "loader/simulate.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
 
-constexpr size_t kNearDepth = 2;
+std::vector<std::string_view> libraries_named_in(std::string_view constants) {
+  constexpr size_t kLongestName = 255;
+  const auto is_of_name = [](char c) { return is_identifier_char(c) || c == '-' || c == '+' || c == '.'; };
+  std::vector<std::string_view> names;
+  for (size_t end = find_bytes(constants, ".so"); end != std::string_view::npos;
+       end = find_bytes(constants, ".so", end + 1)) {
+    const std::string_view next = constants.substr(end + 3, 1);
+    if (!next.starts_with('.') && !next.starts_with('\0')) continue;
+    size_t start = end;
+    while (start > 0 && end - start < kLongestName && is_of_name(constants[start - 1])) --start;
+    if (start < end) names.push_back(link_name(constants.substr(start, end + 3 - start)));
+  }
+  return names;
+}
 
 }  // namespace
-
-bool Family::holds(const Binary* binary) const {
-  return std::ranges::find(members, binary, &Supplier::binary) != members.end();
-}
 
 HostKnowledge::HostKnowledge(const Inventory& known, const CheckSettings& check_settings)
     : inventory(known), system(known.system), settings(check_settings), imports(known) {
@@ -34,10 +43,10 @@ const std::optional<PythonEnvironment>& HostKnowledge::active_python(const std::
   return active_pythons_.get(version, [&] { return active_environment(system, version); });
 }
 
-Suppliers HostKnowledge::open_all(const std::vector<std::string>& paths) const {
+Suppliers HostKnowledge::open_all(const Strings& paths) const {
   Suppliers files;
   for (const std::string& path : paths) {
-    const Binary* binary = *system.open(path);
+    const Binary* binary = system.open(path).or_empty();
     if (!binary || !binary->is_dynamic()) continue;
     auto known = std::ranges::find(files, binary, &Supplier::binary);
     if (known == files.end()) known = files.insert(known, {path, binary, {std::string(binary->own_name())}});
@@ -48,9 +57,10 @@ Suppliers HostKnowledge::open_all(const std::vector<std::string>& paths) const {
 }
 
 Family HostKnowledge::family_in_folder(const std::string& home) const {
+  constexpr size_t kNearDepth = 2;
   if (is_common_ground(home, system) || has(inventory.configured_folders(), home)) return {};
   const std::string& root = place_of(join_path(home, "x")).import_root;
-  std::vector<std::string> paths;
+  Strings paths;
   const auto add = [&](const std::string& folder, size_t depth) {
     if (const FolderIndex* index = inventory.index(folder, depth)) append(paths, index->libraries);
   };
@@ -68,12 +78,12 @@ Family HostKnowledge::family_in_folder(const std::string& home) const {
 }
 
 const Family& HostKnowledge::family_of(const std::string& path) const {
-  const std::string home = system.files.canonical(std::string(directory_of(path)));
+  const std::string home = system.files.real_folder_of(path);
   if (!place_of(path).environment || inventory.owners.in_environment(path).empty())
     return families_.get(home, [&] { return family_in_folder(home); });
   const Package& package = inventory.owners.in_environment(path).front();
   return families_.get(package.manifest, [&] {
-    std::vector<std::string> paths;
+    Strings paths;
     for (const RecordedFile& library : libraries_of(system.files, package)) paths.push_back(library.path);
     return Family{package, open_all(paths)};
   });
@@ -82,7 +92,7 @@ const Family& HostKnowledge::family_of(const std::string& path) const {
 const Suppliers& HostKnowledge::loaded_with(const std::string& path, const std::string& host) const {
   return loaded_.get(path + '\0' + host, [&] {
     Suppliers files;
-    const Binary* binary = *system.open(path);
+    const Binary* binary = system.open(path).or_empty();
     if (!binary || !binary->is_dynamic()) return files;
     const bool is_program = binary->is_program();
     const auto process = simulate(system, is_program ? Scenario{.program = path} : Scenario{host, {{path}}});
@@ -103,11 +113,11 @@ const Suppliers& HostKnowledge::programs_in(const std::string& folder) const {
   return programs_.get(folder, [&] {
     Suppliers programs;
     std::unordered_set<const Binary*> seen;
-    for (const DirectoryEntry& entry : *system.files.entries(folder)) {
+    for (const DirectoryEntry& entry : system.files.entries(folder).or_empty()) {
       if (contains(entry.name, ".so") || is_left_by_fix(entry.name)) continue;
       std::string path = join_path(folder, entry.name);
-      const Binary* binary =
-          entry.kind == FileKind::Regular ? *system.open_if(path, has_elf_magic) : *system.open(path);
+      const Binary* binary = entry.kind == FileKind::Regular ? system.open_if(path, has_elf_magic).or_empty()
+                                                             : system.open(path).or_empty();
       if (binary && binary->is_dynamic() && binary->is_program() && seen.insert(binary).second)
         programs.push_back({std::move(path), binary});
     }
@@ -115,45 +125,23 @@ const Suppliers& HostKnowledge::programs_in(const std::string& folder) const {
   });
 }
 
-const HostKnowledge::Required& HostKnowledge::required_by(const Package& package,
-                                                          const PythonEnvironment& environment,
-                                                          const PythonPlatform& platform) const {
+const RequiredPackages& HostKnowledge::required_by(const Package& package,
+                                                   const PythonEnvironment& environment,
+                                                   const std::string& path) const {
   return required_.get(package.manifest, [&] {
-    const std::vector<Package> installed = installed_packages(system.files, environment);
-    Required required;
-    // Each package once for each of its extras that is asked for.
-    using Install = std::pair<const Package*, std::string>;
-    std::vector<Install> reached{{&package, ""}};
-    const auto reach = [&](const Package& other, const Requirement& requirement) {
-      if (other.manifest != package.manifest && !has(reached, Install(&other, ""))) {
-        reached.emplace_back(&other, "");
-        for (const RecordedFile& library : libraries_of(system.files, other))
-          required.libraries.emplace_back(library.path, other.name);
-      }
-      for (const std::string& extra : requirement.extras) add_once(reached, Install(&other, extra));
-    };
-    for (size_t i = 0; i < reached.size(); ++i) {
-      for (const Requirement& requirement : requirements_of(system.files, *reached[i].first)) {
-        const bool applies = requirement.applies(platform, reached[i].second);
-        // That an extra of the package itself was wanted shows in what is installed.
-        if (!applies && (i > 0 || !requirement.applies_with_some_extra(platform))) continue;
-        bool is_installed = false;
-        for (const Package& other : installed) {
-          if (normalised_name(other.name) != requirement.name) continue;
-          is_installed = true;
-          reach(other, requirement);
-        }
-        if (i == 0 && applies && !is_installed) add_once(required.absent, requirement.name);
-      }
-    }
-    return required;
+    return follow_requirements(system.files, package, environment, platform_of(system, environment, path));
   });
 }
 
-std::vector<std::string> private_folders_above(const FileTree& files, const std::string& path) {
-  std::vector<std::string> folders;
+std::string_view constants_of_opener(const Binary& binary) {
+  const auto opens = [](const Import& symbol) { return has(kOpeningFunctions, symbol.name); };
+  return has_import(binary, opens) ? binary.section(".rodata") : "";
+}
+
+Strings private_folders_above(const FileTree& files, const std::string& path) {
+  Strings folders;
   size_t kept = 0;
-  for (std::string folder = files.canonical(std::string(directory_of(path))); folder.size() > 1;
+  for (std::string folder = files.real_folder_of(path); folder.size() > 1;
        folder = std::string(directory_of(folder))) {
     const std::string_view name = base_name(folder);
     const bool is_multiarch = contains(name, "-linux-") && base_name(directory_of(folder)) == "lib";

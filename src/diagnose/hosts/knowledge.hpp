@@ -1,8 +1,8 @@
 #pragma once
 
 #include "diagnose/checker.hpp"
-#include "inventory/package_records.hpp"
 #include "python/imports.hpp"
+#include "python/metadata.hpp"
 
 namespace ldwhy {
 
@@ -10,7 +10,7 @@ namespace ldwhy {
 struct Supplier {
   std::string path;
   const Binary* binary = nullptr;
-  std::vector<std::string> names{};
+  Strings names{};
 };
 using Suppliers = std::vector<Supplier>;
 
@@ -18,8 +18,6 @@ using Suppliers = std::vector<Supplier>;
 struct Family {
   std::optional<Package> package{};
   Suppliers members{};
-
-  bool holds(const Binary* binary) const;
 };
 
 // What the rules that choose a host ask about files. Each answer is computed once, and shared between
@@ -34,7 +32,7 @@ class HostKnowledge {
   const CheckSettings& settings;
   std::optional<PythonEnvironment> named_python;
   PythonImports imports;
-  Memo<std::vector<std::string>> related_programs;  // By the folder of a plugin.
+  Memo<Strings> related_programs;  // By the folder of a plugin.
 
   struct Place {
     std::optional<PythonEnvironment> environment;
@@ -46,19 +44,15 @@ class HostKnowledge {
   const Family& family_of(const std::string& path) const;
   // What opening the library in that host adds to it, or for a program all that it starts with.
   const Suppliers& loaded_with(const std::string& path, const std::string& host) const;
+  // The link names of those that it may ask dlopen for.
   const std::vector<std::string_view>& libraries_named_by(const Binary& binary) const;
   const Suppliers& programs_in(const std::string& folder) const;
-
-  struct Required {
-    std::vector<std::pair<std::string, std::string>> libraries;  // Each path, with its package's name.
-    std::vector<std::string> absent;                             // The names of those that are not installed.
-  };
-  // Through any number of packages.
-  const Required& required_by(const Package& package, const PythonEnvironment& environment,
-                              const PythonPlatform& platform) const;
+  // `path` is a file of the package.
+  const RequiredPackages& required_by(const Package& package, const PythonEnvironment& environment,
+                                      const std::string& path) const;
 
  private:
-  Suppliers open_all(const std::vector<std::string>& paths) const;
+  Suppliers open_all(const Strings& paths) const;
   Family family_in_folder(const std::string& home) const;
 
   Memo<Place> places_;
@@ -67,12 +61,15 @@ class HostKnowledge {
   Memo<Suppliers> loaded_;
   Memo<std::vector<std::string_view>, const Binary*> named_;
   Memo<Suppliers> programs_;
-  Memo<Required> required_;
+  Memo<RequiredPackages> required_;
 };
+
+// Among them are the names that it may open or look up. Empty for a file that does not call dlopen.
+std::string_view constants_of_opener(const Binary& binary);
 
 // The folders between `path` and a lib or libexec above it, innermost first: /usr/lib/llvm-14/lib and
 // /usr/lib/llvm-14. They belong to one installed product.
-std::vector<std::string> private_folders_above(const FileTree& files, const std::string& path);
+Strings private_folders_above(const FileTree& files, const std::string& path);
 
 // Chooses the process that a file is meant for, when the user names none. `plan` starts the file at `path`
 // or opens it last, and is completed.

@@ -1,9 +1,7 @@
 #include "diagnose/hosts/rules.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/system_libraries.hpp"
-#include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 // What a library's package imports and requires.
 namespace ldwhy {
@@ -13,7 +11,7 @@ std::span<const ImportStep> earlier_steps(const Subject& subject) {
   if (!subject.python) return {};
   const auto& steps = subject.knowledge.imports.steps_around(*subject.python, subject.path);
   return {steps.begin(), std::ranges::find_if(steps, [&](const ImportStep& step) {
-            return *subject.knowledge.system.open(step.path) == &subject.binary;
+            return subject.knowledge.system.open(step.path).or_empty() == &subject.binary;
           })};
 }
 
@@ -40,7 +38,7 @@ bool is_stand_in(const Subject& subject, const Supplier& file) {
 bool use_earlier_imports(Subject& subject, const Lack& lack) {
   Scenario& scenario = subject.plan.scenario;
   for (const ImportStep& step : earlier_steps(subject)) {
-    std::vector<std::string> names;
+    Strings names;
     for (const Supplier& file : subject.knowledge.loaded_with(step.path, scenario.program)) {
       if (is_stand_in(subject, file)) continue;
       for (const Request& request : lack.process.requests) {
@@ -54,8 +52,7 @@ bool use_earlier_imports(Subject& subject, const Lack& lack) {
     subject.open_first(
         {.name = step.path,
          .global = step.global && subject.knowledge.imports.is_certain(step, *subject.python, subject.path)});
-    subject.assume(
-        format("taken to be loaded already, by the import of {}: {}", step.package, list_of(names)));
+    subject.assume(fact::loaded_already(names, step.package, true));
     return true;
   }
   return false;
@@ -64,34 +61,27 @@ bool use_earlier_imports(Subject& subject, const Lack& lack) {
 bool use_required_packages(Subject& subject, const Lack& lack) {
   const auto* required = lack.libraries.empty() || !subject.python ? nullptr : subject.requirements();
   if (!required) return false;
-  std::map<std::string, std::vector<std::string>> supplied;
+  std::map<std::string, Strings> supplied;
   for (const auto& [path, package] : required->libraries) {
     const std::string name(base_name(path));
     if (lack.is_missing({path, nullptr, {name}}) && !is_link_time_stub(path) &&
         subject.files().exists(path) && subject.plan.scenario.substitutes.emplace(name, path).second)
       supplied[package].push_back(name);
   }
-  for (const auto& [package, names] : supplied) {
-    subject.assume(
-        format("taken to be loaded already, from the required package {}: {}", package, list_of(names)));
-  }
+  for (const auto& [package, names] : supplied) subject.assume(fact::loaded_already(names, package, false));
   return !supplied.empty();
 }
 
 bool use_global_preloads(Subject& subject, const Lack& lack) {
-  const Scenario& scenario = subject.plan.scenario;
   for (const ImportStep& step : earlier_steps(subject)) {
     if (!step.global || is_planned(subject, step)) continue;
-    const Suppliers& files = subject.knowledge.loaded_with(step.path, scenario.program);
-    if (std::ranges::none_of(files,
-                             [&](const Supplier& file) {
-                               return !is_stand_in(subject, file) && lack.supplied_by(*file.binary) > 0;
-                             }) ||
-        !may_count_on(subject, step))
-      continue;
+    const auto helps = [&](const Supplier& file) {
+      return !is_stand_in(subject, file) && lack.supplied_by(*file.binary) > 0;
+    };
+    const Suppliers& files = subject.knowledge.loaded_with(step.path, subject.plan.scenario.program);
+    if (std::ranges::none_of(files, helps) || !may_count_on(subject, step)) continue;
     subject.open_first({.name = step.path, .global = true});
-    subject.assume(
-        format("judged after {}, which {} opens with RTLD_GLOBAL", base_name(step.path), step.package));
+    subject.assume(fact::judged_after_preload(step.path, step.package));
     return true;
   }
   return false;

@@ -1,17 +1,14 @@
-#include "diagnose/hosts/host_evidence.hpp"
-#include "inventory/opened_names.hpp"
-#include "inventory/surroundings.hpp"
+#include "diagnose/hosts/rules.hpp"
+#include "diagnose/surroundings.hpp"
+#include "knowledge/file_names.hpp"
 #include "knowledge/library_names.hpp"
+#include "knowledge/plugin_hosts.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 // The hosts of plugins outside Python.
 namespace ldwhy {
 namespace {
-
-constexpr std::array kProgramFolders{"/usr/bin",       "/usr/sbin", "/usr/libexec",
-                                     "/usr/local/bin", "/bin",      "/sbin"};
 
 // perl for perl5, postgres for postgresql, packagekitd for packagekit-backend.
 bool is_namesake(std::string_view program, std::string_view folder) {
@@ -26,8 +23,8 @@ bool is_namesake(std::string_view program, std::string_view folder) {
 }
 
 // The bin folders of the prefixes above the plugin, and then the system's.
-std::vector<std::string> program_folders(const Subject& subject) {
-  std::vector<std::string> folders;
+Strings program_folders(const Subject& subject) {
+  Strings folders;
   for (std::string folder = subject.files().canonical(subject.path); folder.size() > 1;
        folder = std::string(directory_of(folder))) {
     if (!base_name(folder).starts_with("lib")) continue;
@@ -35,7 +32,7 @@ std::vector<std::string> program_folders(const Subject& subject) {
       add_once(folders, subject.files().canonical(join_path(directory_of(folder), name)));
   }
   // What conda installs is built for conda's programs.
-  const auto& environment = subject.knowledge.place_of(subject.path).environment;
+  const auto& environment = subject.place().environment;
   if (environment && environment->kind == PythonEnvironment::Kind::Conda) return folders;
   for (const char* folder : kProgramFolders) add_once(folders, subject.files().canonical(folder));
   return folders;
@@ -43,25 +40,27 @@ std::vector<std::string> program_folders(const Subject& subject) {
 
 // The programs that the plugin's place points to: those of its product, and those that its folders are named
 // for.
-std::vector<std::string> related_programs(const Subject& subject) {
-  const std::vector<std::string> homes = private_folders_above(subject.files(), subject.path);
-  std::vector<std::string> names;
-  std::vector<std::string> programs;
+Strings related_programs(const Subject& subject) {
+  const Strings homes = private_folders_above(subject.files(), subject.path);
+  Strings names;
+  Strings programs;
   for (const std::string& home : homes) {
     names.emplace_back(base_name(home));
     for (const std::string& folder : {home, join_path(home, "bin")}) {
       for (const Supplier& program : subject.knowledge.programs_in(folder)) programs.push_back(program.path);
     }
   }
-  // Tcl's extensions reach it through a table of functions, so no symbol points to it.
-  if (subject.files().exists(join_path(directory_of(subject.path), "pkgIndex.tcl")))
-    names.emplace_back("tclsh");
+  for (const PluginHost& host : kPluginHosts) {
+    if (!host.index_file.empty() &&
+        subject.files().exists(join_path(directory_of(subject.path), host.index_file)))
+      names.emplace_back(host.program);
+  }
   if (names.empty()) return programs;
   // Where the product has a program of its own, another of that name is of another installation.
-  std::vector<std::string> own;
+  Strings own;
   for (const std::string& program : programs) add_once(own, without_release(base_name(program)));
   for (const std::string& folder : program_folders(subject)) {
-    for (const DirectoryEntry& entry : *subject.knowledge.system.files.entries(folder)) {
+    for (const DirectoryEntry& entry : subject.knowledge.system.files.entries(folder).or_empty()) {
       const auto is_named_for_it = [&](const std::string& name) { return is_namesake(entry.name, name); };
       if (std::ranges::any_of(names, is_named_for_it) && !has(own, without_release(entry.name)))
         programs.push_back(join_path(folder, entry.name));
@@ -70,12 +69,16 @@ std::vector<std::string> related_programs(const Subject& subject) {
   return programs;
 }
 
-std::vector<std::string> conventional_hosts(const Subject& subject) {
-  std::vector<std::string> programs;
-  for (const std::string_view host : hosts_by_entry_point(subject)) {
+Strings conventional_hosts(const Subject& subject) {
+  Strings programs;
+  std::string_view name = base_name(subject.path);
+  name = name.substr(0, name.find('.')).substr(name.starts_with("mod_") ? 4 : 0);
+  for (const PluginHost& host : kPluginHosts) {
+    if (host.entry_point.empty() || !exports(subject.binary, replace_all(host.entry_point, "%s", name)))
+      continue;
     for (const std::string& folder : program_folders(subject)) {
-      for (const DirectoryEntry& entry : *subject.knowledge.system.files.entries(folder)) {
-        if (without_release(entry.name) == host) programs.push_back(join_path(folder, entry.name));
+      for (const DirectoryEntry& entry : subject.knowledge.system.files.entries(folder).or_empty()) {
+        if (without_release(entry.name) == host.program) programs.push_back(join_path(folder, entry.name));
       }
       if (!programs.empty()) break;
     }
@@ -104,8 +107,9 @@ bool exports_some_function(const Lack& lack, const Binary& program) {
 
 // Some programs export a library that is linked into them, as node does zlib; that makes them no host.
 bool is_some_librarys_job(const Subject& subject, const Lack& lack) {
-  const Surroundings surroundings(subject.knowledge.inventory, lack.process, subject.path);
-  return std::ranges::any_of(surroundings.libraries(), [&](const NearbyLibrary& library) {
+  const Surroundings surroundings(subject.knowledge.inventory, lack.process,
+                                  {std::string(directory_of(subject.path))});
+  return std::ranges::any_of(surroundings.libraries(), [&](const NearbyFile& library) {
     return 2 * lack.supplied_by(*library.binary) > lack.symbols.size();
   });
 }
@@ -122,11 +126,11 @@ bool is_general_tool(const Subject& subject, const Supplier& program) {
          });
 }
 
-std::vector<std::string> exporting_programs(const Subject& subject, const Lack& lack) {
-  std::vector<std::string> programs;
-  std::vector<std::string> nearer_names;
+Strings exporting_programs(const Subject& subject, const Lack& lack) {
+  Strings programs;
+  Strings nearer_names;
   const auto add_from = [&](const Suppliers& files, bool is_near) {
-    std::vector<std::string> names;
+    Strings names;
     for (const Supplier& file : files) {
       if (!file.binary->is_program()) continue;
       // The nearest of a name is the one that would open it.
@@ -137,7 +141,7 @@ std::vector<std::string> exporting_programs(const Subject& subject, const Lack& 
     }
     if (is_near) append(nearer_names, names);
   };
-  add_from(subject.knowledge.family_of(subject.path).members, true);
+  add_from(subject.family().members, true);
   // A build tree keeps its plugins beside the program, or one folder down.
   const std::string parent(directory_of(directory_of(subject.files().canonical(subject.path))));
   if (!is_common_ground(parent, subject.knowledge.system))
@@ -151,10 +155,10 @@ std::vector<std::string> exporting_programs(const Subject& subject, const Lack& 
 }
 
 // It must supply most of what no fellow plugin does; the rest is then the plugin's fault.
-std::string best_host(const Subject& subject, const Lack& lack, const std::vector<std::string>& programs) {
+std::string best_host(const Subject& subject, const Lack& lack, const Strings& programs) {
   if (programs.empty()) return "";
   const size_t wanted = lack.symbols.size() + lack.libraries.size();
-  Suppliers fellows = subject.knowledge.family_of(subject.path).members;
+  Suppliers fellows = subject.family().members;
   std::erase_if(fellows, [](const Supplier& file) { return file.binary->is_program(); });
   std::string best;
   size_t most = (std::max<size_t>(wanted - std::min(wanted, supplied_by_all(lack, fellows)), 1) - 1) / 2;
@@ -189,26 +193,25 @@ bool use_host_program(Subject& subject, const Lack& lack) {
   if (host.empty() && related.empty()) host = best_host(subject, lack, conventional_hosts(subject));
   if (host.empty()) return false;
   subject.plan.scenario.program = host;
-  subject.assume(format("judged as a plugin of {}, which has what it lacks; --host names another",
-                        subject.files().shown(host)));
+  subject.assume(fact::judged_as_plugin(subject.files().shown(host), true));
   return true;
 }
 
 bool use_host_library(Subject& subject, const Lack& lack) {
   if (!may_have_other_host(subject, lack)) return false;
-  const std::vector<std::string> homes = private_folders_above(subject.files(), subject.path);
+  const Strings homes = private_folders_above(subject.files(), subject.path);
   if (homes.empty()) return false;
   const std::string folder = format("{}/{}", base_name(directory_of(homes[0])), base_name(homes[0]));
-  const Surroundings surroundings(subject.knowledge.inventory, lack.process, subject.path);
-  for (const NearbyLibrary& library : surroundings.libraries()) {
+  const Surroundings surroundings(subject.knowledge.inventory, lack.process,
+                                  {std::string(directory_of(subject.path))});
+  for (const NearbyFile& library : surroundings.libraries()) {
     if (lack.process.find_by_binary(*library.binary) || lack.supplied_by(*library.binary) == 0) continue;
     const std::string_view constants = constants_of_opener(*library.binary);
     const bool is_named_for_it = std::ranges::any_of(
         homes, [&](const std::string& home) { return base_name(home) == link_name(*library.path); });
     if (!contains(constants, folder) && !(is_named_for_it && !constants.empty())) continue;
     subject.open_first({.name = *library.path, .global = true});
-    subject.assume(
-        format("judged as a plugin of {}, which opens files in that folder", base_name(*library.path)));
+    subject.assume(fact::judged_as_plugin(*library.path, false));
     return true;
   }
   return false;

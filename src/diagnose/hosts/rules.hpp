@@ -1,6 +1,7 @@
 #pragma once
 
 #include "diagnose/hosts/knowledge.hpp"
+#include "findings/facts/hosts.hpp"
 
 // The rules of docs/hosts.md. Each changes the plan and states its assumption, or returns false.
 namespace ldwhy {
@@ -18,13 +19,14 @@ struct Subject {
   std::optional<ImportStep> doubtful_step{};
 
   const FileTree& files() const { return knowledge.system.files; }
-  bool is_in_python_package() const { return !knowledge.place_of(path).import_root.empty(); }
+  const HostKnowledge::Place& place() const { return knowledge.place_of(path); }
+  const Family& family() const { return knowledge.family_of(path); }
   bool is_extension() const;
   // Null for a file that belongs to no package of an environment.
-  const HostKnowledge::Required* requirements() const;
+  const RequiredPackages* requirements() const;
   // Has the file opened before the subject is.
   void open_first(Opening opening) const;
-  void assume(std::string note) const;
+  void assume(Fact note) const { add_once(plan.assumptions, std::move(note)); }
 };
 
 // What its process, as planned so far, lacks.
@@ -52,5 +54,12 @@ bool use_family_symbols(Subject& subject, const Lack& lack);
 bool use_host_program(Subject& subject, const Lack& lack);
 bool use_host_library(Subject& subject, const Lack& lack);
 bool trust_absent_requirements(Subject& subject, const Lack& lack);
+
+// By their paths: postgresql/14/bin/postgres for a file in postgresql/13, or lua5.3 for one in lua/5.4.
+bool is_for_another_release(const FileTree& files, const std::string& program, const std::string& plugin);
+// Whether a program that exports what is lacking, as bash does yyparse, is also the one it was built for.
+bool is_tied_to_plugin(const Subject& subject, const Lack& lack, const Supplier& program);
+// The name without its release: perl for perl5.36.0.
+std::string_view without_release(std::string_view name);
 
 }  // namespace ldwhy

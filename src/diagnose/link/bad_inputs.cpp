@@ -1,218 +1,121 @@
-#include <cstring>
-
+#include "diagnose/causes/causes.hpp"
 #include "diagnose/link/link_causes.hpp"
+#include "diagnose/link/link_scene.hpp"
 #include "diagnose/link/placement.hpp"
-#include "knowledge/library_names.hpp"
-#include "support/format.hpp"
-#include "support/paths.hpp"
-#include "support/text.hpp"
+#include "diagnose/precedence.hpp"
+#include "findings/facts/files.hpp"
+#include "findings/facts/links.hpp"
 
 // Files that a link cannot find, or cannot use.
 namespace ldwhy::linking {
 namespace {
 
-using Reason = RefusedInput::Reason;
-
-std::optional<std::string> first_usable(const LinkInquiry& inquiry, const std::vector<std::string>& paths,
-                                        std::string_view glob) {
-  for (const std::string& path : paths) {
-    const auto file = matches_glob(glob, base_name(path)) ? inquiry.cache.open(path)
-                                                          : IoResult<const InputFile*>{.error = 1};
-    if (file && (*file)->kind != InputFile::Kind::Damaged &&
-        fit_together(inquiry.trace.machine, (*file)->header()))
-      return path;
-  }
-  return std::nullopt;
+Finding explain_missing_library(const LinkInquiry& inquiry, const MissingInput& input) {
+  const std::string& name = input.named.name;
+  const LinkScene scene(inquiry, nullptr, {}, &input.named);
+  const std::string other = input.incompatible.empty() ? "" : input.incompatible[0];
+  const Attempt foreign{
+      .path = other, .binary = inquiry.inventory.open(other), .rejection = Rejection::OtherMachine};
+  const MissingLibrary missing{.name = name.starts_with(':')
+                                           ? name.substr(1)
+                                           : "lib" + name + (input.named.mode.static_only ? ".a" : ".so"),
+                               .refused = foreign.binary ? &foreign : nullptr,
+                               .is_link_name = !name.starts_with(':')};
+  return explain_library(scene, missing, misplaced_copies(scene, missing));
 }
 
-void replace_input(const LinkInquiry& inquiry, const NamedInput& named, const std::vector<std::string>& words,
-                   Diagnosis& diagnosis) {
-  if (const auto old = words_of(inquiry, named)) diagnosis.changes = {{old->position, old->length, words}};
-}
-
-void explain_missing_library(const LinkInquiry& inquiry, const Neighbourhood& nearby,
-                             const MissingInput& missing, Diagnosis& diagnosis) {
-  const NamedInput& named = missing.named;
-  const bool is_exact = named.name.starts_with(':');
-  const std::string stem = is_exact ? named.name.substr(1) : "lib" + named.name;
-  const std::vector<std::string> paths = nearby.paths_starting_with(stem);
-  Finding& finding = diagnosis.finding;
-  auto copy = first_usable(inquiry, paths, is_exact ? stem : stem + (named.mode.static_only ? ".a" : ".so"));
-  if (!copy && !is_exact) copy = first_usable(inquiry, paths, stem + ".a");
-  if (copy) {
-    const std::string option =
-        "-L" + inquiry.trace.command.spell(inquiry.files, std::string(directory_of(*copy)));
-    finding.cause = Cause::SearchPath;
-    finding.evidence.push_back(
-        format("{} is in a folder that the linker does not search.", inquiry.describe(*copy)));
-    finding.fixes.push_back({format("add {}", shell_quoted(option))});
-    const auto old = words_of(inquiry, named);
-    diagnosis.changes = {{old ? old->position : inquiry.trace.command.words.size(), 0, {option}}};
-    return;
-  }
-  const auto shared = is_exact ? std::nullopt : first_usable(inquiry, paths, stem + ".so*");
-  if (shared && named.mode.static_only) {
-    finding.evidence.push_back(
-        format("A static library is asked for, and there is only {}.", inquiry.describe(*shared)));
-  } else if (shared) {
-    finding.evidence.push_back(format("{} is there, but not the {}.so that a development package adds.",
-                                      inquiry.describe(*shared), stem));
-  } else if (!missing.incompatible.empty()) {
-    finding.cause = Cause::WrongArchitecture;
-    finding.evidence.push_back(
-        format("{} is for another machine, and is skipped.", inquiry.describe(missing.incompatible[0])));
-  } else {
-    finding.evidence.push_back(format("It is in none of the linker's {}, nor beside the inputs.",
-                                      count_of(inquiry.trace.search_folders.size(), "folder")));
-  }
-  finding.fixes.push_back(
-      {format("install the {} package of {}{}, or add its folder with -L",
-              named.mode.static_only ? "static" : "development", stem,
-              inquiry.trace.machine ? " for " + machine_name(*inquiry.trace.machine) : "")});
-  if (shared && !inquiry.is_fully_static()) {
-    const std::vector<std::string> words =
-        words_for(inquiry, *shared, {0, {.static_only = named.mode.static_only}});
-    finding.fixes.insert(named.mode.static_only ? finding.fixes.begin() : finding.fixes.end(),
-                         {format("write {} in place of {}", shell_command(words), named.spelling())});
-    replace_input(inquiry, named, words, diagnosis);
-  }
-}
-
-void explain_refusal(const LinkInquiry& inquiry, const RefusedInput& refused, Diagnosis& diagnosis) {
+Finding explain_refused(const LinkInquiry& inquiry, const RefusedInput& refused) {
   const Input& input = *refused.input;
-  const std::string file(base_name(input.path));
-  const std::string name = refused.member.empty() ? file : format("{} of {}", refused.member, file);
-  Finding& finding = diagnosis.finding;
+  const Fact name = fact::unit(refused.member, input.path);
+  Finding finding = inquiry.finding(Cause::NotLoadable, {}, input.path);
   switch (refused.reason) {
-    case Reason::Damaged:
-      finding.message = format("{} is not a file that a linker can read", name);
-      finding.evidence.push_back(format("In {}, {}.", inquiry.describe(input.path), refused.damage));
-      finding.fixes.push_back({format("rebuild or reinstall {}", file)});
+    case RefusedInput::Reason::Damaged:
+    case RefusedInput::Reason::WrongMachine: {
+      const bool is_damaged = refused.reason == RefusedInput::Reason::Damaged;
+      const LinkScene scene(inquiry, nullptr, {});
+      const Attempt file{.path = input.path,
+                         .binary = &input.file->binary(),
+                         .rejection = is_damaged ? Rejection::Damaged : Rejection::OtherMachine};
+      finding = is_damaged ? damaged_file(scene, file) : explain_refusal(scene, file);
+      finding.object = inquiry.files.shown(inquiry.output_path());
+      finding.root = input.path;
+      if (is_damaged)
+        finding.evidence.insert(finding.evidence.begin(), fact::linker_cannot_read(name, refused.damage));
       break;
-    case Reason::WrongMachine:
-      finding.cause = Cause::WrongArchitecture;
-      finding.message =
-          format("{} is not for {}, as the rest of the link is", name, machine_name(*inquiry.trace.machine));
-      if (const auto header = input.file->header()) {
-        finding.evidence.push_back(
-            format("{} is for {}.", inquiry.describe(input.path), machine_name(*header)));
-      }
-      finding.fixes.push_back(
-          {format("use a build of {} for {}", file, machine_name(*inquiry.trace.machine))});
+    }
+    case RefusedInput::Reason::NoIndex:
+      finding.cause = Cause::DamagedFile;
+      finding.message = fact::has_no_index(input.path, inquiry.trace.linker().name);
+      finding.add(remedy::add_index().run("ranlib " + inquiry.quoted(input.path)));
       break;
-    case Reason::NoIndex:
-      finding.message = format("{} has no symbol index, which {} needs", file, inquiry.trace.linker().name);
-      finding.fixes.push_back({"add one, with gcc-ranlib or llvm-ranlib if it holds LTO objects",
-                               "ranlib " + shell_quoted(inquiry.files.shown(input.path))});
+    case RefusedInput::Reason::SharedInStaticLink:
+      finding.message = fact::is_shared_in_static_link(input.path);
+      finding.add(remedy::link_archive_instead());
+      if (NamedInput named = input.named; !inquiry.is_fully_static())
+        offer_instead(inquiry, finding, (named.mode.static_only = true, named), input.path);
       break;
-    case Reason::SharedInStaticLink:
-      finding.cause = Cause::NotLoadable;
-      finding.message = format("{} is a shared library, where -static or -Bstatic allows none", file);
-      finding.fixes.push_back(
-          {"link its archive instead, or put it after -Wl,-Bdynamic in a link without -static"});
-      if (!inquiry.is_fully_static()) {
-        replace_input(inquiry, input.named, words_for(inquiry, input.path, {0, {.static_only = true}}),
-                      diagnosis);
-      }
-      break;
-    case Reason::Program:
-      finding.cause = Cause::NotLoadable;
-      finding.message = format("{} is a program, not a library or an object file", file);
-      finding.fixes.push_back({"compile it with -c, or link it with -shared"});
-      break;
+    case RefusedInput::Reason::Program:
+      finding.message = fact::refused(input.path, fact::rejection(Rejection::FixedAddressProgram, ""));
+      finding.add(remedy::link_as_shared(0));
   }
-}
-
-// A driver passes a start file that it cannot find by its bare name.
-bool lacks_own_files(const LinkInquiry& inquiry, Diagnoses& found) {
-  std::vector<std::string> names;
-  for (const MissingInput& missing : inquiry.trace.missing_inputs) {
-    if (!missing.named.origin && missing.named.name.ends_with(".o")) add_once(names, missing.named.name);
-  }
-  if (names.empty()) return false;
-  Finding finding = inquiry.finding(
-      Cause::NotInstalled, format("the compiler lacks its start files {}", list_of(names)), "start files");
-  finding.fixes.push_back(
-      {"install the C library's development package for this target (for -m32, gcc-multilib), or correct "
-       "--sysroot"});
-  found.push_back({std::move(finding)});
-  return true;
+  return finding;
 }
 
 }  // namespace
 
-void missing_inputs(const LinkInquiry& inquiry, const Neighbourhood& nearby, Diagnoses& found) {
-  if (lacks_own_files(inquiry, found)) return;
-  std::unordered_set<std::string> seen;
+void missing_inputs(const LinkInquiry& inquiry, Findings& found) {
+  // A driver passes a start file that it cannot find by its bare name.
+  Strings start_files;
+  for (const MissingInput& missing : inquiry.trace.missing_inputs) {
+    if (!missing.named.origin && missing.named.name.ends_with(".o"))
+      add_once(start_files, missing.named.name);
+  }
+  if (!start_files.empty()) {
+    found
+        .emplace_back(
+            inquiry.finding(Cause::NotInstalled, fact::lacks_start_files(start_files), "start files"))
+        .add(remedy::install_start_files());
+    return;
+  }
+  std::set<std::string> seen;
   for (const MissingInput& missing : inquiry.trace.missing_inputs) {
     const std::string word = missing.named.spelling();
     if (!seen.insert(word).second) continue;
-    Diagnosis diagnosis{
-        inquiry.finding(Cause::NotInstalled, format("the linker cannot find {}", word), word)};
-    Finding& finding = diagnosis.finding;
+    const bool is_library = missing.named.kind == NamedInput::Kind::Library;
+    Finding& finding = found.emplace_back(is_library ? explain_missing_library(inquiry, missing)
+                                                     : inquiry.finding(Cause::NotInstalled, {}, word));
+    if (finding.cause != Cause::WrongArchitecture)
+      finding.message = fact::linker_cannot_find(word, is_library ? "" : std::strerror(missing.error));
     finding.missing = word;
-    if (!missing.script.empty()) {
-      finding.evidence.push_back(format("The linker script {} names it.", inquiry.describe(missing.script)));
-    } else if (!missing.named.origin) {
-      finding.evidence.emplace_back("The compiler driver adds it.");
-    }
-    if (missing.named.kind == NamedInput::Kind::Library) {
-      explain_missing_library(inquiry, nearby, missing, diagnosis);
-    } else {
-      finding.evidence.push_back(format("{}: {}.", word, std::strerror(missing.error)));
-      finding.fixes.push_back(
-          {format("install the package that has {}, or correct the path", base_name(word))});
-    }
-    found.push_back(std::move(diagnosis));
+    if (!missing.script.empty() || !missing.named.origin)
+      finding.add(fact::is_named_by(inquiry.describe(missing.script)));
+    if (!is_library) finding.add(remedy::install_or_correct(word));
   }
 }
 
-void refused_inputs(const LinkInquiry& inquiry, Diagnoses& found) {
+void refused_inputs(const LinkInquiry& inquiry, Findings& found) {
   std::unordered_set<const InputFile*> seen;
   for (const RefusedInput& refused : inquiry.trace.refused_inputs) {
-    if (!seen.insert(refused.input->file).second) continue;
-    explain_refusal(inquiry, refused,
-                    found.emplace_back(inquiry.finding(Cause::DamagedFile, "", refused.input->path)));
+    if (seen.insert(refused.input->file).second) found.push_back(explain_refused(inquiry, refused));
   }
 }
 
-void absent_dependency(OpenCase& open) {
-  const LinkInquiry& inquiry = open.inquiry;
+void absent_dependency(const LinkInquiry& inquiry, References& open, Findings& found) {
   // One that can be found accounts for its own symbols only, and one that cannot for all the rest.
   for (const bool is_nearby : {true, false}) {
-    for (const auto& [name, user] : inquiry.trace.absent_dependencies) {
-      const auto copy =
-          first_usable(inquiry, open.nearby.paths_starting_with(base_name(name)), base_name(name));
-      Names symbols;
-      for (const OpenReference& reference : open.references) {
-        if (reference.user != user || copy.has_value() != is_nearby) continue;
-        if (!copy || (*inquiry.cache.open(*copy))->defines(reference.symbol))
-          symbols.push_back(reference.symbol);
-      }
-      if (symbols.empty()) continue;
-      Diagnosis diagnosis{inquiry.finding(
-          copy ? Cause::SearchPath : Cause::NotInstalled,
-          format("the linker cannot find {}, which {} needs", name, file_name_of(user)), name)};
-      Finding& finding = diagnosis.finding;
-      finding.missing = name;
-      add_users(take_references(open.references, symbols), finding);
-      finding.evidence.emplace_back(
-          "GNU ld checks a program's libraries against their dependencies, and does not look "
-          "for those in the -L folders.");
-      if (copy) {
-        const std::string folder =
-            inquiry.trace.command.spell(inquiry.files, std::string(directory_of(*copy)));
-        const std::vector<std::string> words = inquiry.trace.call.pass({"-rpath-link", folder});
-        finding.evidence.push_back(format("It is at {}.", inquiry.describe(*copy)));
-        finding.fixes = {{format("add {}", shell_command(words))},
-                         {format("give {} a run path that leads to it, which the loader will need too",
-                                 file_name_of(user))}};
-        diagnosis.changes = {{inquiry.trace.command.words.size(), 0, words}};
-      } else {
-        finding.fixes = {{format("install {}, or name its folder with -Wl,-rpath-link", name)},
-                         {"if it will be there at run time, add -Wl,--allow-shlib-undefined"}};
-      }
-      open.found.push_back(std::move(diagnosis));
+    for (const AbsentDependency& absent : inquiry.trace.absent_dependencies) {
+      MissingLibrary missing{.name = std::string(absent.name)};
+      const Sources copies = misplaced_copies(LinkScene(inquiry, absent.needed_by->input, {}), missing);
+      const References references = take_references(open, [&](const OpenReference& reference) {
+        return reference.user == absent.needed_by && copies.empty() != is_nearby &&
+               (copies.empty() || exports(*copies[0].binary, without_version(reference.symbol)));
+      });
+      if (references.empty()) continue;
+      const LinkScene scene(inquiry, absent.needed_by->input, references);
+      missing.wants = scene.wants();
+      Finding& finding = found.emplace_back(explain_library(scene, missing, copies));
+      finding.add(fact::dependencies_are_checked());
+      if (copies.empty()) finding.add(remedy::allow_absent_dependency());
     }
   }
 }

@@ -1,16 +1,17 @@
 #include "diagnose/link/judge_link.hpp"
 
-#include <array>
 #include <set>
 
-#include "diagnose/link/confirm.hpp"
 #include "diagnose/link/link_causes.hpp"
-#include "diagnose/link/neighbourhood.hpp"
+#include "diagnose/link/link_scene.hpp"
 #include "diagnose/link/placement.hpp"
+#include "diagnose/precedence.hpp"
+#include "findings/facts/links.hpp"
+#include "findings/finding.hpp"
 #include "linker/build_tree.hpp"
+#include "os/parallel.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
-#include "support/parallel.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
@@ -19,22 +20,6 @@ namespace {
 
 constexpr size_t kMostCorrections = 200;
 constexpr size_t kMostFollowersTold = 6;
-
-constexpr std::array kSymbolCauses{left_to_host,
-                                   link_order,
-                                   declared_hidden,
-                                   absent_dependency,
-                                   underlinked_to_declared,
-                                   other_spellings,
-                                   hidden_in_library,
-                                   wrong_copy,
-                                   underlinked_to_nearby,
-                                   object_left_out,
-                                   runtime_too_old,
-                                   underlinked_to_installed,
-                                   underlinked_to_absent,
-                                   other_signature,
-                                   never_defined};
 
 class AbsentInput : public UsageError {
  public:
@@ -63,31 +48,47 @@ References references_back_to(const LinkTrace& trace, const std::string& embedde
   return references;
 }
 
-void diagnose_symbols(const LinkInquiry& inquiry, const Neighbourhood& nearby, Diagnoses& found) {
-  const LinkTrace& trace = inquiry.trace;
-  OpenCase open{inquiry, nearby, trace.open_references, found};
-  append(open.references, references_back_to(trace, inquiry.settings.embedded));
-  for (const auto cause : kSymbolCauses) {
-    if (!open.references.empty()) cause(open);
+void explain_open_references(const LinkInquiry& inquiry, References open, Findings& found) {
+  for (const auto cause : {left_to_host, link_order, declared_hidden, absent_dependency}) {
+    if (!open.empty()) cause(inquiry, open, found);
   }
-  report_shortfalls(open);
+  while (!open.empty()) {
+    const Input* holder = holder_of(open[0]);
+    const LinkScene scene(inquiry, holder, take_references(open, [&](const OpenReference& reference) {
+                            return holder_of(reference) == holder;
+                          }));
+    for (Finding& finding : explain_symbols(scene, scene.wants())) {
+      if (holder) finding.holder = holder->path;
+      const auto same = std::ranges::find_if(found, [&](const Finding& earlier) {
+        return earlier.cause == finding.cause && earlier.root == finding.root;
+      });
+      same == found.end() ? found.push_back(std::move(finding)) : absorb(*same, finding);
+    }
+  }
+}
+
+void diagnose_symbols(const LinkInquiry& inquiry, Findings& found) {
+  const LinkTrace& trace = inquiry.trace;
+  References open = trace.open_references;
+  append(open, references_back_to(trace, inquiry.settings.embedded));
+  explain_open_references(inquiry, std::move(open), found);
+
   // Code that could not be read may define what seems to be missing.
   const bool may_link =
       trace.line().only_warns_of_undefined || has_code(trace, ObjectFile::Code::UnreadableLto);
-  for (Diagnosis& diagnosis : found) {
-    Finding& finding = diagnosis.finding;
-    if (!is_error(diagnosis)) continue;
+  for (Finding& finding : found) {
+    if (!is_error(finding)) continue;
     if (may_link)
       finding.severity = trace.line().only_warns_of_undefined ? Severity::Warning : Severity::Note;
     if (has_code(trace, ObjectFile::Code::Lto) || finding.severity == Severity::Note)
       finding.confidence = Confidence::Likely;
-    diagnosis.is_for_want_of_linker = finding.severity == Severity::Note;
+    finding.is_for_want_of_linker = finding.severity == Severity::Note;
   }
 }
 
 // A fault is known by its symbols, since curing one may change the words for another.
-std::vector<std::string> marks_of(const Finding& finding) {
-  std::vector<std::string> marks;
+Strings marks_of(const Finding& finding) {
+  Strings marks;
   for (const SymbolName& symbol : finding.symbols) marks.push_back(symbol.name);
   if (marks.empty()) marks.push_back(format("{} {}", info_of(finding.cause).name, finding.root));
   return marks;
@@ -95,17 +96,14 @@ std::vector<std::string> marks_of(const Finding& finding) {
 
 // What follows from a fault is told with it.
 void tell_followers(const Correction& correction, Finding& finding) {
-  const Diagnoses& followers = correction.followers;
+  const Findings& followers = correction.followers;
   for (size_t i = 0; i < std::min(followers.size(), kMostFollowersTold); ++i) {
-    const Finding& follower = followers[i].finding;
-    finding.evidence.push_back(
-        format("Once that is cured, {}: {}.", follower.message, follower.fixes[0].advice));
+    const Finding& follower = followers[i];
+    finding.add(fact::once_that_is_cured(follower.message, follower.remedies[0].advice));
     for (const Location& location : follower.locations) add_once(finding.locations, location);
   }
-  if (followers.size() > kMostFollowersTold) {
-    finding.evidence.push_back(
-        format("{} follow.", count_of(followers.size() - kMostFollowersTold, "more step")));
-  }
+  if (followers.size() > kMostFollowersTold)
+    finding.add(fact::more_steps_follow(followers.size() - kMostFollowersTold));
 }
 
 void refuse_absent_files(const LinkTrace& trace, const FileTree& files) {
@@ -120,30 +118,20 @@ void refuse_absent_files(const LinkTrace& trace, const FileTree& files) {
   }
 }
 
-Finding note_unbuilt(const std::vector<std::string>& outputs, const std::string& reason) {
-  return {.severity = Severity::Note,
-          .cause = Cause::Assumption,
-          .message = format("{} left out, for want of inputs that are not built yet: {}",
-                            count_of(outputs.size(), "link"), list_of(outputs)),
-          .evidence = {reason},
-          .fixes = {{"build as much as can be built, with `make -k` or `ninja -k 0`, and ask again"}}};
-}
-
 }  // namespace
 
-Diagnoses diagnose_link(const LinkInquiry& inquiry) {
-  const Neighbourhood nearby(inquiry);
-  Diagnoses found;
+Findings diagnose_link(const LinkInquiry& inquiry) {
+  Findings found;
   option_left_on(inquiry, found);
-  if (found.empty()) missing_inputs(inquiry, nearby, found);
+  if (found.empty()) missing_inputs(inquiry, found);
   refused_inputs(inquiry, found);
   if (found.empty()) {
-    diagnose_symbols(inquiry, nearby, found);
+    diagnose_symbols(inquiry, found);
     duplicate_symbols(inquiry, found);
     hidden_from_libraries(inquiry, found);
     not_pic(inquiry, found);
   }
-  if (inquiry.settings.audit && std::ranges::none_of(found, is_error)) {
+  if (inquiry.settings.audit && !has_error(found)) {
     audit_unused_libraries(inquiry, found);
     audit_baked_paths(inquiry, found);
   }
@@ -155,24 +143,24 @@ Correction correct_link(const LinkTools& tools, const LinkSettings& settings, co
                         bool (*concerns)(const Finding& finding)) {
   Correction correction;
   std::set<std::string> known;
-  std::set<std::vector<std::string>> tried;
+  std::set<Strings> tried;
   std::unique_ptr<LinkTrace> latest;
   bool saw_symbols = false;
   for (const LinkTrace* current = &trace;; current = latest.get()) {
-    Diagnoses found = diagnose_link({tools, settings, *current});
-    std::erase_if(found, [&](const Diagnosis& diagnosis) { return !concerns(diagnosis.finding); });
-    for (const Diagnosis& diagnosis : found) {
+    Findings found = diagnose_link({tools, settings, *current});
+    std::erase_if(found, std::not_fn(concerns));
+    for (const Finding& finding : found) {
       bool is_new = false;
-      for (std::string& mark : marks_of(diagnosis.finding)) is_new |= known.insert(std::move(mark)).second;
+      for (std::string& mark : marks_of(finding)) is_new |= known.insert(std::move(mark)).second;
       // Behind a file that cannot be found, or an error under --audit, lie faults in their own right.
-      const bool follows = saw_symbols && is_error(diagnosis);
+      const bool follows = saw_symbols && is_error(finding);
       if (is_new || current == &trace)
-        (follows ? correction.followers : correction.faults).push_back(diagnosis);
+        (follows ? correction.followers : correction.faults).push_back(finding);
     }
     saw_symbols |= current->missing_inputs.empty() && current->refused_inputs.empty();
-    correction.is_complete = std::ranges::none_of(found, is_error);
-    const auto curable = std::ranges::find_if(found, [](const Diagnosis& diagnosis) {
-      return !diagnosis.changes.empty() && diagnosis.finding.severity != Severity::Note;
+    correction.is_complete = !has_error(found);
+    const auto curable = std::ranges::find_if(found, [](const Finding& finding) {
+      return !finding.changes.empty() && finding.severity != Severity::Note;
     });
     if (curable == found.end() || tried.size() == kMostCorrections) return correction;
     LinkCommand command = current->command;
@@ -187,23 +175,21 @@ Target judge_link(const LinkTools& tools, const LinkSettings& settings, const Li
   const auto trace = simulate_link(tools.environment, command);
   refuse_absent_files(*trace, tools.cache.files);
   Correction correction = correct_link(tools, settings, *trace, [](const Finding&) { return true; });
-  std::vector<std::string> needed = confirm({tools, settings, *trace}, correction);
+  Strings needed = confirm({tools, settings, *trace}, correction);
   Target target{.path = tools.cache.files.shown(command.locate(trace->line().output))};
   if (const auto first = std::ranges::find_if(correction.faults,
-                                              [](const Diagnosis& fault) { return !fault.changes.empty(); });
+                                              [](const Finding& fault) { return !fault.changes.empty(); });
       first != correction.faults.end()) {
-    tell_followers(correction, first->finding);
+    tell_followers(correction, *first);
   }
-  if (std::ranges::any_of(correction.faults, is_error)) target.verdict = Verdict::Fails;
+  if (has_error(correction.faults)) target.verdict = Verdict::Fails;
   if (target.verdict == Verdict::Loads) target.needed = std::move(needed);
-  for (Diagnosis& fault : correction.faults) target.findings.push_back(std::move(fault.finding));
-  std::ranges::stable_sort(target.findings, std::greater(), &Finding::severity);
+  target.findings = std::move(correction.faults);
+  sort_by_severity(target.findings);
   if (!correction.command || !correction.is_complete) return target;
   target.corrected_command = correction.command->as_typed();
-  if (!command.directory.empty()) {
-    target.findings[0].evidence.push_back(
-        format("The link runs in {}.", tools.cache.files.shown(command.directory)));
-  }
+  if (!command.directory.empty())
+    target.findings[0].add(fact::link_runs_in(tools.cache.files.shown(command.directory)));
   return target;
 }
 
@@ -213,7 +199,7 @@ Report judge_build_tree(const LinkTools& tools, LinkSettings settings, const std
   std::vector<BuildStep> steps = read_build_tree(files, tools.toolchain, top);
   if (steps.empty()) throw UsageError(format("-p {}: the build links no program or shared library", top));
   settings.build_tree = top;
-  std::vector<std::string> names;
+  Strings names;
   for (const BuildStep& step : steps) {
     settings.outputs.push_back(join_path(top, step.output));
     names.push_back(step.target.empty() ? step.output : step.target);
@@ -227,8 +213,8 @@ Report judge_build_tree(const LinkTools& tools, LinkSettings settings, const std
       throw UsageError(format("{} is not among the links of {}: {}", name, top, list_of(names, 20)));
   }
   std::vector<std::optional<Target>> targets(steps.size());
-  std::vector<std::string> problems(steps.size());
-  std::vector<std::string> absences(steps.size());
+  Strings problems(steps.size());
+  Strings absences(steps.size());
   parallel_for(steps.size(), [&](size_t i) {
     try {
       LinkCommand command(files, steps[i].command, steps[i].directory);
@@ -242,7 +228,7 @@ Report judge_build_tree(const LinkTools& tools, LinkSettings settings, const std
     }
   });
   Report report{.targets = {}, .problems = {}, .question = Question::Links};
-  std::vector<std::string> unbuilt;
+  Strings unbuilt;
   std::string reason;
   bool lacks_default_link = false;
   for (size_t i = 0; i < steps.size(); ++i) {
@@ -253,11 +239,14 @@ Report judge_build_tree(const LinkTools& tools, LinkSettings settings, const std
     if (reason.empty()) reason = absences[i];
   }
   // A link that fails is the likely reason why later ones lack their inputs.
-  const bool has_failure = std::ranges::count(report.targets, Verdict::Fails, &Target::verdict) > 0;
+  const bool has_failure = has(report.targets, Verdict::Fails, &Target::verdict);
   if (!unbuilt.empty() && (report.targets.empty() || (lacks_default_link && !has_failure))) {
     report.problems.push_back(format("{}; build the inputs of {} first", reason, list_of(unbuilt)));
   } else if (!unbuilt.empty()) {
-    report.targets[0].findings.push_back(note_unbuilt(unbuilt, reason));
+    Finding& note = report.targets[0].findings.emplace_back(
+        assumption_note(fact::links_are_left_out(unbuilt.size(), unbuilt)));
+    note.add(fact::quotation(reason));
+    note.add(remedy::build_what_can_be());
   }
   return report;
 }

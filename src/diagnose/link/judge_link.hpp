@@ -5,11 +5,11 @@
 namespace ldwhy::linking {
 
 // The faults of this link as it stands.
-Diagnoses diagnose_link(const LinkInquiry& inquiry);
+Findings diagnose_link(const LinkInquiry& inquiry);
 
 struct Correction {
-  Diagnoses faults;                    // Of the command as it was given.
-  Diagnoses followers;                 // Those that came to light as it was corrected.
+  Findings faults;                     // Of the command as it was given.
+  Findings followers;                  // Those that came to light as it was corrected.
   std::optional<LinkCommand> command;  // Absent if nothing could be changed.
   bool is_complete = false;            // No error is left in it.
 };
@@ -25,5 +25,10 @@ Target judge_link(const LinkTools& tools, const LinkSettings& settings, const Li
 // With `name`, only the links of that target. Throws UsageError if there is nothing to judge.
 Report judge_build_tree(const LinkTools& tools, LinkSettings settings, const std::string& top,
                         const std::string& name);
+
+// Holds the model's faults and its corrected command against the real linker, whose word is final. Returns
+// the DT_NEEDED entries of a link that succeeds. Throws UsageError if the model sees no error and the linker
+// cannot be asked.
+Strings confirm(const LinkInquiry& inquiry, Correction& correction);
 
 }  // namespace ldwhy::linking

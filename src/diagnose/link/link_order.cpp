@@ -1,7 +1,7 @@
 #include "diagnose/link/link_causes.hpp"
 #include "diagnose/link/placement.hpp"
-#include "support/format.hpp"
-#include "support/paths.hpp"
+#include "findings/facts/links.hpp"
+#include "findings/facts/symbols.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy::linking {
@@ -31,7 +31,7 @@ bool is_cycle(const Input& provider, const References& references) {
 }
 
 // Empty if a group is there already: not every linker nests them.
-std::vector<Change> grouped(const LinkInquiry& inquiry, const Input& provider, const Place& end) {
+std::vector<CommandChange> grouped(const LinkInquiry& inquiry, const Input& provider, const Place& end) {
   const LinkTrace& trace = inquiry.trace;
   const auto start = words_of(inquiry, inquiry.named_input(provider).named);
   if (!start || start->position >= end.position) return {};
@@ -43,57 +43,44 @@ std::vector<Change> grouped(const LinkInquiry& inquiry, const Input& provider, c
 }
 
 void add_cure(const LinkInquiry& inquiry, const Input& provider, const References& references,
-              const std::string& user, Diagnosis& diagnosis) {
+              const File& user, Finding& finding) {
   const Input& named = inquiry.named_input(provider);
   const std::string name = inquiry.spelling(provider);
   const Place place = place_after(inquiry, references);
-  std::vector<Fix>& fixes = diagnosis.finding.fixes;
+
   // Where any member may be wanted, an archive that gave nothing this time may not move either.
   if (is_cycle(provider, references) ||
       (!inquiry.settings.embedded.empty() && provider.file->kind == Kind::Archive)) {
-    diagnosis.changes = grouped(inquiry, provider, place);
-    fixes.push_back({format("put {} and {} between -Wl,--start-group and -Wl,--end-group", name, user)});
-    if (!diagnosis.changes.empty()) return;
-    fixes.clear();
+    finding.changes = grouped(inquiry, provider, place);
+    if (!finding.changes.empty()) return finding.add(remedy::group(name, user));
   }
   const bool is_path = named.named.kind == NamedInput::Kind::Path && !place.mode.whole_archive &&
                        (provider.file->kind == Kind::Archive || !place.mode.static_only);
-  diagnosis.changes = {
+  finding.changes = {
       {place.position, 0, is_path ? std::vector{named.named.name} : words_for(inquiry, named.path, place)}};
   const auto old_words = gave_anything(inquiry, provider) ? std::nullopt : words_of(inquiry, named.named);
-  if (old_words) diagnosis.changes.push_back(*old_words);
-  fixes.push_back({format("{} {} after {}", old_words ? "move" : "repeat", name, user)});
+  if (old_words) finding.changes.push_back(*old_words);
+  finding.add(remedy::move_after(name, user, old_words.has_value()));
 }
 
-Diagnosis diagnose(const LinkInquiry& inquiry, const Input& provider, const References& references) {
-  const std::string name = inquiry.spelling(provider);
-  const std::string file(base_name(provider.path));
-  const std::string user = file_name_of(references.back().user);
-  const std::string& linker = inquiry.trace.linker().name;
-  Diagnosis diagnosis{inquiry.finding(
-      Cause::LinkOrder,
-      is_cycle(provider, references) ? format("{} and {} need each other, and are each read once", file, user)
-                                     : format("{} comes before {}, which needs it", name, user),
-      provider.path)};
-  Finding& finding = diagnosis.finding;
-  finding.evidence.push_back(
-      format("{} defines {}.", inquiry.describe(provider.path), mention(symbols_of(references))));
+Finding explain(const LinkInquiry& inquiry, const Input& provider, const References& references) {
+  const File user = file_of(references.back().user);
+  const bool need_each_other = is_cycle(provider, references);
+  Finding finding = inquiry.finding(Cause::LinkOrder,
+                                    need_each_other ? fact::need_each_other(provider.path, user)
+                                                    : fact::comes_before(inquiry.spelling(provider), user),
+                                    provider.path);
+  finding.add(fact::defines(inquiry.describe(provider.path), mention(references), false, false));
   add_users(references, finding);
-  finding.evidence.push_back(
-      provider.file->kind == Kind::Archive
-          ? format("{} takes from an archive only what is undefined when it gets there.", linker)
-          : format("--as-needed is in effect, so {} drops a library that nothing before it uses.", linker));
-  add_cure(inquiry, provider, references, user, diagnosis);
-  if (is_cycle(provider, references)) {
-    finding.fixes.push_back(
-        {"in CMake, make each of the two targets link to the other, or use $<LINK_GROUP:RESCAN,…>"});
-  }
-  return diagnosis;
+  finding.add(fact::is_read_once(inquiry.trace.linker().name, provider.file->kind == Kind::Archive));
+  add_cure(inquiry, provider, references, user, finding);
+  if (need_each_other) finding.add(remedy::group_in_cmake());
+  return finding;
 }
 
 }  // namespace
 
-void option_left_on(const LinkInquiry& inquiry, Diagnoses& found) {
+void option_left_on(const LinkInquiry& inquiry, Findings& found) {
   const LinkTrace& trace = inquiry.trace;
   const bool is_whole = std::ranges::any_of(trace.duplicates, [](const DuplicateDefinition& duplicate) {
     const NamedInput& named = duplicate.second->input->named;
@@ -105,31 +92,25 @@ void option_left_on(const LinkInquiry& inquiry, Diagnoses& found) {
                          });
   if (!is_whole && !is_static) return;
   const char* option = is_whole ? "--whole-archive" : "-Bstatic";
-  const std::vector<std::string> words = trace.call.pass({is_whole ? "--no-whole-archive" : "-Bdynamic"});
-  Finding finding = inquiry.finding(
-      Cause::LinkOrder, format("{} is still in effect for the libraries that the compiler adds", option),
-      option);
-  finding.evidence.push_back(is_whole ? format("So {} is taken whole, and its members clash.",
-                                               file_name_of(trace.duplicates.back().second))
-                                      : format("So {} must be an archive, and there is none.",
-                                               trace.missing_inputs.back().named.spelling()));
-  finding.fixes.push_back({format("put {} after the last library that {} is meant for", words[0], option)});
-  found.push_back({std::move(finding), {{trace.command.words.size(), 0, words}}});
+  const Strings words = trace.call.pass({is_whole ? "--no-whole-archive" : "-Bdynamic"});
+  Finding& finding =
+      found.emplace_back(inquiry.finding(Cause::LinkOrder, fact::is_still_in_effect(option), option));
+  finding.add(is_whole ? fact::is_taken_whole(file_of(trace.duplicates.back().second))
+                       : fact::must_be_archive(trace.missing_inputs.back().named.spelling()));
+  finding.add(remedy::end_option(words[0], option));
+  finding.changes = {{trace.command.words.size(), 0, words}};
 }
 
-void link_order(OpenCase& open) {
-  const std::deque<Input>& inputs = open.inquiry.trace.inputs;
+void link_order(const LinkInquiry& inquiry, References& open, Findings& found) {
+  const std::deque<Input>& inputs = inquiry.trace.inputs;
   // The last mention of a library is the one to move.
-  for (auto input = inputs.rbegin(); input != inputs.rend() && !open.references.empty(); ++input) {
+  for (auto input = inputs.rbegin(); input != inputs.rend() && !open.empty(); ++input) {
     const auto is_too_early = [&](const OpenReference& reference) {
       if (!input->named.origin || !reference.user || !reference.user->input->named.origin) return false;
       return *reference.user->input->named.origin >= *input->named.origin && answers(*input, reference);
     };
-    References answered;
-    std::ranges::copy_if(open.references, std::back_inserter(answered), is_too_early);
-    if (answered.empty()) continue;
-    open.found.push_back(
-        diagnose(open.inquiry, *input, take_references(open.references, symbols_of(answered))));
+    if (const References answered = take_references(open, is_too_early); !answered.empty())
+      found.push_back(explain(inquiry, *input, answered));
   }
 }
 

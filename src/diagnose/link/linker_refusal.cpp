@@ -1,6 +1,5 @@
-#include <array>
-
 #include "diagnose/link/link_causes.hpp"
+#include "findings/facts/links.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -11,28 +10,20 @@ namespace {
 
 constexpr size_t kMostLinesQuoted = 8;
 
-struct Advice {
-  std::string_view words;  // Of the linker, in lower case.
-  std::string_view fix;
-};
-
-constexpr std::string_view kDropOption = "leave the option out, or choose a linker that has it with -fuse-ld";
-constexpr std::string_view kMendVersions = "make the version script and the symbols that are defined agree";
-
-constexpr auto kAdvice = std::to_array<Advice>({
-    {"unrecognized option", kDropOption},
-    {"unknown option", kDropOption},
-    {"unknown argument", kDropOption},
-    {"unknown command line option", kDropOption},
-    {"version script", kMendVersions},
-    {"undefined version", kMendVersions},
-    {"version node not found", kMendVersions},
-    {"protected", "compile the code that uses the protected symbol with -fPIC"},
-});
+// By the linker's words, in lower case.
+std::optional<Remedy> remedy_for(const std::string& complaint) {
+  if (matches_any_glob(
+          "*unrecognized?option* *unknown?option* *unknown?argument* *unknown?command?line?option*",
+          complaint))
+    return remedy::drop_option();
+  if (matches_any_glob("*version?script* *undefined?version* *version?node?not?found*", complaint))
+    return remedy::mend_versions();
+  return contains(complaint, "protected") ? std::optional(remedy::compile_user_as_pic()) : std::nullopt;
+}
 
 // The linker's own lines, without the driver's summary.
-std::vector<std::string> lines_of(std::string_view said) {
-  std::vector<std::string> lines;
+Strings lines_of(std::string_view said) {
+  Strings lines;
   for (const std::string_view line : tokens(said, "\n")) {
     if (!contains(line, "returned 1 exit status") &&
         !contains(line, "linker command failed with exit code") && !contains(line, "use the --help option"))
@@ -43,7 +34,7 @@ std::vector<std::string> lines_of(std::string_view said) {
 }
 
 // The first line that is neither a warning nor the place of the next, without the linker's name.
-std::string_view complaint_in(const std::vector<std::string>& lines) {
+std::string_view complaint_in(const Strings& lines) {
   auto found = std::ranges::find_if(lines, [](const std::string& line) {
     return !contains(lowercase(line), "warning: ") && !contains(line, ": NOTE: ") && !line.ends_with(':');
   });
@@ -58,10 +49,10 @@ std::string_view complaint_in(const std::vector<std::string>& lines) {
   return line;
 }
 
-void quote(const std::vector<std::string>& lines, Finding& finding) {
-  for (size_t i = 0; i < std::min(lines.size(), kMostLinesQuoted); ++i) finding.evidence.push_back(lines[i]);
-  if (lines.size() > kMostLinesQuoted)
-    finding.evidence.push_back(format("It says {}.", count_of(lines.size() - kMostLinesQuoted, "more line")));
+void quote(const Strings& lines, Finding& finding) {
+  for (size_t i = 0; i < std::min(lines.size(), kMostLinesQuoted); ++i)
+    finding.evidence.push_back(fact::quotation(lines[i]));
+  if (lines.size() > kMostLinesQuoted) finding.add(fact::says_more(lines.size() - kMostLinesQuoted));
 }
 
 // GCC's code is read by a plugin that only gcc passes and lld does not load. LLVM's is read by lld, or by a
@@ -81,51 +72,43 @@ const Unit* find_foreign_lto_code(const LinkTrace& trace) {
 
 }  // namespace
 
-Diagnosis linker_refusal(const LinkInquiry& inquiry, std::string_view said) {
+Finding linker_refusal(const LinkInquiry& inquiry, std::string_view said) {
   const LinkTrace& trace = inquiry.trace;
-  const std::vector<std::string> lines = lines_of(said);
+  const Strings lines = lines_of(said);
   const std::string_view complaint = complaint_in(lines);
-  Finding finding = inquiry.finding(
-      Cause::Unexplained,
-      format("{} refuses to link {}: {}", trace.linker().name, inquiry.output_name(), complaint), "refusal");
+  Finding finding =
+      inquiry.finding(Cause::Unexplained,
+                      fact::linker_refuses(trace.linker().name, inquiry.output_path(), complaint), "refusal");
   quote(lines, finding);
   const std::string lower = lowercase(complaint);
-  const auto* advice =
-      std::ranges::find_if(kAdvice, [&](const Advice& one) { return contains(lower, one.words); });
+
   const Unit* foreign = find_foreign_lto_code(trace);
-  if (advice != kAdvice.end()) {
-    finding.fixes = {{std::string(advice->fix)}};
+  if (const auto cure = remedy_for(lower)) {
+    finding.add(*cure);
   } else if (foreign) {
     const bool is_gccs = foreign->object->header.has_value();
     finding.cause = Cause::NotLoadable;
-    finding.message = format("{} holds LTO code of {}, which {} cannot read in this link", name_of(foreign),
-                             is_gccs ? "GCC" : "LLVM", trace.linker().name);
-    finding.fixes = {
-        {is_gccs ? "link with gcc -flto, and a linker other than lld" : "link with clang -flto"},
-        {is_gccs ? "compile it without -flto, or with -ffat-lto-objects" : "compile it without -flto"}};
+    finding.message = fact::holds_foreign_lto(name_of(foreign), is_gccs, trace.linker().name);
+    finding.remedies = {remedy::link_with_lto(is_gccs), remedy::compile_without_lto(is_gccs)};
   } else if (trace.line().has_fatal_warnings && contains(lowercase(said), "warning")) {
-    finding.fixes = {{"cure what it warns of, or leave out --fatal-warnings"}};
+    finding.add(remedy::allow_warnings());
   } else if (contains(lower, "undefined") && inquiry.trace.line().forbids_undefined) {
-    finding.fixes = {
-        {"if the program that opens it defines the symbol, leave out -z defs and --no-undefined"}};
+    finding.add(remedy::allow_undefined());
   }
-  return {std::move(finding)};
+  return finding;
 }
 
-std::optional<Diagnosis> misread_text_file(const LinkInquiry& inquiry, std::string_view said) {
+std::optional<Finding> misread_text_file(const LinkInquiry& inquiry, std::string_view said) {
   // The bytes come back as part of a file's name, or as a fault in the script that holds them.
   const bool shows_marks = contains(said, "\xef\xbb\xbf") || contains(said, " \n") || contains(said, "'\n") ||
                            contains(said, "\r");
   for (const std::string& path : inquiry.trace.files_with_editor_marks) {
     if (!shows_marks && !contains(said, format("{}:", base_name(path)))) continue;
-    Finding finding = inquiry.finding(
-        Cause::DamagedFile,
-        format("{} has a byte-order mark or a continued line, which the link takes for part of a word",
-               inquiry.files.shown(path)),
-        path);
+    Finding finding =
+        inquiry.finding(Cause::DamagedFile, fact::has_editor_marks(inquiry.shown(path), true), path);
     quote(lines_of(said), finding);
-    finding.fixes = {{"save it without the mark, and without a backslash at the end of a line"}};
-    return Diagnosis{std::move(finding)};
+    finding.add(remedy::save_without_marks());
+    return finding;
   }
   return std::nullopt;
 }

@@ -18,11 +18,15 @@ Place place_after(const LinkInquiry& inquiry, const References& references);
 Place place_at_end(const LinkInquiry& inquiry);
 
 // -lNAME if that finds this very file at that place, and otherwise its path.
-std::vector<std::string> words_for(const LinkInquiry& inquiry, const std::string& path, const Place& place);
+Strings words_for(const LinkInquiry& inquiry, const std::string& path, const Place& place);
 
 // The words that name this input and nothing else. There are none inside a longer -Wl, word.
-std::optional<Change> words_of(const LinkInquiry& inquiry, const NamedInput& input);
+std::optional<CommandChange> words_of(const LinkInquiry& inquiry, const NamedInput& input);
 
-void apply_changes(std::vector<Change> changes, LinkCommand& command);
+// Advises, and where the input has words of its own makes, the change to this file.
+void offer_instead(const LinkInquiry& inquiry, Finding& finding, const NamedInput& input,
+                   const std::string& path);
+
+void apply_changes(std::vector<CommandChange> changes, LinkCommand& command);
 
 }  // namespace ldwhy::linking

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "formats/binary.hpp"
-#include "formats/elf/relocation_kinds.hpp"
 #include "support/format.hpp"
 
 namespace ldwhy {
@@ -44,7 +43,6 @@ const std::vector<Architecture>& known_architectures() {
        .musl_name = "x86_64",
        .glibc_interpreters = {"/lib64/ld-linux-x86-64.so.2"},
        .cache_flags = {0x303},
-       .classify = classify_x86_64,
        .got_relocation = R_X86_64_GLOB_DAT,
        .stack_executable_by_default = true,
        .tls_below_thread_pointer = true,
@@ -56,7 +54,6 @@ const std::vector<Architecture>& known_architectures() {
        .musl_name = "i386",
        .glibc_interpreters = {"/lib/ld-linux.so.2"},
        .cache_flags = {3, 1},
-       .classify = classify_i386,
        .got_relocation = R_386_GLOB_DAT,
        .stack_executable_by_default = true,
        .tls_below_thread_pointer = true,
@@ -67,7 +64,6 @@ const std::vector<Architecture>& known_architectures() {
        .musl_name = "aarch64",
        .glibc_interpreters = {"/lib/ld-linux-aarch64.so.1"},
        .cache_flags = {0xa03},
-       .classify = classify_aarch64,
        .got_relocation = R_AARCH64_GLOB_DAT,
        .thread_control_block = 16,
        .tls_alignment = 32},
@@ -78,7 +74,6 @@ const std::vector<Architecture>& known_architectures() {
        .musl_name = "armhf",
        .glibc_interpreters = {"/lib/ld-linux-armhf.so.3", "/lib/ld-linux.so.3"},
        .cache_flags = {0x903, 3},
-       .classify = classify_arm,
        .got_relocation = R_ARM_GLOB_DAT,
        .stack_executable_by_default = true,
        .thread_control_block = 8,
@@ -90,7 +85,6 @@ const std::vector<Architecture>& known_architectures() {
        .musl_name = "s390x",
        .glibc_interpreters = {"/lib/ld64.so.1"},
        .cache_flags = {0x403},
-       .classify = classify_s390x,
        .got_relocation = R_390_GLOB_DAT,
        .stack_executable_by_default = true,
        .tls_below_thread_pointer = true,
@@ -102,7 +96,6 @@ const std::vector<Architecture>& known_architectures() {
        .musl_name = "powerpc64",
        .glibc_interpreters = {"/lib64/ld64.so.1", "/lib64/ld64.so.2"},
        .cache_flags = {0x503},
-       .classify = classify_ppc64,
        .got_relocation = R_PPC64_GLOB_DAT,
        .tls_alignment = 32},
       {.name = "ppc64le",
@@ -111,7 +104,6 @@ const std::vector<Architecture>& known_architectures() {
        .musl_name = "powerpc64le",
        .glibc_interpreters = {"/lib64/ld64.so.2"},
        .cache_flags = {0x503},
-       .classify = classify_ppc64,
        .got_relocation = R_PPC64_GLOB_DAT,
        .tls_alignment = 32},
       {.name = "riscv64",
@@ -120,7 +112,6 @@ const std::vector<Architecture>& known_architectures() {
        .musl_name = "riscv64",
        .glibc_interpreters = {"/lib/ld-linux-riscv64-lp64d.so.1"},
        .cache_flags = {0x1003},
-       .classify = classify_riscv64,
        .tls_alignment = 32},
   };
   return table;

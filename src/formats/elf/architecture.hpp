@@ -19,6 +19,9 @@ enum class RelocationKind : uint8_t {
   TlsDescriptor,
 };
 
+// By type. One that glibc's loader does not accept on this machine is Unknown.
+std::vector<RelocationKind> relocation_kinds_of(uint16_t machine);
+
 // The facts about one processor family and ABI that loading depends on.
 struct Architecture {
   std::string_view name;
@@ -29,12 +32,16 @@ struct Architecture {
   std::string_view musl_name;
   std::vector<std::string_view> glibc_interpreters;
   std::vector<uint32_t> cache_flags;
-  RelocationKind (*classify)(uint32_t type) = nullptr;
+  std::vector<RelocationKind> relocation_kinds = relocation_kinds_of(machine);
   uint32_t got_relocation = 0;  // The type that fills a GOT slot, where it differs from a plain address.
   bool stack_executable_by_default = false;
   bool tls_below_thread_pointer = false;
   uint64_t thread_control_block = 0;  // The bytes before the first TLS block, where blocks lie above.
   uint64_t tls_alignment = 16;
+
+  RelocationKind classify(uint32_t type) const {
+    return type < relocation_kinds.size() ? relocation_kinds[type] : RelocationKind::Unknown;
+  }
 };
 
 const std::vector<Architecture>& known_architectures();

@@ -1,6 +1,5 @@
 #include "formats/elf/dynamic.hpp"
 
-#include <algorithm>
 #include <ranges>
 
 #include "formats/elf/limits.hpp"
@@ -19,15 +18,16 @@ class DynamicEntries {
     uint64_t value;
   };
 
-  explicit DynamicEntries(const ElfFile& elf) : elf_(elf), wide_(elf.header().wide) {
+  explicit DynamicEntries(const ElfFile& elf) : elf_(elf) {
     const Bytes table = elf.at_address(elf.find_segment(PT_DYNAMIC)->address, "PT_DYNAMIC");
+    const bool wide = elf.header().wide;
     const uint64_t word = elf.header().word_size();
     entries_.reserve(48);
-    for (uint64_t offset = 0; const uint64_t tag = table.word(offset, wide_, "PT_DYNAMIC");
+    for (uint64_t offset = 0; const uint64_t tag = table.word(offset, wide, "PT_DYNAMIC");
          offset += 2 * word) {
       if (entries_.size() == kMostDynamicEntries)
         throw past_limit("PT_DYNAMIC", kMostDynamicEntries, "entries");
-      entries_.push_back({tag, table.word(offset + word, wide_, "PT_DYNAMIC")});
+      entries_.push_back({tag, table.word(offset + word, wide, "PT_DYNAMIC")});
     }
   }
 
@@ -53,7 +53,6 @@ class DynamicEntries {
 
  private:
   const ElfFile& elf_;
-  bool wide_;
   std::vector<Entry> entries_;
 };
 
@@ -107,9 +106,7 @@ void read_relocations(const DynamicEntries& entries, bool wide, DynamicInfo& inf
 
 }  // namespace
 
-bool DynamicInfo::needs(std::string_view name) const {
-  return std::ranges::find(dependencies, name, &Dependency::name) != dependencies.end();
-}
+bool DynamicInfo::needs(std::string_view name) const { return has(dependencies, name, &Dependency::name); }
 
 std::optional<uint32_t> DynamicInfo::find_export(const HashedName& name) const {
   std::optional<uint32_t> found;
@@ -117,7 +114,7 @@ std::optional<uint32_t> DynamicInfo::find_export(const HashedName& name) const {
     const Symbol symbol = symbols.at(index);
     if (!symbol.is_exported() || !symbols.is_named(symbol, name.text)) return false;
     found = index;
-    return !(versions.entry(index) & SymbolVersions::kHiddenBit);  // Keep looking for the default version.
+    return versions.is_default(index);  // Keep looking for the default version.
   });
   return found;
 }
@@ -125,7 +122,7 @@ std::optional<uint32_t> DynamicInfo::find_export(const HashedName& name) const {
 Definition DynamicInfo::definition_at(uint32_t index, std::string_view name) const {
   Definition definition = symbols.at(index).as_definition(name);
   if (const Version* version = versions.of_symbol(index)) definition.version = version->name;
-  definition.is_default_version = !(versions.entry(index) & SymbolVersions::kHiddenBit);
+  definition.is_default_version = versions.is_default(index);
   return definition;
 }
 

@@ -1,9 +1,7 @@
 #include "formats/elf/hash.hpp"
 
-#include <algorithm>
 #include <array>
 
-#include "support/errors.hpp"
 #include "support/format.hpp"
 
 namespace ldwhy {

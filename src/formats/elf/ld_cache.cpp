@@ -50,10 +50,8 @@ void LdCache::read_new_table(const Bytes& file, uint64_t start, std::endian orde
   strings_ = file.from(start, kHeader);
   stride_ = kNewStride;
   entries_ = {};
-  if (const int stated = strings_.u8(28, kHeader) & 3; stated >= 2) {
-    stated_order_ = stated == 2 ? std::endian::little : std::endian::big;
-    if (stated_order_ != order) return;
-  }
+  const int stated_order = strings_.u8(28, kHeader) & 3;
+  if (stated_order == (order == std::endian::little ? 3 : 2)) return;
   entries_ = strings_.array(48, strings_.u32(20, kHeader), kNewStride, "the cache's entry count");
   hwcaps_names_ = find_hwcaps_names(file, strings_.u32(32, kHeader));
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "support/bytes.hpp"
@@ -24,10 +23,9 @@ class LdCache {
  public:
   LdCache() = default;
   // `order` and `table_alignment` are the target's: the file's integers are in its byte order.
+  // A file that states the other order reads as empty.
   LdCache(std::string_view bytes, std::endian order, uint64_t table_alignment);
 
-  // The byte order that the file states, which may not be the target's. If it is not, the cache is empty.
-  std::optional<std::endian> stated_order() const { return stated_order_; }
   uint32_t size() const { return static_cast<uint32_t>(entries_.size() / stride_); }
   CacheEntry at(uint32_t index) const;
   // In the file's order, found by the loader's binary search.
@@ -41,7 +39,6 @@ class LdCache {
   Bytes strings_;
   Bytes hwcaps_names_;
   uint64_t stride_ = 12;
-  std::optional<std::endian> stated_order_;
 };
 
 }  // namespace ldwhy

@@ -2,8 +2,6 @@
 
 #include <array>
 
-#include "support/errors.hpp"
-
 namespace ldwhy {
 namespace {
 

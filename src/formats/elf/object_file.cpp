@@ -1,9 +1,6 @@
 #include "formats/elf/object_file.hpp"
 
-#include <algorithm>
-
 #include "formats/elf/lto_symbols.hpp"
-#include "support/errors.hpp"
 
 namespace ldwhy {
 
@@ -19,7 +16,7 @@ ObjectFile::ObjectFile(std::string_view bytes) {
     if (header->type != ET_REL) throw FormatError("e_type", "is not that of an object file");
     sections.emplace(elf);
     read_machine_code();
-    if (std::ranges::find(symbols, "__gnu_lto_slim", &LinkSymbol::name) == symbols.end()) return;
+    if (!has(symbols, "__gnu_lto_slim", &LinkSymbol::name)) return;
     lto_symbols = read_gcc_lto_symbols(*sections);
     sections.reset();
     groups.clear();

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "formats/elf/sections.hpp"
 
 namespace ldwhy {

@@ -1,7 +1,5 @@
 #include "formats/elf/sections.hpp"
 
-#include "support/errors.hpp"
-
 namespace ldwhy {
 namespace {
 

@@ -1,6 +1,5 @@
 #include "formats/elf/symbols.hpp"
 
-#include "support/errors.hpp"
 #include "support/format.hpp"
 
 namespace ldwhy {

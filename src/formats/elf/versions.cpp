@@ -1,7 +1,5 @@
 #include "formats/elf/versions.hpp"
 
-#include <algorithm>
-
 #include "formats/elf/limits.hpp"
 
 namespace ldwhy {

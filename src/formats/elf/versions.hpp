@@ -42,6 +42,7 @@ class SymbolVersions {
   uint16_t entry(uint32_t symbol) const {
     return versym_.empty() ? uint16_t{VER_NDX_GLOBAL} : versym_.u16(uint64_t{symbol} * 2, "DT_VERSYM");
   }
+  bool is_default(uint32_t symbol) const { return !(entry(symbol) & kHiddenBit); }
   // Null for a symbol without a version.
   const Version* of_symbol(uint32_t symbol) const {
     const size_t index = entry(symbol) & kIndexMask;

@@ -2,9 +2,8 @@
 
 #include <utility>
 
-#include "loader/elf/gates.hpp"
 #include "loader/elf/providers.hpp"
-#include "support/errors.hpp"
+#include "loader/elf/steps.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
@@ -31,8 +30,8 @@ Binder::Binder(ElfProcess& process, bool records_bindings)
     : process_(process),
       profile_(process.profile()),
       records_bindings_(records_bindings),
-      prefers_strong_definitions_(!profile_.is_musl() && !process.secure &&
-                                  process.system.settings.variables.is_set("LD_DYNAMIC_WEAK")),
+      prefers_strong_definitions_(!profile_.is_musl() &&
+                                  process.trusted_variables().is_set("LD_DYNAMIC_WEAK")),
       static_tls_(process) {}
 
 void Binder::relocate(const Scope& objects, bool lazy) {
@@ -95,7 +94,7 @@ void Binder::call_deferred_functions() {
   const bool judges_a_library = process_.target != &process_.program();
   if (judges_a_library && process_.target) relevant = dependency_closure(*process_.target);
   // But they show what a library that the host lacks was for.
-  const bool lacks_library = std::ranges::count(process_.faults, FaultKind::Library, &Fault::kind) > 0;
+  const bool lacks_library = has(process_.faults, FaultKind::Library, &Fault::kind);
   for (const auto& [user, reference] : deferred_) {
     const bool counts = !judges_a_library || has(relevant, user);
     if (!counts && !lacks_library && !records_bindings_) continue;
@@ -229,8 +228,7 @@ void Binder::take_static_tls(const LoadedObject& user, const Reference& referenc
                              const LoadedObject& definer) {
   const bool required = reference.kind == RelocationKind::TlsInitialExec;
   if ((!required && reference.kind != RelocationKind::TlsDescriptor) || static_tls_.holds(definer)) return;
-  if (const auto taken =
-          static_tls_.place(definer, required ? StaticTls::Need::Required : StaticTls::Need::Optional)) {
+  if (const auto taken = static_tls_.place(definer, required)) {
     if (*taken) process_.static_tls_uses.push_back({&definer, *taken});
   } else if (required && without_static_tls_.insert(definer)) {
     report(FaultKind::StaticTls, Effect::Fatal, user, reference, &definer).number = static_tls_.free_bytes();

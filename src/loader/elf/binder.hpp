@@ -2,7 +2,6 @@
 
 #include <unordered_map>
 
-#include "loader/elf/lookup.hpp"
 #include "loader/elf/static_tls.hpp"
 
 namespace ldwhy {

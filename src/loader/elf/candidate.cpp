@@ -1,7 +1,6 @@
-#include "loader/elf/candidate.hpp"
-
-#include <algorithm>
 #include <cerrno>
+
+#include "loader/elf/elf_system.hpp"
 
 namespace ldwhy {
 namespace {
@@ -62,8 +61,6 @@ Rejection vet_contents(const Image& file, uint64_t page_size, bool refuses_any_t
   return is_damaged ? Damaged : None;
 }
 
-}  // namespace
-
 Rejection rejection_for_errno(int error) {
   switch (error) {
     case ENOENT: return Absent;
@@ -73,6 +70,8 @@ Rejection rejection_for_errno(int error) {
     default: return CannotOpen;
   }
 }
+
+}  // namespace
 
 Rejection vet_header(const Image& file, const Runtime& runtime) {
   if (runtime.profile.is_musl()) {
@@ -112,6 +111,17 @@ Rejection vet_program(const Image& file, uint64_t page_size) {
   if (rejection == None && file.elf->is_debug_file()) return NoDynamicSection;
   if (rejection == None) rejection = vet_segments(file, page_size, false);
   return rejection == None ? vet_contents(file, page_size, false) : rejection;
+}
+
+VettedFile Runtime::vet(const std::string& file_path) const {
+  const auto opened = elf_of(system_).images.open(file_path);
+  if (!opened) return {opened, rejection_for_errno(opened.error)};
+  VettedFile file{opened, vet_header(**opened, *this)};
+  if (file.of_header != Rejection::None) return file;
+  file.of_mapping = vet_mapping(**opened, *this);
+  if (file.of_mapping == Rejection::None && elf_of(system_).is_mounted_noexec(file_path))
+    file.of_mapping = Rejection::NoexecMount;
+  return file;
 }
 
 }  // namespace ldwhy

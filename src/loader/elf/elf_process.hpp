@@ -1,6 +1,6 @@
 #pragma once
 
-#include "loader/elf/candidate.hpp"
+#include "loader/elf/elf_system.hpp"
 #include "loader/elf/lookup.hpp"
 #include "loader/process.hpp"
 
@@ -30,6 +30,11 @@ struct ElfProcess final : Process {
   mutable size_t paths_tried = 0;  // Needs times folders can be astronomical, so there is a limit.
 
   const LoaderProfile& profile() const { return runtime->profile; }
+  // For the settings that the loader ignores in secure mode.
+  const Variables& trusted_variables() const {
+    static const Variables none;
+    return secure ? none : system.settings.variables;
+  }
 
   std::string error_line(const Fault& fault) const override;
   bool is_musl() const override { return runtime && profile().is_musl(); }
@@ -38,7 +43,7 @@ struct ElfProcess final : Process {
   std::optional<Definition> would_bind(const Binary& binary, const Fault& fault) const override;
   bool supplies(const LoadedObject& library, const LoadedObject& user) const override;
   std::vector<SearchStep> plan_search(const LoadedObject& requester) const override;
-  std::vector<std::string> folders_of(const SearchStep& step) const override;
+  Strings folders_of(const SearchStep& step) const override;
   void for_each_candidate(const Request& request, const std::function<bool(Attempt&)>& visit) const override;
 };
 

@@ -1,9 +1,6 @@
 #include "loader/elf/elf_system.hpp"
 
-#include <sys/utsname.h>
-#include <unistd.h>
-
-#include "support/errors.hpp"
+#include "os/this_process.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -12,10 +9,9 @@ namespace ldwhy {
 namespace {
 
 uint32_t running_kernel(const Variables& variables) {
-  utsname names{};
-  uname(&names);
+  const std::string release = describe_kernel().release;
   const std::string_view assumed = variables.get("LD_ASSUME_KERNEL");
-  std::vector<std::string_view> parts = split(assumed.empty() ? names.release : assumed, ".-+_");
+  std::vector<std::string_view> parts = split(assumed.empty() ? release : assumed, ".-+_");
   parts.resize(3);
   const auto part = [&](size_t i) {
     return static_cast<uint32_t>(std::min<uint64_t>(parse_number(parts[i]).value_or(0), 255));
@@ -23,21 +19,18 @@ uint32_t running_kernel(const Variables& variables) {
   return kernel_version(part(0), part(1), part(2));
 }
 
-std::vector<std::string> read_system_preloads(const FileTree& files) {
-  std::vector<std::string> names;
-  const auto file = files.read("/etc/ld.so.preload");
-  for (const std::string_view line : split(file->bytes, "\n")) {
+Strings read_system_preloads(const FileTree& files) {
+  Strings names;
+  const auto file = files.read("/etc/ld.so.preload").or_empty();
+  for (const std::string_view line : split(file.bytes, "\n")) {
     for (const std::string_view name : tokens(line.substr(0, line.find('#')), " \t:"))
       names.emplace_back(name);
   }
   return names;
 }
 
-std::vector<std::string> standard_loader_paths(const Architecture& architecture, Libc preferred) {
-  std::vector<std::string> paths(architecture.glibc_interpreters.begin(),
-                                 architecture.glibc_interpreters.end());
-  paths.insert(preferred == Libc::Musl ? paths.begin() : paths.end(),
-               format("/lib/ld-musl-{}.so.1", architecture.musl_name));
+Strings standard_loader_paths(const Architecture& architecture, Libc preferred) {
+  Strings paths = interpreters_of(architecture, preferred);
   // A sysroot may lack the /lib64 symlink, or hold only /usr.
   for (const std::string_view standard : architecture.glibc_interpreters) {
     for (const std::string& folder :
@@ -51,36 +44,36 @@ std::vector<std::string> standard_loader_paths(const Architecture& architecture,
 
 }  // namespace
 
-uint64_t MachineSettings::page_size_on(std::string_view machine) const {
-  if (page_size) return page_size;
-  return machine == native_machine() ? static_cast<uint64_t>(getpagesize()) : 4096;
+Strings interpreters_of(const Architecture& architecture, Libc preferred) {
+  Strings paths(architecture.glibc_interpreters.begin(), architecture.glibc_interpreters.end());
+  paths.insert(preferred == Libc::Musl ? paths.begin() : paths.end(),
+               format("/lib/ld-musl-{}.so.1", architecture.musl_name));
+  return paths;
 }
 
-Runtime::Runtime(const FileTree& files, const MachineSettings& settings, std::string loader_path,
-                 const Image& loader_image, LoaderProfile loader_profile)
+uint64_t MachineSettings::page_size_on(std::string_view machine) const {
+  if (page_size) return page_size;
+  return machine == native_machine() ? own_page_size() : 4096;
+}
+
+Runtime::Runtime(const TargetSystem& system, std::string loader_path, const Image& loader_image,
+                 LoaderProfile loader_profile)
     : path(std::move(loader_path)),
       image(loader_image),
       architecture(*loader_image.architecture),
       profile(std::move(loader_profile)),
-      processor(describe_processor(architecture, profile, settings.cpu_level)),
-      page_size(settings.page_size_on(architecture.name)),
-      kernel(running_kernel(settings.variables)),
+      processor(describe_processor(architecture, profile, system.settings.cpu_level)),
+      page_size(system.settings.page_size_on(architecture.name)),
+      kernel(running_kernel(system.settings.variables)),
       bare_host(*loader_image.header, profile.is_musl() ? "libc.so" : "libc.so.6"),
-      files_(files),
-      capability_folders_(capability_folders(processor, profile)) {
+      system_(system) {
   if (profile.is_musl()) return;
-  system_preloads = read_system_preloads(files);
-  read_cache();
-}
-
-void Runtime::read_cache() {
-  cache_file_ = *files_.read(profile.cache_path);
+  system_preloads = read_system_preloads(system.files);
+  cache_file_ = system.files.read(profile.cache_path).or_empty();
   if (cache_file_.bytes.empty()) return;
-  try {
-    cache_ = LdCache(cache_file_.bytes, architecture.order, architecture.machine == EM_386 ? 4 : 8);
-  } catch (const FormatError&) {
-    cache_ = {};  // The loader silently does without a cache that it cannot read.
-  }
+  // The loader silently does without a cache that it cannot read.
+  cache_ = unless_damaged(
+      [&] { return LdCache(cache_file_.bytes, architecture.order, architecture.machine == EM_386 ? 4 : 8); });
 }
 
 bool Runtime::suits_processor(const CacheEntry& entry) const {
@@ -93,7 +86,7 @@ bool Runtime::suits_processor(const CacheEntry& entry) const {
   // ldconfig sets one bit for each of the folder's last components, so those name what the entry requires.
   std::string_view folder = directory_of(entry.path);
   for (int bits = std::popcount(entry.capabilities); bits > 0; --bits, folder = directory_of(folder)) {
-    if (!has(capability_folders_, base_name(folder))) return false;
+    if (!has(processor.capability_folders, base_name(folder))) return false;
   }
   return true;
 }
@@ -117,18 +110,25 @@ std::string_view Runtime::ask_cache(std::string_view name) const {
   return best;
 }
 
-const std::vector<std::string>& Runtime::folders_to_try(const std::string& entry) const {
+const Runtime::CachedFile& Runtime::open_from_cache(std::string_view name) const {
+  return cached_files_.get(name, [&] {
+    const std::string_view offered = ask_cache(name);
+    return CachedFile{offered, offered.empty() ? VettedFile() : vet(std::string(offered))};
+  });
+}
+
+const Strings& Runtime::folders_to_try(const std::string& entry) const {
   return folders_to_try_.get(entry, [&] {
-    std::vector<std::string> folders;
+    Strings folders;
     // The loader notes that an absolute folder is missing, but tries a relative one every time.
-    if (is_absolute(entry) && !files_.is_directory(entry)) return folders;
+    if (is_absolute(entry) && !system_.files.is_directory(entry)) return folders;
     std::string_view missing;
-    for (const std::string& subfolder : capability_folders_) {
+    for (const std::string& subfolder : processor.capability_folders) {
       const std::string_view top = std::string_view(subfolder).substr(0, subfolder.find('/'));
       if (top == missing) continue;
-      if (!files_.is_directory(join_path(entry, top))) {
+      if (!system_.files.is_directory(join_path(entry, top))) {
         missing = top;
-      } else if (std::string folder = join_path(entry, subfolder); files_.is_directory(folder)) {
+      } else if (std::string folder = join_path(entry, subfolder); system_.files.is_directory(folder)) {
         folders.push_back(std::move(folder));
       }
     }
@@ -153,9 +153,7 @@ const Runtime* ElfSystem::runtime_at(const std::string& loader_path) const {
   const auto create = [&]() -> std::unique_ptr<Runtime> {
     const auto image = images.open(loader_path);
     auto profile = image ? detect_profile(**image, loader_path, system_.files) : std::nullopt;
-    return profile ? std::make_unique<Runtime>(system_.files, system_.settings, loader_path, **image,
-                                               std::move(*profile))
-                   : nullptr;
+    return profile ? std::make_unique<Runtime>(system_, loader_path, **image, std::move(*profile)) : nullptr;
   };
   return runtimes_.get(loader_path, create).get();
 }

@@ -25,8 +25,8 @@ struct VettedFile {
 // One loader of the target machine, with what it would read before loading anything.
 class Runtime {
  public:
-  Runtime(const FileTree& files, const MachineSettings& settings, std::string loader_path,
-          const Image& loader_image, LoaderProfile loader_profile);
+  Runtime(const TargetSystem& system, std::string loader_path, const Image& loader_image,
+          LoaderProfile loader_profile);
 
   std::string path;
   const Image& image;
@@ -35,9 +35,10 @@ class Runtime {
   Processor processor;
   uint64_t page_size;
   uint32_t kernel;
-  std::vector<std::string> system_preloads;
+  Strings system_preloads;
   Image bare_host;
 
+  VettedFile vet(const std::string& file_path) const;
   const LdCache& cache() const { return cache_; }
   // The one path that the cache offers for a name, or nothing.
   std::string_view ask_cache(std::string_view name) const;
@@ -46,15 +47,9 @@ class Runtime {
     std::string_view path;
     VettedFile file;
   };
-  template <class Vet>
-  const CachedFile& open_from_cache(std::string_view name, const Vet& vet) const {
-    return cached_files_.get(name, [&] {
-      const std::string_view offered = ask_cache(name);
-      return CachedFile{offered, offered.empty() ? VettedFile() : vet(std::string(offered))};
-    });
-  }
+  const CachedFile& open_from_cache(std::string_view name) const;
   // The folders to try for one entry of a search path: its capability subfolders that exist, then itself.
-  const std::vector<std::string>& folders_to_try(const std::string& entry) const;
+  const Strings& folders_to_try(const std::string& entry) const;
 
   // The latest that were remembered, or null.
   const KnownProviders* known_providers(const Image& user) const;
@@ -68,17 +63,25 @@ class Runtime {
     std::forward_list<KnownProviders> all;
   };
 
-  void read_cache();
   bool suits_processor(const CacheEntry& entry) const;
 
-  const FileTree& files_;
+  const TargetSystem& system_;
   FileContent cache_file_;
   LdCache cache_;
-  std::vector<std::string> capability_folders_;
   Memo<CachedFile> cached_files_;
-  Memo<std::vector<std::string>> folders_to_try_;
+  Memo<Strings> folders_to_try_;
   Memo<std::unique_ptr<ProviderHistory>, const Image*> providers_;
 };
+
+// The checks of the header, which come before the file is compared with those already loaded.
+Rejection vet_header(const Image& file, const Runtime& runtime);
+// The checks of mapping a library.
+Rejection vet_mapping(const Image& file, const Runtime& runtime);
+// What the kernel requires of a program.
+Rejection vet_program(const Image& file, uint64_t page_size);
+
+// The paths by which programs name their loader.
+Strings interpreters_of(const Architecture& architecture, Libc preferred);
 
 // What the target machine holds for ELF processes.
 class ElfSystem {
@@ -100,8 +103,8 @@ class ElfSystem {
   Memo<std::unique_ptr<Runtime>> runtimes_;
   Memo<bool> noexec_by_path_;
   Memo<bool> noexec_by_folder_;
-  Memo<std::vector<std::string>, const Architecture*> glibc_first_;
-  Memo<std::vector<std::string>, const Architecture*> musl_first_;
+  Memo<Strings, const Architecture*> glibc_first_;
+  Memo<Strings, const Architecture*> musl_first_;
 };
 
 const ElfSystem& elf_of(const TargetSystem& system);

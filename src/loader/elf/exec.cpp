@@ -1,9 +1,5 @@
-#include "loader/elf/exec.hpp"
-
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "support/errors.hpp"
+#include "loader/elf/steps.hpp"
+#include "os/this_process.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
@@ -14,9 +10,9 @@ namespace {
 bool gains_privileges(const TargetSystem& system, const LoadedObject& program) {
   const FileStatus& status = image_of(program).status;
   const bool elsewhere = system.settings.is_elsewhere;
-  static const uid_t user = getuid();
-  if ((status.mode & S_ISUID) && (elsewhere || status.owner != user)) return true;
-  if ((status.mode & S_ISGID) && (status.mode & S_IXGRP) && (elsewhere || status.group != getgid()))
+  static const uint32_t user = own_user();
+  if ((status.mode & kSetsUser) && (elsewhere || status.owner != user)) return true;
+  if ((status.mode & kSetsGroup) && (status.mode & kGroupRuns) && (elsewhere || status.group != own_group()))
     return true;
   return (elsewhere || user != 0) && system.files.has_capabilities(program.path);
 }
@@ -64,7 +60,7 @@ void start_real_program(ElfProcess& process, const std::string& path) {
   const Rejection rejection = vet_program(image, system.settings.page_size_on(image.machine()));
   if (rejection != Rejection::None) return refuse(rejection);
   if (elf_of(system).is_mounted_noexec(path)) refuse(Rejection::NoexecMount);
-  if (!(image.status.mode & (S_IXUSR | S_IXGRP | S_IXOTH))) {
+  if (!(image.status.mode & kAnyoneRuns)) {
     process.faults.push_back(
         {.kind = FaultKind::NotExecutable, .effect = Effect::Warning, .object = &program});
   }

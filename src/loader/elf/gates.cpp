@@ -1,7 +1,7 @@
-#include "loader/elf/gates.hpp"
-
 #include <algorithm>
 #include <utility>
+
+#include "loader/elf/steps.hpp"
 
 namespace ldwhy {
 namespace {
@@ -43,8 +43,7 @@ void check_packed_relocations(ElfProcess& process, const LoadedObject& object) {
   const DynamicInfo& dynamic = dynamic_of(object);
   if (dynamic.relr.empty() || object.binary == &process.runtime->image) return;
   const auto& needed = dynamic.versions.needed();
-  const bool marked =
-      !process.is_musl() && std::ranges::find(needed, "GLIBC_ABI_DT_RELR", &Version::name) != needed.end();
+  const bool marked = !process.is_musl() && has(needed, "GLIBC_ABI_DT_RELR", &Version::name);
   if (marked) return;
   if (!process.profile().applies_relr) {
     process.faults.push_back(

@@ -4,7 +4,6 @@
 
 #include "formats/elf/sections.hpp"
 #include "loader/elf/lookup.hpp"
-#include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
@@ -75,6 +74,16 @@ bool Image::is_meant_to_be_loaded() const {
 bool Image::wants_executable_stack() const {
   if (const Segment* stack = find_segment(PT_GNU_STACK)) return stack->flags & PF_X;
   return elf && architecture && architecture->stack_executable_by_default;
+}
+
+std::string_view Image::other_system() const {
+  switch (header ? bytes()[EI_OSABI] : ELFOSABI_NONE) {
+    case ELFOSABI_FREEBSD: return "FreeBSD";
+    case ELFOSABI_NETBSD: return "NetBSD";
+    case ELFOSABI_OPENBSD: return "OpenBSD";
+    case ELFOSABI_SOLARIS: return "Solaris";
+    default: return notes.for_another_system ? "another operating system" : "";
+  }
 }
 
 bool Image::fits_with(const Binary& other) const {

@@ -28,6 +28,8 @@ class Image final : public Binary {
   std::string machine() const override { return header ? machine_name(*header) : ""; }
   bool fits_with(const Binary& other) const override;
   std::string_view damage() const override { return damage_; }
+  std::string_view other_system() const override;
+  uint64_t stated_size() const override { return elf ? elf->loaded_extent() : 0; }
   bool is_dynamic() const override { return dynamic.has_value(); }
   bool names_loader() const override { return find_segment(PT_INTERP) != nullptr; }
   bool is_meant_to_be_loaded() const override;

@@ -1,11 +1,8 @@
 #include "loader/elf/mapper.hpp"
 
-#include <sys/stat.h>
-
 #include <utility>
 
 #include "loader/elf/search_path.hpp"
-#include "support/errors.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
@@ -21,13 +18,10 @@ bool is_built_into_musl(std::string_view name) {
   return std::ranges::any_of(kPrefixes, [&](const char* prefix) { return name.starts_with(prefix); });
 }
 
+// Binding reports any damage.
 bool is_a_c_library(const Image& image) {
-  try {
-    return image.dynamic->find_export(HashedName("__libc_start_main")) &&
-           image.dynamic->find_export(HashedName("stdin"));
-  } catch (const FormatError&) {
-    return false;  // Binding reports the damage.
-  }
+  const auto exports = [&](const char* name) { return image.dynamic->find_export(HashedName(name)); };
+  return unless_damaged([&] { return exports("__libc_start_main") && exports("stdin"); });
 }
 
 std::string origin_of(const std::string& path, const FileTree& files) {
@@ -60,7 +54,7 @@ Mapper::Mapper(ElfProcess& process, const Scenario& scenario)
   if (!profile_.is_musl()) add_name(*loader_, dynamic_of(*loader_).soname);
 
   if (!profile_.refuses_late_executable_stack) return;
-  if (!process.secure) stack_policy_ = process.system.settings.variables.tunable("glibc.rtld.execstack");
+  stack_policy_ = process.trusted_variables().tunable("glibc.rtld.execstack");
   stack_is_executable_ = stack_is_executable_ || stack_policy_ == kAlwaysExecutableStack;
   if (stack_policy_ == kNeverExecutableStack && image_of(program).wants_executable_stack()) {
     process.faults.push_back(
@@ -139,7 +133,7 @@ void Mapper::search(Request& request) {
 // Returns whether the search is over.
 bool Mapper::consider(Request& request, Attempt& attempt) {
   if (attempt.rejection == Rejection::None && process_.secure && request.kind == Request::Kind::Preload &&
-      !has_slash(request.name) && !(image_of(attempt).status.mode & S_ISUID)) {
+      !has_slash(request.name) && !(image_of(attempt).status.mode & kSetsUser)) {
     attempt.rejection = Rejection::NotSetuid;
   }
   const auto same_file = by_image_.find(attempt.binary);

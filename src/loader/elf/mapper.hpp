@@ -3,7 +3,7 @@
 #include <memory_resource>
 #include <unordered_map>
 
-#include "loader/elf/read_ahead.hpp"
+#include "loader/elf/providers.hpp"
 #include "loader/scenario.hpp"
 
 namespace ldwhy {

@@ -8,7 +8,7 @@ namespace ldwhy {
 namespace {
 
 // Each family's levels, best first. The last is the baseline, which has no glibc-hwcaps folder.
-std::vector<std::string> levels_of(uint16_t machine) {
+Strings levels_of(uint16_t machine) {
   switch (machine) {
     case EM_X86_64:
     case EM_386: return {"x86-64-v4", "x86-64-v3", "x86-64-v2", "x86-64"};
@@ -35,75 +35,37 @@ ThisX86 this_x86() {
 #endif
 }
 
-void name_x86_64_capabilities(Processor& processor, const LoaderProfile& profile, bool intel) {
-  processor.platform =
-      profile.names_x86_platforms && intel && processor.x86_level >= 3 ? "haswell" : "x86_64";
-  if (!profile.names_x86_platforms) return;
-  if (intel && processor.x86_level >= 4) processor.legacy_capabilities.emplace_back("avx512_1");
-  processor.legacy_capabilities.emplace_back("x86_64");
-}
-
-std::vector<std::string> s390x_capabilities(const std::vector<std::string>& levels) {
-  std::vector<std::string> names;
-  for (const auto& [level, name] : {std::pair{"z15", "vxe2"}, {"z14", "vxe"}, {"z13", "vx"}}) {
-    if (has(levels, level)) names.emplace_back(name);
+// The platform, and then the capabilities that older loaders have folders for.
+Strings legacy_names(uint16_t machine, const Strings& levels, const LoaderProfile& profile, bool intel) {
+  switch (machine) {
+    case EM_X86_64:
+      if (!profile.names_x86_platforms) return {"x86_64"};
+      if (intel && has(levels, "x86-64-v4")) return {"haswell", "avx512_1", "x86_64"};
+      return {intel && has(levels, "x86-64-v3") ? "haswell" : "x86_64", "x86_64"};
+    case EM_386: return {"i686", "sse2"};
+    case EM_AARCH64: return {"aarch64", "atomics"};
+    case EM_ARM: return {"v7l", "neon", "vfp"};
+    case EM_PPC64: return {levels[0], "altivec", "dfp"};
+    case EM_S390: {
+      Strings names{levels[0]};
+      for (const auto& [level, name] : {std::pair{"z15", "vxe2"}, {"z14", "vxe"}, {"z13", "vx"}}) {
+        if (has(levels, level)) names.emplace_back(name);
+      }
+      append(names, {"dfp", "eimm", "ldisp", "zarch"});
+      return names;
+    }
+    default: return {""};
   }
-  append(names, {"dfp", "eimm", "ldisp", "zarch"});
-  return names;
 }
 
-}  // namespace
-
-std::vector<std::string> cpu_level_names() {
-  std::vector<std::string> names;
-  for (const int machine : {EM_X86_64, EM_PPC64, EM_S390})
-    append(names, levels_of(static_cast<uint16_t>(machine)));
-  return names;
-}
-
-std::string x86_level_name(int level) { return level < 2 ? "x86-64" : format("x86-64-v{}", level); }
-
-Processor describe_processor(const Architecture& architecture, const LoaderProfile& profile,
-                             std::string_view cpu_level) {
-  std::vector<std::string> levels = levels_of(architecture.machine);
-  const bool x86 = architecture.machine == EM_X86_64 || architecture.machine == EM_386;
-  const bool stated = has(levels, cpu_level);
-  const std::string best = stated ? std::string(cpu_level)
-                           : x86  ? x86_level_name(this_x86().level)
-                                  : levels[0];
-  levels.erase(levels.begin(), std::ranges::find(levels, best));
-
-  Processor processor;
-  processor.x86_level = x86 ? static_cast<int>(levels.size()) : 0;
-  processor.platform = best;
-  if (architecture.machine != EM_386 && architecture.name != "ppc64") {
-    processor.hwcaps_folders.assign(levels.begin(), levels.end() - 1);
-  }
-  const auto name = [&](const char* platform, std::vector<std::string> capabilities) {
-    if (platform) processor.platform = platform;
-    processor.legacy_capabilities = std::move(capabilities);
-  };
-  switch (architecture.machine) {
-    case EM_X86_64: name_x86_64_capabilities(processor, profile, !stated && this_x86().intel); break;
-    case EM_386: name("i686", {"sse2"}); break;
-    case EM_AARCH64: name("aarch64", {"atomics"}); break;
-    case EM_ARM: name("v7l", {"neon", "vfp"}); break;
-    case EM_PPC64: name(nullptr, {"altivec", "dfp"}); break;
-    case EM_S390: name(nullptr, s390x_capabilities(levels)); break;
-    default: break;
-  }
-  return processor;
-}
-
-std::vector<std::string> capability_folders(const Processor& processor, const LoaderProfile& profile) {
-  std::vector<std::string> folders;
+Strings capability_folders(const Processor& processor, const LoaderProfile& profile, Strings parts) {
+  Strings folders;
   if (profile.hwcaps_folders) {
     for (const std::string& level : processor.hwcaps_folders) folders.push_back("glibc-hwcaps/" + level);
   }
   if (!profile.legacy_capability_folders) return folders;
-  std::vector<std::string> parts{"tls"};
-  if (!processor.platform.empty()) parts.push_back(processor.platform);
-  append(parts, processor.legacy_capabilities);
+  std::erase(parts, "");
+  parts.insert(parts.begin(), "tls");
   // Every subset, counting down in binary with the first part as the top bit.
   for (size_t subset = (size_t{1} << parts.size()) - 1; subset > 0; --subset) {
     std::string folder;
@@ -113,6 +75,38 @@ std::vector<std::string> capability_folders(const Processor& processor, const Lo
     add_once(folders, folder);
   }
   return folders;
+}
+
+}  // namespace
+
+Strings cpu_level_names() {
+  Strings names;
+  for (const int machine : {EM_X86_64, EM_PPC64, EM_S390})
+    append(names, levels_of(static_cast<uint16_t>(machine)));
+  return names;
+}
+
+std::string x86_level_name(int level) { return level < 2 ? "x86-64" : format("x86-64-v{}", level); }
+
+Processor describe_processor(const Architecture& architecture, const LoaderProfile& profile,
+                             std::string_view cpu_level) {
+  Strings levels = levels_of(architecture.machine);
+  const bool x86 = architecture.machine == EM_X86_64 || architecture.machine == EM_386;
+  const bool stated = has(levels, cpu_level);
+  const std::string best = stated ? std::string(cpu_level)
+                           : x86  ? x86_level_name(this_x86().level)
+                                  : levels[0];
+  levels.erase(levels.begin(), std::ranges::find(levels, best));
+
+  Processor processor;
+  processor.x86_level = x86 ? static_cast<int>(levels.size()) : 0;
+  if (architecture.machine != EM_386 && architecture.name != "ppc64") {
+    processor.hwcaps_folders.assign(levels.begin(), levels.end() - 1);
+  }
+  const auto names = legacy_names(architecture.machine, levels, profile, !stated && this_x86().intel);
+  processor.platform = names[0];
+  processor.capability_folders = capability_folders(processor, profile, names);
+  return processor;
 }
 
 }  // namespace ldwhy

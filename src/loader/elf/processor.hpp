@@ -8,8 +8,9 @@ namespace ldwhy {
 struct Processor {
   int x86_level = 0;  // 1 for the baseline, 2 for x86-64-v2, and so on.
   std::string platform;
-  std::vector<std::string> hwcaps_folders;  // Best first.
-  std::vector<std::string> legacy_capabilities;
+  Strings hwcaps_folders;  // Best first.
+  // The subfolders that are tried within each folder of a search path, in order, before the folder itself.
+  Strings capability_folders;
 };
 
 std::string x86_level_name(int level);
@@ -17,8 +18,5 @@ std::string x86_level_name(int level);
 // Without a `cpu_level` of this architecture, it is this machine's x86 processor, or the newest of any other.
 Processor describe_processor(const Architecture& architecture, const LoaderProfile& profile,
                              std::string_view cpu_level);
-
-// The subfolders that are tried within each folder of a search path, in order, before the folder itself.
-std::vector<std::string> capability_folders(const Processor& processor, const LoaderProfile& profile);
 
 }  // namespace ldwhy

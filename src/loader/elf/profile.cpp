@@ -54,16 +54,16 @@ unsigned glibc_minor(const LoaderStrings& strings, const std::string& path, cons
   if (const unsigned minor = leading_number(strings.after(kBanner))) return minor;
   const std::string real = files.canonical(path);
   if (base_name(real).starts_with("ld-2.")) return leading_number(base_name(real).substr(5));
-  const auto libc = files.read(join_path(directory_of(real), "libc.so.6"));
-  const size_t banner = find_bytes(libc->bytes, kBanner);
-  if (banner != std::string::npos) return leading_number(libc->bytes.substr(banner + kBanner.size()));
+  const auto libc = files.read(join_path(directory_of(real), "libc.so.6")).or_empty();
+  const size_t banner = find_bytes(libc.bytes, kBanner);
+  if (banner != std::string::npos) return leading_number(libc.bytes.substr(banner + kBanner.size()));
   return strings.mention("GLIBC_TUNABLES") ? 28 : 17;
 }
 
 // They are the longest run of adjacent strings that start and end with a slash.
-std::vector<std::string> default_directories(const LoaderStrings& strings) {
-  std::vector<std::string> longest;
-  std::vector<std::string> run;
+Strings default_directories(const LoaderStrings& strings) {
+  Strings longest;
+  Strings run;
   const char* run_end = nullptr;
   for (std::string_view text : strings.all()) {
     if (!text.ends_with('/') || !contains(text, "/lib") || contains(text, " ")) continue;
@@ -76,7 +76,9 @@ std::vector<std::string> default_directories(const LoaderStrings& strings) {
   return longest;
 }
 
-void read_glibc_paths(const LoaderStrings& strings, LoaderProfile& profile) {
+LoaderProfile glibc_profile(const LoaderStrings& strings, unsigned minor) {
+  LoaderProfile profile;
+  profile.release = format("2.{}", minor);
   profile.default_directories = default_directories(strings);
   const std::string first = profile.default_directories.empty() ? "/lib" : profile.default_directories[0];
   const bool multiarch = contains(base_name(first), "-linux-");
@@ -85,12 +87,6 @@ void read_glibc_paths(const LoaderStrings& strings, LoaderProfile& profile) {
   for (const std::string_view text : strings.all()) {
     if (is_absolute(text) && text.ends_with("/ld.so.cache")) profile.cache_path = text;
   }
-}
-
-LoaderProfile glibc_profile(const LoaderStrings& strings, unsigned minor) {
-  LoaderProfile profile;
-  profile.release = format("2.{}", minor);
-  read_glibc_paths(strings, profile);
 
   profile.hwcaps_folders = strings.mention("glibc-hwcaps");
   profile.checks_segment_alignment_field = strings.mention("ELF load command alignment not page-aligned");
@@ -121,25 +117,19 @@ LoaderProfile glibc_profile(const LoaderStrings& strings, unsigned minor) {
   return profile;
 }
 
-std::vector<std::string> musl_directories(const Image& loader, const std::string& path,
-                                          const FileTree& files) {
+Strings musl_directories(const Image& loader, const std::string& path, const FileTree& files) {
   const std::string_view name = base_name(path);
   const std::string stem = name.starts_with("ld-musl-")
                                ? std::string(name.substr(0, name.find('.')))
                                : format("ld-musl-{}", loader.architecture->musl_name);
   const std::string_view prefix = is_absolute(path) ? directory_of(directory_of(path)) : "/";
   const auto listed = files.read(join_path(prefix, format("etc/{}.path", stem)));
-  std::vector<std::string> directories;
-  for (const std::string_view entry :
-       tokens(listed ? listed->bytes : "/lib:/usr/local/lib:/usr/lib", ":\n")) {
-    directories.emplace_back(entry);
-  }
-  return directories;
+  const auto directories = tokens(listed ? listed->bytes : "/lib:/usr/local/lib:/usr/lib", ":\n");
+  return {directories.begin(), directories.end()};
 }
 
-LoaderProfile musl_profile(const LoaderStrings& strings) {
-  LoaderProfile profile;
-  profile.libc = Libc::Musl;
+LoaderProfile musl_profile(const LoaderStrings& strings, Strings directories) {
+  LoaderProfile profile{.libc = Libc::Musl, .default_directories = std::move(directories)};
   for (const std::string_view text : strings.all()) {
     if (matches_glob("1.[0-9].[0-9]*", text)) profile.release = text;
   }
@@ -155,9 +145,7 @@ std::optional<LoaderProfile> detect_profile(const Image& loader, const std::stri
   const LoaderStrings strings(loader);
   if (strings.mention("GLIBC_PRIVATE")) return glibc_profile(strings, glibc_minor(strings, path, files));
   if (!strings.mention("musl libc")) return std::nullopt;
-  LoaderProfile profile = musl_profile(strings);
-  profile.default_directories = musl_directories(loader, path, files);
-  return profile;
+  return musl_profile(strings, musl_directories(loader, path, files));
 }
 
 }  // namespace ldwhy

@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "loader/elf/image.hpp"
 #include "loader/target_system.hpp"
@@ -14,7 +13,7 @@ namespace ldwhy {
 struct LoaderProfile {
   Libc libc = Libc::Glibc;
   std::string release{};
-  std::vector<std::string> default_directories{};
+  Strings default_directories{};
   std::string lib_token{};
   std::string cache_path = "/etc/ld.so.cache";
 

@@ -3,17 +3,18 @@
 #include <array>
 #include <span>
 
-#include "loader/elf/lookup.hpp"
-#include "loader/elf/read_ahead.hpp"
-#include "support/errors.hpp"
-#include "support/parallel.hpp"
-#include "support/text.hpp"
+#include "os/parallel.hpp"
 
 namespace ldwhy {
 namespace {
 
 constexpr uint64_t kRelocationsWorthThreads = 10000;
+constexpr uint64_t kRelocationsWorthReadingAhead = 4000;
 constexpr size_t kBatch = 16;
+
+uint64_t relocation_count(const Image& image) {
+  return image.dynamic->rel.size() + image.dynamic->rela.size() + image.dynamic->plt.size();
+}
 
 bool any_definition_will_do(const DynamicInfo& user, const Reference& reference) {
   if (reference.kind == RelocationKind::JumpSlot) return user.symbols.at(reference.symbol).value == 0;
@@ -21,9 +22,8 @@ bool any_definition_will_do(const DynamicInfo& user, const Reference& reference)
 }
 
 bool scopes_hold(const LoadedObject& user, const Image* image) {
-  return std::ranges::any_of(user.scopes, [&](const Scope* scope) {
-    return std::ranges::find(*scope, image, &LoadedObject::binary) != scope->end();
-  });
+  return std::ranges::any_of(user.scopes,
+                             [&](const Scope* scope) { return has(*scope, image, &LoadedObject::binary); });
 }
 
 // Finds a library for the first open reference, and offers it all the others while its tables are at hand.
@@ -154,13 +154,47 @@ void find_providers_on_all_cores(const Runtime& runtime, const Scope& users) {
   if (relocations < kRelocationsWorthThreads) return;
   std::ranges::sort(unknown, std::greater(),
                     [](const LoadedObject* user) { return relocation_count(image_of(*user)); });
-  parallel_for(unknown.size(), [&](size_t i) {
-    try {
-      providers_for(runtime, *unknown[i]);
-    } catch (const FormatError&) {
-      return;  // It is thrown again when the object's turn comes.
-    }
-  });
+  // Damage is met again when the object's turn comes.
+  parallel_for(unknown.size(),
+               [&](size_t i) { unless_damaged([&] { providers_for(runtime, *unknown[i]); }); });
+}
+
+void ReadAhead::offer(const Runtime& runtime, const Image& image) {
+  if (relocation_count(image) < kRelocationsWorthReadingAhead || runtime.known_providers(image) ||
+      !has_idle_cores())
+    return;
+  {
+    const auto lock = lock_awake(mutex_);
+    waiting_.push_back(&image);
+    if (std::exchange(is_working_, true)) return;
+  }
+  // A new thread, since one that slept would be woken on this core.
+  worker_ = start_helper([this](const std::stop_token& stop) { work(stop); });
+}
+
+void ReadAhead::drop_waiting() {
+  const auto lock = lock_awake(mutex_);
+  waiting_.clear();
+}
+
+const Image* ReadAhead::take_largest() {
+  const auto lock = lock_awake(mutex_);
+  is_working_ = !waiting_.empty();
+  if (!is_working_) return nullptr;
+  const auto largest =
+      std::ranges::max_element(waiting_, {}, [](const Image* image) { return relocation_count(*image); });
+  const Image* image = *largest;
+  waiting_.erase(largest);
+  return image;
+}
+
+void ReadAhead::work(const std::stop_token& stop) {
+  try {
+    for (const Image* image = take_largest(); image && !stop.stop_requested(); image = take_largest())
+      image->references(ReferenceFilter::ThatCanFail);
+  } catch (const std::exception&) {
+    return;  // It is thrown again when the object's turn comes.
+  }
 }
 
 }  // namespace ldwhy

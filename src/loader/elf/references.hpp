@@ -19,8 +19,8 @@ struct References {
   std::vector<Reference> list;  // In the order of their first relocation.
   std::optional<uint32_t> unknown_type;
   std::optional<uint32_t> resolver_type;
-  std::optional<uint32_t>
-      type_that_cannot_wait;  // In the PLT's table, where glibc refuses it if binding lazily.
+  // In the PLT's table, where glibc refuses it if binding lazily.
+  std::optional<uint32_t> type_that_cannot_wait;
 };
 
 enum class ReferenceFilter : uint8_t {

@@ -1,14 +1,14 @@
-#include "loader/elf/relocation_order.hpp"
-
 #include <algorithm>
 #include <ranges>
 #include <unordered_map>
+
+#include "loader/elf/steps.hpp"
 
 namespace ldwhy {
 namespace {
 
 bool needs(const LoadedObject& user, const LoadedObject* library) {
-  return std::ranges::find(user.requests, library, &Request::object) != user.requests.end();
+  return has(user.requests, library, &Request::object);
 }
 
 Scope depth_first(const Scope& list) {

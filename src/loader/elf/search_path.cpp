@@ -2,7 +2,6 @@
 
 #include <cerrno>
 
-#include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -62,28 +61,15 @@ bool ends_list(const Attempt& attempt, const LoaderProfile& profile) {
   return attempt.error != ENOTDIR || profile.relative_file_ends_path_list;
 }
 
-VettedFile vet_file(const ElfProcess& process, const std::string& path) {
-  const auto image = elf_of(process.system).images.open(path);
-  if (!image) return {image, rejection_for_errno(image.error)};
-  VettedFile file{image, vet_header(**image, *process.runtime)};
-  if (file.of_header != Rejection::None) return file;
-  file.of_mapping = vet_mapping(**image, *process.runtime);
-  if (file.of_mapping == Rejection::None && elf_of(process.system).is_mounted_noexec(path))
-    file.of_mapping = Rejection::NoexecMount;
-  return file;
-}
-
 Attempt attempt_with(std::string path, const VettedFile& file, const SearchStep& step) {
   return {.path = std::move(path),
           .rule = step.rule,
           .rule_owner = step.owner,
-          .binary = *file.image,
+          .binary = file.image.or_empty(),
           .rejection = file.of_header,
           .if_mapped = file.of_mapping,
           .error = file.image.error};
 }
-
-enum class Next : uint8_t { Step, Stop };
 
 void count_path(const ElfProcess& process, const Request& request) {
   if (++process.paths_tried <= kMostPathsTried) return;
@@ -95,9 +81,10 @@ const std::vector<PathEntry>& entries_of(const ElfProcess& process, const Search
   return step.owner ? step.owner->run_path : process.library_path;
 }
 
-Next visit_folders(const ElfProcess& process, const Request& request, const SearchStep& step,
+// This and visit_cache return whether the search is over.
+bool visit_folders(const ElfProcess& process, const Request& request, const SearchStep& step,
                    const std::function<bool(Attempt&)>& visit) {
-  const std::vector<std::string>& defaults = process.profile().default_directories;
+  const Strings& defaults = process.profile().default_directories;
   const std::vector<PathEntry>& entries = entries_of(process, step);
   const bool by_default = step.rule == Rule::DefaultDirectory;
   for (size_t i = 0; i < (by_default ? defaults.size() : entries.size()); ++i) {
@@ -108,25 +95,24 @@ Next visit_folders(const ElfProcess& process, const Request& request, const Sear
       if (attempt.rejection == Rejection::Absent) continue;
       // An error in a capability subfolder is overwritten by the outcome in the folder itself.
       const bool abandons = folder == entry && ends_list(attempt, process.profile());
-      if (visit(attempt)) return Next::Stop;
-      if (abandons) return process.is_musl() ? Next::Stop : Next::Step;
+      if (visit(attempt)) return true;
+      if (abandons) return process.is_musl();
     }
   }
-  return Next::Step;
+  return false;
 }
 
-Next visit_cache(const ElfProcess& process, const Request& request,
+bool visit_cache(const ElfProcess& process, const Request& request,
                  const std::function<bool(Attempt&)>& visit) {
-  if (process.secure && request.kind == Request::Kind::Preload) return Next::Step;
-  const auto& [path, file] = process.runtime->open_from_cache(
-      request.name, [&](const std::string& offered) { return vet_file(process, offered); });
-  if (path.empty()) return Next::Step;
+  if (process.secure && request.kind == Request::Kind::Preload) return false;
+  const auto& [path, file] = process.runtime->open_from_cache(request.name);
+  if (path.empty()) return false;
   if (has_no_default_libraries(process, *request.requester) &&
       is_in_default_directory(path, process.profile())) {
-    return Next::Step;
+    return false;
   }
   Attempt attempt = attempt_with(std::string(path), file, {Rule::Cache});
-  return visit(attempt) ? Next::Stop : Next::Step;
+  return visit(attempt);
 }
 
 }  // namespace
@@ -176,8 +162,7 @@ std::vector<PathEntry> parse_run_path(const LoadedObject& owner, const ElfProces
 }
 
 std::vector<PathEntry> parse_library_path(const ElfProcess& process) {
-  if (process.secure) return {};
-  const std::string_view list = process.system.settings.variables.get("LD_LIBRARY_PATH");
+  const std::string_view list = process.trusted_variables().get("LD_LIBRARY_PATH");
   if (!process.is_musl()) return parse_glibc_list(list, ":;", process.program(), process);
   std::vector<PathEntry> entries;
   for (const std::string_view written : tokens(list, ":\n"))
@@ -211,16 +196,16 @@ std::vector<SearchStep> ElfProcess::plan_search(const LoadedObject& requester) c
   return steps;
 }
 
-std::vector<std::string> ElfProcess::folders_of(const SearchStep& step) const {
+Strings ElfProcess::folders_of(const SearchStep& step) const {
   if (step.rule == Rule::DefaultDirectory) return profile().default_directories;
-  std::vector<std::string> folders;
+  Strings folders;
   if (step.rule == Rule::Cache) return folders;
   for (const PathEntry& entry : entries_of(*this, step)) folders.push_back(entry.folder);
   return folders;
 }
 
 Attempt try_file(const ElfProcess& process, std::string path, const SearchStep& step) {
-  const VettedFile file = vet_file(process, path);
+  const VettedFile file = process.runtime->vet(path);
   return attempt_with(std::move(path), file, step);
 }
 
@@ -232,9 +217,9 @@ void ElfProcess::for_each_candidate(const Request& request,
     return;
   }
   for (const SearchStep& step : plan_search(*request.requester)) {
-    const Next next = step.rule == Rule::Cache ? visit_cache(*this, request, visit)
-                                               : visit_folders(*this, request, step, visit);
-    if (next == Next::Stop) return;
+    const bool is_over = step.rule == Rule::Cache ? visit_cache(*this, request, visit)
+                                                  : visit_folders(*this, request, step, visit);
+    if (is_over) return;
   }
 }
 

@@ -4,10 +4,8 @@
 #include <span>
 
 #include "loader/elf/binder.hpp"
-#include "loader/elf/exec.hpp"
-#include "loader/elf/gates.hpp"
 #include "loader/elf/mapper.hpp"
-#include "loader/elf/relocation_order.hpp"
+#include "loader/elf/steps.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 

@@ -55,8 +55,7 @@ StaticTls::StaticTls(const ElfProcess& process)
   uint64_t surplus = profile.is_musl() ? 0 : kFixedSurplus;
   optional_allowance_ = surplus;
   if (profile.tunable_static_tls) {
-    static const Variables none;
-    const Variables& variables = process.secure ? none : process.system.settings.variables;
+    const Variables& variables = process.trusted_variables();
     optional_allowance_ =
         variables.tunable("glibc.rtld.optional_static_tls").value_or(kDefaultOptionalSurplus);
     uint64_t namespaces = variables.tunable("glibc.rtld.nns").value_or(0);
@@ -69,13 +68,13 @@ StaticTls::StaticTls(const ElfProcess& process)
                              : round_up(used_ + surplus, grows_down_ ? alignment_ : control_block_alignment);
 }
 
-std::optional<uint64_t> StaticTls::place(const LoadedObject& object, Need need) {
+std::optional<uint64_t> StaticTls::place(const LoadedObject& object, bool is_required) {
   const Segment* block = tls_block(object);
   if (!block) return 0;
   if (block->alignment > alignment_ || block->memory_size > free_bytes()) return std::nullopt;
   const uint64_t taken = end_after(used_, *block) - used_;
-  if (taken > free_bytes() || (need == Need::Optional && taken > optional_allowance_)) return std::nullopt;
-  if (need == Need::Optional) optional_allowance_ -= taken;
+  if (taken > free_bytes() || (!is_required && taken > optional_allowance_)) return std::nullopt;
+  if (!is_required) optional_allowance_ -= taken;
   used_ += taken;
   placed_.insert(object);
   return taken;

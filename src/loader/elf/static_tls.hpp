@@ -10,11 +10,9 @@ class StaticTls {
   // Lays out the blocks of the objects that are loaded now, which always fit.
   explicit StaticTls(const ElfProcess& process);
 
-  enum class Need : uint8_t { Required, Optional };
-
   bool holds(const LoadedObject& object) const { return object.stage == 0 || placed_.contains(object); }
   // Finds room in the surplus for the object's whole PT_TLS block, and returns how much that took.
-  std::optional<uint64_t> place(const LoadedObject& object, Need need);
+  std::optional<uint64_t> place(const LoadedObject& object, bool is_required);
   uint64_t free_bytes() const { return limit_ - used_; }
 
  private:

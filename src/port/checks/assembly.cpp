@@ -44,15 +44,14 @@ void check(Inspection& inspection, CXCursor cursor) {
   if (instruction.empty() || is_silenced(unit, used, Cause::X86Only) ||
       is_silenced(unit, written, Cause::X86Only))
     return;
-  Finding finding{
-      .cause = Cause::X86Only,
-      .confidence = Confidence::Likely,
-      .message = format("x86 assembly is compiled for {}: {}", inspection.machine.name, instruction),
-      .object = written.location().file,
-      .evidence = {"No #if keeps it from the target, whose assembler has other instructions."},
-      .fixes = {{"put it under #if defined(__x86_64__), with plain C or a compiler builtin in the #else"}},
-      .locations = {written.location()},
-      .root = place_of(written.location())};
+  Finding finding{.cause = Cause::X86Only,
+                  .confidence = Confidence::Likely,
+                  .message = fact::compiles_x86_assembly(inspection.machine.name, instruction),
+                  .object = written.location().file,
+                  .evidence = {fact::assembly_is_unguarded()},
+                  .remedies = {remedy::guard_assembly()},
+                  .locations = {written.location()},
+                  .root = place_of(written.location())};
   add_once(finding.locations, used.location());
   inspection.suspicions.push_back(
       {std::move(finding), OnHost::Present, format("{}+{}", written.path(), written.offset)});
@@ -67,9 +66,9 @@ void check_attribute(Inspection& inspection, const Node& attribute) {
   if (opening == rest.begin() || rest.end() - opening < 2 || !has_word(opening[-1].text, "target")) return;
   if (!names_x86_feature(opening[1].text)) return;
   inspection.warn(attribute, {.cause = Cause::X86Only,
-                              .message = format("the function asks for x86 features: {}", opening[1].text),
-                              .fixes = {{"put the attribute under #if defined(__x86_64__)"}},
-                              .evidence = {format("GCC for {} refuses it.", inspection.machine.name)},
+                              .message = fact::asks_for_x86_features(opening[1].text),
+                              .remedies = {remedy::guard_attribute()},
+                              .evidence = {fact::gcc_refuses(inspection.machine.name)},
                               .severity = Severity::Error});
 }
 

@@ -2,8 +2,6 @@
 
 #include "port/checks/inspection.hpp"
 #include "port/syntax/names.hpp"
-#include "support/format.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy::port {
 namespace {
@@ -56,29 +54,26 @@ class BufferWords {
   void report_load(const Node& site, CXType type, const Fate& fate) {
     // A helper that loads one machine word from anywhere says nothing of a format.
     const bool is_word_helper = site.is_cast() && is_void(pointee_of(without_casts(site).type()));
-    if (fate.kind != Fate::Carried && !is_word_helper) inspection_.compare_layout(site, type, "read");
+    if (fate.kind != Fate::Carried && !is_word_helper) inspection_.compare_layout(site, type, Read);
     if (!inspection_.machine.is_big_endian || fate.kind != Fate::Interpreted) return;
-    Warning warning{
-        Cause::ByteOrder,
-        format("{} is taken from a byte buffer in the machine's own byte order", name_of(type)),
-        {conversion_fix(type, Direction::In), {"put the value together from its bytes with shifts"}},
-        {format("{} takes the first byte as the highest, and x86 as the lowest.", inspection_.machine.name)},
-        {fate.at}};
-    if (fate.field)
-      warning.evidence.push_back(format("The field {} passes through no conversion.", fate.field->name));
+    Warning warning{Cause::ByteOrder,
+                    fact::is_taken_from_buffer(name_of(type)),
+                    {conversion_remedy(type, Direction::In), remedy::load_with_shifts()},
+                    {fact::takes_first_byte_as_highest(inspection_.machine.name)},
+                    {fate.at}};
+    if (fate.field) warning.evidence.push_back(fact::field_is_unconverted(fate.field->name));
     inspection_.warn_of_order(site, std::move(warning));
   }
 
   void report_store(const Node& site, CXType type, const std::optional<NativeValue>& native) {
-    inspection_.compare_layout(site, type, "stored");
+    inspection_.compare_layout(site, type, Stored);
     if (!inspection_.machine.is_big_endian || !native) return;
-    Warning warning{
-        Cause::ByteOrder,
-        format("{} is put into a byte buffer in the machine's own byte order", name_of(type)),
-        {conversion_fix(type, Direction::Out), {"store the value byte by byte with shifts"}},
-        {format("{} stores the highest byte first, and x86 the lowest.", inspection_.machine.name)}};
+    Warning warning{Cause::ByteOrder,
+                    fact::is_put_into_buffer(name_of(type)),
+                    {conversion_remedy(type, Direction::Out), remedy::store_with_shifts()},
+                    {fact::stores_highest_byte_first(inspection_.machine.name)}};
     if (native->field) {
-      warning.evidence.push_back(format("The field {} passes through no conversion.", native->field->name));
+      warning.evidence.push_back(fact::field_is_unconverted(native->field->name));
       warning.related = {native->set_at};
     }
     inspection_.warn_of_order(site, std::move(warning));

@@ -4,7 +4,6 @@
 
 #include "port/checks/inspection.hpp"
 #include "port/syntax/names.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy::port {
@@ -166,17 +165,15 @@ void check_widening(Inspection& inspection, const Node& character) {
   if (value.parent->is_comparison() && !holder_of(bare) && bare.integer_value()) return;
   std::set<const Entity*> seen;
   const Node* stored = high_constant_in(bare, seen);
-  const std::string fact =
-      format("Plain char holds -128 to 127 on x86, and 0 to 255 on {}.", inspection.machine.name);
-  const Fix flag{"compile with -fsigned-char, which hides the fault for these files only"};
+  const Fact ranges = fact::char_range_differs(inspection.machine.name);
+  const Remedy flag = remedy::compile_with_signed_char();
   if (const auto constant = telling_constant(value, character)) {
     const Entity* holder = holder_of(bare);
-    const Fix fix{*constant == -1 ? "keep the value in an int, as getchar returns it, or in a signed char"
-                                  : "say which is meant: signed char or unsigned char"};
+    const Remedy edit = *constant == -1 ? remedy::keep_in_int() : remedy::say_which_char();
     inspection.warn(character, {Cause::CharSignedness,
-                                format("a plain char is compared with {}", *constant),
-                                {fix, flag},
-                                {fact},
+                                fact::char_is_compared_with(std::to_string(*constant)),
+                                {edit, flag},
+                                {ranges},
                                 {stored, holder && holder->is_local() ? holder->definition : nullptr}});
     return;
   }
@@ -186,12 +183,11 @@ void check_widening(Inspection& inspection, const Node& character) {
                                  !(value.receiver && value.receiver->is_parameter());
   std::set<const Entity*> carriers;
   if ((!stored && !is_sign_extension) || !is_used_as_number(value, carriers)) return;
-  inspection.warn(character,
-                  {Cause::CharSignedness,
-                   "a plain char that can be negative on x86 is used as a number",
-                   {{"use signed char or int8_t for small numbers, and unsigned char for bytes"}, flag},
-                   {fact},
-                   {stored, holder_of(bare) ? holder_of(bare)->definition : nullptr}});
+  inspection.warn(character, {Cause::CharSignedness,
+                              fact::char_is_used_as_number(),
+                              {remedy::choose_char_by_use(), flag},
+                              {ranges},
+                              {stored, holder_of(bare) ? holder_of(bare)->definition : nullptr}});
 }
 
 }  // namespace

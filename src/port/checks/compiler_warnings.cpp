@@ -34,11 +34,10 @@ void check_compiler_warnings(Inspection& inspection) {
     if (std::ranges::any_of(inspection.program.nodes(), is_dead_here)) continue;
     Finding finding{.severity = Severity::Warning,
                     .cause = Cause::TypeWidth,
-                    .message = format("on {}, {}", inspection.machine.name, diagnostic.message),
+                    .message = fact::compiler_warns(inspection.machine.name, diagnostic.message),
                     .object = place.location().file,
-                    .evidence = {format("clang warns of this ({}) only where long and pointers have 32 bits.",
-                                        known->option)},
-                    .fixes = {{std::string(known->fix)}},
+                    .evidence = {fact::warns_only_at_32_bits(known->option)},
+                    .remedies = {(*known->remedy)()},
                     .locations = {place.location()},
                     .root = place_of(place.location())};
     for (const Place& frame : diagnostic.instantiations) {

@@ -4,7 +4,6 @@
 
 #include "port/checks/inspection.hpp"
 #include "port/syntax/names.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy::port {
@@ -67,19 +66,16 @@ void check_call(Inspection& inspection, const Node& call, size_t at, size_t next
     const CXType type = pointee_of(pointer.type());
     const long long width = number_width(type);
     if (slot.width == 0 || width == 0 || width == slot.width) continue;
-    const std::string what = format("the format '{}' stores {} into {}, which has {}", slot.code,
-                                    count_of(static_cast<size_t>(slot.width), "byte"), name_of(type), width);
-    const Fix fix{"give the variable the C type that the format names, or choose the format that fits it"};
+    const Fact what = fact::format_stores(slot.code, slot.width, name_of(type), width);
     if (!inspection.machine.is_big_endian) {
-      inspection.warn(pointer, {Cause::TypeWidth, what, {fix}, {}, {&call}, OnHost::Absent});
+      inspection.warn(pointer,
+                      {Cause::TypeWidth, what, {remedy::match_format()}, {}, {&call}, OnHost::Absent});
     } else {
-      inspection.warn_of_order(
-          pointer, {Cause::ByteOrder,
-                    what,
-                    {fix},
-                    {format("x86 puts the value into the low end of the variable, and {} does not.",
-                            inspection.machine.name)},
-                    {&call}});
+      inspection.warn_of_order(pointer, {Cause::ByteOrder,
+                                         what,
+                                         {remedy::match_format()},
+                                         {fact::fills_other_end(inspection.machine.name)},
+                                         {&call}});
     }
   }
 }

@@ -37,14 +37,11 @@ Nodes instantiation_chain(const Node& site) {
   return chain;
 }
 
-std::string layout_of(CXType type) {
-  std::string layout = count_of(static_cast<size_t>(size_of(type)), "byte");
-  if (!is_record(element_of(type))) return layout;
-  std::vector<std::string> offsets;
-  for (const Leaf& leaf : leaves_of(type)) {
-    offsets.push_back(format("{} at {}", text_of(clang_getCursorSpelling(leaf.field)), leaf.bit_offset / 8));
-  }
-  return format("{} ({})", layout, join(offsets, ", "));
+Fact layout_of(CXType type) {
+  Facts fields;
+  for (const Leaf& leaf : is_record(element_of(type)) ? leaves_of(type) : std::vector<Leaf>())
+    fields.push_back(fact::field_at(text_of(clang_getCursorSpelling(leaf.field)), leaf.bit_offset / 8));
+  return fact::layout(size_of(type), fields);
 }
 
 std::vector<const Suspicion*> at_site(const std::vector<Suspicion>& all, const Suspicion& one) {
@@ -57,8 +54,6 @@ std::vector<const Suspicion*> at_site(const std::vector<Suspicion>& all, const S
 
 }  // namespace
 
-std::string line_of(const Node& node) { return place_of(node.place().location()); }
-
 bool is_silenced(const Unit& unit, const Place& place, Cause cause) {
   if (!place.file || !contains(unit.content(place.file), "ldwhy:")) return false;
   const SourceText& text = unit.text(place.file);
@@ -69,20 +64,12 @@ bool is_silenced(const Unit& unit, const Place& place, Cause cause) {
   });
 }
 
-Fix conversion_fix(CXType type, Direction direction) {
+Remedy conversion_remedy(CXType type, Direction direction) {
   const CXType element = element_of(type);
-  const std::string_view when = direction == Direction::Out ? "before it is stored" : "after it is read";
-  if (is_record(element)) {
-    return {format(
-        "{} each field on its own, with a fixed width and byte order (htole32 and le32toh of <endian.h>)",
-        direction == Direction::Out ? "write" : "read")};
-  }
-  const long long bits = std::clamp(number_width(element), 2LL, 8LL) * 8;
-  const std::string function =
-      direction == Direction::Out ? format("htole{}", bits) : format("le{}toh", bits);
+  const bool is_written = direction == Direction::Out;
+  if (is_record(element)) return remedy::convert_each_field(is_written);
   const bool is_real = !is_integer(element) && plain(element).kind != CXType_Enum;
-  return {format("pass {} through {} of <endian.h> {}, which changes nothing on x86",
-                 is_real ? format("its bits, as a uint{}_t,", bits) : "the value", function, when)};
+  return remedy::convert_value(is_written, is_real, std::clamp(number_width(element), 2LL, 8LL) * 8);
 }
 
 Inspection::Inspection(const Program& program_to_check, const Machine& target)
@@ -98,8 +85,9 @@ void Inspection::warn(const Node& site, Warning warning) {
   if (place.is_system || is_dead(site)) return;
   const Nodes chain = instantiation_chain(site);
   if (!chain.empty()) {
-    warning.evidence.push_back(format("{} instantiates it as {}.", line_of(*chain.back()),
-                                      text_of(clang_getCursorDisplayName(site.function->cursor))));
+    warning.evidence.push_back(
+        fact::is_instantiated_as(fact_of_place(chain.back()->place().location()),
+                                 text_of(clang_getCursorDisplayName(site.function->cursor))));
   }
   Nodes lines{&site};
   append(lines, chain);
@@ -110,8 +98,8 @@ void Inspection::warn(const Node& site, Warning warning) {
                   .message = std::move(warning.message),
                   .object = place.location().file,
                   .evidence = std::move(warning.evidence),
-                  .fixes = std::move(warning.fixes),
-                  .root = line_of(site)};
+                  .remedies = std::move(warning.remedies),
+                  .root = place_of(place.location())};
   for (const Node* line : lines) {
     if (!line || line->place().is_system) continue;
     if (is_silenced(program.unit(), line->place(), warning.cause)) return;
@@ -139,25 +127,21 @@ void Inspection::warn_of_order(const Node& site, Warning warning) {
   if (!is_converter && !tests.governs(site) && !tests.governs_callers(site)) warn(site, std::move(warning));
 }
 
-void Inspection::compare_layout(const Node& site, CXType type, std::string_view how, const Nodes& related) {
+void Inspection::compare_layout(const Node& site, CXType type, Passage passage, const Nodes& related) {
   const std::vector<Leaf> leaves = leaves_of(type);
   const bool holds_long_double = std::ranges::any_of(
       leaves, [](const Leaf& leaf) { return plain(leaf.type).kind == CXType_LongDouble; });
   if (holds_long_double) {
-    warn(site,
-         {Cause::TypeWidth,
-          format("{} is {} raw, and {} has another format for long double", name_of(type), how, machine.name),
-          {{"store a double, or the number as text"}},
-          {format("long double is 80 bits padded to 16 bytes on x86-64, and {} on {}.", machine.long_double,
-                  machine.name)},
-          related});
+    warn(site, {Cause::TypeWidth,
+                fact::holds_raw_long_double(name_of(type), passage, machine.name),
+                {remedy::store_double()},
+                {fact::long_double_differs(machine.long_double, machine.name)},
+                related});
   } else if (machine.is_32_bit && size_of(type) > 0) {
     const bool is_struct = is_record(element_of(type));
     warn(site, {Cause::TypeWidth,
-                format("{} is {} raw, and has another {} on {}", name_of(type), how,
-                       is_struct ? "layout" : "size", machine.name),
-                {{is_struct ? "store each field on its own, with a fixed-width type such as int64_t"
-                            : "store a fixed-width type such as int64_t"}},
+                fact::has_other_raw_layout(name_of(type), passage, is_struct, machine.name),
+                {remedy::store_fixed_width(is_struct)},
                 {},
                 related,
                 OnHost::OtherShape,
@@ -185,9 +169,8 @@ std::vector<Suspicion> inspect(const Program& program, const Machine& machine) {
   return std::move(inspection.suspicions);
 }
 
-std::vector<Finding> confirmed(const std::vector<Suspicion>& on_target,
-                               const std::vector<Suspicion>& on_host) {
-  std::vector<Finding> findings;
+Findings confirmed(const std::vector<Suspicion>& on_target, const std::vector<Suspicion>& on_host) {
+  Findings findings;
   for (const Suspicion& suspicion : on_target) {
     const std::vector<const Suspicion*> theirs = at_site(on_host, suspicion);
     if (suspicion.needs == OnHost::Absent && !theirs.empty()) continue;
@@ -202,9 +185,8 @@ std::vector<Finding> confirmed(const std::vector<Suspicion>& on_target,
       const bool pairs_up = ours.size() == theirs.size();
       if (theirs.empty() || (pairs_up ? is_alike(theirs[position]) : std::ranges::any_of(theirs, is_alike)))
         continue;
-      finding.evidence.insert(
-          finding.evidence.begin(),
-          format("It takes {} here, and {} there.", theirs[pairs_up ? position : 0]->shape, suspicion.shape));
+      finding.evidence.insert(finding.evidence.begin(),
+                              fact::layouts_differ(theirs[pairs_up ? position : 0]->shape, suspicion.shape));
     }
     findings.push_back(std::move(finding));
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "port/facts.hpp"
 #include "port/flow/origins.hpp"
 #include "port/flow/outgoing.hpp"
 #include "port/machine.hpp"
@@ -13,18 +14,18 @@ enum class OnHost : uint8_t { Anything, Absent, Present, OtherShape };
 struct Suspicion {
   Finding finding;
   OnHost needs = OnHost::Anything;
-  std::string site{};   // The same for both machines.
-  std::string shape{};  // For OnHost::OtherShape, a layout in words.
+  std::string site{};  // The same for both machines.
+  Fact shape{};        // For OnHost::OtherShape, a layout.
 };
 
 struct Warning {
   Cause cause;
-  std::string message;
-  std::vector<Fix> fixes;
-  std::vector<std::string> evidence{};
+  Fact message;
+  Remedies remedies;
+  Facts evidence{};
   Nodes related{};  // Further lines to list. Nulls are skipped.
   OnHost needs = OnHost::Anything;
-  std::string shape{};
+  Fact shape{};
   Severity severity = Severity::Warning;
 };
 
@@ -39,7 +40,7 @@ class Inspection {
   void warn_of_order(const Node& site, Warning warning);
   // That `type` is stored at `site` as it lies in memory, which matters if the two machines lay it out
   // differently.
-  void compare_layout(const Node& site, CXType type, std::string_view how, const Nodes& related = {});
+  void compare_layout(const Node& site, CXType type, Passage passage, const Nodes& related = {});
 
   const Program& program;
   const Machine& machine;
@@ -50,12 +51,10 @@ class Inspection {
   std::vector<Suspicion> suspicions;
 };
 
-// "file.c:12".
-std::string line_of(const Node& node);
 // Whether the line, or a comment line just above it, says `ldwhy: ignore`.
 bool is_silenced(const Unit& unit, const Place& place, Cause cause);
 // How to give a value of `type` a fixed order.
-Fix conversion_fix(CXType type, Direction direction);
+Remedy conversion_remedy(CXType type, Direction direction);
 
 void check_transfers(Inspection& inspection);
 void check_buffer_words(Inspection& inspection);
@@ -70,7 +69,6 @@ void check_compiler_warnings(Inspection& inspection);
 // Runs the checks that matter for `machine`.
 std::vector<Suspicion> inspect(const Program& program, const Machine& machine);
 // The suspicions that stand, given those of the build machine.
-std::vector<Finding> confirmed(const std::vector<Suspicion>& on_target,
-                               const std::vector<Suspicion>& on_host);
+Findings confirmed(const std::vector<Suspicion>& on_target, const std::vector<Suspicion>& on_host);
 
 }  // namespace ldwhy::port

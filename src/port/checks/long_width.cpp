@@ -4,8 +4,6 @@
 
 #include "port/checks/inspection.hpp"
 #include "port/syntax/names.hpp"
-#include "support/format.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy::port {
 namespace {
@@ -35,14 +33,13 @@ bool has_asked_for_width(const Inspection& inspection, const Node& node) {
          });
 }
 
-void report(Inspection& inspection, const Node& site, std::string message, std::string fix,
+void report(Inspection& inspection, const Node& site, const Fact& message, const Remedy& edit,
             const Nodes& related = {}) {
   if (has_asked_for_width(inspection, site)) return;
   inspection.warn(site, {Cause::TypeWidth,
-                         std::move(message),
-                         {{std::move(fix)}},
-                         {format("long, size_t, time_t and pointers have 64 bits on x86-64, and 32 on {}.",
-                                 inspection.machine.name)},
+                         message,
+                         {edit},
+                         {fact::long_is_narrower(inspection.machine.name)},
                          related,
                          OnHost::Absent});
 }
@@ -82,12 +79,8 @@ void check_narrowing(Inspection& inspection, const Node& cast) {
       (bare.is_name() || bare.is(CXBinaryOperator_Mul) || bare.is(CXBinaryOperator_Shl)) && whole.receiver &&
       !whole.argument_index();
   if (!has_wide_twin && !large && !is_trusting) return;
-  report(
-      inspection, cast,
-      format("{} is cut to the 32 bits of {}", name_of(without_implicit(value).type()), name_of(cast.type())),
-      has_wide_twin ? format("call the function for long long instead of {}", callee)
-                    : "keep the value in an int64_t or uint64_t",
-      {large});
+  report(inspection, cast, fact::is_cut_to(name_of(without_implicit(value).type()), name_of(cast.type())),
+         has_wide_twin ? remedy::call_wide_twin_of(callee) : remedy::keep_in_64_bits(), {large});
 }
 
 // The result is widened to 64 bits, but only after it has lost the top 32.
@@ -104,11 +97,9 @@ void check_widening(Inspection& inspection, const Node& value) {
                             return side->integer_value() >= kMillisecondsPerSecond;
                           });
   if (is_parsed) {
-    report(inspection, value, format("{} gives a long, where 64 bits are wanted", value.callee()),
-           "call its twin for long long, such as strtoll or strtoull");
+    report(inspection, value, fact::gives_long(value.callee()), remedy::parse_as_long_long());
   } else if (is_open_shift || is_mask || is_product) {
-    report(inspection, value, format("a 64-bit value is computed in {}", name_of(value.type())),
-           "compute in 64 bits from the start: write 1ULL for 1UL, or cast an operand to uint64_t");
+    report(inspection, value, fact::is_computed_in(name_of(value.type())), remedy::compute_in_64_bits());
   }
 }
 
@@ -135,8 +126,8 @@ void check_arithmetic(Inspection& inspection, const Node& node) {
     if (*left < 0 || *left > INT32_MAX || (is_shift && (*right < 0 || *right >= 32))) return;
     if (__builtin_mul_overflow(*left, is_shift ? 1LL << *right : *right, &exact) || exact <= UINT32_MAX)
       return;
-    report(inspection, node, format("the constant {} does not fit in {}", exact, name_of(node.type())),
-           "write the constant with LL or ULL, and keep it in a 64-bit type");
+    report(inspection, node, fact::constant_does_not_fit(exact, name_of(node.type())),
+           remedy::widen_constant());
     return;
   }
   if (!is_long(node.type())) return;
@@ -146,8 +137,8 @@ void check_arithmetic(Inspection& inspection, const Node& node) {
   if (factor % 8 != 0) return;
   const bool is_time = other.is_name() ? is_typedef_of(other.type(), kTimeTypes) : other.callee() == "time";
   if ((is_time && factor >= kMillisecondsPerSecond) || factor >= kLargeFactor * kMillisecondsPerSecond) {
-    report(inspection, node, format("{} times {} overflows 32 bits", name_of(other.type()), factor),
-           "cast to int64_t before multiplying");
+    report(inspection, node, fact::product_overflows(name_of(other.type()), factor),
+           remedy::cast_before_multiplying());
   }
 }
 
@@ -169,9 +160,8 @@ void check_shift_count(Inspection& inspection, const Node& shift) {
         return any_within(condition, [&](const Node& part) { return part.entity == count; });
       }))
     return;
-  report(inspection, shift,
-         format("{} is shifted by {}, which reaches 32 or more", name_of(shift.type()), count->name),
-         "shift a uint64_t: write 1ULL for 1UL");
+  report(inspection, shift, fact::is_shifted_too_far(name_of(shift.type()), count->name),
+         remedy::shift_in_64_bits());
 }
 
 }  // namespace
@@ -181,8 +171,7 @@ void check_long_width(Inspection& inspection) {
     if (node.is_explicit_cast() && is_pointer(node.type()) && size_of(node.type()) == 4) {
       const Node& number = without_casts(node);
       if (is_wide(number.type()) && large_source(number))
-        report(inspection, node, "a 64-bit number is kept in a pointer",
-               "keep it in a uint64_t, and pass its address");
+        report(inspection, node, fact::number_is_kept_in_pointer(), remedy::pass_address());
     }
     if (clang_isExpression(node.kind()) == 0 || !is_integer(node.type()) || number_width(node.type()) != 4)
       continue;

@@ -2,7 +2,6 @@
 
 #include "port/checks/inspection.hpp"
 #include "port/syntax/names.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy::port {
@@ -13,30 +12,23 @@ constexpr std::string_view kOutputCalls =
     "push_back";
 
 // On a 32-bit target the order is that of x86, and only widths that agree on the build machine are news.
-void report(Inspection& inspection, const Node& site, const std::string& what, std::string fix,
+void report(Inspection& inspection, const Node& site, const Fact& what, const Remedy& for_order,
             const Nodes& related) {
   if (inspection.machine.is_big_endian) {
     inspection.warn_of_order(
-        site, {Cause::ByteOrder,
-               what,
-               {{std::move(fix)}},
-               {format("The first bytes of a number are its low end on x86, and its high end on {}.",
-                       inspection.machine.name)},
-               related});
+        site,
+        {Cause::ByteOrder, what, {for_order}, {fact::first_bytes_differ(inspection.machine.name)}, related});
   } else {
     inspection.warn(site, {Cause::TypeWidth,
                            what,
-                           {{"use a fixed-width type such as int64_t on both sides"}},
-                           {format("The two have one width here, but not on {}.", inspection.machine.name)},
+                           {remedy::use_one_fixed_width()},
+                           {fact::widths_agree_only_here(inspection.machine.name)},
                            related,
                            OnHost::Absent});
   }
 }
 
-std::string sized(CXType type) {
-  return format("{} ({})", name_of(element_of(type)),
-                count_of(static_cast<size_t>(size_of(element_of(type))), "byte"));
-}
+Fact sized(CXType type) { return fact::sized_type(name_of(element_of(type)), size_of(element_of(type))); }
 
 // A pointer counts as a number where its own width is in question.
 long long width_of(const Inspection& inspection, CXType type) {
@@ -116,8 +108,7 @@ void check_recast(Inspection& inspection, const Node& cast) {
     const Entity* holder = holder_of(*object);
     if (holder && user->is_element_access() && is_order_probe(*user, holder->sources)) continue;
     if (inspection.machine.is_big_endian && !touches_value(inspection, cast)) continue;
-    report(inspection, cast, format("{} is accessed through a pointer to {}", sized(real), sized(seen)),
-           "take the part with a shift, or pass a variable of the right type and assign it afterwards",
+    report(inspection, cast, fact::is_accessed_as(sized(real), false, sized(seen)), remedy::shift_or_assign(),
            {object, user->is_element_access() ? user : nullptr});
   }
 }
@@ -126,9 +117,8 @@ void check_reference_cast(Inspection& inspection, const Node& cast) {
   const CXType real = cast.operand()->type();
   const long long seen_width = number_width(cast.type());
   if (seen_width == 0 || number_width(real) <= 1 || seen_width == number_width(real)) return;
-  report(inspection, cast,
-         format("{} is accessed through a reference to {}", sized(real), sized(cast.type())),
-         "convert the value with static_cast, and take any other part with a shift", {});
+  report(inspection, cast, fact::is_accessed_as(sized(real), true, sized(cast.type())), remedy::cast_value(),
+         {});
 }
 
 // `bytes[0] = other[3]`, or any step of a reversal by hand.
@@ -173,8 +163,7 @@ void check_byte_access(Inspection& inspection, const Node& access) {
                              : inspection.outgoing.native_object(*object, real).has_value();
     if (!matters || inspection.tests.governs(*object)) continue;
     report(inspection, object->function == access.function ? access : *object,
-           format("single bytes of {} are accessed by their place in memory", sized(real)),
-           "take each byte with a shift, as in (value >> 8) & 0xff", {object, &access});
+           fact::bytes_are_picked(sized(real)), remedy::take_bytes_with_shifts(), {object, &access});
   }
 }
 
@@ -227,10 +216,8 @@ void check_short_copy(Inspection& inspection, const Copy& copy) {
       return;
   }
   report(inspection, *copy.call,
-         format("{} copies {}from {} into {}", copy.call->callee(),
-                copy.size ? count_of(static_cast<size_t>(*copy.size), "byte") + " " : "", sized(from),
-                sized(to)),
-         "copy between types of one width, then widen, narrow or shift the value", {});
+         fact::copies_part(copy.call->callee(), copy.size.value_or(0), sized(from), sized(to)),
+         remedy::copy_at_one_width(), {});
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include "port/checks/inspection.hpp"
 #include "port/syntax/names.hpp"
-#include "support/format.hpp"
 
 namespace ldwhy::port {
 namespace {
@@ -43,33 +42,30 @@ bool is_handled_on_the_way(const Inspection& inspection, const Transfer& transfe
 }
 
 void check_order(Inspection& inspection, const Transfer& transfer, const Node& object, CXType type) {
-  Warning warning{Cause::ByteOrder, "", {conversion_fix(type, transfer.direction)}};
+  Warning warning{Cause::ByteOrder,
+                  fact::is_transferred_in_native_order(name_of(type), transfer.direction == Direction::Out),
+                  {conversion_remedy(type, transfer.direction)}};
   const Entity* field = nullptr;
   const bool is_wrapped = object.function != transfer.call->function;
   if (transfer.direction == Direction::Out) {
     const auto native = inspection.outgoing.native_object(object, type);
     if (!native) return;
     field = native->field;
-    warning.message = format("{} is written in the machine's own byte order", name_of(type));
-    warning.evidence = {format("Its bytes go to {}; {} writes them in the opposite order to x86.",
-                               transfer.name, inspection.machine.name)};
+    warning.evidence = {fact::bytes_go_to(transfer.name, inspection.machine.name)};
     if (field || (native->set_at && native->set_at->argument_index())) warning.related = {native->set_at};
   } else {
     const Fate fate = inspection.incoming.of_object(object, type);
     if (fate.kind != Fate::Interpreted) return;
     field = fate.field;
-    warning.message = format("{} is read in the machine's own byte order", name_of(type));
-    warning.evidence = {format("Its bytes come from {}; {} takes them in the opposite order to x86.",
-                               transfer.name, inspection.machine.name)};
+    warning.evidence = {fact::bytes_come_from(transfer.name, inspection.machine.name)};
     warning.related = {fate.at};
   }
-  if (field) warning.evidence.push_back(format("The field {} passes through no conversion.", field->name));
+  if (field) warning.evidence.push_back(fact::field_is_unconverted(field->name));
   if (is_wrapped || object.place().line != transfer.call->place().line)
     warning.related.push_back(transfer.call);
   if (clang_getCursorLanguage(transfer.call->entity ? transfer.call->entity->cursor : object.cursor) ==
       CXLanguage_CPlusPlus) {
-    warning.fixes.push_back(
-        {"use ldwhy::wire::write and read of <ldwhy/wire.hpp>, whose bytes are the same everywhere"});
+    warning.remedies.push_back(remedy::use_wire_header());
   }
   inspection.warn_of_order(object, std::move(warning));
 }
@@ -87,7 +83,7 @@ void check_transfers(Inspection& inspection) {
       if (is_native_by_design(type) || points_past(*object, type)) continue;
       if (checks_order && depends_on_order(type)) check_order(inspection, transfer, *object, type);
       if (!is_record(type) && is_view_of_bytes(*object)) continue;
-      inspection.compare_layout(*object, type, transfer.direction == Direction::Out ? "written" : "read",
+      inspection.compare_layout(*object, type, transfer.direction == Direction::Out ? Written : Read,
                                 {transfer.call});
     }
   }

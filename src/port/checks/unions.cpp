@@ -1,7 +1,6 @@
 // A union that is written at one width and read at another.
 
 #include "port/checks/inspection.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy::port {
@@ -146,17 +145,15 @@ void check_read(Inspection& inspection, const Access& read, const std::vector<Ac
     lines.push_back(each->node);
   }
   lines.push_back(read.node);
-  const std::string what =
-      format("a union is written as {} and read as {}", name_of(element_of(write.whole->type())),
-             name_of(element_of(read.whole->type())));
+  const Fact what = fact::union_is_read_as(name_of(element_of(write.whole->type())),
+                                           name_of(element_of(read.whole->type())));
   if (!inspection.machine.is_big_endian) {
-    inspection.warn(*read.node,
-                    {Cause::TypeWidth,
-                     what,
-                     {{"give both members a fixed width, such as that of uint64_t"}},
-                     {format("The two have one width here, but not on {}.", inspection.machine.name)},
-                     lines,
-                     OnHost::Absent});
+    inspection.warn(*read.node, {Cause::TypeWidth,
+                                 what,
+                                 {remedy::give_members_fixed_width()},
+                                 {fact::widths_agree_only_here(inspection.machine.name)},
+                                 lines,
+                                 OnHost::Absent});
     return;
   }
   const auto is_fixed = [&](const Node* value) { return inspection.outgoing.has_fixed_bytes(*value); };
@@ -172,10 +169,10 @@ void check_read(Inspection& inspection, const Access& read, const std::vector<Ac
       write.width < read.width ? *writes[0]->node : *read.node,
       {Cause::ByteOrder,
        what,
-       {{"keep one integer as wide as the whole, and take or set its parts with shifts"}},
-       {format("{} overlaps the low end of {} on x86 where it overlaps the high end on {}.",
-               write.width < read.width ? write.member->name : read.member->name,
-               write.width < read.width ? read.member->name : write.member->name, inspection.machine.name)},
+       {remedy::keep_one_integer()},
+       {fact::overlaps_other_end(write.width < read.width ? write.member->name : read.member->name,
+                                 write.width < read.width ? read.member->name : write.member->name,
+                                 inspection.machine.name)},
        lines});
 }
 

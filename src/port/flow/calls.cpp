@@ -32,7 +32,7 @@ std::optional<Direction> direction_of(const Entity& function, const Node& buffer
     return std::nullopt;
   // `write_table(void* out, …)` fills a buffer, and `read_header(const void* in, …)` parses one.
   const bool is_constant = clang_isConstQualifiedType(plain(pointee_of(buffer.type()))) != 0;
-  const std::vector<std::string> words = words_of(function.name);
+  const Strings words = words_of(function.name);
   const bool ends_in_verb = !words.empty() && is_one_of(words.back(), "write send");
   if (has_word(function.name, "read recv receive") && !is_constant) return Direction::In;
   if (has_word(function.name, "write send") && (is_constant || ends_in_verb)) return Direction::Out;

@@ -59,7 +59,7 @@ bool OrderTests::is_named_in_order_conditional(const Node& function, std::string
   return std::ranges::any_of(text.conditionals(), [&](const Conditional& conditional) {
     return conditional.begin >= extent.first && conditional.end <= extent.second &&
            is_order_conditional(conditional) &&
-           std::ranges::count(text.between(conditional.begin, conditional.end), name, &Token::text) > 0;
+           has(text.between(conditional.begin, conditional.end), name, &Token::text);
   });
 }
 
@@ -129,8 +129,7 @@ bool OrderTests::governs_callers(const Node& node, int depth) const {
     const SourceText& text = unit_.text(node.function->place().file);
     return std::ranges::any_of(text.conditionals(), [&](const Conditional& conditional) {
       return is_order_conditional(conditional) &&
-             std::ranges::count(text.between(conditional.begin, conditional.end), function->name,
-                                &Token::text) > 0;
+             has(text.between(conditional.begin, conditional.end), function->name, &Token::text);
     });
   }
   const auto is_governed = [&](const Node* call) {

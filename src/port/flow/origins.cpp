@@ -1,7 +1,5 @@
 #include "port/flow/origins.hpp"
 
-#include <sys/mman.h>
-
 #include "port/syntax/names.hpp"
 #include "support/text.hpp"
 
@@ -78,12 +76,13 @@ void trace(const Node& start, Reach reach, Origins& found) {
 }
 
 bool is_spelled_out(const Node* node) {
+  constexpr int kReadOnly = 1, kPrivate = 2;  // PROT_READ and MAP_PRIVATE.
   if (node->is_call()) {
-    const bool maps_file = is_one_of(node->callee(), "mmap mmap64") && node->arguments.size() == 6 &&
-                           !node->arguments[4]->integer_value() &&
-                           // What is shared and writable is shared with this machine.
-                           (node->arguments[2]->integer_value() == PROT_READ ||
-                            node->arguments[3]->integer_value() == MAP_PRIVATE);
+    const bool maps_file =
+        is_one_of(node->callee(), "mmap mmap64") && node->arguments.size() == 6 &&
+        !node->arguments[4]->integer_value() &&
+        // What is shared and writable is shared with this machine.
+        (node->arguments[2]->integer_value() == kReadOnly || node->arguments[3]->integer_value() == kPrivate);
     const auto has_list = [](const Node& part) {
       return part.kind() == CXCursor_InitListExpr && part.children.size() > 1;
     };

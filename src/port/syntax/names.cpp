@@ -13,8 +13,8 @@ bool starts_word(std::string_view name, size_t i) {
 
 }  // namespace
 
-std::vector<std::string> words_of(std::string_view name) {
-  std::vector<std::string> words;
+Strings words_of(std::string_view name) {
+  Strings words;
   for (size_t i = 0; i < name.size(); ++i) {
     if (name[i] == '_') continue;
     if (words.empty() || starts_word(name, i)) words.emplace_back();
@@ -43,7 +43,7 @@ bool has_part(std::string_view name, std::string_view list) {
 
 bool names_byte_order(std::string_view name) {
   if (has_part(name, "endian byteorder wordorder")) return true;
-  const std::vector<std::string> words = words_of(name);
+  const Strings words = words_of(name);
   if (words.size() >= 2 && is_one_of(words.back(), "le be") && has_word(name, "is host native cpu"))
     return true;
   return is_one_of(name, "__s390__ __s390x__ __ARMEB__ __AARCH64EB__ __MIPSEB__ __sparc__");
@@ -52,7 +52,7 @@ bool names_byte_order(std::string_view name) {
 bool names_conversion(std::string_view name) {
   if (has_part(name, "ntoh hton htole htobe letoh betoh endian byteorder")) return true;
   if (name.starts_with("__uint") && name.ends_with("_identity")) return true;
-  const std::vector<std::string> words = words_of(name);
+  const Strings words = words_of(name);
   for (size_t i = 0; i < words.size(); ++i) {
     const std::string_view before = i > 0 ? std::string_view(words[i - 1]) : "";
     const std::string_view after = i + 1 < words.size() ? std::string_view(words[i + 1]) : "";

@@ -1,14 +1,11 @@
 #pragma once
-
-#include <string>
-#include <string_view>
-#include <vector>
+#include "support/text.hpp"
 
 // What the name of a function, macro or variable says about it.
 namespace ldwhy::port {
 
 // In lower case: `readLE32_fast` gives read, le, 32, fast.
-std::vector<std::string> words_of(std::string_view name);
+Strings words_of(std::string_view name);
 
 // Each list is of words separated by spaces.
 bool is_one_of(std::string_view word, std::string_view list);

@@ -30,7 +30,7 @@ bool ends_statement(const Token& token) {
 bool is_guard(Tokens directive, Tokens next, size_t position) {
   constexpr size_t kPragmaOnce = 3;
   return position <= kPragmaOnce && next.size() >= 3 && next[1].text == "define" &&
-         std::ranges::count(directive, next[2].text, &Token::text) > 0;
+         has(directive, next[2].text, &Token::text);
 }
 
 }  // namespace

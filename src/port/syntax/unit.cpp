@@ -1,9 +1,9 @@
 #include "port/syntax/unit.hpp"
 
-#include <cstdlib>
 #include <stdexcept>
 
 #include "files/disk_tree.hpp"
+#include "os/this_process.hpp"
 #include "port/syntax/types.hpp"
 #include "support/memo.hpp"
 #include "support/paths.hpp"
@@ -13,10 +13,10 @@ namespace {
 
 CXIndex create_index() {
   // Its own threads have small stacks, and after a crash it would go on with a damaged heap.
-  setenv("LIBCLANG_NOTHREADS", "1", 1);
-  setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", 1);
+  set_own_variable("LIBCLANG_NOTHREADS", "1");
+  set_own_variable("LIBCLANG_DISABLE_CRASH_RECOVERY", "1");
   // `#pragma clang module build` would leave a file there.
-  setenv("TMPDIR", "/dev/null", 1);
+  set_own_variable("TMPDIR", "/dev/null");
   return clang_createIndex(0, 0);
 }
 
@@ -67,7 +67,7 @@ std::string shown_path(const std::string& path) {
   });
 }
 
-Unit::Unit(const std::string& path, const std::vector<std::string>& flags, const Overlay& overlay)
+Unit::Unit(const std::string& path, const Strings& flags, const Overlay& overlay)
     : index_(create_index(), clang_disposeIndex), unit_(nullptr, clang_disposeTranslationUnit) {
   std::vector<const char*> words{LDWHY_CLANG_DRIVER};
   for (const std::string& flag : flags) words.push_back(flag.c_str());

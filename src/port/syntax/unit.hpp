@@ -45,7 +45,7 @@ struct Inclusion {
 struct Macro {
   Place place;  // Has no file if the compiler or a flag defines it.
   bool takes_arguments = false;
-  std::vector<std::string> body{};
+  Strings body{};
 };
 
 // Contents that stand in for files, by path.
@@ -55,7 +55,7 @@ using Overlay = std::map<std::string, std::string>;
 class Unit {
  public:
   // Throws std::runtime_error if clang cannot start on it.
-  Unit(const std::string& path, const std::vector<std::string>& flags, const Overlay& overlay);
+  Unit(const std::string& path, const Strings& flags, const Overlay& overlay);
 
   CXIndex index() const { return index_.get(); }
   CXTranslationUnit get() const { return unit_.get(); }

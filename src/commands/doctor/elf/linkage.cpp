@@ -3,14 +3,11 @@
 
 namespace ldwhy {
 
-void add_run_path(const Binary& binary, ReportSection& section) {
-  if (const Image* image = if_image(binary))
-    section.add(image->dynamic->rpath ? "RPATH" : "RUNPATH", std::string(image->dynamic->run_path()));
-}
-
-void add_binding_mode(const Binary& binary, ReportSection& section) {
-  if (const Image* image = if_image(binary))
-    section.add("Binding", image->dynamic->binds_now ? "immediate (-z now)" : "lazy");
+void add_linkage(const Binary& binary, ReportSection& section) {
+  const Image* image = if_image(binary);
+  if (!image) return;
+  section.add(image->dynamic->rpath ? "RPATH" : "RUNPATH", image->dynamic->run_path());
+  section.add("Binding", image->dynamic->binds_now ? "immediate (-z now)" : "lazy");
 }
 
 }  // namespace ldwhy

@@ -2,8 +2,8 @@
 
 #include <sys/stat.h>
 
-#include "files/disk_tree.hpp"
 #include "formats/elf/dynamic.hpp"
+#include "os/disk.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
@@ -38,7 +38,7 @@ const CodeFile* CodeFiles::at(const std::string& path) {
   const auto [place, is_new] =
       files_.try_emplace({status.st_dev, status.st_ino, status.st_ctim.tv_sec, status.st_ctim.tv_nsec});
   try {
-    if (is_new) place->second = read_code_file(DiskTree().read(path)->bytes);
+    if (is_new) place->second = read_code_file(disk::read(path).or_empty().bytes);
   } catch (const std::exception&) {  // Nothing that goes wrong here may end the program.
     return nullptr;
   }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <tuple>
 
-#include "commands/observe/trace/process_view.hpp"
+#include "os/linux/process_view.hpp"
 
 namespace ldwhy {
 

@@ -9,7 +9,8 @@
 #include <cstring>
 #include <utility>
 
-#include "commands/observe/trace/program_start.hpp"
+#include "findings/facts/runs.hpp"
+#include "os/disk.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -19,6 +20,39 @@ namespace {
 
 constexpr size_t kMostObjects = 1 << 16;
 constexpr int kStatusOfLoader = 127;
+
+// By the name under which it was started, since a Python finds its environment by that.
+std::string name_of_program(const ProcessView& process) {
+  const auto names_it = [&](const std::string& name) {
+    return !name.starts_with("/proc/") && !name.starts_with("/dev/fd/") &&
+           disk::is_same_file(process.reach(name), process.path_of("exe"));
+  };
+  std::string name = process.text(process.auxiliary_value(AT_EXECFN));
+  // That of a script, whose interpreter comes first among the arguments.
+  if (!names_it(name)) name = split(process.contents("cmdline"), {"\0", 1})[0];
+  if (!names_it(name)) return process.link("exe");
+  return has_slash(name) ? name : "./" + name;
+}
+
+// For `ld.so [OPTION...] PROGRAM`. Returns false if the loader is only asked a question, as by ldd.
+bool adopt_loader_arguments(const Strings& arguments, RecordedProcess& process) {
+  constexpr std::array kWithValue{
+      "--library-path",         "--preload",          "--audit", "--argv0", "--inhibit-rpath",
+      "--glibc-hwcaps-prepend", "--glibc-hwcaps-mask"};
+  if (arguments.empty() || base_name(arguments[0]) == "ldd") return false;
+  for (size_t i = 1; i < arguments.size(); ++i) {
+    const std::string& word = arguments[i];
+    if (!word.starts_with("--")) {
+      process.program = word;
+      return true;
+    }
+    if (word == "--" || word == "--inhibit-cache") continue;
+    if (!has(kWithValue, word) || ++i == arguments.size()) return false;
+    if (word == "--library-path") process.variables["LD_LIBRARY_PATH"] = arguments[i];
+    if (word == "--preload") process.variables["LD_PRELOAD"] += ' ' + arguments[i];
+  }
+  return false;
+}
 
 // From the arguments of _dl_signal_exception: an errno, and the names of the object and the fault.
 std::string error_at(const ProcessView& process, const Registers& registers) {
@@ -34,7 +68,7 @@ std::string error_at(const ProcessView& process, const Registers& registers) {
 std::string undefined_symbol_on_stack(const ProcessView& process, uint64_t stack) {
   constexpr size_t kWordsSearched = 256;
   for (const uint64_t word : process.words(stack, kWordsSearched)) {
-    if (std::string text = process.text(word); text.starts_with("undefined symbol: ")) return text;
+    if (const std::string text = process.text(word); text.starts_with("undefined symbol: ")) return text;
   }
   return "";
 }
@@ -45,11 +79,24 @@ bool is_crash(int status) {
 
 }  // namespace
 
+RecordedProcess describe_setting(pid_t pid) {
+  const ProcessView view(pid);
+  RecordedProcess process{.pid = pid, .folder = view.link("cwd"), .has_other_root = view.has_other_root()};
+  const std::string environment = view.contents("environ");
+  for (const std::string_view entry : tokens(environment, {"\0", 1})) {
+    const size_t equals = entry.find('=');
+    if (equals != std::string_view::npos &&
+        (entry.starts_with("LD_") || entry.starts_with("GLIBC_TUNABLES=")))
+      process.variables[std::string(entry.substr(0, equals))] = entry.substr(equals + 1);
+  }
+  return process;
+}
+
 LoaderWatch::LoaderWatch(pid_t pid, CodeFiles& files) : files_(&files), record_(describe_setting(pid)) {
   const CodeFile* program = files.at(view(pid).path_of("exe"));
   if (!program) {
     record_.program = trim(view(pid).contents("comm"));
-    obstacle_ = "its file cannot be read";
+    obstacle_ = obstacle::unreadable(false);
     return;
   }
   wide_ = program->wide;
@@ -61,13 +108,13 @@ LoaderWatch::LoaderWatch(pid_t pid, CodeFiles& files) : files_(&files), record_(
   at_.entry = program->has_interpreter ? entry : 0;
   at_.activity = loader_ ? loader_->address_of("_dl_debug_state", loader_base_) : 0;
   if (!can_watch_machine(program->machine, wide_)) {
-    obstacle_ = "ldwhy can watch programs only on x86-64 and AArch64";
+    obstacle_ = obstacle::other_processor();
   } else if (program->looks_for_debugger) {
-    obstacle_ = "it would take ldwhy for a debugger";
+    obstacle_ = obstacle::looks_for_debugger();
   } else if (program->emulates_programs) {
-    obstacle_ = "it is an emulator";
+    obstacle_ = obstacle::emulator();
   } else if (at_.activity == 0 && program->has_interpreter) {
-    obstacle_ = "its loader is not that of glibc or musl";
+    obstacle_ = obstacle::unknown_runtime(true);
   } else if (at_.activity == 0) {
     record_.is_static = true;
     record_.start = Progress::Done;
@@ -163,7 +210,7 @@ void LoaderWatch::finish_start(const ProcessView& process) {
   record_.start = at_.entry ? Progress::Initialising : Progress::Done;
   read_objects(process);
   find_functions(process);
-  if (at_.exit == 0) obstacle_ = "its C library was not recognised";
+  if (at_.exit == 0) obstacle_ = obstacle::unknown_runtime(false);
 }
 
 // The loader calls _dl_debug_state for debuggers. Outside dlopen, that shows the end of the start,

@@ -2,9 +2,12 @@
 
 #include "commands/observe/recorded_process.hpp"
 #include "commands/observe/trace/code_files.hpp"
-#include "commands/observe/trace/registers.hpp"
+#include "os/linux/registers.hpp"
 
 namespace ldwhy {
+
+// The folder and the variables with which this process would start a program now, or has just started one.
+RecordedProcess describe_setting(pid_t pid);
 
 // A dlopen that has not returned. A constructor can make another.
 struct PendingOpening {
@@ -31,7 +34,7 @@ class LoaderWatch {
 
   const RecordedProcess& record() const { return record_; }
   // Why it cannot be watched any further. Empty while it can.
-  std::string_view obstacle() const { return obstacle_; }
+  const Fact& obstacle() const { return obstacle_; }
   ProcessView view(pid_t thread) const { return ProcessView(thread, wide_); }
 
   Breakpoints breakpoints(const WatchedThread& thread) const;
@@ -61,7 +64,7 @@ class LoaderWatch {
 
   CodeFiles* files_;
   RecordedProcess record_;
-  std::string_view obstacle_;
+  Fact obstacle_;
   const CodeFile* loader_ = nullptr;
   uint64_t loader_base_ = 0;
   bool wide_ = true;

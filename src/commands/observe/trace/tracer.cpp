@@ -1,6 +1,8 @@
 #include "commands/observe/trace/tracer.hpp"
 
+#include <fcntl.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -9,24 +11,32 @@
 #include <cstring>
 #include <utility>
 
-#include "commands/observe/trace/privileges.hpp"
-#include "commands/observe/trace/program_start.hpp"
-#include "commands/observe/trace/stops.hpp"
-#include "files/disk_tree.hpp"
-#include "support/format.hpp"
+#include "findings/facts/runs.hpp"
+#include "knowledge/library_names.hpp"
+#include "os/disk.hpp"
+#include "os/linux/stops.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
 
 constexpr int kCallsOverheard = 2000;
-constexpr std::string_view kPrivileged = "tracing would take its setuid or other privileges away";
-constexpr std::string_view kClosed = "its memory is closed to ldwhy";
-constexpr std::string_view kDebugged = "it is traced by a debugger of its own";
 
 bool is_at(pid_t thread, const Breakpoints& breakpoints) {
   const auto registers = read_registers(thread);
   return registers && has(breakpoints, registers->instruction);
+}
+
+// Whether the call opens a shared library, or maps a file's code.
+bool reaches_for_library(const SystemCall& call, const ProcessView& process) {
+#ifdef SYS_mmap
+  if (call.number == SYS_mmap)
+    return (call.arguments[2] & PROT_EXEC) != 0 && (call.arguments[3] & MAP_ANONYMOUS) == 0;
+#endif
+  if (call.number != SYS_openat) return false;
+  const std::string path = process.text(call.arguments[1]);
+  return is_shared_library_name(base_name(path)) && !base_name(path).starts_with("ld.so.");
 }
 
 }  // namespace
@@ -40,11 +50,11 @@ Tracer::Tracer(pid_t child, const std::string& program, bool overhears)
   const ProcessView process(child);
   births_[child] = process.life().birth;
   if (!ProcessView::is_available()) {
-    recorder_.add_unwatched({child, program, "/proc does not show it"});
+    recorder_.add_unwatched({child, program, obstacle::not_in_proc()});
   } else if (tracing_withholds_privileges(process, program)) {
-    recorder_.add_unwatched({child, program, std::string(kPrivileged)});
+    recorder_.add_unwatched({child, program, obstacle::privileged(false)});
   } else if (ptrace(PTRACE_SEIZE, child, nullptr, kOptions) != 0) {
-    recorder_.add_unwatched({child, program, format("ptrace is refused here ({})", std::strerror(errno))});
+    recorder_.add_unwatched({child, program, obstacle::ptrace_refused(std::strerror(errno))});
   } else {
     threads_[child] = {{child}, child};
   }
@@ -74,7 +84,7 @@ void Tracer::on_stop(Thread& thread, int status) {
     case PTRACE_EVENT_VFORK:
     case PTRACE_EVENT_CLONE: on_birth(thread); break;
     case PTRACE_EVENT_EXIT:
-      if (thread.watch && thread.watch->obstacle().empty())
+      if (thread.watch && !thread.watch->obstacle())
         thread.watch->on_exit(thread, static_cast<int>(event_message(thread.id)));
       note_refused_program(thread);
       ptrace(PTRACE_DETACH, thread.id, nullptr, nullptr);
@@ -143,8 +153,7 @@ void Tracer::on_exec(pid_t pid) {
   thread.call = SystemCall{SYS_execve};
   sequels_.after_exec(pid);
   const ProcessView process(pid);
-  if (tracing_withholds_privileges(process, process.path_of("exe")))
-    release(pid, "it was seen too late, and ran without its privileges");
+  if (tracing_withholds_privileges(process, process.path_of("exe"))) release(pid, obstacle::privileged(true));
   resume(thread);
 }
 
@@ -160,8 +169,7 @@ int Tracer::on_breakpoint(Thread& thread, int signal) {
       sequels_.on_refusal(thread.pid);
       break;
     case LoaderWatch::Event::Exit: thread.has_called_exit = true; break;
-    case LoaderWatch::Event::OtherNamespace:
-      note_unwatched(thread, "what it opens with dlmopen is not followed");
+    case LoaderWatch::Event::OtherNamespace: note_unwatched(thread, obstacle::other_namespace());
   }
   thread.is_stepping =
       must_step_past_breakpoints() && has(thread.watch->breakpoints(thread), registers->instruction);
@@ -189,9 +197,9 @@ void Tracer::on_call_entered(Thread& thread) {
     before_ptrace(thread, call.arguments[0], call.arguments[1]);
   } else if (call.number == SYS_clone && (call.arguments[0] & CLONE_UNTRACED) != 0) {
     // That is LeakSanitizer's tracer. It mostly comes when the program is over, and then nothing is missed.
-    release_to_debugger(thread, thread.pid, thread.has_called_exit ? "" : kDebugged);
+    release_to_debugger(thread, thread.pid, thread.has_called_exit ? Fact() : obstacle::debugged());
   } else if (thread.watch->record().is_static && reaches_for_library(call, process)) {
-    release(thread.pid, "it is a static program");
+    release(thread.pid, obstacle::static_program());
   }
 }
 
@@ -211,7 +219,7 @@ void Tracer::on_call_ended(Thread& thread) {
   } else if (TransferKeeper::is_short(call, end->result, process) && was_woken(thread)) {
     thread.transfer.begin(thread.id, call, *end, process);
   } else if (result == 0 && process.bytes(end->stack, 1).empty() && errno == EPERM) {
-    release(thread.pid, kClosed);
+    release(thread.pid, obstacle::unreadable(true));
   }
 }
 
@@ -226,12 +234,12 @@ int Tracer::on_signal(Thread& thread, int signal) {
   router_.take_back(thread.id, details);
   if (!thread.is_leaving) thread.watch->on_signal(thread);
   if (const auto place = read_call(thread.id); place && thread.flood.on_signal(place->instruction))
-    release(thread.pid, "it gets signals faster than they can be traced");
+    release(thread.pid, obstacle::signal_flood());
   const ProcessView::Signals now = ProcessView(thread.id).signals();
   // Another thread may be at a breakpoint, which takes SIGTRAP's action away for a moment.
   if (signal == SIGTRAP && thread.trap->is_ignored() && details.si_code <= 0) return 0;
   if (signal == SIGTRAP && thread.trap->has_handler() && thread.watch.use_count() > 1) {
-    release(thread.pid, "it has several threads, and handles SIGTRAP");
+    release(thread.pid, obstacle::handles_traps());
     thread.awaited = thread.pid;
   }
   if ((now.ignored & set_of(signal)) != 0) return signal;
@@ -258,16 +266,17 @@ bool Tracer::was_woken(const Thread& thread) const {
 void Tracer::before_exec(Thread& thread, std::string path) {
   const ProcessView process(thread.id);
   const std::string file = process.reach(path);
-  if (const auto name = DiskTree().link_target(file); name && path.starts_with("/proc/self/")) path = *name;
+  if (const auto name = disk::link_target(file); name && path.starts_with("/proc/self/")) path = *name;
   if (thread.attempted_program != path) note_refused_program(thread);
   if (access(file.c_str(), X_OK) != 0) return;
-  if (tracing_withholds_privileges(process, file)) return release(thread.pid, kPrivileged, path);
+  if (tracing_withholds_privileges(process, file))
+    return release(thread.pid, obstacle::privileged(false), path);
   thread.attempted_program = std::move(path);
 }
 
 void Tracer::before_ptrace(Thread& thread, uint64_t request, uint64_t target) {
   const auto kind = static_cast<uint32_t>(request);
-  if (kind == PTRACE_TRACEME) release(thread.pid, kDebugged);
+  if (kind == PTRACE_TRACEME) release(thread.pid, obstacle::debugged());
   if (kind != PTRACE_ATTACH && kind != PTRACE_SEIZE) return;
   const std::string numbering = ProcessView(thread.id).link("ns/pid");
   const auto found = std::ranges::find_if(threads_, [&](const auto& entry) {
@@ -276,7 +285,7 @@ void Tracer::before_ptrace(Thread& thread, uint64_t request, uint64_t target) {
     return own_number == static_cast<uint32_t>(target) &&
            ProcessView(entry.first).link("ns/pid") == numbering;
   });
-  if (found != threads_.end()) release_to_debugger(thread, found->second.pid, kDebugged);
+  if (found != threads_.end()) release_to_debugger(thread, found->second.pid, obstacle::debugged());
 }
 
 void Tracer::note_refused_program(Thread& thread) {
@@ -288,21 +297,21 @@ void Tracer::note_refused_program(Thread& thread) {
   recorder_.add(std::move(process));
 }
 
-void Tracer::note_unwatched(const Thread& thread, std::string_view reason, std::string program) {
+void Tracer::note_unwatched(const Thread& thread, const Fact& reason, std::string program) {
   if (program.empty() && thread.watch) program = thread.watch->record().program;
-  recorder_.add_unwatched({thread.pid, std::move(program), std::string(reason)});
+  recorder_.add_unwatched({thread.pid, std::move(program), reason});
 }
 
-void Tracer::release(pid_t pid, std::string_view reason, const std::string& program) {
+void Tracer::release(pid_t pid, const Fact& reason, const std::string& program) {
   for (auto& [id, thread] : threads_) {
     if (thread.pid != pid || std::exchange(thread.is_leaving, true)) continue;
-    if (!reason.empty()) note_unwatched(thread, reason, program);
+    if (reason) note_unwatched(thread, reason, program);
     ptrace(PTRACE_INTERRUPT, id, nullptr, nullptr);
   }
 }
 
 // Attaching will cut its transfers short in any case.
-void Tracer::release_to_debugger(Thread& debugger, pid_t pid, std::string_view reason) {
+void Tracer::release_to_debugger(Thread& debugger, pid_t pid, const Fact& reason) {
   release(pid, reason);
   debugger.awaited = pid;
   for (auto& [id, thread] : threads_) thread.must_leave_now |= thread.pid == pid;
@@ -325,7 +334,7 @@ bool Tracer::has_traced(pid_t pid) const {
   return found != births_.end() && found->second == ProcessView(pid).life().birth;
 }
 
-void Tracer::release_all(std::string_view reason, bool is_patient) {
+void Tracer::release_all(const Fact& reason, bool is_patient) {
   // Those whose parents were killed as they forked, and those that were killed at birth.
   for (const auto& [id, status] : std::exchange(unclaimed_, {})) ptrace(PTRACE_DETACH, id, nullptr, nullptr);
   std::vector<pid_t> gone;
@@ -345,12 +354,12 @@ void Tracer::resume(Thread& thread, int signal) {
   LoaderWatch* const watch = thread.watch.get();
   if (watch && !thread.is_leaving) {
     const Breakpoints wanted = thread.is_stepping ? Breakpoints{} : watch->breakpoints(thread);
-    if (!watch->obstacle().empty()) {
+    if (watch->obstacle()) {
       release(thread.pid, watch->obstacle());
     } else if (wanted == thread.armed || set_breakpoints(thread.id, thread.armed, wanted)) {
       thread.armed = wanted;
     } else if (errno != ESRCH) {
-      release(thread.pid, "this machine offers no debug registers");
+      release(thread.pid, obstacle::no_debug_registers());
     }
   }
   if (thread.must_leave_now && !thread.call) thread.transfer.end();

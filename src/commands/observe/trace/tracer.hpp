@@ -5,11 +5,11 @@
 
 #include "commands/observe/trace/loader_watch.hpp"
 #include "commands/observe/trace/run_recorder.hpp"
-#include "commands/observe/trace/signal_flood.hpp"
-#include "commands/observe/trace/signal_router.hpp"
-#include "commands/observe/trace/transfer_keeper.hpp"
-#include "commands/observe/trace/trap_keeper.hpp"
-#include "commands/observe/trace/wait_keeper.hpp"
+#include "os/linux/signal_flood.hpp"
+#include "os/linux/signal_router.hpp"
+#include "os/linux/transfer_keeper.hpp"
+#include "os/linux/trap_keeper.hpp"
+#include "os/linux/wait_keeper.hpp"
 
 namespace ldwhy {
 
@@ -26,7 +26,7 @@ class Tracer {
   // Ends the waits whose time is up. Returns how soon it is to be called again.
   std::chrono::milliseconds keep_time();
   // Each thread goes at its next status, or with `is_patient` once its transfer is over.
-  void release_all(std::string_view reason, bool is_patient);
+  void release_all(const Fact& reason, bool is_patient);
   bool is_idle() const { return threads_.empty() && unclaimed_.empty(); }
   bool has_transfer_under_way() const;
   // Whether a traced process has got this signal from that sender, since this was last asked.
@@ -71,9 +71,9 @@ class Tracer {
   void before_exec(Thread& thread, std::string path);
   void before_ptrace(Thread& thread, uint64_t request, uint64_t target);
   void note_refused_program(Thread& thread);
-  void note_unwatched(const Thread& thread, std::string_view reason, std::string program = "");
-  void release(pid_t pid, std::string_view reason, const std::string& program = "");
-  void release_to_debugger(Thread& debugger, pid_t pid, std::string_view reason);
+  void note_unwatched(const Thread& thread, const Fact& reason, std::string program = "");
+  void release(pid_t pid, const Fact& reason, const std::string& program = "");
+  void release_to_debugger(Thread& debugger, pid_t pid, const Fact& reason);
   void resume(Thread& thread, int signal = 0);
   void resume_those_held();
   void forget(pid_t id);

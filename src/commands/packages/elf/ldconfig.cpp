@@ -1,5 +1,4 @@
-#include "commands/packages/ldconfig.hpp"
-
+#include "commands/packages/deb.hpp"
 #include "inventory/inventory.hpp"
 #include "knowledge/library_names.hpp"
 #include "loader/elf/elf_system.hpp"
@@ -52,18 +51,17 @@ std::vector<Entry> present_entries(const LdCache& cache) {
 
 void run_ldconfig(MemoryTree& files) {
   const TargetSystem system(files, {});
-  std::vector<std::string> folders = Inventory(system, {}).configured_folders();
+  Strings folders = Inventory(system, {}).configured_folders();
   append(folders, {"/lib", "/usr/lib"});
 
   const Runtime* runtime = nullptr;
   std::vector<Entry> entries;
   for (const std::string& folder : folders) {
-    const auto listed = files.list(folder);
-    for (const DirectoryEntry& file : *listed) {
+    for (const DirectoryEntry& file : files.list(folder).or_empty()) {
       const std::string path = join_path(folder, file.name);
       if (!file.name.starts_with("lib") || !is_shared_library_name(file.name) || !files.is_own(path))
         continue;
-      const Image* image = *elf_of(system).images.open(path);
+      const Image* image = elf_of(system).images.open(path).or_empty();
       const Runtime* loader =
           image && image->dynamic ? elf_of(system).standard_runtime(*image, Libc::Glibc) : nullptr;
       if (!loader || loader->profile.is_musl() || has_slash(image->dynamic->soname)) continue;

@@ -86,8 +86,7 @@ std::string_view series_of(std::string_view version) { return version.substr(0, 
 }  // namespace
 
 std::optional<PlatformPolicy> PlatformPolicy::of_tag(std::string_view tag) {
-  std::string spelled(tag);
-  spelled = replace_all(spelled, "manylinux1_", "manylinux_2_5_");
+  std::string spelled = replace_all(tag, "manylinux1_", "manylinux_2_5_");
   spelled = replace_all(spelled, "manylinux2010_", "manylinux_2_12_");
   spelled = replace_all(spelled, "manylinux2014_", "manylinux_2_17_");
   const auto parts = split(spelled, "_");

@@ -1,24 +1,25 @@
-#include "commands/packages/platform_tag.hpp"
-
 #include <set>
 
 #include "commands/packages/elf/platform_policy.hpp"
-#include "inventory/export_index.hpp"
-#include "inventory/package_records.hpp"
+#include "commands/packages/package_report.hpp"
+#include "findings/facts/packages.hpp"
+#include "findings/facts/python.hpp"
+#include "findings/facts/symbols.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/system_libraries.hpp"
 #include "loader/elf/elf_system.hpp"
 #include "loader/simulate.hpp"
+#include "python/metadata.hpp"
+#include "python/modules.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 #include "symbols/demangle.hpp"
 
 namespace ldwhy {
 namespace {
 
 // A wheel must keep every tag that it bears, so of each C library the oldest counts.
-std::vector<PlatformPolicy> strictest_policies(const std::vector<std::string>& tags) {
+std::vector<PlatformPolicy> strictest_policies(const Strings& tags) {
   std::vector<PlatformPolicy> policies;
   for (const std::string& tag : tags) {
     const auto policy = PlatformPolicy::of_tag(tag);
@@ -39,42 +40,24 @@ struct NativeFile {
   Target* target;
   std::string path;
   const Image* image;
-
-  std::string_view name() const { return base_name(path); }
 };
 
-struct ImportedSymbol {
-  std::string_view name;
-  const Version* version;
-  bool is_required;  // Neither weak, nor defined by the file itself.
-};
-
-// The symbols that it takes from other files, where `is_wanted(import)` holds.
-template <class Predicate>
-std::vector<SymbolName> imports_where(const Image& image, const Predicate& is_wanted) {
-  const auto collect = [&] {
-    std::set<uint32_t> indices;
-    for (const Reference& reference : image.references(ReferenceFilter::ThatCanFail).list)
-      indices.insert(reference.symbol);
-    std::vector<SymbolName> symbols;
-    for (const uint32_t index : indices) {
-      const Symbol symbol = image.dynamic->symbols.at(index);
-      const std::string_view name = image.dynamic->symbols.name(symbol);
-      const Version* version = image.dynamic->versions.of_symbol(index);
-      if (!is_wanted(ImportedSymbol{name, version, !symbol.is_defined() && symbol.binding != STB_WEAK}))
-        continue;
-      symbols.push_back({std::string(name), demangle(name), std::string(version ? version->name : "")});
-    }
-    return symbols;
-  };
-  return image.architecture ? unless_damaged(collect) : std::vector<SymbolName>();
+std::vector<SymbolName> imports_where(const Binary& binary,
+                                      const std::function<bool(const Import&)>& is_wanted) {
+  std::vector<SymbolName> symbols;
+  std::set<std::pair<std::string_view, std::string_view>> seen;
+  binary.for_each_import([&](const Import& import) {
+    if (is_wanted(import) && seen.emplace(import.name, import.version).second)
+      symbols.push_back({std::string(import.name), std::string(import.version)});
+  });
+  return symbols;
 }
 
 // One wheel against one tag.
 class TagAudit {
  public:
   TagAudit(const OpenPackage& wheel, const Checker& checker, PlatformPolicy policy)
-      : wheel_(wheel), checker_(checker), policy_(std::move(policy)), owners_(*wheel.files) {
+      : wheel_(wheel), checker_(checker), policy_(std::move(policy)) {
     for (const std::string& member : wheel.members) bundled_.insert(base_name(member));
   }
 
@@ -97,7 +80,7 @@ class TagAudit {
       for (const Finding& finding : file.target->findings) {
         if (finding.cause == Cause::Assumption) left_to_requirements_.insert(finding.missing);
       }
-      for (const Version* version : forbidden_versions(file)) forbidden_anywhere_.insert(version->name);
+      for (const VersionNeed& version : forbidden_versions(file)) forbidden_anywhere_.insert(version.name);
     }
     for (const NativeFile& file : files) {
       if (linked_libc(*file.image).value_or(*policy_.libc) != policy_.libc) {
@@ -145,7 +128,7 @@ class TagAudit {
     });
   }
 
-  Finding& report(const NativeFile& file, std::string_view fault, std::string message) const {
+  Finding& report(const NativeFile& file, std::string_view fault, Fact message) const {
     return file.target->findings.emplace_back(Finding{.cause = Cause::PlatformTag,
                                                       .message = std::move(message),
                                                       .object = file.target->path,
@@ -155,31 +138,28 @@ class TagAudit {
 
   void report_machine(const NativeFile& file) const {
     const std::string_view machine = file.image->architecture->name;
-    report(file, "machine",
-           format("{} is for {}, but the wheel is tagged {}", file.name(), machine, policy_.tag))
-        .fixes = {{format("build it for {}, or tag the wheel for {}", policy_.machine, machine)}};
+    report(file, "machine", fact::belies_tag(file.path, false, machine, policy_.tag))
+        .add(remedy::build_for_tag(policy_.machine, machine));
   }
 
   void report_libc(const NativeFile& file) const {
     const bool is_musl = policy_.libc == Libc::Glibc;
-    Finding& finding = report(file, "libc",
-                              format("{} is linked to {}, but the wheel is tagged {}", file.name(),
-                                     is_musl ? "musl" : "glibc", policy_.tag));
-    finding.fixes = {{format("build it in the {} image", policy_.tag)},
-                     {format("tag the wheel {}", is_musl ? "musllinux" : "manylinux")}};
+    report(file, "libc", fact::belies_tag(file.path, true, is_musl ? "musl" : "glibc", policy_.tag))
+        .remedies = {remedy::build_in_image(policy_.tag),
+                     remedy::retag(is_musl ? "musllinux" : "manylinux", false)};
   }
 
   // Highest first.
-  std::vector<const Version*> forbidden_versions(const NativeFile& file) const {
-    std::vector<const Version*> versions;
-    for (const Version& version : file.image->dynamic->versions.needed()) {
-      if (version.weak || bundled_.contains(version.file) || !policy_.allows_library(version.file)) continue;
+  std::vector<VersionNeed> forbidden_versions(const NativeFile& file) const {
+    std::vector<VersionNeed> versions = file.image->version_needs();
+    std::erase_if(versions, [&](const VersionNeed& version) {
       // Every loader has this version, and auditwheel does not hold it against a wheel.
-      if (version.name == "GLIBC_PRIVATE" && version.file.starts_with("ld")) continue;
-      if (!policy_.allows_version(version.name)) versions.push_back(&version);
-    }
-    std::ranges::stable_sort(versions, [](const Version* left, const Version* right) {
-      return compare_naturally(left->name, right->name) > 0;
+      if (version.name == "GLIBC_PRIVATE" && version.library.starts_with("ld")) return true;
+      return version.is_weak || bundled_.contains(version.library) ||
+             !policy_.allows_library(version.library) || policy_.allows_version(version.name);
+    });
+    std::ranges::stable_sort(versions, [](const VersionNeed& left, const VersionNeed& right) {
+      return compare_naturally(left.name, right.name) > 0;
     });
     return versions;
   }
@@ -187,42 +167,34 @@ class TagAudit {
   void check_versions(const NativeFile& file) const {
     const auto versions = forbidden_versions(file);
     if (versions.empty()) return;
-    std::vector<std::string> highest;
-    std::vector<std::string> evidence;
-    std::vector<SymbolName> symbols;
+    Strings highest;
     std::set<std::string> ceilings;
-    for (const Version* version : versions) {
-      const std::string ceiling = policy_.ceiling_for(version->name);
-      if (ceilings.insert(ceiling).second) highest.emplace_back(version->name);
-      const auto askers =
-          imports_where(*file.image, [&](const ImportedSymbol& import) { return import.version == version; });
-      std::vector<std::string> names;
-      for (const SymbolName& symbol : askers) add_once(names, demangle_name_only(symbol.name));
-      if (!names.empty()) evidence.push_back(format("{} is asked for by {}.", version->name, list_of(names)));
-      append(symbols, askers);
+    for (const VersionNeed& version : versions) {
+      if (ceilings.insert(policy_.ceiling_for(version.name)).second) highest.emplace_back(version.name);
     }
-    Finding& finding =
-        report(file, "versions",
-               format("{} needs {}, which {} does not allow", file.name(), list_of(highest), policy_.tag));
-    ceilings.erase("");
-    if (!ceilings.empty()) {
-      evidence.insert(evidence.begin(), format("pip installs it on systems that go up to {} only.",
-                                               list_of({ceilings.begin(), ceilings.end()})));
-    }
+    Finding& finding = report(file, "versions", fact::tag_forbids_versions(file.path, highest, policy_.tag));
     finding.missing = highest[0];
-    finding.symbols = std::move(symbols);
-    finding.evidence = std::move(evidence);
-    finding.fixes = {{format("build the wheel in the {} image", policy_.tag)}};
+    ceilings.erase("");
+    if (!ceilings.empty()) finding.add(fact::tag_goes_up_to({ceilings.begin(), ceilings.end()}));
+    for (const VersionNeed& version : versions) {
+      const auto askers = imports_where(*file.image, [&](const Import& import) {
+        return import.version == version.name && import.library == version.library;
+      });
+      Strings names;
+      for (const SymbolName& symbol : askers) add_once(names, demangle_name_only(symbol.name));
+      if (!names.empty()) finding.add(fact::is_asked_for_by(version.name, names));
+      append(finding.symbols, askers);
+    }
+    finding.add(remedy::build_in_image(policy_.tag));
     std::optional<PlatformPolicy> fitting = policy_;
     for (const std::string_view version : forbidden_anywhere_) {
       if (fitting) fitting = fitting->first_allowing(version);
     }
-    if (fitting)
-      finding.fixes.push_back({format("tag it {}, the oldest that allows its versions", fitting->tag)});
+    if (fitting) finding.add(remedy::retag(fitting->tag, true));
   }
 
   void check_libraries(const NativeFile& file) const {
-    std::vector<std::string> outside;
+    Strings outside;
     for (const auto& [name, kind] : file.image->dynamic->dependencies) {
       const bool is_bundled = !is_absolute(name) && bundled_.contains(base_name(name));
       if (left_to_requirements_.contains(std::string(name))) continue;  // That has its note already.
@@ -233,104 +205,86 @@ class TagAudit {
     const auto process = process_of(file);
     for (const std::string& name : outside) {
       const LoadedObject* answer = process->find_by_name(name);
-      if (is_gpu_driver(name)) {
-        excuse(file, name, "the GPU's driver");
-      } else if (const auto package = answer ? wheel_holding(answer->path) : std::nullopt) {
-        excuse(file, name, "the " + package->describe());
-      } else if (answer && looks_in_requirement(file, name)) {
-        excuse(file, name, "a requirement that is not here, where its run path leads");
+      const Owner supplier = answer ? wheel_holding(answer->path) : std::nullopt;
+      if (is_gpu_driver(name) || supplier || (answer && looks_in_requirement(file, *process, name))) {
+        report(file, name, fact::is_outside_tag(name, policy_.tag, is_gpu_driver(name), supplier)).severity =
+            Severity::Note;
       } else {
         report_library(file, name, answer);
       }
     }
   }
 
-  std::optional<Package> wheel_holding(const std::string& path) const {
-    for (const Package& package : owners_.in_environment(path)) {
-      if (package.manager == Package::Manager::Pip) return package;
+  Owner wheel_holding(const std::string& path) const {
+    for (const Package& package : checker_.inventory().owners.in_environment(path)) {
+      if (package.is_wheel()) return package;
     }
     return std::nullopt;
   }
 
   // Then a copy on this system only stands in for the one that would be installed beside the wheel.
-  bool looks_in_requirement(const NativeFile& file, std::string_view name) const {
-    const auto package = wheel_holding(file.path);
-    if (!package || is_toolchain_runtime(name) || find_system_library(name) ||
-        requirements_of(*wheel_.files, *package).empty()) {
+  bool looks_in_requirement(const NativeFile& file, const Process& process, std::string_view name) const {
+    const Owner package = wheel_holding(file.path);
+    if (!package || !process.target || is_toolchain_runtime(name) || find_system_library(name) ||
+        requirements_of(*wheel_.files, *package).empty())
       return false;
-    }
-    return std::ranges::any_of(tokens(file.image->dynamic->run_path(), ":"), [&](std::string_view entry) {
-      const std::string origin(directory_of(file.path));
-      const std::string folder =
-          without_dots(replace_all(replace_all(entry, "${ORIGIN}", origin), "$ORIGIN", origin));
-      return contains(entry, "/..") && is_within(folder, wheel_.folder) && !wheel_.files->exists(folder);
+    return std::ranges::any_of(process.target->run_path, [&](const PathEntry& entry) {
+      const std::string folder = without_dots(entry.folder);
+      return contains(entry.written, "/..") && is_within(folder, wheel_.folder) &&
+             !wheel_.files->exists(folder);
     });
-  }
-
-  void excuse(const NativeFile& file, std::string_view name, std::string_view source) const {
-    report(file, name, format("{} is outside {}, and comes with {}", name, policy_.tag, source)).severity =
-        Severity::Note;
   }
 
   // `answer` is the copy that this system has, if any.
   void report_library(const NativeFile& file, std::string_view name, const LoadedObject* answer) const {
     const bool is_held = unreached_.contains(name);
-    Finding& finding =
-        report(file, name,
-               format("{} needs {}, which {} does not provide and {}", file.name(), name, policy_.tag,
-                      is_held ? "no run path finds in the wheel" : "the wheel does not hold"));
+    Finding& finding = report(file, name, fact::tag_lacks_library(file.path, name, policy_.tag, is_held));
     finding.missing = name;
     if (answer) {
       finding.symbols = imports_where(
-          *file.image, [&](const ImportedSymbol& import) { return exports(*answer->binary, import.name); });
-      finding.evidence.push_back(format("Here it is found as {}; other systems need not have it.",
-                                        wheel_.files->shown(answer->path)));
+          *file.image, [&](const Import& import) { return exports(*answer->binary, import.name); });
+      finding.add(fact::is_found_only_here(wheel_.files->shown(answer->path)));
     }
     if (library_stem(name) == "python" || library_stem(name) == "python3") {
-      finding.fixes = {
-          {"do not link to libpython: the interpreter supplies its symbols (in CMake, Python::Module)"}};
+      finding.add(remedy::link_without_libpython(file.path));
     } else if (is_held) {
-      finding.fixes = {{format("link it with a run path from $ORIGIN to the wheel's {}", name)}};
+      finding.add(remedy::reach_bundled_copy(name));
     } else if (answer && finding.symbols.empty()) {
-      finding.fixes = {{format("it uses no symbol of {}: link it with -Wl,--as-needed", name)}};
+      finding.add(remedy::drop_unused_library(name));
     } else {
-      finding.fixes = {{"bundle it in the wheel", "auditwheel repair " + shell_quoted(wheel_.archive)},
-                       {"link it statically, or require a package that provides it"}};
+      finding.add(remedy::bundle().run("auditwheel repair " + shell_quoted(wheel_.archive)));
+      finding.add(remedy::link_in_or_require());
     }
   }
 
   void check_symbols(const NativeFile& file) const {
     for (const std::string_view library : {"libz.so.1", "libm.so.6", "libpthread.so.0", "libc.so.6"}) {
       if (!file.image->dynamic->needs(library) || bundled_.contains(library)) continue;
-      auto symbols = imports_where(*file.image, [&](const ImportedSymbol& import) {
-        const Version* version = import.version;
-        return import.is_required && !policy_.allows_symbol(library, import.name) &&
-               (!version || (version->file == library && policy_.allows_version(version->name)));
+      const auto symbols = imports_where(*file.image, [&](const Import& import) {
+        return !import.is_weak && !policy_.allows_symbol(library, import.name) &&
+               !exports(*file.image, import.name) &&
+               (import.version.empty() ||
+                (import.library == library && policy_.allows_version(import.version)));
       });
       if (symbols.empty()) continue;
-      Finding& finding = report(file, library,
-                                format("{} uses {}, which not every {} of {} exports", file.name(),
-                                       symbols[0].name, library, policy_.tag));
+      Finding& finding =
+          report(file, library, fact::tag_lacks_symbol(file.path, symbols[0].name, library, policy_.tag));
       finding.missing = library;
-      finding.symbols = std::move(symbols);
-      finding.fixes = {
-          {format("do without {}, or build the wheel for a newer tag", finding.symbols[0].name)}};
+      finding.symbols = symbols;
+      finding.add(remedy::do_without_symbol(symbols[0].name));
     }
   }
 
   void check_processor(const NativeFile& file) const {
     const auto level = std::bit_width(file.image->notes.x86_levels_needed);
-    if (level <= 1) return;
-    report(file, "processor",
-           format("{} is marked as needing x86-64-v{}, and {} promises any x86-64 processor", file.name(),
-                  level, policy_.tag))
-        .fixes = {{"compile it with -march=x86-64, and choose faster code at run time"}};
+    if (level > 1)
+      report(file, "processor", fact::tag_lacks_level(file.path, level, policy_.tag))
+          .add(remedy::compile_for_baseline());
   }
 
   const OpenPackage& wheel_;
   const Checker& checker_;
   PlatformPolicy policy_;
-  Owners owners_;
   std::set<std::string_view> bundled_;
   std::set<std::string_view> unreached_;
   std::set<std::string> left_to_requirements_;
@@ -340,16 +294,13 @@ class TagAudit {
 // An extension module is tied to one platform, whatever else may lie in a pure wheel.
 void warn_of_extensions_in_pure_wheel(const std::vector<NativeFile>& files) {
   for (const NativeFile& file : files) {
-    if (!contains(file.name(), ".cpython-") && !contains(file.name(), ".abi3.")) continue;
-    file.target->findings.push_back(
-        {.severity = Severity::Warning,
-         .cause = Cause::PlatformTag,
-         .message =
-             format("{} is an extension module, but the wheel is tagged for any platform", file.name()),
-         .object = file.target->path,
-         .fixes =
-             {{"declare the extension to the build backend, so that it tags the wheel for this platform"}},
-         .root = "any"});
+    if (!ModuleFile(file.path).is_tagged()) continue;
+    file.target->findings.push_back({.severity = Severity::Warning,
+                                     .cause = Cause::PlatformTag,
+                                     .message = fact::is_extension_in_pure_wheel(file.path),
+                                     .object = file.target->path,
+                                     .remedies = {remedy::declare_extension()},
+                                     .root = "any"});
   }
 }
 
@@ -359,7 +310,7 @@ void hold_to_platform_tags(const OpenPackage& wheel, const Checker& checker, std
   std::vector<NativeFile> files;
   for (Target& target : targets) {
     std::string path = wheel.files->from_user_path(target.path);
-    const Image* image = *elf_of(checker.system()).images.open(path);
+    const Image* image = elf_of(checker.system()).images.open(path).or_empty();
     if (image && image->elf) files.push_back({&target, std::move(path), image});
   }
   if (has(wheel.platform_tags, "any")) warn_of_extensions_in_pure_wheel(files);

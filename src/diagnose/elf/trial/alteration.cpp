@@ -1,10 +1,32 @@
 #include "diagnose/elf/trial/alteration.hpp"
 
-#include "diagnose/elf/trial/linkage.hpp"
-#include "support/text.hpp"
+#include "findings/facts/advice.hpp"
 
 namespace ldwhy {
 namespace {
+
+using enum Edit::Kind;
+
+void add_entry(Linkage& linkage, const Edit& edit) {
+  Strings entries;
+  if (linkage.run_path.empty()) {
+    linkage.is_inherited = edit.is_inherited;
+  } else {
+    for (const std::string_view entry : split(linkage.run_path, ":"))
+      add_once(entries, edit.replaced == entry ? std::string_view(edit.value) : entry);
+  }
+  if (edit.goes_first) {
+    std::erase(entries, edit.value);
+    entries.insert(entries.begin(), edit.value);
+  }
+  add_once(entries, edit.value);
+  linkage.run_path = join(entries, ":");
+}
+
+void add_dependency(Linkage& linkage, const Edit& edit) {
+  Strings& needed = linkage.needed;
+  if (!has(needed, edit.value)) needed.insert(edit.goes_first ? needed.begin() : needed.end(), edit.value);
+}
 
 template <class Map>
 void overwrite(Map& map, const Map& later) {
@@ -13,8 +35,34 @@ void overwrite(Map& map, const Map& later) {
 
 }  // namespace
 
-bool Alteration::alters_system() const {
-  return !edits.empty() || !contents.empty() || !symlinks.empty() || !variables.empty();
+Linkage linkage_of(const Image& image) {
+  const DynamicInfo& dynamic = *image.dynamic;
+  Linkage linkage{{},
+                  std::string(dynamic.run_path()),
+                  dynamic.rpath && !dynamic.rpath->empty(),
+                  image.wants_executable_stack()};
+  for (const Dependency& dependency : dynamic.dependencies) {
+    if (dependency.kind == Dependency::Kind::Needed) linkage.needed.emplace_back(dependency.name);
+  }
+  return linkage;
+}
+
+Linkage edited(Linkage linkage, const std::vector<Edit>& edits) {
+  for (const Edit& edit : edits) {
+    switch (edit.kind) {
+      case AddNeeded: add_dependency(linkage, edit); break;
+      case RemoveNeeded: std::erase(linkage.needed, edit.value); break;
+      case ReplaceNeeded: std::ranges::replace(linkage.needed, *edit.replaced, edit.value); break;
+      case AddToRunPath: add_entry(linkage, edit); break;
+      case ClearExecutableStack: linkage.executable_stack = false; break;
+    }
+  }
+  return linkage;
+}
+
+Fact describe(const Edit& edit) {
+  return fact::edit(static_cast<Number>(edit.kind), edit.value, edit.replaced.has_value(),
+                    edit.replaced.value_or(""), edit.goes_first);
 }
 
 Alteration Alteration::followed_by(const Alteration& later) const {
@@ -42,12 +90,13 @@ Scenario Alteration::applied_to(Scenario scenario) const {
 
 AlteredSystem::AlteredSystem(const TargetSystem& base, const Alteration& change, bool for_another_user)
     : base_(base), files_(&base.files) {
-  if (!change.alters_system() && !for_another_user) return;
+  if (change.edits.empty() && change.contents.empty() && change.symlinks.empty() &&
+      change.variables.empty() && !for_another_user)
+    return;
   std::map<std::string, std::vector<Edit>> edits;
   for (const Edit& edit : change.edits) edits[base.files.canonical(edit.file)].push_back(edit);
   // An edited file is a new one, which its hard links no longer lead to.
-  for (const auto& [path, unused] : edits)
-    replace_file(path, {elf_of(base).images.open_named(path).bytes(), nullptr});
+  for (const auto& [path, unused] : edits) replace_file(path, {base.open_named(path).bytes(), nullptr});
   for (const auto& [path, content] : change.contents) replace_file(path, content);
   for (const auto& [path, target] : change.symlinks) files_.add_symlink(path, target);
 
@@ -59,7 +108,7 @@ AlteredSystem::AlteredSystem(const TargetSystem& base, const Alteration& change,
 }
 
 void AlteredSystem::replace_file(const std::string& path, FileContent content) {
-  const FileStatus status = *base_.files.status(path);
+  const FileStatus status = base_.files.status(path).or_empty();
   files_.add_file(path, std::move(content),
                   {status.mode, status.owner, status.group, base_.files.has_capabilities(path)});
 }
@@ -80,7 +129,7 @@ void AlteredSystem::relink(const std::string& path, const std::vector<Edit>& edi
     (after.is_inherited ? dynamic.rpath : dynamic.runpath) = names_.emplace_back(after.run_path);
   }
   for (const Edit& edit : edits) {
-    if (edit.kind != Edit::Kind::ReplaceNeeded) continue;
+    if (edit.kind != ReplaceNeeded) continue;
     for (const Version& version : dynamic.versions.needed()) {
       if (version.file == edit.replaced) const_cast<Version&>(version).file = names_.emplace_back(edit.value);
     }

@@ -1,13 +1,27 @@
 #pragma once
 
-#include <deque>
-
 #include "files/memory_tree.hpp"
 #include "findings/finding.hpp"
 #include "loader/elf/elf_system.hpp"
 #include "loader/scenario.hpp"
 
 namespace ldwhy {
+
+// All that an edit may change in a file.
+struct Linkage {
+  Strings needed;
+  std::string run_path;
+  bool is_inherited = false;  // DT_RPATH, not DT_RUNPATH.
+  bool executable_stack = false;
+
+  bool operator==(const Linkage&) const = default;
+};
+
+Linkage linkage_of(const Image& image);
+Linkage edited(Linkage linkage, const std::vector<Edit>& edits);
+
+// "add the dependency libudev.so.1".
+Fact describe(const Edit& edit);
 
 // What following a piece of advice does to the machine, and to the way the process is started.
 struct Alteration {
@@ -19,7 +33,6 @@ struct Alteration {
   // The opening of the first stage moves ahead of that of the second.
   std::optional<std::pair<size_t, size_t>> reordering{};
 
-  bool alters_system() const;
   Alteration followed_by(const Alteration& later) const;
   Scenario applied_to(Scenario scenario) const;
 };

@@ -1,23 +1,14 @@
 #include "diagnose/elf/trial/file_traits.hpp"
 
-#include <sys/stat.h>
-
-#include "files/disk_marks.hpp"
+#include "findings/facts/advice.hpp"
 #include "formats/elf/sections.hpp"
+#include "inventory/export_index.hpp"
 #include "knowledge/library_names.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
-
-template <class Test>
-bool has_import(const Image& image, const Test& test) {
-  bool found = false;
-  image.for_each_import([&](const Import& symbol) { found = found || test(symbol.name, symbol.is_weak); });
-  return found;
-}
 
 // Whether the address is that of .init or .fini, rather than of a function named with -init or -fini.
 bool starts_section(const ElfFile& elf, uint64_t address, std::string_view name) {
@@ -32,7 +23,7 @@ bool lists_constructors(const Image& image) {
   const ElfFile& elf = *image.elf;
   const uint64_t word = elf.header().word_size();
   const bool has_start_files =
-      has_import(image, [](std::string_view name, bool weak) { return weak && name == "__cxa_finalize"; });
+      has_import(image, [](const Import& used) { return used.is_weak && used.name == "__cxa_finalize"; });
   const DynamicInfo& dynamic = *image.dynamic;
   if (dynamic.longest_function_array > (has_start_files ? word : 0)) return true;
   if (dynamic.init_function && !starts_section(elf, *dynamic.init_function, ".init")) return true;
@@ -59,19 +50,18 @@ std::string_view appended_data(const ElfFile& elf, const ElfSections& sections) 
   return bytes.substr(static_cast<size_t>(std::min<uint64_t>(end, bytes.size())));
 }
 
-std::string reason_in_contents(const ElfFile& elf) {
+Fact reason_in_contents(const std::string& path, const ElfFile& elf) {
   const ElfSections sections(elf);
   if (const std::string_view data = appended_data(elf, sections);
       data.find_first_not_of('\0') != std::string_view::npos)
-    return format("has {} appended, a payload or a signature that an edit would strand",
-                  count_of(data.size(), "byte"));
+    return fact::has_appended_data(path, data.size());
   for (const Section& section : sections.all()) {
     const std::string_view name = sections.name(section);
-    if (name == "pydata") return "ends with a PyInstaller archive, which an edit would strand";
+    if (name == "pydata") return fact::has_pyinstaller_archive(path);
     if (!(section.flags & SHF_ALLOC) && (contains(name, "signature") || name == ".sig" || name == ".sign"))
-      return format("is signed in its section {}, and an edit would void that", name);
+      return fact::is_signed(path, 0, name);
   }
-  return "";
+  return {};
 }
 
 // FIPS modules and NSS check themselves against such a file when they start.
@@ -88,33 +78,14 @@ std::string signature_beside(const FileTree& files, const std::string& path) {
 
 bool is_privileged(const TargetSystem& system, const std::string& program) {
   if (program.empty()) return false;
-  const uint32_t mode = system.files.status(program)->mode;
-  return (mode & S_ISUID) || ((mode & S_ISGID) && (mode & S_IXGRP)) || system.files.has_capabilities(program);
+  const uint32_t mode = system.files.status(program).or_empty().mode;
+  return (mode & kSetsUser) || ((mode & kSetsGroup) && (mode & kGroupRuns)) ||
+         system.files.has_capabilities(program);
 }
 
 bool has_constructors(const Image& image) {
   // What cannot be read is not shown to be absent.
   return !unless_damaged([&] { return !lists_constructors(image); });
-}
-
-bool imports(const Image& image, std::string_view symbol) {
-  return has_import(image, [&](std::string_view name, bool) { return name == symbol; });
-}
-
-bool imports_anything(const Image& image) {
-  return has_import(image, [](std::string_view, bool weak) { return !weak; });
-}
-
-bool is_umbrella(const Image& image) {
-  if (image.is_program() || imports_anything(image)) return false;
-  return unless_damaged([&] {
-    bool has_function = false;
-    image.dynamic->for_each_export([&](std::string_view name, uint32_t index) {
-      has_function = has_function || (image.dynamic->symbols.at(index).type == STT_FUNC && name != "_init" &&
-                                      name != "_fini");
-    });
-    return !has_function;
-  });
 }
 
 bool is_part_of_glibc(const Image& image) {
@@ -123,31 +94,28 @@ bool is_part_of_glibc(const Image& image) {
                              [](const Version& version) { return version.name.starts_with("GLIBC_"); });
 }
 
-std::string reason_not_to_edit(const TargetSystem& system, const std::string& path) {
+Fact reason_not_to_edit(const TargetSystem& system, const std::string& path) {
   const std::string real = system.files.canonical(path);
-  std::string reason =
-      unless_damaged([&] { return reason_in_contents(*elf_of(system).images.open_named(real).elf); });
-  if (const std::string signature = signature_beside(system.files, real); !signature.empty())
-    reason = format("is signed by {}, and an edit would void that", base_name(signature));
   if (disk_marks_of(system.files.to_user_path(real)).is_signed)
-    reason = "is signed in its attribute security.ima, and an edit would void that";
-  return reason.empty() ? "" : format("{} {}", base_name(path), reason);
+    return fact::is_signed(path, 2, "security.ima");
+  if (const std::string signature = signature_beside(system.files, real); !signature.empty())
+    return fact::is_signed(path, 1, base_name(signature));
+  return unless_damaged(
+      [&] { return reason_in_contents(path, *elf_of(system).images.open_named(real).elf); });
 }
 
-std::string reason_not_to_trust(const TargetSystem& system, const std::string& program,
-                                const std::string& library) {
-  const FileStatus owner = *system.files.status(program);
+Fact reason_not_to_trust(const TargetSystem& system, const std::string& program, const std::string& library) {
+  const FileStatus owner = system.files.status(program).or_empty();
   for (std::string path = library; path != "/"; path = std::string(directory_of(path))) {
-    const FileStatus status = *system.files.status(path);
+    const FileStatus status = system.files.status(path).or_empty();
     // In a sticky folder others can add a library, but cannot replace a folder.
-    const bool is_guarded = (status.mode & S_ISVTX) && path != directory_of(library);
-    const bool is_open = (status.mode & S_IWOTH) || ((status.mode & S_IWGRP) && status.group != owner.group);
-    if ((status.owner != 0 && status.owner != owner.owner) || (is_open && !is_guarded)) {
-      return format("whoever can write to {} could run code with the privileges of {}",
-                    system.files.shown(path), base_name(program));
-    }
+    const bool is_guarded = (status.mode & kSticky) && path != directory_of(library);
+    const bool is_open =
+        (status.mode & kOthersWrite) || ((status.mode & kGroupWrites) && status.group != owner.group);
+    if ((status.owner != 0 && status.owner != owner.owner) || (is_open && !is_guarded))
+      return fact::could_be_replaced(system.files.shown(path), program);
   }
-  return "";
+  return {};
 }
 
 }  // namespace ldwhy

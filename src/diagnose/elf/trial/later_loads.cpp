@@ -1,20 +1,14 @@
-#include "diagnose/elf/trial/later_loads.hpp"
-
-#include "diagnose/elf/trial/file_traits.hpp"
-#include "diagnose/wording.hpp"
+#include "diagnose/elf/trial/side_effects.hpp"
+#include "findings/facts/advice.hpp"
 #include "knowledge/library_names.hpp"
-#include "support/format.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
 
-using Folders = std::vector<std::string>;
-
 // The real paths of the object's run paths, inherited ones included, or else of LD_LIBRARY_PATH.
-Folders folders_searched(const Process& process, const LoadedObject& object, bool of_run_paths) {
-  Folders folders;
+Strings folders_searched(const Process& process, const LoadedObject& object, bool of_run_paths) {
+  Strings folders;
   for (const SearchStep& step : process.plan_search(object)) {
     if (of_run_paths ? !step.owner : step.rule != Rule::LibraryPath) continue;
     for (const std::string& folder : process.folders_of(step))
@@ -24,25 +18,25 @@ Folders folders_searched(const Process& process, const LoadedObject& object, boo
 }
 
 // Those that a change can have put ahead of another, or taken away.
-Folders changed_folders(const Process& before, const LoadedObject& was, const Process& after,
+Strings changed_folders(const Process& before, const LoadedObject& was, const Process& after,
                         const LoadedObject& is) {
-  Folders folders = folders_searched(before, was, true);
-  const Folders run_paths = folders_searched(after, is, true);
+  Strings folders = folders_searched(before, was, true);
+  const Strings run_paths = folders_searched(after, is, true);
   if (folders == run_paths) {
     folders.clear();
   } else {
     for (const std::string& folder : run_paths) add_once(folders, folder);
   }
   // A folder is taken out of the variable because its libraries do not belong.
-  const Folders old_list = folders_searched(before, was, false);
-  const Folders new_list = folders_searched(after, is, false);
+  const Strings old_list = folders_searched(before, was, false);
+  const Strings new_list = folders_searched(after, is, false);
   if (new_list != old_list && new_list.size() >= old_list.size()) add_once(folders, new_list[0]);
   return folders;
 }
 
 bool opens_libraries(const LoadedObject& object) {
   return !object.path.empty() && !is_toolchain_runtime(object.path) &&
-         (imports(image_of(object), "dlopen") || imports(image_of(object), "dlmopen"));
+         imports_any(*object.binary, {"dlopen", "dlmopen"});
 }
 
 // What is opened inherits an RPATH from above, even where its opener has a RUNPATH and does not.
@@ -61,14 +55,14 @@ bool is_opened_by_glibc(std::string_view name) {
   return name.starts_with("libgcc_s.") || name.starts_with("libnss_") || name.starts_with("libidn2.");
 }
 
-std::vector<std::string> library_names_in(const RememberingTree& files, const std::string& folder) {
-  Folders folders{folder};
+Strings library_names_in(const RememberingTree& files, const std::string& folder) {
+  Strings folders{folder};
   const std::string variants = join_path(folder, "glibc-hwcaps");
-  for (const DirectoryEntry& entry : *files.entries(variants))
+  for (const DirectoryEntry& entry : files.entries(variants).or_empty())
     folders.push_back(join_path(variants, entry.name));
-  std::vector<std::string> names;
+  Strings names;
   for (const std::string& one : folders) {
-    for (const DirectoryEntry& entry : *files.entries(one)) {
+    for (const DirectoryEntry& entry : files.entries(one).or_empty()) {
       if (is_shared_library_name(entry.name)) names.push_back(entry.name);
     }
   }
@@ -77,27 +71,24 @@ std::vector<std::string> library_names_in(const RememberingTree& files, const st
 
 }  // namespace
 
-std::string effect_on_later_loads(const IndexedProcess& before, const IndexedProcess& after) {
-  const RememberingTree& files = before.process().system.files;
-  for (const LoadedObject& object : before.process().objects) {
-    const LoadedObject* twin = after.twin_of(object, before);
-    if (!twin || object.path.empty()) continue;
-    const bool is_glibc = dynamic_of(object).soname == "libc.so.6";
-    if (is_toolchain_runtime(object.path) && !is_glibc) continue;
-    const Folders folders = changed_folders(before.process(), object, after.process(), *twin);
-    if (folders.empty() || !(is_glibc || serves_later_loads(after.process(), *twin))) continue;
-    for (const std::string& folder : folders) {
-      for (const std::string& name : library_names_in(files, folder)) {
-        if ((is_glibc && !is_opened_by_glibc(name)) || after.process().find_by_name(name)) continue;
-        const std::string was = before.process().file_found(object, name);
-        const std::string is = was.empty() ? "" : after.process().file_found(*twin, name);
-        if (was == is) continue;
-        return format("what {} loads later would get {} instead of {}", name_of(object),
-                      is.empty() ? "nothing" : files.shown(is), files.shown(was));
-      }
+Fact effect_on_later_loads(const Process& before, const LoadedObject& object, const Process& after,
+                           const LoadedObject& twin) {
+  if (object.path.empty()) return {};
+  const bool is_glibc = dynamic_of(object).soname == "libc.so.6";
+  if (is_toolchain_runtime(object.path) && !is_glibc) return {};
+  const Strings folders = changed_folders(before, object, after, twin);
+  if (folders.empty() || !(is_glibc || serves_later_loads(after, twin))) return {};
+  const RememberingTree& files = before.system.files;
+  for (const std::string& folder : folders) {
+    for (const std::string& name : library_names_in(files, folder)) {
+      if ((is_glibc && !is_opened_by_glibc(name)) || after.find_by_name(name)) continue;
+      const std::string was = before.file_found(object, name);
+      const std::string is = was.empty() ? "" : after.file_found(twin, name);
+      if (was != is)
+        return fact::later_load_differs(object.path, is.empty() ? is : files.shown(is), files.shown(was));
     }
   }
-  return "";
+  return {};
 }
 
 }  // namespace ldwhy

@@ -1,12 +1,10 @@
-#include "diagnose/elf/trial/other_users.hpp"
-
 #include <set>
 
-#include "inventory/surroundings.hpp"
+#include "diagnose/elf/trial/side_effects.hpp"
+#include "diagnose/surroundings.hpp"
 #include "knowledge/library_names.hpp"
 #include "loader/simulate.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
@@ -19,7 +17,7 @@ struct Neighbour {
 };
 
 // Breadth-first, so that the bound cuts off what is farthest.
-std::vector<Neighbour> files_around(const Inventory& inventory, const std::vector<std::string>& paths) {
+std::vector<Neighbour> files_around(const Inventory& inventory, const Strings& paths) {
   const TargetSystem& system = inventory.system;
   std::deque<std::pair<std::string, size_t>> folders;
   for (const std::string& path : paths) {
@@ -38,17 +36,17 @@ std::vector<Neighbour> files_around(const Inventory& inventory, const std::vecto
   for (size_t entries = 0; !folders.empty() && entries < kMostEntries; folders.pop_front()) {
     const auto& [folder, depth] = folders.front();
     if (!listed.insert(folder).second) continue;
-    for (const DirectoryEntry& entry : *system.files.entries(folder)) {
+    for (const DirectoryEntry& entry : system.files.entries(folder).or_empty()) {
       ++entries;
       const std::string path = join_path(folder, entry.name);
       if (entry.kind == FileKind::Directory && depth > 0) folders.emplace_back(path, depth - 1);
       // Programs rarely have an extension, and there are too many other files to open them all.
       if (entry.kind != FileKind::Regular || entry.name.starts_with('.')) continue;
       if (!is_shared_library_name(entry.name) && contains(entry.name, ".") &&
-          !(system.files.status(path)->mode & 0111))
+          !(system.files.status(path).or_empty().mode & kAnyoneRuns))
         continue;
-      const Image* image = *elf_of(system).images.open_if(path, has_elf_magic);
-      if (image && image->dynamic) found.push_back({path, image});
+      const Binary* binary = system.open_if(path, has_elf_magic).or_empty();
+      if (binary && binary->is_dynamic()) found.push_back({path, binary});
     }
   }
   return found;
@@ -58,8 +56,8 @@ std::vector<Neighbour> files_around(const Inventory& inventory, const std::vecto
 
 std::vector<Witness> other_users_of(const Inventory& inventory, const std::string& library,
                                     const std::string& subject) {
-  const Image& image = elf_of(inventory.system).images.open_named(library);
-  if (image.is_program()) return {};
+  const Neighbour start{library, &inventory.system.open_named(library)};
+  if (start.binary->is_program()) return {};
   const std::vector<Neighbour> neighbours = files_around(inventory, {library, subject});
   std::multimap<std::string_view, const Neighbour*> by_need;
   for (const Neighbour& neighbour : neighbours) {
@@ -67,7 +65,6 @@ std::vector<Witness> other_users_of(const Inventory& inventory, const std::strin
       by_need.emplace(link_name(need), &neighbour);
   }
 
-  const Neighbour start{library, &image};
   std::vector<const Neighbour*> reached{&start};
   std::vector<Witness> witnesses;
   for (size_t i = 0; i < reached.size(); ++i) {
@@ -83,7 +80,7 @@ std::vector<Witness> other_users_of(const Inventory& inventory, const std::strin
     const Scenario scenario = file.binary->is_program()
                                   ? Scenario{.program = file.path, .judges_program = true}
                                   : Scenario{.openings = {{file.path}}};
-    if (simulate(inventory.system, scenario)->find_by_binary(image)) witnesses.push_back({scenario});
+    if (simulate(inventory.system, scenario)->find_by_binary(*start.binary)) witnesses.push_back({scenario});
   }
   return witnesses;
 }

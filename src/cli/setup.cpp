@@ -1,0 +1,179 @@
+#include "cli/setup.hpp"
+
+#include "files/disk_tree.hpp"
+#include "files/root_tree.hpp"
+#include "formats/signatures.hpp"
+#include "knowledge/library_names.hpp"
+#include "os/parallel.hpp"
+#include "python/environment.hpp"
+#include "support/errors.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+constexpr uint64_t kSmallestPage = 4096;
+
+MachineSettings machine_settings(const Options& options, const TargetFiles& target) {
+  if (options.page_size != 0 &&
+      (options.page_size < kSmallestPage || !std::has_single_bit(options.page_size))) {
+    throw UsageError(format("--page-size {}: not a power of two from 4096 up", options.page_size));
+  }
+  MachineSettings settings{.variables = target.is_elsewhere ? Variables() : Variables::of_this_process(),
+                           .cpu_level = options.cpu,
+                           .page_size = options.page_size,
+                           .is_elsewhere = target.is_elsewhere};
+  for (const std::string& setting : target.variables) {
+    const size_t equals = setting.find('=');
+    if (equals != std::string::npos)
+      settings.variables.set(setting.substr(0, equals), setting.substr(equals + 1));
+  }
+  for (const std::string& setting : options.variables) {
+    const size_t equals = setting.find('=');
+    if (equals == std::string::npos || equals == 0)
+      throw UsageError(format("--env {}: expected NAME=VALUE", setting));
+    settings.variables.set(setting.substr(0, equals), setting.substr(equals + 1));
+  }
+  return settings;
+}
+
+Strings search_trees(const Options& options, const FileTree& files) {
+  Strings trees;
+  for (const std::string& typed : options.search_trees) {
+    trees.push_back(files.from_user_path(typed));
+    if (!files.is_directory(trees.back())) throw UsageError(format("--search {}: no such folder", typed));
+  }
+  return trees;
+}
+
+CheckSettings check_settings(const Options& options, const TargetFiles& target, const TargetSystem& system) {
+  CheckSettings settings{.host = options.host.empty() ? "" : find_program(options.host, system),
+                         .earlier_openings = {},
+                         .audit = options.audit,
+                         .python = options.python.empty() ? "" : find_program(options.python, system),
+                         .judges_package = target.package && target.package->goes_into_environment()};
+  for (const auto& [typed, global] : options.earlier_files) {
+    const std::string path = system.files.from_user_path(has_slash(typed) ? typed : "./" + typed);
+    // A bare name that is not a file here is searched for, as dlopen would.
+    settings.earlier_openings.push_back(
+        {has_slash(typed) || system.files.exists(path) ? path : typed, global});
+  }
+  return settings;
+}
+
+[[noreturn]] void ask_for_member(const OpenPackage& package) {
+  const auto is_elf = [&](const std::string& path) {
+    return has_elf_magic(package.files->read_head(path, kHeadSize).or_empty());
+  };
+  const auto example = std::ranges::find_if(package.members, is_elf);
+  if (example == package.members.end())
+    throw UsageError(package.archive + ": holds no program or shared library");
+  throw UsageError(format("{} is a package; name one file in it, such as {}", package.archive,
+                          shell_quoted(package.files->to_user_path(*example))));
+}
+
+Destination destination_of(const Options& options, const TargetFiles& machine) {
+  if (options.python.empty()) return {};
+  // The other options may name files of the package, which is not there yet.
+  Options bare;
+  bare.variables = options.variables;
+  const CheckSetup setup(bare, machine);
+  const PythonEnvironment python =
+      environment_named(setup.system, find_program(options.python, setup.system));
+  const std::string usual = usual_site_folder(python.prefix, python.version);
+  return {python.prefix, python.site_folders.empty() ? usual : python.site_folders[0]};
+}
+
+}  // namespace
+
+const FileTree& TargetFiles::disk() {
+  // Never destroyed: freeing what it remembers would only delay the exit.
+  static const FileTree* const tree = new RememberingTree(*new DiskTree);
+  return *tree;
+}
+
+const TargetFiles& TargetFiles::of(const Options& options) {
+  set_thread_count(options.threads);
+  static const TargetFiles* const target = new TargetFiles(options);
+  return *target;
+}
+
+TargetFiles::TargetFiles(const Options& options) : is_elsewhere(!options.root.empty()) {
+  if (options.root.empty()) return;
+  const auto archive = find_package(disk(), options.root);
+  if (!archive) {
+    root_ = std::make_unique<RootTree>(disk(), options.root);
+    return;
+  }
+  if (archive->format != Packing::Tarball || archive->names_member) {
+    throw UsageError(format("--root {}: neither a folder nor a tarball", options.root));
+  }
+  try {
+    package = open_root(archive->archive, disk());
+  } catch (const FormatError& error) {
+    throw UsageError(format("--root {}: {}", options.root, error.what()));
+  }
+  variables = package->variables;
+}
+
+TargetFiles::TargetFiles(const Options& options, const PackagePath& path) {
+  const TargetFiles& machine = of(options);
+  package = open_package(path, disk(), machine.files(),
+                         path.format == Packing::Deb ? Destination() : destination_of(options, machine));
+  const bool is_root = package->kind == OpenPackage::Kind::Root;
+  is_elsewhere = is_root || machine.is_elsewhere;
+  variables = is_root ? package->variables : machine.variables;
+}
+
+std::string find_program(const std::string& typed, const TargetSystem& system) {
+  std::string path = system.files.from_user_path(typed);
+  if (has_slash(typed) || system.files.exists(path)) return path;
+  const Variables& variables = system.settings.variables;
+  const std::string found =
+      find_in_folders(tokens(variables.is_set("PATH") ? variables.get("PATH") : kDefaultPath, ":"), typed,
+                      [&](const std::string& candidate) { return system.files.exists(candidate); });
+  return found.empty() ? path : found;
+}
+
+CheckSetup::CheckSetup(const Options& options, const TargetFiles& target)
+    : system(target.files(), machine_settings(options, target)),
+      inventory(system, search_trees(options, system.files)),
+      checker(inventory, check_settings(options, target, system)),
+      policy(options.policy()) {
+  if (!target.package || target.package->kind == OpenPackage::Kind::Root) return;
+  for (const std::string& member : target.package->members) {
+    if (is_shared_library_name(base_name(member))) add_once(inventory.package_folders, directory_of(member));
+  }
+}
+
+const CheckSetup& CheckSetup::open(const Options& options) {
+  static const CheckSetup* const setup = new CheckSetup(options, TargetFiles::of(options));
+  return *setup;
+}
+
+std::optional<PackagePath> package_named(const Options& options, const std::string& typed) {
+  auto path = find_package(TargetFiles::disk(), typed);
+  if (!path || options.root.empty()) return path;
+  // Inside the root a symlink may end at another file than it does on this machine.
+  const FileTree& files = TargetFiles::of(options).files();
+  const bool is_same_there = files.status(files.from_user_path(path->archive)).or_empty().id ==
+                             TargetFiles::disk().status(path->archive).or_empty().id;
+  return is_same_there ? path : std::nullopt;
+}
+
+const CheckSetup& setup_holding(const Options& options, const std::string& typed) {
+  const auto path = package_named(options, typed);
+  if (!path) return CheckSetup::open(options);
+  try {
+    static const TargetFiles target(options, *path);
+    if (!path->names_member) ask_for_member(*target.package);
+    static const CheckSetup setup(options, target);
+    return setup;
+  } catch (const FormatError& error) {
+    throw UsageError(format("{}: {}", path->archive, error.what()));
+  }
+}
+
+}  // namespace ldwhy

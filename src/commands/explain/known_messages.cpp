@@ -1,0 +1,186 @@
+#include "commands/explain/log_scene.hpp"
+#include "findings/facts/files.hpp"
+#include "findings/facts/links.hpp"
+#include "findings/facts/logs.hpp"
+#include "findings/facts/python.hpp"
+#include "findings/facts/symbols.hpp"
+#include "knowledge/library_names.hpp"
+#include "knowledge/x86.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+
+namespace ldwhy {
+namespace {
+
+using enum Complaint;
+
+struct Reading {
+  Cause cause;
+  Fact message;
+  Fact evidence{};
+  Remedies remedies{};
+  bool is_proven = false;
+};
+
+// Whether a call's arguments mix integer types, which one target may have as the same type and another not.
+bool mixes_integer_types(std::string_view call) {
+  Strings types;
+  const std::string arguments =
+      replace_all(replace_all(call.substr(call.find('(') + 1), "const ", ""), "&", "");
+  for (const std::string_view argument : tokens(arguments, ",)")) {
+    if (matches_any_glob("*int *long *_t *size_type", trim(argument))) add_once(types, trim(argument));
+  }
+  return types.size() > 1 || (types.size() == 1 && contains(types[0], "long"));
+}
+
+Reading of_missing_interpreter(const PastedError& error, const NamedFiles& here) {
+  const std::string path = here.program_of(error);
+  const std::string_view bytes = path.empty() ? "" : here.binary_at(path)->bytes();
+  const auto words = tokens(
+      bytes.starts_with("#!") ? bytes.substr(2, std::min<size_t>(bytes.find('\n'), 256) - 2) : "", " \t");
+  const Fact message = fact::interpreter_is_absent(error.program);
+  if (words.empty() || here.files.exists(std::string(words[0])))
+    return {Cause::MissingInterpreter,
+            message,
+            fact::usual_absent_interpreter(),
+            {remedy::install_for_machine(error.program, ""), remedy::link_statically(error.program),
+             remedy::correct_first_line("")}};
+  const bool has_crlf = words[0].ends_with('\r');
+  return {
+      Cause::MissingInterpreter,
+      message,
+      fact::first_line_names(path, trim(words[0]), has_crlf),
+      {has_crlf ? remedy::convert_line_ends().run("sed -i 's/\\r$//' " + shell_quoted(here.files.shown(path)))
+                : remedy::correct_first_line(words[0])},
+      true};
+}
+
+Reading of_build(const PastedError& error, const NamedFiles& here) {
+  const std::string& detail = error.detail;
+  switch (error.complaint) {
+    case LibraryOffTheLine: {
+      const Binary* library = here.binary_at(error.library);
+      return {Cause::Underlinked,
+              fact::not_linked_to(
+                  error.object, {error.library.empty() ? "a library" : std::string(base_name(error.library))},
+                  true),
+              fact::was_met_as_dependency(),
+              {error.library.empty() ? remedy::link_definition()
+                                     : remedy::put_after(format("-l{}", link_name(error.library)), {}, "")},
+              library && exports(*library, error.symbol)};
+    }
+    case NotPic: {
+      // `libfoo.a(bar.o)` lies in libfoo.a.
+      const Strings input{error.object.empty()
+                              ? "an object file"
+                              : std::string(base_name(error.object.substr(0, error.object.find('('))))};
+      return {Cause::NotPic,
+              fact::is_not_pic(input, 0),
+              detail.empty() ? Fact() : fact::assumes_fixed_address(detail),
+              {remedy::recompile_as_pic(input, true)}};
+    }
+    case UnknownOption:
+    case MissingHeader: {
+      const bool is_x86 = is_x86_option(detail) || is_x86_header(detail);
+      return {is_x86 ? Cause::X86Only : Cause::TargetCompileError,
+              fact::exists_only_elsewhere(detail, is_x86),
+              {},
+              {remedy::guard_by_target(detail, error.complaint == UnknownOption)}};
+    }
+    case Narrowing:
+      return {Cause::CharSignedness,
+              fact::assumes_char_sign(detail.starts_with('-')),
+              fact::fits_char_only_there(detail, detail.starts_with('-')),
+              {remedy::state_char_sign(detail.starts_with('-'))}};
+    case NoSerializer:
+      return {Cause::ByteOrder, fact::is_serialized_as_bytes(detail), {}, {remedy::serialize_by_field()}};
+    default:
+      if (mixes_integer_types(detail))
+        return {Cause::TypeWidth,
+                fact::assumes_same_integers(),
+                fact::call_mixes_integers(detail),
+                {remedy::name_integer_type()}};
+      return {Cause::TargetCompileError, fact::nothing_fits_call(detail), {}, {remedy::compare_candidates()}};
+  }
+}
+
+Reading of_run(const PastedError& error, const NamedFiles& here) {
+  const File library = error.library.empty() ? "the library" : error.library;
+  const Remedies for_processor{remedy::use_baseline_build(""), remedy::use_newer_processor()};
+  switch (error.complaint) {
+    case MissingInterpreter: return of_missing_interpreter(error, here);
+    case StaticTls:
+      return {Cause::StaticTls,
+              fact::lacks_static_tls(library),
+              fact::usual_lack_of_tls(),
+              {remedy::load_first(library),
+               remedy::reserve_more_tls().run("GLIBC_TUNABLES=glibc.rtld.optional_static_tls=16384"),
+               remedy::avoid_initial_exec(library)}};
+    case CpuLevel:
+      return {Cause::CpuLevel, fact::needs_processor(error.library, error.detail, ""), {}, for_processor};
+    case IllegalInstruction: return {Cause::CpuLevel, fact::uses_absent_instruction(), {}, for_processor};
+    case DifferentSize:
+      return {Cause::VersionSkew,
+              fact::variable_has_other_size(Text(error.symbol), error.program),
+              {},
+              {remedy::install_matching_build(error.program, fact::holder_of(error.symbol))}};
+    case NewerSystem:
+      return {Cause::RuntimeTooOld, fact::is_for_newer_macos(), {}, {remedy::lower_deployment_target()}};
+    case BadSignature: return {Cause::DamagedFile, fact::has_bad_signature(), {}, {remedy::sign_again()}};
+    case RepeatedRunPath:
+      return {Cause::NotLoadable, fact::repeats_run_path(), {}, {remedy::delete_repeated_run_path()}};
+    case NoInitFunction:
+      return {Cause::PythonMismatch,
+              fact::lacks_init_function(Text("the extension"), error.symbol),
+              fact::usual_lack_of_init(),
+              {remedy::rename_module(error.symbol)}};
+    case NoModule:
+      return {Cause::PythonMismatch,
+              fact::module_is_absent(error.symbol),
+              fact::usual_absent_module(),
+              {remedy::reinstall_with_interpreter()}};
+    case NumpyAbi:
+      return {Cause::VersionSkew,
+              fact::is_for_other_numpy(),
+              fact::usual_numpy_skew(),
+              {remedy::upgrade_extension(), remedy::pin_numpy()}};
+    case PageSize:
+      return {Cause::Alignment, fact::allocator_has_small_pages(), {}, {remedy::configure_page_size()}};
+    case SecondOpenMp:
+      return {Cause::DuplicateRuntime,
+              fact::has_two_openmp(error.object, error.library),
+              fact::variable_only_hides(),
+              {remedy::use_one_channel()}};
+    case BusError:
+      return {Cause::DamagedFile,
+              fact::touched_beyond_end(),
+              fact::usual_bus_error(),
+              {remedy::reinstall_loaded(), remedy::raise_shared_memory()}};
+    case SegmentationFault: return {Cause::Unexplained, fact::crashed_somewhere(), fact::usual_crash()};
+    case CannotOpen:
+      return {Cause::NotLoadable,
+              fact::refused(library, fact::rejection(Rejection::CannotOpen, error.detail)),
+              {},
+              {remedy::raise_file_limit()}};
+    default: return {Cause::Unexplained, fact::refused_for_unknown_reason(library)};
+  }
+}
+
+}  // namespace
+
+void read_known_message(const PastedError& error, const NamedFiles& here, Finding& finding) {
+  const bool is_of_build = is_from_build(error.complaint);
+  Reading reading = is_of_build ? of_build(error, here) : of_run(error, here);
+  finding.cause = reading.cause;
+  finding.message = std::move(reading.message);
+  finding.add(std::move(reading.evidence));
+  finding.remedies = std::move(reading.remedies);
+  if (reading.is_proven) finding.confidence = Confidence::Proven;
+  finding.root.clear();
+  if (is_from_loader(error.complaint) && !error.library.empty() && error.complaint != MissingInterpreter)
+    finding.object = error.library;
+  if (error.complaint == LibraryOffTheLine && !error.symbol.empty())
+    finding.symbols = {{error.symbol, error.version}};
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,135 @@
+#include "diagnose/load/diagnose.hpp"
+
+#include "diagnose/causes/causes.hpp"
+#include "diagnose/elf/faults.hpp"
+#include "diagnose/load/sorted_faults.hpp"
+#include "diagnose/precedence.hpp"
+#include "findings/facts/symbols.hpp"
+#include "findings/finding.hpp"
+#include "knowledge/releases.hpp"
+#include "loader/simulate.hpp"
+
+namespace ldwhy {
+namespace {
+
+// Each round of "what if it were found" can uncover one more level of dependencies.
+constexpr int kMostRounds = 16;
+
+class Diagnosis {
+ public:
+  Diagnosis(const LoadInquiry& inquiry, const Absences& absences, Findings& findings)
+      : inquiry_(inquiry), sorted_(sort_faults(inquiry, absences)), findings_(findings) {}
+
+  // Reports each library that is only misplaced, and has `scenario` find it. Returns whether there was one.
+  bool find_misplaced_libraries(Scenario& scenario) {
+    bool found_one = false;
+    for (const auto& [fault, missing] : sorted_.libraries) {
+      const LoadScene scene(inquiry_, *missing.request->requester);
+      const Sources copies = missing.request->fatal_attempt() ? Sources() : misplaced_copies(scene, missing);
+      if (copies.empty()) continue;
+      add(explain_library(scene, missing, copies), *fault);
+      found_one |= scenario.substitutes.emplace(missing.name, copies[0].path).second;
+    }
+    return found_one;
+  }
+
+  void explain_the_rest() {
+    std::set<std::string> misplaced;
+    for (const Finding& finding : findings_) misplaced.insert(finding.missing);
+    for (const Fault* fault : sorted_.others) add(explain_other(*fault), *fault);
+    for (const auto& [fault, missing] : sorted_.libraries) {
+      if (!misplaced.contains(missing.name) || missing.request->fatal_attempt())
+        add(explain_library(LoadScene(inquiry_, *missing.request->requester), missing, {}), *fault);
+    }
+    explain_all_versions();
+    for (const Wants& wants : sorted_.symbols) {
+      for (Finding& finding : explain_symbols(LoadScene(inquiry_, *wants[0].fault->object), wants)) {
+        NameSet names;
+        for (const SymbolName& symbol : finding.symbols) names.insert(symbol.name);
+        const Fault& first = *std::ranges::find_if(wants, [&](const Want& want) {
+                                return names.contains(want.name());
+                              })->fault;
+        add(std::move(finding), first);
+      }
+    }
+  }
+
+ private:
+  void add(Finding finding, const Fault& fault) {
+    finding.severity = fault.effect == Effect::Warning ? Severity::Warning : Severity::Error;
+    finding.loader_error = inquiry_.process.error_line(fault);
+    if (fault.effect == Effect::FatalOnCall) finding.add(fact::dies_at_call());
+    findings_.push_back(std::move(finding));
+  }
+
+  void explain_all_versions() {
+    std::optional<size_t> of_glibc;
+    for (const auto& [fault, missing] : sorted_.versions) {
+      // The loader goes on past a weak version or a library without any, unless a symbol then fails.
+      const Fault& decisive =
+          fault->effect == Effect::Fatal || missing.wants.empty() ? *fault : *missing.wants[0].fault;
+      if (decisive.effect == Effect::Silent) continue;
+      add(explain_versions(LoadScene(inquiry_, *fault->object), missing), decisive);
+      // All parts of glibc come together, so only the highest version counts.
+      Finding& last = findings_.back();
+      if (last.cause != Cause::RuntimeTooOld || runtime_with(last.missing) != "libc.so.6") continue;
+      Finding& first = findings_[*(of_glibc = of_glibc.value_or(findings_.size() - 1))];
+      if (&first == &last) continue;
+      if (is_older_version(first.missing, last.missing)) std::swap(first, last);
+      absorb(first, last);
+      findings_.pop_back();
+    }
+  }
+
+  Finding explain_other(const Fault& fault) const {
+    if (fault.kind != FaultKind::BadProgram && fault.kind != FaultKind::NoLoaderForMachine &&
+        fault.kind != FaultKind::CutInLastPage)
+      return explain_elf_fault(inquiry_, fault);
+    const Request* request = fault.object->first_request;
+    const Rejection rejection =
+        fault.kind == FaultKind::NoLoaderForMachine ? Rejection::OtherMachine : fault.rejection;
+    return explain_refusal(
+        LoadScene(inquiry_, request ? *request->requester : *fault.object, false),
+        {.path = fault.object->path, .binary = fault.object->binary, .rejection = rejection},
+        request && request->is_dependency());
+  }
+
+  const LoadInquiry& inquiry_;
+  SortedFaults sorted_;
+  Findings& findings_;
+};
+
+void explain_faults(const LoadInquiry& first, const Plan& plan, Findings& findings) {
+  Scenario scenario = plan.scenario;
+  std::unique_ptr<Process> supposed;
+  for (int round = 1;; ++round) {
+    const LoadInquiry inquiry(supposed ? *supposed : first.process, first.inventory, first.depth,
+                              subject_of(scenario));
+    Diagnosis diagnosis(inquiry, plan.absences, findings);
+    if (!diagnosis.find_misplaced_libraries(scenario) || round == kMostRounds)
+      return diagnosis.explain_the_rest();
+    supposed = simulate(first.inventory.system, scenario);
+  }
+}
+
+}  // namespace
+
+Findings diagnose(const Process& process, const Plan& plan, const Inquiry& asked, bool audits) {
+  Findings findings;
+  const LoadInquiry inquiry(process, asked.inventory, asked.depth, subject_of(plan.scenario));
+  if (!process.faults.empty()) explain_faults(inquiry, plan, findings);
+  if (process.loader) {
+    find_duplicate_runtimes(inquiry, findings);
+    find_link_time_stubs(inquiry, findings);
+  }
+  if (process.loader && audits) {
+    Scenario scenario = plan.scenario;
+    scenario.records_bindings = true;
+    const auto bound = simulate(asked.inventory.system, scenario);
+    if (bound->target) audit({*bound, asked.inventory, asked.depth, subject_of(scenario)}, findings);
+  }
+  try_advice(inquiry, plan.scenario, findings);
+  return consolidate(std::move(findings));
+}
+
+}  // namespace ldwhy

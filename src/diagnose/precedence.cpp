@@ -1,0 +1,142 @@
+#include "diagnose/precedence.hpp"
+
+#include "diagnose/causes/causes.hpp"
+#include "findings/facts/symbols.hpp"
+#include "findings/finding.hpp"
+
+namespace ldwhy {
+namespace {
+
+using SymbolCause = Explanation (*)(const Scene&, const Wants&);
+
+// A stronger kind of proof is tried first. Within one kind the cause that explains the most symbols wins, and
+// the earlier one wins a tie.
+const std::vector<std::vector<SymbolCause>> kSymbolCauses = {
+    {wrong_libc, python_mismatch},
+    {wrong_copy, cxx_abi, c_linkage, missing_rtti, not_exported_by_intended_provider, object_left_out,
+     underlinked, not_exported},
+    {runtime_too_old, version_skew_shown},
+    {underlinked_to_absent_library, compiler_runtime_left_off},
+    {underlinked_by_chance},
+    {version_skew_inferred},
+    {never_defined},
+    {missing_rtti_by_name, cxx_abi_by_name, version_skew_by_name},
+};
+
+Finding best_explanation(const Scene& scene, const Wants& wants) {
+  for (const auto& kind : kSymbolCauses) {
+    Explanation best;
+    for (const SymbolCause cause : kind) {
+      Explanation next = cause(scene, wants);
+      if (next && (!best || next->symbols.size() > best->symbols.size())) best = std::move(next);
+      if (best && best->symbols.size() == wants.size()) break;
+    }
+    if (best) return std::move(*best);
+  }
+  return unexplained(scene, wants);
+}
+
+// A file that was built for another release lacks symbols for many reasons at once, and needs one rebuild.
+bool follows_from(const Scene& scene, const Finding& skew, const Finding& other) {
+  if (other.cause == Cause::Unexplained) return true;
+  if (other.providers.empty() ||
+      !has(std::array{Cause::VersionSkew, Cause::CxxAbi, Cause::NotExported}, other.cause))
+    return false;
+  const Owner package = scene.owner(skew.providers[0]);
+  return other.providers[0] == skew.providers[0] || (package && package == scene.owner(other.providers[0]));
+}
+
+void fold_into_skew(const Scene& scene, Findings& findings) {
+  const auto first = std::ranges::find_if(findings, [](const Finding& finding) {
+    return (finding.cause == Cause::VersionSkew || finding.cause == Cause::CxxAbi) &&
+           finding.confidence == Confidence::Proven;
+  });
+  if (first == findings.end()) return;
+  std::rotate(findings.begin(), first, first + 1);
+  for (size_t i = findings.size() - 1; i > 0; --i) {
+    Finding& other = findings[i];
+    if (!follows_from(scene, findings[0], other) ||
+        (other.cause == Cause::Unexplained && findings[0].cause == Cause::CxxAbi))
+      continue;
+    if (other.cause == Cause::VersionSkew && other.confidence == Confidence::Proven &&
+        findings[0].cause == Cause::CxxAbi)
+      std::swap(findings[0], other);
+    absorb(findings[0], other);
+    if (other.cause != Cause::Unexplained) append(findings[0].evidence, other.evidence);
+    findings.erase(findings.begin() + static_cast<ptrdiff_t>(i));
+  }
+}
+
+}  // namespace
+
+Findings explain_symbols(const Scene& scene, Wants wants) {
+  Findings findings;
+  while (!wants.empty()) {
+    Finding& finding = findings.emplace_back(best_explanation(scene, wants));
+    finding.lacking = Lacking::Symbols;
+    NameSet explained;
+    for (const SymbolName& symbol : finding.symbols) explained.insert(symbol.name);
+    std::erase_if(wants, [&](const Want& want) { return explained.contains(want.name()); });
+  }
+  fold_into_skew(scene, findings);
+  for (Finding& finding : findings) blame_overwritten_file(scene, finding);
+  return findings;
+}
+
+Finding explain_versions(const Scene& scene, const MissingVersions& missing) {
+  Explanation finding = wrong_copy_of_versions(scene, missing);
+  if (!finding) finding = runtime_without_versions(scene, missing);
+  if (!finding) finding = version_skew_of_versions(scene, missing);
+  finding->lacking = Lacking::Version;
+  finding->missing = missing.versions.back();
+  finding->versions.assign(missing.versions.begin(), missing.versions.end());
+  blame_overwritten_file(scene, *finding);
+  return std::move(*finding);
+}
+
+Finding explain_library(const Scene& scene, const MissingLibrary& missing, const Sources& copies) {
+  Explanation finding = library_of_other_libc(scene, missing);
+  if (!finding && missing.refused && copies.empty())
+    return explain_refusal(scene, *missing.refused, missing.is_dependency);
+  if (!finding) finding = baked_path(scene, missing, copies);
+  if (!finding && !copies.empty()) finding = search_path(scene, missing, copies);
+  if (!finding) finding = library_of_other_python(scene, missing);
+  if (!finding) finding = scene.unused(missing);
+  if (!finding) finding = other_variant(scene, missing);
+  if (!finding) finding = not_installed(scene, missing);
+  finding->lacking = Lacking::Library;
+  finding->missing = missing.name;
+  return std::move(*finding);
+}
+
+Finding explain_refusal(const Scene& scene, const Attempt& file, bool is_dependency) {
+  Explanation finding;
+  for (const auto cause :
+       {wrong_architecture, alignment, not_loadable, noexec_mount, executable_stack, kernel_too_old}) {
+    if (!finding) finding = cause(scene, file);
+  }
+  if (!finding) finding = damaged_file(scene, file);
+  if (finding->root.empty()) finding->root = scene.root(file.path);
+  const Finding of_user = scene.finding(finding->cause, {}, {});
+  finding->object = scene.is_link && !scene.is_from_log ? of_user.object : scene.shown(file.path).path;
+  if (is_dependency) finding->chain = of_user.chain;
+  if (!scene.is_link && !scene.is_from_log) finding->chain.push_back(finding->object);
+  return std::move(*finding);
+}
+
+void put_installing_first(Finding& finding, const Remedy& otherwise) {
+  const auto rest = std::ranges::stable_partition(
+      finding.remedies, [](const Remedy& remedy) { return remedy.kind() < RemedyKind::Investigate; });
+  if (rest.begin() == finding.remedies.begin()) finding.remedies.insert(rest.begin(), otherwise);
+}
+
+void address_reader(const Inquiry& inquiry, Finding& finding, bool is_installed) {
+  if (finding.severity == Severity::Note || finding.object.empty()) return;
+  finding.package = inquiry.owner(inquiry.files.from_user_path(finding.object));
+  if (is_installed && finding.severity == Severity::Error && finding.package && !finding.remedies.empty() &&
+      finding.remedies[0].kind() > RemedyKind::Investigate)
+    put_installing_first(finding,
+                         remedy::try_other_release(finding.package).run(finding.package->upgrade_command()));
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,162 @@
+#include "diagnose/surroundings.hpp"
+
+#include "knowledge/library_names.hpp"
+#include "python/environment.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+
+namespace ldwhy {
+
+bool is_common_ground(const std::string& folder, const TargetSystem& system) {
+  constexpr std::array kCommon{"/",     "/tmp",     "/var/tmp",   "/usr",     "/opt",     "/home",
+                               "/root", "/usr/lib", "/usr/lib64", "/usr/bin", "/usr/sbin"};
+  return has(kCommon, folder) || folder == system.settings.variables.get("HOME") ||
+         (directory_of(folder) == "/usr/lib" && contains(folder, "-linux-"));
+}
+
+Surroundings::Surroundings(const Inventory& inventory, std::string machine,
+                           std::function<bool(const NearbyFile&)> suits)
+    : inventory_(inventory), machine_(std::move(machine)), suits_(std::move(suits)) {
+  for (const std::string& tree : inventory.search_trees) add(tree, FolderIndex::kWholeTree, Zone::Own);
+}
+
+Surroundings::Surroundings(const Inventory& inventory, const Process& process, const Strings& homes)
+    : Surroundings(inventory, process.loader->machine(), [&process](const NearbyFile& file) {
+        const bool is_for_linker = file.path->ends_with(".a") || file.path->ends_with(".o");
+        return is_for_linker ? file.binary->fits_with(*process.loader) : process.could_load(*file.binary);
+      }) {
+  const FileTree& files = inventory.system.files;
+  for (const std::string& home : homes) add_home(files.canonical(home));
+  for (const std::string& folder : inventory.package_folders) {
+    if (!is_common_ground(folder, inventory.system)) add(folder, 0, Zone::Own);
+  }
+  if (const std::string& host = process.program().path; base_name(host).starts_with("python")) {
+    const std::string prefix = files.real_folder_of(directory_of(host));
+    for (const std::string& site : python_of_folder(inventory.system, prefix).site_folders)
+      add(site, FolderIndex::kWholeTree, Zone::Own);
+  }
+  add_places_of(process);
+}
+
+void Surroundings::add(const std::string& folder, size_t depth, Zone zone) {
+  const FolderIndex* index = inventory_.index(folder.empty() ? "." : folder, depth);
+  if (index && !has(std::views::keys(places_), index)) places_.emplace_back(index, zone);
+}
+
+void Surroundings::add_home(const std::string& home) {
+  const TargetSystem& system = inventory_.system;
+  if (!is_common_ground(home, system)) add(home, kNearDepth, Zone::Own);
+  for (std::string folder = home; !is_common_ground(folder, system);) {
+    const auto holds = [&](const char* name) { return system.files.exists(join_path(folder, name)); };
+    const std::string parent(directory_of(folder));
+    if (is_top_of_packages(system.files, folder) || holds("CMakeCache.txt") || holds("build.ninja"))
+      add(folder, FolderIndex::kWholeTree, Zone::Own);
+    if (matches_any_glob("lib lib64 lib32 libexec bin sbin", base_name(folder)) &&
+        !is_common_ground(parent, system)) {
+      for (const char* name : {"lib", "lib64"}) add(join_path(parent, name), 2, Zone::Own);
+    }
+    if (holds("conda-meta") || holds("pyvenv.cfg")) {
+      for (const std::string& site : python_of_folder(system, folder).site_folders) {
+        if (is_within(site, folder)) add(site, FolderIndex::kWholeTree, Zone::Own);
+      }
+      return;
+    }
+    if (std::exchange(folder, parent) == parent) return;
+  }
+}
+
+void Surroundings::add_places_of(const Process& process) {
+  const FileTree& files = inventory_.system.files;
+  for (const std::string& folder : process.folders_of({Rule::LibraryPath})) add(folder, 0, Zone::Searched);
+  for (const LoadedObject& object : process.objects) {
+    for (const PathEntry& entry : object.run_path) add(entry.folder, 0, Zone::Searched);
+    if (object.first_request) add(object.origin, 0, Zone::Searched);
+  }
+  for (const std::string& folder : process.default_folders()) add(folder, 0, Zone::Searched);
+  if (!process.is_musl()) {
+    for (const std::string& folder : inventory_.configured_folders()) add(folder, 0, Zone::Searched);
+  }
+  for (const LoadedObject& object : process.objects) {
+    const auto link = object.first_request ? files.link_target(object.path) : IoResult<std::string>();
+    if (link && has_slash(*link))
+      add(std::string(directory_of(files.canonical(object.path))), 0, Zone::Elsewhere);
+  }
+  const Variables& variables = inventory_.system.settings.variables;
+  for (const std::string_view prefix :
+       {variables.get("CONDA_PREFIX"), variables.get("CUDA_HOME"), variables.get("CUDA_PATH"),
+        std::string_view("/usr/local"), std::string_view("/usr/local/cuda")}) {
+    if (prefix.empty()) continue;
+    for (const char* name : {"lib", "lib64"}) add(join_path(prefix, name), 1, Zone::Elsewhere);
+  }
+  if (process.is_musl()) return;
+  for (const std::string& folder : process.default_folders()) add(folder, 1, Zone::Elsewhere);
+  add(format("/usr/lib/gcc/{}", triplet_of(machine_)), 1, Zone::Elsewhere);
+}
+
+const NearbyFiles& Surroundings::libraries() const {
+  if (libraries_) return *libraries_;
+  NearbyFiles& found = libraries_.emplace();
+  std::unordered_map<const Binary*, size_t> positions;
+  for (const auto& [index, zone] : places_) {
+    const auto& binaries = index->library_binaries(inventory_.system);
+    for (size_t i = 0; i < binaries.size(); ++i) {
+      if (!binaries[i]) continue;
+      const auto [entry, is_new] = positions.emplace(binaries[i], found.size());
+      if (is_new) found.push_back({&index->libraries[i], binaries[i], zone});
+      // Of a file's several names, its soname is the one that a loader would use.
+      NearbyFile& library = found[entry->second];
+      const std::string_view soname = binaries[i]->own_name();
+      if (!is_new && base_name(*library.path) != soname && base_name(index->libraries[i]) == soname)
+        library.path = &index->libraries[i];
+    }
+  }
+  std::erase_if(found, [&](const NearbyFile& library) { return !could_use(library); });
+  return found;
+}
+
+NearbyFiles Surroundings::starting_with(std::string_view prefix) const {
+  NearbyFiles found;
+  NameSet seen;
+  for (const auto& [index, zone] : places_) {
+    for (const std::string& path : index->libraries_starting_with(prefix)) {
+      if (seen.insert(path).second) found.push_back({&path, inventory_.open(path), zone});
+    }
+    for (const std::string& path : index->archives) {
+      if (base_name(path).starts_with(prefix) && seen.insert(path).second)
+        found.push_back({&path, inventory_.open(path), zone});
+    }
+  }
+  return found;
+}
+
+NearbyFiles Surroundings::named(std::string_view name) const {
+  NearbyFiles found = starting_with(name);
+  std::erase_if(found, [&](const NearbyFile& file) {
+    return base_name(*file.path) != name || !could_use(file) ||
+           is_link_time_stub(inventory_.system.files.canonical(*file.path));
+  });
+  return found;
+}
+
+NearbyFiles Surroundings::listed(List list, Zone farthest) const {
+  NearbyFiles found;
+  NameSet seen;
+  for (const auto& [index, zone] : places_) {
+    if (zone > farthest) continue;
+    for (const std::string& path : index->*list) {
+      if (seen.insert(path).second) found.push_back({&path, nullptr, zone});
+    }
+  }
+  return found;
+}
+
+PkgConfig& Surroundings::pkg_config() const {
+  if (pkg_config_) return *pkg_config_;
+  Strings folders = pc_folders;
+  for (const NearbyFile& file : listed(&FolderIndex::pc_files, Zone::Own))
+    add_once(folders, directory_of(*file.path));
+  return pkg_config_.emplace(inventory_.system.files, inventory_.system.settings.variables, machine_,
+                             folders);
+}
+
+}  // namespace ldwhy

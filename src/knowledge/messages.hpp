@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace ldwhy {
+
+enum class Complaint : uint8_t {
+  // From a loader or the kernel.
+  UndefinedSymbol,
+  UndefinedUnderMusl,
+  MissingVersion,
+  CannotOpen,
+  NotPreloaded,
+  StaticTls,
+  ExecutableStack,
+  Misaligned,
+  NotElf,
+  TooShort,
+  WrongClass,
+  CannotMap,
+  NotALibrary,
+  CpuLevel,
+  MissingInterpreter,
+  ExecFormat,
+  DifferentSize,
+  NewerSystem,
+  BadSignature,
+  RepeatedRunPath,
+  OtherRefusal,
+  // From Python, a library or a shell.
+  NoInitFunction,
+  NoModule,
+  NumpyAbi,
+  PageSize,
+  SecondOpenMp,
+  BusError,
+  IllegalInstruction,
+  SegmentationFault,
+  // From a linker.
+  UndefinedReference,
+  LibraryOffTheLine,
+  DependencyNotFound,
+  InputNotFound,
+  NotPic,
+  InputTruncated,
+  InputForeign,
+  // From a compiler.
+  UnknownOption,
+  MissingHeader,
+  Narrowing,
+  NoMatchingFunction,
+  NoSerializer,
+};
+
+constexpr bool is_from_loader(Complaint complaint) { return complaint <= Complaint::OtherRefusal; }
+constexpr bool is_from_build(Complaint complaint) { return complaint >= Complaint::UndefinedReference; }
+constexpr bool is_signal(Complaint complaint) {
+  return complaint >= Complaint::BusError && complaint <= Complaint::SegmentationFault;
+}
+
+// The form of one message: a fixed phrase, and what stands on each side of it. Case, spaces, line breaks and
+// quotes do not count. What lies beyond a `?`, seen from the phrase, may be absent. The fields are:
+//   %p %o %l  the path of the program, the object or the library
+//   %O        the object's path, up to a closing bracket
+//   %s %v %w  a symbol, a version, or any word as the detail
+//   %q %Q     quoted text, as the symbol or the detail
+//   %R %r     the rest of the line, as the symbol or the detail
+//   %t        a template argument, as the detail
+//   %u        a UUID in angle brackets, if there is one, which is dropped
+//   %e         the text of an errno, as the detail
+//   %_        a few words up to a colon, which are dropped
+struct Shape {
+  Complaint complaint;
+  std::string_view before;
+  std::string_view phrases;  // In each language, divided by `|`.
+  std::string_view after{};
+  bool is_of_macos = false;
+};
+
+// Of two that match the same text, the earlier wins.
+std::span<const Shape> known_shapes();
+
+}  // namespace ldwhy

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+
+#include "os/open_file.hpp"
+
+// What the files of os/ for POSIX and Linux share.
+namespace ldwhy {
+
+// It stops once it has more than `most` bytes.
+IoResult<std::string> read_to_end(int descriptor, size_t most = SIZE_MAX);
+// Appends what one read gives. False at the end, and after a failure, which leaves errno set.
+bool read_more(int descriptor, std::string& text);
+// Returns the errno, or 0.
+int write_all(int descriptor, std::string_view bytes);
+
+struct Pipe {
+  Pipe();
+
+  Descriptor reader, writer;
+  int error = 0;
+};
+
+// Words as exec takes them.
+class ExecWords {
+ public:
+  explicit ExecWords(std::vector<std::string> words);
+  ExecWords(const ExecWords&) = delete;
+
+  char* const* get() const { return pointers_.data(); }
+
+ private:
+  std::vector<std::string> words_;
+  std::vector<char*> pointers_;
+};
+
+struct ForkedChild {
+  int id = -1;  // Stays negative after a failure, which leaves errno set.
+  Descriptor socket{};
+};
+
+// Runs `body` in a copy of this process, with the other end of the socket, which an exec closes.
+ForkedChild fork_child(const std::function<void(int socket)>& body);
+
+}  // namespace ldwhy

@@ -1,0 +1,158 @@
+#pragma once
+
+#include "findings/finding.hpp"
+
+// What ldwhy-port finds in source code, and advises. words.cpp has the sentences.
+namespace ldwhy::port {
+
+// How a value leaves or enters a program's memory.
+enum Passage : uint8_t { Written, Read, Stored };
+
+namespace fact {
+
+FACT(place, File file, Number line);
+FACT(likewise, Fact fault);
+FACT(headers_stand_in, Text machine);
+
+// Errors that only the target has.
+FACT(template_refuses, Text type, Text machine);
+FACT(fails_only_on, Text machine, Text diagnostic);
+FACT(compiler_says, Fact place, Text diagnostic);
+FACT(macro_differs, Text name, Text here, Text there, Text machine);
+FACT(macro_depends_on, Text name, Text origin, Text here, Text there, Text machine);
+
+// What a configure step wrote down.
+FACT(fixes_build_machine, File header, bool is_order, Text macro, Text value);
+FACT(should_be, Text machine, Text value, bool is_order);
+FACT(was_parsed_again, Text macro, Text value, Text machine);
+
+// Headers, options and assembly of x86.
+FACT(header_is_x86_only, Text header);
+FACT(is_included_for, Fact place, Text machine);
+FACT(code_is_x86_only, Text quotation);
+FACT(code_is_unguarded, Text machine);
+FACT(compiler_lacks_options, Text machine, Strings options);
+FACT(was_parsed_without_options);
+FACT(is_x86_assembly, File file);
+FACT(instruction_is_unguarded, Text instruction, Text machine);
+FACT(does_not_assemble, File file, Text machine);
+FACT(assemblers_refuse, Text complaint);
+FACT(compiles_x86_assembly, Text machine, Text instruction);
+FACT(assembly_is_unguarded);
+FACT(asks_for_x86_features, Text features);
+FACT(gcc_refuses, Text machine);
+
+// Values that leave or enter as they lie in memory. `passage` is a Passage.
+FACT(is_instantiated_as, Fact place, Text function);
+FACT(layout, Number size, Facts fields);
+FACT(field_at, Text field, Number offset);
+FACT(layouts_differ, Fact here, Fact there);
+FACT(holds_raw_long_double, Text type, Number passage, Text machine);
+FACT(long_double_differs, Text format, Text machine);
+FACT(has_other_raw_layout, Text type, Number passage, bool is_struct, Text machine);
+FACT(is_transferred_in_native_order, Text type, bool is_written);
+FACT(bytes_go_to, Text function, Text machine);
+FACT(bytes_come_from, Text function, Text machine);
+FACT(field_is_unconverted, Text field);
+FACT(is_taken_from_buffer, Text type);
+FACT(takes_first_byte_as_highest, Text machine);
+FACT(is_put_into_buffer, Text type);
+FACT(stores_highest_byte_first, Text machine);
+
+// One object at two widths.
+FACT(sized_type, Text type, Number size);
+FACT(is_accessed_as, Fact real, bool by_reference, Fact seen);
+FACT(bytes_are_picked, Fact type);
+FACT(copies_part, Text function, Number size, Fact from, Fact to);
+FACT(first_bytes_differ, Text machine);
+FACT(widths_agree_only_here, Text machine);
+FACT(union_is_read_as, Text written, Text read);
+FACT(overlaps_other_end, Text narrow, Text wide, Text machine);
+FACT(format_stores, Text code, Number size, Text type, Number width);
+FACT(fills_other_end, Text machine);
+
+// The sign of plain char.
+FACT(char_is_compared_with, Text constant);
+FACT(char_is_used_as_number);
+FACT(char_range_differs, Text machine);
+
+// A long of 32 bits.
+FACT(long_is_narrower, Text machine);
+FACT(is_cut_to, Text wide, Text narrow);
+FACT(gives_long, Text function);
+FACT(is_computed_in, Text type);
+FACT(constant_does_not_fit, Number constant, Text type);
+FACT(product_overflows, Text type, Number factor);
+FACT(is_shifted_too_far, Text type, Text count);
+FACT(number_is_kept_in_pointer);
+FACT(compiler_warns, Text machine, Text diagnostic);
+FACT(warns_only_at_32_bits, Text option);
+
+}  // namespace fact
+
+namespace remedy {
+
+// Errors that only the target has.
+REMEDY(EditSource, write_underlying_integer, Text integer);
+REMEDY(EditSource, serialize_fields, Text type);
+REMEDY(EditSource, use_signed_char);
+REMEDY(EditSource, use_fixed_widths);
+REMEDY(EditSource, write_big_endian_branch);
+REMEDY(EditSource, write_branch, Text machine, Text macro, Text value);
+REMEDY(EditSource, use_what_target_has, Text machine);
+
+// What a configure step wrote down.
+REMEDY(Rebuild, configure_for, Text machine);
+REMEDY(EditSource, derive_from_compiler, bool is_order);
+
+// Headers, options and assembly of x86.
+REMEDY(EditSource, guard_code);
+REMEDY(EditSource, include_simde);
+REMEDY(Rebuild, add_options_only_for_x86);
+REMEDY(Rebuild, build_only_for_x86);
+REMEDY(EditSource, correct_assembly);
+REMEDY(EditSource, guard_assembly);
+REMEDY(EditSource, guard_attribute);
+
+// Values that leave or enter as they lie in memory.
+REMEDY(EditSource, convert_each_field, bool is_written);
+REMEDY(EditSource, convert_value, bool is_written, bool is_real, Number bits);
+REMEDY(EditSource, store_double);
+REMEDY(EditSource, store_fixed_width, bool is_struct);
+REMEDY(EditSource, use_wire_header);
+REMEDY(EditSource, load_with_shifts);
+REMEDY(EditSource, store_with_shifts);
+
+// One object at two widths.
+REMEDY(EditSource, use_one_fixed_width);
+REMEDY(EditSource, shift_or_assign);
+REMEDY(EditSource, cast_value);
+REMEDY(EditSource, take_bytes_with_shifts);
+REMEDY(EditSource, copy_at_one_width);
+REMEDY(EditSource, give_members_fixed_width);
+REMEDY(EditSource, keep_one_integer);
+REMEDY(EditSource, match_format);
+
+// The sign of plain char.
+REMEDY(EditSource, keep_in_int);
+REMEDY(EditSource, say_which_char);
+REMEDY(EditSource, choose_char_by_use);
+REMEDY(Rebuild, compile_with_signed_char);
+
+// A long of 32 bits.
+REMEDY(EditSource, call_wide_twin_of, Text function);
+REMEDY(EditSource, keep_in_64_bits);
+REMEDY(EditSource, parse_as_long_long);
+REMEDY(EditSource, compute_in_64_bits);
+REMEDY(EditSource, widen_constant);
+REMEDY(EditSource, cast_before_multiplying);
+REMEDY(EditSource, shift_in_64_bits);
+REMEDY(EditSource, pass_address);
+REMEDY(EditSource, use_format_macros);
+REMEDY(EditSource, take_size_with_sizeof);
+
+}  // namespace remedy
+
+inline Fact fact_of_place(const Location& location) { return fact::place(location.file, location.line); }
+
+}  // namespace ldwhy::port

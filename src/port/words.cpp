@@ -1,0 +1,160 @@
+#include "port/facts.hpp"
+#include "report/words/wording.hpp"
+
+namespace ldwhy::port::fact {
+
+WORDS(place, "{file?{file:path}}{line?:{line}}");
+WORDS(likewise, "Likewise, {fault}.");
+WORDS(headers_stand_in, "where {machine} lacks a library's headers, the build machine's stand in");
+
+WORDS(template_refuses, "a template cannot take {type} on {machine}");
+WORDS(fails_only_on, "only on {machine}: {diagnostic}");
+WORDS(compiler_says, "{place} says: {diagnostic}");
+WORDS(macro_differs, "{name} is {here} here and {there} on {machine}.");
+WORDS(
+    macro_depends_on,
+    "{name} differs between the two: it depends on {origin}, which is {here} here and {there} on {machine}.");
+
+WORDS(fixes_build_machine,
+      "{header?{header}|a -D flag} fixes the build machine's {is_order?byte order|type widths}: {macro} is "
+      "{value?{value}|defined}");
+WORDS(should_be,
+      "On {machine} it should be {value}. A cross build that keeps it compiles, and then takes itself for "
+      "{is_order?little-endian|64-bit}.");
+WORDS(was_parsed_again,
+      "The files were parsed again with {macro} {value}, as a build on {machine} would have it.");
+
+WORDS(header_is_x86_only, "<{header}> exists only for x86");
+WORDS(is_included_for, "{place} includes it for {machine} too.");
+WORDS(code_is_x86_only, "this code is for x86 only: {quotation}");
+WORDS(code_is_unguarded, "It compiles here, and no #if keeps it from {machine}.");
+WORDS(compiler_lacks_options, "the compiler for {machine} does not take {options}");
+WORDS(was_parsed_without_options, "The source was parsed for the target without x86 flags.");
+WORDS(is_x86_assembly, "{file} is x86 assembly");
+WORDS(instruction_is_unguarded, "No #if keeps `{instruction}` from {machine}.");
+WORDS(does_not_assemble, "the assembly of {file} does not assemble for {machine}");
+WORDS(assemblers_refuse, "Neither clang nor GNU as takes it: {complaint}");
+WORDS(compiles_x86_assembly, "x86 assembly is compiled for {machine}: {instruction}");
+WORDS(assembly_is_unguarded, "No #if keeps it from the target, whose assembler has other instructions.");
+WORDS(asks_for_x86_features, "the function asks for x86 features: {features}");
+WORDS(gcc_refuses, "GCC for {machine} refuses it.");
+
+WORDS(is_instantiated_as, "{place} instantiates it as {function}.");
+WORDS(layout, "{size:byte}{fields? ({fields:all})}");
+WORDS(field_at, "{field} at {offset}");
+WORDS(layouts_differ, "It takes {here} here, and {there} there.");
+WORDS(holds_raw_long_double,
+      "{type} is {passage=written|read|stored} raw, and {machine} has another format for long double");
+WORDS(long_double_differs, "long double is 80 bits padded to 16 bytes on x86-64, and {format} on {machine}.");
+WORDS(has_other_raw_layout,
+      "{type} is {passage=written|read|stored} raw, and has another {is_struct?layout|size} on {machine}");
+WORDS(is_transferred_in_native_order, "{type} is {is_written?written|read} in the machine's own byte order");
+WORDS(bytes_go_to, "Its bytes go to {function}; {machine} writes them in the opposite order to x86.");
+WORDS(bytes_come_from, "Its bytes come from {function}; {machine} takes them in the opposite order to x86.");
+WORDS(field_is_unconverted, "The field {field} passes through no conversion.");
+WORDS(is_taken_from_buffer, "{type} is taken from a byte buffer in the machine's own byte order");
+WORDS(takes_first_byte_as_highest, "{machine} takes the first byte as the highest, and x86 as the lowest.");
+WORDS(is_put_into_buffer, "{type} is put into a byte buffer in the machine's own byte order");
+WORDS(stores_highest_byte_first, "{machine} stores the highest byte first, and x86 the lowest.");
+
+WORDS(sized_type, "{type} ({size:byte})");
+WORDS(is_accessed_as, "{real} is accessed through a {by_reference?reference|pointer} to {seen}");
+WORDS(bytes_are_picked, "single bytes of {type} are accessed by their place in memory");
+WORDS(copies_part, "{function} copies {size?{size:byte} }from {from} into {to}");
+WORDS(first_bytes_differ,
+      "The first bytes of a number are its low end on x86, and its high end on {machine}.");
+WORDS(widths_agree_only_here, "The two have one width here, but not on {machine}.");
+WORDS(union_is_read_as, "a union is written as {written} and read as {read}");
+WORDS(overlaps_other_end,
+      "{narrow} overlaps the low end of {wide} on x86 where it overlaps the high end on {machine}.");
+WORDS(format_stores, "the format '{code}' stores {size:byte} into {type}, which has {width}");
+WORDS(fills_other_end, "x86 puts the value into the low end of the variable, and {machine} does not.");
+
+WORDS(char_is_compared_with, "a plain char is compared with {constant}");
+WORDS(char_is_used_as_number, "a plain char that can be negative on x86 is used as a number");
+WORDS(char_range_differs, "Plain char holds -128 to 127 on x86, and 0 to 255 on {machine}.");
+
+WORDS(long_is_narrower, "long, size_t, time_t and pointers have 64 bits on x86-64, and 32 on {machine}.");
+WORDS(is_cut_to, "{wide} is cut to the 32 bits of {narrow}");
+WORDS(gives_long, "{function} gives a long, where 64 bits are wanted");
+WORDS(is_computed_in, "a 64-bit value is computed in {type}");
+WORDS(constant_does_not_fit, "the constant {constant} does not fit in {type}");
+WORDS(product_overflows, "{type} times {factor} overflows 32 bits");
+WORDS(is_shifted_too_far, "{type} is shifted by {count}, which reaches 32 or more");
+WORDS(number_is_kept_in_pointer, "a 64-bit number is kept in a pointer");
+WORDS(compiler_warns, "on {machine}, {diagnostic}");
+WORDS(warns_only_at_32_bits, "clang warns of this ({option}) only where long and pointers have 32 bits.");
+
+}  // namespace ldwhy::port::fact
+
+namespace ldwhy::port::remedy {
+
+WORDS(write_underlying_integer,
+      "write the enum's underlying integer, static_cast<{integer}>(value), and read one {integer} and cast "
+      "it back; the bytes on x86 stay the same");
+WORDS(serialize_fields, "write and read the fields of {type} one by one, or give it a serializer of its own");
+WORDS(use_signed_char, "use signed char or int8_t for values that can be negative");
+WORDS(use_fixed_widths,
+      "use fixed-width types such as int64_t, and keep what needs a wider one under an #if");
+WORDS(write_big_endian_branch,
+      "write the big-endian branch: store numbers one by one, and convert each with htole32 or its like");
+WORDS(write_branch, "write the branch for {machine}, where {macro} is {value}");
+WORDS(use_what_target_has, "use what {machine} has too, or keep this code from it with an #if");
+
+WORDS(configure_for,
+      "have the configure step produce it for {machine}, and do not reuse the build machine's");
+WORDS(derive_from_compiler,
+      "derive it from the compiler: {is_order?(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)|__SIZEOF_LONG__, "
+      "__SIZEOF_POINTER__}");
+
+WORDS(guard_code, "put it under #if defined(__x86_64__), with plain C or C++ in the #else");
+WORDS(include_simde, "include SIMDe instead, which has these intrinsics for every machine");
+WORDS(add_options_only_for_x86,
+      "add such flags only for x86: in CMake, test CMAKE_SYSTEM_PROCESSOR or use check_compiler_flag");
+WORDS(build_only_for_x86, "build it only for x86, and a version in C elsewhere");
+WORDS(correct_assembly, "correct it, or build a version in C for this target");
+WORDS(guard_assembly,
+      "put it under #if defined(__x86_64__), with plain C or a compiler builtin in the #else");
+WORDS(guard_attribute, "put the attribute under #if defined(__x86_64__)");
+
+WORDS(convert_each_field,
+      "{is_written?write|read} each field on its own, with a fixed width and byte order (htole32 and le32toh "
+      "of <endian.h>)");
+WORDS(convert_value,
+      "pass {is_real?its bits, as a uint{bits}_t,|the value} through {is_written?htole{bits}|le{bits}toh} of "
+      "<endian.h> {is_written?before it is stored|after it is read}, which changes nothing on x86");
+WORDS(store_double, "store a double, or the number as text");
+WORDS(store_fixed_width, "store {is_struct?each field on its own, with }a fixed-width type such as int64_t");
+WORDS(use_wire_header,
+      "use ldwhy::wire::write and read of <ldwhy/wire.hpp>, whose bytes are the same everywhere");
+WORDS(load_with_shifts, "put the value together from its bytes with shifts");
+WORDS(store_with_shifts, "store the value byte by byte with shifts");
+
+WORDS(use_one_fixed_width, "use a fixed-width type such as int64_t on both sides");
+WORDS(shift_or_assign,
+      "take the part with a shift, or pass a variable of the right type and assign it afterwards");
+WORDS(cast_value, "convert the value with static_cast, and take any other part with a shift");
+WORDS(take_bytes_with_shifts, "take each byte with a shift, as in (value >> 8) & 0xff");
+WORDS(copy_at_one_width, "copy between types of one width, then widen, narrow or shift the value");
+WORDS(give_members_fixed_width, "give both members a fixed width, such as that of uint64_t");
+WORDS(keep_one_integer, "keep one integer as wide as the whole, and take or set its parts with shifts");
+WORDS(match_format, "give the variable the C type that the format names, or choose the format that fits it");
+
+WORDS(keep_in_int, "keep the value in an int, as getchar returns it, or in a signed char");
+WORDS(say_which_char, "say which is meant: signed char or unsigned char");
+WORDS(choose_char_by_use, "use signed char or int8_t for small numbers, and unsigned char for bytes");
+WORDS(compile_with_signed_char, "compile with -fsigned-char, which hides the fault for these files only");
+
+WORDS(call_wide_twin_of, "call the function for long long instead of {function}");
+WORDS(keep_in_64_bits, "keep the value in an int64_t or uint64_t");
+WORDS(parse_as_long_long, "call its twin for long long, such as strtoll or strtoull");
+WORDS(compute_in_64_bits,
+      "compute in 64 bits from the start: write 1ULL for 1UL, or cast an operand to uint64_t");
+WORDS(widen_constant, "write the constant with LL or ULL, and keep it in a 64-bit type");
+WORDS(cast_before_multiplying, "cast to int64_t before multiplying");
+WORDS(shift_in_64_bits, "shift a uint64_t: write 1ULL for 1UL");
+WORDS(pass_address, "keep it in a uint64_t, and pass its address");
+WORDS(use_format_macros, "use the macros of <inttypes.h>, such as PRIu64, or %lld with a cast to long long");
+WORDS(take_size_with_sizeof, "take the size with sizeof, or use a fixed-width type");
+
+}  // namespace ldwhy::port::remedy

@@ -1,0 +1,107 @@
+"""Faults that look like others, and advice that must suit its reader."""
+
+import json
+
+import pytest
+
+USES = "int {0}(void); int f(void) {{ return {0}(); }}"
+
+
+def errors(target):
+    return [finding for finding in target["findings"] if finding["severity"] == "error"]
+
+
+def test_a_plugin_for_another_release_of_its_host(shop):
+    shop.build("""exe host 'int mem_get, list_add, cat_find, log_line; int main(void) {}' -rdynamic
+        shared plugin.so 'extern int mem_get, list_add, cat_find, log_line, rare;
+          int f(void) { return mem_get + list_add + cat_find + log_line + rare; }'""")
+    [finding] = errors(shop.check("./plugin.so", "--host", "./host"))
+    assert (finding["cause"], finding["confidence"]) == ("version-skew", "likely")
+
+
+def test_a_prefix_of_a_library_that_is_not_used_proves_nothing(shop):
+    shop.build(f"""so libfar.so 'int chat_a, chat_b, chat_c, chat_d;'; so libb.so "$B" -L. -lfar $(runpath $HERE)
+        so ext.so "$A {USES.format("chat_gone")}" -L. -lb $(runpath $HERE)""")
+    assert [finding["cause"] for finding in errors(shop.check("./ext.so"))] == ["unexplained"]
+
+
+def test_one_skew_is_one_finding(shop):
+    shop.build("""soxx libfw.so '#include <string>
+          namespace fw { void name(std::string) {} void grow(int, int) {} }'
+        soxx ext.so '#include <string>
+          namespace fw { void name(std::string), grow(int), gone(); }
+          void f() { fw::name(""); fw::grow(1); fw::gone(); }' -D_GLIBCXX_USE_CXX11_ABI=0 -L. -lfw $(runpath $HERE)""")
+    [finding] = errors(shop.check("./ext.so"))
+    assert (finding["cause"], len(finding["symbols"])) == ("version-skew", 3)
+    assert "_GLIBCXX_USE_CXX11_ABI" in json.dumps(finding["evidence"])
+
+
+def test_all_parts_of_glibc_are_one_runtime(shop):
+    shop.build("""so new/libm.so.6 'int sine(void) {}' -nostdlib $(versions 'GLIBC_2.98 { sine; };')
+        so new/libc.so.6 'int fresh(void) {}' -nostdlib $(versions 'GLIBC_2.99 { fresh; };')
+        so ext.so 'int sine(void), fresh(void); int f(void) { return sine() + fresh(); }' -nostdlib new/lib[mc].so.6
+        rm -r new""")
+    [finding] = errors(shop.check("./ext.so"))
+    assert (finding["cause"], finding["missing"], len(finding["symbols"])) == ("runtime-too-old", "GLIBC_2.99", 2)
+
+
+@pytest.mark.parametrize(
+    "namesake",
+    [
+        'extension libtorrent.cpython-39-x86_64-linux-gnu.so libtorrent ""',
+        'shared plugins/libtorrent.so "$EMPTY"',
+        'so libtorrent.so.1 "$EMPTY" gone/libtorrent.so.2',
+    ],
+)
+def test_a_module_or_a_binding_is_no_release_of_its_library(shop, namesake):
+    shop.build(f'so gone/libtorrent.so.2 "$B"; so ext.so "$A" gone/libtorrent.so.2; {namesake}; rm -r gone')
+    assert [finding["cause"] for finding in errors(shop.check("./ext.so"))] == ["not-installed"]
+
+
+def test_symbols_go_to_the_missing_library_that_they_name_or_to_none(shop):
+    shop.build("""so gone/libui-keys.so.1 'int ui_keys_new;'; so gone/libui-icons.so.1 'int ui_icons_new, spare;'
+        so ext.so 'extern int ui_keys_new, ui_icons_new, spare; int f(void) { return ui_keys_new + ui_icons_new + spare; }' gone/*
+        rm -r gone""")
+    found = {f["missing"]: [symbol["name"] for symbol in f["symbols"]] for f in errors(shop.check("./ext.so"))}
+    assert found == {"libui-keys.so.1": ["ui_keys_new"], "libui-icons.so.1": ["ui_icons_new"]}
+
+
+def test_a_foreign_folder_is_one_fault(shop):
+    shop.build('for name in a b c; do so lib/lib$name.so "$B"; done', cc="aarch64-linux-gnu-gcc")
+    assert shop.ldwhy("lib").stdout.count("error[wrong-architecture]") == 1
+
+
+@pytest.mark.parametrize(("name", "advice"), [("train.py", "ldwhy run -- python ./train.py"), ("needs.txt", "a package")])
+def test_a_script_or_a_document_is_not_damaged(shop, name, advice):
+    (shop.folder / name).write_text("import json\n")
+    [finding] = errors(shop.check(name))
+    assert (finding["cause"], advice in finding["fix"][0]) == ("not-loadable", True)
+
+
+def test_an_image_without_a_c_library_wants_a_static_program(shop):
+    shop.build("exe root/app 'int main(void) {}'")
+    [finding] = errors(shop.check("--root", "root", "root/app"))
+    assert (finding["cause"], "-static" in finding["fix"][0]) == ("missing-interpreter", True)
+
+
+def test_whoever_installed_a_file_is_first_told_what_to_install(shop):
+    shop.build(f"""venv; extension $SITE/ops/_C$EXT _C '{USES.format("udev_new")}'; write $SITE/ops/__init__.py ""
+        installed ops 1.0 "" ops/_C$EXT""")
+    [finding] = errors(shop.check(next(shop.folder.glob("venv/lib/*/site-packages/ops/_C*"))))
+    assert (finding["package"], finding["modules"]) == ({"name": "ops", "version": "1.0"}, ["ops._C"])
+    assert [remedy["kind"] for remedy in finding["remedies"]] == ["install", "rebuild", "edit-binary"]
+
+
+def test_a_driver_without_its_link_name(shop):
+    shop.build(f"so drv/libcuda.so.1 'int cuInit(void) {{}}'; object k.o '{USES.format('cuInit')}'")
+    [target] = shop.report("link", "--", "gcc", "-shared", "k.o", "-Ldrv", "-lcuda")["targets"]
+    assert "-l:libcuda.so.1" in target["findings"][0]["fix"][0]
+    assert shop.execute(*target["corrected_command"]).returncode == 0
+
+
+def test_an_absent_declared_library_beats_a_stranger(shop):
+    shop.build("""archive lib/libdb9.a 'int glue_only(void), copy_text(void); int db(void) { return glue_only() + copy_text(); }'
+        so lib/libstranger.so.0 'int copy_text(void) {}'
+        write db9.pc "Name: db9\nLibs: -L$PWD/lib -ldb9\nLibs.private: -ldb9glue" """)
+    said = shop.ldwhy("flags", "./db9.pc").stderr
+    assert "db9glue" in said and "stranger" not in said
