@@ -7,3 +7,6 @@ string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 if(CMAKE_CXX_FLAGS_${build_type} MATCHES "-O[23]")
   set(cold_code_options -O1)
 endif()
+
+# In kB. By default GCC collects garbage several times in each of these files, and gains little memory by it.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1000000>)

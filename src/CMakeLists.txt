@@ -5,23 +5,30 @@ include(${PROJECT_SOURCE_DIR}/cmake/dependencies.cmake)
 get_target_property(fmt_headers fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "^(cli|port)/")
-add_library(ldwhy_core STATIC ${sources})
-target_include_directories(ldwhy_core PUBLIC .)
-target_include_directories(ldwhy_core SYSTEM PUBLIC ${fmt_headers})
-target_precompile_headers(ldwhy_core PRIVATE ${standard_headers})
-target_compile_definitions(ldwhy_core PUBLIC _FILE_OFFSET_BITS=64)
-target_link_libraries(ldwhy_core PUBLIC Threads::Threads PRIVATE nlohmann_json::nlohmann_json ${IBERTY_LIBRARY}
+list(FILTER sources EXCLUDE REGEX "^(findings|diagnose|report|commands|cli|port)/")
+add_library(ldwhy_model STATIC ${sources})
+target_include_directories(ldwhy_model PUBLIC .)
+target_include_directories(ldwhy_model SYSTEM PUBLIC ${fmt_headers})
+target_precompile_headers(ldwhy_model PRIVATE ${standard_headers})
+target_compile_definitions(ldwhy_model PUBLIC _FILE_OFFSET_BITS=64)
+target_link_libraries(ldwhy_model PUBLIC Threads::Threads PRIVATE nlohmann_json::nlohmann_json ${IBERTY_LIBRARY}
                       ${UTF8PROC_LIBRARY})
 
 if(LDWHY_ARCHIVES)
-  target_link_libraries(ldwhy_core PRIVATE ${LDWHY_ARCHIVE_LIBRARIES})
-  target_link_options(ldwhy_core INTERFACE LINKER:--wrap=nl_langinfo,--undefined=__wrap_nl_langinfo)
+  target_link_libraries(ldwhy_model PRIVATE ${LDWHY_ARCHIVE_LIBRARIES})
+  target_link_options(ldwhy_model INTERFACE LINKER:--wrap=nl_langinfo,--undefined=__wrap_nl_langinfo)
 endif()
 set_source_files_properties(files/archive_reader.cpp PROPERTIES COMPILE_DEFINITIONS
                             LDWHY_ARCHIVES=$<BOOL:${LDWHY_ARCHIVES}>)
 
 set_source_files_properties(support/format.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+# A library of its own, so that what every finding is made of can be precompiled for it.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} findings/*.cpp diagnose/*.cpp
+     report/*.cpp commands/*.cpp)
+add_library(ldwhy_core STATIC ${sources})
+target_link_libraries(ldwhy_core PUBLIC ldwhy_model PRIVATE nlohmann_json::nlohmann_json)
+target_precompile_headers(ldwhy_core PRIVATE ${standard_headers} diagnose/scene.hpp)
 list(FILTER sources INCLUDE REGEX "^(diagnose/(causes|elf|link)|findings|report|commands)/")
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "${cold_code_options}")
 
@@ -39,4 +46,4 @@ if(LDWHY_STATIC)
 endif()
 
 configure_file(support/version.hpp.in generated/support/version.hpp)
-target_include_directories(ldwhy_core PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_include_directories(ldwhy_model PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)

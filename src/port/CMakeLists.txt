@@ -18,7 +18,7 @@ find_package(nlohmann_json REQUIRED)
 file(GLOB_RECURSE port_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(ldwhy-port ${port_sources} ../cli/port/main.cpp ../cli/console.cpp ../cli/deliver.cpp)
 target_include_directories(ldwhy-port SYSTEM PRIVATE ${LIBCLANG_INCLUDE_DIR})
-target_precompile_headers(ldwhy-port REUSE_FROM ldwhy_core)
+target_precompile_headers(ldwhy-port REUSE_FROM ldwhy_model)
 target_compile_options(ldwhy-port PRIVATE ${cold_code_options})
 target_link_libraries(ldwhy-port PRIVATE ldwhy_core nlohmann_json::nlohmann_json ${LIBCLANG_LIBRARY})
 
