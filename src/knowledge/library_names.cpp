@@ -70,6 +70,10 @@ bool is_toolchain_runtime(std::string_view name) {
   return is_part_of_c_library(name) || has(kRuntimes, library_stem(name));
 }
 
+bool is_language_runtime(std::string_view name) {
+  return is_toolchain_runtime(name) || matches_any_glob("omp iomp5", link_name(name));
+}
+
 bool is_interposer(std::string_view name) {
   constexpr std::array kPrefixes{"asan",     "hwasan", "lsan",           "tsan",    "ubsan",
                                  "clang_rt", "fake",   "c_malloc_debug", "memusage"};

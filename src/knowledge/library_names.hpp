@@ -30,6 +30,8 @@ inline bool starts_at_origin(std::string_view entry) {
 bool is_part_of_c_library(std::string_view name);
 // That, or a runtime that comes with the compiler.
 bool is_toolchain_runtime(std::string_view name);
+// That, or another maker's OpenMP runtime.
+bool is_language_runtime(std::string_view name);
 // It exports other libraries' names in order to intercept them.
 bool is_interposer(std::string_view name);
 bool is_gpu_driver(std::string_view name);

@@ -30,6 +30,10 @@ inline constexpr auto kPluginHosts = std::to_array<PluginHost>({
 inline constexpr auto kFrameworks =
     std::to_array<std::array<const char*, 2>>({{"PyTorch", "torch/version.py"}});
 
+// What `__name__` is in a program, and `sys.executable` in PyTorch's embedded interpreter. No import sees
+// them.
+inline constexpr std::array<std::string_view, 2> kNamesOfOtherRuns{"__main__", "torch_deploy"};
+
 // Of libc, libltdl and GLib.
 inline constexpr std::array<std::string_view, 3> kOpeningFunctions{"dlopen", "lt_dlopen", "g_module_open"};
 

@@ -5,6 +5,7 @@
 
 #include "files/file_tree.hpp"
 #include "knowledge/file_names.hpp"
+#include "knowledge/plugin_hosts.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
@@ -87,8 +88,7 @@ Truth compare_releases(const PythonValue& left, std::string_view comparison, con
 }
 
 Truth compare(const PythonValue& left, std::string_view comparison, const PythonValue& right) {
-  // What is imported is not the main program, nor is the interpreter PyTorch's embedded one.
-  if (right.text == "__main__" || right.text == "torch_deploy") return holds(comparison, 1);
+  if (has(kNamesOfOtherRuns, right.text)) return holds(comparison, 1);
   if (left.kind == Kind::Unknown || right.kind == Kind::Unknown) return std::nullopt;
   if ((left.kind == Kind::Library) != (right.kind == Kind::Library) && right.kind != Kind::None)
     return std::nullopt;

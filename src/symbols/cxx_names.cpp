@@ -1,6 +1,6 @@
 #include "symbols/cxx_names.hpp"
 
-#include <array>
+#include <unordered_set>
 #include <utility>
 
 #include "support/text.hpp"
@@ -145,11 +145,12 @@ std::string_view name_family(std::string_view symbol) {
   }
   // Each edition of C gets a prefix of its own in glibc.
   if (symbol.starts_with("__isoc")) return "isoc";
-  constexpr std::array kVerbs{"add",   "close", "compute",  "create", "do",   "error", "find", "free",
-                              "get",   "init",  "is",       "load",   "make", "new",   "old",  "open",
-                              "print", "read",  "register", "run",    "set",  "test",  "use",  "write"};
+  static const std::unordered_set<std::string_view> kVerbs{
+      "add",   "close", "compute",  "create", "do",   "error", "find", "free",
+      "get",   "init",  "is",       "load",   "make", "new",   "old",  "open",
+      "print", "read",  "register", "run",    "set",  "test",  "use",  "write"};
   const std::string_view word = first_word(symbol);
-  return word.size() <= 8 && has(kVerbs, lowercase(word)) ? std::string_view() : word;
+  return word.size() <= 8 && kVerbs.contains(lowercase(word)) ? std::string_view() : word;
 }
 
 std::string readable(std::string_view symbol) {

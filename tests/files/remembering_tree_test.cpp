@@ -21,7 +21,7 @@ TEST(RememberingTree, ResolvesPathsAsItsTreeDoesBeforeAndAfterListing) {
     for (const char* path : {"/lib/liba.so.1", "/lib/liba.so", "/lib/liba", "/lib/loop", "/lib/..", "/lib/",
                              "/lib/liba.so.1/", "lib/liba.so.1", "", "/", "/usr", "//usr//lib/liba.so.1",
                              "/usr/lib/liba.so.1", "/usr/lib/liba.so.1/x"}) {
-      EXPECT_EQ(*files.real_path(path), *tree.real_path(path)) << path;
+      EXPECT_EQ(files.real_path(path).or_empty(), tree.real_path(path).or_empty()) << path;
       EXPECT_EQ(files.real_path(path).error, tree.real_path(path).error) << path;
     }
   }

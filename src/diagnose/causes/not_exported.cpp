@@ -16,15 +16,22 @@ std::optional<Source> archive_beside(const Scene& scene, const Source& library) 
   return archive ? std::optional<Source>({path, archive}) : std::nullopt;
 }
 
-Explanation find_hidden(const Scene& scene, const Wants& wants,
-                        const std::function<bool(const Source&)>& is_suspect) {
+// A dependency that supplies nothing else, or the host itself, is surely where the symbol was meant to come
+// from.
+bool is_intended_provider(const Scene& scene, const Source& source, const Wants& wants) {
+  const auto bears_its_name = [&](const Want& want) { return is_named_after(want.name(), source.path); };
+  return !source.is_own &&
+         (source.binary->is_program() || std::ranges::any_of(wants, bears_its_name) || !scene.uses(source));
+}
+
+Explanation find_hidden(const Scene& scene, const Wants& wants, bool in_intended_provider) {
   const NameSet names = names_of(wants);
   const Source* holder = nullptr;
   Wants hidden;
   for (const Source& source : scene.present) {
     // A static function of the same name, far away in the process, is a coincidence.
     if (!source.binary || source.standing != Standing::Direct || is_toolchain_runtime(source.path) ||
-        !is_suspect(source))
+        is_intended_provider(scene, source, wants) != in_intended_provider)
       continue;
     const auto inside = internal_definitions(*source.binary, names);
     const auto twin = archive_beside(scene, source);
@@ -56,18 +63,10 @@ Explanation find_hidden(const Scene& scene, const Wants& wants,
 
 }  // namespace
 
-Explanation not_exported(const Scene& scene, const Wants& wants) {
-  return find_hidden(scene, wants, [](const Source&) { return true; });
-}
+Explanation not_exported(const Scene& scene, const Wants& wants) { return find_hidden(scene, wants, false); }
 
-// A dependency that supplies nothing else, or the host itself, is surely where the symbol was meant to come
-// from.
 Explanation not_exported_by_intended_provider(const Scene& scene, const Wants& wants) {
-  return find_hidden(scene, wants, [&](const Source& source) {
-    const bool is_by_name = std::ranges::any_of(
-        wants, [&](const Want& want) { return is_named_after(want.name(), source.path); });
-    return !source.is_own && (source.binary->is_program() || is_by_name || !scene.uses(source));
-  });
+  return find_hidden(scene, wants, true);
 }
 
 }  // namespace ldwhy

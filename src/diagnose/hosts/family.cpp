@@ -15,10 +15,6 @@ struct FamilyOffer {
   Fact reason;
 };
 
-bool is_language_runtime(std::string_view name) {
-  return is_toolchain_runtime(name) || link_name(name) == "omp" || link_name(name) == "iomp5";
-}
-
 // Those that need the subject, directly or not, nearest first.
 std::vector<const Supplier*> dependents(const Subject& subject, const Suppliers& candidates) {
   const Supplier itself{subject.path,
