@@ -98,6 +98,7 @@ Finding explain_library(const Scene& scene, const MissingLibrary& missing, const
   Explanation finding = library_of_other_libc(scene, missing);
   if (!finding && missing.refused && copies.empty())
     return explain_refusal(scene, *missing.refused, missing.is_dependency);
+  if (!finding) finding = lost_from_package(scene, missing);
   if (!finding) finding = baked_path(scene, missing, copies);
   if (!finding && !copies.empty()) finding = search_path(scene, missing, copies);
   if (!finding) finding = library_of_other_python(scene, missing);
@@ -133,8 +134,9 @@ void put_installing_first(Finding& finding, const Remedy& otherwise) {
 void address_reader(const Inquiry& inquiry, Finding& finding, bool is_installed) {
   if (finding.severity == Severity::Note || finding.object.empty()) return;
   finding.package = inquiry.owner(inquiry.files.from_user_path(finding.object));
-  if (is_installed && finding.severity == Severity::Error && finding.package && !finding.remedies.empty() &&
-      finding.remedies[0].kind() > RemedyKind::Investigate)
+  // Whoever asks to load a linker script or an archive is at fault, and not its package.
+  if (is_installed && finding.cause != Cause::NotLoadable && finding.severity == Severity::Error &&
+      finding.package && !finding.remedies.empty() && finding.remedies[0].kind() > RemedyKind::Investigate)
     put_installing_first(finding,
                          remedy::try_other_release(finding.package).run(finding.package->upgrade_command()));
 }

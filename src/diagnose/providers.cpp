@@ -228,8 +228,10 @@ Wants wants_of(const Providers& providers) {
 }
 
 std::string link_flag(const Scene& scene, const Provider& provider) {
-  if (!provider.is_shared()) return std::string(base_name(provider.path));
   const std::string_view name = link_name(provider.name());
+  if (!provider.is_shared())
+    return scene.is_link && provider.zone != Zone::Own ? format("-l{}", name)
+                                                       : std::string(base_name(provider.path));
   const bool is_standard = is_toolchain_runtime(provider.name()) && name == library_stem(provider.name());
   const bool has_link =
       scene.is_from_log || scene.files.exists(format("{}/lib{}.so", directory_of(provider.path), name));

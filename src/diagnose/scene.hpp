@@ -94,6 +94,7 @@ class Scene : public Inquiry {
   std::string loader;  // "glibc 2.36", where it is known.
   Forms forms = Forms::SharedFirst;
   bool is_link = false;
+  bool links_program = false;
   bool is_under_musl = false;
   bool is_on_macos = false;
   bool is_from_log = false;  // Then what is nearby is only this machine's, and `present` is a presumption.
@@ -105,6 +106,8 @@ class Scene : public Inquiry {
   Wants defined_by(const Binary& binary, const Wants& wants) const;
 
   virtual std::optional<Definition> definition(const Binary& binary, const Want& want) const;
+  // The file to recompile in order to change these references.
+  virtual File author_of(const Wants& /*wants*/) const { return user.path; }
   // Whether the user takes any symbol from it.
   virtual bool uses(const Source& /*source*/) const { return false; }
   // Whether the user would get this very file by its name.

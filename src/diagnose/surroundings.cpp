@@ -10,6 +10,7 @@ namespace ldwhy {
 bool is_common_ground(const std::string& folder, const TargetSystem& system) {
   constexpr std::array kCommon{"/",     "/tmp",     "/var/tmp",   "/usr",     "/opt",     "/home",
                                "/root", "/usr/lib", "/usr/lib64", "/usr/bin", "/usr/sbin"};
+  if (is_outside_root(folder)) return is_common_ground(system.files.to_user_path(folder), system);
   return has(kCommon, folder) || folder == system.settings.variables.get("HOME") ||
          (directory_of(folder) == "/usr/lib" && contains(folder, "-linux-"));
 }

@@ -61,6 +61,9 @@ class FileTree {
   IoResult<std::string> real_parent_path(const std::string& path) const;
 };
 
+// No file can name such a path, and the machine in question does not have it.
+inline bool is_outside_root(std::string_view path) { return path.find('\0') != std::string_view::npos; }
+
 // "path: reason", with the path as the user knows it.
 std::string describe_io_error(const FileTree& files, const std::string& path, int error);
 

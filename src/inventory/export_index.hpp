@@ -2,14 +2,12 @@
 
 #include <span>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "formats/binary.hpp"
+#include "support/text.hpp"
 
 // Questions about one file's symbols that serve as evidence. A damaged table simply has no answer.
 namespace ldwhy {
-
-using NameSet = std::unordered_set<std::string_view>;
 
 // Whether it exports the name at all, under any version.
 inline bool exports(const Binary& binary, std::string_view name) {

@@ -75,8 +75,8 @@ bool is_language_runtime(std::string_view name) {
 }
 
 bool is_interposer(std::string_view name) {
-  constexpr std::array kPrefixes{"asan",     "hwasan", "lsan",           "tsan",    "ubsan",
-                                 "clang_rt", "fake",   "c_malloc_debug", "memusage"};
+  constexpr std::array kPrefixes{"asan",     "hwasan", "lsan",           "tsan",     "ubsan",
+                                 "clang_rt", "fake",   "c_malloc_debug", "memusage", "nvblas"};
   const std::string_view stem = link_name(name);
   return std::ranges::any_of(kPrefixes, [&](const char* prefix) { return stem.starts_with(prefix); });
 }

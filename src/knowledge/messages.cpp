@@ -54,8 +54,10 @@ constexpr auto kShapes = std::to_array<Shape>({
     {CannotOpen, "", "Library not loaded:", "%l?Referenced from:%u%o", true},
     {WrongClass, "%l (",
      "mach-o file, but is an incompatible architecture|fat file, but missing compatible architecture",
-     "(have %w", true},
-    {NewerSystem, "", "which is newer than running OS", "", true},
+     "(have %w?, need %v)", true},
+    {NewerSystem, "", "which is newer than running OS|which was built for Mac OS X", "", true},
+    {OlderLibrary, "", "Incompatible library version:", "?%p requires version %v or later, but %l", true},
+    {NoRunPath, "", "no LC_RPATH's found", "", true},
     {BadSignature, "", "code signature invalid|not valid for use in process", "", true},
     {RepeatedRunPath, "", "duplicate LC_RPATH", "", true},
 

@@ -26,6 +26,8 @@ enum class Complaint : uint8_t {
   ExecFormat,
   DifferentSize,
   NewerSystem,
+  OlderLibrary,
+  NoRunPath,
   BadSignature,
   RepeatedRunPath,
   OtherRefusal,

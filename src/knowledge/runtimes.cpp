@@ -9,7 +9,7 @@ namespace {
 // Source: the exports of each runtime, and its compiler's manual. The first row that matches counts.
 constexpr auto kCompilerRuntimes = std::to_array<CompilerRuntime>({
     {"__asan_* __hwasan_* __lsan_* __msan_* __tsan_* __sanitizer_* __sancov_*", "a sanitizer's runtime",
-     "-fsanitize", true},
+     "-fsanitize=…", true},
     {"__ubsan_*", "UndefinedBehaviorSanitizer's runtime", "-fsanitize=undefined", true},
     {"__gcov_* llvm_gcda_* llvm_gcov_*", "the coverage runtime", "--coverage"},
     {"__llvm_profile_*", "LLVM's profiling runtime", "-fprofile-instr-generate"},
@@ -62,6 +62,18 @@ bool is_basic_cxx(std::string_view symbol) {
 
 // Source: glibc's _FORTIFY_SOURCE headers, and its NEWS for 2.38, which renames strtol and scanf.
 bool is_glibc_substitute(std::string_view symbol) { return matches_any_glob("__*_chk __isoc23_*", symbol); }
+
+// Source: glibc's NEWS for 2.34.
+Strings former_homes_of(const NameSet& symbols) {
+  Strings homes;
+  for (const auto& [home, names] : {std::pair("libpthread", "pthread_* sem_* thrd_* mtx_* cnd_*"),
+                                    {"libdl", "dl*"},
+                                    {"librt", "aio_* clock_* mq_* shm_* timer_*"},
+                                    {"libutil", "forkpty login_tty openpty"}}) {
+    if (std::ranges::any_of(symbols, std::bind_front(matches_any_glob, names))) homes.emplace_back(home);
+  }
+  return homes;
+}
 
 std::string_view version_implied_by(std::string_view symbol) {
   return symbol.starts_with("__isoc23_") ? "GLIBC_2.38" : "";

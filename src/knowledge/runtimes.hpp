@@ -4,6 +4,8 @@
 #include <span>
 #include <string_view>
 
+#include "support/text.hpp"
+
 // The runtimes of compilers and languages. Fields that hold several names are globs, parted by spaces.
 namespace ldwhy {
 
@@ -36,6 +38,8 @@ bool belongs_to_cxx_runtime(std::string_view symbol);
 bool is_basic_cxx(std::string_view symbol);
 // A name that glibc's headers put in the place of a standard one, and that musl lacks.
 bool is_glibc_substitute(std::string_view symbol);
+// The libraries, such as libpthread, in which glibc kept any of these until they joined libc.
+Strings former_homes_of(const NameSet& symbols);
 // The symbol version that such a name implies even where it is not stated, or nothing.
 std::string_view version_implied_by(std::string_view symbol);
 

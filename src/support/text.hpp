@@ -5,11 +5,13 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 namespace ldwhy {
 
 using Strings = std::vector<std::string>;
+using NameSet = std::unordered_set<std::string_view>;
 
 inline constexpr std::string_view kWhitespace = " \t\r\n\v\f";
 inline constexpr std::string_view kDigits = "0123456789";

@@ -1,6 +1,5 @@
 #include "symbols/cxx_names.hpp"
 
-#include <unordered_set>
 #include <utility>
 
 #include "support/text.hpp"
@@ -145,10 +144,9 @@ std::string_view name_family(std::string_view symbol) {
   }
   // Each edition of C gets a prefix of its own in glibc.
   if (symbol.starts_with("__isoc")) return "isoc";
-  static const std::unordered_set<std::string_view> kVerbs{
-      "add",   "close", "compute",  "create", "do",   "error", "find", "free",
-      "get",   "init",  "is",       "load",   "make", "new",   "old",  "open",
-      "print", "read",  "register", "run",    "set",  "test",  "use",  "write"};
+  static const NameSet kVerbs{"add",   "close", "compute",  "create", "do",   "error", "find", "free",
+                              "get",   "init",  "is",       "load",   "make", "new",   "old",  "open",
+                              "print", "read",  "register", "run",    "set",  "test",  "use",  "write"};
   const std::string_view word = first_word(symbol);
   return word.size() <= 8 && kVerbs.contains(lowercase(word)) ? std::string_view() : word;
 }

@@ -71,7 +71,9 @@ def test_a_foreign_folder_is_one_fault(shop):
     assert shop.ldwhy("lib").stdout.count("error[wrong-architecture]") == 1
 
 
-@pytest.mark.parametrize(("name", "advice"), [("train.py", "ldwhy run -- python ./train.py"), ("needs.txt", "a package")])
+@pytest.mark.parametrize(
+    ("name", "advice"), [("train.py", "ldwhy run -- python ./train.py"), ("needs.txt", "a package")]
+)
 def test_a_script_or_a_document_is_not_damaged(shop, name, advice):
     (shop.folder / name).write_text("import json\n")
     [finding] = errors(shop.check(name))
@@ -105,3 +107,71 @@ def test_an_absent_declared_library_beats_a_stranger(shop):
         write db9.pc "Name: db9\nLibs: -L$PWD/lib -ldb9\nLibs.private: -ldb9glue" """)
     said = shop.ldwhy("flags", "./db9.pc").stderr
     assert "db9glue" in said and "stranger" not in said
+
+
+def test_a_library_that_its_package_has_lost_is_reinstalled(shop):
+    shop.build("""venv; so $SITE/pkg.libs/libb.so.1 "$B"; so other/libb.so.2 "$B"
+        shared $SITE/pkg/ext.so "$A" $SITE/pkg.libs/libb.so.1 $(runpath '$ORIGIN/../pkg.libs')
+        installed pkg 1.0 "" pkg/ext.so pkg.libs/libb.so.1; rm -r $SITE/pkg.libs""")
+    [finding] = errors(shop.check(next(shop.folder.glob("venv/lib/*/site-packages/pkg/ext.so")), "--search", "other"))
+    assert finding["cause"] == "not-installed"
+    assert "--force-reinstall" in finding["remedies"][0]["command"]
+
+
+def test_the_package_of_a_linker_script_is_not_blamed(shop):
+    shop.build('venv; write $SITE/pkg/libb.so "INPUT(libb.so.1)"; installed pkg 1.0 "" pkg/libb.so')
+    [finding] = errors(shop.check(next(shop.folder.glob("venv/lib/*/site-packages/pkg/libb.so"))))
+    assert (finding["cause"], [remedy["kind"] for remedy in finding["remedies"]]) == ("not-loadable", ["edit-source"])
+
+
+def test_a_misplaced_library_lists_the_symbols_that_it_has(shop):
+    shop.build("""so lib/libone.so 'int first;'; so lib/libtwo.so 'int second;'
+        so ext.so 'extern int first; int f(void) { return first; }' -Wl,--no-as-needed lib/libone.so lib/libtwo.so""")
+    found = {f["missing"]: [symbol["name"] for symbol in f["symbols"]] for f in errors(shop.check("./ext.so"))}
+    assert found["libone.so"] == ["first"]
+
+
+def test_a_root_without_a_c_library_is_no_other_machine(shop):
+    shop.build('so root/app/libb.so "$B"')
+    assert [finding["cause"] for finding in errors(shop.check("root/app/libb.so", "--root", "root"))] == [
+        "not-installed"
+    ]
+
+
+def test_no_advice_names_a_path_outside_the_root(shop):
+    shop.build(
+        """sysroot aarch64-linux-gnu; so app/lib/libb.so "$B" $(versions 'B_1 { *; };'); so app/lib/libc.so.6 "$EMPTY"
+        so app/ext.so "$A" app/lib/libb.so -Wl,--no-as-needed -lc""",
+        cc="aarch64-linux-gnu-gcc",
+    )
+    [finding] = errors(shop.check("app/ext.so", "--root", "root"))
+    assert finding["cause"] == "search-path"
+    assert "000" not in json.dumps(finding["fix"])
+
+
+def link_errors(shop, *command):
+    return errors(shop.report("link", "--", *command)["targets"][0])
+
+
+def test_a_class_without_its_source_file_is_the_programs_own(shop):
+    shop.build("""g++ -c -xc++ - -o main.o <<<'struct Shape { virtual void draw(); void move(); static int count; };
+        int helper(int); int main() { Shape shape; shape.move(); return Shape::count + helper(1); }'""")
+    [finding] = link_errors(shop, "g++", "main.o")
+    assert (finding["cause"], "first virtual function" in finding["fix"][0]) == ("never-defined", True)
+
+
+def test_a_link_names_the_object_to_recompile(shop):
+    shop.build(
+        """so libplain.so 'int plain_open(void) {}'; g++ -c -xc++ - -o main.o <<<'int plain_open(); int main() { plain_open(); }'"""
+    )
+    [finding] = link_errors(shop, "g++", "main.o", "-L.", "-lplain")
+    assert (finding["cause"], finding["fix"][0].endswith("rebuild main.o")) == ("c-linkage", True)
+
+
+def test_a_corrected_link_takes_one_release_of_each_library(shop):
+    shop.build("""for release in 1 3; do so v$release/libbase.so.$release "int base_$release;"
+          so v$release/libtop.so.$release "int top_$release;" -Wl,--no-as-needed v$release/libbase.so.$release
+          for name in base top; do ln -s lib$name.so.$release v$release/lib$name.so; done; done
+        object p.o 'extern int base_1, top_1; int f(void) { return base_1 + top_1; }'""")
+    [target] = shop.report("link", "--", "gcc", "-shared", "p.o", "-Lv3", "-ltop", "-lbase")["targets"]
+    assert not {"-ltop", "-lbase"} & set(target["corrected_command"])

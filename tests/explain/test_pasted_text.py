@@ -185,7 +185,19 @@ MACOS = [
     (f"Library not loaded: @rpath/libomp.dylib{FROM}\n  Reason: {FOREIGN}", "wrong-architecture", "x86_64"),
     (f"Symbol not found: _f{FROM} (built for macOS 14.0 which is newer than running OS)", "runtime-too-old", "macOS"),
     ("dlopen(/env/_C.so, 2): tried: '/env/_C.so' (code signature invalid)", "damaged-file", "codesign"),
-    (f"Library not loaded: @rpath/libq.dylib{FROM}\n  Reason: (duplicate LC_RPATH '@loader_path')", "not-loadable", "rpath"),
+    (
+        f"Library not loaded: @rpath/libq.dylib{FROM}\n  Reason: (duplicate LC_RPATH '@loader_path')",
+        "not-loadable",
+        "rpath",
+    ),
+    (f"Symbol not found: ____chkstk_darwin{FROM} (which was built for Mac OS X 10.15)", "runtime-too-old", "macOS"),
+    (f"Library not loaded: @rpath/libq.dylib{FROM}\n  Reason: no LC_RPATH's found", "search-path", "-add_rpath"),
+    (
+        f"Library not loaded: /opt/libq.1.dylib{FROM}\n  Reason: Incompatible library version: _C.so requires version "
+        "5.0.0 or later, but libq.1.dylib provides version 3.0.0",
+        "version-skew",
+        "update libq.1.dylib",
+    ),
 ]
 
 

@@ -21,7 +21,11 @@ SHAPES = {
     "flat": {"top": "Libs: -L${lib} -ltop\nLibs.private: -lmid -lside -llow -lz -lm"},
     "diamond": {"top": "Libs: -L${lib} -ltop\nRequires.private: low mid side", "mid": MID},
     "paths": {"top": "Libs: ${lib}/libtop.a\nLibs.private: ${lib}/libmid.a\nRequires.private: side low"},
-    "no-library-of-its-own": {"top": "Requires: core", "core": "Libs: -L${lib} -ltop\nRequires.private: mid side", "mid": MID},
+    "no-library-of-its-own": {
+        "top": "Requires: core",
+        "core": "Libs: -L${lib} -ltop\nRequires.private: mid side",
+        "mid": MID,
+    },
 }
 
 

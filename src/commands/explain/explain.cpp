@@ -155,7 +155,7 @@ void describe_doubts(const PastedError& error, Finding& finding) {
 
 class Explainer {
  public:
-  explicit Explainer(const NamedFiles& here) : here_(here) {}
+  Explainer(const PastedLog& log, const NamedFiles& here) : here_(here), joint_(infer_jointly(log, here)) {}
 
   void add(const PastedError& pasted) {
     PastedError& error = errors_.emplace_back(best_reading(pasted, here_));
@@ -209,7 +209,7 @@ class Explainer {
   }
 
   void add_inference(const PastedError& error) {
-    Finding finding = infer(error, here_);
+    Finding finding = infer(error, here_, joint_);
     if (!is_from_build(error.complaint)) address_installer(finding);
     describe_doubts(error, finding);
     // The symbols that one library would supply are one finding, with the evidence of the first.
@@ -220,6 +220,9 @@ class Explainer {
             finding.root.empty() ? earlier.message == finding.message : earlier.root == finding.root;
         if (earlier.cause != finding.cause || !is_same_fault || !is_same_place) continue;
         absorb(earlier, finding);
+        if (earlier.cause == Cause::Unexplained && error.complaint == UndefinedReference)
+          earlier.message =
+              fact::uses_undefined(earlier.object, {earlier.symbols[0].name, earlier.symbols.size()});
         describe_doubts(error, earlier);
         return;
       }
@@ -237,6 +240,7 @@ class Explainer {
   }
 
   const NamedFiles& here_;
+  const JointFindings joint_;
   std::deque<PastedError> errors_;
   std::vector<Target> proven_;
   std::vector<Target> inferred_;
@@ -245,7 +249,7 @@ class Explainer {
 }  // namespace
 
 std::vector<Target> explain_log(const PastedLog& log, const NamedFiles& here) {
-  Explainer explainer(here);
+  Explainer explainer(log, here);
   for (const PastedError& error : log.errors) {
     if (std::ranges::none_of(log.errors,
                              [&](const PastedError& other) { return is_overshadowed(error, other); }))

@@ -1,5 +1,6 @@
 #include "commands/explain/log_scene.hpp"
 #include "findings/facts/files.hpp"
+#include "findings/facts/libraries.hpp"
 #include "findings/facts/links.hpp"
 #include "findings/facts/logs.hpp"
 #include "findings/facts/python.hpp"
@@ -126,6 +127,11 @@ Reading of_run(const PastedError& error, const NamedFiles& here) {
               {remedy::install_matching_build(error.program, fact::holder_of(error.symbol))}};
     case NewerSystem:
       return {Cause::RuntimeTooOld, fact::is_for_newer_macos(), {}, {remedy::lower_deployment_target()}};
+    case OlderLibrary:
+      return {
+          Cause::VersionSkew, fact::is_older_than_needed(library), {}, {remedy::update_copy(library, "")}};
+    case NoRunPath:
+      return {Cause::SearchPath, fact::has_no_run_path_for_it(), {}, {remedy::add_macos_run_path()}};
     case BadSignature: return {Cause::DamagedFile, fact::has_bad_signature(), {}, {remedy::sign_again()}};
     case RepeatedRunPath:
       return {Cause::NotLoadable, fact::repeats_run_path(), {}, {remedy::delete_repeated_run_path()}};

@@ -23,6 +23,8 @@ std::string plain_text(std::string_view bytes);
 // Completes an error whose shape matched from what stands before it, or returns false for a mere look-alike.
 // `before` is at the start of the match, and `line` is its line up to the shape's phrase.
 bool refine(PastedError& error, LogCursor before, std::string_view line);
+// GNU ld names a file that has no source name only once, on a line before its references.
+void read_enclosing_file(PastedError& error);
 
 // By its name alone: a shared library, a Node addon, or any path.
 bool may_be_library(std::string_view path);

@@ -19,9 +19,17 @@ namespace {
 
 using enum Complaint;
 
-Finding explain_symbol(LogScene& scene, const PastedError& error) {
-  Finding finding = explain_symbols(scene, {scene.presume_want()})[0];
+constexpr const char* kUnnamed = "its library";
+
+bool is_plain_reference(const PastedError& error) {
+  return error.complaint == UndefinedReference && error.version.empty();
+}
+
+Finding explain_symbol(LogScene& scene, const PastedError& error, const JointFindings& joint) {
   const std::string& symbol = error.symbol;
+  Finding finding = is_plain_reference(error) && joint.contains(symbol)
+                        ? *joint.at(symbol)
+                        : explain_symbols(scene, {scene.presume_want()})[0];
   finding.symbols = {{symbol, error.version}};
   Facts about_name;
   if (is_cut_short(symbol)) {
@@ -40,7 +48,7 @@ Finding explain_version(const LogScene& scene, const PastedError& error) {
   const std::string library =
       error.library.empty() ? std::string(runtime_with(error.version)) : error.library;
   Finding finding = explain_versions(
-      scene, {{library.empty() ? error.version : library, nullptr, Standing::Direct}, {error.version}});
+      scene, {{library.empty() ? kUnnamed : library, nullptr, Standing::Direct}, {error.version}});
   finding.root = library;
   if (const std::string release = release_that_introduced(error.version); !release.empty())
     finding.add(fact::came_with(error.version, release, distributions_with(error.version)));
@@ -122,6 +130,11 @@ LogScene::LogScene(const PastedError& error, const NamedFiles& here)
   is_link = is_from_build(error.complaint);
   is_under_musl = error.complaint == UndefinedUnderMusl || error.quotation.starts_with("Error loading");
   is_on_macos = error.is_of_macos;
+  // An archive may use names that only the archives of its project have.
+  if (const size_t end = user.path.find(".a("); is_link && end != std::string::npos) {
+    user.path.resize(end + 2);
+    forms = Forms::Either;
+  }
 }
 
 Want LogScene::presume_want() {
@@ -131,7 +144,7 @@ Want LogScene::presume_want() {
   Source library =
       providers.empty() || !error_.library.empty() ? Source{error_.library} : Source(providers[0]);
   if (!want.version.empty() && library.path.empty())
-    library.path = runtime_with(want.version).empty() ? want.version : runtime_with(want.version);
+    library.path = runtime_with(want.version).empty() ? kUnnamed : runtime_with(want.version);
   // C++ code is seldom linked without the library whose classes it uses, and nothing is without the C
   // library.
   const bool is_surely_linked = !is_link && !is_under_musl &&
@@ -147,13 +160,21 @@ Want LogScene::presume_want() {
 Finding LogScene::finding(Cause cause, Fact message, const Wants& wants) const {
   Finding result = Scene::finding(cause, std::move(message), wants);
   result.confidence = Confidence::Likely;
-  result.object = user.path;
+  result.object = error_.object.empty() ? user.path : error_.object;
   return result;
 }
 
 void LogScene::add(Finding& finding, const Providers& providers, const Strings& /*archives*/) const {
-  const std::string flag = link_flag(*this, providers[0]);
-  if (providers[0].binary->kind() == Binary::Kind::Object) return;
+  const Provider& provider = providers[0];
+  std::string flag = link_flag(*this, provider);
+  if (provider.binary->kind() == Binary::Kind::Object) return;
+  // Every link has the C library, so the log's is older than this one.
+  if (Strings parts = flag == "-lc" ? former_homes_of(names_of(provider.wants)) : Strings(); !parts.empty()) {
+    finding.message = fact::not_linked_to(user.path, parts, is_link);
+    finding.add(fact::moved_into_c_library());
+    for (std::string& part : parts) part.replace(0, 3, "-l");
+    flag = join(parts, " ");
+  }
   if (is_link && has(tokens(error_.context), flag)) {
     finding.cause = Cause::LinkOrder;
     finding.message = fact::comes_before(flag, user.path);
@@ -161,12 +182,16 @@ void LogScene::add(Finding& finding, const Providers& providers, const Strings& 
     return finding.add(remedy::move_after(flag, user.path, true));
   }
   if (flag == "-lstdc++") finding.add(remedy::use_cxx_driver());
-  if (!is_link && !is_toolchain_runtime(providers[0].path))
-    finding.add(fact::may_be_other_release(providers[0].path));
+  const bool is_runtime = is_toolchain_runtime(provider.path);
+  if (!is_link && !is_runtime) finding.add(fact::may_be_other_release(provider.path));
   // A fellow module is not linked to, but loaded first.
-  if (providers[0].name().starts_with("lib"))
-    return finding.add(remedy::put_after(flag, {}, is_link ? "" : user.path));
-  finding.add(remedy::load_before(providers[0].path, user.path));
+  if (!provider.name().starts_with("lib")) return finding.add(remedy::load_before(provider.path, user.path));
+  const std::string library = "lib" + std::string(link_name(provider.name()));
+  const bool lacks_link = is_link && !is_runtime && provider.is_shared() && provider.zone != Zone::Own &&
+                          !files.exists(join_path(directory_of(provider.path), library + ".so"));
+  const Strings archives = forms == Forms::Either ? Strings{std::string(base_name(user.path))} : Strings();
+  finding.add(lacks_link ? remedy::install_and_link({library}, {flag}, user.path)
+                         : remedy::put_after(flag, archives, is_link ? "" : user.path));
 }
 
 void LogScene::reach(Finding& finding, const MissingLibrary& missing, const std::string& copy) const {
@@ -181,7 +206,26 @@ void LogScene::reach(Finding& finding, const MissingLibrary& missing, const std:
   if (copy.empty()) finding.add(remedy::install_or_correct(missing.name));
 }
 
-Finding infer(const PastedError& error, const NamedFiles& here) {
+JointFindings infer_jointly(const PastedLog& log, const NamedFiles& here) {
+  std::unordered_map<std::string_view, const PastedError*> errors;
+  Wants wants;
+  for (const PastedError& error : log.errors) {
+    if (!is_plain_reference(error)) continue;
+    const std::string_view name = here.exported_as(error);
+    if (errors.emplace(name, &error).second) wants.push_back({HashedName(name)});
+  }
+  JointFindings joint;
+  if (wants.empty()) return joint;
+  for (const Provider& provider : find_providers(LogScene(*errors.at(wants[0].name()), here), wants)) {
+    const LogScene scene(*errors.at(provider.wants[0].name()), here);
+    const auto finding = std::make_shared<const Finding>(explain_symbols(scene, provider.wants)[0]);
+    if (finding->cause != Cause::Underlinked && finding->cause != Cause::LinkOrder) continue;
+    for (const SymbolName& symbol : finding->symbols) joint.emplace(errors.at(symbol.name)->symbol, finding);
+  }
+  return joint;
+}
+
+Finding infer(const PastedError& error, const NamedFiles& here, const JointFindings& joint) {
   LogScene scene(error, here);
   Finding finding = scene.finding(Cause::Unexplained, {}, {});
   const Complaint complaint = error.complaint;
@@ -190,7 +234,7 @@ Finding infer(const PastedError& error, const NamedFiles& here) {
   } else if (complaint == UndefinedSymbol || complaint == UndefinedUnderMusl ||
              complaint == UndefinedReference ||
              (complaint == LibraryOffTheLine && error.library.empty() && !error.symbol.empty())) {
-    finding = explain_symbol(scene, error);
+    finding = explain_symbol(scene, error, joint);
   } else if (complaint == MissingVersion) {
     finding = explain_version(scene, error);
   } else if (has(std::array{CannotOpen, NotPreloaded, InputNotFound, DependencyNotFound}, complaint) &&

@@ -24,8 +24,11 @@ class LogScene final : public Scene {
   const NamedFiles& here_;
 };
 
+// By symbol. Together, a link's references point to their library more surely than each alone.
+using JointFindings = std::unordered_map<std::string, std::shared_ptr<const Finding>>;
+JointFindings infer_jointly(const PastedLog& log, const NamedFiles& here);
 // What the message shows by itself, and with what is on this machine.
-Finding infer(const PastedError& error, const NamedFiles& here);
+Finding infer(const PastedError& error, const NamedFiles& here, const JointFindings& joint);
 // For a message that asks none of the common questions. Sets the cause and all that is said.
 void read_known_message(const PastedError& error, const NamedFiles& here, Finding& finding);
 

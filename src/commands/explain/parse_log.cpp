@@ -170,6 +170,7 @@ class Matcher {
     error.lead = replace_all(before.substr(0, before.find(':', start - line)), "\v", "");
     const size_t length = std::min(start, kContextLength);
     error.context = replace_all(text_.substr(start - length, length), "\v", "\n");
+    if (error.complaint == Complaint::UndefinedReference && error.object.empty()) read_enclosing_file(error);
     error.other_readings = other_readings(error, text_, start, right.position());
     errors_.emplace(begin, std::move(error));
   }

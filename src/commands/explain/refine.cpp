@@ -100,6 +100,12 @@ bool is_symbol_version(std::string_view version, bool is_announced) {
 
 bool may_be_library(std::string_view path) { return has_library_suffix(path) || has_slash(path); }
 
+void read_enclosing_file(PastedError& error) {
+  const size_t end = lowercase(error.context).rfind(": in function");
+  const size_t start = error.context.rfind('\n', end) + 1;
+  if (end != std::string::npos) read_source(error, error.context.substr(start, end + 1 - start));
+}
+
 bool refine(PastedError& error, LogCursor before, std::string_view line) {
   split_off_version(error);
   if (error.is_of_macos) return refine_for_macos(error);

@@ -49,7 +49,8 @@ std::vector<std::pair<std::string, Plan>> plans_for(const PastedError& error, co
         object, Plan{{.program = program, .openings = {{path}}}, {fact::judged_as_opened_by(program)}});
   }
   if (!object.empty()) add(object);
-  if (!object.empty() && !library.empty() && !here.binary_at(object)->is_program()) {
+  // A message that names its program is from start-up, when nothing has been opened yet.
+  if (error.program.empty() && !object.empty() && !library.empty() && !here.binary_at(object)->is_program()) {
     Plan& plan = add(object);
     plan.scenario.openings.insert(plan.scenario.openings.begin(), {library});
     plan.assumptions.push_back(fact::judged_after(library));

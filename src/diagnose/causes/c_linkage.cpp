@@ -43,7 +43,7 @@ Explanation c_linkage(const Scene& scene, const Wants& wants) {
       });
   if (!offers) return std::nullopt;
 
-  const File user = scene.user.path;
+  const File user = scene.author_of(offers->wants);
   const Source& from = offers->from;
   const Fact library = fact::other_side(from.path, from.path == user.path);
   const std::string_view wanted = offers->wants[0].name();

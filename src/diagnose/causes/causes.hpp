@@ -36,6 +36,7 @@ Finding version_skew_of_versions(const Scene& scene, const MissingVersions& miss
 
 // Why did the search for this name find nothing?
 Explanation library_of_other_libc(const Scene& scene, const MissingLibrary& missing);
+Explanation lost_from_package(const Scene& scene, const MissingLibrary& missing);
 Explanation baked_path(const Scene& scene, const MissingLibrary& missing, const Sources& copies);
 Finding search_path(const Scene& scene, const MissingLibrary& missing, const Sources& copies);
 Explanation library_of_other_python(const Scene& scene, const MissingLibrary& missing);

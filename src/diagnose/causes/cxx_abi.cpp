@@ -13,7 +13,7 @@ Explanation cxx_abi(const Scene& scene, const Wants& wants) {
         return nearest_name(scene, source, name, Difference::LanguageStandard, Difference::StringLayout);
       });
   if (!offers) return std::nullopt;
-  const File user = scene.user.path;
+  const File user = scene.author_of(offers->wants);
   const Fact library = fact::other_side(offers->from.path, offers->from.path == user.path);
   const StringAbi theirs = string_abi_of(offers->names[0]);
   Finding finding = scene.finding(Cause::CxxAbi, {}, offers->wants, offers->from);

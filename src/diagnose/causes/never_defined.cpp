@@ -74,6 +74,14 @@ Explanation never_defined(const Scene& scene, const Wants& wants) {
       best_offers(scene, own, wants, [&](const Source& source, const Want&, const WantedName& name) {
         return nearest_name(scene, source, name, Difference::Signature, Difference::Signature);
       });
+  // A class that lacks its vtable lacks its other members too, however many.
+  NameSet classes;
+  for (const Want& want : wants) {
+    if (const NamePath path = name_path(want.name()); is_class_table(want.name()) && path.parts.size() == 1)
+      classes.insert(path.leaf());
+  }
+  const auto is_stray = [&](const Want& want) { return !classes.contains(name_family(want.name())); };
+  const size_t strays = those_where(wants, is_stray).size();
   std::string scope;
   const Wants of_own = those_where(wants, [&](const Want& want) {
     const NamePath path = name_path(want.name());
@@ -90,7 +98,7 @@ Explanation never_defined(const Scene& scene, const Wants& wants) {
                   .empty();
     });
     if (has_namesake && (stands_alone || path.parts.size() == 1)) return true;
-    return stands_alone && wants.size() <= kMostStrayNames && !want.name().starts_with("__");
+    return stands_alone && strays <= kMostStrayNames && !want.name().starts_with("__");
   });
   if (of_own.empty()) return std::nullopt;
 

@@ -1,5 +1,6 @@
 #include "diagnose/causes/causes.hpp"
 #include "findings/facts/libraries.hpp"
+#include "inventory/package_records.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/system_libraries.hpp"
 #include "support/format.hpp"
@@ -44,6 +45,23 @@ Remedy installation_of(const Scene& scene, const std::string& name) {
 }
 
 }  // namespace
+
+Explanation lost_from_package(const Scene& scene, const MissingLibrary& missing) {
+  const Owner package = scene.is_link || scene.is_from_log ? Owner() : scene.owner(scene.user.path);
+  std::vector<RecordedFile> listed =
+      package ? libraries_of(scene.files, *package) : std::vector<RecordedFile>();
+  std::erase_if(listed, [&](const RecordedFile& file) { return base_name(file.path) != missing.name; });
+  if (listed.empty() || std::ranges::any_of(listed, [&](const RecordedFile& file) {
+        return scene.files.link_status(file.path).error != ENOENT;
+      }))
+    return std::nullopt;
+  Finding finding = scene.finding(Cause::NotInstalled,
+                                  fact::is_lost_from(scene.user.path, missing.name, package), missing.wants);
+  finding.root = package->manifest;
+  finding.add(fact::does_not_exist(scene.shown(listed[0].path), false));
+  finding.add(replacement_of(scene, scene.user.path));
+  return finding;
+}
 
 Finding not_installed(const Scene& scene, const MissingLibrary& missing) {
   const std::string name(base_name(missing.name));

@@ -41,8 +41,10 @@ Sources misplaced_copies(const Scene& scene, const MissingLibrary& missing) {
 }
 
 Finding search_path(const Scene& scene, const MissingLibrary& missing, const Sources& copies) {
-  Finding finding = scene.finding(
-      Cause::SearchPath, fact::is_misplaced(scene.user.path, missing.name, scene.is_link), missing.wants);
+  Wants wants = missing.wants;
+  for (Want& want : wants) want.is_in_doubt &= copies.empty() || !scene.definition(*copies[0].binary, want);
+  Finding finding = scene.finding(Cause::SearchPath,
+                                  fact::is_misplaced(scene.user.path, missing.name, scene.is_link), wants);
   finding.root += ' ' + missing.name;
   if (copies.size() > 1) {
     leave_choice_open(scene, finding, missing.name, copies);

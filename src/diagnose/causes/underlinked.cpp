@@ -10,10 +10,16 @@
 namespace ldwhy {
 namespace {
 
+// glibc's libm.a is a script that leads to libm-2.36.a.
+std::string name_in_links(const Provider& provider) {
+  const std::string stem = library_stem(provider.name());
+  return is_part_of_c_library("lib" + stem + ".so") ? stem : std::string(link_name(provider.name()));
+}
+
 std::string short_name(const Provider& provider) {
   const std::string_view name = provider.name();
   const bool is_plain = name.starts_with("lib") && (contains(name, ".so.") || provider.zone != Zone::Own);
-  return is_plain ? format("lib{}", link_name(name)) : std::string(name);
+  return is_plain ? "lib" + name_in_links(provider) : std::string(name);
 }
 
 // Follows the archive's .pc file or CMake export to the line that names the library.
@@ -66,7 +72,7 @@ Finding report(const Scene& scene, Providers providers) {
   Strings link_names;
   for (const Provider& provider : providers) {
     names.push_back(short_name(provider));
-    link_names.emplace_back(link_name(provider.name()));
+    link_names.push_back(name_in_links(provider));
   }
   Finding finding =
       scene.finding(Cause::Underlinked, fact::not_linked_to(scene.user.path, names, scene.is_link), wants);
@@ -170,7 +176,7 @@ Explanation compiler_runtime_left_off(const Scene& scene, const Wants& wants) {
     finding.confidence = Confidence::Likely;
     finding.root.append(" ").append(runtime->name);
     finding.add(fact::compiler_adds(first.name()));
-    finding.add(remedy::link_runtime(runtime->option, runtime->is_left_to_program));
+    finding.add(remedy::link_runtime(runtime->option, runtime->is_left_to_program && !scene.links_program));
     return finding;
   }
   return std::nullopt;

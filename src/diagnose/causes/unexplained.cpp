@@ -14,8 +14,9 @@ Finding unexplained(const Scene& scene, const Wants& wants) {
   if (scene.is_from_log && !scene.is_link)
     finding.remedies = {remedy::look_for_other_copy(scene.is_on_macos),
                         remedy::install_other_build(scene.user.path), remedy::link_definition()};
-  if (!scene.is_from_log)
-    append(finding.remedies, {remedy::name_host(scene.user.path, scene.is_link), remedy::name_build_tree()});
+  if (!scene.is_from_log && !scene.links_program)
+    finding.add(remedy::name_host(scene.user.path, scene.is_link));
+  if (!scene.is_from_log) finding.add(remedy::name_build_tree());
   return finding;
 }
 

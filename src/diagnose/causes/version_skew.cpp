@@ -53,9 +53,13 @@ Explanation other_versions(const Scene& scene, const Wants& wants) {
     const File library = scene.describe(home->path);
     Finding finding = version_skew(scene, *home, of_home);
     if (scene.is_from_log && offered) {
+      // This machine's runtime has the name, so the cure is a release as new as that name.
+      if (!runtime_with(offered->version).empty())
+        finding =
+            runtime_without_versions(
+                scene, {{std::string(home->name()), nullptr, Standing::Direct}, {offered->version}, of_home})
+                .value_or(finding);
       finding.add(fact::defines(library, mention(of_home), true, true));
-      if (const std::string release = release_that_introduced(offered->version); !release.empty())
-        finding.add(fact::came_with(offered->version, release, ""));
       finding.add(remedy::link_if_independent(scene.user.path, library, link_name(home->path)));
     } else if (!offered || offered->version.empty()) {
       finding.add(fact::no_longer_offers(library, mention(of_home)));

@@ -1,5 +1,6 @@
 #include "diagnose/causes/causes.hpp"
 #include "findings/facts/files.hpp"
+#include "findings/facts/libraries.hpp"
 #include "formats/signatures.hpp"
 
 namespace ldwhy {
@@ -41,6 +42,11 @@ Explanation wrong_architecture(const Scene& scene, const Attempt& file) {
   const bool is_modelled = !triplet_of(platform).empty();
   finding.message = fact::is_not_run_here(
       file.path, platform, file.rejection != NotElf && file.binary->machine() == platform && !is_modelled);
+  if (is_modelled && !scene.inventory.system.main_loader()) {
+    finding.cause = Cause::NotInstalled;
+    finding.message = fact::not_installed(file.path, "a C library", false, false);
+    finding.remedies = {remedy::install_c_library(false, platform)};
+  }
   if (is_modelled) finding.add(fact::has_no_loader(platform));
   if (is_modelled) finding.add(remedy::name_root(platform));
   return finding;

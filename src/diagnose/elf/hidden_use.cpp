@@ -10,6 +10,9 @@
 namespace ldwhy {
 namespace {
 
+// The weak references that compilers and their runtimes write.
+bool is_toolchains_hook(std::string_view name) { return starts_with_any(name, {"_", "pthread_"}); }
+
 // What the files say of whether the missing library supplied one symbol.
 enum class Sign : uint8_t { Unused, Silent, Used };
 
@@ -106,7 +109,7 @@ class Search {
     }
     if (library_stem(definer.path) == stem_ || stands_in_for_others(definer)) return Sign::Used;
     if (comes_first(definer)) return Sign::Unused;
-    if (reference.weak && (name.starts_with('_') || name.starts_with("pthread_"))) return Sign::Unused;
+    if (reference.weak && is_toolchains_hook(name)) return Sign::Unused;
     // Had the linker taken the symbol from here, it would have recorded the version.
     const Version* version = dynamic_of(definer).versions.of_symbol(index);
     if (&object == &user_ && version && !version->base && !inquiry_.process.is_musl()) return Sign::Used;
@@ -151,8 +154,8 @@ class Search {
       if (sign != Sign::Unused) note(false, definer->path, is_far_fetched);
       return;
     }
-    // The weak references that compilers write start with an underscore; any other is to an optional part.
-    if (&object == &user_ && reference.weak && !name.starts_with('_')) note(false, "", false);
+    // Any other weak reference is to an optional part.
+    if (&object == &user_ && reference.weak && !is_toolchains_hook(name)) note(false, "", false);
   }
 
   const LoadInquiry& inquiry_;

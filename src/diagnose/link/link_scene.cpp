@@ -27,6 +27,7 @@ LinkScene::LinkScene(const LinkInquiry& inquiry, const Input* holder, References
       references_(std::move(references)),
       missing_(missing) {
   is_link = true;
+  links_program = !inquiry.trace.line().is_shared();
   if (inquiry.trace.machine) machine = machine_name(*inquiry.trace.machine);
   const bool is_static = missing ? missing->mode.static_only : inquiry.is_fully_static();
   forms = is_static                           ? Forms::ArchivesOnly
@@ -98,6 +99,13 @@ Finding LinkScene::finding(Cause cause, Fact message, const Wants& wants) const 
   return result;
 }
 
+File LinkScene::author_of(const Wants& wants) const {
+  const References references = references_to(wants);
+  const Unit* unit = references[0].user;
+  const bool is_alone = std::ranges::count(references, unit, &OpenReference::user) == std::ssize(references);
+  return unit && is_alone ? unit->input->path : user.path;
+}
+
 bool LinkScene::uses(const Source& source) const {
   return std::ranges::any_of(std::views::values(inquiry_.trace.symbols), [&](const SymbolState& symbol) {
     return symbol.strongly_by_object && symbol.definer &&
@@ -111,8 +119,9 @@ Sources LinkScene::copies_of(const Source& source) const {
     return {};
   NearbyFiles copies = nearby->starting_with(format("lib{}.", link_name(input.path)));
   std::erase_if(copies, [&](const NearbyFile& copy) {
-    if (link_name(*copy.path) != link_name(input.path) || !nearby->could_use(copy) ||
-        inputs_.contains(copy.binary))
+    if (link_name(*copy.path) != link_name(input.path) || !nearby->could_use(copy)) return true;
+    if (const auto known = inputs_.find(copy.binary);
+        known != inputs_.end() && &known->second->file->binary() == copy.binary)
       return true;
     // The archive beside a library is the same release, and only shows what that hides.
     return copy.binary->is_dynamic() ? forms == Forms::ArchivesOnly

@@ -16,6 +16,7 @@ class LinkScene final : public Scene {
 
   using Scene::finding;
   Finding finding(Cause cause, Fact message, const Wants& wants) const override;
+  File author_of(const Wants& wants) const override;
   bool uses(const Source& source) const override;
   Sources copies_of(const Source& source) const override;
   std::vector<Embedded> archives_behind(const Wants& wants, const Strings& suspected) const override;

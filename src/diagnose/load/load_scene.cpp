@@ -2,6 +2,7 @@
 #include "findings/facts/libraries.hpp"
 #include "findings/facts/symbols.hpp"
 #include "inventory/archives.hpp"
+#include "knowledge/library_names.hpp"
 
 namespace ldwhy {
 
@@ -51,6 +52,9 @@ bool LoadScene::finds(const Source& source) const {
 std::vector<Embedded> LoadScene::archives_behind(const Wants& wants, const Strings& suspected) const {
   if (!traces_archives() || wants.empty()) return {};
   NearbyFiles nearby_archives = nearby->listed(&FolderIndex::archives, Zone::Elsewhere);
+  // Had the provider's own archive been linked in, it would have supplied the symbols.
+  std::erase_if(nearby_archives,
+                [&](const NearbyFile& file) { return has(suspected, link_name(*file.path)); });
   std::ranges::stable_sort(nearby_archives, {}, &NearbyFile::zone);
   std::ranges::stable_partition(nearby_archives, [&](const NearbyFile& file) {
     return file.zone == Zone::Own ||

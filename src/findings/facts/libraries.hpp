@@ -57,6 +57,7 @@ FACT(may_be_counted_on, File user, Text library);
 FACT(only_other_variant, File user, Text library, File variant);
 FACT(variants_are, Facts files);
 FACT(not_installed, File user, Text library, bool is_preload, bool is_unsure);
+FACT(is_lost_from, File user, Text library, Owner package);
 FACT(is_not_found_through, Facts rules);
 FACT(does_not_exist, File file, bool is_unsure);
 FACT(leads_nowhere, File link, Text target);

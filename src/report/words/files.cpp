@@ -29,7 +29,7 @@ WORDS(version_has_no_dependency,
       "DT_VERNEED asks it for {version}, and no DT_NEEDED agrees, as happens when a tool removes or renames "
       "a dependency.");
 WORDS(is_for_other_machine,
-      "{file} is for {platform?{platform}, but|another architecture than} the "
+      "{file} is for {platform?{platform}, {machine?but|unlike}|another architecture than} the "
       "{in_link?link|process}{machine? is {in_link?for|Linux on} {machine}}");
 WORDS(has_other_convention, "{file} uses another calling convention (e_flags) than the rest");
 WORDS(is_met,
@@ -112,7 +112,8 @@ WORDS(fetch_from_lfs,
 WORDS(unpack, "unpack it");
 WORDS(restore_symlink, "{is_sure?|if it should be a symlink, }make the symlink again");
 WORDS(remove_obstacle, "remove {file:path}, or put the library in its place");
-WORDS(install_for_machine, "install or build the {file} for {machine?Linux on {machine}|that system}");
+WORDS(install_for_machine,
+      "install or build the {file} for {machine?Linux on {machine}|the system that is to run it}");
 WORDS(name_root,
       "to check it for a machine that is {machine}, name that machine's root file system with --root");
 WORDS(move_off_mount,

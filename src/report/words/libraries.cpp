@@ -89,6 +89,7 @@ WORDS(only_other_variant, "{user} needs {library}, but what is installed is {var
 WORDS(variants_are,
       "Only {files} {files#is|are} there: another release, build or flavour, which a symlink cannot safely "
       "stand in for.");
+WORDS(is_lost_from, "{user} needs {library}, which was installed with {package} and is gone");
 WORDS(not_installed,
       "{is_preload?{library} is to be preloaded, but|{user} needs {library}, which} is not "
       "installed{is_unsure?, or not where it is looked for}");

@@ -52,6 +52,9 @@ WORDS(uses_absent_instruction,
       "the code uses an instruction that this processor lacks, as a build with AVX or -march=native may");
 WORDS(variable_has_other_size, "{symbol} has another size in its library than when {program} was linked");
 WORDS(is_for_newer_macos, "a file was built for a newer macOS than the one that runs it");
+WORDS(is_older_than_needed, "{library} is older than the one that its user was linked against");
+WORDS(has_no_run_path_for_it, "a dependency is named by @rpath, and nothing gives a run path");
+WORDS(moved_into_c_library, "Before glibc 2.34 such names were not in libc itself.");
 WORDS(has_bad_signature, "macOS refuses a file for its code signature, which any edit voids");
 WORDS(repeats_run_path, "a file has the same LC_RPATH twice, which macOS refuses from 15.4");
 WORDS(usual_lack_of_init,
@@ -97,6 +100,8 @@ WORDS(compare_candidates,
       "type that differs on this target, can cause it");
 WORDS(load_first, "import or load {library} before the others");
 WORDS(lower_deployment_target, "update macOS, or use a build with a lower MACOSX_DEPLOYMENT_TARGET");
+WORDS(add_macos_run_path,
+      "link with -Wl,-rpath,FOLDER, or add the library's folder with install_name_tool -add_rpath");
 WORDS(sign_again, "install it again, or sign it with codesign --force --sign - FILE");
 WORDS(delete_repeated_run_path,
       "update its package, or remove the repeat with install_name_tool -delete_rpath");

@@ -67,6 +67,7 @@ class Adviser {
     if (std::ranges::any_of(proposal.ways, [](const Way& way) { return !way.change.edits.empty(); }))
       finding.edits.clear();
     for (const Way& way : proposal.ways) {
+      if (std::ranges::any_of(way.change.edits, is_outside_root, &Edit::value)) continue;
       const Fact harm = harm_of(way, way.change, finding);
       if (!harm) {
         append(finding.remedies, way.remedies);
