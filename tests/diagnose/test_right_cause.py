@@ -60,7 +60,8 @@ def test_a_module_or_a_binding_is_no_release_of_its_library(shop, namesake):
 
 def test_symbols_go_to_the_missing_library_that_they_name_or_to_none(shop):
     shop.build("""so gone/libui-keys.so.1 'int ui_keys_new;'; so gone/libui-icons.so.1 'int ui_icons_new, spare;'
-        so ext.so 'extern int ui_keys_new, ui_icons_new, spare; int f(void) { return ui_keys_new + ui_icons_new + spare; }' gone/*
+        so ext.so 'extern int ui_keys_new, ui_icons_new, spare;
+          int f(void) { return ui_keys_new + ui_icons_new + spare; }' gone/*
         rm -r gone""")
     found = {f["missing"]: [symbol["name"] for symbol in f["symbols"]] for f in errors(shop.check("./ext.so"))}
     assert found == {"libui-keys.so.1": ["ui_keys_new"], "libui-icons.so.1": ["ui_icons_new"]}
@@ -102,7 +103,8 @@ def test_a_driver_without_its_link_name(shop):
 
 
 def test_an_absent_declared_library_beats_a_stranger(shop):
-    shop.build("""archive lib/libdb9.a 'int glue_only(void), copy_text(void); int db(void) { return glue_only() + copy_text(); }'
+    shop.build("""archive lib/libdb9.a 'int glue_only(void), copy_text(void);
+          int db(void) { return glue_only() + copy_text(); }'
         so lib/libstranger.so.0 'int copy_text(void) {}'
         write db9.pc "Name: db9\nLibs: -L$PWD/lib -ldb9\nLibs.private: -ldb9glue" """)
     said = shop.ldwhy("flags", "./db9.pc").stderr
@@ -162,7 +164,8 @@ def test_a_class_without_its_source_file_is_the_programs_own(shop):
 
 def test_a_link_names_the_object_to_recompile(shop):
     shop.build(
-        """so libplain.so 'int plain_open(void) {}'; g++ -c -xc++ - -o main.o <<<'int plain_open(); int main() { plain_open(); }'"""
+        """so libplain.so 'int plain_open(void) {}'
+        g++ -c -xc++ - -o main.o <<<'int plain_open(); int main() { plain_open(); }'"""
     )
     [finding] = link_errors(shop, "g++", "main.o", "-L.", "-lplain")
     assert (finding["cause"], finding["fix"][0].endswith("rebuild main.o")) == ("c-linkage", True)

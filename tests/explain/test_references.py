@@ -16,7 +16,8 @@ def references(*names):
 
 def test_the_library_that_answers_all_references_beats_a_smaller_one(shop):
     shop.build(
-        "so libcert.so 'int x509_new, x509_free, err_get, ballast[9000] = {1};'; so libcompat.so 'int x509_free, err_get;'"
+        """so libcert.so 'int x509_new, x509_free, err_get, ballast[9000] = {1};'
+        so libcompat.so 'int x509_free, err_get;'"""
     )
     [finding] = explain(shop, references("x509_new", "x509_free", "err_get"))
     assert (finding["fix"][0], len(finding["symbols"])) == ("put -lcert after the object files", 3)
