@@ -168,8 +168,10 @@ const Options& CommandLine::parse() {
   return options_;
 }
 
+namespace {
+
 // Returns the exit status.
-static int dispatch(Strings words) {
+int dispatch(Strings words) {
   if (words.empty()) throw UsageError("name a file or folder to check, or see ldwhy --help");
   if (!find_command(words[0]) && !has(Strings{"-h", "--help", "--version"}, words[0]))
     words.insert(words.begin(), "check");
@@ -200,6 +202,7 @@ static int dispatch(Strings words) {
   return 0;
 }
 
+}  // namespace
 }  // namespace ldwhy
 
 int main(int argc, char** argv) {

@@ -1,5 +1,8 @@
 #include "diagnose/providers.hpp"
 
+#include <ranges>
+#include <set>
+
 #include "findings/facts/symbols.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/runtimes.hpp"

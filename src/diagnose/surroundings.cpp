@@ -1,5 +1,7 @@
 #include "diagnose/surroundings.hpp"
 
+#include <ranges>
+
 #include "knowledge/library_names.hpp"
 #include "python/environment.hpp"
 #include "support/format.hpp"

@@ -1,5 +1,7 @@
 #include "knowledge/runtimes.hpp"
 
+#include <functional>
+
 #include "support/text.hpp"
 #include "symbols/cxx_names.hpp"
 

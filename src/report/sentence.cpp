@@ -1,5 +1,6 @@
 #include "report/sentence.hpp"
 
+#include <array>
 #include <utility>
 
 #include "report/words/wording.hpp"

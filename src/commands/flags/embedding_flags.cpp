@@ -1,6 +1,7 @@
 #include "commands/flags/embedding_flags.hpp"
 
 #include <functional>
+#include <ranges>
 #include <utility>
 
 #include "commands/flags/declared_flags.hpp"

@@ -36,7 +36,7 @@ std::string_view bytes_of(const Members& members, std::string_view name);
 
 OpenPackage open_wheel(Unpacker& unpacker, const FileTree& system, Destination where);
 OpenPackage install_conda(const Unpacker& unpacker, const Members& members, const FileTree& system,
-                          const Destination& destination);
+                          const Destination& where);
 OpenPackage open_conda_zip(Unpacker& unpacker, const FileTree& system, const Destination& destination);
 OpenPackage open_deb(Unpacker& unpacker, const FileTree& system);
 

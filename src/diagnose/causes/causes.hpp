@@ -54,8 +54,8 @@ Explanation kernel_too_old(const Scene& scene, const Attempt& file);
 
 // The files that would do where the search does not look: several if nothing tells them apart.
 Sources misplaced_copies(const Scene& scene, const MissingLibrary& missing);
-// That the user was built against another release of `library`, without evidence yet.
-Finding version_skew(const Scene& scene, const Source& library, const Wants& wants);
+// That the user was built against another release of `source`, without evidence yet.
+Finding version_skew(const Scene& scene, const Source& source, const Wants& wants);
 // Changes a finding about symbols or versions to this cause, where it lies behind that one.
 void blame_overwritten_file(const Scene& scene, Finding& finding);
 // Completes "the file …": "is for aarch64".

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/copy_choice.hpp"
 #include "diagnose/providers.hpp"

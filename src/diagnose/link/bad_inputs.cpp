@@ -1,3 +1,5 @@
+#include <set>
+
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/link/link_causes.hpp"
 #include "diagnose/link/link_scene.hpp"

@@ -1,5 +1,7 @@
 #include "diagnose/link/link_scene.hpp"
 
+#include <ranges>
+
 #include "diagnose/copy_choice.hpp"
 #include "diagnose/link/placement.hpp"
 #include "findings/facts/libraries.hpp"

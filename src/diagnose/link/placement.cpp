@@ -1,5 +1,7 @@
 #include "diagnose/link/placement.hpp"
 
+#include <ranges>
+
 #include "findings/facts/links.hpp"
 #include "knowledge/library_names.hpp"
 #include "linker/find_inputs.hpp"

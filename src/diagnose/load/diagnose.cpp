@@ -1,5 +1,7 @@
 #include "diagnose/load/diagnose.hpp"
 
+#include <set>
+
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/elf/faults.hpp"
 #include "diagnose/load/sorted_faults.hpp"

@@ -7,6 +7,6 @@
 namespace ldwhy {
 
 // One finding for each root cause of the faults of `process`, which came from `plan`. Errors come first.
-Findings diagnose(const Process& process, const Plan& plan, const Inquiry& inquiry, bool audits);
+Findings diagnose(const Process& process, const Plan& plan, const Inquiry& asked, bool audits);
 
 }  // namespace ldwhy
