@@ -230,14 +230,23 @@ Wants wants_of(const Providers& providers) {
   return wants;
 }
 
+// glibc's libm.a is a script that leads to libm-2.36.a.
+std::string name_in_links(const Provider& provider) {
+  const std::string stem = library_stem(provider.name());
+  return is_part_of_c_library("lib" + stem + ".so") ? stem : std::string(link_name(provider.name()));
+}
+
+bool has_development_link(const Scene& scene, const Provider& provider) {
+  return scene.files.exists(format("{}/lib{}.so", directory_of(provider.path), link_name(provider.name())));
+}
+
 std::string link_flag(const Scene& scene, const Provider& provider) {
-  const std::string_view name = link_name(provider.name());
   if (!provider.is_shared())
-    return scene.is_link && provider.zone != Zone::Own ? format("-l{}", name)
+    return scene.is_link && provider.zone != Zone::Own ? "-l" + name_in_links(provider)
                                                        : std::string(base_name(provider.path));
+  const std::string_view name = link_name(provider.name());
   const bool is_standard = is_toolchain_runtime(provider.name()) && name == library_stem(provider.name());
-  const bool has_link =
-      scene.is_from_log || scene.files.exists(format("{}/lib{}.so", directory_of(provider.path), name));
+  const bool has_link = scene.is_from_log || has_development_link(scene, provider);
   return is_standard || has_link ? format("-l{}", name) : format("-l:{}", base_name(provider.path));
 }
 

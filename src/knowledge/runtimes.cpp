@@ -2,7 +2,6 @@
 
 #include <functional>
 
-#include "support/text.hpp"
 #include "symbols/cxx_names.hpp"
 
 namespace ldwhy {

@@ -1,12 +1,10 @@
 """What the symbols of a log say together, and what this machine adds to them."""
 
-import json
-
 import pytest
 
 
 def explain(shop, text):
-    report = json.loads(shop.ldwhy("explain", "--format", "json", input=text).stdout)
+    report = shop.report("explain", input=text)
     return [finding for target in report["targets"] for finding in target["findings"]]
 
 

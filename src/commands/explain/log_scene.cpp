@@ -1,5 +1,7 @@
 #include "commands/explain/log_scene.hpp"
 
+#include <utility>
+
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/precedence.hpp"
 #include "diagnose/providers.hpp"
@@ -28,7 +30,7 @@ bool is_plain_reference(const PastedError& error) {
 Finding explain_symbol(LogScene& scene, const PastedError& error, const JointFindings& joint) {
   const std::string& symbol = error.symbol;
   Finding finding = is_plain_reference(error) && joint.contains(symbol)
-                        ? *joint.at(symbol)
+                        ? joint.at(symbol)
                         : explain_symbols(scene, {scene.presume_want()})[0];
   finding.symbols = {{symbol, error.version}};
   Facts about_name;
@@ -186,11 +188,10 @@ void LogScene::add(Finding& finding, const Providers& providers, const Strings& 
   if (!is_link && !is_runtime) finding.add(fact::may_be_other_release(provider.path));
   // A fellow module is not linked to, but loaded first.
   if (!provider.name().starts_with("lib")) return finding.add(remedy::load_before(provider.path, user.path));
-  const std::string library = "lib" + std::string(link_name(provider.name()));
   const bool lacks_link = is_link && !is_runtime && provider.is_shared() && provider.zone != Zone::Own &&
-                          !files.exists(join_path(directory_of(provider.path), library + ".so"));
+                          !has_development_link(*this, provider);
   const Strings archives = forms == Forms::Either ? Strings{std::string(base_name(user.path))} : Strings();
-  finding.add(lacks_link ? remedy::install_and_link({library}, {flag}, user.path)
+  finding.add(lacks_link ? remedy::install_and_link({"lib" + name_in_links(provider)}, {flag}, user.path)
                          : remedy::put_after(flag, archives, is_link ? "" : user.path));
 }
 
@@ -218,9 +219,10 @@ JointFindings infer_jointly(const PastedLog& log, const NamedFiles& here) {
   if (wants.empty()) return joint;
   for (const Provider& provider : find_providers(LogScene(*errors.at(wants[0].name()), here), wants)) {
     const LogScene scene(*errors.at(provider.wants[0].name()), here);
-    const auto finding = std::make_shared<const Finding>(explain_symbols(scene, provider.wants)[0]);
-    if (finding->cause != Cause::Underlinked && finding->cause != Cause::LinkOrder) continue;
-    for (const SymbolName& symbol : finding->symbols) joint.emplace(errors.at(symbol.name)->symbol, finding);
+    Finding finding = explain_symbols(scene, provider.wants)[0];
+    if (finding.cause != Cause::Underlinked && finding.cause != Cause::LinkOrder) continue;
+    for (const SymbolName& symbol : std::exchange(finding.symbols, {}))
+      joint.emplace(errors.at(symbol.name)->symbol, finding);
   }
   return joint;
 }

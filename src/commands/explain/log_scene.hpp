@@ -25,7 +25,7 @@ class LogScene final : public Scene {
 };
 
 // By symbol. Together, a link's references point to their library more surely than each alone.
-using JointFindings = std::unordered_map<std::string, std::shared_ptr<const Finding>>;
+using JointFindings = std::unordered_map<std::string, Finding>;
 JointFindings infer_jointly(const PastedLog& log, const NamedFiles& here);
 // What the message shows by itself, and with what is on this machine.
 Finding infer(const PastedError& error, const NamedFiles& here, const JointFindings& joint);

@@ -12,12 +12,6 @@
 namespace ldwhy {
 namespace {
 
-// glibc's libm.a is a script that leads to libm-2.36.a.
-std::string name_in_links(const Provider& provider) {
-  const std::string stem = library_stem(provider.name());
-  return is_part_of_c_library("lib" + stem + ".so") ? stem : std::string(link_name(provider.name()));
-}
-
 std::string short_name(const Provider& provider) {
   const std::string_view name = provider.name();
   const bool is_plain = name.starts_with("lib") && (contains(name, ".so.") || provider.zone != Zone::Own);

@@ -55,10 +55,8 @@ Explanation other_versions(const Scene& scene, const Wants& wants) {
     if (scene.is_from_log && offered) {
       // This machine's runtime has the name, so the cure is a release as new as that name.
       if (!runtime_with(offered->version).empty())
-        finding =
-            runtime_without_versions(
-                scene, {{std::string(home->name()), nullptr, Standing::Direct}, {offered->version}, of_home})
-                .value_or(finding);
+        finding = *runtime_without_versions(
+            scene, {{std::string(home->name()), nullptr, Standing::Direct}, {offered->version}, of_home});
       finding.add(fact::defines(library, mention(of_home), true, true));
       finding.add(remedy::link_if_independent(scene.user.path, library, link_name(home->path)));
     } else if (!offered || offered->version.empty()) {

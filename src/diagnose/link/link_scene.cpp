@@ -121,9 +121,11 @@ Sources LinkScene::copies_of(const Source& source) const {
     return {};
   NearbyFiles copies = nearby->starting_with(format("lib{}.", link_name(input.path)));
   std::erase_if(copies, [&](const NearbyFile& copy) {
-    if (link_name(*copy.path) != link_name(input.path) || !nearby->could_use(copy)) return true;
-    if (const auto known = inputs_.find(copy.binary);
-        known != inputs_.end() && &known->second->file->binary() == copy.binary)
+    const auto is_input = [&](const Source& other) {
+      return other.binary == copy.binary && other.standing != Standing::Apart;
+    };
+    if (link_name(*copy.path) != link_name(input.path) || !nearby->could_use(copy) ||
+        std::ranges::any_of(present, is_input))
       return true;
     // The archive beside a library is the same release, and only shows what that hides.
     return copy.binary->is_dynamic() ? forms == Forms::ArchivesOnly
