@@ -21,6 +21,11 @@ endif()
 set_source_files_properties(files/archive_reader.cpp PROPERTIES COMPILE_DEFINITIONS
                             LDWHY_ARCHIVES=$<BOOL:${LDWHY_ARCHIVES}>)
 
+file(GLOB tables CONFIGURE_DEPENDS knowledge/data/*)
+set_source_files_properties(knowledge/distributions.cpp knowledge/plugin_releases.cpp knowledge/symbol_history.cpp
+                            PROPERTIES OBJECT_DEPENDS "${tables}" COMPILE_DEFINITIONS
+                            LDWHY_DATA_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/knowledge/data")
+
 set_source_files_properties(support/format.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 # A library of its own, so that what every finding is made of can be precompiled for it.

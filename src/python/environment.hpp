@@ -15,6 +15,9 @@ struct PythonEnvironment {
   std::string interpreter{};  // An ELF program; empty if none is there.
   std::string version{};      // "3.11", or "3.13t" without the GIL; empty if nothing says.
   Strings site_folders{};     // The one that packages are installed to comes first.
+
+  // Where a top-level module is looked for, in order, apart from the standard library and the working folder.
+  Strings module_folders() const { return site_folders; }
 };
 
 // The 3.11 of python3.11 and libpython3.11.so, or nothing.

@@ -23,7 +23,7 @@ class PythonImports::Walk {
         roots_{root},
         wants_certainty_(wants_certainty),
         goal_(std::move(goal)) {
-    for (const std::string& folder : environment.site_folders) add_once(roots_, folder);
+    for (const std::string& folder : environment.module_folders()) add_once(roots_, folder);
   }
 
   // `folder` holds the first of `names`, and lies at or below the package folder `top`.

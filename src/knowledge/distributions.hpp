@@ -1,0 +1,26 @@
+#pragma once
+
+#include "support/text.hpp"
+
+// How each Linux distribution installs a library.
+namespace ldwhy {
+
+struct Distribution {
+  enum class Installer : uint8_t { Unknown, Apt, Dnf, Yum, Microdnf, Tdnf, Zypper, Apk, Pacman };
+  Installer installer = Installer::Unknown;
+  std::string table{};  // For apt: the release of Debian whose packages are nearest to its own.
+};
+
+// From the text of /etc/os-release.
+Distribution read_os_release(std::string_view text);
+
+// What its installer takes for this soname: libpq5, or libpq.so.5()(64bit). Empty if nothing is known to.
+// `machine` is as Binary::machine has it.
+std::string system_package_for(const Distribution& distribution, std::string_view soname,
+                               std::string_view machine);
+// The words that precede such names: apt-get install. None for an unknown installer.
+Strings system_install_words(const Distribution& distribution);
+// The command that finds out which package has a file of this name. None for an unknown installer.
+Strings system_search_words(const Distribution& distribution, std::string_view file_name);
+
+}  // namespace ldwhy
