@@ -1,8 +1,10 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/deliver.hpp"
+#include "cli/names.hpp"
 #include "cli/setup.hpp"
 #include "commands/packages/package_report.hpp"
+#include "diagnose/packages/review.hpp"
 #include "diagnose/scan_candidates.hpp"
 #include "os/mapping.hpp"
 #include "support/format.hpp"
@@ -15,25 +17,32 @@ namespace {
 struct Batch {
   std::optional<PackagePath> package;
   Strings paths{};
+  bool are_names = false;  // Of installed packages.
 };
 
 std::vector<Batch> sort_into_batches(const Options& options) {
+  if (options.inputs.empty()) return {{.package = {}, .are_names = true}};
   std::vector<Batch> batches;
   const auto key = [](const std::optional<PackagePath>& path) {
     return path ? std::pair(path->archive, path->names_member) : std::pair(std::string(), false);
   };
   for (const std::string& typed : options.inputs) {
     auto package = package_named(options, typed);
-    if (batches.empty() || key(batches.back().package) != key(package))
-      batches.push_back({std::move(package)});
+    const bool is_name = !package && is_package_name(options, typed);
+    if (batches.empty() || key(batches.back().package) != key(package) || batches.back().are_names != is_name)
+      batches.push_back({std::move(package), {}, is_name});
     batches.back().paths.push_back(typed);
   }
   return batches;
 }
 
-void absorb(Report& all, Report part) {
-  std::ranges::move(part.targets, std::back_inserter(all.targets));
-  std::ranges::move(part.problems, std::back_inserter(all.problems));
+Report what_it_would_break(const Options& options, const CheckSetup& after, const OpenPackage& package) {
+  if (!package.goes_into_environment()) return {};
+  for (const std::string& member : package.members) {
+    if (const Owner newcomer = after.inventory.owners.of(member, false))
+      return harm_of_installing(CheckSetup::open(options).checker, after.checker, *newcomer);
+  }
+  return {};
 }
 
 Report check_package(const Options& options, const Batch& batch, const ProgressCallback& progress) {
@@ -55,6 +64,8 @@ Report check_package(const Options& options, const Batch& batch, const ProgressC
     const CheckSetup setup(options, *target);
     absorb(all, judge_package(*target->package, setup.checker, path.names_member ? batch.paths : Strings(),
                               progress));
+    if (!path.names_member && !options.python.empty())
+      absorb(all, what_it_would_break(options, setup, *target->package));
     if (!path.names_member) count = target->package->variants.size();
   }
   return all;
@@ -81,12 +92,14 @@ Report check_archive(const Options& options, const std::string& typed, const Pro
 }
 
 Report check_files(const Options& options, const Batch& batch, const ProgressCallback& progress) {
+  const Checker& checker = CheckSetup::open(options).checker;
   Strings archives;
-  Report report =
-      check_paths(CheckSetup::open(options).checker, batch.paths,
-                  {.progress = progress, .follows_links = true, .on_archive = [&](const std::string& typed) {
-                     archives.push_back(typed);
-                   }});
+  const ScanSettings settings{.progress = progress,
+                              .follows_links = true,
+                              .on_archive = [&](const std::string& typed) { archives.push_back(typed); }};
+  Report report = batch.are_names ? check_installed(checker, python_for_names(options, batch.paths),
+                                                    batch.paths, settings)
+                                  : check_with_packages(checker, batch.paths, settings);
   for (const std::string& typed : archives) absorb(report, check_archive(options, typed, progress));
   return report;
 }
@@ -103,9 +116,13 @@ Report check_all(const Options& options) {
 }  // namespace
 
 int check_command(CommandLine& line) {
-  line.inputs("PATH", "Programs, libraries, folders, wheels, conda and Debian packages, and image tarballs");
+  line.inputs("PATH|PACKAGE",
+              "Programs, libraries, folders, wheels, conda and Debian packages, image tarballs, and "
+              "installed Python packages (default: the active environment)",
+              0);
   line.check_options();
-  const Options& options = line.parse();
+  Options options = line.parse();
+  options.ignores_packages = true;
 
   options.policy();  // A bad --ignore is refused before the work.
   return deliver(check_all(options), options);

@@ -13,10 +13,12 @@ namespace {
 template <class Result>
 int deliver_result(const Result& result, Report& report, const Options& options) {
   const Policy policy = options.policy();
+  Terminal terminal = describe_standard_output(options.color);
+  terminal.folds = !options.shows_all;
   append(report.problems, take_shrunken_files());
   policy.apply(report);
   for (const std::string& problem : report.problems) print_error(problem);
-  write_standard_output(render(result, options.format, describe_standard_output(options.color)));
+  write_standard_output(render(result, options.format, terminal));
   return policy.exit_status(report);
 }
 

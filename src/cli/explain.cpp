@@ -4,6 +4,7 @@
 #include "cli/console.hpp"
 #include "cli/deliver.hpp"
 #include "cli/setup.hpp"
+#include "diagnose/packages/review.hpp"
 #include "formats/signatures.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -61,7 +62,9 @@ int explain_command(CommandLine& line) {
         "the text holds no error of a loader, a linker or a native import that ldwhy knows; "
         "ldwhy run -- COMMAND finds those that a program hides");
   }
-  return deliver({std::move(targets), std::move(problems), Question::Explains}, options);
+  Report report{std::move(targets), std::move(problems), Question::Explains};
+  review_packages(setup.checker, report);
+  return deliver(std::move(report), options);
 }
 
 }  // namespace ldwhy

@@ -23,7 +23,8 @@ struct CommandEntry {
 };
 
 constexpr auto kCommands = std::to_array<CommandEntry>({
-    {"check", check_command, "Will these files, folders and packages load? (the default command)"},
+    {"check", check_command,
+     "Will these files and packages load, or the active environment? (the default command)"},
     {"tree", tree_command, "Which file answers each dependency, and by which rule?"},
     {"explain", explain_command, "What is behind this pasted traceback or log?"},
     {"import", import_command, "What fails to load when Python imports these modules?"},
@@ -159,7 +160,11 @@ void CommandLine::policy_options() {
       kPolicyGroup)
       ->check(CLI::IsMember({"error", "warning"}));
   add(command_, "--ignore", options_.ignored, "CAUSE[:GLOB]",
-      "Drop this cause, or drop it for matching files", kPolicyGroup);
+      "Drop this cause, or drop it for matching files and packages; package:NAME drops a whole package",
+      kPolicyGroup);
+  add(command_, "--baseline", options_.baseline, "REPORT.json",
+      "Findings that this earlier report has do not fail the run", kPolicyGroup);
+  command_.add_flag("--all", options_.shows_all, "Print every warning and note in full")->group(kPolicyGroup);
 }
 
 const Options& CommandLine::parse() {
@@ -172,8 +177,7 @@ namespace {
 
 // Returns the exit status.
 int dispatch(Strings words) {
-  if (words.empty()) throw UsageError("name a file or folder to check, or see ldwhy --help");
-  if (!find_command(words[0]) && !has(Strings{"-h", "--help", "--version"}, words[0]))
+  if (words.empty() || (!find_command(words[0]) && !has(Strings{"-h", "--help", "--version"}, words[0])))
     words.insert(words.begin(), "check");
 
   CLI::App app(

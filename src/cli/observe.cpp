@@ -4,6 +4,7 @@
 #include "cli/deliver.hpp"
 #include "cli/setup.hpp"
 #include "commands/observe/judge_run.hpp"
+#include "diagnose/packages/review.hpp"
 #include "os/this_process.hpp"
 #include "report/sentence.hpp"
 #include "support/errors.hpp"
@@ -56,6 +57,20 @@ std::string interpreter_for(const Options& options) {
                        : format("--python {}: no such interpreter or environment", options.python));
 }
 
+// scikit-learn stands for sklearn.
+Strings with_distributions_resolved(const Strings& names, const std::string& interpreter,
+                                    const CheckSetup& setup) {
+  PythonEnvironment python;
+  try {
+    python = environment_named(setup.system, interpreter);
+  } catch (const UsageError&) {
+    return names;  // Only running it shows which Python it is.
+  }
+  Strings modules;
+  for (const std::string& name : names) append(modules, modules_named(setup.inventory, python, name));
+  return modules;
+}
+
 void declare_watching(CommandLine& line, double& seconds) {
   const std::string help =
       format("When to stop it and all that it started (default: {}; 0 for never)", seconds);
@@ -83,8 +98,10 @@ int deliver_run(const Recording& recording, const Strings& command, const Option
   target.path = shell_command(command);
   Report report{{std::move(target)}, {}, Question::Runs};
   // A failure that was seen is an answer, whatever else was missed. Without one, a gap leaves no answer.
-  setup.policy.apply(report);
-  const bool has_failed = setup.policy.exit_status(report) != 0;
+  report.is_of_import = recording.journal.has_value();
+  Report counted = report;
+  setup.policy.apply(counted);
+  const bool has_failed = setup.policy.exit_status(counted) != 0;
   for (const Fact& gap : gaps_in(recording)) {
     if (has_failed) {
       report.targets[0].findings.push_back(assumption_note(gap));
@@ -111,7 +128,7 @@ int run_command(CommandLine& line) {
 
 int import_command(CommandLine& line) {
   double seconds = 120;
-  line.inputs("MODULE", "The modules to import, in order");
+  line.inputs("MODULE", "The modules or distributions to import, in order");
   line.python_option();
   declare_watching(line, seconds);
   Options options = line.parse();
@@ -119,6 +136,8 @@ int import_command(CommandLine& line) {
   Strings modules = module_names(options.inputs);
   const std::string interpreter = interpreter_for(options);
   options.python.clear();  // The interpreter will say which it really is.
+  options.ignores_packages = true;
+  modules = with_distributions_resolved(modules, interpreter, CheckSetup::open(options));
   const Recording recording = record_import(request_for({interpreter}, seconds, options), modules);
   modules.insert(modules.begin(), "import");
   return deliver_run(recording, modules, options);

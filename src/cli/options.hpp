@@ -25,10 +25,13 @@ struct Options {
   bool audit = false;
   std::string fail_on = "error";
   Strings ignored;
+  bool ignores_packages = false;  // The report will tell which names are those of packages.
+  std::string baseline;
+  bool shows_all = false;
   unsigned threads = 0;
 
-  // Throws UsageError for an unknown cause.
-  Policy policy() const { return {ignored, fail_on == "warning" ? Severity::Warning : Severity::Error}; }
+  // Throws UsageError for an unknown cause, or a baseline that cannot be read.
+  Policy policy() const;
 };
 
 }  // namespace ldwhy

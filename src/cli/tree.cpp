@@ -2,14 +2,16 @@
 
 #include "cli/commands.hpp"
 #include "cli/deliver.hpp"
+#include "cli/names.hpp"
 #include "cli/setup.hpp"
+#include "diagnose/packages/review.hpp"
 #include "report/formats.hpp"
 
 namespace ldwhy {
 
 int tree_command(CommandLine& line) {
   std::string symbol;
-  line.inputs("FILE", "A program or library", 1, 1);
+  line.inputs("FILE|PACKAGE", "A program or library, or an installed Python package", 1, 1);
   line.output_options(tree_format_names());
   line.text("--symbol", symbol, "NAME",
             "Show who binds this symbol to whom; a name, mangled or not, or a glob");
@@ -18,8 +20,18 @@ int tree_command(CommandLine& line) {
   line.policy_options();
   const Options& options = line.parse();
 
-  const CheckSetup& setup = setup_holding(options, options.inputs[0]);
-  return deliver(build_tree(setup.checker, options.inputs[0], symbol), options);
+  std::string typed = options.inputs[0];
+  if (!package_named(options, typed) && is_package_name(options, typed)) {
+    const CheckSetup& setup = CheckSetup::open(options);
+    const std::string path = main_file_of(setup.checker, python_for_names(options, {typed}), typed);
+    if (path.empty())
+      throw UsageError(typed + ": No such file or directory, nor an installed package with native code");
+    typed = setup.system.files.to_user_path(path);
+  }
+  const CheckSetup& setup = setup_holding(options, typed);
+  DependencyTree tree = build_tree(setup.checker, typed, symbol);
+  if (!setup.checker.settings().judges_package) review_packages(setup.checker, tree.report);
+  return deliver(std::move(tree), options);
 }
 
 }  // namespace ldwhy

@@ -3,6 +3,7 @@
 #include "diagnose/causes/causes.hpp"
 #include "findings/facts/symbols.hpp"
 #include "findings/finding.hpp"
+#include "python/package_tool.hpp"
 
 namespace ldwhy {
 namespace {
@@ -138,7 +139,8 @@ void address_reader(const Inquiry& inquiry, Finding& finding, bool is_installed)
   if (is_installed && finding.cause != Cause::NotLoadable && finding.severity == Severity::Error &&
       finding.package && !finding.remedies.empty() && finding.remedies[0].kind() > RemedyKind::Investigate)
     put_installing_first(finding,
-                         remedy::try_other_release(finding.package).run(finding.package->upgrade_command()));
+                         remedy::try_other_release(finding.package)
+                             .run(PackageTool(inquiry.inventory.system, *finding.package).upgrade()));
 }
 
 }  // namespace ldwhy

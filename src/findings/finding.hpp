@@ -89,6 +89,8 @@ struct Finding {
   Fact objection{};                    // Why there are no edits, where there might have been.
   std::string holder{};                // In a link, the archive or library at fault.
   bool is_for_want_of_linker = false;  // A doubt that the real linker's answer ends.
+  bool is_optional = false;            // Of a part of a package that no import needs.
+  bool is_in_baseline = false;
 
   // Each once. No fact adds nothing.
   void add(Fact fact);
@@ -119,6 +121,7 @@ struct Target {
   std::optional<Strings> flags{};        // That embed a package,
   std::vector<PcPackage> pc_packages{};  // and what they were derived from.
   std::optional<Strings> needed{};       // The DT_NEEDED that a link would write.
+  Owner package{};                       // Of a file that a scan found in an environment.
 };
 
 // What the verdicts of a report answer.
@@ -135,6 +138,7 @@ struct Report {
   Strings problems;  // Inputs that could not be examined.
   Question question = Question::Loads;
   std::vector<Table> tables{};
+  bool is_of_import = false;
 };
 
 std::string_view name_of(Severity severity);
@@ -145,6 +149,7 @@ bool has_error(const Findings& findings);
 
 // Takes over what `more` is about and what would cure it, but not what it says.
 void absorb(Finding& finding, const Finding& more);
+void absorb(Report& all, Report part);
 // Makes one finding of those that share a cause and a root, and puts errors first.
 Findings consolidate(Findings findings);
 void sort_by_severity(Findings& findings);

@@ -18,6 +18,11 @@ void absorb(Finding& finding, const Finding& more) {
   for (const Edit& edit : more.edits) add_once(finding.edits, edit);
 }
 
+void absorb(Report& all, Report part) {
+  std::ranges::move(part.targets, std::back_inserter(all.targets));
+  std::ranges::move(part.problems, std::back_inserter(all.problems));
+}
+
 Findings consolidate(Findings findings) {
   Findings merged;
   std::vector<Strings> other_objects;

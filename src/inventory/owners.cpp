@@ -11,9 +11,25 @@ using Manager = Package::Manager;
 
 constexpr const char* kDpkgLists = "/var/lib/dpkg/info";
 
-std::optional<Package> package_from_entry(const std::string& folder, std::string_view entry,
-                                          Manager manager) {
+// NAME[-VERSION[-pyX.Y]].egg-info, or an .egg folder.
+Package egg_at(const FileTree& files, const std::string& path) {
+  const std::string info = path.ends_with(".egg") ? join_path(path, "EGG-INFO") : path;
+  const auto parts = split(base_name(path).substr(0, base_name(path).rfind('.')), "-");
+  Package egg{Manager::Pip, replace_all(parts[0], "_", "-"), parts.size() > 1 ? std::string(parts[1]) : "",
+              join_path(info, "installed-files.txt")};
+  const auto metadata =
+      egg.version.empty() ? files.read(join_path(info, "PKG-INFO")).or_empty() : FileContent();
+  for (const std::string_view line : tokens(metadata.bytes, "\r\n")) {
+    if (egg.version.empty() && line.starts_with("Version:")) egg.version = trim(line.substr(8));
+  }
+  return egg;
+}
+
+std::optional<Package> package_from_entry(const FileTree& files, const std::string& folder,
+                                          std::string_view entry, Manager manager) {
   const std::string path = join_path(folder, entry);
+  if (manager == Manager::Pip && (entry.ends_with(".egg-info") || entry.ends_with(".egg")))
+    return egg_at(files, path);
   const std::string_view stem = entry.substr(0, entry.rfind('.'));
   if (manager == Manager::Dpkg && entry.ends_with(".list"))
     return Package{manager, std::string(stem), "", path};
@@ -46,29 +62,27 @@ std::string dpkg_version(const FileTree& files, std::string_view package) {
 
 }  // namespace
 
-std::string Package::reinstall_command() const {
-  if (manager == Manager::Dpkg) return "apt-get install --reinstall " + shell_quoted(name);
-  if (is_conda()) return "conda install --force-reinstall " + shell_quoted(name + '=' + version);
-  return "pip install --force-reinstall --no-cache-dir --no-deps " + shell_quoted(name + "==" + version);
-}
-
-std::string Package::upgrade_command() const {
-  if (manager == Manager::Dpkg) return "apt-get install --only-upgrade " + shell_quoted(name);
-  return (is_conda() ? "conda update " : "pip install --upgrade ") + shell_quoted(name);
-}
-
 std::vector<Package> packages_recorded_in(const FileTree& files, const std::string& folder, Manager manager) {
   std::vector<Package> packages;
   for (const DirectoryEntry& entry : files.list(folder).or_empty()) {
-    if (auto package = package_from_entry(folder, entry.name, manager))
+    if (auto package = package_from_entry(files, folder, entry.name, manager))
       packages.push_back(std::move(*package));
   }
   return packages;
 }
 
-bool is_installed_by_pip(const FileTree& files, const Package& wheel) {
+std::string installer_of(const FileTree& files, const Package& wheel) {
   const auto installer = files.read(join_path(directory_of(wheel.manifest), "INSTALLER")).or_empty();
-  return trim(installer.bytes) == "pip" || trim(installer.bytes) == "uv";
+  return lowercase(trim(installer.bytes));
+}
+
+bool is_installed_by_pip(const FileTree& files, const Package& wheel) {
+  return matches_any_glob("pip uv poetry* pdm", installer_of(files, wheel));
+}
+
+bool is_installed_by_system(const FileTree& files, const Package& package) {
+  return package.is_wheel() && is_within(package.manifest, "/usr") &&
+         !is_within(package.manifest, "/usr/local") && !is_installed_by_pip(files, package);
 }
 
 const std::vector<Owners::Manifest>& Owners::manifests(const std::string& folder, Manager manager) const {
@@ -89,7 +103,9 @@ std::vector<Package> Owners::find_in_environment(const std::string& path) const 
     const std::string relative = relative_path(folder, path);
     if (from_pip.empty()) {
       for (const auto& [package, content] : manifests(folder, Manager::Pip)) {
-        if (record_lists(content.bytes, relative)) from_pip.push_back(package);
+        if (package.is_egg() ? contains(content.bytes, "../" + relative + '\n')
+                             : record_lists(content.bytes, relative))
+          from_pip.push_back(package);
       }
     }
     std::vector<Package> from_conda;

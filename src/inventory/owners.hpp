@@ -12,6 +12,10 @@ namespace ldwhy {
 std::vector<Package> packages_recorded_in(const FileTree& files, const std::string& folder,
                                           Package::Manager manager);
 
+// As its INSTALLER file has it, in lower case.
+std::string installer_of(const FileTree& files, const Package& wheel);
+// A distribution's own Python package, which pip must not touch.
+bool is_installed_by_system(const FileTree& files, const Package& package);
 // Not so for the RECORD that a conda package carries, of the wheel that it was built from.
 bool is_installed_by_pip(const FileTree& files, const Package& wheel);
 

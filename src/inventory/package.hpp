@@ -14,8 +14,8 @@ struct Package {
 
   bool is_wheel() const { return manager == Manager::Pip; }
   bool is_conda() const { return manager == Manager::Conda; }
-  std::string reinstall_command() const;
-  std::string upgrade_command() const;
+  // Its files are listed from its own metadata folder, if at all.
+  bool is_egg() const { return manifest.ends_with("/installed-files.txt"); }
   bool operator==(const Package&) const = default;
 };
 

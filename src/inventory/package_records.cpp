@@ -20,9 +20,28 @@ std::vector<std::string_view> strings_in_conda_record(std::string_view json, std
   return strings;
 }
 
+std::string_view conda_build_of(const Package& package) {
+  // Its record is NAME-VERSION-BUILD.json.
+  const std::string_view record = base_name(package.manifest);
+  return record.substr(0, record.rfind('.')).substr(record.rfind('-') + 1);
+}
+
+Strings top_level_names(const FileTree& files, const Package& package) {
+  const auto file = files.read(join_path(directory_of(package.manifest), "top_level.txt")).or_empty();
+  const auto names = tokens(file.bytes);
+  return names.empty() ? Strings{replace_all(package.name, "-", "_")} : Strings(names.begin(), names.end());
+}
+
+std::string_view json_string(std::string_view json, std::string_view key) {
+  const size_t at = find_bytes(json, '"' + std::string(key) + "\":");
+  const std::string_view rest = at == kNowhere ? "" : trim(json.substr(at + key.size() + 3));
+  return rest.starts_with('"') ? rest.substr(1, rest.find('"', 1) - 1) : "";
+}
+
 std::vector<RecordedFile> files_of(const FileTree& files, const Package& package, bool only_libraries) {
   const auto record = files.read(package.manifest).or_empty();
-  const std::string_view top = directory_of(directory_of(package.manifest));
+  const std::string_view home = directory_of(package.manifest);
+  const std::string_view top = package.is_egg() ? home : directory_of(home);
   std::vector<RecordedFile> listed;
   const auto add = [&](std::string_view path, std::string_view size = "") {
     if (only_libraries && !is_shared_library_name(base_name(path))) return;
@@ -36,7 +55,7 @@ std::vector<RecordedFile> files_of(const FileTree& files, const Package& package
   for (const std::string_view line : tokens(without_byte_order_mark(record.bytes), "\r\n")) {
     // pip writes PATH,HASH,SIZE. Only the path can hold a comma, and is quoted then.
     const size_t last = line.rfind(',');
-    if (!package.is_wheel() || last == kNowhere || last == 0) {
+    if (!package.is_wheel() || package.is_egg() || last == kNowhere || last == 0) {
       add(line);
     } else {
       const std::string_view path = line.substr(0, line.rfind(',', last - 1));

@@ -46,6 +46,15 @@ std::string library_stem(std::string_view file_name) {
   return std::string(name);
 }
 
+std::pair<std::string_view, std::string_view> split_at_release(std::string_view file_name) {
+  const std::string_view name = file_name.substr(0, file_name.rfind(".so"));
+  const size_t start = name.find_last_not_of(".0123456789") + 1;
+  const std::string_view release = name.substr(start);
+  if (tokens(name.substr(0, start), "_-").size() < 2 || !has(release, '.') || !is_digit(release[0]))
+    return {};
+  return {name.substr(0, start), release};
+}
+
 bool has_hashed_name(std::string_view file_name) {
   const auto words = split(link_name(file_name), "-.");
   return std::any_of(words.begin() + 1, words.end(), is_hash);

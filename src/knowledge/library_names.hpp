@@ -16,6 +16,10 @@ std::string_view link_name(std::string_view file_name);
 // libcudart-80664282.so.10.2, `python` for libpython3.8.so.1.0.
 std::string library_stem(std::string_view file_name);
 
+// libgraphbolt_pytorch_ and 2.2.1, of libgraphbolt_pytorch_2.2.1.so. Both are empty for a name of another
+// form.
+std::pair<std::string_view, std::string_view> split_at_release(std::string_view file_name);
+
 bool has_hashed_name(std::string_view file_name);
 
 // Whether the symbol's prefix or namespace is the library's name, as udev_new is libudev's.

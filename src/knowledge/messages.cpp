@@ -7,6 +7,17 @@ namespace {
 
 using enum Complaint;
 
+constexpr Shape said_by(std::string_view module, Shape shape) {
+  shape.module = module;
+  return shape;
+}
+
+constexpr Shape needing(std::string_view host, std::string_view specifier, Shape shape) {
+  shape.host = host;
+  shape.specifier = specifier;
+  return shape;
+}
+
 // Source: the messages of each program, and their translations.
 // The loader's own start-up messages are never translated, and nor is "undefined symbol"; dlerror's are.
 constexpr auto kShapes = std::to_array<Shape>({
@@ -123,11 +134,35 @@ constexpr auto kShapes = std::to_array<Shape>({
 
     {NoInitFunction, "", "does not define module export function (PyInit_", "%s"},
     {NoModule, "", "No module named", "%q"},
+    needing("protobuf", ">=3.20",
+            {GeneratedCode, "", "cannot import name 'builder' from 'google.protobuf.internal"}),
+    needing("protobuf", ">=5.27",
+            {GeneratedCode, "", "cannot import name 'runtime_version' from 'google.protobuf"}),
     {NoModule, "", "cannot import name", "%Q from partially initialized module %q"},
     {NoModule, "", "cannot import name", "%Q from %q"},
-    {NumpyAbi, "",
-     "_ARRAY_API not found|compiled using NumPy 1.x cannot be run|numpy.dtype size changed|"
-     "numpy.ndarray size changed|module compiled against API version|module compiled against ABI version"},
+    needing("numpy", "<2",
+            {NumpyAbi, "",
+             "_ARRAY_API not found|compiled using NumPy 1.x cannot be run|numpy.dtype size changed|"
+             "numpy.core.multiarray failed to import|module compiled against ABI version"}),
+    {NumpyAbi, "", "numpy.ndarray size changed|module compiled against API version"},
+    needing("protobuf", "<3.21",
+            {GeneratedCode, "",
+             "Descriptors cannot be created directly|Descriptors cannot not be created directly"}),
+    needing("protobuf", ">=%v",
+            {GeneratedCode, "", "Protobuf Gencode/Runtime versions when loading", "%_gencode %v runtime"}),
+    {ExtensionNotLoaded, "operator %s", "does not exist"},
+    {ExtensionNotLoaded, "", "_OpNamespace", "%s object has no attribute"},
+    said_by("torchvision", {ExtensionNotLoaded, "", "Couldn't load custom C++ ops"}),
+    said_by("xformers", {ExtensionNotLoaded, "", "xFormers can't load C++/CUDA extensions"}),
+    said_by("dgl",
+            {ExtensionNotLoaded, "", "Cannot load Graphbolt C++ library|Cannot load DGL C++ sparse library"}),
+    said_by("torch", {ExtensionNotLoaded, "", "Failed to load PyTorch C extensions"}),
+    {OtherCuda, "Detected that PyTorch and %s", "were compiled with different CUDA"},
+    {NoBuildForRelease, "", "C++ graphbolt library at|C++ sparse library at|library at", "%l"},
+    {CannotOpen, "", "Unable to load any of {", "%r"},
+    {CannotOpen, "Library %l", "is not found or cannot be loaded"},
+    {QtPlugin, "", "Could not load the Qt platform plugin", "%q"},
+    {MixedQt, "", "Cannot mix incompatible Qt library"},
     {PageSize, "", "Unsupported system page size"},
     {SecondOpenMp, "", "Error #15: Initializing", "%o, but found %l"},
     {BusError, "",
@@ -143,6 +178,9 @@ constexpr auto kShapes = std::to_array<Shape>({
     // Any other reason, in any language.
     {OtherRefusal, "", "error while loading shared libraries:", "%l:%r"},
     {OtherRefusal, "", "ImportError:|OSError:|UnsatisfiedLinkError:|dlopen failed:", "%l:%r"},
+    {NoNativeMethod, "", "java.lang.UnsatisfiedLinkError:", "%R"},
+    {NoAttribute, "module %q", "has no attribute"},
+    {OtherException, "", "ImportError:|OSError:|RuntimeError:|FileNotFoundError:"},
 });
 
 }  // namespace

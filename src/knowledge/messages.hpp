@@ -35,6 +35,15 @@ enum class Complaint : uint8_t {
   NoInitFunction,
   NoModule,
   NumpyAbi,
+  GeneratedCode,
+  ExtensionNotLoaded,
+  OtherCuda,
+  NoBuildForRelease,
+  QtPlugin,
+  MixedQt,
+  NoNativeMethod,
+  NoAttribute,
+  OtherException,
   PageSize,
   SecondOpenMp,
   BusError,
@@ -58,6 +67,10 @@ enum class Complaint : uint8_t {
 
 constexpr bool is_from_loader(Complaint complaint) { return complaint <= Complaint::OtherRefusal; }
 constexpr bool is_from_build(Complaint complaint) { return complaint >= Complaint::UndefinedReference; }
+// Only the files of its package can show it to be about native code.
+constexpr bool is_common_exception(Complaint complaint) {
+  return complaint == Complaint::NoAttribute || complaint == Complaint::OtherException;
+}
 constexpr bool is_signal(Complaint complaint) {
   return complaint >= Complaint::BusError && complaint <= Complaint::SegmentationFault;
 }
@@ -79,6 +92,9 @@ struct Shape {
   std::string_view phrases;  // In each language, divided by `|`.
   std::string_view after{};
   bool is_of_macos = false;
+  std::string_view module{};     // The Python package that says it, where the message does not.
+  std::string_view host{};       // Another, of which the code that raised it needs some releases:
+  std::string_view specifier{};  // these, or with %v from that version on.
 };
 
 // Of two that match the same text, the earlier wins.

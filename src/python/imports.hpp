@@ -31,6 +31,11 @@ class PythonImports {
   bool is_certain(const ImportStep& step, const PythonEnvironment& environment,
                   const std::string& path) const;
 
+  // Whether importing the package at `top` may run this source file, or open this native one.
+  bool reaches(const PythonEnvironment& environment, const std::string& top, const std::string& path) const {
+    return has(steps_around(environment, top + "/__init__.py"), path, &ImportStep::path);
+  }
+
  private:
   class Walk;
 

@@ -21,6 +21,32 @@ Strings extras_in(std::string_view requirement) {
   return {extras.begin(), extras.end()};
 }
 
+// `wanted` stands before the semicolon, and `marker` after it.
+Requirement read_requirement(std::string_view wanted, std::string_view marker) {
+  wanted = trim(wanted.substr(0, wanted.find('@')));
+  const auto clauses = tokens(wanted.substr(std::min(wanted.find_first_of("<>=!~"), wanted.size())), " \t()");
+  return {leading_name(wanted), extras_in(wanted), std::string(marker), std::string(wanted),
+          join({clauses.begin(), clauses.end()}, "")};
+}
+
+// Its sections are headed [EXTRA], [:MARKER] or [EXTRA:MARKER].
+std::vector<Requirement> requirements_of_egg(std::string_view text) {
+  std::vector<Requirement> requirements;
+  std::string marker;
+  for (const std::string_view line : tokens(text, "\r\n")) {
+    if (!line.starts_with('[')) {
+      requirements.push_back(read_requirement(line, marker));
+      continue;
+    }
+    const auto parts = split(line.substr(1, line.rfind(']') - 1), ":");
+    Strings conditions;
+    if (!parts[0].empty()) conditions.push_back(format("extra == '{}'", parts[0]));
+    if (parts.size() > 1) conditions.push_back(format("({})", parts[1]));
+    marker = join(conditions, " and ");
+  }
+  return requirements;
+}
+
 }  // namespace
 
 WheelTags read_wheel_tags(std::string_view file_name, std::string_view wheel_file) {
@@ -51,6 +77,11 @@ bool Requirement::applies(const PythonPlatform& platform, const std::string& ext
   });
 }
 
+bool Requirement::surely_applies(const PythonPlatform& platform) const {
+  return trim(marker).empty() ||
+         evaluate_python(marker, platform, {{"extra", {PythonValue::Kind::String, ""}}}).truth() == true;
+}
+
 bool Requirement::applies_with_some_extra(const PythonPlatform& platform) const {
   return evaluate_python(marker, platform).truth() != false;
 }
@@ -62,15 +93,16 @@ std::vector<Requirement> requirements_in_metadata(std::string_view metadata) {
     if (line.empty() || line == "\r") break;  // The description follows.
     if (lowercase(line.substr(0, kField.size())) != kField) continue;
     const size_t end = std::min(line.find(';'), line.size());
-    const std::string_view wanted = line.substr(kField.size(), end - kField.size());
-    requirements.push_back({leading_name(wanted), extras_in(wanted),
-                            std::string(line.substr(std::min(end + 1, line.size()))),
-                            std::string(trim(wanted.substr(0, wanted.find('@'))))});
+    requirements.push_back(read_requirement(line.substr(kField.size(), end - kField.size()),
+                                            line.substr(std::min(end + 1, line.size()))));
   }
   return requirements;
 }
 
 std::vector<Requirement> requirements_of(const FileTree& files, const Package& package) {
+  if (package.is_egg())
+    return requirements_of_egg(
+        files.read(join_path(directory_of(package.manifest), "requires.txt")).or_empty().bytes);
   if (package.is_wheel())
     return requirements_in_metadata(
         files.read_if_present(join_path(directory_of(package.manifest), "METADATA")).bytes);
@@ -78,7 +110,10 @@ std::vector<Requirement> requirements_of(const FileTree& files, const Package& p
   const auto record = files.read_if_present(package.manifest);
   for (const std::string_view entry : strings_in_conda_record(record.bytes, "\"depends\":")) {
     // A virtual package, such as __glibc, stands for the machine.
-    if (!entry.starts_with("__")) requirements.push_back({leading_name(entry)});
+    if (entry.starts_with("__")) continue;
+    const auto words = tokens(entry);  // NAME [VERSION [BUILD]]
+    requirements.push_back({.name = leading_name(entry),
+                            .specifier = words.size() > 1 && words[1] != "*" ? std::string(words[1]) : ""});
   }
   return requirements;
 }

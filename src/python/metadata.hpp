@@ -16,10 +16,13 @@ struct Requirement {
   std::string name;  // Normalised.
   Strings extras{};  // Those of the required package that it asks for.
   std::string marker{};
-  std::string pin{};  // Of a wheel: "torch==2.3.1". Without an address, which may hold a token.
+  std::string pin{};        // Of a wheel: "torch==2.3.1". Without an address, which may hold a token.
+  std::string specifier{};  // "==2.3.1", or conda's ">=2.3.1,<2.4.0a0". Empty if any release will do.
 
   // Whether it is in force when its own package is installed with this extra, or with none.
   bool applies(const PythonPlatform& platform, const std::string& extra = "") const;
+  // Without an extra, and not merely because its marker cannot be worked out.
+  bool surely_applies(const PythonPlatform& platform) const;
   bool applies_with_some_extra(const PythonPlatform& platform) const;
 };
 

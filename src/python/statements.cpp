@@ -1,7 +1,7 @@
 #include <array>
 #include <utility>
 
-#include "python/source.hpp"
+#include "python/logical_lines.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -9,41 +9,6 @@ namespace ldwhy {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
-
-int nesting_change(char c) { return (c == '(' || c == '[' || c == '{') - (c == ')' || c == ']' || c == '}'); }
-
-// One for each logical line, with its indentation.
-std::vector<PythonStatement> logical_lines(std::string_view source) {
-  std::vector<PythonStatement> lines(1);
-  int brackets = 0;
-  for (size_t at = 0; at < source.size(); ++at) {
-    const char c = source[at];
-    PythonStatement& line = lines.back();
-    if (c == '#') {
-      at = std::min(source.find('\n', at), source.size()) - 1;
-    } else if (c == '\\') {
-      at = std::min(source.find('\n', at), source.size());
-    } else if (c == '"' || c == '\'') {
-      const std::string quote(source.substr(at, 3) == std::string(3, c) ? 3 : 1, c);
-      const size_t start = at += quote.size();
-      while (at < source.size() && (source[at] != c || source.substr(at, quote.size()) != quote))
-        at += source[at] == '\\' ? 2 : 1;
-      line.strings.push_back(source.substr(start, quote.size() == 1 ? at - start : 0));
-      line.code += '"';
-      at += quote.size() - 1;
-    } else if (c != '\n' && c != '\r') {
-      brackets += nesting_change(c);
-      line.code += c;
-    } else if (brackets > 0) {
-      line.code += ' ';
-    } else if (trim(line.code).empty()) {
-      line.code.clear();
-    } else {
-      lines.emplace_back();
-    }
-  }
-  return lines;
-}
 
 size_t strings_before(const PythonStatement& line, size_t at) {
   return static_cast<size_t>(std::ranges::count(std::string_view(line.code).substr(0, at), '"'));
@@ -90,8 +55,6 @@ size_t start_of_operand(std::string_view code, size_t end) {
 std::string_view first_word(std::string_view code) {
   return {code.begin(), std::ranges::find_if_not(code, is_identifier_char)};
 }
-
-size_t indent_of(const PythonStatement& line) { return line.code.find_first_not_of(kWhitespace); }
 
 std::vector<std::string_view> words_of(const PythonStatement& line) {
   return tokens(line.code, " \t()[]{},.:=");

@@ -60,6 +60,8 @@ Json finding_json(const Finding& finding) {
   if (const Owner& owner = finding.package)
     json["package"] = {{"name", owner->name}, {"version", owner->version}};
   if (!finding.modules.empty()) json["modules"] = finding.modules;
+  if (finding.is_optional) json["optional"] = true;
+  if (finding.is_in_baseline) json["baseline"] = true;
   if (!finding.chain.empty()) json["chain"] = finding.chain;
   if (!finding.missing.empty()) json["missing"] = finding.missing;
   if (!finding.loader_error.empty()) json["loader_error"] = finding.loader_error;

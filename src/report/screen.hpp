@@ -9,7 +9,8 @@ namespace ldwhy {
 // Where text is going.
 struct Terminal {
   bool color = false;
-  size_t width = 0;  // 0: lines are never broken.
+  size_t width = 0;    // 0: lines are never broken.
+  bool folds = false;  // Then a report by package gives only errors in full.
 };
 
 enum class Ink : uint8_t { Plain, Bold, Faint, Red, Yellow, Green, Cyan };

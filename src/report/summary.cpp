@@ -17,7 +17,7 @@ constexpr size_t kLongestDeclaration = 70;
 
 // Without a root, only findings that say the same of the same file are one. A note may be about no file.
 Strings identity_of(const Finding& finding, const Target& target) {
-  if (!finding.root.empty()) return {label_of(finding), finding.root};
+  if (!finding.root.empty()) return {label_of(finding), finding.root, finding.is_in_baseline ? "known" : ""};
   const bool is_of_target = finding.object.empty() && finding.severity != Severity::Note;
   Strings identity{label_of(finding), words(finding.message), is_of_target ? target.path : finding.object,
                    finding.missing, finding.loader_error};
@@ -68,6 +68,40 @@ std::string load_count(const Report& report) {
   return total == 1 ? format("{} will load", report.targets[0].path) : format("all {} will load", files);
 }
 
+bool is_excused(const Target& target) {
+  return !has_error(target.findings) && has(target.findings, true, &Finding::is_optional);
+}
+
+std::string package_count(const Report& report) {
+  std::set<std::string> all;
+  std::set<std::string> broken;
+  size_t others = 0;
+  bool are_imports = true;
+  for (const Target& target : report.targets) {
+    if (target.package) all.insert(target.package->manifest);
+    if (!has_error(target.findings)) continue;
+    if (!target.package) {
+      ++others;
+      continue;
+    }
+    broken.insert(target.package->manifest);
+  }
+  for (const std::string& manifest : broken) {
+    are_imports &= std::ranges::any_of(report.targets, [&](const Target& target) {
+      return target.package && target.package->manifest == manifest &&
+             std::ranges::any_of(target.findings, [](const Finding& finding) {
+               return std::ranges::any_of(finding.modules,
+                                          [](const std::string& module) { return !has(module, '.'); });
+             });
+    });
+  }
+  const std::string packages = count_of(all.size(), "package") + " with native code";
+  const std::string rest = others == 0 ? "" : format("; {} will not load", count_of(others, "other file"));
+  if (broken.empty()) return format("{}{} will load{}", all.size() > 1 ? "all " : "", packages, rest);
+  const char* fate = are_imports ? "cannot be imported" : "will not load in full";
+  return format("{} of {} {}{}", broken.size(), packages, fate, rest);
+}
+
 std::string verdict_count(const Report& report) {
   const size_t total = report.targets.size();
   if (total == 0 && !report.problems.empty()) return "nothing checked";
@@ -83,7 +117,7 @@ std::string verdict_count(const Report& report) {
                  ? format("{} of {} will not compile for the target", failing, count_of(total, "file"))
                  : format("{} will compile for the target", count_of(total, "file"));
     case Question::Explains: return format("{} found in the text", count_of(total, "error"));
-    default: return load_count(report);
+    default: return is_by_package(report) ? package_count(report) : load_count(report);
   }
 }
 
@@ -154,20 +188,41 @@ std::string place_of(const Location& location) {
 std::string closing_count(const Report& report, const std::vector<FindingGroup>& groups) {
   std::string count = verdict_count(report);
   const auto ignored = std::ranges::count_if(report.targets, [](const Target& target) {
-    return target.verdict != Verdict::Loads && !has_error(target.findings);
+    return target.verdict != Verdict::Loads && !has_error(target.findings) && !is_excused(target);
   });
-  if (ignored > 0) count += format(" ({} ignored)", ignored);
+  if (ignored > 0)
+    count += format(" ({} ignored)", is_by_package(report) ? count_of(static_cast<size_t>(ignored), "file")
+                                                           : std::to_string(ignored));
+  if (const auto optional = std::ranges::count_if(report.targets, is_excused);
+      optional > 0 && !is_by_package(report))
+    count += format(" ({} optional)", optional);
   for (const Severity severity : {Severity::Error, Severity::Warning}) {
-    const auto found =
-        std::ranges::count(groups, severity, [](const FindingGroup& group) { return group.lead->severity; });
+    const auto found = std::ranges::count_if(groups, [&](const FindingGroup& group) {
+      return group.lead->severity == severity && !group.lead->is_optional && !group.lead->is_in_baseline;
+    });
     // An error goes without saying where something fails.
     if (found > 0 && (severity == Severity::Warning || all_load(report)))
       count += "; " + count_of(static_cast<size_t>(found), name_of(severity));
   }
+  if (const auto known =
+          std::ranges::count_if(groups, [](const FindingGroup& group) { return group.lead->is_in_baseline; }))
+    count += format("; {} in the baseline", count_of(static_cast<size_t>(known), "finding"));
   if (!report.problems.empty()) {
     count += format("; {} could not be examined", count_of(report.problems.size(), "input"));
   }
   return count;
+}
+
+bool is_well(const Report& report) {
+  return std::ranges::all_of(report.targets, [](const Target& target) {
+    return target.verdict == Verdict::Loads || is_excused(target);
+  });
+}
+
+bool is_by_package(const Report& report) {
+  const auto owned =
+      std::ranges::count_if(report.targets, [](const Target& target) { return target.package.has_value(); });
+  return report.question == Question::Loads && owned > 0 && 2 * owned >= std::ssize(report.targets);
 }
 
 bool all_load(const Report& report) {

@@ -44,5 +44,9 @@ std::string place_of(const Location& location);
 // "1 of 3 files will not load; 2 warnings".
 std::string closing_count(const Report& report, const std::vector<FindingGroup>& groups);
 bool all_load(const Report& report);
+// All load, but for optional parts.
+bool is_well(const Report& report);
+// Most of its files belong to the packages of an environment.
+bool is_by_package(const Report& report);
 
 }  // namespace ldwhy

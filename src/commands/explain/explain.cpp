@@ -22,7 +22,13 @@ constexpr size_t kMostDoubts = 3;
 
 // Whether `error` only follows from `other`, or says less than it does.
 bool is_overshadowed(const PastedError& error, const PastedError& other) {
+  if (is_common_exception(other.complaint))
+    return error.complaint == OtherException && other.complaint == NoAttribute;
+  if (is_common_exception(error.complaint)) return true;
   if (is_signal(error.complaint)) return !is_signal(other.complaint) && other.complaint != NotPreloaded;
+  // The package's own words add nothing to the loader's.
+  if (error.complaint == ExtensionNotLoaded || error.complaint == QtPlugin)
+    return is_from_loader(other.complaint) && other.complaint != NotPreloaded;
   if (error.complaint == NoModule) return is_from_loader(other.complaint) && other.complaint != NotPreloaded;
   // dyld gives its reason after the name.
   if (error.is_of_macos && other.is_of_macos &&
@@ -51,7 +57,7 @@ bool is_overshadowed(const PastedError& error, const PastedError& other) {
 
 // A module that is simply not installed is no concern of ldwhy's.
 bool may_be_native(const PastedError& error) {
-  if (error.complaint != NoModule) return true;
+  if (error.complaint != NoModule) return !is_common_exception(error.complaint);
   const std::string_view leaf = std::string_view(error.symbol).substr(error.symbol.rfind('.') + 1);
   return error.detail.empty() ? contains(error.symbol, ".") || leaf.starts_with('_') : leaf.starts_with('_');
 }
@@ -83,6 +89,8 @@ Remedy next_step(const PastedError& error, bool is_here) {
     return remedy::find_all_places().run("ldwhy port --target TRIPLET -p BUILD");
   if (is_from_build(error.complaint)) return remedy::make_sure(true).run("ldwhy link -p .");
   const Remedy advice = remedy::make_sure(false);
+  if (error.complaint == ExtensionNotLoaded || error.complaint == OtherCuda)
+    return advice.run("ldwhy " + shell_quoted(error.symbol));
   if (error.complaint == NoModule || error.complaint == NoInitFunction)
     return advice.run("ldwhy import " + shell_quoted(error.symbol));
   const bool lacks_user = error.complaint == CannotOpen && !has_slash(file_of(error));
@@ -178,14 +186,19 @@ class Explainer {
       error = std::move(reading);
       return;
     }
-    if (may_be_native(error)) add_inference(error);
+    const std::vector<Target> examined = examine_packages(error, here_);
+    for (const Target& target : examined) {
+      if (!has(examined_, target.path, &Target::path)) examined_.push_back(target);
+    }
+    if (examined.empty() && may_be_native(error)) add_inference(error);
   }
 
   std::vector<Target> finish() && {
     for (Target& target : inferred_) target.findings = consolidate(std::move(target.findings));
     for (Target& target : proven_) keep_what_was_asked(target);
-    append(proven_, inferred_);
-    return std::move(proven_);
+    append(examined_, proven_);
+    append(examined_, inferred_);
+    return std::move(examined_);
   }
 
  private:
@@ -243,6 +256,7 @@ class Explainer {
   const JointFindings joint_;
   std::deque<PastedError> errors_;
   std::vector<Target> proven_;
+  std::vector<Target> examined_;  // From the packages that a traceback points to.
   std::vector<Target> inferred_;
 };
 

@@ -1,10 +1,12 @@
 #include "commands/explain/log_scene.hpp"
 #include "findings/facts/files.hpp"
+#include "findings/facts/installed.hpp"
 #include "findings/facts/libraries.hpp"
 #include "findings/facts/links.hpp"
 #include "findings/facts/logs.hpp"
 #include "findings/facts/python.hpp"
 #include "findings/facts/symbols.hpp"
+#include "knowledge/frameworks.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/x86.hpp"
 #include "support/format.hpp"
@@ -105,6 +107,31 @@ Reading of_build(const PastedError& error, const NamedFiles& here) {
   }
 }
 
+// The name holds the release of the host, and the files beside it show which releases there are.
+Reading of_absent_build(const PastedError& error, const NamedFiles& here) {
+  const std::string_view name = base_name(error.library);
+  const auto [prefix, wanted] = split_at_release(name);
+  const std::string folder(directory_of(error.library));
+  if (wanted.empty())
+    return {Cause::NotInstalled, fact::package_lacks_file(name), {}, {remedy::reinstall_loaded()}};
+  Strings releases;
+  for (const DirectoryEntry& entry : here.files.list(folder).or_empty()) {
+    const auto [other, release] = split_at_release(entry.name);
+    if (other == prefix && !release.empty() && release != wanted) releases.emplace_back(release);
+  }
+  std::ranges::sort(releases,
+                    [](const auto& one, const auto& other) { return compare_naturally(one, other) < 0; });
+  const std::string_view word = tokens(prefix, "_-").back();
+  const std::string_view host = find_framework(word) ? find_framework(word)->name : "";
+  Remedy cure = remedy::use_listed_release(host, releases.empty() ? "" : releases.back());
+  if (!host.empty() && !releases.empty())
+    cure.command = "pip install " + shell_quoted(format("{}=={}", host, releases.back()));
+  return {Cause::VersionSkew,
+          fact::has_no_such_build(name, host, wanted),
+          releases.empty() ? Fact() : fact::builds_are_for(releases),
+          {cure}};
+}
+
 Reading of_run(const PastedError& error, const NamedFiles& here) {
   const File library = error.library.empty() ? "the library" : error.library;
   const Remedies for_processor{remedy::use_baseline_build(""), remedy::use_newer_processor()};
@@ -150,6 +177,33 @@ Reading of_run(const PastedError& error, const NamedFiles& here) {
               fact::is_for_other_numpy(),
               fact::usual_numpy_skew(),
               {remedy::upgrade_extension(), remedy::pin_numpy()}};
+    case GeneratedCode:
+      return {Cause::VersionSkew,
+              fact::generated_code_needs(error.host, error.specifier),
+              {},
+              {remedy::install_for_generated_code(error.host)
+                   .run("pip install " + shell_quoted(error.host + error.specifier)),
+               remedy::generate_again(Text("the code"), error.host)}};
+    case ExtensionNotLoaded:
+      return {Cause::VersionSkew,
+              fact::extension_did_not_load(error.symbol),
+              fact::usual_swallowed_failure(),
+              {remedy::install_together(error.symbol)}};
+    case OtherCuda:
+      return {Cause::VersionSkew,
+              fact::is_for_other_cuda(error.symbol),
+              {},
+              {remedy::install_together(error.symbol)}};
+    case NoBuildForRelease: return of_absent_build(error, here);
+    case QtPlugin:
+      return {Cause::NotInstalled,
+              fact::qt_plugin_did_not_load(error.symbol),
+              fact::usual_qt_plugin_failure(),
+              {remedy::debug_qt_plugins()}};
+    case MixedQt: return {Cause::WrongCopy, fact::has_two_qts(), {}, {remedy::keep_one_qt()}};
+    case NoNativeMethod:
+      return {Cause::Unexplained, fact::native_method_is_absent(error.symbol),
+              fact::usual_absent_native_method()};
     case PageSize:
       return {Cause::Alignment, fact::allocator_has_small_pages(), {}, {remedy::configure_page_size()}};
     case SecondOpenMp:

@@ -45,10 +45,9 @@ std::string_view module_name(std::string_view path) {
 
 NamedFiles::NamedFiles(const Checker& judge)
     : inventory(judge.inventory()), checker(judge), files(judge.system().files) {
-  const std::string& python = judge.settings().python;
-  const auto environment =
-      python.empty() ? active_environment(judge.system()) : environment_named(judge.system(), python);
-  if (environment) site_folders_ = environment->site_folders;
+  const std::string& named = judge.settings().python;
+  python = named.empty() ? active_environment(judge.system()) : environment_named(judge.system(), named);
+  if (python) site_folders_ = python->site_folders;
   if (const auto loader = judge.system().main_loader())
     bare_process_ = simulate(judge.system(), {.openings = {{loader->path}}});
 }
@@ -117,6 +116,14 @@ Strings NamedFiles::files_of_module(const PastedError& error) const {
   const std::string wanted = '/' + replace_all(error.symbol, ".", "/");
   std::erase_if(paths, [&](const std::string& path) {
     return !join_path(directory_of(files.absolute(path)), module_name(path)).ends_with(wanted);
+  });
+  return paths;
+}
+
+Strings NamedFiles::files_of_qt_plugin(const PastedError& error) const {
+  Strings paths = libraries_below(site_folders_, FolderIndex::kWholeTree);
+  std::erase_if(paths, [&](const std::string& path) {
+    return !path.ends_with("/platforms/libq" + error.symbol + ".so");
   });
   return paths;
 }

@@ -3,6 +3,7 @@
 #include "commands/explain/pasted_error.hpp"
 #include "diagnose/checker.hpp"
 #include "diagnose/surroundings.hpp"
+#include "python/environment.hpp"
 
 namespace ldwhy {
 
@@ -14,6 +15,7 @@ class NamedFiles {
   const Inventory& inventory;
   const Checker& checker;
   const FileTree& files;
+  std::optional<PythonEnvironment> python;  // That of --python, or else the active one.
 
   // The regular file that a path of this error stands for, or nothing. A message does not show where a path
   // with spaces starts.
@@ -25,6 +27,7 @@ class NamedFiles {
   Strings files_in_context(const PastedError& error) const;
   // Extension files of any tag for a module's dotted name.
   Strings files_of_module(const PastedError& error) const;
+  Strings files_of_qt_plugin(const PastedError& error) const;
 
   // The Python environment, the working folder, the folder of the error's file, --search and the system.
   const Surroundings& surroundings(const PastedError& error) const;

@@ -147,14 +147,20 @@ class Matcher {
     const size_t floor = later == claimed_.begin() ? 0 : std::prev(later)->second;
     if (floor > begin) return;
     if (shape.before.empty() && begin > 0 && is_lower(text_[begin - 1]) && is_signal(shape.complaint)) return;
-    PastedError error{.complaint = shape.complaint, .is_of_macos = shape.is_of_macos};
+    PastedError error{.complaint = shape.complaint,
+                      .symbol = std::string(shape.module),
+                      .is_of_macos = shape.is_of_macos,
+                      .host = std::string(shape.host)};
     LogCursor left(text_, begin, floor);
     LogCursor right(text_, end, floor);
     if (!match_side(shape.before, false, left, error) || !match_side(shape.after, true, right, error)) return;
 
+    error.specifier = replace_all(shape.specifier, "%v", error.version);
     const size_t start = left.position();
     const bool is_claimed_further_on = later != claimed_.end() && later->first < right.position();
-    if (error.complaint == Complaint::OtherRefusal && is_claimed_further_on) return;
+    if ((error.complaint == Complaint::OtherRefusal || error.complaint == Complaint::NoNativeMethod) &&
+        is_claimed_further_on)
+      return;
     const size_t reach = std::min(start - floor, kLongestLead);
     const size_t line = start - reach + (text_.substr(start - reach, reach).rfind('\n') + 1);
 

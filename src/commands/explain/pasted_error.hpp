@@ -29,6 +29,8 @@ struct PastedError {
   std::string detail{};  // The reason, option, header, value or function.
   int source_line = 0;   // In `object`, for a build.
   bool is_of_macos = false;
+  std::string host{};       // The package of which the code that raised it needs another release,
+  std::string specifier{};  // and which.
   std::string quotation{};
   std::string lead{};     // Its line, up to the end of the first file name.
   std::string context{};  // The lines before it.

@@ -1,4 +1,5 @@
 #include <array>
+#include <utility>
 
 #include "commands/explain/log_reading.hpp"
 #include "knowledge/library_names.hpp"
@@ -91,6 +92,14 @@ bool refine_build_error(PastedError& error, std::string_view line) {
   }
 }
 
+// Of libfoo.so.9.1.0, libfoo.so.9 and libfoo.so, the one that a package installs for the loader.
+std::string soname_among(std::string_view list) {
+  const auto names = tokens(list.substr(0, list.find('}')), ", ");
+  const auto soname = std::ranges::find_if(
+      names, [](std::string_view name) { return matches_any_glob("*.so.? *.so.??", name); });
+  return names.empty() ? "" : std::string(soname == names.end() ? names[0] : *soname);
+}
+
 bool is_symbol_version(std::string_view version, bool is_announced) {
   if (version.empty() || is_digit(version[0])) return false;
   return is_announced || !runtime_with(version).empty();
@@ -124,9 +133,22 @@ bool refine(PastedError& error, LogCursor before, std::string_view line) {
       return contains(error.quotation, "(") ||
              is_symbol_version(error.version, has_library_suffix(error.library));
     case CannotOpen:
+      if (contains(error.quotation, "{") && error.library.empty())
+        error.library = soname_among(std::exchange(error.detail, ""));
       if (contains(error.quotation, " - ") && !has_library_suffix(error.object))
         error.object.clear();  // Ruby names it so.
       return !error.library.empty() && (!contains(error.quotation, "=>") || may_be_library(error.library));
+    case ExtensionNotLoaded:
+      // Any database may say so of an operator.
+      if (contains(error.quotation, "not exist") && !contains(error.quotation, "::")) return false;
+      if (contains(error.quotation, "not exist")) error.symbol = tokens(error.quotation, " :")[1];
+      return true;
+    case OtherCuda: error.symbol = lowercase(error.symbol); return true;
+    case NoBuildForRelease:
+      return has_library_suffix(error.library) &&
+             matches_any_glob("*cannot?find* *not?find* *not?found*", lowercase(line));
+    case NoNativeMethod:
+      return contains(error.symbol, "(") && contains(error.symbol, ".") && !contains(error.symbol, ".so");
     case TooShort: return may_be_library(error.library);
     case WrongClass: return contains(error.quotation, "ELF ") || may_be_library(error.library);
     case OtherRefusal:

@@ -63,6 +63,7 @@ std::vector<std::pair<std::string, Plan>> plans_for(const PastedError& error, co
 
 Strings suspects_for(const PastedError& error, const NamedFiles& here) {
   if (error.complaint == NoModule || error.complaint == NoInitFunction) return here.files_of_module(error);
+  if (error.complaint == QtPlugin) return here.files_of_qt_plugin(error);
   const bool is_from_elsewhere = is_absolute(error.object) && here.file_named(error, error.object).empty();
   return is_from_elsewhere ? Strings() : here.files_in_context(error);
 }
@@ -104,6 +105,7 @@ bool accounts_for(const Finding& finding, const PastedError& error) {
     case ExecFormat: return is(Cause::WrongArchitecture) || is(Cause::DamagedFile) || is(Cause::NotLoadable);
     case NoModule:
     case NoInitFunction: return is(Cause::PythonMismatch);
+    case QtPlugin: return is_error(finding);
     case BusError: return is(Cause::DamagedFile);
     default: return false;
   }
@@ -118,7 +120,7 @@ std::optional<Target> reproduce(const PastedError& error, const NamedFiles& here
   }
   const bool may_be_anywhere = is_from_loader(error.complaint) || error.complaint == NoModule ||
                                error.complaint == NoInitFunction || error.complaint == BusError ||
-                               error.complaint == IllegalInstruction;
+                               error.complaint == IllegalInstruction || error.complaint == QtPlugin;
   if (!may_be_anywhere) return std::nullopt;
   Strings suspects = suspects_for(error, here);
   suspects.resize(std::min(suspects.size(), kMostFilesTried));

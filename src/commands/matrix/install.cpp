@@ -145,7 +145,7 @@ void Install::add_global_preloads(const Strings& framework, Plan& plan) const {
 // With the machine, or with a requirement. Of files that belong to no package, too little is known.
 bool Install::may_come_later(const std::string& library, const std::string& user) const {
   const bool is_unrecorded = inventory.owners.in_environment(user).empty() && python_.interpreter.empty();
-  if (is_unrecorded || is_gpu_driver(library) || find_system_library(library) ||
+  if (is_unrecorded || is_gpu_driver(library) || is_common_system_library(library) ||
       brings_library(true, "cuda-toolkit", library))
     return true;
   const auto run_path = checker.system().open_named(user).search_folders();

@@ -2,6 +2,8 @@
 
 #include "commands/explain/explain.hpp"
 #include "commands/observe/replay.hpp"
+#include "diagnose/hosts/knowledge.hpp"
+#include "diagnose/packages/review.hpp"
 #include "diagnose/precedence.hpp"
 #include "findings/facts/runs.hpp"
 #include "findings/finding.hpp"
@@ -59,6 +61,7 @@ class RunJudge {
     if (!outcome_.failed() && !outcome_.trace.unwatched.empty())
       add_what_was_printed(outcome_.output, Severity::Warning);
     settle_the_rest();
+    review();
     target_.findings = consolidate(std::move(target_.findings));
     for (Finding& finding : target_.findings) {
       if (finding.severity != Severity::Error) continue;
@@ -106,11 +109,17 @@ class RunJudge {
   }
 
   void replay_processes() {
+    bool has_seen_interpreter = false;
     for (const RecordedProcess& process : processes()) {
       Replay result = replay(process, checker_);
       // A helper that was killed as it started says nothing of why the command failed.
       if (process.pid != outcome_.pid && !process.has_failed && !outcome_.was_stopped())
         std::erase_if(result.observations, [](const Observation& one) { return one.kind == Kind::Stuck; });
+      // A version manager's script, which then starts the interpreter.
+      if (journal_ && !journal_->interpreter.empty() && !has_seen_interpreter &&
+          !checker_.system().files.is_same_file(process.program, journal_->interpreter))
+        continue;
+      has_seen_interpreter = true;
       if (process.is_static && process.pid == outcome_.pid)
         report(assumption_note(fact::has_no_loader_to_watch(process.program)));
       // An import fails in the interpreter, whatever helpers that has run, such as ctypes' ldconfig.
@@ -162,17 +171,30 @@ class RunJudge {
 
   void blame_for_import(const FailedImport& failure) {
     importing_ = failure.module;
-    const std::string text = format("{}: {}\n\n{}", failure.exception, failure.message, failure.chain);
+    std::string text;
+    for (const std::string& frame : failure.frames) text += format("File '{}', in <module>\n", frame);
+    text += format("{}: {}\n\n{}", failure.exception, failure.message, failure.chain);
     const PastedLog log = parse_log(text);
     const auto is_named = [&](const Observation& one) {
       return is_mentioned(one, log) ||
              (!one.module.empty() && (contains(text, one.module + "'") || contains(text, one.module + ")")));
     };
     if (blame(is_named) || add_what_was_printed(text, Severity::Error)) return;
+    if (!is_plain_bug(failure) &&
+        add_faults_of_packages({.frames = failure.frames, .modules = {failure.module}}))
+      return;
     // An interrupt raises KeyboardInterrupt, or what a package has made of it.
     if (is_plain_bug(failure) || (!outcome_.interrupted && !blame_last_refusal(fact::import_raised(
                                                                failure.module, failure.exception))))
       report(describe_failed_import(failure, journal_->interpreter));
+  }
+
+  bool add_faults_of_packages(const FailedImportClues& clues) {
+    const auto& python = checker_.knowledge().named_python;
+    std::vector<Target> targets =
+        python && !outcome_.interrupted ? examine_import(checker_, *python, clues) : std::vector<Target>();
+    for (Target& target : targets) report(std::move(target.findings[0]));
+    return !targets.empty();
   }
 
   bool blame_for_exit() {
@@ -216,6 +238,20 @@ class RunJudge {
       }
     }
     return shows_any;
+  }
+
+  // It may give a finding another cause and root, by which its modules are known.
+  void review() {
+    std::vector<Strings> modules;
+    for (const Finding& finding : target_.findings) modules.push_back(modules_failed_by(finding));
+    Report report{{std::move(target_)}, {}, Question::Runs};
+    review_packages(checker_, report);
+    target_ = std::move(report.targets[0]);
+    for (size_t i = 0; i < modules.size(); ++i) {
+      for (const std::string& module : modules[i]) add_once(modules_failed_by(target_.findings[i]), module);
+    }
+    // What was got over comes after the failure that it is part of.
+    sort_by_severity(target_.findings);
   }
 
   const Finding* stuck() const {

@@ -59,6 +59,10 @@ def watch(journal, modules):
         except BaseException as error:
             failed = True
             record("failed", module, type(error).__name__, error)
+            frame = error.__traceback__.tb_next
+            while frame:
+                record("frame", frame.tb_frame.f_code.co_filename)
+                frame = frame.tb_next
             sys.excepthook(type(error), error.with_traceback(error.__traceback__.tb_next), error.__traceback__)
             for _ in range(20):
                 error = error and (error.__cause__ or error.__context__)
@@ -96,6 +100,8 @@ ImportJournal read_journal(std::string_view bytes) {
       journal.failures.push_back({first, second, std::string(fields[i + 3])});
     } else if (kind == "because" && !journal.failures.empty()) {
       journal.failures.back().chain += first + '\n';
+    } else if (kind == "frame" && !journal.failures.empty()) {
+      journal.failures.back().frames.push_back(first);
     } else if (kind == "whole") {
       journal.is_whole = true;
     } else if (kind == "unused") {

@@ -9,6 +9,7 @@ struct FailedImport {
   std::string exception;  // Its class.
   std::string message;
   std::string chain{};  // The messages of the exceptions that led to it.
+  Strings frames{};     // The source files of its traceback, outermost first.
 };
 
 // An extension file that did not become a module: it has another tag, or failed after it was loaded.

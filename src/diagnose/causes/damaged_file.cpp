@@ -2,6 +2,7 @@
 #include "findings/facts/files.hpp"
 #include "formats/signatures.hpp"
 #include "knowledge/library_names.hpp"
+#include "python/package_tool.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 
@@ -29,7 +30,8 @@ std::pair<Fact, std::optional<Remedy>> identify(const Scene& scene, const std::s
 
 Remedy replacement_of(const Inquiry& inquiry, const std::string& path) {
   const Owner package = inquiry.owner(path);
-  return package ? remedy::reinstall(package).run(package->reinstall_command()) : remedy::fetch_again(path);
+  return package ? remedy::reinstall(package).run(PackageTool(inquiry.inventory.system, *package).reinstall())
+                 : remedy::fetch_again(path);
 }
 
 Finding damaged_file(const Scene& scene, const Attempt& file) {

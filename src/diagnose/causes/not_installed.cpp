@@ -1,8 +1,12 @@
 #include "diagnose/causes/causes.hpp"
+#include "diagnose/installing.hpp"
 #include "findings/facts/libraries.hpp"
 #include "inventory/package_records.hpp"
 #include "knowledge/library_names.hpp"
+#include "knowledge/library_sources.hpp"
+#include "knowledge/package_contents.hpp"
 #include "knowledge/system_libraries.hpp"
+#include "python/package_tool.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 
@@ -30,18 +34,39 @@ void describe_namesakes(const Scene& scene, const MissingLibrary& missing, const
   scene.reach(finding, missing, runtime_only);
 }
 
-Remedy installation_of(const Scene& scene, const std::string& name) {
-  const SystemLibrary* known = find_system_library(name);
-  const bool has_rpm = scene.files.exists("/etc/redhat-release");
+void add_system_installation(const Scene& scene, const std::string& name, Finding& finding) {
   if (scene.is_on_macos)
-    return remedy::find_package().run("brew search " + shell_quoted(name.substr(0, name.find('.'))));
-  if (scene.is_under_musl && (scene.is_from_log || scene.files.exists("/etc/alpine-release")))
-    return remedy::install_library(false).run("apk add " + shell_quoted("so:" + name));
-  if (known)
-    return remedy::install_library(true).run(has_rpm ? format("dnf install {}", known->red_hat)
-                                                     : format("apt-get install {}", known->debian));
-  return remedy::find_package().run(has_rpm ? "dnf provides " + shell_quoted("*/" + name)
-                                            : "apt-file search " + shell_quoted('/' + name));
+    return finding.add(
+        remedy::find_package().run("brew search " + shell_quoted(name.substr(0, name.find('.')))));
+  const Distribution distribution = scene.is_under_musl && scene.is_from_log
+                                        ? Distribution{Distribution::Installer::Apk}
+                                        : distribution_of(scene.files);
+  const std::string_view vendor = vendor_product_with(name);
+  const auto cure =
+      from_system(distribution, {name}, scene.machine.empty() ? native_machine() : scene.machine);
+  // The other installers take any soname, whether or not a package has it.
+  if (cure && (vendor.empty() || distribution.installer == Distribution::Installer::Apt))
+    return finding.add(*cure);
+  if (!vendor.empty()) return finding.add(remedy::install_from_vendor(vendor));
+  const Strings search = system_search_words(distribution, name);
+  finding.add(search.empty() ? remedy::install_unknown_package(name)
+                             : remedy::find_package().run(shell_command(search)));
+}
+
+// In an environment, its own installer needs no root. Nothing if that has no package with the library.
+std::optional<Remedy> from_environment(const Scene& scene, const Owner& user, const std::string& name) {
+  if (!user || user->manager == Package::Manager::Dpkg) return std::nullopt;
+  const int cuda = cuda_release_used_by(scene.user.binary);
+  const std::string package = user->is_conda() ? conda_package_with(name, cuda) : wheel_with(name, cuda);
+  if (package.empty()) return std::nullopt;
+  const std::string folder = package.substr(0, std::min(package.find_first_of("<>="), package.rfind("-cu1")));
+  const auto entries =
+      scene.user.binary ? scene.user.binary->search_folders() : std::vector<std::string_view>();
+  const bool is_found = user->is_conda() || std::ranges::any_of(entries, [&](std::string_view entry) {
+                          return leads_into_package(entry, folder);
+                        });
+  return remedy::install_library_package(name, is_found)
+      .run(PackageTool(scene.inventory.system, *user).install({package}));
 }
 
 }  // namespace
@@ -75,25 +100,31 @@ Finding not_installed(const Scene& scene, const MissingLibrary& missing) {
                                       : scene.places_searched());
   describe_namesakes(scene, missing, name, finding);
   if (missing.is_preload) finding.add(remedy::stop_preloading(name));
-  const std::string_view wheel = cuda_wheel_with(name);
+  const bool is_of_cuda = is_cuda_library(name);
+  const auto in_environment = missing.is_link_name ? std::nullopt : from_environment(scene, user.owner, name);
   if (is_gpu_driver(name)) {
     finding.add(fact::is_of_driver(name));
     finding.add(scene.is_link ? remedy::link_driver_stubs() : remedy::install_driver());
-  } else if (!wheel.empty()) {
+  } else if (is_of_cuda) {
     finding.add(fact::is_of_toolkit(name));
-    finding.add(remedy::install_cuda_library(name, wheel));
+    finding.add(in_environment.value_or(
+        remedy::install_cuda_library(name, wheel_with(name, cuda_release_used_by(scene.user.binary)))));
   } else if (missing.is_link_name) {
     const bool is_static = scene.forms == Scene::Forms::ArchivesOnly;
     finding.remedies.insert(is_static ? finding.remedies.end() : finding.remedies.begin(),
                             remedy::install_development_package(link_name(name), is_static, scene.machine));
   } else {
-    finding.add(installation_of(scene, name));
+    if (in_environment && user.owner->is_conda()) finding.add(*in_environment);
+    add_system_installation(scene, name, finding);
+    if (in_environment) finding.add(*in_environment);
     const std::string lighter =
         user.owner && user.owner->is_wheel() ? build_without(user.owner->name, name) : "";
     if (!lighter.empty()) finding.add(remedy::install_lighter_build(user.owner, lighter));
-    if (!find_system_library(name) && !scene.is_from_log) finding.add(remedy::name_other_tree());
+    if (!finding.remedies.back().advice.is(remedy::install_libraries) && lighter.empty() &&
+        !scene.is_from_log)
+      finding.add(remedy::name_other_tree());
   }
-  if ((is_gpu_driver(name) || !wheel.empty()) && !scene.is_link) finding.add(remedy::use_cpu_build(user));
+  if ((is_gpu_driver(name) || is_of_cuda) && !scene.is_link) finding.add(remedy::use_cpu_build(user));
   return finding;
 }
 

@@ -2,19 +2,23 @@
 #include "findings/facts/python.hpp"
 #include "inventory/package_records.hpp"
 #include "knowledge/library_names.hpp"
+#include "python/package_tool.hpp"
 
 namespace ldwhy {
 namespace {
 
-std::string uninstall_command(const std::vector<Package>& owners) {
-  Strings words{"pip", "uninstall"};
-  if (owners.back().is_conda()) words = {"conda", "remove", "--force"};
-  for (const Package& package : owners) {
-    if (package.manager == owners.back().manager) add_once(words, package.name);
+std::string uninstall_command(const TargetSystem& system, const std::vector<Package>& owners) {
+  Strings commands;
+  for (const Package::Manager manager : {Package::Manager::Pip, Package::Manager::Conda}) {
+    Strings names;
+    for (const Package& package : owners) {
+      if (package.manager == manager) add_once(names, package.name);
+    }
+    if (!names.empty())
+      commands.push_back(
+          PackageTool(system, *std::ranges::find(owners, manager, &Package::manager)).uninstall(names));
   }
-  const bool is_mixed = owners.front().manager != owners.back().manager;
-  return (is_mixed ? shell_command({"pip", "uninstall", owners.front().name}) + " && " : "") +
-         shell_command(words);
+  return join(commands, " && ");
 }
 
 // Whether its replacement by another release would give this finding.
@@ -55,7 +59,7 @@ void blame_overwritten_file(const Scene& scene, Finding& finding) {
         fact::has_several_owners(owners.size(), source.path, source.is_own ? "" : scene.user.path);
     finding.add(fact::each_installed(claims, scene.shown(source.path),
                                      matching.size() == 1 ? Owner(matching[0]) : Owner()));
-    finding.remedies = {remedy::remove_all_owners().run(uninstall_command(owners))};
+    finding.remedies = {remedy::remove_all_owners().run(uninstall_command(scene.inventory.system, owners))};
     return;
   }
 }

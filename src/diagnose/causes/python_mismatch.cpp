@@ -2,6 +2,7 @@
 #include "findings/facts/python.hpp"
 #include "python/environment.hpp"
 #include "python/modules.hpp"
+#include "python/package_tool.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 
@@ -19,8 +20,11 @@ Finding about_file(const FileTree& files, const std::string& path, Fact message)
 Remedy for_interpreter(const Inquiry& inquiry, const std::string& path, const std::string& interpreter) {
   const Owner package = inquiry.inventory.owners.of(path, false);
   if (!package || interpreter.empty()) return remedy::rebuild_for_python(path, inquiry.shown(interpreter));
-  const std::string prefix = package->is_wheel() ? inquiry.quoted(interpreter) + " -m " : "";
-  return remedy::install_for_python(package).run(prefix + package->reinstall_command());
+  const TargetSystem& system = inquiry.inventory.system;
+  const bool is_python = base_name(interpreter).starts_with("py");  // Rather than a program that embeds it.
+  const PackageTool tool = is_python ? PackageTool(system, *package, environment_named(system, interpreter))
+                                     : PackageTool(system, *package);
+  return remedy::install_for_python(package).run(tool.reinstall());
 }
 
 // Absent unless the program is Python, or embeds it. A log is taken to be from one that is.

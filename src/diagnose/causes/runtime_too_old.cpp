@@ -3,6 +3,7 @@
 #include "knowledge/library_names.hpp"
 #include "knowledge/releases.hpp"
 #include "knowledge/runtimes.hpp"
+#include "python/package_tool.hpp"
 #include "symbols/cxx_names.hpp"
 
 namespace ldwhy {
@@ -25,7 +26,7 @@ void add_remedies(const Scene& scene, const File& library, std::string_view want
   } else {
     Remedy upgrade = remedy::upgrade_runtime(library, release);
     if (library.owner && library.owner->manager != Package::Manager::Dpkg)
-      upgrade.command = library.owner->upgrade_command();
+      upgrade.command = PackageTool(scene.inventory.system, *library.owner).upgrade();
     if (!library.owner && contains(library.path, "conda"))
       upgrade.command = "conda install -c conda-forge libstdcxx-ng libgcc-ng";
     finding.remedies = {upgrade, remedy::rebuild_with_compiler(user, available)};

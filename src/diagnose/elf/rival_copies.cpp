@@ -5,6 +5,7 @@
 #include "findings/facts/libraries.hpp"
 #include "knowledge/library_names.hpp"
 #include "loader/elf/search_path.hpp"
+#include "python/package_tool.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 
@@ -112,8 +113,9 @@ Remedy update_of(const Inquiry& inquiry, const LoadedObject& user, const LoadedO
   if (package && wanted && package->name == wanted->name &&
       compare_naturally(wanted->version, package->version) < 0)
     return remedy::go_back(wanted, package, user.path);
-  return package ? remedy::upgrade_winner(package).run(package->upgrade_command())
-                 : remedy::update_copy(inquiry.shown(winner.path), "");
+  return package
+             ? remedy::upgrade_winner(package).run(PackageTool(inquiry.inventory.system, *package).upgrade())
+             : remedy::update_copy(inquiry.shown(winner.path), "");
 }
 
 }  // namespace

@@ -64,7 +64,7 @@ bool may_be_usurper(const Subject& subject, const Lack& lack, const Request& req
   if (!request.object || (rule != Rule::Cache && rule != Rule::DefaultDirectory) ||
       (request.object->stage == 0 && !subject.plan.scenario.judges_program))
     return false;
-  if (!is_toolchain_runtime(request.name) && !find_system_library(request.name)) return true;
+  if (!is_toolchain_runtime(request.name) && !is_common_system_library(request.name)) return true;
   return !package_of(subject).is_wheel() && std::ranges::any_of(lack.process.faults, [&](const Fault& fault) {
     return !fault.asked_version.empty() && fault.stated_version.library == request.name &&
            fault.effect == Effect::Fatal;
@@ -74,7 +74,7 @@ bool may_be_usurper(const Subject& subject, const Lack& lack, const Request& req
 bool could_come_from_requirement(const Subject& subject, const std::string& name) {
   const Family& family = subject.family();
   const bool is_of_system =
-      (find_system_library(name) && !is_toolchain_runtime(name)) || name.starts_with("libpython");
+      (is_common_system_library(name) && !is_toolchain_runtime(name)) || name.starts_with("libpython");
   if (is_part_of_c_library(name) || is_gpu_driver(name) || (is_of_system && family.package->is_wheel()))
     return false;
   return std::ranges::none_of(family.members, [&](const Supplier& member) {

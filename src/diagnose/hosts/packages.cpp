@@ -30,7 +30,8 @@ bool may_count_on(Subject& subject, const ImportStep& step) {
 // For a package alone, a copy on this machine only stands in for that of an absent requirement.
 bool is_stand_in(const Subject& subject, const Supplier& file) {
   return subject.knowledge.settings.judges_package && !is_toolchain_runtime(file.path) &&
-         !find_system_library(base_name(file.path)) && !subject.knowledge.place_of(file.path).environment;
+         !is_common_system_library(base_name(file.path)) &&
+         !subject.knowledge.place_of(file.path).environment;
 }
 
 }  // namespace

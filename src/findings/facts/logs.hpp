@@ -53,6 +53,16 @@ FACT(usual_bus_error);
 FACT(crashed_somewhere);
 FACT(usual_crash);
 FACT(refused_for_unknown_reason, File library);
+FACT(generated_code_needs, Text host, Text specifier);
+FACT(extension_did_not_load, Text package);
+FACT(usual_swallowed_failure);
+FACT(is_for_other_cuda, Text package);
+FACT(package_lacks_file, Text name);
+FACT(qt_plugin_did_not_load, Text plugin);
+FACT(usual_qt_plugin_failure);
+FACT(has_two_qts);
+FACT(native_method_is_absent, Text method);
+FACT(usual_absent_native_method);
 
 }  // namespace ldwhy::fact
 
@@ -81,5 +91,9 @@ REMEDY(Install, use_one_channel);
 REMEDY(Install, reinstall_loaded);
 REMEDY(Configure, raise_shared_memory);
 REMEDY(Configure, raise_file_limit);
+REMEDY(Install, install_for_generated_code, Text host);
+REMEDY(Install, install_together, Text package);
+REMEDY(Investigate, debug_qt_plugins);
+REMEDY(Configure, keep_one_qt);
 
 }  // namespace ldwhy::remedy

@@ -178,7 +178,11 @@ WORDS(install_development_name, "install the development package that adds the u
 WORDS(install_development_package,
       "install the {is_static?static|development} package of lib{name}{machine? for {machine}}, or add its "
       "folder with -L");
-WORDS(install_library, "install it{is_common?; slim images leave it out}");
+WORDS(install_libraries, "install the system's {packages#package|packages}");
+WORDS(install_library_package,
+      "install the package that has {library}{is_found?|, and put its lib folder in LD_LIBRARY_PATH}");
+WORDS(install_from_vendor, "install {product}, which only its maker hands out");
+WORDS(install_unknown_package, "install the system's package that has {library}");
 WORDS(find_package, "install the package that has it, which this finds");
 WORDS(install_lighter_build, "replace {package} with {other}, which does without it");
 WORDS(install_driver,
@@ -188,7 +192,7 @@ WORDS(link_driver_stubs,
       "add the toolkit's lib64/stubs folder with -L, or make the symlink to the driver's library");
 WORDS(install_cuda_library,
       "install the release that has {library}: from the CUDA toolkit, from conda, or as NVIDIA's "
-      "nvidia-{wheel} wheel for that CUDA release");
+      "wheel{wheel? {wheel}}");
 WORDS(use_cpu_build, "use a build of {user:product} for the CPU");
 WORDS(stop_preloading, "correct {library} in LD_PRELOAD or /etc/ld.so.preload, or take it out");
 WORDS(name_other_tree, "if it is installed somewhere else, name that tree with --search");

@@ -78,6 +78,19 @@ WORDS(crashed_somewhere, "the process crashed, and the line does not say where")
 WORDS(usual_crash,
       "If it happens while libraries load, two copies of one runtime or a damaged file are common reasons.");
 WORDS(refused_for_unknown_reason, "the loader refused {library}, for a reason that ldwhy does not know");
+WORDS(generated_code_needs, "some generated code needs {host}{specifier}, and another release is installed");
+WORDS(extension_did_not_load, "the compiled part of {package} did not load, and the package has hidden why");
+WORDS(usual_swallowed_failure, "Most often it was built for another release or flavour of its framework.");
+WORDS(is_for_other_cuda, "{package} and its framework were built for different releases of CUDA");
+WORDS(package_lacks_file, "the package has no {name}");
+WORDS(qt_plugin_did_not_load, "Qt's platform plugin {plugin} is there, and did not load");
+WORDS(usual_qt_plugin_failure,
+      "Most often it needs a system library that is not installed, or there is no display.");
+WORDS(has_two_qts, "the process has libraries or plugins of two releases of Qt");
+WORDS(native_method_is_absent, "no library that Java has loaded defines the native method {method}");
+WORDS(usual_absent_native_method,
+      "Its library was not loaded, is of another release than the class, or defines the function without "
+      "extern \"C\".");
 
 }  // namespace ldwhy::fact
 
@@ -115,5 +128,11 @@ WORDS(use_one_channel, "install the packages that bring them from one channel");
 WORDS(reinstall_loaded, "reinstall the package that was being loaded");
 WORDS(raise_shared_memory, "in a container, raise --shm-size");
 WORDS(raise_file_limit, "raise the process's limit on open files, with ulimit -n");
+WORDS(install_for_generated_code, "install the release of {host} that it was generated for");
+WORDS(install_together, "install {package} and its framework in one command, from one index");
+WORDS(debug_qt_plugins, "set QT_DEBUG_PLUGINS=1, and pass what Qt then prints to ldwhy explain");
+WORDS(
+    keep_one_qt,
+    "take the other Qt out of LD_LIBRARY_PATH and QT_PLUGIN_PATH, or uninstall the package that bundles it");
 
 }  // namespace ldwhy::remedy

@@ -225,7 +225,7 @@ class TagAudit {
   // Then a copy on this system only stands in for the one that would be installed beside the wheel.
   bool looks_in_requirement(const NativeFile& file, const Process& process, std::string_view name) const {
     const Owner package = wheel_holding(file.path);
-    if (!package || !process.target || is_toolchain_runtime(name) || find_system_library(name) ||
+    if (!package || !process.target || is_toolchain_runtime(name) || is_common_system_library(name) ||
         requirements_of(*wheel_.files, *package).empty())
       return false;
     return std::ranges::any_of(process.target->run_path, [&](const PathEntry& entry) {

@@ -1,0 +1,54 @@
+#include "commands/explain/explain.hpp"
+#include "diagnose/packages/review.hpp"
+#include "support/paths.hpp"
+
+namespace ldwhy {
+namespace {
+
+using enum Complaint;
+
+// The source files of the traceback that ends with the error, outermost first.
+Strings frames_of(const PastedError& error) {
+  Strings frames;
+  for (const std::string_view line : tokens(error.context, "\n")) {
+    // Python quotes the path, and IPython and warnings follow it with the line.
+    const auto parts = split(line, "':");
+    for (std::string_view part : parts) {
+      part = trim(part).substr(trim(part).starts_with("File ") ? 5 : 0);
+      if (part.ends_with(".py") && has_slash(part)) frames.emplace_back(part);
+    }
+  }
+  return frames;
+}
+
+}  // namespace
+
+std::vector<Target> examine_packages(const PastedError& error, const NamedFiles& here) {
+  constexpr std::array kOfPackages{NoModule,  NumpyAbi,          GeneratedCode, ExtensionNotLoaded,
+                                   OtherCuda, NoBuildForRelease, NoAttribute,   OtherException};
+  const bool is_of_import = contains(error.context, "in <module>");
+  if (!has(kOfPackages, error.complaint) || (error.complaint == OtherException && !is_of_import)) return {};
+  FailedImportClues clues{.host = error.host, .specifier = error.specifier};
+  std::optional<PythonEnvironment> python = here.python;
+  for (std::string frame : frames_of(error)) {
+    if (frame.starts_with("~/")) frame.replace(0, 1, here.inventory.system.settings.variables.get("HOME"));
+    const bool is_installed = contains(frame, "-packages/");
+    // It happened in an environment that is not here, of which this one says nothing.
+    if (is_installed && is_absolute(frame) && !here.files.exists(frame)) return {};
+    if (!here.files.exists(frame)) continue;
+    clues.frames.push_back(frame);
+    const auto own = is_installed && here.checker.settings().python.empty()
+                         ? environment_around(here.inventory.system, frame)
+                         : std::nullopt;
+    if (own && !own->interpreter.empty()) python = own;
+  }
+  if (error.complaint == NoModule) {
+    clues.absent_module = error.symbol;
+  } else if (!error.symbol.empty()) {
+    clues.modules = {error.symbol};
+  }
+  const bool has_clue = !clues.frames.empty() || !error.symbol.empty();
+  return python && has_clue ? examine_import(here.checker, *python, clues) : std::vector<Target>();
+}
+
+}  // namespace ldwhy

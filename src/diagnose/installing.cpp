@@ -1,0 +1,40 @@
+#include "diagnose/installing.hpp"
+
+#include "findings/facts/libraries.hpp"
+#include "knowledge/library_sources.hpp"
+#include "support/format.hpp"
+
+namespace ldwhy {
+
+Distribution distribution_of(const FileTree& files) {
+  const auto file = files.read("/etc/os-release");
+  return read_os_release((file ? *file : files.read("/usr/lib/os-release").or_empty()).bytes);
+}
+
+std::optional<Remedy> from_system(const Distribution& distribution, const Strings& libraries,
+                                  std::string_view machine) {
+  Strings packages;
+  for (const std::string& library : libraries) {
+    const std::string package = system_package_for(distribution, library, machine);
+    if (package.empty()) return std::nullopt;
+    add_once(packages, package);
+  }
+  Strings words = system_install_words(distribution);
+  const Remedy remedy = remedy::install_libraries(words, packages);
+  append(words, packages);
+  return remedy.run(shell_command(words));
+}
+
+int cuda_release_used_by(const Binary* binary) {
+  int release = 0;
+  for (const std::string_view need : binary ? binary->needs() : std::vector<std::string_view>())
+    release = std::max(release, cuda_release_of(need));
+  return release;
+}
+
+std::string requirement_text(std::string_view name, std::string_view specifier) {
+  // conda's own records leave the sign out.
+  return format("{}{}{}", name, !specifier.empty() && is_digit(specifier[0]) ? "=" : "", specifier);
+}
+
+}  // namespace ldwhy

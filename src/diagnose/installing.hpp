@@ -1,0 +1,21 @@
+#pragma once
+
+#include "diagnose/inquiry.hpp"
+#include "knowledge/distributions.hpp"
+
+// Where a library that is not on the machine comes from.
+namespace ldwhy {
+
+// That of the target machine.
+Distribution distribution_of(const FileTree& files);
+// Nothing unless a package is known for each.
+std::optional<Remedy> from_system(const Distribution& distribution, const Strings& libraries,
+                                  std::string_view machine);
+
+// The major release of CUDA that a file was built for, by what it needs; 0 if nothing shows it.
+int cuda_release_used_by(const Binary* binary);
+
+// "numpy<2" or "torch==2.3.1": a name and a specifier as both pip and conda read them.
+std::string requirement_text(std::string_view name, std::string_view specifier);
+
+}  // namespace ldwhy

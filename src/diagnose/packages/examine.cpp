@@ -1,0 +1,259 @@
+#include <set>
+
+#include "diagnose/hosts/knowledge.hpp"
+#include "diagnose/installing.hpp"
+#include "diagnose/packages/passes.hpp"
+#include "inventory/package_records.hpp"
+#include "knowledge/package_contents.hpp"
+#include "python/versions.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+
+// From names and clues to the files that are to be judged.
+namespace ldwhy {
+namespace {
+
+using Packages = std::vector<const Package*>;
+
+// A module's name comes first, since `import yaml` is what fails, whatever else is called yaml.
+Packages packages_named(const InstalledPackages& installed, const std::string& name) {
+  const Package* distribution = installed.find(name);
+  Packages packages = installed.with_module(split(name, ".")[0]);
+  if (distribution && (packages.empty() || has(packages, distribution))) return {distribution};
+  return packages;
+}
+
+// Its libraries, and what may be programs.
+void add_native_files(const FileTree& files, const InstalledPackages& installed, const Package& package,
+                      Strings& paths) {
+  Strings candidates = installed.libraries_of(package);
+  std::ranges::copy_if(installed.files_of(package), std::back_inserter(candidates),
+                       [](const std::string& path) { return !has(base_name(path), '.'); });
+  std::ranges::copy_if(candidates, std::back_inserter(paths), [&](const std::string& path) {
+    return files.link_status(path).or_empty().kind == FileKind::Regular;
+  });
+}
+
+// Its interpreter judges all, also what it finds in another Python's folders.
+CheckSettings settings_in(const Checker& checker, const PythonEnvironment& python) {
+  CheckSettings settings = checker.settings();
+  if (settings.python.empty()) settings.python = python.interpreter;
+  settings.judges_package = false;
+  return settings;
+}
+
+Report scan_packages(const Checker& checker, const InstalledPackages& installed, const Packages& packages,
+                     const ScanSettings& settings) {
+  Strings paths;
+  for (const Package* package : packages)
+    add_native_files(checker.system().files, installed, *package, paths);
+  ScanSettings of_packages = settings;
+  of_packages.source = ScanSource::PurePackage;
+  return paths.empty() ? Report() : scan_files(checker, packages[0]->name, paths, of_packages);
+}
+
+// A system's own interpreter stands for its packages, and not for all of /usr.
+Strings folders_of(const FileTree& files, const PythonEnvironment& python) {
+  const bool has_own_prefix =
+      python.kind == PythonEnvironment::Kind::Venv || python.kind == PythonEnvironment::Kind::Conda;
+  Strings folders = has_own_prefix ? Strings{python.prefix} : Strings();
+  for (const std::string& folder : python.module_folders()) {
+    const auto holds = [&](const std::string& other) { return is_within(folder, other); };
+    if (std::ranges::any_of(folders, holds)) continue;
+    if (has(python.site_folders, folder)) {
+      folders.push_back(folder);
+      continue;
+    }
+    // A checkout holds much that is no module.
+    for (const DirectoryEntry& entry : files.list(folder).or_empty()) {
+      const std::string path = join_path(folder, entry.name);
+      if (files.exists(join_path(path, "__init__.py"))) folders.push_back(path);
+    }
+  }
+  for (std::string& folder : folders) folder = files.to_user_path(folder);
+  return folders;
+}
+
+// What else a package has that is broken did not make this import fail.
+bool is_on_the_way(const Finding& finding, const FailedImportClues& clues, const Strings& modules) {
+  if (!is_error(finding)) return false;
+  if (finding.cause == Cause::VersionSkew && clues.absent_module.empty())
+    return clues.host.empty() || contains(normalised_name(base_name(finding.root)), clues.host) ||
+           contains(normalised_name(base_name(directory_of(finding.root))), clues.host);
+  return clues.host.empty() && std::ranges::any_of(finding.modules, [&](const std::string& module) {
+           return std::ranges::any_of(
+                      modules,
+                      [&](const std::string& asked) { return (asked + '.').starts_with(module + '.'); }) &&
+                  (clues.absent_module.empty() || finding.lacking == Lacking::Nothing);
+         });
+}
+
+void add_replaced_hosts(const InstalledPackages& installed, const Package& newcomer, const FileTree& files,
+                        Report& report) {
+  for (const Requirement& requirement : installed.requirements_of(newcomer)) {
+    const Package* host = installed.find(requirement.name);
+    if (!host || satisfies(host->version, requirement.specifier)) continue;
+    for (const Package* other : installed.all()) {
+      const std::string pin = other == &newcomer ? "" : installed.asked_of(*other, *host);
+      const std::string_view wanted = pinned_version(requirement.specifier);
+      if (wanted.empty()
+              ? pinned_version(pin).empty() || satisfies(pinned_version(pin), requirement.specifier)
+              : satisfies(wanted, pin))
+        continue;
+      const Finding finding{
+          .severity = Severity::Warning,
+          .cause = Cause::VersionSkew,
+          .message = fact::would_replace(newcomer, requirement_text(host->name, requirement.specifier), *host,
+                                         *other, requirement_text(host->name, pin)),
+          .object = files.shown(other->manifest),
+          .package = *other};
+      report.targets.push_back({.path = finding.object, .findings = {finding}});
+    }
+  }
+}
+
+}  // namespace
+
+Strings modules_named(const Inventory& inventory, const PythonEnvironment& python, const std::string& name) {
+  const InstalledPackages installed(inventory, python);
+  const Package* package = installed.find(name);
+  if (!package || !path_of_module(inventory.system.files, python, name).empty()) return {name};
+  Strings modules;
+  for (const std::string& top : installed.tops_of(*package)) {
+    const std::string module(split(base_name(top), ".")[0]);
+    if (module == name) return {name};
+    if (!module.starts_with('_') && !matches_any_glob("test tests docs examples benchmarks", module))
+      add_once(modules, module);
+  }
+  return modules.empty() ? Strings{name} : modules;
+}
+
+std::string main_file_of(const Checker& checker, const PythonEnvironment& python, const std::string& name) {
+  const FileTree& files = checker.system().files;
+  for (const std::string& module : modules_named(checker.inventory(), python, name)) {
+    const std::string path = path_of_module(files, python, module);
+    if (path.empty()) continue;
+    if (!files.is_directory(path)) return path;
+    const auto& steps = checker.knowledge().imports.steps_around(python, join_path(path, "__init__.py"));
+    const auto merit = [&](const ImportStep& step) {
+      return std::pair(is_within(step.path, path), step.is_module);
+    };
+    if (const auto best = std::ranges::max_element(steps, {}, merit);
+        best != steps.end() && is_within(best->path, path))
+      return best->path;
+    if (const FolderIndex* index = checker.inventory().index(path, FolderIndex::kWholeTree);
+        !index->libraries.empty())
+      return index->libraries[0];
+  }
+  const InstalledPackages installed(checker.inventory(), python);
+  const Package* package = installed.find(name);
+  return !package || installed.libraries_of(*package).empty() ? "" : installed.libraries_of(*package)[0];
+}
+
+Report check_with_packages(const Checker& checker, const Strings& paths, const ScanSettings& settings,
+                           ReviewScope scope) {
+  const FileTree& files = checker.system().files;
+  for (const std::string& typed : paths) {
+    if (files.is_directory(files.from_user_path(typed))) scope.folders.push_back(files.from_user_path(typed));
+  }
+  Report report = check_paths(checker, paths, settings);
+  review_packages(checker, report, scope);
+  return report;
+}
+
+Report check_installed(const Checker& checker, const PythonEnvironment& python, const Strings& names,
+                       const ScanSettings& settings) {
+  const Checker judge(checker.inventory(), settings_in(checker, python));
+  const FileTree& files = checker.system().files;
+  ReviewScope scope{.minds_working_folder = !checker.system().settings.is_elsewhere};
+  if (names.empty()) return check_with_packages(judge, folders_of(files, python), settings, scope);
+  const InstalledPackages installed(checker.inventory(), python);
+  Packages packages;
+  Strings paths;
+  Strings problems;
+  for (const std::string& name : names) {
+    const std::string path = path_of_module(files, python, name);
+    const bool is_submodule = has(name, '.') && path.ends_with(".so");
+    const Packages named = is_submodule ? Packages() : packages_named(installed, name);
+    for (const Package* package : named) {
+      scope.packages.push_back(*package);
+      for (const Package* required : installed.with_requirements(*package)) add_once(packages, required);
+      // An editable install leaves its modules where they were built.
+      for (const std::string& module :
+           installed.libraries_of(*package).empty() ? top_level_names(files, *package) : Strings()) {
+        const std::string elsewhere = path_of_module(files, python, module);
+        if (!elsewhere.empty() && !has(installed.tops_of(*package), elsewhere))
+          add_once(paths, files.to_user_path(elsewhere));
+      }
+    }
+    if (named.empty() && !path.empty()) paths.push_back(files.to_user_path(path));
+    if (named.empty() && path.empty())
+      problems.push_back(format("{}: No such file or directory, nor a package or module of {}", name,
+                                files.shown(python.interpreter)));
+  }
+  Report report = scan_packages(judge, installed, packages, settings);
+  absorb(report, check_paths(judge, paths, settings));
+  append(report.problems, problems);
+  review_packages(judge, report, scope);
+  return report;
+}
+
+std::vector<Target> examine_import(const Checker& checker, const PythonEnvironment& python,
+                                   const FailedImportClues& clues) {
+  if (python.interpreter.empty()) return {};
+  const Checker judge(checker.inventory(), settings_in(checker, python));
+  const FileTree& files = checker.system().files;
+  const InstalledPackages installed(checker.inventory(), python);
+  Strings modules = clues.modules;
+  if (!clues.absent_module.empty()) modules.push_back(clues.absent_module);
+  for (const std::string& frame : clues.absent_module.empty() ? clues.frames : Strings()) {
+    if (const std::string root = import_root_of(files, frame); !root.empty())
+      add_once(modules, module_at(root, files.canonical(frame)));
+  }
+  Packages packages;
+  for (const std::string& module : modules) {
+    for (const Package* package : installed.with_module(split(module, ".")[0])) add_once(packages, package);
+  }
+  ReviewScope scope{.minds_working_folder = clues.frames.empty(), .clues = &clues};
+  for (const Package* package : packages) scope.packages.push_back(*package);
+  Report report = scan_packages(judge, installed, packages, {});
+  review_packages(judge, report, scope);
+  std::set<std::pair<Cause, std::string>> seen;
+  for (Target& target : report.targets) {
+    std::erase_if(target.findings, [&](const Finding& finding) {
+      return !is_on_the_way(finding, clues, modules) || !seen.emplace(finding.cause, finding.root).second;
+    });
+  }
+  std::erase_if(report.targets, [](const Target& target) { return target.findings.empty(); });
+  return std::move(report.targets);
+}
+
+Report harm_of_installing(const Checker& before, const Checker& after, const Package& newcomer) {
+  const auto judge = [&](const Checker& checker) {
+    const PythonEnvironment& python = *checker.knowledge().named_python;
+    return check_with_packages(Checker(checker.inventory(), settings_in(checker, python)),
+                               folders_of(checker.system().files, python), {}, {.newcomer = newcomer});
+  };
+  std::set<std::tuple<std::string, Cause, Severity>> known;
+  for (const Target& target : judge(before).targets) {
+    for (const Finding& finding : target.findings)
+      known.emplace(target.path, finding.cause, finding.severity);
+  }
+  Report report{judge(after).targets, {}};
+  for (Target& target : report.targets) {
+    std::erase_if(target.findings, [&](const Finding& finding) {
+      return finding.severity == Severity::Note || target.package == newcomer ||
+             (!target.package && finding.package == newcomer) ||
+             known.contains({target.path, finding.cause, finding.severity});
+    });
+    for (Finding& finding : target.findings) finding.message = fact::would_break(newcomer, finding.message);
+    target.package.reset();
+  }
+  std::erase_if(report.targets, [](const Target& target) { return target.findings.empty(); });
+  const InstalledPackages installed(after.inventory(), *after.knowledge().named_python);
+  if (const Package* own = installed.same_as(newcomer))
+    add_replaced_hosts(installed, *own, after.system().files, report);
+  return report;
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,199 @@
+#include "diagnose/hosts/knowledge.hpp"
+#include "diagnose/installing.hpp"
+#include "diagnose/packages/passes.hpp"
+#include "findings/facts/libraries.hpp"
+#include "python/modules.hpp"
+#include "python/versions.hpp"
+#include "support/paths.hpp"
+
+// Severity follows what breaks.
+namespace ldwhy {
+namespace {
+
+constexpr std::string_view kFlavours = "cpu cuda cu gpu rocm hip xpu mpich openmpi intelmpi impi nocublaslt";
+
+bool fails(const Part& part) { return part.target->verdict != Verdict::Loads; }
+
+// The name up to what Python or the loader adds to it.
+std::string_view stem_of(std::string_view path) {
+  const std::string_view name = base_name(path);
+  return name.substr(
+      0, std::min({name.find(".so"), name.find(".cpython-"), name.find(".abi3"), name.find(".pypy")}));
+}
+
+// libtorio_ffmpeg* for libtorio_ffmpeg6.so, MPI.* for MPI.mpich.so. Empty for a name with no such ending.
+std::string pattern_of(std::string_view path) {
+  std::string_view stem = stem_of(path);
+  const size_t whole = stem.size();
+  for (size_t before = 0; before != stem.size();) {
+    before = stem.size();
+    stem = stem.substr(0, stem.find_last_not_of(".0123456789_-") + 1);
+    const size_t last = stem.find_last_of("._-");
+    if (last != std::string_view::npos && matches_any_glob(kFlavours, stem.substr(last + 1)))
+      stem = stem.substr(0, last);
+  }
+  return stem.size() == whole || stem.empty() ? "" : std::string(stem) + '*';
+}
+
+void excuse(Target& target, const Fact& reason) {
+  for (Finding& finding : target.findings) {
+    if (!is_error(finding)) continue;
+    finding.severity = Severity::Warning;
+    finding.is_optional = true;
+    finding.modules.clear();
+    finding.add(reason);
+  }
+}
+
+// The package chooses among them as it runs. Those that it names one by one are different things.
+bool are_alternatives(const Review& review, const std::vector<const Part*>& members,
+                      const std::string& pattern) {
+  NameSet stems;
+  for (const Part* part : members) stems.insert(stem_of(part->path));
+  if (stems.size() < 2 || std::ranges::none_of(members, [](const Part* part) { return fails(*part); }))
+    return false;
+  const PackageSource& source = review.source_of(*members[0]->owner);
+  const std::string start = pattern.substr(0, pattern.size() - 1);
+  return std::ranges::none_of(members, [&](const Part* part) {
+    if (!fails(*part) || stem_of(part->path) != ModuleFile(part->path).module) return false;
+    const bool is_module = !module_name_of(review.system, part->path).empty();
+    return source.usage_of(part->path).kind == Usage::Kind::OnImport ||
+           (is_module && source.usage_of_prefix(start).kind == Usage::Kind::Unmentioned);
+  });
+}
+
+Strings libraries_lacking(const Target& target) {
+  Strings names;
+  for (const Finding& finding : target.findings) {
+    if (is_error(finding) && finding.lacking == Lacking::Library) add_once(names, finding.missing);
+  }
+  return names;
+}
+
+// One finding for all, with the cure of the newest that can be cured.
+void join_alternatives(const Review& review, const std::vector<const Part*>& members,
+                       const std::string& pattern) {
+  const Distribution distribution = distribution_of(review.files);
+  Facts evidence;
+  Remedies remedies;
+  for (const Part* part : members) {
+    const Strings lacking = libraries_lacking(*part->target);
+    if (lacking.empty()) return;  // Then it is no matter of what to install.
+    add_once(evidence, fact::alternative_lacks(part->path, lacking));
+    const auto cure = from_system(distribution, lacking, review.system.open_named(part->path).machine());
+    if (cure && !has(remedies, *cure)) remedies.insert(remedies.begin(), *cure);
+  }
+  for (const Part* part : members) {
+    Findings& findings = part->target->findings;
+    Finding joint = *std::ranges::find_if(
+        findings, [](const Finding& one) { return is_error(one) && one.lacking == Lacking::Library; });
+    joint.cause = Cause::NotInstalled;
+    joint.message = fact::no_alternative_loads(*part->owner, pattern, evidence.size());
+    joint.root = join_path(directory_of(part->path), pattern);
+    joint.evidence = evidence;
+    if (!remedies.empty()) joint.remedies = remedies;
+    std::erase_if(findings, is_error);
+    findings.insert(findings.begin(), std::move(joint));
+  }
+}
+
+// Its files have been spoilt, or do not go with something that is installed.
+bool is_fault_of_installation(const Review& review, const Finding& finding) {
+  constexpr std::array kCauses{
+      Cause::VersionSkew,       Cause::CxxAbi,         Cause::DamagedFile, Cause::OverwrittenFile,
+      Cause::WrongArchitecture, Cause::PythonMismatch, Cause::WrongLibc};
+  return is_error(finding) && (has(kCauses, finding.cause) || review.is_explained(finding));
+}
+
+bool is_opened_by_import(const Review& review, const Part& part) {
+  const auto& steps = review.checker.knowledge().imports.steps_around(review.installed.python, part.path);
+  return std::ranges::any_of(
+      steps, [&](const ImportStep& step) { return review.files.is_same_file(step.path, part.path); });
+}
+
+bool is_needed(const Review& review, const Part& part) {
+  if (review.system.open_named(part.path).is_program()) return true;
+  const PackageSource& source = review.source_of(*part.owner);
+  Usage::Kind usage = source.usage_of(part.path).kind;
+  if (const std::string pattern = pattern_of(part.path);
+      usage == Usage::Kind::Unmentioned && !pattern.empty())
+    usage = source.usage_of_prefix(pattern.substr(0, pattern.size() - 1)).kind;
+  if (usage != Usage::Kind::Unmentioned) return usage == Usage::Kind::OnImport;
+  // A package none of whose native code loads does not work, however it comes by it.
+  const auto& libraries = review.installed.libraries_of(*part.owner);
+  const auto failing = std::ranges::count_if(
+      review.parts, [&](const Part& other) { return other.owner == part.owner && fails(other); });
+  const auto judged = std::ranges::count(review.parts, part.owner, &Part::owner);
+  const bool is_whole_package =
+      failing == judged && std::ranges::all_of(libraries, [&](const std::string& path) {
+        return has(review.parts, review.system.open(path).or_empty(),
+                   [&](const Part& other) { return review.system.open(other.path).or_empty(); });
+      });
+  return is_whole_package || !module_name_of(review.system, part.path).empty() ||
+         is_opened_by_import(review, part);
+}
+
+}  // namespace
+
+void fold_alternatives(Review& review) {
+  std::map<std::pair<std::string_view, std::string>, std::vector<const Part*>> families;
+  for (const Part& part : review.parts) {
+    if (std::string pattern = pattern_of(part.path); !pattern.empty())
+      families[{directory_of(part.path), std::move(pattern)}].push_back(&part);
+  }
+  for (const auto& [key, members] : families) {
+    if (!are_alternatives(review, members, key.second)) continue;
+    auto chosen = std::ranges::find_if_not(members, [](const Part* part) { return fails(*part); });
+    bool is_by_release = false;
+    // Where the host's release chooses, it is no help that another loads.
+    for (const BuildSet& set : build_sets_of(review, *members[0]->owner)) {
+      if (!set.releases.contains(review.root(members[0]->path))) continue;
+      is_by_release = true;
+      chosen = std::ranges::find_if(members, [&](const Part* part) {
+        const auto own = set.releases.find(review.root(part->path));
+        return own != set.releases.end() && satisfies(set.host->version, '=' + own->second);
+      });
+    }
+    if (chosen == members.end() && !is_by_release) join_alternatives(review, members, key.second);
+    for (const Part* part : chosen == members.end() ? std::vector<const Part*>() : members) {
+      if (stem_of(part->path) != stem_of((*chosen)->path))
+        excuse(*part->target, fact::other_alternative_is_taken((*chosen)->path));
+    }
+  }
+}
+
+void excuse_optional_parts(Review& review) {
+  for (const Part& part : review.parts) {
+    const Findings& findings = part.target->findings;
+    const auto is_ours = [&](const Finding& finding) { return is_fault_of_installation(review, finding); };
+    if (has_error(findings) && std::ranges::none_of(findings, is_ours) && !is_needed(review, part))
+      excuse(*part.target, fact::is_opened_on_request());
+  }
+}
+
+// An import that lacks five libraries is cured by one command, and not by the first of five.
+void join_system_packages(Review& review) {
+  std::map<std::string, std::vector<Finding*>> by_package;
+  for (Target* target : review.targets) {
+    for (Finding& finding : target->findings) {
+      if (is_error(finding) && finding.package && finding.message.is(fact::not_installed) &&
+          !finding.remedies.empty() && finding.remedies[0].advice.is(remedy::install_libraries))
+        by_package[finding.package->manifest].push_back(&finding);
+    }
+  }
+  for (const auto& [manifest, findings] : by_package) {
+    Strings libraries;
+    for (const Finding* finding : findings) add_once(libraries, finding->missing);
+    const Binary* binary = review.object_of(*findings[0]);
+    const auto cure = libraries.size() > 1 && binary
+                          ? from_system(distribution_of(review.files), libraries, binary->machine())
+                          : std::nullopt;
+    for (Finding* finding : cure ? findings : std::vector<Finding*>()) {
+      finding->message = fact::needs_system_libraries({finding->object, finding->package}, libraries);
+      finding->root = manifest + " system";
+      finding->remedies[0] = *cure;
+    }
+  }
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,192 @@
+#include "diagnose/installing.hpp"
+#include "diagnose/packages/passes.hpp"
+#include "findings/facts/files.hpp"
+#include "findings/facts/libraries.hpp"
+#include "knowledge/library_names.hpp"
+#include "knowledge/library_sources.hpp"
+#include "knowledge/package_contents.hpp"
+#include "python/modules.hpp"
+#include "python/versions.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+
+// What should be installed, by the packages' own records, and is not.
+namespace ldwhy {
+namespace {
+
+std::string name_in(const std::string& requirement) {
+  return requirement.substr(0, requirement.find_first_of("<>=!~"));
+}
+
+bool is_gone(const Review& review, const std::string& path) {
+  return review.files.link_status(path).error == ENOENT;
+}
+
+// Its native files and its top-level modules. Slim images drop much else on purpose.
+Strings lost_files_of(const Review& review, const Package& package) {
+  Strings lost;
+  for (const std::string& top : package.is_wheel() ? review.installed.tops_of(package) : Strings()) {
+    const std::string path = has(base_name(top), '.') ? top : join_path(top, "__init__.py");
+    if (is_gone(review, path) && has(review.installed.files_of(package), path)) lost.push_back(path);
+  }
+  for (const std::string& path : review.installed.libraries_of(package)) {
+    if (!contains(path, "/tests/") && is_gone(review, path)) add_once(lost, path);
+  }
+  return lost.empty() || review.is_superseded(package) ? Strings() : lost;
+}
+
+void say_lost(const Review& review, const Package& package, const Strings& lost, Finding& finding) {
+  finding.cause = Cause::NotInstalled;
+  finding.confidence = Confidence::Proven;
+  finding.root = package.manifest;
+  finding.message = fact::has_lost_files(package, lost.size() - 1, review.shown(lost[0]));
+  finding.evidence = {fact::usual_loss()};
+  finding.remedies = {remedy::reinstall(package).run(PackageTool(review.system, package).reinstall())};
+  finding.edits.clear();
+}
+
+bool lacks_library(const Finding& finding) {
+  return finding.lacking == Lacking::Library && finding.severity != Severity::Note && !finding.is_optional &&
+         finding.cause != Cause::PythonMismatch && !is_gpu_driver(finding.missing);
+}
+
+bool would_bring(const Package& asker, const std::string& name, const std::string& library,
+                 const Binary* user) {
+  if (brings_library(asker.is_wheel(), name, library)) return true;
+  if (asker.is_wheel() && name_in(wheel_with(library, cuda_release_used_by(user))) == name) return true;
+  return user && !has_known_contents(name) && is_named_after_library(name, library) &&
+         std::ranges::any_of(user->search_folders(),
+                             [&](std::string_view entry) { return leads_into_package(entry, name); });
+}
+
+// A requirement without a pin would get the newest release, whose libraries may have other names.
+Strings narrowed(const Review& review, const Package& package, Strings requirements) {
+  std::vector<std::string_view> needs;
+  for (const std::string& path : review.installed.libraries_of(package)) {
+    if (const Binary* binary = review.system.open(path).or_empty()) append(needs, binary->needs());
+  }
+  for (std::string& requirement : requirements) {
+    const std::string name = name_in(requirement);
+    const std::string_view ending = std::string_view(name).substr(name.rfind("cu") + 2);
+    const int cuda = static_cast<int>(parse_number(ending).value_or(0));
+    for (const std::string_view need :
+         contains(requirement, "==") ? std::vector<std::string_view>() : needs) {
+      const std::string source = package.is_wheel() ? wheel_with(need, cuda) : conda_package_with(need, cuda);
+      const std::string bounds = source.substr(name_in(source).size());
+      if (name_in(source) == name && !contains(requirement, bounds))
+        requirement += (requirement == name ? "" : ",") + bounds;
+    }
+  }
+  return requirements;
+}
+
+void say_absent(const Review& review, const Package& package, Finding& finding) {
+  finding.cause = Cause::NotInstalled;
+  finding.root = package.manifest + " requires";
+  finding.message = fact::requirements_are_absent(package, unmet_requirements(review, package, true));
+  finding.remedies = {remedy::meet_requirements(package).run(
+      PackageTool(review.system, package)
+          .install(narrowed(review, package, unmet_requirements(review, package))))};
+  finding.edits.clear();
+}
+
+// Returns the package whose requirement it is.
+const Package* blame_requirement(Review& review, const Package& user, Finding& finding) {
+  for (const Package* package : review.installed.with_requirements(user)) {
+    for (const std::string& requirement : unmet_requirements(review, *package, true)) {
+      if (!would_bring(*package, name_in(requirement), finding.missing, review.object_of(finding))) continue;
+      say_absent(review, *package, finding);
+      finding.confidence = Confidence::Proven;
+      finding.evidence = {fact::comes_with(finding.missing, name_in(requirement))};
+      review.settled.push_back(&finding);
+      return package;
+    }
+  }
+  return nullptr;
+}
+
+// A plugin need not require its framework.
+void name_absent_host(Review& review, const Package* user, Finding& finding) {
+  const auto built = history_of(review.object_of(finding));
+  if (!built || review.installed.find(built->host) || !brings_library(true, built->host, finding.missing))
+    return;
+  const std::string requirement = format("{}=={}", built->host, built->releases.back());
+  finding.cause = Cause::NotInstalled;
+  finding.root = built->host;
+  finding.evidence = {fact::comes_with(finding.missing, built->host),
+                      fact::history_shows(finding.object, built->host, range_of(*built), false)};
+  const PackageTool tool = user && user->is_wheel() ? PackageTool(review.system, *user)
+                                                    : PackageTool(review.system, review.installed.python);
+  finding.remedies = {remedy::install_host_release(built->host).run(tool.install({requirement}))};
+  review.settled.push_back(&finding);
+}
+
+}  // namespace
+
+Strings unmet_requirements(const Review& review, const Package& package, bool only_absent) {
+  Strings unmet;
+  for (const Requirement& requirement : review.installed.requirements_of(package)) {
+    const Package* other = review.installed.find(requirement.name);
+    if (other && (only_absent || satisfies(other->version, requirement.specifier))) continue;
+    add_once(unmet, requirement_text(requirement.name, requirement.specifier));
+  }
+  return unmet;
+}
+
+void find_lost_files(Review& review) {
+  std::map<const Package*, Strings> lost;
+  const auto lost_from = [&](const Package* package) -> const Strings& {
+    const auto [entry, is_new] = lost.try_emplace(package);
+    if (is_new) entry->second = lost_files_of(review, *package);
+    return entry->second;
+  };
+  std::vector<const Package*> reported;
+  for (Target* target : review.targets) {
+    for (Finding& finding : target->findings) {
+      const Package* user = lacks_library(finding) ? review.installed.same_as(finding.package) : nullptr;
+      for (const Package* package :
+           user ? review.installed.with_requirements(*user) : std::vector<const Package*>()) {
+        if (!has(lost_from(package), finding.missing, base_name)) continue;
+        say_lost(review, *package, lost_from(package), finding);
+        review.settled.push_back(&finding);
+        reported.push_back(package);
+      }
+    }
+  }
+  for (const Package* package : review.examined) {
+    const Strings& paths = lost_from(package);
+    if (paths.empty() || has(reported, package)) continue;
+    const auto is_needed = [&](const std::string& path) {
+      const Usage::Kind usage =
+          path.ends_with(".py") ? Usage::Kind::OnImport : review.source_of(*package).usage_of(path).kind;
+      return usage == Usage::Kind::OnImport ||
+             (usage == Usage::Kind::Unmentioned && ModuleFile(path).is_tagged());
+    };
+    const auto needed = std::ranges::find_if(paths, is_needed);
+    const bool is_grave = needed != paths.end() || review.is_suspect(*package);
+    Finding& finding =
+        review.add(package, Cause::NotInstalled, {}, is_grave ? Severity::Error : Severity::Warning);
+    say_lost(review, *package, paths, finding);
+    if (needed != paths.end()) add_broken_import(review, finding, *needed);
+  }
+}
+
+void blame_absent_requirements(Review& review) {
+  std::vector<const Package*> reported;
+  for (Target* target : review.targets) {
+    for (Finding& finding : target->findings) {
+      if (!lacks_library(finding) || review.is_explained(finding)) continue;
+      const Package* user = review.installed.same_as(finding.package);
+      reported.push_back(user ? blame_requirement(review, *user, finding) : nullptr);
+      if (!reported.back()) name_absent_host(review, user, finding);
+    }
+  }
+  for (const Package* package : review.examined) {
+    if (has(reported, package) || review.installed.libraries_of(*package).empty() ||
+        unmet_requirements(review, *package, true).empty() || review.is_superseded(*package))
+      continue;
+    say_absent(review, *package, review.add(package, Cause::NotInstalled, {}, Severity::Warning));
+  }
+}
+
+}  // namespace ldwhy

@@ -1,0 +1,204 @@
+#include "diagnose/hosts/knowledge.hpp"
+#include "diagnose/packages/passes.hpp"
+#include "knowledge/frameworks.hpp"
+#include "knowledge/package_contents.hpp"
+#include "python/modules.hpp"
+#include "support/paths.hpp"
+
+namespace ldwhy {
+namespace {
+
+using Pass = void (*)(Review&);
+
+constexpr auto kPasses = std::to_array<Pass>(
+    {fold_alternatives, find_lost_files, find_hidden_packages, find_absent_module, blame_absent_requirements,
+     blame_releases, find_builds_for_other_releases, find_unmet_pins, cure_skews, excuse_optional_parts,
+     join_system_packages, find_harmful_import_order, name_broken_imports});
+
+// One for each environment that the report touches.
+class Reviews {
+ public:
+  Reviews(const Checker& checker, const ReviewScope& scope) : checker_(checker), scope_(scope) {}
+
+  std::deque<Review> all;
+
+  // Null for a path outside any.
+  Review* around(const std::string& path) {
+    const HostKnowledge& knowledge = checker_.knowledge();
+    const std::optional<PythonEnvironment>& own = knowledge.place_of(path).environment;
+    if (!own) return nullptr;
+    const std::optional<PythonEnvironment>& named = knowledge.named_python;
+    const bool is_named =
+        named && !own->site_folders.empty() && has(named->module_folders(), own->site_folders[0]);
+    return &of(is_named ? *named : *own);
+  }
+
+  Review& of(const PythonEnvironment& python) {
+    const auto known = std::ranges::find_if(all, [&](const Review& review) {
+      return review.installed.python.prefix == python.prefix &&
+             review.installed.python.site_folders == python.site_folders;
+    });
+    return known == all.end() ? all.emplace_back(checker_, python, scope_) : *known;
+  }
+
+  void add_scanned(Target& target) {
+    const std::string path = checker_.system().files.from_user_path(target.path);
+    Review* review = around(path);
+    if (!review) return;
+    auto [owners, is_new] = owners_.try_emplace(review);
+    // Asking for each file's owner would search every record each time.
+    for (const Package* package : is_new ? review->installed.all() : std::vector<const Package*>()) {
+      for (const std::string& library : review->installed.libraries_of(*package)) {
+        if (const auto [entry, is_first] = owners->second.emplace(library, package);
+            !is_first && package->is_wheel())
+          entry->second = package;
+      }
+    }
+    const auto found = owners->second.find(join_path(review->files.real_folder_of(path), base_name(path)));
+    const Package* owner = found != owners->second.end()      ? found->second
+                           : target.verdict == Verdict::Loads ? nullptr
+                                                              : review->owner_of(path);
+    if (!owner) return;
+    target.package = *owner;
+    review->parts.push_back({&target, path, owner});
+    review->targets.push_back(&target);
+    add_once(review->examined, owner);
+  }
+
+  // A file from elsewhere belongs to the environment whose libraries it is at odds with.
+  void add_other(Target& target, bool is_named) {
+    const FileTree& files = checker_.system().files;
+    if (const std::string path = files.from_user_path(target.path);
+        is_named && ModuleFile(path).is_tagged()) {
+      const HostKnowledge& knowledge = checker_.knowledge();
+      const auto& python = knowledge.named_python ? knowledge.named_python
+                                                  : knowledge.active_python(ModuleFile(path).version());
+      Review* review = around(path);
+      if ((!review || review->installed.python.interpreter.empty()) && python) review = &of(*python);
+      if (review) review->named.push_back(&target);
+    }
+    for (const Finding& finding : target.findings) {
+      if (finding.severity == Severity::Note) continue;
+      Strings paths = finding.providers;
+      paths.insert(paths.begin(), files.from_user_path(finding.object));
+      for (const std::string& path : paths) {
+        Review* review = files.exists(path) ? around(path) : nullptr;
+        if (review && !review->installed.all().empty()) return add_once(review->targets, &target);
+      }
+    }
+  }
+
+ private:
+  const Checker& checker_;
+  const ReviewScope& scope_;
+  std::map<const Review*, std::unordered_map<std::string_view, const Package*>> owners_;
+};
+
+void add_scope(Reviews& reviews, const ReviewScope& scope, const Checker& checker) {
+  if (const auto& named = checker.knowledge().named_python;
+      named && (scope.clues || scope.minds_working_folder))
+    reviews.of(*named);
+  for (const Package& package : scope.packages) {
+    Review* review = reviews.around(package.manifest);
+    if (const Package* own = review ? review->installed.same_as(package) : nullptr)
+      add_once(review->examined, own);
+  }
+  for (const std::string& folder : scope.folders) {
+    const FileTree& files = checker.system().files;
+    if (files.exists(join_path(folder, "pyvenv.cfg")))
+      reviews.of(python_of_folder(checker.system(), files.canonical(folder)));
+    reviews.around(join_path(folder, "."));
+    for (Review& review : reviews.all) {
+      for (const Package* package : review.installed.all()) {
+        if (is_within(package->manifest, files.canonical(folder))) add_once(review.examined, package);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Review::Review(const Checker& judge, PythonEnvironment python, const ReviewScope& asked)
+    : Inquiry(judge.inventory(), Depth::Scan),
+      checker(judge),
+      system(judge.system()),
+      scope(asked),
+      installed(judge.inventory(), std::move(python)) {}
+
+Finding& Review::add(const Package* package, Cause cause, Fact message, Severity severity, std::string path) {
+  if (path.empty()) {
+    const Strings tops = installed.tops_of(*package);
+    path = tops.empty() ? package->manifest : tops[0];
+  }
+  const Owner owner = package ? Owner(*package) : Owner();
+  const Finding finding{.severity = severity,
+                        .cause = cause,
+                        .message = std::move(message),
+                        .object = files.shown(path),
+                        .package = owner,
+                        .root = package ? package->manifest : path};
+  return added.emplace_back(Target{.path = files.shown(path), .findings = {finding}, .package = owner})
+      .findings[0];
+}
+
+bool Review::is_suspect(const Package& package) const { return scope.clues && has(scope.packages, package); }
+
+const Package& Review::host_of(const Package& package) const {
+  const Framework* framework = find_framework(normalised_name(package.name));
+  const Package* host = framework ? installed.find(framework->name) : nullptr;
+  return host ? *host : package;
+}
+
+const Binary* Review::object_of(const Finding& finding) const {
+  return system.open(files.from_user_path(finding.object)).or_empty();
+}
+
+bool Review::needs_library_of(const Binary* binary, const Package& package) const {
+  if (!binary) return false;
+  const auto needs = binary->needs();
+  return std::ranges::any_of(installed.libraries_of(package),
+                             [&](const std::string& path) { return has(needs, base_name(path)); });
+}
+
+const PackageSource& Review::source_of(const Package& package) const {
+  if (const auto found = sources_.find(&package); found != sources_.end()) return found->second;
+  return sources_.try_emplace(&package, files, installed.files_of(package), installed.python.site_folders)
+      .first->second;
+}
+
+bool Review::is_superseded(const Package& package) const {
+  return package.is_conda() && std::ranges::any_of(installed.files_of(package), [&](const std::string& path) {
+           return matches_any_glob("*.dist-info/METADATA *.egg-info/PKG-INFO", path) && !files.exists(path);
+         });
+}
+
+void review_packages(const Checker& checker, Report& report, const ReviewScope& scope) {
+  Reviews reviews(checker, scope);
+  for (Target& target : report.targets) {
+    if (!target.loaded && report.question == Question::Loads) reviews.add_scanned(target);
+    if (!target.package) reviews.add_other(target, report.question == Question::Loads && target.loaded);
+  }
+  add_scope(reviews, scope, checker);
+  for (Review& review : reviews.all) {
+    for (const Pass pass : kPasses) pass(review);
+  }
+  for (Review& review : reviews.all) {
+    for (Target& target : review.added) {
+      if (has_error(target.findings)) target.verdict = Verdict::Fails;
+      const auto same = std::ranges::find(report.targets, target.path, &Target::path);
+      if (same == report.targets.end()) {
+        report.targets.push_back(std::move(target));
+        continue;
+      }
+      if (target.verdict == Verdict::Fails) same->verdict = Verdict::Fails;
+      append(same->findings, target.findings);
+      sort_by_severity(same->findings);
+    }
+  }
+  for (Target& target : report.targets) {
+    if (target.package) sort_by_severity(target.findings);
+    if (!target.package) name_release_by_history(checker.inventory(), target);
+  }
+}
+
+}  // namespace ldwhy

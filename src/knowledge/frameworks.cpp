@@ -1,0 +1,89 @@
+#include "knowledge/frameworks.hpp"
+
+#include <array>
+
+namespace ldwhy {
+namespace {
+
+constexpr auto kFrameworks = std::to_array<Framework>({
+    {"torch", "torch pytorch libtorch", "pytorch torch pt"},
+    {"tensorflow", "tensorflow tensorflow-cpu tensorflow-gpu tensorflow-base", "tensorflow tf"},
+    {"paddlepaddle", "paddlepaddle paddlepaddle-gpu", "paddle"},
+    {"jaxlib", "jaxlib", "jaxlib"},
+});
+
+struct CudaBuilds {
+  std::string_view framework;
+  std::string_view releases;
+  std::string_view flavours;  // Oldest first.
+};
+// Source: PyTorch's page of previous versions.
+constexpr auto kCudaBuilds = std::to_array<CudaBuilds>({
+    {"torch", "1.13.*", "cu116 cu117"},
+    {"torch", "2.0.*", "cu117 cu118"},
+    {"torch", "2.[123].*", "cu118 cu121"},
+    {"torch", "2.[45].*", "cu118 cu121 cu124"},
+    {"torch", "2.6.*", "cu118 cu124 cu126"},
+    {"torch", "2.7.*", "cu118 cu126 cu128"},
+    {"torch", "2.8.*", "cu126 cu128 cu129"},
+    {"torch", "2.9.*", "cu126 cu128 cu130"},
+});
+
+struct Index {
+  std::string_view packages;
+  std::string_view option;
+  std::string_view address;  // With RELEASE and FLAVOUR.
+};
+// Source: each project's instructions for installing.
+constexpr auto kIndexes = std::to_array<Index>({
+    {"torch torchvision torchaudio torchtext", "--extra-index-url",
+     "https://download.pytorch.org/whl/FLAVOUR"},
+    {"pyg-lib torch-cluster torch-scatter torch-sparse torch-spline-conv", "--find-links",
+     "https://data.pyg.org/whl/torch-RELEASE.0+FLAVOUR.html"},
+});
+
+}  // namespace
+
+const Framework* find_framework(std::string_view package) {
+  const auto* found = std::ranges::find_if(
+      kFrameworks, [&](const Framework& framework) { return has(tokens(framework.names), package); });
+  return found == kFrameworks.end() ? nullptr : found;
+}
+
+std::string_view flavour_in(std::string_view local_version) {
+  if (contains(local_version, "cpu")) return "cpu";
+  for (const std::string_view kind : {"cu", "rocm"}) {
+    const size_t start = local_version.find(kind);
+    if (start == std::string_view::npos) continue;
+    const size_t end =
+        local_version.find_first_not_of(kind == "cu" ? kDigits : ".0123456789", start + kind.size());
+    const std::string_view flavour = local_version.substr(start, end - start);
+    if (flavour != kind) return flavour;
+  }
+  return "";
+}
+
+std::string nearest_flavour(std::string_view framework, std::string_view release, std::string_view flavour) {
+  for (const CudaBuilds& builds : kCudaBuilds) {
+    if (builds.framework != framework || !matches_glob(builds.releases, release) ||
+        !flavour.starts_with("cu"))
+      continue;
+    // A driver that serves one CUDA serves the older ones too.
+    const auto flavours = tokens(builds.flavours);
+    const auto newer = std::ranges::upper_bound(flavours, flavour);
+    return std::string(newer == flavours.begin() ? *newer : *std::prev(newer));
+  }
+  return std::string(flavour);
+}
+
+MakersIndex makers_index(std::string_view package, std::string_view host_release, std::string_view flavour) {
+  for (const auto& [packages, option, address] : kIndexes) {
+    if (flavour.empty() || !has(tokens(packages), package)) continue;
+    return {
+        {std::string(option), replace_all(replace_all(address, "RELEASE", host_release), "FLAVOUR", flavour)},
+        contains(address, "RELEASE")};
+  }
+  return {};
+}
+
+}  // namespace ldwhy

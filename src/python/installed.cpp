@@ -1,0 +1,130 @@
+#include "python/installed.hpp"
+
+#include "inventory/package_records.hpp"
+#include "knowledge/frameworks.hpp"
+#include "knowledge/package_contents.hpp"
+#include "support/paths.hpp"
+
+namespace ldwhy {
+namespace {
+
+template <class Value, class Compute>
+const Value& remembered(std::map<const Package*, Value>& known, const Package& package,
+                        const Compute& compute) {
+  const auto found = known.find(&package);
+  return found == known.end() ? known.emplace(&package, compute()).first->second : found->second;
+}
+
+Strings paths_of(const FileTree& files, const Package& package, bool only_libraries) {
+  Strings paths;
+  for (RecordedFile& file : files_of(files, package, only_libraries)) paths.push_back(std::move(file.path));
+  return paths;
+}
+
+}  // namespace
+
+InstalledPackages::InstalledPackages(const Inventory& inventory, PythonEnvironment environment)
+    : python(std::move(environment)),
+      inventory_(inventory),
+      recorded_(installed_packages(inventory.system.files, python)) {
+  for (const Package& package : recorded_) {
+    // The first on the path hides the others.
+    if (!(package.is_conda() ? of_conda_ : wheels_).emplace(normalised_name(package.name), &package).second)
+      continue;
+    const bool is_carried = package.is_wheel() && python.kind == PythonEnvironment::Kind::Conda &&
+                            !is_installed_by_pip(inventory.system.files, package);
+    if (!is_carried && !is_installed_by_system(inventory.system.files, package)) listed_.push_back(&package);
+  }
+}
+
+const Package* InstalledPackages::find_conda(std::string_view name) const {
+  const auto found = of_conda_.find(normalised_name(name));
+  return found == of_conda_.end() ? nullptr : found->second;
+}
+
+const Package* InstalledPackages::find(std::string_view name) const {
+  const std::string own = normalised_name(name);
+  const Framework* framework = find_framework(own);
+  auto wheel = wheels_.find(own);
+  if (wheel == wheels_.end() && framework) wheel = wheels_.find(framework->name);
+  // What pip puts into a conda prefix takes the place of conda's files, though their record stays.
+  if (wheel != wheels_.end() && has(listed_, wheel->second)) return wheel->second;
+  if (const Package* package = find_conda(own)) return package;
+  if (wheel == wheels_.end()) return nullptr;
+  const auto carrier = inventory_.owners.of(wheel->second->manifest, false);
+  return carrier && same_as(carrier) ? same_as(carrier) : wheel->second;
+}
+
+const Package* InstalledPackages::same_as(const std::optional<Package>& package) const {
+  if (!package) return nullptr;
+  const auto found = std::ranges::find_if(listed_, [&](const Package* other) {
+    return other->name == package->name &&
+           inventory_.system.files.is_same_file(other->manifest, package->manifest);
+  });
+  return found == listed_.end() ? nullptr : *found;
+}
+
+std::vector<const Package*> InstalledPackages::with_module(std::string_view name) const {
+  std::vector<const Package*> packages;
+  for (const Package* package : listed_) {
+    const auto is_it = [&](const std::string& top) { return split(base_name(top), ".")[0] == name; };
+    // Most records are ruled out without being parsed.
+    if (contains(inventory_.system.files.read(package->manifest).or_empty().bytes, name) &&
+        std::ranges::any_of(tops_of(*package), is_it))
+      packages.push_back(package);
+  }
+  return packages;
+}
+
+const Strings& InstalledPackages::files_of(const Package& package) const {
+  return remembered(files_, package, [&] { return paths_of(inventory_.system.files, package, false); });
+}
+
+const Strings& InstalledPackages::libraries_of(const Package& package) const {
+  return remembered(libraries_, package, [&] { return paths_of(inventory_.system.files, package, true); });
+}
+
+Strings InstalledPackages::tops_of(const Package& package) const {
+  Strings tops;
+  for (const std::string& path : files_of(package)) {
+    if (!path.ends_with(".py") && !path.ends_with(".so")) continue;
+    for (const std::string& site : python.site_folders) {
+      if (!is_within(path, site) || (!tops.empty() && is_within(path, tops.back()))) continue;
+      const std::string top = top_entry(site, path);
+      if (top == path || !has(base_name(top), '.')) add_once(tops, top);
+    }
+  }
+  return tops;
+}
+
+const std::vector<Requirement>& InstalledPackages::requirements_of(const Package& package) const {
+  return remembered(requirements_, package, [&] {
+    std::vector<Requirement> requirements = ldwhy::requirements_of(inventory_.system.files, package);
+    const PythonPlatform platform = platform_of(inventory_.system, python, python.interpreter);
+    std::erase_if(requirements, [&](const Requirement& one) { return !one.surely_applies(platform); });
+    return requirements;
+  });
+}
+
+std::string InstalledPackages::asked_of(const Package& package, const Package& other) const {
+  Strings specifiers;
+  const Framework* framework = find_framework(normalised_name(other.name));
+  for (const Requirement& requirement : requirements_of(package)) {
+    const bool is_of_other = requirement.name == normalised_name(other.name) ||
+                             (framework && find_framework(requirement.name) == framework);
+    if (is_of_other && !requirement.specifier.empty()) add_once(specifiers, requirement.specifier);
+  }
+  return join(specifiers, ",");
+}
+
+std::vector<const Package*> InstalledPackages::with_requirements(const Package& package) const {
+  std::vector<const Package*> reached{&package};
+  for (size_t i = 0; i < reached.size(); ++i) {
+    for (const Requirement& requirement : requirements_of(*reached[i])) {
+      if (const Package* other = find(requirement.name)) add_once(reached, other);
+    }
+  }
+  return reached;
+}
+
+}  // namespace ldwhy

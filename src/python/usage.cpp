@@ -1,0 +1,157 @@
+#include "python/usage.hpp"
+
+#include "python/logical_lines.hpp"
+#include "python/modules.hpp"
+#include "support/paths.hpp"
+
+namespace ldwhy {
+namespace {
+
+using enum Usage::Kind;
+
+// Beyond so many functions and private modules, the file counts as needed.
+constexpr size_t kMostFollowed = 40;
+
+std::vector<std::string_view> words_in(std::string_view code) { return tokens(code, " \t()[]{},.:=;*"); }
+
+bool starts_with_word(const PythonStatement& line, std::string_view word) {
+  const std::string_view code = trim(line.code);
+  return code.starts_with(word) && (code.size() == word.size() || !is_identifier_char(code[word.size()]));
+}
+
+// Whether the `try` at `head` has a handler for a failed load that lets the import go on.
+bool gets_over_failure(const std::vector<PythonStatement>& lines, size_t head) {
+  bool is_in_handler = false;
+  for (size_t i = head + 1; i < lines.size() && indent_of(lines[i]) >= indent_of(lines[head]); ++i) {
+    const auto words = words_in(lines[i].code);
+    if (indent_of(lines[i]) == indent_of(lines[head])) {
+      if (is_in_handler || !starts_with_word(lines[i], "except")) break;
+      is_in_handler = words.size() == 1 || std::ranges::any_of(words, [](std::string_view word) {
+                        return matches_any_glob("ImportError OSError Exception BaseException", word);
+                      });
+    }
+    if (is_in_handler && (has(words, "raise") || has(words, "exit"))) return false;
+  }
+  return is_in_handler;
+}
+
+bool imports(const PythonStatement& line, std::string_view name) {
+  const auto words = words_in(line.code);
+  return has(words, "import") && has(words, name);
+}
+
+bool has_string(const PythonStatement& line, const std::function<bool(std::string_view)>& fits) {
+  return std::ranges::any_of(line.strings,
+                             [&](std::string_view string) { return !has(string, ' ') && fits(string); });
+}
+
+}  // namespace
+
+std::string module_at(const std::string& root, const std::string& path) {
+  const std::string below =
+      relative_path(root, ModuleFile(path).module == "__init__" ? directory_of(path) : path);
+  return replace_all(below.substr(0, below.find('.')), "/", ".");
+}
+
+PackageSource::PackageSource(const FileTree& files, const Strings& paths, Strings roots)
+    : roots_(std::move(roots)) {
+  for (const std::string& path : paths) {
+    // Tests import whatever there is, and are not imported.
+    if (path.ends_with(".py") && !matches_any_glob("tests test testing", base_name(directory_of(path))))
+      files_.push_back({path, files.read(path).or_empty()});
+  }
+}
+
+std::vector<PackageSource::Line> PackageSource::lines_of(std::string_view source) {
+  const std::vector<PythonStatement> statements = logical_lines(without_byte_order_mark(source));
+  std::vector<Line> lines;
+  std::vector<size_t> open;
+  for (size_t i = 0; i < statements.size(); ++i) {
+    const PythonStatement& statement = statements[i];
+    while (!open.empty() && indent_of(statements[open.back()]) >= indent_of(statement)) open.pop_back();
+    Line line = open.empty() ? Line() : Line{{}, lines[open.back()].function, lines[open.back()].is_guarded};
+    line.statement = statement;
+    const auto words = words_in(statement.code);
+    const auto def = std::ranges::find(words, "def");
+    if (line.function.empty() && words.end() - def > 1) line.function = def[1];
+    line.is_guarded |= (starts_with_word(statement, "try") && gets_over_failure(statements, i)) ||
+                       (starts_with_word(statement, "with") && has(words, "suppress")) ||
+                       (starts_with_word(statement, "if") && !has(words, "not") &&
+                        (has(words, "TYPE_CHECKING") || has(words, "__name__")));
+    lines.push_back(std::move(line));
+    open.push_back(i);
+  }
+  return lines;
+}
+
+Usage PackageSource::follow(const File& file, const Line& line, Strings& followed) const {
+  if (line.is_guarded) return {OnRequest};
+  const auto root =
+      std::ranges::find_if(roots_, [&](const std::string& one) { return is_within(file.path, one); });
+  const std::string module = root == roots_.end() ? "" : module_at(*root, file.path);
+  if (line.function.empty() && !contains(module, "._")) return {OnImport, {file.path}};
+  const std::string name = line.function.empty() ? module.substr(module.rfind('.') + 1) : line.function;
+  const std::string key = file.path + ':' + name;
+  if (has(followed, key) || name.ends_with("__")) return {OnRequest};
+  if (followed.size() == kMostFollowed) return {OnImport};
+  followed.push_back(key);
+  if (line.function.empty()) {
+    const Usage usage =
+        search(name, [&](const Line& other) { return imports(other.statement, name); }, followed);
+    return usage.kind == Unmentioned ? Usage{OnImport, {file.path}} : usage;
+  }
+  const std::string call = name + '(';
+  Usage usage = search(
+      call,
+      [&](const Line& other) {
+        const std::string& code = other.statement.code;
+        const size_t at = code.find(call);
+        return at != std::string::npos && (at == 0 || !is_identifier_char(code[at - 1])) &&
+               other.function != name;
+      },
+      followed);
+  usage.kind = std::max(usage.kind, OnRequest);
+  return usage;
+}
+
+Usage PackageSource::search(std::string_view word, const Test& mentions, Strings& followed) const {
+  Usage usage;
+  for (const File& file : files_) {
+    if (!contains(file.content.bytes, word)) continue;
+    if (!file.lines) file.lines = lines_of(file.content.bytes);
+    for (const Line& line : *file.lines) {
+      if (!mentions(line)) continue;
+      const Usage found = follow(file, line, followed);
+      usage.kind = std::max(usage.kind, found.kind);
+      for (const std::string& importer : found.importers) add_once(usage.importers, importer);
+    }
+  }
+  return usage;
+}
+
+Usage PackageSource::usage_of(const std::string& path) const {
+  const std::string_view name = ModuleFile(path).module;
+  // A wrapper may add the `lib` itself.
+  const std::string_view bare = name.starts_with("lib") && name.size() > 3 ? name.substr(3) : name;
+  Strings followed;
+  return search(
+      bare,
+      [&](const Line& line) {
+        return imports(line.statement, name) || has_string(line.statement, [&](std::string_view string) {
+                 return string == bare || has(tokens(string, "./{}%*"), name);
+               });
+      },
+      followed);
+}
+
+Usage PackageSource::usage_of_prefix(std::string_view start) const {
+  Strings followed;
+  return search(
+      start,
+      [&](const Line& line) {
+        return has_string(line.statement, [&](std::string_view string) { return contains(string, start); });
+      },
+      followed);
+}
+
+}  // namespace ldwhy

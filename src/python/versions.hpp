@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// The versions of wheels and conda packages, and the specifiers that select them.
+namespace ldwhy {
+
+// 2.5.1 and cpu, of 2.5.1+cpu.
+inline std::string_view public_version(std::string_view version) {
+  return version.substr(0, version.find('+'));
+}
+std::string_view local_version(std::string_view version);
+// Its leading numbers, at most `count` of them: 2.5 of 2.5.1.post3.
+std::string release_numbers(std::string_view version, size_t count = 3);
+
+// In the order of PEP 440, without regard to a local version.
+int compare_versions(std::string_view left, std::string_view right);
+
+// `specifier` is pip's or conda's: `>=1.2,<2`, `~=1.4`, `2.3.*|2.4.*`. What cannot be read rules nothing out.
+bool satisfies(std::string_view version, std::string_view specifier);
+// The 2.6.0 of ==2.6.0. Empty if it admits more than one release.
+std::string_view pinned_version(std::string_view specifier);
+// Whether it rules out some later release.
+bool has_upper_bound(std::string_view specifier);
+
+}  // namespace ldwhy

@@ -1,0 +1,138 @@
+#include <map>
+#include <set>
+
+#include "findings/facts/installed.hpp"
+#include "findings/facts/libraries.hpp"
+#include "knowledge/library_names.hpp"
+#include "report/difference.hpp"
+#include "report/finding_text.hpp"
+#include "report/printable.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+
+namespace ldwhy {
+namespace {
+
+constexpr size_t kMostImportsListed = 4;
+
+// A package stands for its modules.
+Strings broken_imports(const FindingGroup& group) {
+  Strings modules;
+  for (const Occurrence& occurrence : group.occurrences) {
+    for (const std::string& module : occurrence.finding->modules) add_once(modules, module);
+  }
+  const Strings all = modules;
+  std::erase_if(modules, [&](const std::string& module) {
+    return std::ranges::any_of(all,
+                               [&](const std::string& other) { return module.starts_with(other + '.'); });
+  });
+  return modules;
+}
+
+void draw_error(Screen& screen, const FindingGroup& group) {
+  const Finding& finding = *group.lead;
+  const Strings modules = broken_imports(group);
+  if (modules.empty() || !finding.package) return draw_finding(screen, group);
+  const std::string trail = trail_of(finding);
+  screen.gap();
+  draw_headline(screen, finding);
+  draw_indented(
+      screen,
+      {{"import "},
+       {list_of(modules, kMostImportsListed), Ink::Bold},
+       {format(" {}{}{}", modules.size() == 1 ? "fails" : "fail", trail.empty() ? "" : ": ", trail)}});
+  draw_evidence(screen, finding);
+  // Whoever is told which release to install has no use for the declarations.
+  if (!finding.message.is(fact::built_for_release)) draw_near_misses(screen, finding, "  ");
+  screen.gap();
+  draw_remedies(screen, finding);
+  screen.gap();
+}
+
+void draw_warning(Screen& screen, const Finding& finding) {
+  draw_headline(screen, finding);
+  if (finding.remedies.empty()) return;
+  const Remedy& first = finding.remedies[0];
+  if (first.command.empty())
+    return screen.paragraph({"  fix: ", Ink::Green}, {{words(first.advice)}}, {"       "});
+  screen.line({{"  fix: ", Ink::Green}, {first.command, Ink::Cyan}});
+}
+
+// What one package's optional parts lack.
+struct OptionalParts {
+  std::set<std::string> files;
+  Strings installer;
+  Strings packages;
+  Strings lacking;
+
+  void add(const Target& target, const Finding& finding) {
+    // A wheel holds copies where a system would have links.
+    files.emplace(target.path.substr(0, target.path.rfind(".so")));
+    if (std::ranges::any_of(finding.evidence,
+                            [](const Fact& one) { return one.is(fact::other_alternative_is_taken); }))
+      return;
+    const Fact advice = finding.remedies.empty() ? Fact() : finding.remedies[0].advice;
+    if (advice.is(remedy::install_libraries)) {
+      installer = std::get<Strings>(advice.arguments()[0]);
+      for (const std::string& package : std::get<Strings>(advice.arguments()[1])) add_once(packages, package);
+    } else if (finding.lacking == Lacking::Library) {
+      add_once(lacking, is_gpu_driver(finding.missing) ? "a GPU's driver" : finding.missing);
+    } else {
+      has_other_faults = true;
+    }
+  }
+
+  Spans hint() const {
+    Strings words = installer;
+    append(words, packages);
+    if (!packages.empty()) return {{shell_command(words), Ink::Cyan}};
+    if (!lacking.empty())
+      return {{format("{} {}", files.size() == 1 ? "needs" : "need", list_of(lacking, 2))}};
+    return {{has_other_faults ? "cannot load alone" : "another of the alternatives serves"}};
+  }
+
+  bool has_other_faults = false;
+};
+
+void draw_optional_parts(Screen& screen, const std::map<std::string, OptionalParts>& packages) {
+  size_t width = 0;
+  for (const auto& entry : packages) width = std::max(width, columns_of(printable(entry.first)));
+  screen.gap();
+  screen.line(
+      {{"warning", Ink::Yellow}, {": optional parts that cannot load (--all has the details)", Ink::Bold}});
+  for (const auto& [name, parts] : packages) {
+    Spans spans{{format("  {}{}  {:<9}  ", name, std::string(width - columns_of(printable(name)), ' '),
+                        count_of(parts.files.size(), "file"))}};
+    append(spans, parts.hint());
+    screen.line(spans);
+  }
+  screen.gap();
+}
+
+}  // namespace
+
+void draw_by_package(Screen& screen, const std::vector<FindingGroup>& groups) {
+  std::vector<const FindingGroup*> errors;
+  std::set<std::pair<Cause, std::string>> shown;
+  for (const FindingGroup& group : groups) {
+    if (!is_error(*group.lead)) continue;
+    shown.emplace(group.lead->cause, group.lead->root);
+    if (!group.lead->is_in_baseline) errors.push_back(&group);
+  }
+  std::ranges::stable_partition(errors,
+                                [](const FindingGroup* group) { return !broken_imports(*group).empty(); });
+  for (const FindingGroup* group : errors) draw_error(screen, *group);
+  std::map<std::string, OptionalParts> optional;
+  for (const FindingGroup& group : groups) {
+    const Finding& lead = *group.lead;
+    if (lead.severity != Severity::Warning || lead.is_in_baseline || shown.contains({lead.cause, lead.root}))
+      continue;
+    if (!lead.is_optional) draw_warning(screen, lead);
+    for (const auto& [target, finding] : group.occurrences) {
+      if (finding->is_optional) optional[target->package->name].add(*target, *finding);
+    }
+  }
+  if (!optional.empty()) draw_optional_parts(screen, optional);
+}
+
+}  // namespace ldwhy
