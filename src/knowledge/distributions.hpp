@@ -8,7 +8,8 @@ namespace ldwhy {
 struct Distribution {
   enum class Installer : uint8_t { Unknown, Apt, Dnf, Yum, Microdnf, Tdnf, Zypper, Apk, Pacman };
   Installer installer = Installer::Unknown;
-  std::string table{};  // For apt: the release of Debian whose packages are nearest to its own.
+  std::string table{};     // For apt: the release of Debian whose packages are nearest to its own.
+  bool is_ubuntu = false;  // Or made from it. A few of its packages are not named as Debian's are.
 };
 
 // From the text of /etc/os-release.
