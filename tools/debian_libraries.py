@@ -123,7 +123,8 @@ def write_table(releases: dict[str, dict[Library, str]]) -> Iterator[str]:
         for library, package in packages.items():
             masks[library.name][library.version, package.replace(name_by_policy(library), "*", 1)] += 1 << bit
     yield " ".join(releases)
-    last_name, last_entries = "", []
+    last_name = ""
+    last_entries: list[str] = []
     for name in sorted(masks):
         entries = [
             f"{mask:x}{version}" + ("" if package == "*" else f"={package}")
