@@ -1,25 +1,21 @@
-"""Finds the ldwhy program and its kit, which the wheel installs in the environment's bin, include and share."""
+"""Tells whether a native library will load, why not, and what to change."""
 
-from pathlib import Path
+from ._files import cmake_dir, executable, include_dir
+from ._ipython import load_ipython_extension, unload_ipython_extension
+from ._questions import check, explain
+from ._report import Finding, Package, Remedy, Report, Target
 
-
-def _prefix() -> Path:
-    # Not sys.prefix: --user, --prefix and --target each choose another folder above this one.
-    for folder in Path(__file__).absolute().parents:
-        if (folder / "bin" / "ldwhy").is_file():
-            return folder
-    raise FileNotFoundError(f"no bin/ldwhy in a folder above {__file__}: install ldwhy again")
-
-
-def executable() -> Path:
-    return _prefix() / "bin" / "ldwhy"
-
-
-def cmake_dir() -> Path:
-    """The value of ldwhy_DIR for find_package(ldwhy)."""
-    return _prefix() / "share" / "cmake" / "ldwhy"
-
-
-def include_dir() -> Path:
-    """The folder that holds the kit's ldwhy/*.hpp."""
-    return _prefix() / "include"
+__all__ = [
+    "Finding",
+    "Package",
+    "Remedy",
+    "Report",
+    "Target",
+    "check",
+    "cmake_dir",
+    "executable",
+    "explain",
+    "include_dir",
+    "load_ipython_extension",
+    "unload_ipython_extension",
+]

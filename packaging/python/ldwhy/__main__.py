@@ -3,20 +3,11 @@
 import os
 import signal
 import sys
-from pathlib import Path
 
 from . import cmake_dir, executable, include_dir
+from ._interpreter import activate
 
 FOLDERS = {"--cmake-dir": cmake_dir, "--include-dir": include_dir}
-
-
-def activate() -> None:
-    """Whoever types `venv/bin/python -m ldwhy import x` means that environment, activated or not."""
-    os.environ.pop("VIRTUAL_ENV", None)
-    if sys.prefix != sys.base_prefix:
-        os.environ["VIRTUAL_ENV"] = sys.prefix
-    elif Path(sys.prefix, "conda-meta").is_dir():
-        os.environ["CONDA_PREFIX"] = sys.prefix
 
 
 def main() -> int:
@@ -25,7 +16,7 @@ def main() -> int:
         if len(arguments) == 1 and arguments[0] in FOLDERS:
             print(FOLDERS[arguments[0]]())
             return 0
-        activate()
+        activate(os.environ)
         # Python ignores this signal, and that would be inherited.
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         os.execv(executable(), ["ldwhy", *arguments])
