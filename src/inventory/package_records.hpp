@@ -1,6 +1,7 @@
 #pragma once
 
 #include "inventory/owners.hpp"
+#include "support/text.hpp"
 
 // The files that a wheel's RECORD, a record in conda-meta or a list of dpkg's names.
 namespace ldwhy {
