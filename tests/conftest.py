@@ -17,7 +17,8 @@ def assert_nothing_is_passed_in_silence(report, status):
     """Held for every report that any test reads."""
     for target in report["targets"]:
         has_error = any(finding["severity"] == "error" for finding in target["findings"])
-        assert has_error or target["verdict"] == "loads", target
+        is_optional = any(finding.get("optional") for finding in target["findings"])
+        assert has_error or is_optional or target["verdict"] == "loads", target
         assert status != 0 or not has_error, target
     assert (status == 2) == bool(report["problems"]), report["problems"]
 

@@ -8,7 +8,13 @@ namespace ldwhy {
 
 Distribution distribution_of(const FileTree& files) {
   const auto file = files.read("/etc/os-release");
-  return read_os_release((file ? *file : files.read("/usr/lib/os-release").or_empty()).bytes);
+  Distribution distribution =
+      read_os_release((file ? *file : files.read("/usr/lib/os-release").or_empty()).bytes);
+  // Minimal images have the same os-release.
+  if (distribution.installer == Distribution::Installer::Dnf && !files.exists("/usr/bin/dnf") &&
+      files.exists("/usr/bin/microdnf"))
+    distribution.installer = Distribution::Installer::Microdnf;
+  return distribution;
 }
 
 std::optional<Remedy> from_system(const Distribution& distribution, const Strings& libraries,

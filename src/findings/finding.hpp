@@ -91,6 +91,7 @@ struct Finding {
   bool is_for_want_of_linker = false;  // A doubt that the real linker's answer ends.
   bool is_optional = false;            // Of a part of a package that no import needs.
   bool is_in_baseline = false;
+  bool is_of_packages = false;  // What is installed accounts for it, and it has its command.
 
   // Each once. No fact adds nothing.
   void add(Fact fact);

@@ -7,7 +7,7 @@
 #include "support/paths.hpp"
 
 // Made by tools/debian_libraries.py, which describes the form.
-EMBED_DATA(debian_libraries, "debian_libraries.txt")  // NOLINT(misc-use-anonymous-namespace)
+EMBED_DATA(debian_libraries, "debian_libraries.txt")
 
 namespace ldwhy {
 namespace {

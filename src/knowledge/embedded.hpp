@@ -8,4 +8,6 @@
   asm(".pushsection .rodata\nldwhy_" #name "_start:\n.incbin \"" LDWHY_DATA_FOLDER "/" file                 \
       "\"\nldwhy_" #name "_end:\n.popsection");                                                             \
   extern "C" __attribute__((visibility("hidden"))) const char ldwhy_##name##_start[], ldwhy_##name##_end[]; \
-  static std::string_view name() { return {ldwhy_##name##_start, ldwhy_##name##_end}; }
+  namespace {                                                                                               \
+  std::string_view name() { return {ldwhy_##name##_start, ldwhy_##name##_end}; }                            \
+  }

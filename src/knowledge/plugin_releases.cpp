@@ -27,6 +27,10 @@ std::string_view plugin_release_for(std::string_view plugin, std::string_view ho
   return recorded_release(plugin, host, host_release).value_or("");
 }
 
+bool is_tabulated_plugin(std::string_view plugin) {
+  return contains(plugin_releases(), '\n' + std::string(plugin) + ' ');
+}
+
 bool knows_plugin_releases(std::string_view plugin, std::string_view host, std::string_view host_release) {
   return recorded_release(plugin, host, host_release).has_value();
 }

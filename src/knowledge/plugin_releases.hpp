@@ -14,4 +14,6 @@ std::string_view plugin_release_for(std::string_view plugin, std::string_view ho
 // exists.
 bool knows_plugin_releases(std::string_view plugin, std::string_view host, std::string_view host_release);
 
+bool is_tabulated_plugin(std::string_view plugin);
+
 }  // namespace ldwhy

@@ -10,6 +10,10 @@
 namespace ldwhy {
 namespace {
 
+FileContent direct_url_of(const FileTree& files, const Package& wheel) {
+  return files.read(join_path(directory_of(wheel.manifest), "direct_url.json")).or_empty();
+}
+
 // Commands are for the target's own shell.
 std::string path_for_shell(const TargetSystem& system, const std::string& path) {
   return system.settings.is_elsewhere ? path : system.files.absolute(path);
@@ -101,9 +105,7 @@ Strings PackageTool::index_options() const {
 }
 
 std::string PackageTool::reinstall() const {
-  if (package_.is_conda())
-    return install(
-        {"--force-reinstall", format("{}={}={}", package_.name, package_.version, conda_build_of(package_))});
+  if (package_.is_conda()) return install({"--force-reinstall", exact_conda_spec(package_)});
   if (!package_.is_wheel()) return install({"--reinstall", package_.name});
   Strings arguments{"--force-reinstall", "--no-cache-dir", "--no-deps",
                     package_.name + "==" + package_.version};
@@ -118,8 +120,16 @@ std::string PackageTool::upgrade() const {
   return install(arguments);
 }
 
+std::string exact_conda_spec(const Package& package) {
+  return format("{}={}={}", package.name, package.version, conda_build_of(package));
+}
+
+bool is_editable(const FileTree& files, const Package& wheel) {
+  return contains(replace_all(direct_url_of(files, wheel).bytes, " ", ""), "\"editable\":true");
+}
+
 std::string installed_from(const FileTree& files, const Package& wheel) {
-  const auto file = files.read(join_path(directory_of(wheel.manifest), "direct_url.json")).or_empty();
+  const FileContent file = direct_url_of(files, wheel);
   const std::string_view address = json_string(file.bytes, "url");
   if (address.starts_with("file://")) return replace_all(address.substr(7), "%20", " ");
   const std::string_view commit = json_string(file.bytes, "commit_id");

@@ -35,5 +35,8 @@ class PackageTool {
 
 // The file or folder that pip was given for it, or its address. Empty for one from an index.
 std::string installed_from(const FileTree& files, const Package& wheel);
+bool is_editable(const FileTree& files, const Package& wheel);
+// NAME=VERSION=BUILD.
+std::string exact_conda_spec(const Package& package);
 
 }  // namespace ldwhy

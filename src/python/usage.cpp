@@ -40,6 +40,27 @@ bool imports(const PythonStatement& line, std::string_view name) {
   return has(words, "import") && has(words, name);
 }
 
+bool calls(const PythonStatement& line, const std::string& function) {
+  const size_t at = line.code.find(function + '(');
+  return at != std::string::npos && (at == 0 || !is_identifier_char(line.code[at - 1]));
+}
+
+// The name that a line only gives a path or a list of names to. Empty for any other line.
+std::string_view constant_set_by(const PythonStatement& line) {
+  const size_t equals = line.code.find('=');
+  const auto names = tokens(std::string_view(line.code).substr(0, equals), " \t");
+  if (equals == std::string::npos || names.size() != 1 || !std::ranges::all_of(names[0], is_identifier_char))
+    return "";
+  auto parts = split(std::string_view(line.code).substr(equals), "(");
+  parts.pop_back();
+  const auto is_about_paths = [](std::string_view part) {
+    const std::string_view callee = part.substr(part.find_last_of(" .=,[") + 1);
+    return callee.empty() ||
+           matches_any_glob("Path abspath dirname exists format join realpath resolve str", callee);
+  };
+  return std::ranges::all_of(parts, is_about_paths) ? names[0] : "";
+}
+
 bool has_string(const PythonStatement& line, const std::function<bool(std::string_view)>& fits) {
   return std::ranges::any_of(line.strings,
                              [&](std::string_view string) { return !has(string, ' ') && fits(string); });
@@ -85,32 +106,29 @@ std::vector<PackageSource::Line> PackageSource::lines_of(std::string_view source
 }
 
 Usage PackageSource::follow(const File& file, const Line& line, Strings& followed) const {
-  if (line.is_guarded) return {OnRequest};
+  const std::string code = lowercase(line.statement.code);
+  // LazyLoader and its kin are told a name, and import nothing yet.
+  if (line.is_guarded || (contains(code, "lazy") && !line.statement.strings.empty())) return {OnRequest};
   const auto root =
       std::ranges::find_if(roots_, [&](const std::string& one) { return is_within(file.path, one); });
   const std::string module = root == roots_.end() ? "" : module_at(*root, file.path);
-  if (line.function.empty() && !contains(module, "._")) return {OnImport, {file.path}};
-  const std::string name = line.function.empty() ? module.substr(module.rfind('.') + 1) : line.function;
+  const std::string_view constant = line.function.empty() ? constant_set_by(line.statement) : "";
+  const bool is_of_module = line.function.empty() && constant.empty();
+  if (is_of_module && !contains(module, "._")) return {OnImport, {file.path}};
+  const std::string name =
+      is_of_module ? module.substr(module.rfind('.') + 1) : std::string(constant) + line.function;
   const std::string key = file.path + ':' + name;
   if (has(followed, key) || name.ends_with("__")) return {OnRequest};
   if (followed.size() == kMostFollowed) return {OnImport};
   followed.push_back(key);
-  if (line.function.empty()) {
-    const Usage usage =
-        search(name, [&](const Line& other) { return imports(other.statement, name); }, followed);
-    return usage.kind == Unmentioned ? Usage{OnImport, {file.path}} : usage;
-  }
-  const std::string call = name + '(';
-  Usage usage = search(
-      call,
-      [&](const Line& other) {
-        const std::string& code = other.statement.code;
-        const size_t at = code.find(call);
-        return at != std::string::npos && (at == 0 || !is_identifier_char(code[at - 1])) &&
-               other.function != name;
-      },
-      followed);
-  usage.kind = std::max(usage.kind, OnRequest);
+  const auto uses = [&](const Line& other) {
+    if (is_of_module) return imports(other.statement, name);
+    if (constant.empty()) return other.function != name && calls(other.statement, name);
+    const auto words = words_in(other.statement.code);
+    return has(words, name) && !has(words, "import");
+  };
+  Usage usage = search(name, uses, followed);
+  if (usage.kind == Unmentioned) usage = is_of_module ? Usage{OnImport, {file.path}} : Usage{OnRequest};
   return usage;
 }
 

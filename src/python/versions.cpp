@@ -107,11 +107,20 @@ std::string_view pinned_version(std::string_view specifier) {
   return is_exact ? operand : "";
 }
 
-bool has_upper_bound(std::string_view specifier) {
-  return std::ranges::any_of(tokens(specifier, ",|"), [](std::string_view clause) {
+std::string newest_admitted(std::string_view specifier) {
+  for (const std::string_view clause : tokens(split(specifier, "|").back(), ",")) {
     const auto [sign, operand] = split_clause(clause);
-    return !sign.starts_with('>') && sign != "!=" && operand != "*";
-  });
+    std::vector<uint64_t> numbers = Version(operand).numbers;
+    if (sign.starts_with('>') || sign == "!=" || numbers.empty()) continue;
+    if (sign == "<=" || !pinned_version(clause).empty()) return std::string(operand);
+    if (sign == "~=") numbers.pop_back();
+    while (sign == "<" && numbers.size() > 1 && numbers.back() == 0) numbers.pop_back();
+    if (sign == "<" && numbers.back() > 0) --numbers.back();
+    std::string version;
+    for (const uint64_t number : numbers) version += std::to_string(number) + '.';
+    return version + "999";
+  }
+  return "";
 }
 
 }  // namespace ldwhy

@@ -21,7 +21,11 @@ int compare_versions(std::string_view left, std::string_view right);
 bool satisfies(std::string_view version, std::string_view specifier);
 // The 2.6.0 of ==2.6.0. Empty if it admits more than one release.
 std::string_view pinned_version(std::string_view specifier);
-// Whether it rules out some later release.
-bool has_upper_bound(std::string_view specifier);
+// A version as late as any that it admits: 1.999 for <2. Empty if it admits every later one.
+std::string newest_admitted(std::string_view specifier);
+// The torch of torch>=2.
+inline std::string name_in(std::string_view requirement) {
+  return std::string(requirement.substr(0, requirement.find_first_of("<>=!~")));
+}
 
 }  // namespace ldwhy

@@ -3,6 +3,7 @@
 
 #include "findings/facts/installed.hpp"
 #include "findings/facts/libraries.hpp"
+#include "findings/facts/symbols.hpp"
 #include "knowledge/library_names.hpp"
 #include "report/difference.hpp"
 #include "report/finding_text.hpp"
@@ -29,21 +30,37 @@ Strings broken_imports(const FindingGroup& group) {
   return modules;
 }
 
+// Without the names of many symbols, which tell nothing to whoever only installed the package.
+std::string brief_trail(Finding finding) {
+  const size_t count = finding.symbols.size();
+  if (count <= 1 && finding.missing.empty()) return trail_of(finding);
+  finding.symbols.clear();
+  if (finding.missing.empty()) finding.missing = count_of(count, "undefined symbol");
+  return trail_of(finding);
+}
+
 void draw_error(Screen& screen, const FindingGroup& group) {
   const Finding& finding = *group.lead;
   const Strings modules = broken_imports(group);
-  if (modules.empty() || !finding.package) return draw_finding(screen, group);
-  const std::string trail = trail_of(finding);
+  if (!finding.package || (modules.empty() && !finding.is_of_packages)) return draw_finding(screen, group);
   screen.gap();
   draw_headline(screen, finding);
-  draw_indented(
-      screen,
-      {{"import "},
-       {list_of(modules, kMostImportsListed), Ink::Bold},
-       {format(" {}{}{}", modules.size() == 1 ? "fails" : "fail", trail.empty() ? "" : ": ", trail)}});
-  draw_evidence(screen, finding);
-  // Whoever is told which release to install has no use for the declarations.
-  if (!finding.message.is(fact::built_for_release)) draw_near_misses(screen, finding, "  ");
+  const std::string trail = brief_trail(finding);
+  const std::string names = list_of(modules, kMostImportsListed);
+  if (modules.size() > 1) draw_indented(screen, {{"these imports fail: "}, {names, Ink::Bold}});
+  if (modules.size() != 1 && !trail.empty()) draw_indented(screen, {{trail}});
+  if (modules.size() == 1)
+    draw_indented(screen, {{"import "}, {names, Ink::Bold}, {trail.empty() ? " fails" : " fails: " + trail}});
+  // Whoever is told which release to install has no use for the declarations that differ.
+  Finding brief = finding;
+  if (finding.message.is(fact::built_for_release)) {
+    std::erase_if(brief.evidence, [](const Fact& one) {
+      return one.is(fact::declares_differently) || one.is(fact::owns_scope);
+    });
+    brief.near_misses.clear();
+  }
+  draw_evidence(screen, brief);
+  draw_near_misses(screen, brief, "  ");
   screen.gap();
   draw_remedies(screen, finding);
   screen.gap();
@@ -88,7 +105,7 @@ struct OptionalParts {
     if (!packages.empty()) return {{shell_command(words), Ink::Cyan}};
     if (!lacking.empty())
       return {{format("{} {}", files.size() == 1 ? "needs" : "need", list_of(lacking, 2))}};
-    return {{has_other_faults ? "cannot load alone" : "another of the alternatives serves"}};
+    return {{has_other_faults ? "cannot load alone" : "alternatives that are not used here"}};
   }
 
   bool has_other_faults = false;

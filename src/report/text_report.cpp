@@ -8,6 +8,16 @@
 namespace ldwhy {
 namespace {
 
+bool is_all_of_packages(const std::vector<FindingGroup>& groups) {
+  const auto is_of_packages = [](const FindingGroup& group) {
+    return group.lead->is_of_packages && group.lead->package;
+  };
+  return std::ranges::any_of(groups, is_of_packages) &&
+         std::ranges::all_of(groups, [&](const FindingGroup& group) {
+           return !is_error(*group.lead) || is_of_packages(group);
+         });
+}
+
 void draw_table(Screen& screen, const Table& table) {
   std::vector<size_t> widths;
   for (const auto& row : table.rows) {
@@ -35,7 +45,8 @@ std::string render_text(const Report& report, const Terminal& terminal) {
   for (const Table& table : report.tables) {
     if (table.precedes_findings) draw_table(screen, table);
   }
-  const bool is_folded = terminal.folds && (is_by_package(report) || report.is_of_import);
+  const bool is_folded =
+      terminal.folds && (is_by_package(report) || report.is_of_import || is_all_of_packages(groups));
   if (is_folded) draw_by_package(screen, groups);
   for (const FindingGroup& group : groups) {
     if (is_folded || (terminal.folds && group.lead->is_in_baseline)) continue;

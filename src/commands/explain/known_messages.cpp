@@ -183,7 +183,7 @@ Reading of_run(const PastedError& error, const NamedFiles& here) {
               {},
               {remedy::install_for_generated_code(error.host)
                    .run("pip install " + shell_quoted(error.host + error.specifier)),
-               remedy::generate_again(Text("the code"), error.host)}};
+               remedy::make_again(Text("the code"), error.host, true)}};
     case ExtensionNotLoaded:
       return {Cause::VersionSkew,
               fact::extension_did_not_load(error.symbol),

@@ -50,6 +50,7 @@ class RunJudge {
     if (journal_) {
       add_unused_extensions();
       for (const FailedImport& failure : journal_->failures) blame_for_import(failure);
+      add_hollow_modules();
       importing_ = journal_->unfinished;
     }
     const bool has_ended_early = !journal_ || journal_->failures.empty() || !importing_.empty();
@@ -195,6 +196,14 @@ class RunJudge {
         python && !outcome_.interrupted ? examine_import(checker_, *python, clues) : std::vector<Target>();
     for (Target& target : targets) report(std::move(target.findings[0]));
     return !targets.empty();
+  }
+
+  void add_hollow_modules() {
+    const auto& python = checker_.knowledge().named_python;
+    for (const std::string& module : python ? journal_->modules : Strings()) {
+      importing_ = module;
+      for (Finding& finding : find_hollow_modules(checker_, *python, {module})) report(std::move(finding));
+    }
   }
 
   bool blame_for_exit() {

@@ -96,6 +96,7 @@ ImportJournal read_journal(std::string_view bytes) {
           {.name = first, .global = (flags & kIsGlobal) != 0, .lazy = (flags & kBindsNow) == 0});
     } else if (kind == "begin" || kind == "end") {
       journal.unfinished = first;
+      if (kind == "begin") journal.modules.push_back(first);
     } else if (kind == "failed") {
       journal.failures.push_back({first, second, std::string(fields[i + 3])});
     } else if (kind == "because" && !journal.failures.empty()) {

@@ -21,6 +21,7 @@ struct UnusedExtension {
 struct ImportJournal {
   std::string interpreter;
   std::vector<Opening> openings;  // Those of imports and of ctypes, for an interpreter that is not watched.
+  Strings modules;                // Those that it began to import.
   std::vector<FailedImport> failures;
   std::vector<UnusedExtension> unused;
   std::string unfinished;  // The module that was being imported when the process ended.

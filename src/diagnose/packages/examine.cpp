@@ -228,6 +228,24 @@ std::vector<Target> examine_import(const Checker& checker, const PythonEnvironme
   return std::move(report.targets);
 }
 
+Findings find_hollow_modules(const Checker& checker, const PythonEnvironment& python,
+                             const Strings& modules) {
+  const ReviewScope scope;
+  Review review(checker, python, scope);
+  for (const std::string& module : modules) {
+    const std::string top(split(module, ".")[0]);
+    const std::string path = path_of_module(review.files, python, top);
+    if (review.files.is_directory(path) && !review.files.exists(join_path(path, "__init__.py")))
+      append(review.examined, review.installed.with_module(top));
+  }
+  find_lost_files(review);
+  Findings findings;
+  for (const Target& target : review.added) {
+    if (has_error(target.findings)) append(findings, target.findings);
+  }
+  return findings;
+}
+
 Report harm_of_installing(const Checker& before, const Checker& after, const Package& newcomer) {
   const auto judge = [&](const Checker& checker) {
     const PythonEnvironment& python = *checker.knowledge().named_python;

@@ -25,7 +25,7 @@ void name_release_by_history(const Inventory& inventory, Target& target) {
   for (Finding& finding : target.findings) {
     const bool may_be_skew = finding.cause == Cause::VersionSkew || finding.cause == Cause::Unexplained ||
                              (finding.cause == Cause::CxxAbi && finding.providers.empty());
-    if (!may_be_skew || finding.symbols.empty() || finding.message.is(fact::built_for_release)) continue;
+    if (!may_be_skew || finding.symbols.empty() || finding.is_of_packages) continue;
     std::vector<std::string_view> lacking;
     for (const SymbolName& symbol : finding.symbols) lacking.push_back(symbol.name);
     auto built = releases_exporting(lacking);

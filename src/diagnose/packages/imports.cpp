@@ -1,5 +1,6 @@
 #include "diagnose/hosts/knowledge.hpp"
 #include "diagnose/packages/passes.hpp"
+#include "formats/signatures.hpp"
 #include "knowledge/library_names.hpp"
 #include "python/modules.hpp"
 #include "support/paths.hpp"
@@ -54,15 +55,15 @@ void add_broken_import(const Review& review, Finding& finding, const std::string
 void name_broken_imports(Review& review) {
   const auto name = [&](Finding& finding, const std::string& path, const Package* owner) {
     if (!is_error(finding)) return;
-    const std::string module = review.files.is_directory(path) ? "" : import_that_loads(review, path);
-    if (!module.empty() && !has(finding.modules, module))
-      finding.modules.insert(finding.modules.begin(), module);
-    if (!finding.modules.empty() || !owner) return;
     const Binary* binary = review.system.open(path).or_empty();
     if (binary && binary->is_program()) return;
-    const bool is_of_package = !binary || !binary->is_dynamic();
-    for (const std::string& importer :
-         is_of_package ? Strings{path} : review.source_of(*owner).usage_of(path).importers)
+    if (!binary || !has_elf_magic(binary->bytes())) {
+      if (finding.modules.empty() && owner) add_broken_import(review, finding, path);
+      return;
+    }
+    if (const std::string module = import_that_loads(review, path); !module.empty())
+      add_once(finding.modules, module);
+    for (const std::string& importer : owner ? review.source_of(*owner).usage_of(path).importers : Strings())
       add_broken_import(review, finding, importer);
   };
   for (const Part& part : review.parts) {

@@ -3,7 +3,6 @@
 #include "diagnose/packages/passes.hpp"
 #include "findings/facts/libraries.hpp"
 #include "python/modules.hpp"
-#include "python/versions.hpp"
 #include "support/paths.hpp"
 
 // Severity follows what breaks.
@@ -149,15 +148,18 @@ void fold_alternatives(Review& review) {
     for (const BuildSet& set : build_sets_of(review, *members[0]->owner)) {
       if (!set.releases.contains(review.root(members[0]->path))) continue;
       is_by_release = true;
-      chosen = std::ranges::find_if(members, [&](const Part* part) {
-        const auto own = set.releases.find(review.root(part->path));
-        return own != set.releases.end() && satisfies(set.host->version, '=' + own->second);
-      });
+      chosen = std::ranges::find(members, set.fitting_path(),
+                                 [&](const Part* part) { return review.root(part->path); });
     }
-    if (chosen == members.end() && !is_by_release) join_alternatives(review, members, key.second);
-    for (const Part* part : chosen == members.end() ? std::vector<const Part*>() : members) {
-      if (stem_of(part->path) != stem_of((*chosen)->path))
-        excuse(*part->target, fact::other_alternative_is_taken((*chosen)->path));
+    if (chosen == members.end() && !is_by_release) {
+      join_alternatives(review, members, key.second);
+      continue;
+    }
+    // If there is none for the host's release, the package opens none of them, and that is the fault.
+    const std::string taken = chosen == members.end() ? "" : (*chosen)->path;
+    for (const Part* part : members) {
+      if (stem_of(part->path) != stem_of(taken))
+        excuse(*part->target, fact::other_alternative_is_taken(taken));
     }
   }
 }

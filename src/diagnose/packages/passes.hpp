@@ -52,12 +52,11 @@ class Review : public Inquiry {
   std::vector<Target*> named;    // Files that were judged in full.
   std::deque<Target> added;      // With one finding each, so that pointers to those stay valid.
   std::vector<Skew> skews;
-  std::vector<const Finding*> settled;  // Those that a package's record has explained.
 
   // About a package as a whole, or about `path` in it.
   Finding& add(const Package* package, Cause cause, Fact message, Severity severity, std::string path = "");
   bool is_explained(const Finding& finding) const {
-    return has(settled, &finding) || has(skews, &finding, &Skew::finding);
+    return finding.is_of_packages || has(skews, &finding, &Skew::finding);
   }
   // The failed import went through it.
   bool is_suspect(const Package& package) const;
@@ -107,6 +106,9 @@ struct BuildSet {
   std::string prefix;  // Of their names.
   std::string folder;
   std::map<std::string, std::string> releases{};  // By path.
+
+  // That of the one for the installed host, or nothing.
+  std::string fitting_path() const;
 };
 std::vector<BuildSet> build_sets_of(const Review& review, const Package& package);
 

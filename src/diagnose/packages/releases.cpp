@@ -33,6 +33,10 @@ std::vector<const Package*> hosts_behind(const Review& review, const Finding& fi
   for (const std::string& provider : is_of_provider ? finding.providers : Strings())
     add(review.owner_of(provider));
   if (!plugin || finding.cause == Cause::SearchPath) return hosts;
+  for (const BuildSet& set :
+       finding.missing.empty() ? std::vector<BuildSet>() : build_sets_of(review, *plugin)) {
+    if (base_name(finding.missing).starts_with(set.prefix)) add(set.host);
+  }
   for (const Requirement& requirement : review.installed.requirements_of(*plugin)) {
     const Package* other = review.installed.find(requirement.name);
     if (!other || satisfies(other->version, requirement.specifier)) continue;
@@ -169,14 +173,13 @@ void find_builds_for_other_releases(Review& review) {
   for (const Package* package : review.examined) {
     for (const BuildSet& set : build_sets_of(review, *package)) {
       const auto wanted = wanted_release(review, package, *set.host, "");
-      const auto fits = [&](const auto& entry) { return satisfies(set.host->version, '=' + entry.second); };
-      if (!wanted || std::ranges::any_of(set.releases, fits)) continue;
+      if (!wanted || !set.fitting_path().empty()) continue;
       const PackageSource& source = review.source_of(*package);
       const Usage usage = source.usage_of_prefix(set.prefix);
       if (usage.kind != Usage::Kind::OnImport && has_skew(review, *package, *set.host)) continue;
       add_skew(review, package, *set.host, *wanted,
-               usage.kind == Usage::Kind::OnImport || review.is_suspect(*package) ? Severity::Error
-                                                                                  : Severity::Warning,
+               usage.kind != Usage::Kind::OnRequest || review.is_suspect(*package) ? Severity::Error
+                                                                                   : Severity::Warning,
                set.folder);
       for (const std::string& importer : usage.importers)
         add_broken_import(review, *review.skews.back().finding, importer);

@@ -2,6 +2,7 @@
 #include "diagnose/packages/passes.hpp"
 #include "findings/facts/files.hpp"
 #include "findings/facts/libraries.hpp"
+#include "inventory/package_records.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/library_sources.hpp"
 #include "knowledge/package_contents.hpp"
@@ -14,10 +15,6 @@
 namespace ldwhy {
 namespace {
 
-std::string name_in(const std::string& requirement) {
-  return requirement.substr(0, requirement.find_first_of("<>=!~"));
-}
-
 bool is_gone(const Review& review, const std::string& path) {
   return review.files.link_status(path).error == ENOENT;
 }
@@ -27,7 +24,12 @@ Strings lost_files_of(const Review& review, const Package& package) {
   Strings lost;
   for (const std::string& top : package.is_wheel() ? review.installed.tops_of(package) : Strings()) {
     const std::string path = has(base_name(top), '.') ? top : join_path(top, "__init__.py");
-    if (is_gone(review, path) && has(review.installed.files_of(package), path)) lost.push_back(path);
+    if (!is_gone(review, path)) continue;
+    // Packages that share a folder each bring an empty __init__.py, and it is a package without one too.
+    const auto is_missed = [&](const RecordedFile& file) {
+      return file.path == path && (file.size != 0U || is_gone(review, top));
+    };
+    if (std::ranges::any_of(files_of(review.files, package), is_missed)) lost.push_back(path);
   }
   for (const std::string& path : review.installed.libraries_of(package)) {
     if (!contains(path, "/tests/") && is_gone(review, path)) add_once(lost, path);
@@ -37,6 +39,7 @@ Strings lost_files_of(const Review& review, const Package& package) {
 
 void say_lost(const Review& review, const Package& package, const Strings& lost, Finding& finding) {
   finding.cause = Cause::NotInstalled;
+  finding.is_of_packages = true;
   finding.confidence = Confidence::Proven;
   finding.root = package.manifest;
   finding.message = fact::has_lost_files(package, lost.size() - 1, review.shown(lost[0]));
@@ -47,7 +50,7 @@ void say_lost(const Review& review, const Package& package, const Strings& lost,
 
 bool lacks_library(const Finding& finding) {
   return finding.lacking == Lacking::Library && finding.severity != Severity::Note && !finding.is_optional &&
-         finding.cause != Cause::PythonMismatch && !is_gpu_driver(finding.missing);
+         !finding.is_of_packages && finding.cause != Cause::PythonMismatch && !is_gpu_driver(finding.missing);
 }
 
 bool would_bring(const Package& asker, const std::string& name, const std::string& library,
@@ -82,6 +85,7 @@ Strings narrowed(const Review& review, const Package& package, Strings requireme
 
 void say_absent(const Review& review, const Package& package, Finding& finding) {
   finding.cause = Cause::NotInstalled;
+  finding.is_of_packages = true;
   finding.root = package.manifest + " requires";
   finding.message = fact::requirements_are_absent(package, unmet_requirements(review, package, true));
   finding.remedies = {remedy::meet_requirements(package).run(
@@ -98,7 +102,6 @@ const Package* blame_requirement(Review& review, const Package& user, Finding& f
       say_absent(review, *package, finding);
       finding.confidence = Confidence::Proven;
       finding.evidence = {fact::comes_with(finding.missing, name_in(requirement))};
-      review.settled.push_back(&finding);
       return package;
     }
   }
@@ -112,13 +115,13 @@ void name_absent_host(Review& review, const Package* user, Finding& finding) {
     return;
   const std::string requirement = format("{}=={}", built->host, built->releases.back());
   finding.cause = Cause::NotInstalled;
+  finding.is_of_packages = true;
   finding.root = built->host;
   finding.evidence = {fact::comes_with(finding.missing, built->host),
                       fact::history_shows(finding.object, built->host, range_of(*built), false)};
   const PackageTool tool = user && user->is_wheel() ? PackageTool(review.system, *user)
                                                     : PackageTool(review.system, review.installed.python);
   finding.remedies = {remedy::install_host_release(built->host).run(tool.install({requirement}))};
-  review.settled.push_back(&finding);
 }
 
 }  // namespace
@@ -148,8 +151,8 @@ void find_lost_files(Review& review) {
            user ? review.installed.with_requirements(*user) : std::vector<const Package*>()) {
         if (!has(lost_from(package), finding.missing, base_name)) continue;
         say_lost(review, *package, lost_from(package), finding);
-        review.settled.push_back(&finding);
         reported.push_back(package);
+        break;
       }
     }
   }
@@ -175,7 +178,7 @@ void blame_absent_requirements(Review& review) {
   std::vector<const Package*> reported;
   for (Target* target : review.targets) {
     for (Finding& finding : target->findings) {
-      if (!lacks_library(finding) || review.is_explained(finding)) continue;
+      if (!lacks_library(finding)) continue;
       const Package* user = review.installed.same_as(finding.package);
       reported.push_back(user ? blame_requirement(review, *user, finding) : nullptr);
       if (!reported.back()) name_absent_host(review, user, finding);

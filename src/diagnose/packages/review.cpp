@@ -136,7 +136,8 @@ Finding& Review::add(const Package* package, Cause cause, Fact message, Severity
                         .message = std::move(message),
                         .object = files.shown(path),
                         .package = owner,
-                        .root = package ? package->manifest : path};
+                        .root = package ? package->manifest : path,
+                        .is_of_packages = true};
   return added.emplace_back(Target{.path = files.shown(path), .findings = {finding}, .package = owner})
       .findings[0];
 }

@@ -45,6 +45,9 @@ Report check_installed(const Checker& checker, const PythonEnvironment& python, 
 std::vector<Target> examine_import(const Checker& checker, const PythonEnvironment& python,
                                    const FailedImportClues& clues);
 
+// For modules that were imported, though their files are gone: Python takes a bare folder for a package.
+Findings find_hollow_modules(const Checker& checker, const PythonEnvironment& python, const Strings& modules);
+
 // What is wrong in the environment of `after`, where a new package lies, and not in that of `before`.
 Report harm_of_installing(const Checker& before, const Checker& after, const Package& newcomer);
 

@@ -69,22 +69,25 @@ Evidence by_local_version(const Review& /*review*/, const Package& plugin, const
 }
 
 Evidence by_file_names(const Review& review, const Package& plugin, const Package& host) {
+  Strings releases;
+  Strings patterns;
   for (const BuildSet& set : build_sets_of(review, plugin)) {
-    if (set.host != &host) continue;
-    Strings releases;
-    for (const auto& entry : set.releases) add_once(releases, entry.second);
-    std::ranges::sort(releases,
-                      [](const auto& one, const auto& other) { return compare_versions(one, other) < 0; });
-    const Fact evidence = fact::has_builds_for(plugin, host.name, releases, set.prefix + "*.so");
-    WantedRelease wanted =
-        tokens(releases.back(), ".").size() > 2 ? one_of(releases) : exactly(releases.back(), {});
-    wanted.evidence = {evidence};
-    if (std::ranges::any_of(releases,
-                            [&](const std::string& one) { return satisfies(host.version, '=' + one); }))
-      continue;
-    return wanted;
+    if (set.host != &host || !set.fitting_path().empty()) continue;
+    Strings own;
+    for (const auto& entry : set.releases) {
+      if (patterns.empty() || has(releases, entry.second)) add_once(own, entry.second);
+    }
+    if (own.empty()) continue;
+    releases = std::move(own);
+    patterns.push_back(set.prefix + "*.so");
   }
-  return std::nullopt;
+  if (releases.empty()) return std::nullopt;
+  std::ranges::sort(releases,
+                    [](const auto& one, const auto& other) { return compare_versions(one, other) < 0; });
+  WantedRelease wanted =
+      tokens(releases.back(), ".").size() > 2 ? one_of(releases) : exactly(releases.back(), {});
+  wanted.evidence = {fact::has_builds_for(plugin, host.name, releases, patterns)};
+  return wanted;
 }
 
 // Calls `visit` with the name and the quoted value of each line such as `name = "value"` or `"name":
@@ -165,6 +168,12 @@ std::string flavour_of(const Review& review, const Package& package) {
     if (flavour.empty() && name == "__version__") flavour = flavour_in(local_version(value));
   });
   return flavour;
+}
+
+std::string BuildSet::fitting_path() const {
+  const auto fits = [&](const auto& entry) { return satisfies(host->version, '=' + entry.second); };
+  const auto found = std::ranges::find_if(releases, fits);
+  return found == releases.end() ? "" : found->first;
 }
 
 std::vector<BuildSet> build_sets_of(const Review& review, const Package& package) {

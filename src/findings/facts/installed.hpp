@@ -12,7 +12,7 @@ FACT(built_for_release, Facts plugins, Text host, Fact releases, Owner installed
 FACT(pin_is_unmet, Owner package, Text requirement, Owner installed);
 FACT(declares, Owner package, Text requirement);
 FACT(version_names_host, Owner package, Text host, Text release);
-FACT(has_builds_for, Owner package, Text host, Strings releases, Text pattern);
+FACT(has_builds_for, Owner package, Text host, Strings releases, Strings patterns);
 FACT(constant_names_host, File file, Text host, Text release);
 FACT(history_shows, File file, Text host, Fact releases, bool is_one_symbol);
 FACT(is_newer_than_history, Owner host, Text newest);
@@ -45,12 +45,12 @@ FACT(builds_are_for, Strings releases);
 
 namespace ldwhy::remedy {
 
-REMEDY(Install, keep_host, Owner host, Facts plugins, bool is_sure, Strings others);
-REMEDY(Install, move_host, Text host, Facts plugins, Strings others, Strings bystanders);
+REMEDY(Install, keep_host, Owner host, Strings plugins, bool searches, Strings others);
+REMEDY(Install, move_host, Text host, Strings plugins, Strings others, Strings bystanders);
 REMEDY(Install, restore_conda_host, Owner host);
 REMEDY(Install, meet_requirements, Owner package);
 REMEDY(Install, install_host_release, Text host);
-REMEDY(Rebuild, generate_again, File file, Text host);
+REMEDY(Rebuild, make_again, File file, Text host, bool is_generated);
 REMEDY(Configure, leave_checkout, File folder);
 REMEDY(Configure, take_off_python_path, File folder);
 REMEDY(Install, build_in_place, File folder);

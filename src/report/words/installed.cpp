@@ -14,7 +14,7 @@ WORDS(built_for_release,
 WORDS(pin_is_unmet, "{package:release} requires {requirement}, and {installed:release} is installed");
 WORDS(declares, "{package:release} requires {requirement}.");
 WORDS(version_names_host, "The version of {package:release} names {host} {release}.");
-WORDS(has_builds_for, "{package} has a {pattern} only for {host} {releases:all}.");
+WORDS(has_builds_for, "{package} has {patterns} only for {host} {releases:all}.");
 WORDS(constant_names_host, "{file:path} names {host} {release}.");
 WORDS(history_shows,
       "Only {host} {releases} exports {is_one_symbol?that name|all that {file} takes from {host}}.");
@@ -33,7 +33,8 @@ WORDS(usual_loss,
       "Its record lists what it installed. Uninstalling another package with the same files takes them too.");
 WORDS(needs_system_libraries, "{user:product} needs {libraries}, which are not installed");
 WORDS(is_opened_on_request, "Its package opens it only on request, so no import fails of this.");
-WORDS(other_alternative_is_taken, "It is one of several alternatives, and {file} serves here.");
+WORDS(other_alternative_is_taken,
+      "It is one of several alternatives, and {file?{file} serves here|is not the one that is asked for}.");
 WORDS(no_alternative_loads,
       "{package} can load none of its {count} builds of {pattern}, of which one is enough");
 WORDS(alternative_lacks, "{file} lacks {lacking}.");
@@ -60,16 +61,19 @@ WORDS(builds_are_for, "Those beside it are for {releases:all}.");
 
 namespace ldwhy::remedy {
 
-WORDS(keep_host,
-      "keep {host}, and {is_sure?install|let the installer look for} the {plugins#build|builds} of {plugins} "
-      "for it{others?; {others} {others#pins|pin} that and may change too}");
+WORDS(
+    keep_host,
+    "keep {host}, and {searches?let the installer look for|install} the {plugins#build|builds} of {plugins} "
+    "for it{others?; {others} {others#pins|pin} that and may change too}");
 WORDS(move_host,
       "install the {host} that {plugins} {plugins#was|were} built for{others?, with {others} to match}"
       "{bystanders?; {bystanders} must then be built for it too}");
 WORDS(restore_conda_host, "pip has replaced conda's {host:release}: put it back");
 WORDS(meet_requirements, "install what {package} requires");
 WORDS(install_host_release, "install the release of {host} that it was built for");
-WORDS(generate_again, "generate {file} again, with the compiler of the installed {host}");
+WORDS(
+    make_again,
+    "{is_generated?generate {file} again, with the compiler of|rebuild {file} against} the installed {host}");
 WORDS(leave_checkout, "run Python from another folder than {folder:path}");
 WORDS(take_off_python_path, "take {folder:path} out of PYTHONPATH");
 WORDS(build_in_place, "build the package in {folder:path}");

@@ -1,0 +1,173 @@
+#include "diagnose/packages/dispute.hpp"
+
+#include "diagnose/installing.hpp"
+#include "inventory/package_records.hpp"
+#include "knowledge/package_contents.hpp"
+#include "python/versions.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+
+namespace ldwhy {
+namespace {
+
+// The cpu_generic of cpu_generic_py310ha4c588e_0, and the cuda of cuda120_h2aa5df7_301.
+std::string conda_flavour_of(const Package& package) {
+  Strings words;
+  for (const std::string_view word : tokens(conda_build_of(package), "_")) {
+    if (word.starts_with("cuda") && words.empty()) return "cuda";
+    if (!std::ranges::all_of(word, is_lower)) break;
+    words.emplace_back(word);
+  }
+  return join(words, "_");
+}
+
+Fact message_of(const Dispute& dispute) {
+  const Package& host = dispute.host;
+  const Skew& first = *dispute.skews[0];
+  if (dispute.skews.size() == 1 && first.wanted.is_declared && !is_error(*first.finding) &&
+      first.finding->lacking == Lacking::Nothing)
+    return fact::pin_is_unmet(
+        *first.plugin, requirement_text(host.name, dispute.review.installed.asked_of(*first.plugin, host)),
+        host);
+  Facts plugins;
+  Fact releases = first.wanted.description;
+  for (const Skew* skew : dispute.skews) {
+    plugins.push_back(fact::product({skew->finding->object, skew->plugin ? Owner(*skew->plugin) : Owner()}));
+    if (skew->wanted.description != releases) releases = {};
+  }
+  const bool is_of_flavour = first.wanted.admits(host.version) && !has(host.version, '+');
+  return fact::built_for_release(plugins, host.name, releases, host,
+                                 is_of_flavour ? flavour_of(dispute.review, host) : "");
+}
+
+// The plugins are conda's, and so was their host.
+std::optional<Remedy> restore_conda_host(const Dispute& dispute) {
+  const auto packages = dispute.conda_hosts();
+  const auto is_suited = [&](const Skew* skew) {
+    return skew->plugin && skew->plugin->is_conda() && skew->wanted.admits(packages[0]->version);
+  };
+  if (!dispute.host.is_wheel() || packages.empty() || !std::ranges::all_of(dispute.skews, is_suited))
+    return std::nullopt;
+  Strings words{"--force-reinstall"};
+  for (const Package* package : packages) words.push_back(exact_conda_spec(*package));
+  const TargetSystem& system = dispute.review.system;
+  return remedy::restore_conda_host(*packages[0])
+      .run(format("{} && {}", PackageTool(system, dispute.host).uninstall({dispute.host.name}),
+                  PackageTool(system, *packages[0]).install(words)));
+}
+
+// Changing the plugins disturbs less, but comes first only if it is as likely to work.
+Remedies remedies_for(const Dispute& dispute) {
+  if (const auto restoration = restore_conda_host(dispute)) return {*restoration};
+  std::array cures{change_plugins(dispute), change_host(dispute)};
+  if (cures[1].merit > cures[0].merit) std::swap(cures[0], cures[1]);
+  Remedies remedies;
+  for (const Cure& cure : cures) {
+    if (cure.merit != Cure::kImpossible) remedies.push_back(cure.remedy);
+  }
+  return remedies;
+}
+
+void rewrite(const Skew& skew, const Facts& evidence, const Remedies& remedies) {
+  Finding& finding = *skew.finding;
+  const bool is_of_symbols = finding.cause == Cause::VersionSkew || finding.cause == Cause::CxxAbi;
+  // What was said of another cause would mislead, and whoever installed a file does not build it.
+  if (!is_of_symbols) finding.evidence.clear();
+  std::erase_if(finding.remedies, [&](const Remedy& old) {
+    return skew.plugin || !is_of_symbols || old.kind() != RemedyKind::Rebuild;
+  });
+  if (!skew.plugin && finding.remedies.empty())
+    finding.add(remedy::make_again(finding.object, skew.host->name, finding.object.ends_with(".py")));
+  append(finding.remedies, remedies);
+  finding.evidence.insert(finding.evidence.begin(), evidence.begin(), evidence.end());
+  if (finding.lacking != Lacking::Nothing) finding.confidence = Confidence::Proven;
+  finding.cause = Cause::VersionSkew;
+  finding.is_of_packages = true;
+  finding.edits.clear();
+}
+
+}  // namespace
+
+Dispute::Dispute(const Review& of, const Package& installed_host, const std::vector<const Skew*>& all)
+    : review(of),
+      host(installed_host),
+      framework(find_framework(normalised_name(host.name))),
+      host_name(framework ? std::string(framework->name) : normalised_name(host.name)),
+      flavour(flavour_in(local_version(host.version))) {
+  for (const Skew* skew : all) {
+    const auto is_same = [&](const Skew* other) {
+      return other->plugin == skew->plugin &&
+             (skew->plugin || other->finding->object == skew->finding->object);
+    };
+    if (std::ranges::none_of(skews, is_same)) skews.push_back(skew);
+  }
+}
+
+Strings Dispute::plugin_names() const {
+  Strings names;
+  for (const Skew* skew : skews)
+    names.emplace_back(skew->plugin ? skew->plugin->name : base_name(skew->finding->object));
+  return names;
+}
+
+std::vector<const Package*> Dispute::conda_hosts() const {
+  std::vector<const Package*> packages;
+  for (const std::string_view name : tokens(framework ? framework->names : std::string_view(host.name))) {
+    if (const Package* package = review.installed.find_conda(name)) packages.push_back(package);
+  }
+  return packages;
+}
+
+Strings Dispute::conda_requirements(const std::string& specifier) const {
+  Strings words;
+  for (const Package* package : conda_hosts()) {
+    const std::string build = framework ? conda_flavour_of(*package) : "";
+    words.push_back(build.empty() ? requirement_text(package->name, specifier)
+                                  : format("{} {} {}*", package->name, specifier, build));
+  }
+  return words;
+}
+
+std::vector<const Package*> Dispute::those_pinning(const Package& package, std::string_view release) const {
+  std::vector<const Package*> others;
+  for (const Package* other : review.installed.all()) {
+    const std::string pin =
+        other == &package || !other->is_wheel() ? "" : review.installed.asked_of(*other, package);
+    if (release.empty() ? !newest_admitted(pin).empty() : !satisfies(release, pin)) others.push_back(other);
+  }
+  return others;
+}
+
+void add_wheel(Strings& words, const std::string& name, std::string_view specifier,
+               const std::string& flavour) {
+  const MakersIndex index = makers_index(name, "", flavour);
+  const bool has_index = !index.options.empty() && !index.is_for_one_release;
+  words.push_back(format("{}{}{}", name, specifier,
+                         has_index && !pinned_version(specifier).empty() ? '+' + flavour : ""));
+  if (has_index && !has(words, index.options.back())) append(words, index.options);
+}
+
+void cure_skews(Review& review) {
+  std::map<std::pair<const Package*, bool>, std::vector<const Skew*>> by_host;
+  for (const Skew& skew : review.skews) {
+    // Whether a plugin's other files fail or not, it is one fault.
+    const bool is_grave = std::ranges::any_of(review.skews, [&](const Skew& other) {
+      return other.host == skew.host && other.plugin == skew.plugin && is_error(*other.finding);
+    });
+    by_host[{skew.host, is_grave}].push_back(&skew);
+  }
+  for (const auto& [key, skews] : by_host) {
+    const Dispute dispute(review, *key.first, skews);
+    const Remedies remedies = remedies_for(dispute);
+    const Fact message = message_of(dispute);
+    Facts evidence;
+    for (const Skew* skew : dispute.skews) append(evidence, skew->wanted.evidence);
+    for (const Skew* skew : skews) {
+      rewrite(*skew, evidence, remedies);
+      skew->finding->message = message;
+      skew->finding->root = dispute.host.manifest + (key.second ? "" : " pin");
+    }
+  }
+}
+
+}  // namespace ldwhy
