@@ -1,0 +1,150 @@
+"""Names as arguments, the severity of what no import needs, and the folded report."""
+
+import json
+
+import pytest
+
+# lacking FILE LIBRARY...: an extension or library whose libraries are not there.
+LACKING = r"""
+lacking() { local file=$1 name=${1##*/} library; shift; for library; do so gone/$library "$B"; done
+  if [[ $name == lib* ]]; then so $file "$A" gone/*; else extension $file ${name%%.*} "$A" gone/*; fi; rm -r gone; }
+extension big-1.0/big/_core$EXT _core ''
+"""
+
+
+def big(env, script, source=""):
+    env.shop.build(f"{LACKING}\n{script}\nwrite big-1.0/big/__init__.py 'import ctypes\nfrom . import _core\n{source}'")
+    env.wheel("big", "1.0")
+    env.install("big")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "from . import _sql",
+        "try:\n    from . import _sql\nexcept ImportError:\n    pass",
+        "try:\n    from . import _sql\nexcept ImportError as e:\n    raise RuntimeError from e",
+        "try:\n    from . import _sql\nexcept KeyError:\n    pass",
+        "def connect():\n    from . import _sql",
+        "def connect():\n    from . import _sql\nconnect()",
+        "def connect():\n    from . import _sql\ndef start():\n    connect()\nstart()",
+        'import importlib\nNAME = "big._sql"\nimportlib.import_module(NAME)',
+        'import importlib\nNAME = "big._sql"\ndef connect():\n    importlib.import_module(NAME)',
+        "import contextlib\nwith contextlib.suppress(ImportError):\n    from . import _sql",
+    ],
+)
+def test_a_module_is_an_error_if_the_import_of_its_package_fails(env, source):
+    big(env, "lacking big-1.0/big/_sql$EXT libodd.so.1", source)
+    fails = env.python("import big").returncode != 0
+    assert env.ldwhy().returncode == fails
+    assert ["big" in finding["modules"] for finding in env.findings()] == [True] * fails
+
+
+def test_a_module_that_its_package_leaves_to_the_user_is_an_error(env):
+    big(env, "lacking big-1.0/big/media$EXT libodd.so.1")
+    assert env.findings()[0]["modules"] == ["big.media"]
+    assert "import big.media fails" in env.ldwhy().stdout
+
+
+def test_a_library_that_the_import_opens_is_an_error(env):
+    big(env, "lacking big-1.0/big/libengine.so libodd.so.1", 'ctypes.CDLL(__path__[0] + "/libengine.so")')
+    assert env.findings()[0]["modules"] == ["big"]
+
+
+def test_plugins_are_folded_to_a_line_and_keep_their_verdict(env):
+    big(env, "lacking big-1.0/big/sql/libone.so libodd.so.1; lacking big-1.0/big/sql/libtwo.so libeven.so.2")
+    done = env.ldwhy()
+    assert done.returncode == 0
+    assert done.stdout.splitlines() == [
+        "warning: optional parts that cannot load (--all has the details)",
+        "  big  2 files    need libodd.so.1 and libeven.so.2",
+        "",
+        "1 package with native code will load",
+    ]
+    assert env.ldwhy("--all").stdout.count("warning[not-installed]") == 2
+    assert "note[" in env.ldwhy("--all").stdout
+    targets = json.loads(env.ldwhy("--format", "json").stdout)["targets"]
+    assert [target["verdict"] for target in targets if "/sql/" in target["path"]] == ["fails", "fails"]
+    assert env.ldwhy("--fail-on", "warning").returncode == 1
+    assert env.ldwhy(env.site / "big/sql/libone.so").returncode == 1  # A file that is named is judged in full.
+
+
+CHOOSES = """import importlib
+for n in (5, 4):
+    try:
+        importlib.import_module(f"big._av{n}")
+        break
+    except ImportError:
+        if n == 4: raise"""
+
+
+def test_one_alternative_is_enough(env):
+    big(env, "lacking big-1.0/big/_av5$EXT libodd.so.5; extension big-1.0/big/_av4$EXT _av4 ''", CHOOSES)
+    assert (env.python("import big").returncode, env.ldwhy().returncode) == (0, 0)
+
+
+def test_alternatives_of_which_none_loads_are_one_error(env):
+    big(env, "for n in 4 5; do lacking big-1.0/big/_av$n$EXT libodd.so.$n libeven.so.$n; done", CHOOSES)
+    assert env.python("import big").returncode == 1
+    [finding] = env.findings()
+    assert finding["message"] == "big can load none of its 2 builds of _av*, of which one is enough"
+
+
+def test_modules_that_are_named_one_by_one_are_no_alternatives(env):
+    big(env, "lacking big-1.0/big/_md5$EXT libodd.so.5; extension big-1.0/big/_md4$EXT _md4 ''", "from . import _md5")
+    assert env.ldwhy().returncode == 1
+
+
+def test_one_command_installs_all_that_an_import_lacks(env):
+    big(env, "lacking big-1.0/big/media$EXT libgeos_c.so.1 libspeechd.so.2")
+    if "apt-get" not in env.ldwhy().stdout:
+        pytest.skip("it needs Debian without those libraries")
+    assert len(env.commands()[0].split()) == 4
+
+
+def test_a_distribution_or_a_module_may_be_named(env):
+    env.shop.build("""extension sci-kit-1.0/sk/_c$EXT _c ''; write sci-kit-1.0/sk/__init__.py 'from . import _c'""")
+    env.wheel("sci-kit", "1.0")
+    env.install("sci-kit")
+    big(env, "lacking big-1.0/big/media$EXT libodd.so.1")
+    for name in ("sk", "sci-kit", "Sci_Kit", "sk._c"):
+        for verb in ("check", "import", "tree"):
+            assert env.ldwhy(verb, name).returncode == 0, (verb, name)
+    assert "sk/_c." in env.ldwhy("tree", "sci-kit").stdout
+    assert env.ldwhy("big").returncode == 1
+    done = env.ldwhy("absent")
+    assert done.returncode == 2 and "nor a package or module" in done.stderr
+
+
+def test_a_name_stands_for_its_requirements_too(env):
+    big(env, "lacking big-1.0/big/_sql$EXT libodd.so.1", "from . import _sql")
+    env.shop.build("write pure-1.0/pure.py 'import big'")
+    env.wheel("pure", "1.0", "big")
+    env.install("pure")
+    assert env.ldwhy("pure").returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("rule", "status"),
+    [("big", 0), ("package:BIG", 0), ("not-installed:big", 0), ("package:absent", 1), ("wrong-copy:big", 1), ("bgi", 2)],
+)
+def test_a_whole_package_is_ignored(env, rule, status):
+    big(env, "lacking big-1.0/big/media$EXT libodd.so.1")
+    assert env.ldwhy("--ignore", rule).returncode == status
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_baseline_lets_only_new_findings_fail(shop, encoding):
+    shop.build('so lib/libold.so "$A"')
+    (shop.folder / "known.json").write_text(shop.ldwhy("lib", "--format", "json").stdout, encoding=encoding)
+    done = shop.ldwhy("./lib", "--baseline", "known.json")
+    assert done.returncode == 0 and "1 finding in the baseline" in done.stdout and "error[" not in done.stdout
+    shop.build('so lib/libold.so "$A int c(void); int d(void) { return c(); }"')
+    assert shop.ldwhy("lib", "--baseline", "known.json").returncode == 1
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"targets": [1]}'])
+def test_a_baseline_that_is_no_report_is_refused(shop, text):
+    (shop.folder / "known.json").write_text(text)
+    done = shop.ldwhy("/bin/true", "--baseline", "known.json")
+    assert done.returncode == 2 and "not a report" in done.stderr
