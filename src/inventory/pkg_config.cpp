@@ -24,6 +24,46 @@ Strings link_words(const PcField& field) {
   return words;
 }
 
+// The conda prefix whose pkg-config, or failing any such program whose pkgconf, comes first on PATH.
+struct CondaTool {
+  std::string prefix{};
+  bool is_wrapped = false;  // conda-forge's script, which adds to the folders that the program has built in.
+};
+
+CondaTool conda_tool(const FileTree& files, const Variables& variables) {
+  for (const char* name : {"pkg-config", "pkgconf"}) {
+    const std::string program = find_in_folders(tokens(variables.get("PATH"), ":"), name,
+                                                [&](const std::string& path) { return files.exists(path); });
+    if (program.empty()) continue;
+    const std::string prefix(directory_of(files.real_folder_of(program)));
+    if (!files.exists(join_path(prefix, "conda-meta"))) break;
+    return {prefix, files.exists(program + ".bin")};
+  }
+  return {};
+}
+
+// The folders after those of PKG_CONFIG_PATH.
+std::string default_folders(const FileTree& files, const Variables& variables, std::string_view triplet) {
+  const auto [prefix, is_wrapped] = conda_tool(files, variables);
+  const auto below = [](std::string_view top) {
+    return format("{0}/lib/pkgconfig:{0}/share/pkgconfig", top);
+  };
+  const std::string_view chosen = variables.get("PKG_CONFIG_LIBDIR");
+  if (is_wrapped) {
+    std::string_view host = prefix;
+    for (const char* name : {"CONDA_PREFIX", "PREFIX"}) {
+      if (!variables.get(name).empty()) host = variables.get(name);
+    }
+    // With conda's compilers it looks in their sysroot, and not in the system.
+    const bool has_sysroot =
+        contains(variables.get("HOST"), "linux") && matches_glob("*-*-*", base_name(variables.get("CC")));
+    return format("{}:{}:{}", chosen, below(host),
+                  has_sysroot ? "" : below("/usr") + ":/usr/lib64/pkgconfig");
+  }
+  if (variables.is_set("PKG_CONFIG_LIBDIR")) return std::string(chosen);
+  return prefix.empty() ? replace_all(kPkgConfigFolders, "@", triplet) : below(prefix);
+}
+
 }  // namespace
 
 std::string_view library_of(std::string_view word) {
@@ -44,8 +84,7 @@ PkgConfig::PkgConfig(const FileTree& files, const Variables& variables, const st
   };
   add(variables.get("PKG_CONFIG_PATH"));
   for (const std::string& folder : own_folders) add_once(folders_, folder);
-  add(variables.is_set("PKG_CONFIG_LIBDIR") ? variables.get("PKG_CONFIG_LIBDIR")
-                                            : replace_all(kPkgConfigFolders, "@", triplet_));
+  add(default_folders(files, variables, triplet_));
 }
 
 const PcPackage* PkgConfig::find(const std::string& name) {
