@@ -5,6 +5,7 @@
 #include "commands/doctor/sections.hpp"
 #include "diagnose/scan.hpp"
 #include "diagnose/tree.hpp"
+#include "python/shims.hpp"
 #include "report/formats.hpp"
 #include "support/paths.hpp"
 
@@ -23,9 +24,7 @@ std::optional<PythonEnvironment> choose_python(const Options& options, const Tar
     python = environment_around(system, system.files.is_directory(path) ? path + "/." : path);
     if (python && python->interpreter.empty()) python.reset();
   }
-  if (!python) python = active_environment(system);
-  if (python) add_user_site(system, *python);
-  return python;
+  return python ? python : active_environment(system);
 }
 
 // A path stays as typed, and a module's name becomes the path of its folder or file.
@@ -78,7 +77,18 @@ int doctor_command(CommandLine& line) {
 
   const CheckSetup& setup = CheckSetup::open(options);
   const TargetSystem& system = setup.system;
-  const auto python = choose_python(options, system);
+  std::optional<PythonEnvironment> python;
+  ReportSection unknown_python{"Python"};
+  try {
+    python = choose_python(options, system);
+  } catch (const UnknownInterpreter& error) {
+    // The rest of the report is still of use, unless a module is to be looked up.
+    const auto is_file = [&](const std::string& typed) {
+      return system.files.exists(system.files.from_user_path(typed));
+    };
+    if (!std::ranges::all_of(options.inputs, is_file)) throw UsageError(redacted(error.what()));
+    unknown_python.add("Interpreter", error.what());
+  }
   Strings paths;
   for (const std::string& typed : options.inputs) paths.push_back(locate(typed, system.files, python));
 
@@ -91,6 +101,7 @@ int doctor_command(CommandLine& line) {
   report.push_back(describe_picked_copies(system, host.empty() ? usual_host : host));
   // Programs that unpack libraries at run time do so in /tmp.
   paths.emplace_back("/tmp");
+  report.push_back(unknown_python);
   if (python) {
     report.push_back(describe_python(system, *python));
     report.push_back(describe_duplicates(system, *python));

@@ -6,6 +6,7 @@
 #include "knowledge/library_names.hpp"
 #include "os/parallel.hpp"
 #include "python/environment.hpp"
+#include "python/shims.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -127,14 +128,23 @@ TargetFiles::TargetFiles(const Options& options, const PackagePath& path) {
   variables = is_root ? package->variables : machine.variables;
 }
 
+TargetFiles::TargetFiles(const TargetFiles& below, const PackagePath& path)
+    : package(open_package(path, disk(), below.files(), {.prefix = "/(plugin)"})),
+      is_elsewhere(below.is_elsewhere),
+      variables(below.variables) {}
+
 std::string find_program(const std::string& typed, const TargetSystem& system) {
   std::string path = system.files.from_user_path(typed);
-  if (has_slash(typed) || system.files.exists(path)) return path;
-  const Variables& variables = system.settings.variables;
-  const std::string found =
-      find_in_folders(tokens(variables.is_set("PATH") ? variables.get("PATH") : kDefaultPath, ":"), typed,
-                      [&](const std::string& candidate) { return system.files.exists(candidate); });
-  return found.empty() ? path : found;
+  if (!has_slash(typed) && !system.files.exists(path)) {
+    const Variables& variables = system.settings.variables;
+    const std::string found =
+        find_in_folders(tokens(variables.is_set("PATH") ? variables.get("PATH") : kDefaultPath, ":"), typed,
+                        [&](const std::string& candidate) { return system.files.exists(candidate); });
+    if (!found.empty()) path = found;
+  }
+  const bool may_be_shim =
+      starts_with_any(base_name(path), {"python", "pypy"}) && !system.files.is_directory(path);
+  return may_be_shim ? interpreter_behind(system, path) : path;
 }
 
 CheckSetup::CheckSetup(const Options& options, const TargetFiles& target)

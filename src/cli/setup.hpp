@@ -13,6 +13,8 @@ class TargetFiles {
   static const TargetFiles& of(const Options& options);
   // Throws as open_package does.
   TargetFiles(const Options& options, const PackagePath& path);
+  // The same with one more package, in a prefix of its own. `below` must outlive it.
+  TargetFiles(const TargetFiles& below, const PackagePath& path);
 
   const FileTree& files() const { return package ? *package->files : root_ ? *root_ : disk(); }
   static const FileTree& disk();

@@ -43,8 +43,6 @@ constexpr auto kConstants = std::to_array<std::tuple<std::string_view, Kind, con
     {"platform.system() platform_system os.uname().sysname os.uname()[0]", Kind::String, "Linux"},
     {"platform.uname()[0] platform.uname().system", Kind::String, "Linux"},
     {"os.name os_name", Kind::String, "posix"},
-    {"sys.implementation.name implementation_name", Kind::String, "cpython"},
-    {"platform.python_implementation() platform_python_implementation", Kind::String, "CPython"},
     {"platform.mac_ver()[0] platform.win32_ver()[0]", Kind::String, ""},
     {"None", Kind::None, ""},
     {"True", Kind::Truth, "1"},
@@ -56,6 +54,10 @@ PythonValue platform_fact(std::string_view name, const PythonPlatform& platform)
   for (const auto& [names, kind, text] : kConstants) {
     if (is(names)) return {kind, text};
   }
+  if (is("sys.implementation.name implementation_name"))
+    return {Kind::String, platform.is_pypy ? "pypy" : "cpython"};
+  if (is("platform.python_implementation() platform_python_implementation"))
+    return {Kind::String, platform.is_pypy ? "PyPy" : "CPython"};
   const std::string_view version = std::string_view(platform.version).substr(0, platform.version.find('t'));
   if (is("platform.machine() platform_machine os.uname().machine"))
     return known(Kind::String, platform.machine);

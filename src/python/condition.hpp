@@ -28,12 +28,13 @@ struct PythonValue {
 
 class FileTree;
 
-// CPython on Linux. What is left empty is not known.
+// Python on Linux. What is left empty is not known.
 struct PythonPlatform {
   std::string version{};  // "3.11".
   std::string machine{};  // As uname has it.
   const Variables* variables = nullptr;
   const FileTree* files = nullptr;
+  bool is_pypy = false;
 };
 
 // By name as written: `sys.platform`, `platform.system()`, `sys_platform`.

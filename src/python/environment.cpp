@@ -1,8 +1,8 @@
 #include "python/environment.hpp"
 
 #include "knowledge/file_names.hpp"
-#include "loader/simulate.hpp"
 #include "python/modules.hpp"
+#include "python/shims.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -13,10 +13,6 @@ namespace {
 
 using Kind = PythonEnvironment::Kind;
 
-bool is_site_folder(std::string_view folder) {
-  return base_name(folder) == "site-packages" || base_name(folder) == "dist-packages";
-}
-
 std::string real_folder_of(const FileTree& files, const std::string& path) {
   return files.real_folder_of(path);
 }
@@ -26,13 +22,45 @@ bool is_dynamic_program(const TargetSystem& system, const std::string& path) {
   return binary && (*binary)->is_dynamic() && (*binary)->names_loader();
 }
 
-std::string interpreter_in(const TargetSystem& system, const std::string& folder, std::string_view version) {
-  for (const std::string& name :
-       {format("python{}", version), std::string("python3"), std::string("python")}) {
+// As PythonEnvironment::release, with no version if nothing says. Neither a copy in a venv nor conda's
+// free-threaded python3.14 shows all in its name.
+std::string release_of(const TargetSystem& system, const std::string& interpreter) {
+  const Binary& binary = system.open_named(interpreter);
+  std::string name(base_name(system.files.canonical(interpreter)));
+  for (const std::string_view library : binary.needs()) {
+    if (starts_with_any(library, {"libpython", "libpypy"}) && !python_version_in(library).empty())
+      name = library;
+  }
+  std::string version = python_version_in(name);
+  if (contains(name, "pypy")) return "pypy" + version;
+  return is_python_from(version, 13) && !version.ends_with('t') && is_free_threaded(binary) ? version + 't'
+                                                                                            : version;
+}
+
+std::string_view version_of_release(std::string_view release) {
+  return release.substr(release.starts_with("pypy") ? 4 : 0);
+}
+
+std::string program_name(std::string_view release) {
+  return format("{}{}", release.starts_with("pypy") ? "" : "python", release);
+}
+
+Strings interpreter_names(std::string_view release) {
+  Strings names{"python3", "python"};
+  if (!release.empty()) names.insert(names.begin(), program_name(release));
+  if (release.starts_with("pypy")) names.emplace_back("pypy3");
+  return names;
+}
+
+std::string interpreter_in(const TargetSystem& system, const std::string& folder, std::string_view release) {
+  Strings names = interpreter_names(release);
+  if (release.empty()) names.emplace_back("pypy3");
+  for (const std::string& name : names) {
     std::string path = join_path(folder, name);
     if (!is_dynamic_program(system, path)) continue;
-    const std::string found = python_version_in(base_name(system.files.canonical(path)));
-    if (version.empty() || found.empty() || found == version) return path;
+    // conda's PyPy keeps its packages in lib/python3.9.
+    const std::string found(version_of_release(release_of(system, path)));
+    if (release.empty() || found.empty() || found == version_of_release(release)) return path;
   }
   return "";
 }
@@ -61,21 +89,24 @@ std::string venv_setting(const FileTree& files, const std::string& prefix, std::
 
 bool is_isolated(const FileTree& files, const PythonEnvironment& python) {
   return python.kind == Kind::Venv &&
-         venv_setting(files, python.prefix, "include-system-site-packages") != "true";
+         lowercase(venv_setting(files, python.prefix, "include-system-site-packages")) != "true";
+}
+
+bool is_library_folder(std::string_view name) {
+  return starts_with_any(name, {"python", "pypy"}) && !python_version_in(name).empty();
 }
 
 std::string version_of_library_folder(const FileTree& files, const std::string& prefix) {
   for (const DirectoryEntry& entry : files.list(join_path(prefix, "lib")).or_empty()) {
     // conda adds a symlink python3.1 for tools that cannot count to ten.
-    if (entry.kind == FileKind::Directory && entry.name.starts_with("python") &&
-        !python_version_in(entry.name).empty())
+    if (entry.kind == FileKind::Directory && is_library_folder(entry.name))
       return python_version_in(entry.name);
   }
   return "";
 }
 
 void add_site_folders(const FileTree& files, const std::string& prefix, PythonEnvironment& environment) {
-  const std::string python = "python" + environment.version;
+  const std::string python = program_name(environment.release());
   for (const std::string& below :
        {format("local/lib/{}/dist-packages", python), format("lib/{}/site-packages", python),
         format("lib64/{}/site-packages", python), std::string("lib/python3/dist-packages")}) {
@@ -84,23 +115,32 @@ void add_site_folders(const FileTree& files, const std::string& prefix, PythonEn
   }
 }
 
-PythonEnvironment describe_prefix(const TargetSystem& system, const std::string& prefix, std::string version,
-                                  std::string interpreter = "") {
+std::string user_base(const Variables& variables) {
+  if (const std::string_view base = variables.get("PYTHONUSERBASE"); !base.empty()) return std::string(base);
+  return variables.get("HOME").empty() ? "" : join_path(variables.get("HOME"), ".local");
+}
+
+PythonEnvironment describe_prefix(const TargetSystem& system, const std::string& prefix,
+                                  const std::string& release, std::string interpreter = "") {
   const FileTree& files = system.files;
   PythonEnvironment environment{.kind = files.exists(join_path(prefix, "pyvenv.cfg"))   ? Kind::Venv
                                         : files.exists(join_path(prefix, "conda-meta")) ? Kind::Conda
                                                                                         : Kind::Installation,
                                 .prefix = prefix};
-  if (interpreter.empty()) interpreter = interpreter_in(system, join_path(prefix, "bin"), version);
-  if (version.empty() && !interpreter.empty())
-    version = python_version_in(base_name(files.canonical(interpreter)));
+  if (interpreter.empty()) interpreter = interpreter_in(system, join_path(prefix, "bin"), release);
+  const std::string own = interpreter.empty() ? release : release_of(system, interpreter);
+  environment.is_pypy = own.starts_with("pypy");
+  environment.version = version_of_release(release.empty() ? own : release);
   // One spelling, however it was found.
-  const std::string by_version = join_path(directory_of(interpreter), "python" + version);
+  const std::string by_version = join_path(directory_of(interpreter), "python" + environment.version);
   environment.interpreter = files.is_same_file(by_version, interpreter) ? by_version : interpreter;
-  environment.version = version.empty() ? version_of_library_folder(files, prefix) : std::move(version);
+  if (environment.version.empty()) environment.version = version_of_library_folder(files, prefix);
   add_site_folders(files, prefix, environment);
   if (environment.kind == Kind::Venv && !is_isolated(files, environment))
     add_site_folders(files, std::string(directory_of(venv_setting(files, prefix, "home"))), environment);
+  if (environment.interpreter.empty()) return environment;
+  add_user_site(system, environment);
+  read_search_path(system, environment);
   return environment;
 }
 
@@ -112,17 +152,19 @@ PythonEnvironment describe_interpreter(const TargetSystem& system, const std::st
   return describe_prefix(system, std::string(directory_of(directory_of(files.canonical(path)))), "", path);
 }
 
-// `folder` is PREFIX/lib/pythonX.Y/site-packages or its lib-dynload.
+// `folder` is PREFIX/lib/pythonX.Y/site-packages or its lib-dynload, or PREFIX/lib/pypyX.Y.
 PythonEnvironment describe_import_root(const TargetSystem& system, const std::string& folder) {
-  const std::string_view python = directory_of(folder);
-  const std::string version = python_version_in(base_name(python));
-  if (!base_name(python).starts_with("python")) return {.site_folders = {folder}};
+  const std::string_view python = is_library_folder(base_name(folder)) ? folder : directory_of(folder);
+  const std::string_view name = base_name(python);
+  if (!starts_with_any(name, {"python", "pypy"})) return {.site_folders = {folder}};
+  const std::string release = (name.starts_with("pypy") ? "pypy" : "") + python_version_in(name);
   PythonEnvironment environment =
-      describe_prefix(system, std::string(directory_of(directory_of(python))), version);
-  // ~/.local and Debian's /usr/local have packages, and borrow the interpreter.
-  if (environment.interpreter.empty() && environment.kind == Kind::Installation && !version.empty() &&
-      (base_name(environment.prefix) == ".local" || base_name(environment.prefix) == "local")) {
-    if (auto active = active_environment(system, version)) environment = std::move(*active);
+      describe_prefix(system, std::string(directory_of(directory_of(python))), release);
+  // A user's folder and Debian's /usr/local have packages, and borrow the interpreter.
+  if (environment.interpreter.empty() && environment.kind == Kind::Installation && !release.empty() &&
+      (base_name(environment.prefix) == ".local" || base_name(environment.prefix) == "local" ||
+       system.files.is_same_file(environment.prefix, user_base(system.settings.variables)))) {
+    if (auto active = active_environment_if_known(system, release)) environment = std::move(*active);
   }
   if (is_site_folder(folder) && !has(environment.site_folders, folder))
     environment.site_folders.insert(environment.site_folders.begin(), folder);
@@ -138,16 +180,43 @@ bool holds_distribution(const FileTree& files, const std::string& folder) {
 std::string standard_root_above(std::string_view folder) {
   for (; folder.size() > 1; folder = directory_of(folder)) {
     if (is_site_folder(folder) || base_name(folder) == "lib-dynload") return std::string(folder);
+    // PyPy has no lib-dynload.
+    if (matches_glob("*/lib/pypy3.*", folder) && base_name(directory_of(folder)) == "lib")
+      return std::string(folder);
   }
   return "";
 }
 
+bool holds_compiled_init(const FileTree& files, const std::string& folder) {
+  return std::ranges::any_of(files.list(folder).or_empty(), [](const DirectoryEntry& entry) {
+    return entry.name.starts_with("__init__.") && entry.name.ends_with(".so");
+  });
+}
+
+// Empty if starting it would start nothing that can be judged.
+std::string interpreter_on_path(const TargetSystem& system, const std::string& path) {
+  if (!system.files.exists(path)) return "";
+  try {
+    const std::string program = interpreter_behind(system, path);
+    return is_dynamic_program(system, program) ? program : "";
+  } catch (const UnknownInterpreter&) {
+    // A manager has a shim for each version that it has installed, selected or not.
+    if (python_version_in(base_name(path)).empty() && !base_name(path).starts_with("pypy")) throw;
+    return "";
+  }
+}
+
 }  // namespace
 
+bool is_site_folder(std::string_view folder) {
+  return base_name(folder) == "site-packages" || base_name(folder) == "dist-packages";
+}
+
 std::string python_version_in(std::string_view file_name) {
-  const size_t word = file_name.find("python");
+  const std::string_view name = contains(file_name, "python") ? "python" : "pypy";
+  const size_t word = file_name.find(name);
   if (word == std::string_view::npos) return "";
-  const std::string_view rest = file_name.substr(word + 6);
+  const std::string_view rest = file_name.substr(word + name.size());
   if (rest.size() < 3 || !is_digit(rest[0]) || rest[1] != '.' || !is_digit(rest[2])) return "";
   const size_t end = std::min(rest.find_first_not_of(kDigits, 2), rest.size());
   return std::string(rest.substr(0, end + rest.substr(end).starts_with('t')));
@@ -161,9 +230,12 @@ std::string import_root_of(const FileTree& files, const std::string& path) {
   // numpy.libs.
   constexpr int kMostPlainFolders = 3;
   int plain_folders = 0;
+  // Only a file that is named like a module is worth listing folders for.
+  const bool is_module = ModuleFile(path).is_tagged() || ModuleFile(path).module == "__init__";
   for (std::string folder = home; folder.size() > 1 && plain_folders <= kMostPlainFolders;
        folder = std::string(directory_of(folder))) {
-    if (files.exists(join_path(folder, "__init__.py")) || folder.ends_with(".libs")) {
+    if (files.exists(join_path(folder, "__init__.py")) || folder.ends_with(".libs") ||
+        (is_module && holds_compiled_init(files, folder))) {
       above_package = directory_of(folder);
     } else if (!above_package.empty()) {
       break;
@@ -201,20 +273,34 @@ PythonEnvironment environment_named(const TargetSystem& system, const std::strin
     return environment;
   }
   if (!files.exists(path)) throw refuse("no such program or folder");
-  if (!is_dynamic_program(system, path))
-    throw refuse(
-        "not a dynamically linked program; if it is a wrapper script, name the sys.executable behind it");
-  return describe_interpreter(system, path);
+  const std::string program = interpreter_behind(system, path);
+  if (!is_dynamic_program(system, program)) throw refuse("not a dynamically linked program");
+  return describe_interpreter(system, program);
 }
 
 std::optional<PythonEnvironment> active_environment(const TargetSystem& system, std::string_view version) {
   for (const std::string& folder : program_folders(system)) {
-    const std::string interpreter = interpreter_in(system, folder, version);
-    if (interpreter.empty()) continue;
-    PythonEnvironment environment = describe_interpreter(system, interpreter);
-    if (version.empty() || environment.version == version) return environment;
+    for (const std::string& name : interpreter_names(version)) {
+      const std::string interpreter = interpreter_on_path(system, join_path(folder, name));
+      if (interpreter.empty()) continue;
+      PythonEnvironment environment = describe_interpreter(system, interpreter);
+      if (version.empty() || environment.release() == version) return environment;
+    }
   }
   return std::nullopt;
+}
+
+std::optional<PythonEnvironment> active_environment_if_known(const TargetSystem& system,
+                                                             std::string_view version) try {
+  return active_environment(system, version);
+} catch (const UnknownInterpreter&) {
+  return std::nullopt;
+}
+
+bool is_activated(const TargetSystem& system, const PythonEnvironment& python) {
+  return std::ranges::any_of(std::array{"VIRTUAL_ENV", "CONDA_PREFIX"}, [&](const char* name) {
+    return system.files.is_same_file(std::string(system.settings.variables.get(name)), python.prefix);
+  });
 }
 
 bool is_top_of_packages(const FileTree& files, const std::string& folder) {
@@ -238,26 +324,12 @@ std::string module_name_of(const TargetSystem& system, const std::string& path) 
   const Binary* binary = system.open(path).or_empty();
   // One that is damaged shows no init function.
   const bool is_named_so = file.is_tagged() && !file.module.starts_with("lib");
-  if (!binary || !(is_named_so || has_init_function(*binary, file.module))) return "";
+  if (!binary || !(is_named_so || has_init_function(*binary, imported_name(system.files, path)))) return "";
   const std::string root = import_root_of(system.files, path);
   const std::string below = root.empty() ? "" : relative_path(root, real_folder_of(system.files, path));
   const std::string package = replace_all(below, "/", ".");
   return file.module == "__init__" ? package
                                    : format("{}{}{}", package, package.empty() ? "" : ".", file.module);
-}
-
-std::string path_of_module(const FileTree& files, const PythonEnvironment& environment,
-                           std::string_view name) {
-  for (const std::string& site : environment.site_folders) {
-    std::string module = join_path(site, replace_all(name, ".", "/"));
-    if (files.is_directory(module)) return module;
-    const std::string folder(directory_of(module));
-    for (const DirectoryEntry& entry : files.list(folder).or_empty()) {
-      if (ModuleFile(entry.name).module == base_name(module) && entry.name.ends_with(".so"))
-        return join_path(folder, entry.name);
-    }
-  }
-  return "";
 }
 
 std::string usual_site_folder(std::string_view prefix, std::string_view version) {
@@ -266,11 +338,15 @@ std::string usual_site_folder(std::string_view prefix, std::string_view version)
 
 void add_user_site(const TargetSystem& system, PythonEnvironment& python) {
   const Variables& variables = system.settings.variables;
-  if (variables.is_set("PYTHONNOUSERSITE") || variables.get("HOME").empty() ||
-      is_isolated(system.files, python))
-    return;
-  const std::string folder = usual_site_folder(join_path(variables.get("HOME"), ".local"), python.version);
-  if (system.files.is_directory(folder)) add_once(python.site_folders, system.files.canonical(folder));
+  const std::string_view refusal = variables.get("PYTHONNOUSERSITE");
+  const std::string base = user_base(variables);
+  if ((!refusal.empty() && refusal != "0") || base.empty() || is_isolated(system.files, python)) return;
+  const auto site_in = [&](const std::string& prefix) {
+    return system.files.canonical(format("{}/lib/{}/site-packages", prefix, program_name(python.release())));
+  };
+  if (!system.files.is_directory(site_in(base)) || has(python.site_folders, site_in(base))) return;
+  if (python.site_folders.empty()) python.site_folders.push_back(site_in(python.prefix));
+  python.user_site = python.site_folders.emplace_back(site_in(base));
 }
 
 PythonPlatform platform_of(const TargetSystem& system, const PythonEnvironment& environment,
@@ -280,34 +356,7 @@ PythonPlatform platform_of(const TargetSystem& system, const PythonEnvironment& 
   // uname has several names for each machine of 32 bits.
   const bool has_one_name = !triplet_of(machine).empty() && machine != "i386" && machine != "arm";
   return {environment.version, has_one_name ? replace_all(machine, "-", "_") : "", &system.settings.variables,
-          &system.files};
-}
-
-Strings extension_suffixes(const TargetSystem& system, const PythonEnvironment& environment) {
-  Strings suffixes;
-  if (!environment.interpreter.empty()) {
-    const std::string start = ".cpython-" + replace_all(environment.version, ".", "");
-    const auto process = simulate(system, {.program = environment.interpreter});
-    for (const LoadedObject* object : process->load_order) {
-      const std::string_view bytes = object->binary->bytes();
-      const size_t found = suffixes.empty() ? find_bytes(bytes, start) : std::string_view::npos;
-      if (found == std::string_view::npos) continue;
-      const std::string_view suffix = bytes.substr(found, bytes.find('\0', found) - found);
-      if (suffix.ends_with(".so")) suffixes.emplace_back(suffix);
-    }
-  }
-  append(suffixes, {".abi3.so", ".so"});
-  return suffixes;
-}
-
-std::vector<Package> installed_packages(const FileTree& files, const PythonEnvironment& environment) {
-  std::vector<Package> packages;
-  for (const std::string& folder : environment.site_folders)
-    append(packages, packages_recorded_in(files, folder, Package::Manager::Pip));
-  if (environment.kind == Kind::Conda)
-    append(packages,
-           packages_recorded_in(files, join_path(environment.prefix, "conda-meta"), Package::Manager::Conda));
-  return packages;
+          &system.files, environment.is_pypy};
 }
 
 }  // namespace ldwhy

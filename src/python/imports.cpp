@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "files/walk.hpp"
 #include "knowledge/library_names.hpp"
 #include "python/modules.hpp"
 #include "support/errors.hpp"
@@ -16,25 +17,64 @@ namespace ldwhy {
 class PythonImports::Walk {
  public:
   Walk(const PythonImports& imports, const PythonEnvironment& environment, PythonPlatform platform,
-       const std::string& root, bool wants_certainty, std::string goal)
+       bool wants_certainty, std::string goal)
       : imports_(imports),
         files_(imports.inventory_.system.files),
+        environment_(environment),
         platform_(std::move(platform)),
-        roots_{root},
         wants_certainty_(wants_certainty),
-        goal_(std::move(goal)) {
-    for (const std::string& folder : environment.module_folders()) add_once(roots_, folder);
+        goal_(std::move(goal)) {}
+
+  // The walk ends with this file, at the statement that loads the goal.
+  void end_in(const std::string& source, const LoadGoal& goal) {
+    const auto file = files_.read(source).or_empty();
+    PythonContext context = context_of(source, "");
+    context.wants_certainty = wants_certainty_;
+    context.can_import = [&](std::string_view module) { return can_import(module); };
+    context.goal = goal_;
+    last_source_ = source;
+    if (auto way = read_way_to(goal, file.bytes, platform_, context))
+      sources_[source] = &openers_.emplace_back(std::move(*way));
   }
 
+  // Imports the package around a native file, or a source file itself.
+  void start(const std::string& path) {
+    const std::string home = files_.real_folder_of(path);
+    const std::string_view module = ModuleFile(path).module;
+    root_ = import_root_of(files_, path);
+    auto names =
+        tokens(root_.empty() ? std::string_view() : std::string_view(home).substr(root_.size()), "/");
+    for (const auto& [dotted, redirect] : environment_.redirects) {
+      if (!redirect.precedes_path || redirect.home != join_path(home, module)) continue;
+      names = tokens(dotted, ".");
+      names.pop_back();
+    }
+    if (path.ends_with(".py") && module != "__init__") names.push_back(module);
+    if (names.empty()) return;
+    own_package_ = names[0];
+    import_absolute(names, false);
+  }
+
+  std::vector<ImportStep> steps;
+
+ private:
+  // Python's own limit on recursion is reached well before.
+  static constexpr size_t kDeepestImport = 200;
+
   // `folder` holds the first of `names`, and lies at or below the package folder `top`.
-  void import(std::string folder, std::string top, const std::vector<std::string_view>& names, bool global) {
-    for (const std::string_view name : names) {
-      const std::string path = join_path(folder, name);
-      if (top.empty()) top = path;
-      if (holds(folder, name) && holds(path, "__init__.py")) {
+  void import(std::string folder, const std::string& top, std::span<const std::string_view> names,
+              bool global) {
+    for (const std::string_view part : names) {
+      const std::string path = redirected(join_path(folder, part), top);
+      const std::string_view name = base_name(path);
+      folder = directory_of(path);
+      const std::string init = holds(folder, name) ? extension_in(path, "__init__") : "";
+      if (!init.empty()) add({init, package_at(top), global, true});
+      if (holds(folder, name) && (!init.empty() || holds(path, "__init__.py"))) {
+        // Beside a compiled one, it is the source of that.
         run(join_path(path, "__init__.py"), top);
       } else if (const std::string extension = extension_in(folder, name); !extension.empty()) {
-        return add({extension, std::string(base_name(top)), global, true});
+        return add({extension, package_at(top), global, true});
       } else if (holds(folder, std::string(name) + ".py")) {
         return run(path + ".py", top);
       } else if (!holds(folder, name)) {
@@ -44,11 +84,59 @@ class PythonImports::Walk {
     }
   }
 
-  std::vector<ImportStep> steps;
+  void import_from(const std::string& home, std::string_view name, std::vector<std::string_view> names,
+                   bool global) {
+    packages_.emplace(home, name);
+    names[0] = base_name(home);
+    import(std::string(directory_of(home)), home, names, global);
+  }
 
- private:
-  // Python's own limit on recursion is reached well before.
-  static constexpr size_t kDeepestImport = 200;
+  void import_absolute(const std::vector<std::string_view>& names, bool global) {
+    for (const std::string& home : homes_of(names[0])) import_from(home, names[0], names, global);
+    // A hook may serve a package in a namespace that has no folder.
+    std::string dotted(names[0]);
+    for (auto name = names.begin() + 1; name != names.end() && !environment_.redirects.empty(); ++name) {
+      const auto redirect = environment_.redirects.find(dotted.append(".").append(*name));
+      if (redirect != environment_.redirects.end() &&
+          !files_.exists(join_path(first_home(names[0]), "__init__.py")))
+        return import_from(redirect->second.home, dotted, {name, names.end()}, global);
+    }
+  }
+
+  // The package that the walk is about is taken from where it lies, and the others from sys.path. A checkout
+  // that is not on it is taken to be the working folder.
+  const Strings& homes_of(std::string_view name) const {
+    const bool is_own = name == own_package_;
+    return imports_.homes_.get(format("{}?{}?{}?{}", environment_.interpreter, root_, is_own, name), [&] {
+      PythonEnvironment python = environment_;
+      if (!root_.empty() && (is_own || !has(python.module_folders(), root_))) {
+        std::erase(python.search_path, root_);
+        python.search_path.insert(python.search_path.begin(), root_);
+      }
+      Strings homes = homes_of_module(files_, python, name);
+      const auto redirect = python.redirects.find(name);
+      const bool is_redirected = redirect != python.redirects.end() && redirect->second.precedes_path;
+      if (const std::string own = join_path(root_, name); is_own && !is_redirected && !has(homes, own))
+        homes = {own};
+      return homes;
+    });
+  }
+
+  std::string first_home(std::string_view name) const {
+    return homes_of(name).empty() ? "/" : homes_of(name)[0];
+  }
+
+  std::string package_at(const std::string& top) const {
+    const auto found = packages_.find(top);
+    return found == packages_.end() ? std::string(base_name(top)) : found->second;
+  }
+
+  std::string redirected(std::string path, const std::string& top) const {
+    if (environment_.redirects.empty() || path == top || !is_within(path, top)) return path;
+    const auto found =
+        environment_.redirects.find(package_at(top) + replace_all(path.substr(top.size()), "/", "."));
+    return found == environment_.redirects.end() ? path : found->second.home;
+  }
 
   std::span<const DirectoryEntry> entries_from(const std::string& folder, std::string_view start) const {
     return std::ranges::equal_range(
@@ -66,14 +154,14 @@ class PythonImports::Walk {
     std::string found;
     for (const DirectoryEntry& entry : entries_from(folder, std::string(module) + '.')) {
       const ModuleFile file(entry.name);
-      const bool suits = !file.is_for_one_interpreter() || file.version() == platform_.version;
+      const bool suits = !file.is_for_one_interpreter() || file.release() == environment_.release();
       if (entry.name.ends_with(".so") && (found.empty() || suits)) found = join_path(folder, entry.name);
     }
     return found;
   }
 
   void add(ImportStep step) {
-    if (seen_.insert(step.path).second) steps.push_back(std::move(step));
+    if (!has_ended_ && seen_.insert(step.path).second) steps.push_back(std::move(step));
   }
 
   void import_all(std::span<const PythonSource::Import> wanted, const std::string& path,
@@ -85,7 +173,7 @@ class PythonImports::Walk {
       if (level > 0) {
         import(std::string(folder), top, names, global);
       } else if (!names.empty()) {
-        for (const std::string& root : roots_) import(root, "", names, global);
+        import_absolute(names, global);
       }
     }
   }
@@ -95,8 +183,12 @@ class PythonImports::Walk {
             .serves_others = path != join_path(top, "__init__.py")};
   }
 
+  std::string key_of(const std::string& path) const {
+    return environment_.release() + platform_.machine + path;
+  }
+
   const PythonSource& all_that_may_run(const std::string& path, const std::string& top) const {
-    return imports_.sources_.get(platform_.version + platform_.machine + path, [&] {
+    return imports_.sources_.get(key_of(path), [&] {
       return read_python_source(files_.read(path).or_empty().bytes, platform_, context_of(path, top));
     });
   }
@@ -122,9 +214,30 @@ class PythonImports::Walk {
   bool can_import(std::string_view module) const {
     return matches_any_glob("ctypes glob importlib os pathlib platform site sys sysconfig warnings",
                             module) ||
-           std::ranges::any_of(roots_, [&](const std::string& root) {
-             return holds(root, module) || !entries_from(root, std::string(module) + '.').empty();
-           });
+           !homes_of(module).empty();
+  }
+
+  // Whether they are called is asked at each call.
+  void note_loaders(const std::string& path, const std::string& top) {
+    const PythonSource* source = &all_that_may_run(path, top);
+    if (wants_certainty_ && !source->loaders.empty()) {
+      source = &imports_.sources_.get(format("loaders?{}", key_of(path)), [&] {
+        PythonContext context = context_of(path, "");
+        context.wants_certainty = true;
+        return read_python_source(files_.read(path).or_empty().bytes, platform_, context);
+      });
+    }
+    for (const auto& [function, is_global] : source->loaders) loaders_[join_path(top, function)] = is_global;
+  }
+
+  void follow(const PythonSource::Call& call, const std::string& top) {
+    const auto loader = loaders_.find(join_path(top, call.function));
+    if (loader == loaders_.end()) return;
+    for (const std::string& pattern : call.patterns) {
+      for (const std::string& library : libraries_in(top, FolderIndex::kWholeTree)) {
+        if (is_named_by(pattern, library)) add({library, package_at(top), loader->second});
+      }
+    }
   }
 
   const PythonSource& source_of(const std::string& path, const std::string& top) {
@@ -137,8 +250,7 @@ class PythonImports::Walk {
     if (contains(file.bytes, goal_)) context.goal = goal_;
     const auto read = [&] { return read_python_source(file.bytes, platform_, context); };
     if (!possible.opens_libraries)
-      return imports_.sources_.get(
-          format("{}?{}{}{}", context.goal, platform_.version, platform_.machine, path), read);
+      return imports_.sources_.get(format("{}?{}", context.goal, key_of(path)), read);
     // Its functions count only if a file that ran before calls them.
     context.serves_others = false;
     context.called = &called_;
@@ -147,7 +259,7 @@ class PythonImports::Walk {
   }
 
   void run(const std::string& path, const std::string& top) {
-    if (depth_ == kDeepestImport) return;
+    if (depth_ == kDeepestImport || has_ended_) return;
     const PythonSource*& known = sources_[path];
     if (!known) known = &source_of(path, top);
     const PythonSource& source = *known;
@@ -160,18 +272,29 @@ class PythonImports::Walk {
     Importer outer = std::exchange(importer_, {top, {}});
     ++depth_;
     const std::span<const PythonSource::Import> all = source.imports;
-    import_all(all.first(source.imports_before_opening), path, top);
+    note_loaders(path, top);
+    size_t imported = 0;
+    auto call = source.calls.begin();
+    const auto run_up_to = [&](size_t end) {
+      for (;; ++imported) {
+        for (; call != source.calls.end() && call->imports_before == imported; ++call) follow(*call, top);
+        if (imported == end) return;
+        import_all(all.subspan(imported, 1), path, top);
+      }
+    };
+    run_up_to(source.imports_before_opening);
     const bool names_its_own =
         source.opens_libraries && open(find_libraries(source.libraries, top), source, top);
     // A package that preloads by computed names takes all that it has.
     if (source.opens_globally && source.opens_computed_name && !names_its_own &&
         path == join_path(top, "__init__.py"))
       open(main_libraries(top), source, top);
-    import_all(all.subspan(source.imports_before_opening), path, top);
+    run_up_to(all.size());
     --depth_;
     // DGL, XGBoost and their kin ask a module of their own for the path.
     if (source.opens_libraries && !names_its_own) open(find_libraries(importer_.libraries, top), source, top);
     importer_ = std::move(outer);
+    has_ended_ = has_ended_ || path == last_source_;
   }
 
   std::span<const std::string> libraries_in(const std::string& folder, size_t depth) const {
@@ -202,8 +325,7 @@ class PythonImports::Walk {
 
   bool open(const Strings& paths, const PythonSource& source, const std::string& top) {
     for (const std::string& path : paths) {
-      add({path, std::string(base_name(top)),
-           source.opens_globally && !has(source.opened_locally, link_name(path))});
+      add({path, package_at(top), source.opens_globally && !has(source.opened_locally, link_name(path))});
     }
     return !paths.empty();
   }
@@ -216,10 +338,16 @@ class PythonImports::Walk {
 
   const PythonImports& imports_;
   const RememberingTree& files_;
+  const PythonEnvironment& environment_;
   PythonPlatform platform_;
-  Strings roots_;
   bool wants_certainty_;
   std::string goal_;
+  std::string root_;
+  std::string own_package_;
+  std::string last_source_;
+  bool has_ended_ = false;
+  std::unordered_map<std::string, std::string> packages_;  // The name of each top folder.
+  std::unordered_map<std::string, bool> loaders_;          // By top folder and function.
   PythonWords called_;
   std::deque<PythonSource> openers_;
   std::unordered_map<std::string, const PythonSource*> sources_;
@@ -237,10 +365,10 @@ void refuse_doubtful_step(const FileTree& files, const std::string& path, const 
 }
 
 bool PythonImports::is_certain(const ImportStep& step, const PythonEnvironment& environment,
-                               const std::string& path) const {
+                               const std::string& path, const ImportRoute& route) const {
   const FileTree& files = inventory_.system.files;
   for (const std::string_view goal : {std::string_view(), split(base_name(path), ".")[0]}) {
-    for (const ImportStep& taken : walk(environment, path, true, std::string(goal))) {
+    for (const ImportStep& taken : walk(environment, path, route, true, std::string(goal))) {
       if (taken.path == step.path) return taken.global || !step.global;
       if (files.is_same_file(taken.path, path)) return false;
     }
@@ -248,18 +376,55 @@ bool PythonImports::is_certain(const ImportStep& step, const PythonEnvironment& 
   return false;
 }
 
-const std::vector<ImportStep>& PythonImports::walk(const PythonEnvironment& environment,
-                                                   const std::string& path, bool wants_certainty,
-                                                   const std::string& goal) const {
+LoadGoal PythonImports::goal_for(const std::string& path, bool by_any_name) const {
+  const TargetSystem& system = inventory_.system;
+  return {path, has_init_function(system.open_named(path), imported_name(system.files, path)), by_any_name};
+}
+
+std::vector<ImportRoute> PythonImports::routes_to(const PythonEnvironment& environment,
+                                                  const std::string& path) const {
   const FileTree& files = inventory_.system.files;
+  const std::string root = import_root_of(files, path);
   const std::string home = files.real_folder_of(path);
-  return steps_.get(format("{}{}?{}", wants_certainty, goal, home), [&] {
-    const std::string root = import_root_of(files, path);
-    if (root.empty()) return std::vector<ImportStep>();
-    Walk walker(*this, environment, platform_of(inventory_.system, environment, path), root, wants_certainty,
-                goal);
-    const std::string below = relative_path(root, home);
-    walker.import(root, "", tokens(below, "/"), false);
+  if (root.empty() || root == home) return {};
+  const std::string top = top_entry(root, home);
+  const Strings& sources = source_files_.get(top, [&] {
+    Strings paths;
+    walk_tree(files, top, {.on_file = [&](const std::string& folder, const DirectoryEntry& entry) {
+                if (entry.name.ends_with(".py")) paths.push_back(join_path(folder, entry.name));
+              }});
+    return paths;
+  });
+  const PythonPlatform platform = platform_of(inventory_.system, environment, path);
+  std::vector<ImportRoute> routes;
+  for (const bool by_any_name : {false, true}) {
+    const LoadGoal goal = goal_for(path, by_any_name);
+    if (by_any_name && (goal.is_extension || !routes.empty())) break;
+    for (const std::string& source : sources) {
+      const auto file = files.read(source).or_empty();
+      if (!may_load(file.bytes, goal)) continue;
+      if (const auto way = read_way_to(goal, file.bytes, platform, {}))
+        routes.push_back({source, true, by_any_name, way->ends_in_function});
+    }
+  }
+  return routes;
+}
+
+const std::vector<ImportStep>& PythonImports::walk(const PythonEnvironment& environment,
+                                                   const std::string& path, const ImportRoute& route,
+                                                   bool wants_certainty, const std::string& goal) const {
+  // The files of one folder share a walk, unless a hook or a route tells them apart.
+  const std::string home = inventory_.system.files.real_folder_of(path);
+  const bool is_its_own =
+      route.loads_file || std::ranges::any_of(environment.redirects, [&](const auto& entry) {
+        return directory_of(entry.second.home) == home;
+      });
+  const std::string key = format("{}{}?{}?{}?{}", wants_certainty, goal, environment.interpreter,
+                                 route.source, is_its_own ? path : home);
+  return steps_.get(key, [&] {
+    Walk walker(*this, environment, platform_of(inventory_.system, environment, path), wants_certainty, goal);
+    if (route.loads_file) walker.end_in(route.source, goal_for(path, route.by_any_name));
+    walker.start(route.source.empty() ? path : route.source);
     return std::move(walker.steps);
   });
 }

@@ -13,6 +13,15 @@ struct ImportStep {
   bool is_module = false;  // Imported, and not opened through ctypes.
 };
 
+// A way to a file other than the import of the package around it.
+struct ImportRoute {
+  std::string source{};     // The Python file that runs first.
+  bool loads_file = false;  // Then it runs only up to the statement that does so.
+  bool by_any_name = false;
+  bool is_lazy = false;  // The statement is in a function, which that file leaves to others to call.
+  bool operator==(const ImportRoute&) const = default;
+};
+
 // Throws the UsageError that says that `path` loads only if this step is taken, which is not certain.
 [[noreturn]] void refuse_doubtful_step(const FileTree& files, const std::string& path,
                                        const ImportStep& step);
@@ -23,22 +32,28 @@ class PythonImports {
   explicit PythonImports(const Inventory& inventory) : inventory_(inventory) {}
 
   // Those that may be taken on importing the package whose folder holds `path`. Empty if it is in no package.
-  const std::vector<ImportStep>& steps_around(const PythonEnvironment& environment,
-                                              const std::string& path) const {
-    return walk(environment, path, false, "");
+  const std::vector<ImportStep>& steps_around(const PythonEnvironment& environment, const std::string& path,
+                                              const ImportRoute& route = {}) const {
+    return walk(environment, path, route, false, "");
   }
   // Whether one of those depends on no unknown condition, other than those on which `path` is loaded.
-  bool is_certain(const ImportStep& step, const PythonEnvironment& environment,
-                  const std::string& path) const;
+  bool is_certain(const ImportStep& step, const PythonEnvironment& environment, const std::string& path,
+                  const ImportRoute& route = {}) const;
+  // The source files of its package that load the file, at whatever time.
+  std::vector<ImportRoute> routes_to(const PythonEnvironment& environment, const std::string& path) const;
 
  private:
   class Walk;
 
   const std::vector<ImportStep>& walk(const PythonEnvironment& environment, const std::string& path,
-                                      bool wants_certainty, const std::string& goal) const;
+                                      const ImportRoute& route, bool wants_certainty,
+                                      const std::string& goal) const;
+  LoadGoal goal_for(const std::string& path, bool by_any_name) const;
 
   const Inventory& inventory_;
   Memo<PythonSource> sources_;
+  Memo<Strings> homes_;
+  Memo<Strings> source_files_;
   Memo<std::vector<ImportStep>> steps_;
 };
 

@@ -25,7 +25,11 @@ Strings extras_in(std::string_view requirement) {
 
 WheelTags read_wheel_tags(std::string_view file_name, std::string_view wheel_file) {
   WheelTags tags;
-  const auto add = [&](std::string_view pythons, std::string_view platforms) {
+  const auto add = [&](std::string_view pythons, std::string_view abis, std::string_view platforms) {
+    for (const std::string_view python : tokens(pythons, ".")) {
+      for (const std::string_view abi : tokens(abis, "."))
+        add_once(tags.interpreters, format("{}-{}", python, abi));
+    }
     const std::string_view last = split(pythons, ".").back();
     const std::string_view digits = last.substr(std::min(last.find_first_of(kDigits), last.size()));
     tags.python_version =
@@ -35,10 +39,10 @@ WheelTags read_wheel_tags(std::string_view file_name, std::string_view wheel_fil
   const auto fields = split(file_name.substr(0, file_name.rfind(".whl")), "-");
   const bool is_renamed = fields.size() < 5;
   // A browser calls a second download `...x86_64 (1).whl`.
-  if (!is_renamed) add(fields[fields.size() - 3], split(fields.back(), " (")[0]);
+  if (!is_renamed) add(fields[fields.size() - 3], fields[fields.size() - 2], split(fields.back(), " (")[0]);
   for (const std::string_view line : split(without_byte_order_mark(wheel_file), "\n")) {
     const auto words = tokens(line, ":- \t\r");
-    if (is_renamed && words.size() == 4 && words[0] == "Tag") add(words[1], words[3]);
+    if (is_renamed && words.size() == 4 && words[0] == "Tag") add(words[1], words[2], words[3]);
   }
   return tags;
 }

@@ -8,6 +8,7 @@ namespace ldwhy {
 struct WheelTags {
   std::string python_version;  // "3.11" for cp311; empty if they name no one release.
   Strings platforms;
+  Strings interpreters;  // Each Python tag with each ABI tag: "cp39-abi3".
 };
 // Installers go by the file's name. Only a wheel that was renamed leaves it to the text of its WHEEL file.
 WheelTags read_wheel_tags(std::string_view file_name, std::string_view wheel_file);

@@ -7,6 +7,8 @@
 
 namespace ldwhy {
 
+constexpr std::string_view kInitOfCffiOnPyPy = "_cffi_pypyinit_";
+
 ModuleFile::ModuleFile(std::string_view path) {
   const std::string_view name = base_name(path);
   module = name.substr(0, name.find('.'));
@@ -22,18 +24,47 @@ std::string ModuleFile::version() const {
   return format("{}.{}{}", parts[1][0], minor, contains(parts[1], "t") ? "t" : "");
 }
 
+std::string ModuleFile::release() const {
+  const std::string_view name = split(tag, "-")[0];
+  return name.starts_with("pypy") && name.size() > 5 ? format("{}.{}", name.substr(0, 5), name.substr(5))
+                                                     : version();
+}
+
+std::string_view ModuleFile::stable_abi() const {
+  const std::string_view name = tag.substr(0, tag.find('-'));
+  return name == "abi3" || name == "abi3t" ? name : "";
+}
+
+std::string imported_name(const FileTree& files, std::string_view path) {
+  const std::string_view module = ModuleFile(path).module;
+  return module == "__init__" ? std::string(base_name(files.real_folder_of(path))) : std::string(module);
+}
+
+bool is_python_from(std::string_view version, uint64_t minor) {
+  const auto parts = split(version, ".t");
+  return parts.size() > 1 && parts[0] == "3" && parse_number(parts[1]) >= minor;
+}
+
 bool is_python_api(std::string_view symbol) {
+  if (symbol.starts_with("pypy_")) return true;
   if (symbol.starts_with('_')) symbol.remove_prefix(1);
   return symbol.size() > 2 && symbol.starts_with("Py") && (is_upper(symbol[2]) || symbol[2] == '_') &&
          !is_init_function(symbol);
 }
 
 bool is_init_function(std::string_view symbol) {
-  return symbol.starts_with("PyInit_") || symbol.starts_with("PyInitU_") ||
-         symbol.starts_with("PyModExport_");
+  return starts_with_any(symbol, {"PyInit_", "PyInitU_", "PyModExport_", "PyModExportU_", kInitOfCffiOnPyPy});
 }
 
-bool is_python_runtime(const Binary& binary) { return exports(binary, "Py_IsInitialized"); }
+bool is_python_runtime(const Binary& binary) {
+  return exports(binary, "Py_IsInitialized") || exports(binary, "PyPy_IsInitialized");
+}
+
+bool is_free_threaded(const Binary& binary) {
+  constexpr std::string_view kSharedCount = "_Py_DecRefShared";
+  return exports(binary, kSharedCount) ||
+         has_import(binary, [&](const Import& symbol) { return symbol.name == kSharedCount; });
+}
 
 std::vector<std::string_view> init_functions_of(const Binary& binary) {
   std::vector<std::string_view> names;
@@ -47,10 +78,11 @@ bool has_init_function(const Binary& binary, std::string_view module) {
   if (!std::ranges::all_of(module, [](char c) { return c > 0 && c < 0x7f; })) {
     // Such a name is spelt in Punycode.
     return std::ranges::any_of(init_functions_of(binary),
-                               [](std::string_view name) { return name.starts_with("PyInitU_"); });
+                               [](std::string_view name) { return contains(name, "U_"); });
   }
   const std::string name = replace_all(module, "-", "_");
-  return exports(binary, "PyInit_" + name) || exports(binary, "PyModExport_" + name);
+  return exports(binary, "PyInit_" + name) || exports(binary, "PyModExport_" + name) ||
+         exports(binary, format("{}{}", kInitOfCffiOnPyPy, name));
 }
 
 }  // namespace ldwhy

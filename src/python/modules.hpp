@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "files/file_tree.hpp"
 #include "formats/binary.hpp"
 
 // What makes a shared library a Python extension.
@@ -14,16 +15,32 @@ struct ModuleFile {
   std::string_view tag;  // Empty in _core.so.
 
   explicit ModuleFile(std::string_view path);
-  bool is_tagged() const { return is_for_one_interpreter() || tag == "abi3"; }
+  bool is_tagged() const { return is_for_one_interpreter() || !stable_abi().empty(); }
   bool is_for_one_interpreter() const { return tag.starts_with("cpython-") || tag.starts_with("pypy"); }
   // "3.11" or "3.13t", if the tag is CPython's.
   std::string version() const;
+  // That, or "pypy3.9".
+  std::string release() const;
+  // "abi3" or "abi3t". Since Python 3.15 a platform may follow it in the tag.
+  std::string_view stable_abi() const;
 };
+
+// Python 3.15 brought abi3t, and a platform in the names of stable modules. Source: PEP 803, and CPython's
+// dynload_shlib.c.
+inline constexpr uint64_t kFirstWithAbi3t = 15;
+
+// What its init function is named for: the module, or for a package's __init__ the folder.
+std::string imported_name(const FileTree& files, std::string_view path);
+// Whether a version such as "3.14t" is at least 3.MINOR.
+bool is_python_from(std::string_view version, uint64_t minor);
 
 bool is_python_api(std::string_view symbol);
 bool is_init_function(std::string_view symbol);
 // The interpreter itself, or its libpython.
 bool is_python_runtime(const Binary& binary);
+
+// Of a runtime, whether it has no GIL. Of a module, whether its code shows that it was built for such a one.
+bool is_free_threaded(const Binary& binary);
 
 // Its PyInit_ functions.
 std::vector<std::string_view> init_functions_of(const Binary& binary);

@@ -47,8 +47,18 @@ struct PythonSource {
     bool global = false;  // It follows sys.setdlopenflags(RTLD_GLOBAL).
   };
 
+  // One that may hand a library to a function of the package, as in `_load_lib("libcore")`.
+  struct Call {
+    std::string function;
+    Strings patterns;  // Its strings, with `*` for what is filled in.
+    size_t imports_before = 0;
+  };
+
   // In order, without those inside functions.
   std::vector<Import> imports;
+  std::vector<Call> calls;
+  // Its functions that open a library, and whether they do so with RTLD_GLOBAL.
+  std::map<std::string, bool> loaders;
   // The link names of the libraries that its strings name.
   Strings libraries;
   // Those among them that it hands to ctypes without a mode.
@@ -57,11 +67,27 @@ struct PythonSource {
   bool opens_globally = false;
   bool opens_computed_name = false;
   size_t imports_before_opening = 0;
+  bool ends_in_function = false;  // Of a way to a file: the load is in one that the file does not call.
   PythonNames names;
   PythonWords called;  // Only where certainty is wanted.
 };
 
 PythonSource read_python_source(std::string_view text, const PythonPlatform& platform,
                                 const PythonContext& context = {});
+
+// A native file, as Python source refers to it.
+struct LoadGoal {
+  std::string_view path;
+  bool is_extension = false;
+  bool by_any_name = false;  // Whatever opens a computed name counts as loading it.
+};
+
+// A cheap test that rules out most files.
+bool may_load(std::string_view text, const LoadGoal& goal);
+// Only what runs before the statement that loads the goal, within its function too. Absent if none does.
+std::optional<PythonSource> read_way_to(const LoadGoal& goal, std::string_view text,
+                                        const PythonPlatform& platform, const PythonContext& context);
+// Whether a pattern of a call names this file, with or without its `lib` and its ending.
+bool is_named_by(std::string_view pattern, std::string_view path);
 
 }  // namespace ldwhy

@@ -83,7 +83,8 @@ ReportSection describe_python(const TargetSystem& system, const PythonEnvironmen
   const std::string release = macro_in(
       files, format("{}/include/python{}/patchlevel.h", directory_of(directory_of(program)), python.version),
       "PY_VERSION");
-  section.add("Version", release.empty() ? python.version : release);
+  const char* kind = python.is_pypy ? ", PyPy" : python.version.ends_with('t') ? ", free-threaded" : "";
+  section.add("Version", (release.empty() ? python.version : release) + kind);
   if (!python.interpreter.empty()) {
     const std::string typed = files.shown(python.interpreter);
     const std::string real = files.shown(program);
@@ -95,9 +96,13 @@ ReportSection describe_python(const TargetSystem& system, const PythonEnvironmen
                                        : "Prefix",
                 files.shown(python.prefix));
   }
-  for (const std::string& folder : python.site_folders) section.add("Packages in", files.shown(folder));
+  const Strings folders = python.module_folders();
+  for (const std::string& folder : folders) section.add("Packages in", files.shown(folder));
+  for (const auto& [module, redirect] : python.redirects) {
+    if (!has(module, '.')) section.add("Editable", format("{} in {}", module, files.shown(redirect.home)));
+  }
   for (const auto& [framework, file] : kFrameworks) {
-    for (const std::string& folder : python.site_folders)
+    for (const std::string& folder : folders)
       section.add(framework, describe_framework(text_of(files, join_path(folder, file))));
   }
   return section;

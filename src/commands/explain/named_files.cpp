@@ -46,8 +46,8 @@ std::string_view module_name(std::string_view path) {
 NamedFiles::NamedFiles(const Checker& judge)
     : inventory(judge.inventory()), checker(judge), files(judge.system().files) {
   const std::string& python = judge.settings().python;
-  const auto environment =
-      python.empty() ? active_environment(judge.system()) : environment_named(judge.system(), python);
+  const auto environment = python.empty() ? active_environment_if_known(judge.system())
+                                          : environment_named(judge.system(), python);
   if (environment) site_folders_ = environment->site_folders;
   if (const auto loader = judge.system().main_loader())
     bare_process_ = simulate(judge.system(), {.openings = {{loader->path}}});

@@ -46,6 +46,7 @@ struct OpenPackage {
   Facts notes{};                       // What was assumed or left out.
 
   Strings platform_tags{};      // Of a wheel, or a conda package's subdir.
+  Strings interpreter_tags{};   // Of a wheel: "cp39-abi3".
   AbsentDependencies absent{};  // Of a Debian package.
   Strings variables{};          // Of an image, each as NAME=VALUE.
   Strings variants{};           // The architectures that the archive holds images for.

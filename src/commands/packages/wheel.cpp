@@ -61,6 +61,7 @@ OpenPackage open_wheel(Unpacker& unpacker, const FileTree& system, Destination w
 
   Installer installer(unpacker, OpenPackage::Kind::Wheel, system, where.site_packages);
   installer.package.platform_tags = tags.platforms;
+  installer.package.interpreter_tags = tags.interpreters;
   PackageTree& files = installer.files;
   for (const Package& old : packages_recorded_in(files, where.site_packages, Package::Manager::Pip)) {
     if (normalised_name(old.name) == normalised_name(split(info, "-")[0])) installer.uninstall(old);

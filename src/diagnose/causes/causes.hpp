@@ -65,6 +65,7 @@ Remedy replacement_of(const Inquiry& inquiry, const std::string& path);
 
 // What stops an import although the loader would take the file.
 struct PythonEnvironment;
+Finding built_for_gil(const Inventory& inventory, const std::string& path, const PythonEnvironment& python);
 Finding wrong_python_tag(const Inventory& inventory, const std::string& path, const PythonEnvironment& python,
                          std::string_view wanted_suffix);
 Finding wrong_init_function(const Inventory& inventory, const std::string& path);

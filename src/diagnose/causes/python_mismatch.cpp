@@ -49,10 +49,12 @@ Finding wrong_python_tag(const Inventory& inventory, const std::string& path, co
                          std::string_view wanted_suffix) {
   const Inquiry inquiry(inventory, Depth::Scan);
   const ModuleFile file(path);
-  const Fact built_for =
-      fact::python_release(file.version() == python.version ? "" : file.version(), file.tag);
-  Finding finding = about_file(inquiry.files, path, fact::built_for_python(path, built_for, python.version));
-  finding.loader_error = format("ModuleNotFoundError: No module named '{}'", file.module);
+  const bool is_of_kind = !file.version().empty() && file.release() != python.release();
+  const Fact built_for = fact::python_release(is_of_kind ? file.version() : "", file.tag);
+  Finding finding = about_file(inquiry.files, path,
+                               fact::built_for_python(path, built_for, python.version, python.is_pypy));
+  finding.loader_error =
+      format("ModuleNotFoundError: No module named '{}'", imported_name(inquiry.files, path));
   finding.evidence = {
       fact::has_python_tag(file.tag, inquiry.shown(python.interpreter), file.module, wanted_suffix)};
   finding.remedies = {for_interpreter(inquiry, path, python.interpreter), remedy::use_python(built_for)};
@@ -60,8 +62,17 @@ Finding wrong_python_tag(const Inventory& inventory, const std::string& path, co
   return finding;
 }
 
+Finding built_for_gil(const Inventory& inventory, const std::string& path, const PythonEnvironment& python) {
+  const Inquiry inquiry(inventory, Depth::Scan);
+  Finding finding = about_file(inquiry.files, path, fact::needs_gil(path, python.version));
+  finding.evidence = {fact::has_old_object_header(ModuleFile(path).is_tagged())};
+  finding.remedies = {for_interpreter(inquiry, path, python.interpreter), remedy::use_python_with_gil()};
+  if (const Owner package = inquiry.owner(path)) finding.root = package->manifest + " gil";
+  return finding;
+}
+
 Finding wrong_init_function(const Inventory& inventory, const std::string& path) {
-  const std::string_view module = ModuleFile(path).module;
+  const std::string module = imported_name(inventory.system.files, path);
   const auto offered = init_functions_of(inventory.system.open_named(path));
   Finding finding = about_file(inventory.system.files, path, fact::lacks_init_function(path, module));
   finding.root += " init";
@@ -72,8 +83,9 @@ Finding wrong_init_function(const Inventory& inventory, const std::string& path)
     finding.remedies = {remedy::define_init_function(module), remedy::open_with_ctypes()};
   } else {
     const std::string_view built_as = offered[0].substr(offered[0].find('_') + 1);
-    finding.remedies = {remedy::rename_module(module),
-                        remedy::rename_file(built_as, base_name(path).substr(module.size()))};
+    finding.remedies = {
+        remedy::rename_module(module),
+        remedy::rename_file(built_as, base_name(path).substr(ModuleFile(path).module.size()))};
   }
   return finding;
 }
@@ -91,7 +103,9 @@ Explanation python_mismatch(const Scene& scene, const Wants& wants) {
 }
 
 Explanation library_of_other_python(const Scene& scene, const MissingLibrary& missing) {
-  const auto python = base_name(missing.name).starts_with("libpython") ? interpreter_of(scene) : std::nullopt;
+  const auto python = starts_with_any(base_name(missing.name), {"libpython", "libpypy"})
+                          ? interpreter_of(scene)
+                          : std::nullopt;
   if (!python) return std::nullopt;
   const bool is_same_release = !scene.is_from_log && python_version_in(missing.name) == python->version;
   Finding finding = scene.finding(Cause::PythonMismatch, fact::needs_libpython(scene.user.path, missing.name),

@@ -10,9 +10,10 @@ namespace {
 using HostRule = bool (*)(Subject&, const Lack&);
 
 // The firmer evidence first.
-constexpr auto kLibraryRules = std::to_array<HostRule>(
-    {use_interpreter, use_earlier_imports, use_required_packages, use_global_preloads, use_family_libraries,
-     trust_absent_requirements, use_family_symbols, use_host_program, use_host_library});
+constexpr auto kLibraryRules =
+    std::to_array<HostRule>({use_interpreter, use_earlier_imports, use_required_packages, use_global_preloads,
+                             use_family_libraries, use_loading_source, trust_absent_requirements,
+                             use_family_symbols, use_host_program, use_host_library, use_installed_host});
 // A program is its own host.
 constexpr auto kProgramRules = std::to_array<HostRule>({trust_absent_requirements});
 
@@ -43,12 +44,12 @@ bool is_whole(const Lack& lack) {
 
 }  // namespace
 
-bool Subject::is_extension() const { return has_init_function(binary, ModuleFile(path).module); }
+bool Subject::is_extension() const { return has_init_function(binary, imported_name(files(), path)); }
 
 const RequiredPackages* Subject::requirements() const {
   if (!place().environment || !family().package) return nullptr;
   PythonEnvironment environment = *place().environment;
-  if (python) append(environment.site_folders, python->site_folders);
+  if (python) append(environment.site_folders, python->module_folders());
   return &knowledge.required_by(*family().package, environment, path);
 }
 

@@ -1,7 +1,6 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/hosts/rules.hpp"
 #include "python/modules.hpp"
-#include "support/format.hpp"
 #include "support/paths.hpp"
 
 // Which Python a library is for, and whether that Python would import it.
@@ -10,48 +9,48 @@ namespace {
 
 const PythonEnvironment kNoEnvironment;
 
+// An activated environment is what the user will import the file in, whichever Python it was built for. The
+// system's own modules are no business of that.
+const PythonEnvironment* activated_python(const Subject& subject) {
+  const Variables& variables = subject.knowledge.system.settings.variables;
+  if ((variables.get("VIRTUAL_ENV").empty() && variables.get("CONDA_PREFIX").empty()) ||
+      starts_with_any(subject.files().canonical(subject.path), {"/usr/lib", "/usr/local/lib", "/usr/share/"}))
+    return nullptr;
+  const auto& active = subject.knowledge.active_python("");
+  return active && is_activated(subject.knowledge.system, *active) ? &*active : nullptr;
+}
+
 // One in its own environment, or else the nearest that the user has.
 const PythonEnvironment* find_python(const Subject& subject) {
   const HostKnowledge& knowledge = subject.knowledge;
   if (knowledge.named_python) return &*knowledge.named_python;
   const auto& own = subject.place().environment;
   if (knowledge.settings.judges_package || (own && !own->interpreter.empty())) return own ? &*own : nullptr;
-  const ModuleFile file(subject.path);
-  if (file.tag.starts_with("pypy")) return nullptr;
-  const std::string version = own && !own->version.empty() ? own->version : file.version();
-  const auto& active = knowledge.active_python(version);
-  if (!active) return own ? &*own : nullptr;
-  const Binary& interpreter = knowledge.system.open_named(active->interpreter);
-  return interpreter.fits_with(subject.binary) && linked_libc(subject.binary) != Libc::Musl ? &*active
+  const bool has_own_release = own && !own->version.empty();
+  const PythonEnvironment* python = has_own_release ? nullptr : activated_python(subject);
+  if (!python) {
+    const auto& active =
+        knowledge.active_python(has_own_release ? own->release() : ModuleFile(subject.path).release());
+    if (!active) return own ? &*own : nullptr;
+    python = &*active;
+  }
+  const Binary& interpreter = knowledge.system.open_named(python->interpreter);
+  return interpreter.fits_with(subject.binary) && linked_libc(subject.binary) != Libc::Musl ? python
                                                                                             : nullptr;
 }
 
-bool has_twin_for(const Subject& subject, const Strings& suffixes) {
-  const std::string stem = join_path(directory_of(subject.path), ModuleFile(subject.path).module);
-  return std::ranges::any_of(
-      suffixes, [&](const std::string& suffix) { return subject.files().exists(stem + suffix); });
-}
-
-// Returns whether the interpreter would look at a file of this name.
+// Returns whether the interpreter would open the file.
 bool check_tag(const Subject& subject) {
-  const ModuleFile file(subject.path);
+  const HostKnowledge& knowledge = subject.knowledge;
   const PythonEnvironment& python = *subject.python;
-  const std::string_view triplet = triplet_of(subject.binary.machine());
-  if (!file.is_for_one_interpreter() || triplet.empty() || python.version.empty() || !subject.is_extension())
-    return true;
-  const Binary& interpreter = subject.knowledge.system.open_named(python.interpreter);
-  // The usual name needs no search through the interpreter's bytes.
-  const bool is_usual = file.tag == format("cpython-{}-{}", replace_all(python.version, ".", ""), triplet) &&
-                        linked_libc(interpreter) != Libc::Musl;
-  if (is_usual || !interpreter.fits_with(subject.binary)) return true;
-  const auto suffixes = extension_suffixes(subject.knowledge.system, python);
-  const bool knows_own_tag = suffixes[0].starts_with(".cpython");
-  if (knows_own_tag ? has(suffixes, format(".{}.so", file.tag)) : file.version() == python.version)
-    return true;
-  if (!has_twin_for(subject, suffixes))
-    subject.plan.findings.push_back(
-        wrong_python_tag(subject.knowledge.inventory, subject.path, python, suffixes[0]));
-  return false;
+  const ModuleFit fit = fit_of_module(knowledge.system, python, subject.path);
+  if (fit == ModuleFit::Crashes)
+    subject.plan.findings.push_back(built_for_gil(knowledge.inventory, subject.path, python));
+  if (fit == ModuleFit::Overlooks) {
+    subject.plan.findings.push_back(wrong_python_tag(knowledge.inventory, subject.path, python,
+                                                     extension_suffixes(knowledge.system, python)[0]));
+  }
+  return fit == ModuleFit::Imports;
 }
 
 void assume_interpreter(const Subject& subject) {
@@ -65,13 +64,17 @@ void assume_interpreter(const Subject& subject) {
 
 void choose_interpreter(Subject& subject) {
   const PythonEnvironment* found = find_python(subject);
-  subject.python = found ? found : &kNoEnvironment;
-  if (subject.python->interpreter.empty() || !check_tag(subject)) return assume_interpreter(subject);
-  subject.plan.scenario.program = subject.python->interpreter;
-  subject.assume(fact::judged_in_interpreter(subject.files().shown(subject.python->interpreter)));
+  judge_in(subject, found ? *found : kNoEnvironment);
 }
 
 }  // namespace
+
+void judge_in(Subject& subject, const PythonEnvironment& python) {
+  subject.python = &python;
+  if (python.interpreter.empty() || !check_tag(subject)) return assume_interpreter(subject);
+  subject.plan.scenario.program = python.interpreter;
+  subject.assume(fact::judged_in_interpreter(subject.files().shown(python.interpreter)));
+}
 
 void begin_with_python(Subject& subject) {
   if (!subject.place().import_root.empty() || subject.knowledge.named_python || subject.is_extension())

@@ -35,7 +35,9 @@ HostKnowledge::HostKnowledge(const Inventory& known, const CheckSettings& check_
 
 const HostKnowledge::Place& HostKnowledge::place_of(const std::string& path) const {
   return places_.get(directory_of(path), [&] {
-    return Place{environment_around(system, path), import_root_of(system.files, path)};
+    const std::string root = import_root_of(system.files, path);
+    const auto describe = [&] { return environment_around(system, path); };
+    return Place{is_site_folder(root) ? environments_.get(root, describe) : describe(), root};
   });
 }
 

@@ -39,6 +39,7 @@ class HostKnowledge {
     std::string import_root;
   };
   const Place& place_of(const std::string& path) const;
+  // Throws as active_environment does.
   const std::optional<PythonEnvironment>& active_python(const std::string& version) const;
 
   const Family& family_of(const std::string& path) const;
@@ -56,6 +57,7 @@ class HostKnowledge {
   Family family_in_folder(const std::string& home) const;
 
   Memo<Place> places_;
+  Memo<std::optional<PythonEnvironment>> environments_;  // By site folder.
   Memo<std::optional<PythonEnvironment>> active_pythons_;
   Memo<Family> families_;
   Memo<Suppliers> loaded_;

@@ -7,12 +7,16 @@
 namespace ldwhy {
 namespace {
 
-std::span<const ImportStep> earlier_steps(const Subject& subject) {
-  if (!subject.python) return {};
-  const auto& steps = subject.knowledge.imports.steps_around(*subject.python, subject.path);
-  return {steps.begin(), std::ranges::find_if(steps, [&](const ImportStep& step) {
-            return subject.knowledge.system.open(step.path).or_empty() == &subject.binary;
-          })};
+using RoutedStep = std::pair<const ImportStep&, const ImportRoute&>;
+
+std::vector<RoutedStep> steps_on_all_routes(const Subject& subject) {
+  std::vector<RoutedStep> steps;
+  if (!subject.python) return steps;
+  for (const ImportRoute& route : subject.routes) {
+    for (const ImportStep& step : earlier_steps(subject, *subject.python, route))
+      steps.emplace_back(step, route);
+  }
+  return steps;
 }
 
 bool is_planned(const Subject& subject, const ImportStep& step) {
@@ -21,8 +25,8 @@ bool is_planned(const Subject& subject, const ImportStep& step) {
   });
 }
 
-bool may_count_on(Subject& subject, const ImportStep& step) {
-  if (subject.knowledge.imports.is_certain(step, *subject.python, subject.path)) return true;
+bool may_count_on(Subject& subject, const ImportStep& step, const ImportRoute& route) {
+  if (subject.knowledge.imports.is_certain(step, *subject.python, subject.path, route)) return true;
   subject.doubtful_step = step;
   return false;
 }
@@ -35,9 +39,17 @@ bool is_stand_in(const Subject& subject, const Supplier& file) {
 
 }  // namespace
 
+std::span<const ImportStep> earlier_steps(const Subject& subject, const PythonEnvironment& python,
+                                          const ImportRoute& route) {
+  const auto& steps = subject.knowledge.imports.steps_around(python, subject.path, route);
+  return {steps.begin(), std::ranges::find_if(steps, [&](const ImportStep& step) {
+            return subject.knowledge.system.open(step.path).or_empty() == &subject.binary;
+          })};
+}
+
 bool use_earlier_imports(Subject& subject, const Lack& lack) {
   Scenario& scenario = subject.plan.scenario;
-  for (const ImportStep& step : earlier_steps(subject)) {
+  for (const auto& [step, route] : steps_on_all_routes(subject)) {
     Strings names;
     for (const Supplier& file : subject.knowledge.loaded_with(step.path, scenario.program)) {
       if (is_stand_in(subject, file)) continue;
@@ -48,10 +60,10 @@ bool use_earlier_imports(Subject& subject, const Lack& lack) {
     }
     // Its libraries are there in either mode. Whether its symbols are is asked when they are needed.
     const ImportStep local{step.path, step.package};
-    if (names.empty() || is_planned(subject, local) || !may_count_on(subject, local)) continue;
-    subject.open_first(
-        {.name = step.path,
-         .global = step.global && subject.knowledge.imports.is_certain(step, *subject.python, subject.path)});
+    if (names.empty() || is_planned(subject, local) || !may_count_on(subject, local, route)) continue;
+    subject.open_first({.name = step.path,
+                        .global = step.global && subject.knowledge.imports.is_certain(step, *subject.python,
+                                                                                      subject.path, route)});
     subject.assume(fact::loaded_already(names, step.package, true));
     return true;
   }
@@ -73,13 +85,13 @@ bool use_required_packages(Subject& subject, const Lack& lack) {
 }
 
 bool use_global_preloads(Subject& subject, const Lack& lack) {
-  for (const ImportStep& step : earlier_steps(subject)) {
+  for (const auto& [step, route] : steps_on_all_routes(subject)) {
     if (!step.global || is_planned(subject, step)) continue;
     const auto helps = [&](const Supplier& file) {
       return !is_stand_in(subject, file) && lack.supplied_by(*file.binary) > 0;
     };
     const Suppliers& files = subject.knowledge.loaded_with(step.path, subject.plan.scenario.program);
-    if (std::ranges::none_of(files, helps) || !may_count_on(subject, step)) continue;
+    if (std::ranges::none_of(files, helps) || !may_count_on(subject, step, route)) continue;
     subject.open_first({.name = step.path, .global = true});
     subject.assume(fact::judged_after_preload(step.path, step.package));
     return true;

@@ -15,6 +15,8 @@ struct Subject {
   Plan& plan;
   const PythonEnvironment* python = nullptr;  // Once it is known to be meant for Python.
 
+  // The ways to it that are followed. The first is the import of the package around it.
+  std::vector<ImportRoute> routes{{}};
   // One that would supply what it lacks, and merely may be taken.
   std::optional<ImportStep> doubtful_step{};
 
@@ -42,6 +44,7 @@ struct Lack {
 
 // Before anything is simulated.
 void begin_with_python(Subject& subject);
+void judge_in(Subject& subject, const PythonEnvironment& python);
 // Once the interpreter is chosen.
 void check_module_name(const Subject& subject);
 
@@ -49,11 +52,17 @@ bool use_interpreter(Subject& subject, const Lack& lack);
 bool use_earlier_imports(Subject& subject, const Lack& lack);
 bool use_required_packages(Subject& subject, const Lack& lack);
 bool use_global_preloads(Subject& subject, const Lack& lack);
+bool use_loading_source(Subject& subject, const Lack& lack);
+bool use_installed_host(Subject& subject, const Lack& lack);
 bool use_family_libraries(Subject& subject, const Lack& lack);
 bool use_family_symbols(Subject& subject, const Lack& lack);
 bool use_host_program(Subject& subject, const Lack& lack);
 bool use_host_library(Subject& subject, const Lack& lack);
 bool trust_absent_requirements(Subject& subject, const Lack& lack);
+
+// Those that are taken before the subject is loaded.
+std::span<const ImportStep> earlier_steps(const Subject& subject, const PythonEnvironment& python,
+                                          const ImportRoute& route);
 
 // By their paths: postgresql/14/bin/postgres for a file in postgresql/13, or lua5.3 for one in lua/5.4.
 bool is_for_another_release(const FileTree& files, const std::string& program, const std::string& plugin);

@@ -13,6 +13,7 @@ FACT(python_is_trusted, Text install);
 FACT(judged_as_plugin, File host, bool is_program);
 FACT(judged_after_preload, File library, Text package);
 FACT(loaded_already, Strings libraries, Text package, bool is_imported);
+FACT(judged_after_import, Text package, Text library);
 FACT(loaded_with, Strings libraries, bool for_symbols, Fact reason);
 FACT(brings_together, File file, bool by_name);
 FACT(are_plugins_of, File host);
@@ -23,6 +24,8 @@ FACT(is_loader_itself);
 FACT(is_outranked, bool by_loaded);
 FACT(host_needs_itself, Text install, Text library);
 FACT(pythons_differ, File plugin, Text version, Text install, Strings versions);
+FACT(wheel_is_refused, Text wheel, Strings tags, Text install, Strings releases);
+FACT(judged_by_files, Text plugin, Strings files, bool use_host);
 FACT(is_tied_to_flavour, File plugin, Strings libraries);
 FACT(marks_flavour, Text library, Number tie, bool is_used, bool is_unused);
 

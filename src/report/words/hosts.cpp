@@ -20,6 +20,8 @@ WORDS(judged_after_preload, "judged after {library}, which {package} opens with 
 WORDS(loaded_already,
       "taken to be loaded already, {is_imported?by the import of|from the required package} {package}: "
       "{libraries}");
+WORDS(judged_after_import,
+      "judged after import {package}, since it is linked to {library} of that installed package");
 WORDS(loaded_with, "taken to be loaded {for_symbols?together }with {libraries}, since {reason}");
 WORDS(brings_together, "{file} {by_name?opens them by name|is linked to them all}");
 WORDS(are_plugins_of, "both are plugins of {host}");
@@ -32,6 +34,10 @@ WORDS(is_loader_itself, "the loader itself");
 WORDS(is_outranked, "{by_loaded?is not looked for, because the name is already loaded|comes later}");
 WORDS(host_needs_itself, "{install} needs {library} itself, which is taken to be there wherever it runs");
 WORDS(pythons_differ, "{plugin} is for Python {version}, and {install} for Python {versions}");
+WORDS(wheel_is_refused, "{wheel} is tagged {tags}, and {install} is for Python {releases}");
+WORDS(judged_by_files,
+      "{plugin} is judged by {use_host?its files that use the host|all its files, as none is linked to the "
+      "host}: {files}");
 WORDS(is_tied_to_flavour, "{plugin} is tied to one flavour of its host by {libraries}");
 WORDS(marks_flavour,
       "{library} {tie=|has a hash in its name|is split off in only some installs|is split off in none of "

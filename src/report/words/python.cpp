@@ -5,10 +5,16 @@
 namespace ldwhy::fact {
 
 WORDS(python_release, "{version?Python {version}|{tag}}");
-WORDS(built_for_python, "{file} was built for {built_for}, and this is Python {version}");
+WORDS(built_for_python, "{file} was built for {built_for}, and this is {is_pypy?PyPy|Python} {version}");
 WORDS(has_python_tag,
       "Its name carries the tag {tag}, and {python:path} looks for {module}{suffix}. Renaming it is no cure: "
       "the binary interface changes with each release of Python.");
+WORDS(needs_gil, "{file} was built for a Python with the GIL, and would crash the free-threaded {version}");
+WORDS(has_old_object_header,
+      "{is_abi3?It is an abi3 module|It counts references as such a build does}, and objects have another "
+      "layout without the GIL. The loader finds all its symbols all the same.");
+WORDS(belies_python_tag,
+      "{file} carries the tag {own_tag}, which not every Python that installs a {tag} wheel imports");
 WORDS(lacks_init_function, "{file} cannot be imported, because it does not export PyInit_{module}");
 WORDS(has_init_functions,
       "It exports {names?{names}, and Python derives that name from the file's|no PyInit_ function at all}.");
@@ -32,6 +38,10 @@ WORDS(install_for_python, "install a build of {package} for this interpreter");
 WORDS(rebuild_for_python,
       "rebuild {file} with {python?{python:path}|the interpreter that runs it} and its headers");
 WORDS(use_python, "use it with {release?{release}|the release of Python that it was built for}");
+WORDS(use_python_with_gil, "use it with a Python that has the GIL");
+WORDS(match_python_tag,
+      "{is_stable?build the module for the stable ABI of the wheel's oldest Python|build the module with the "
+      "Python that the wheel is tagged for}, or tag the wheel for the module's Python");
 WORDS(load_python_globally, "if a program embeds Python, have it load libpython with RTLD_GLOBAL");
 WORDS(link_without_libpython,
       "link {file} without libpython, as CMake's Python::Module does: an extension takes those symbols from "

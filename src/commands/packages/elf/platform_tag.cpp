@@ -2,6 +2,7 @@
 
 #include "commands/packages/elf/platform_policy.hpp"
 #include "commands/packages/package_report.hpp"
+#include "commands/packages/python_tag.hpp"
 #include "findings/facts/packages.hpp"
 #include "findings/facts/python.hpp"
 #include "findings/facts/symbols.hpp"
@@ -314,6 +315,7 @@ void hold_to_platform_tags(const OpenPackage& wheel, const Checker& checker, std
     if (image && image->elf) files.push_back({&target, std::move(path), image});
   }
   if (has(wheel.platform_tags, "any")) warn_of_extensions_in_pure_wheel(files);
+  hold_to_python_tags(wheel, checker.system(), targets);
   for (PlatformPolicy& policy : strictest_policies(wheel.platform_tags)) {
     TagAudit(wheel, checker, std::move(policy)).run(files);
   }
