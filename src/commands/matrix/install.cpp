@@ -40,7 +40,9 @@ Install::Install(const Checker& judge, std::string typed_name, const std::string
   if (system.files.is_directory(join_path(folder_, "lib")) ||
       system.files.is_directory(join_path(folder_, "lib64"))) {
     for (const char* below : {"lib", "lib64"}) add_libraries(join_path(folder_, below), 0);
-    for (const std::string& site : python_.site_folders) add_libraries(site, FolderIndex::kWholeTree);
+    for (const std::string& site : python_.site_folders) {
+      if (site != python_.user_site) add_libraries(site, FolderIndex::kWholeTree);
+    }
     for (const char* below : {"lib", "lib64"}) add_libraries(join_path(folder_, below), 2);
   } else {
     add_libraries(folder_, FolderIndex::kWholeTree);
@@ -78,40 +80,74 @@ std::map<std::string, std::string, std::less<>> Install::answers_for(const Binar
   return answers;
 }
 
-Strings Install::module_versions() const {
-  Strings versions;
+Strings Install::python_releases() const {
+  if (!python_.interpreter.empty()) return python_.version.empty() ? Strings() : Strings{python_.release()};
+  Strings releases;
   for (const auto& entry : libraries_) {
-    if (std::string version = ModuleFile(entry.first).version(); !version.empty())
-      add_once(versions, version);
+    if (std::string release = ModuleFile(entry.first).release(); !release.empty())
+      add_once(releases, release);
   }
-  return versions;
+  return releases;
+}
+
+bool Install::takes_twin_of(const std::string& plugin, const Strings& own_files) const {
+  if (!python_.interpreter.empty())
+    return fit_of_module(checker.system(), python_, plugin) == ModuleFit::PrefersTwin;
+  const Strings releases = python_releases();
+  const auto suits = [&](const std::string& path) { return has(releases, ModuleFile(path).release()); };
+  const std::string stem = join_path(directory_of(plugin), ModuleFile(plugin).module) + '.';
+  return !suits(plugin) && std::ranges::any_of(own_files, [&](const std::string& path) {
+    return path.starts_with(stem) && suits(path);
+  });
 }
 
 void Install::choose_host(const std::string& plugin, Plan& plan) const {
   const TargetSystem& system = checker.system();
   if (!plan.scenario.program.empty()) return;
-  const ModuleFile file(plugin);
-  const bool is_tagged = !file.version().empty() && has_init_function(system.open_named(plugin), file.module);
   if (python_.interpreter.empty()) {
-    const Strings versions = module_versions();
-    if (is_tagged && !versions.empty() && !has(versions, file.version())) {
+    const ModuleFile file(plugin);
+    const bool is_tagged = !file.release().empty() &&
+                           has_init_function(system.open_named(plugin), imported_name(system.files, plugin));
+    const Strings versions = python_releases();
+    if (is_tagged && !versions.empty() && !has(versions, file.release())) {
       plan.findings.push_back({.cause = Cause::PythonMismatch,
-                               .message = fact::pythons_differ(plugin, file.version(), name, versions),
+                               .message = fact::pythons_differ(plugin, file.release(), name, versions),
                                .object = system.files.to_user_path(plugin),
-                               .remedies = {remedy::take_host_for_python(file.version())},
+                               .remedies = {remedy::take_host_for_python(file.release())},
                                .root = plugin + ' ' + name});
     }
     plan.absences.interpreter = lacks_python(*simulate(system, plan.scenario));
     if (plan.absences.interpreter) plan.assumptions.push_back(fact::python_is_trusted(name));
     return;
   }
-  if (is_tagged && file.version() != python_.version) {
-    plan.findings.push_back(
-        wrong_python_tag(checker.inventory(), plugin, python_, extension_suffixes(system, python_)[0]));
-    plan.findings.back().root += ' ' + python_.version;
-    plan.absences.interpreter = true;
-  } else {
+  const ModuleFit fit = fit_of_module(system, python_, plugin);
+  if (fit == ModuleFit::Imports) {
     plan.scenario.program = python_.interpreter;
+    return;
+  }
+  plan.findings.push_back(
+      fit == ModuleFit::Crashes
+          ? built_for_gil(inventory, plugin, python_)
+          : wrong_python_tag(inventory, plugin, python_, extension_suffixes(system, python_)[0]));
+  plan.findings.back().root += ' ' + python_.release();
+  plan.absences.interpreter = true;
+}
+
+// What the plugin's package does for itself is as in a check. What that would take from elsewhere is not.
+void Install::add_own_preloads(const std::string& plugin, const Strings& own_files, Plan& plan) const {
+  const FileTree& files = checker.system().files;
+  const auto is_own = [&](const std::string& path) {
+    return !path.empty() && has(own_files, files.canonical(path));
+  };
+  const Scenario alone = checker.plan_for(plugin, Depth::Scan).scenario;
+  std::vector<Opening>& openings = plan.scenario.openings;
+  for (const Opening& opening : std::span(alone.openings).first(alone.openings.size() - 1)) {
+    if (is_own(opening.name)) openings.insert(openings.end() - 1, opening);
+  }
+  std::ranges::copy_if(alone.openings.back().companions, std::back_inserter(openings.back().companions),
+                       is_own);
+  for (const auto& [library, path] : alone.substitutes) {
+    if (is_own(path)) plan.scenario.substitutes.emplace(library, path);
   }
 }
 
@@ -185,20 +221,29 @@ void Install::excuse_own_needs(const Strings& framework, Plan& plan) const {
   }
 }
 
-Plan Install::plan_for(const std::string& plugin) const {
+Plan Install::plan_for(const std::string& plugin, const Strings& own_files) const {
   const Binary& binary = checker.system().open_named(plugin);
   Plan plan{{.program = checker.settings().host, .openings = checker.settings().earlier_openings}};
   plan.scenario.openings.push_back({has_slash(plugin) ? plugin : "./" + plugin});
   if (!binary.is_dynamic()) return plan;
   plan.scenario.substitutes = answers_for(binary);
+  // The install may hold another release of the plugin itself.
+  for (const std::string& path : own_files) plan.scenario.substitutes.erase(std::string(base_name(path)));
   Strings framework;
-  for (const std::string_view need : binary.needs()) {
-    if (has_library(need) && !is_toolchain_runtime(need))
-      framework.push_back(plan.scenario.substitutes.find(need)->second);
+  std::vector<const Binary*> users{&binary};
+  for (size_t i = 0; i < users.size(); ++i) {
+    for (const std::string_view need : users[i]->needs()) {
+      const auto answer = plan.scenario.substitutes.find(need);
+      if (answer != plan.scenario.substitutes.end() && !is_toolchain_runtime(need))
+        add_once(framework, answer->second);
+      const auto own = std::ranges::find(own_files, need, base_name);
+      if (own != own_files.end()) add_once(users, &checker.system().open_named(*own));
+    }
   }
   choose_host(plugin, plan);
   if (simulate(checker.system(), plan.scenario)->verdict() == Verdict::Loads) return plan;
   add_global_preloads(framework, plan);
+  if (!own_files.empty()) add_own_preloads(plugin, own_files, plan);
   excuse_own_needs(framework, plan);
   return plan;
 }
