@@ -25,7 +25,7 @@ LINT_PACKAGES := $(BUILD_PACKAGES) $(PORT_PACKAGES) libgtest-dev libdmlc-dev pyt
 # The distribution's own, which has pytest and the headers from the packages above.
 PYTHON := /usr/bin/python3
 LINTERS := build/linters/bin
-CXX_FILES = $(shell find $(wildcard src tests bench examples kit) -name '*.[ch]pp' -o -name '*.cc')
+CXX_FILES = $(shell find $(wildcard src tests bench examples kit tools) -name '*.[ch]pp' -o -name '*.cc')
 
 .PHONY: all demo test test-large lint format
 .NOTPARALLEL:

@@ -3,8 +3,9 @@
 #include "cli/setup.hpp"
 #include "commands/doctor/redactor.hpp"
 #include "commands/doctor/sections.hpp"
-#include "diagnose/scan.hpp"
+#include "diagnose/packages/review.hpp"
 #include "diagnose/tree.hpp"
+#include "python/shims.hpp"
 #include "report/formats.hpp"
 #include "support/paths.hpp"
 
@@ -23,17 +24,16 @@ std::optional<PythonEnvironment> choose_python(const Options& options, const Tar
     python = environment_around(system, system.files.is_directory(path) ? path + "/." : path);
     if (python && python->interpreter.empty()) python.reset();
   }
-  if (!python) python = active_environment(system);
-  if (python) add_user_site(system, *python);
-  return python;
+  return python ? python : active_environment(system);
 }
 
 // A path stays as typed, and a module's name becomes the path of its folder or file.
-std::string locate(const std::string& typed, const FileTree& files,
-                   const std::optional<PythonEnvironment>& python) {
+std::string locate(const std::string& typed, const Inventory& inventory, const std::optional<PythonEnvironment>& python) {
+  const FileTree& files = inventory.system.files;
   if (files.exists(files.from_user_path(typed))) return typed;
-  const std::string path = python && !has_slash(typed) ? path_of_module(files, *python, typed) : "";
-  if (!path.empty()) return files.to_user_path(path);
+  for (const std::string& module : python && !has_slash(typed) ? modules_named(inventory, *python, typed) : Strings()) {
+    if (const std::string path = path_of_module(files, *python, module); !path.empty()) return files.to_user_path(path);
+  }
   throw UsageError(typed + ": neither a file, a folder nor an installed package with native code");
 }
 
@@ -42,6 +42,7 @@ Strings files_to_describe(const Report& report) {
   Strings paths;
   const Target* outermost = nullptr;
   for (const Target& target : report.targets) {
+    if (!is_shared_library_name(base_name(target.path)) && !target.loaded && target.package) continue;
     if (target.loaded || (target.verdict != Verdict::Loads && paths.size() < kMostFilesOfFolder))
       paths.push_back(target.path);
     const auto depth = [](const Target* file) { return std::ranges::count(file->path, '/'); };
@@ -54,9 +55,9 @@ Strings files_to_describe(const Report& report) {
 
 // Returns the exit status.
 int add_diagnosis(const CheckSetup& setup, const Strings& paths, std::vector<ReportSection>& sections) {
-  Report report = check_paths(setup.checker, paths);
+  Report report = check_with_packages(setup.checker, paths);
   if (!report.problems.empty() && report.targets.empty()) throw UsageError(redacted(report.problems[0]));
-  sections.push_back({.title = "Diagnosis", .text = render(report, "text", {})});
+  sections.push_back({.title = "Diagnosis", .text = render(report, "text", {.folds = true})});
   for (const std::string& typed : files_to_describe(report)) {
     sections.push_back(describe_build(setup.inventory, setup.system.files.from_user_path(typed)));
     const std::string tree = render(build_tree(setup.checker, typed, ""), "text", {});
@@ -78,9 +79,20 @@ int doctor_command(CommandLine& line) {
 
   const CheckSetup& setup = CheckSetup::open(options);
   const TargetSystem& system = setup.system;
-  const auto python = choose_python(options, system);
+  std::optional<PythonEnvironment> python;
+  ReportSection unknown_python{"Python"};
+  try {
+    python = choose_python(options, system);
+  } catch (const UnknownInterpreter& error) {
+    // The rest of the report is still of use, unless a module is to be looked up.
+    const auto is_file = [&](const std::string& typed) {
+      return system.files.exists(system.files.from_user_path(typed));
+    };
+    if (!std::ranges::all_of(options.inputs, is_file)) throw UsageError(redacted(error.what()));
+    unknown_python.add("Interpreter", error.what());
+  }
   Strings paths;
-  for (const std::string& typed : options.inputs) paths.push_back(locate(typed, system.files, python));
+  for (const std::string& typed : options.inputs) paths.push_back(locate(typed, setup.inventory, python));
 
   std::vector<ReportSection> report;
   const int status = paths.empty() ? 0 : add_diagnosis(setup, paths, report);
@@ -91,6 +103,7 @@ int doctor_command(CommandLine& line) {
   report.push_back(describe_picked_copies(system, host.empty() ? usual_host : host));
   // Programs that unpack libraries at run time do so in /tmp.
   paths.emplace_back("/tmp");
+  report.push_back(unknown_python);
   if (python) {
     report.push_back(describe_python(system, *python));
     report.push_back(describe_duplicates(system, *python));

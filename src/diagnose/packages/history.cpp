@@ -5,12 +5,14 @@
 
 namespace ldwhy {
 
-std::optional<BuiltFor> history_of(const Binary* binary) {
-  if (!binary) return std::nullopt;
+std::optional<BuiltFor> history_of(const std::vector<const Binary*>& binaries) {
   std::vector<std::string_view> names;
-  binary->for_each_import([&](const Import& symbol) {
-    if (symbol.version.empty() && !symbol.is_weak) names.push_back(symbol.name);
-  });
+  for (const Binary* binary : binaries) {
+    if (!binary) continue;
+    binary->for_each_import([&](const Import& symbol) {
+      if (symbol.version.empty() && !symbol.is_weak) names.push_back(symbol.name);
+    });
+  }
   return releases_exporting(names);
 }
 

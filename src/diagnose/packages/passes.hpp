@@ -91,6 +91,7 @@ void cure_skews(Review& review);
 void excuse_optional_parts(Review& review);
 void join_system_packages(Review& review);
 void find_harmful_import_order(Review& review);
+void name_modules_to_reorder(Review& review);
 void name_broken_imports(Review& review);
 
 // From the best evidence that rules out the installed host. `object` is the plugin's file that fails, if any.

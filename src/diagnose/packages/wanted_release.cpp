@@ -131,11 +131,19 @@ Evidence by_constants(const Review& review, const Package& plugin, const Package
 Evidence by_history(const Review& review, const Package* plugin, const Package& host,
                     const std::string& object) {
   const Framework* framework = find_framework(normalised_name(host.name));
-  auto built = history_of(review.system.open(object).or_empty());
-  if (!built || !framework || built->host != framework->name) return std::nullopt;
+  const Binary* binary = review.system.open(object).or_empty();
+  if (!binary || !framework) return std::nullopt;
+  // A package's files were built together, so each narrows the range for all.
+  std::vector<const Binary*> together{binary};
+  for (const std::string& path : plugin ? review.installed.libraries_of(*plugin) : Strings())
+    together.push_back(review.system.open(path).or_empty());
+  auto built = history_of(together);
+  const File user(object, built && plugin ? Owner(*plugin) : Owner());
+  if (!built) built = history_of(binary);
+  if (!built || built->host != framework->name) return std::nullopt;
   const std::string newest = recorded_releases(built->host).back();
   const std::string pin = plugin ? review.installed.asked_of(*plugin, host) : "";
-  Facts evidence{fact::history_shows(object, built->host, range_of(*built), false)};
+  Facts evidence{fact::history_shows(user, built->host, range_of(*built), false)};
   if (compare_versions(host.version, newest) > 0)
     evidence.push_back(fact::is_newer_than_history(host, newest));
   if (std::erase_if(built->releases, [&](const std::string& release) { return !satisfies(release, pin); }) >

@@ -17,7 +17,7 @@ WORDS(version_names_host, "The version of {package:release} names {host} {releas
 WORDS(has_builds_for, "{package} has {patterns} only for {host} {releases:all}.");
 WORDS(constant_names_host, "{file:path} names {host} {release}.");
 WORDS(history_shows,
-      "Only {host} {releases} exports {is_one_symbol?that name|all that {file} takes from {host}}.");
+      "Only {host} {releases} exports {is_one_symbol?that name|all that {file:product} takes from {host}}.");
 WORDS(is_newer_than_history,
       "{host:release} is newer than ldwhy's history of its symbols, which ends at {newest}.");
 WORDS(flavours_differ, "{plugin} is the build for {flavour}, and {host} that for {host_flavour}.");
