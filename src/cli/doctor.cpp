@@ -5,6 +5,7 @@
 #include "commands/doctor/sections.hpp"
 #include "diagnose/packages/review.hpp"
 #include "diagnose/tree.hpp"
+#include "knowledge/library_names.hpp"
 #include "python/shims.hpp"
 #include "report/formats.hpp"
 #include "support/paths.hpp"
@@ -28,11 +29,14 @@ std::optional<PythonEnvironment> choose_python(const Options& options, const Tar
 }
 
 // A path stays as typed, and a module's name becomes the path of its folder or file.
-std::string locate(const std::string& typed, const Inventory& inventory, const std::optional<PythonEnvironment>& python) {
+std::string locate(const std::string& typed, const Inventory& inventory,
+                   const std::optional<PythonEnvironment>& python) {
   const FileTree& files = inventory.system.files;
   if (files.exists(files.from_user_path(typed))) return typed;
-  for (const std::string& module : python && !has_slash(typed) ? modules_named(inventory, *python, typed) : Strings()) {
-    if (const std::string path = path_of_module(files, *python, module); !path.empty()) return files.to_user_path(path);
+  for (const std::string& module :
+       python && !has_slash(typed) ? modules_named(inventory, *python, typed) : Strings()) {
+    if (const std::string path = path_of_module(files, *python, module); !path.empty())
+      return files.to_user_path(path);
   }
   throw UsageError(typed + ": neither a file, a folder nor an installed package with native code");
 }

@@ -411,13 +411,14 @@ std::vector<ImportRoute> PythonImports::routes_to(const PythonEnvironment& envir
   return routes;
 }
 
-bool PythonImports::reaches(const PythonEnvironment& environment, const std::string& top, const std::string& path) const {
+bool PythonImports::reaches(const PythonEnvironment& environment, const std::string& top,
+                            const std::string& path) const {
   return top == path || walk(environment, join_path(top, "__init__.py"), {}, false, "").files.contains(path);
 }
 
 const PythonImports::Walked& PythonImports::walk(const PythonEnvironment& environment,
-                                                   const std::string& path, const ImportRoute& route,
-                                                   bool wants_certainty, const std::string& goal) const {
+                                                 const std::string& path, const ImportRoute& route,
+                                                 bool wants_certainty, const std::string& goal) const {
   // The files of one folder share a walk, unless a hook or a route tells them apart.
   const std::string home = inventory_.system.files.real_folder_of(path);
   const bool is_its_own =

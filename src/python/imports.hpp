@@ -45,16 +45,15 @@ class PythonImports {
   // Whether importing the package at `top` may run this source file, or open this native one.
   bool reaches(const PythonEnvironment& environment, const std::string& top, const std::string& path) const;
 
-private:
+ private:
   class Walk;
   struct Walked {
     std::vector<ImportStep> steps;
     std::unordered_set<std::string> files;  // Those of the steps, and the source files that run.
   };
 
-  const Walked& walk(const PythonEnvironment& environment, const std::string& path,
-                                      const ImportRoute& route, bool wants_certainty,
-                                      const std::string& goal) const;
+  const Walked& walk(const PythonEnvironment& environment, const std::string& path, const ImportRoute& route,
+                     bool wants_certainty, const std::string& goal) const;
   LoadGoal goal_for(const std::string& path, bool by_any_name) const;
 
   const Inventory& inventory_;

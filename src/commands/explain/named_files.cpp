@@ -46,7 +46,8 @@ std::string_view module_name(std::string_view path) {
 NamedFiles::NamedFiles(const Checker& judge)
     : inventory(judge.inventory()), checker(judge), files(judge.system().files) {
   const std::string& named = judge.settings().python;
-  python = named.empty() ? active_environment_if_known(judge.system()) : environment_named(judge.system(), named);
+  python =
+      named.empty() ? active_environment_if_known(judge.system()) : environment_named(judge.system(), named);
   if (python) site_folders_ = python->site_folders;
   if (const auto loader = judge.system().main_loader())
     bare_process_ = simulate(judge.system(), {.openings = {{loader->path}}});

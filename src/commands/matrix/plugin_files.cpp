@@ -60,7 +60,7 @@ std::vector<NativeFile> libraries_in(const Plugin& plugin) {
 }
 
 bool is_of_host(const Plugin& plugin, std::string_view library) {
-  return !is_language_runtime(library) && !find_system_library(library) &&
+  return !is_language_runtime(library) && !is_common_system_library(library) &&
          std::ranges::any_of(plugin.installs, [&](const Install* install) {
            return install->has_library(library) || install->has_whole_of(library);
          });

@@ -5,11 +5,11 @@
 #include "findings/facts/libraries.hpp"
 #include "knowledge/library_names.hpp"
 #include "loader/elf/elf_process.hpp"
+#include "loader/simulate.hpp"
 #include "python/environment.hpp"
+#include "python/imports.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "loader/simulate.hpp"
-#include "python/imports.hpp"
 
 namespace ldwhy {
 namespace {
@@ -18,7 +18,8 @@ bool is_loaded_by_its_package(const LoadInquiry& inquiry, const std::string& lib
   const TargetSystem& system = inquiry.inventory.system;
   const PythonImports imports(inquiry.inventory);
   const std::string top = top_entry(import_root_of(inquiry.files, library), inquiry.root(library));
-  const auto& steps = imports.steps_around(environment_around(system, library).value_or(PythonEnvironment()), join_path(top, "__init__.py"));
+  const auto& steps = imports.steps_around(environment_around(system, library).value_or(PythonEnvironment()),
+                                           join_path(top, "__init__.py"));
   return std::ranges::any_of(steps, [&](const ImportStep& step) {
     const auto process = is_within(step.path, top) ? simulate(system, {.openings = {{step.path}}}) : nullptr;
     return process && process->find_by_binary(system.open_named(library));
@@ -79,7 +80,8 @@ class Reasons {
       return;
     if (!user_.path.empty())
       finding_.add(fact::run_path_misses(own_rule(), user_.path, dynamic_of(user_).run_path()));
-    if (const std::string package = other_python_package(inquiry_.files, user_.path, copy_); !package.empty() && is_loaded_by_its_package(inquiry_, copy_))
+    if (const std::string package = other_python_package(inquiry_.files, user_.path, copy_);
+        !package.empty() && is_loaded_by_its_package(inquiry_, copy_))
       finding_.add(remedy::import_first(package, request_.name));
     advise_run_path();
   }

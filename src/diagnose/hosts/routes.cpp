@@ -50,7 +50,7 @@ std::vector<HeldLibrary> copies_in_packages(const Subject& subject, const Python
 bool ties_to_package(const Subject& subject, const Lack& lack, const HeldLibrary& copy) {
   constexpr size_t kTellingLength = 3;
   const std::string name(base_name(copy.path));
-  if (is_language_runtime(name) || is_gpu_driver(name) || find_system_library(name) ||
+  if (is_language_runtime(name) || is_gpu_driver(name) || is_common_system_library(name) ||
       brings_library(true, "cuda-toolkit", name))
     return false;
   const std::string stem = lowercase(split(library_stem(name), "_-")[0]);

@@ -1,10 +1,10 @@
 #include "diagnose/hosts/knowledge.hpp"
 #include "diagnose/packages/passes.hpp"
+#include "findings/facts/libraries.hpp"
 #include "formats/signatures.hpp"
 #include "knowledge/library_names.hpp"
 #include "python/modules.hpp"
 #include "support/paths.hpp"
-#include "findings/facts/libraries.hpp"
 
 // Which imports a fault breaks, and which break each other.
 namespace ldwhy {
@@ -16,8 +16,8 @@ constexpr std::string_view kCxxRuntime = "libstdc++.so.6";
 std::string import_that_loads(const Review& review, const std::string& path) {
   const std::string root = import_root_of(review.files, path);
   const std::string top = root.empty() ? "" : top_entry(root, review.root(path));
-  const bool is_loaded =
-      !top.empty() && review.checker.knowledge().imports.reaches(review.installed.python, top, review.root(path));
+  const bool is_loaded = !top.empty() && review.checker.knowledge().imports.reaches(review.installed.python,
+                                                                                    top, review.root(path));
   return is_loaded ? std::string(split(base_name(top), ".")[0]) : module_name_of(review.system, path);
 }
 
@@ -58,8 +58,11 @@ void name_modules_to_reorder(Review& review) {
     for (Finding& finding : target->findings) {
       for (Remedy& remedy : finding.remedies) {
         if (!remedy.advice.is(remedy::load_before)) continue;
-        const auto name = [&](size_t i) { return import_that_loads(review, std::get<File>(remedy.advice.arguments()[i]).path); };
-        if (!name(0).empty() && !name(1).empty() && name(0) != name(1)) remedy = remedy::import_before(name(0), name(1));
+        const auto name = [&](size_t i) {
+          return import_that_loads(review, std::get<File>(remedy.advice.arguments()[i]).path);
+        };
+        if (!name(0).empty() && !name(1).empty() && name(0) != name(1))
+          remedy = remedy::import_before(name(0), name(1));
       }
     }
   }

@@ -143,8 +143,7 @@ WORDS(keep_stubs_for_links,
 WORDS(link_meant_copy, "make {library} a symlink to the one that was meant");
 WORDS(name_meant_copy,
       "name the folder of the one that was meant with --search, to get the cure for that copy");
-WORDS(import_first,
-      "import {package} first, which loads {library}, and declare it as a requirement");
+WORDS(import_first, "import {package} first, which loads {library}, and declare it as a requirement");
 WORDS(install_in_own_folder,
       "install a {library} that suits this program in a folder of its own, and add that to the run path of "
       "{user}");
