@@ -38,6 +38,12 @@ int cuda_release_used_by(const Binary* binary) {
   return release;
 }
 
+int cuda_release_in(std::string_view wheel) {
+  const size_t mark = wheel.rfind("-cu");
+  return mark == std::string_view::npos ? 0
+                                        : static_cast<int>(parse_number(wheel.substr(mark + 3)).value_or(0));
+}
+
 std::string requirement_text(std::string_view name, std::string_view specifier) {
   // conda's own records leave the sign out.
   return format("{}{}{}", name, !specifier.empty() && is_digit(specifier[0]) ? "=" : "", specifier);

@@ -15,6 +15,9 @@ std::optional<Remedy> from_system(const Distribution& distribution, const String
 // The major release of CUDA that a file was built for, by what it needs; 0 if nothing shows it.
 int cuda_release_used_by(const Binary* binary);
 
+// The same by the name of one of NVIDIA's wheels: 11 for nvidia-cudnn-cu11.
+int cuda_release_in(std::string_view wheel);
+
 // "numpy<2" or "torch==2.3.1": a name and a specifier as both pip and conda read them.
 std::string requirement_text(std::string_view name, std::string_view specifier);
 

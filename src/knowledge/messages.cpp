@@ -150,7 +150,7 @@ constexpr auto kShapes = std::to_array<Shape>({
              "Descriptors cannot be created directly|Descriptors cannot not be created directly"}),
     needing("protobuf", ">=%v",
             {GeneratedCode, "", "Protobuf Gencode/Runtime versions when loading", "%_gencode %v runtime"}),
-    {ExtensionNotLoaded, "operator %s", "does not exist"},
+    {ExtensionNotLoaded, "", "RuntimeError: operator", "%r"},
     {ExtensionNotLoaded, "", "_OpNamespace", "%s object has no attribute"},
     said_by("torchvision", {ExtensionNotLoaded, "", "Couldn't load custom C++ ops"}),
     said_by("xformers", {ExtensionNotLoaded, "", "xFormers can't load C++/CUDA extensions"}),

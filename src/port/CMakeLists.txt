@@ -16,7 +16,8 @@ endif()
 find_package(nlohmann_json REQUIRED)
 
 file(GLOB_RECURSE port_sources CONFIGURE_DEPENDS *.cpp)
-add_executable(ldwhy-port ${port_sources} ../cli/port/main.cpp ../cli/console.cpp ../cli/deliver.cpp)
+add_executable(ldwhy-port ${port_sources} ../cli/port/main.cpp ../cli/console.cpp ../cli/deliver.cpp
+               ../cli/options.cpp)
 target_include_directories(ldwhy-port SYSTEM PRIVATE ${LIBCLANG_INCLUDE_DIR})
 target_precompile_headers(ldwhy-port REUSE_FROM ldwhy_model)
 target_compile_options(ldwhy-port PRIVATE ${cold_code_options})

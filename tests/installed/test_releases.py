@@ -7,7 +7,8 @@ SHORTHANDS = r"""
 host() { soxx $1-$2/$1/lib/libcore.so "namespace at { int parse($3) { return 0; } }"
   write $1-$2/$1/__init__.py "import ctypes; __version__ = '$2'; ctypes.CDLL(__path__[0] + '/lib/libcore.so')"; }
 plugin() { soxx $1-$2/$1/_ops.so "namespace at { int parse($4); } void *f = (void *) at::parse;" $3/*/lib/libcore.so
-  write $1-$2/$1/__init__.py "import ctypes, ${3%-*}; ctypes.CDLL(__path__[0] + '/_ops.so')"; }
+  write $1-$2/$1/__init__.py "import ctypes, ${3%-*}
+ctypes.CDLL(__path__[0] + '/_ops.so')"; }
 """
 
 

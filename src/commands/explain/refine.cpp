@@ -139,10 +139,9 @@ bool refine(PastedError& error, LogCursor before, std::string_view line) {
         error.object.clear();  // Ruby names it so.
       return !error.library.empty() && (!contains(error.quotation, "=>") || may_be_library(error.library));
     case ExtensionNotLoaded:
-      // Any database may say so of an operator.
-      if (contains(error.quotation, "not exist") && !contains(error.quotation, "::")) return false;
-      if (contains(error.quotation, "not exist")) error.symbol = tokens(error.quotation, " :")[1];
-      return true;
+      if (!error.symbol.empty()) return true;
+      error.symbol = error.detail.substr(0, error.detail.find("::"));
+      return matches_glob("*::* does not exist*", error.detail);
     case OtherCuda: error.symbol = lowercase(error.symbol); return true;
     case NoBuildForRelease:
       return has_library_suffix(error.library) &&

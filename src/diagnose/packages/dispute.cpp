@@ -25,7 +25,7 @@ Fact message_of(const Dispute& dispute) {
   const Package& host = dispute.host;
   const Skew& first = *dispute.skews[0];
   if (dispute.skews.size() == 1 && first.wanted.is_declared && !is_error(*first.finding) &&
-      first.finding->lacking == Lacking::Nothing)
+      first.finding->lacking == Lacking::Nothing && first.plugin)
     return fact::pin_is_unmet(
         *first.plugin, requirement_text(host.name, dispute.review.installed.asked_of(*first.plugin, host)),
         host);

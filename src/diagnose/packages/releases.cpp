@@ -65,6 +65,27 @@ std::optional<WantedRelease> other_flavour(const Review& review, const Package& 
   return wanted;
 }
 
+// The package that has a library is installed, in a release that has it under another soname.
+std::optional<Skew> other_soname(const Review& review, Finding& finding, const Package* plugin) {
+  const std::string of_conda =
+      conda_package_with(finding.missing, cuda_release_used_by(review.object_of(finding)));
+  for (const Package* package : review.installed.all()) {
+    const std::string name = normalised_name(package->name);
+    const std::string source =
+        package->is_conda() ? of_conda : wheel_with(finding.missing, cuda_release_in(name));
+    const std::string specifier = source.substr(name_in(source).size());
+    if (name_in(source) != name || package == plugin || satisfies(package->version, specifier)) continue;
+    return Skew{&finding,
+                plugin,
+                package,
+                {.specifier = specifier,
+                 .description = fact::releases_in(specifier),
+                 .evidence = {fact::comes_with(finding.missing, source)},
+                 .is_declared = true}};
+  }
+  return std::nullopt;
+}
+
 void add_skew(Review& review, const Package* plugin, const Package& host, WantedRelease wanted,
               Severity severity, const std::string& path = "") {
   Finding& finding = review.add(plugin, Cause::VersionSkew, {}, severity, path);
@@ -165,6 +186,10 @@ void blame_releases(Review& review) {
         review.skews.push_back({&finding, plugin, host, std::move(*wanted)});
         break;
       }
+      if (finding.lacking != Lacking::Library || finding.cause == Cause::SearchPath ||
+          review.is_explained(finding))
+        continue;
+      if (auto skew = other_soname(review, finding, plugin)) review.skews.push_back(std::move(*skew));
     }
   }
 }

@@ -56,7 +56,7 @@ bool lacks_library(const Finding& finding) {
 bool would_bring(const Package& asker, const std::string& name, const std::string& library,
                  const Binary* user) {
   if (brings_library(asker.is_wheel(), name, library)) return true;
-  if (asker.is_wheel() && name_in(wheel_with(library, cuda_release_used_by(user))) == name) return true;
+  if (asker.is_wheel() && name_in(wheel_with(library, cuda_release_in(name))) == name) return true;
   return user && !has_known_contents(name) && is_named_after_library(name, library) &&
          std::ranges::any_of(user->search_folders(),
                              [&](std::string_view entry) { return leads_into_package(entry, name); });
@@ -70,8 +70,7 @@ Strings narrowed(const Review& review, const Package& package, Strings requireme
   }
   for (std::string& requirement : requirements) {
     const std::string name = name_in(requirement);
-    const std::string_view ending = std::string_view(name).substr(name.rfind("cu") + 2);
-    const int cuda = static_cast<int>(parse_number(ending).value_or(0));
+    const int cuda = cuda_release_in(name);
     for (const std::string_view need :
          contains(requirement, "==") ? std::vector<std::string_view>() : needs) {
       const std::string source = package.is_wheel() ? wheel_with(need, cuda) : conda_package_with(need, cuda);
