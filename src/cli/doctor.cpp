@@ -61,7 +61,7 @@ Strings files_to_describe(const Report& report) {
 int add_diagnosis(const CheckSetup& setup, const Strings& paths, std::vector<ReportSection>& sections) {
   Report report = check_with_packages(setup.checker, paths);
   if (!report.problems.empty() && report.targets.empty()) throw UsageError(redacted(report.problems[0]));
-  sections.push_back({.title = "Diagnosis", .text = render(report, "text", {.folds = true})});
+  sections.push_back({.title = "Diagnosis", .text = render(report, "text", {})});
   for (const std::string& typed : files_to_describe(report)) {
     sections.push_back(describe_build(setup.inventory, setup.system.files.from_user_path(typed)));
     const std::string tree = render(build_tree(setup.checker, typed, ""), "text", {});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "findings/policy.hpp"
+#include "report/policy.hpp"
 
 namespace ldwhy {
 

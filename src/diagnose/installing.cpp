@@ -2,6 +2,9 @@
 
 #include "findings/facts/libraries.hpp"
 #include "knowledge/library_sources.hpp"
+#include "knowledge/package_contents.hpp"
+#include "python/package_tool.hpp"
+#include "python/versions.hpp"
 #include "support/format.hpp"
 
 namespace ldwhy {
@@ -29,6 +32,26 @@ std::optional<Remedy> from_system(const Distribution& distribution, const String
   const Remedy remedy = remedy::install_libraries(words, packages);
   append(words, packages);
   return remedy.run(shell_command(words));
+}
+
+std::optional<Remedy> from_environment(const TargetSystem& system, const Package& package, const Binary* user,
+                                       const Strings& libraries) {
+  const int cuda = cuda_release_used_by(user);
+  const auto entries = user ? user->search_folders() : std::vector<std::string_view>();
+  Strings requirements;
+  bool will_be_found = true;
+  for (const std::string& library : libraries) {
+    const std::string source =
+        package.is_conda() ? conda_package_with(library, cuda) : wheel_with(library, cuda);
+    if (source.empty() || package.manager == Package::Manager::Dpkg) return std::nullopt;
+    add_once(requirements, source);
+    const std::string folder = name_in(source).substr(0, source.rfind("-cu1"));
+    will_be_found &= package.is_conda() || std::ranges::any_of(entries, [&](std::string_view entry) {
+                       return leads_into_package(entry, folder);
+                     });
+  }
+  return remedy::install_library_package(libraries, will_be_found)
+      .run(PackageTool(system, package).install(requirements));
 }
 
 int cuda_release_used_by(const Binary* binary) {

@@ -12,6 +12,10 @@ Distribution distribution_of(const FileTree& files);
 std::optional<Remedy> from_system(const Distribution& distribution, const Strings& libraries,
                                   std::string_view machine);
 
+// Through the installer of the package that `user` belongs to, which needs no root. `user` may be null.
+std::optional<Remedy> from_environment(const TargetSystem& system, const Package& package, const Binary* user,
+                                       const Strings& libraries);
+
 // The major release of CUDA that a file was built for, by what it needs; 0 if nothing shows it.
 int cuda_release_used_by(const Binary* binary);
 

@@ -50,8 +50,7 @@ std::pair<std::string_view, std::string_view> split_at_release(std::string_view 
   const std::string_view name = file_name.substr(0, file_name.rfind(".so"));
   const size_t start = name.find_last_not_of(".0123456789") + 1;
   const std::string_view release = name.substr(start);
-  if (tokens(name.substr(0, start), "_-").size() < 2 || !has(release, '.') || !is_digit(release[0]))
-    return {};
+  if (tokens(name.substr(0, start), "_-").empty() || !has(release, '.') || !is_digit(release[0])) return {};
   return {name.substr(0, start), release};
 }
 

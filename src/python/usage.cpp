@@ -152,7 +152,7 @@ Usage PackageSource::usage_of(const std::string& path) const {
   // A wrapper may add the `lib` itself.
   const std::string_view bare = name.starts_with("lib") && name.size() > 3 ? name.substr(3) : name;
   Strings followed;
-  return search(
+  const Usage usage = search(
       bare,
       [&](const Line& line) {
         return imports(line.statement, name) || has_string(line.statement, [&](std::string_view string) {
@@ -160,6 +160,11 @@ Usage PackageSource::usage_of(const std::string& path) const {
                });
       },
       followed);
+  // Users import a public module themselves, and a list of names such as __all__ does not make it optional.
+  const bool is_public_module = ModuleFile(path).is_tagged() && !name.starts_with('_');
+  if (usage.kind != OnRequest || !is_public_module) return usage;
+  followed.clear();
+  return search(name, [&](const Line& line) { return imports(line.statement, name); }, followed);
 }
 
 Usage PackageSource::usage_of_prefix(std::string_view start) const {

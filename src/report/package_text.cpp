@@ -27,6 +27,7 @@ Strings broken_imports(const FindingGroup& group) {
     return std::ranges::any_of(all,
                                [&](const std::string& other) { return module.starts_with(other + '.'); });
   });
+  std::ranges::stable_partition(modules, [](const std::string& module) { return !has(module, '.'); });
   return modules;
 }
 
@@ -53,6 +54,7 @@ void draw_error(Screen& screen, const FindingGroup& group) {
     draw_indented(screen, {{"import "}, {names, Ink::Bold}, {trail.empty() ? " fails" : " fails: " + trail}});
   // Whoever is told which release to install has no use for the declarations that differ.
   Finding brief = finding;
+  std::erase_if(brief.evidence, [](const Fact& one) { return one.is(fact::breaks_too); });
   if (finding.message.is(fact::built_for_release)) {
     std::erase_if(brief.evidence, [](const Fact& one) {
       return one.is(fact::declares_differently) || one.is(fact::owns_scope);

@@ -127,7 +127,7 @@ def test_a_fresh_build_is_explained_by_the_named_environment(shop):
         extension $SCRATCH/build/ops$EXT ops "$A" $SITE/frame/lib/libb.so""")
     finding = shop.check(next(shop.scratch.glob("build/ops*")), "--python", "venv")["findings"][0]
     assert finding["cause"] == "search-path"
-    assert "import frame first" in finding["fix"][0]
+    assert "import frame" not in str(finding["fix"])  # That does not load the library.
 
 
 OPENER = """#include <dlfcn.h>

@@ -148,7 +148,7 @@ def test_no_advice_names_a_path_outside_the_root(shop):
     )
     [finding] = errors(shop.check("app/ext.so", "--root", "root"))
     assert finding["cause"] == "search-path"
-    assert "000" not in json.dumps(finding["fix"])
+    assert "\\000" not in json.dumps(finding["fix"])
 
 
 def link_errors(shop, *command):

@@ -34,6 +34,18 @@ def test_a_requirement_in_a_release_with_another_soname_is_replaced(env):
     env.follow(env.diagnose("flow"), "flow")
 
 
+def test_libraries_that_nothing_requires_come_as_wheels_in_one_command(env):
+    env.shop.build("""so nvidia-cudnn-cu11-8.9.6.50/nvidia/cudnn/lib/libcudnn.so.8 "$B"
+        so nvidia-cublas-cu11-11.11.3.6/nvidia/cublas/lib/libcublas.so.11 "$B"
+        extension flow-1.0/flow/_c$EXT _c "$A" nvidia-*/nvidia/*/lib/* \\
+          $(runpath '$ORIGIN/../nvidia/cudnn/lib:$ORIGIN/../nvidia/cublas/lib')
+        write flow-1.0/flow/__init__.py 'from . import _c'""")
+    for release in (("nvidia-cudnn-cu11", "8.9.6.50"), ("nvidia-cublas-cu11", "11.11.3.6"), ("flow", "1.0")):
+        env.wheel(*release)
+    env.install("flow")
+    env.follow(env.diagnose("flow"), "flow")
+
+
 def test_an_absent_requirement_is_not_blamed_for_any_library(env):
     user_of(env, "libodd.so.1", "nvidia-cudnn-cu11")
     assert env.findings()[0]["message"].endswith("needs libodd.so.1, which is not installed")
@@ -153,7 +165,11 @@ def test_reworded_messages_are_known(shop, line, cause, words):
 
 @pytest.mark.parametrize(
     "line",
-    ["ERROR: operator does not exist: integer = text", "AttributeError: module 'os' has no attribute 'x'", "OSError: 5"],
+    [
+        "ERROR: operator does not exist: integer = text",
+        "AttributeError: module 'os' has no attribute 'x'",
+        "OSError: 5",
+    ],
 )
 def test_other_exceptions_are_not_taken_for_them(shop, line):
     assert "holds no error" in shop.ldwhy("explain", line).stderr

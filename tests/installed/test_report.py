@@ -41,7 +41,7 @@ def test_a_module_is_an_error_if_the_import_of_its_package_fails(env, source):
 
 
 def test_a_module_that_its_package_leaves_to_the_user_is_an_error(env):
-    big(env, "lacking big-1.0/big/media$EXT libodd.so.1")
+    big(env, "lacking big-1.0/big/media$EXT libodd.so.1", '__all__ = ["media"]')
     assert env.findings()[0]["modules"] == ["big.media"]
     assert "import big.media fails" in env.ldwhy().stdout
 
@@ -126,7 +126,14 @@ def test_a_name_stands_for_its_requirements_too(env):
 
 @pytest.mark.parametrize(
     ("rule", "status"),
-    [("big", 0), ("package:BIG", 0), ("not-installed:big", 0), ("package:absent", 1), ("wrong-copy:big", 1), ("bgi", 2)],
+    [
+        ("big", 0),
+        ("package:BIG", 0),
+        ("not-installed:big", 0),
+        ("package:absent", 1),
+        ("wrong-copy:big", 1),
+        ("bgi", 2),
+    ],
 )
 def test_a_whole_package_is_ignored(env, rule, status):
     big(env, "lacking big-1.0/big/media$EXT libodd.so.1")

@@ -4,9 +4,7 @@
 #include "inventory/package_records.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/library_sources.hpp"
-#include "knowledge/package_contents.hpp"
 #include "knowledge/system_libraries.hpp"
-#include "python/package_tool.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 
@@ -53,22 +51,6 @@ void add_system_installation(const Scene& scene, const std::string& name, Findin
                              : remedy::find_package().run(shell_command(search)));
 }
 
-// In an environment, its own installer needs no root. Nothing if that has no package with the library.
-std::optional<Remedy> from_environment(const Scene& scene, const Owner& user, const std::string& name) {
-  if (!user || user->manager == Package::Manager::Dpkg) return std::nullopt;
-  const int cuda = cuda_release_used_by(scene.user.binary);
-  const std::string package = user->is_conda() ? conda_package_with(name, cuda) : wheel_with(name, cuda);
-  if (package.empty()) return std::nullopt;
-  const std::string folder = package.substr(0, std::min(package.find_first_of("<>="), package.rfind("-cu1")));
-  const auto entries =
-      scene.user.binary ? scene.user.binary->search_folders() : std::vector<std::string_view>();
-  const bool is_found = user->is_conda() || std::ranges::any_of(entries, [&](std::string_view entry) {
-                          return leads_into_package(entry, folder);
-                        });
-  return remedy::install_library_package(name, is_found)
-      .run(PackageTool(scene.inventory.system, *user).install({package}));
-}
-
 }  // namespace
 
 Explanation lost_from_package(const Scene& scene, const MissingLibrary& missing) {
@@ -101,7 +83,10 @@ Finding not_installed(const Scene& scene, const MissingLibrary& missing) {
   describe_namesakes(scene, missing, name, finding);
   if (missing.is_preload) finding.add(remedy::stop_preloading(name));
   const bool is_of_cuda = is_cuda_library(name);
-  const auto in_environment = missing.is_link_name ? std::nullopt : from_environment(scene, user.owner, name);
+  const auto in_environment =
+      missing.is_link_name || !user.owner
+          ? std::nullopt
+          : from_environment(scene.inventory.system, *user.owner, scene.user.binary, {name});
   if (is_gpu_driver(name)) {
     finding.add(fact::is_of_driver(name));
     finding.add(scene.is_link ? remedy::link_driver_stubs() : remedy::install_driver());

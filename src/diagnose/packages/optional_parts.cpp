@@ -1,7 +1,6 @@
 #include "diagnose/hosts/knowledge.hpp"
 #include "diagnose/installing.hpp"
 #include "diagnose/packages/passes.hpp"
-#include "findings/facts/libraries.hpp"
 #include "python/modules.hpp"
 #include "support/paths.hpp"
 
@@ -170,31 +169,6 @@ void excuse_optional_parts(Review& review) {
     const auto is_ours = [&](const Finding& finding) { return is_fault_of_installation(review, finding); };
     if (has_error(findings) && std::ranges::none_of(findings, is_ours) && !is_needed(review, part))
       excuse(*part.target, fact::is_opened_on_request());
-  }
-}
-
-// An import that lacks five libraries is cured by one command, and not by the first of five.
-void join_system_packages(Review& review) {
-  std::map<std::string, std::vector<Finding*>> by_package;
-  for (Target* target : review.targets) {
-    for (Finding& finding : target->findings) {
-      if (is_error(finding) && finding.package && finding.message.is(fact::not_installed) &&
-          !finding.remedies.empty() && finding.remedies[0].advice.is(remedy::install_libraries))
-        by_package[finding.package->manifest].push_back(&finding);
-    }
-  }
-  for (const auto& [manifest, findings] : by_package) {
-    Strings libraries;
-    for (const Finding* finding : findings) add_once(libraries, finding->missing);
-    const Binary* binary = review.object_of(*findings[0]);
-    const auto cure = libraries.size() > 1 && binary
-                          ? from_system(distribution_of(review.files), libraries, binary->machine())
-                          : std::nullopt;
-    for (Finding* finding : cure ? findings : std::vector<Finding*>()) {
-      finding->message = fact::needs_system_libraries({finding->object, finding->package}, libraries);
-      finding->root = manifest + " system";
-      finding->remedies[0] = *cure;
-    }
   }
 }
 

@@ -89,7 +89,7 @@ void find_builds_for_other_releases(Review& review);
 void find_unmet_pins(Review& review);
 void cure_skews(Review& review);
 void excuse_optional_parts(Review& review);
-void join_system_packages(Review& review);
+void join_outside_libraries(Review& review);
 void find_harmful_import_order(Review& review);
 void name_modules_to_reorder(Review& review);
 void name_broken_imports(Review& review);

@@ -109,7 +109,7 @@ REMEDY(Install, install_variant, Owner package, Text library);
 REMEDY(Install, install_development_name, Text name);
 REMEDY(Install, install_development_package, Text name, bool is_static, Text machine);
 REMEDY(Install, install_libraries, Strings installer, Strings packages);
-REMEDY(Install, install_library_package, Text library, bool is_found);
+REMEDY(Install, install_library_package, Strings libraries, bool is_found);
 REMEDY(Install, install_from_vendor, Text product);
 REMEDY(Install, install_unknown_package, Text library);
 REMEDY(Install, find_package);

@@ -179,7 +179,8 @@ WORDS(install_development_package,
       "folder with -L");
 WORDS(install_libraries, "install the system's {packages#package|packages}");
 WORDS(install_library_package,
-      "install the package that has {library}{is_found?|, and put its lib folder in LD_LIBRARY_PATH}");
+      "install the {libraries#package that has it|packages that have them}{is_found?|, and put "
+      "{libraries#its folder|their folders} in LD_LIBRARY_PATH}");
 WORDS(install_from_vendor, "install {product}, which only its maker hands out");
 WORDS(install_unknown_package, "install the system's package that has {library}");
 WORDS(find_package, "install the package that has it, which this finds");

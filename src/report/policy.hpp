@@ -1,6 +1,6 @@
 #pragma once
 
-#include "findings/baseline.hpp"
+#include "report/baseline.hpp"
 
 namespace ldwhy {
 

@@ -1,7 +1,8 @@
-#include "findings/baseline.hpp"
+#include "report/baseline.hpp"
 
 #include <nlohmann/json.hpp>
 
+#include "report/sentence.hpp"
 #include "support/errors.hpp"
 #include "support/paths.hpp"
 
@@ -15,9 +16,14 @@ std::string comparable(const std::string& path) {
   return mark == std::string::npos ? without_dots(path) : path.substr(mark + kMark.size());
 }
 
+// The wording may change with a release of ldwhy, so it counts only where nothing else tells two faults
+// apart.
 Strings identity_of(const std::string& target, std::string_view cause, const std::string& object,
-                    const std::string& missing) {
-  return {comparable(target), std::string(cause), comparable(object), missing};
+                    const std::string& missing, bool has_symbols, const std::string& message) {
+  Strings identity{comparable(target), std::string(cause), comparable(object), missing};
+  for (const std::string_view word : tokens(has_symbols || !missing.empty() ? "" : std::string_view(message)))
+    identity.push_back(comparable(std::string(word)));
+  return identity;
 }
 
 }  // namespace
@@ -30,7 +36,8 @@ Baseline::Baseline(std::string_view json, const std::string& name) {
         if (finding.at("severity") == "note") continue;
         Known& known = known_[identity_of(target.at("path").get<std::string>() + target.value("against", ""),
                                           finding.at("cause").get<std::string>(), finding.at("object"),
-                                          finding.value("missing", ""))];
+                                          finding.value("missing", ""), !finding.at("symbols").empty(),
+                                          finding.at("message"))];
         known.is_error |= finding.at("severity") == "error";
         for (const auto& symbol : finding.at("symbols"))
           known.symbols.insert(symbol.at("name").get<std::string>());
@@ -43,8 +50,9 @@ Baseline::Baseline(std::string_view json, const std::string& name) {
 
 bool Baseline::knows(const Target& target, const Finding& finding) const {
   if (known_.empty() || finding.severity == Severity::Note) return false;
-  const auto found = known_.find(identity_of(target.path + target.against, info_of(finding.cause).name,
-                                             finding.object, finding.missing));
+  const auto found =
+      known_.find(identity_of(target.path + target.against, info_of(finding.cause).name, finding.object,
+                              finding.missing, !finding.symbols.empty(), words(finding.message)));
   return found != known_.end() && (found->second.is_error || !is_error(finding)) &&
          std::ranges::all_of(finding.symbols, [&](const SymbolName& symbol) {
            return found->second.symbols.contains(symbol.name);

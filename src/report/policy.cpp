@@ -1,4 +1,4 @@
-#include "findings/policy.hpp"
+#include "report/policy.hpp"
 
 #include "knowledge/package_contents.hpp"
 #include "support/errors.hpp"
