@@ -94,7 +94,7 @@ struct OptionalParts {
     if (advice.is(remedy::install_libraries)) {
       installer = std::get<Strings>(advice.arguments()[0]);
       for (const std::string& package : std::get<Strings>(advice.arguments()[1])) add_once(packages, package);
-    } else if (finding.lacking == Lacking::Library) {
+    } else if (finding.lacking == Lacking::Library && finding.cause != Cause::SearchPath) {
       add_once(lacking, is_gpu_driver(finding.missing) ? "a GPU's driver" : finding.missing);
     } else {
       has_other_faults = true;
@@ -132,11 +132,8 @@ void draw_optional_parts(Screen& screen, const std::map<std::string, OptionalPar
 
 void draw_by_package(Screen& screen, const std::vector<FindingGroup>& groups) {
   std::vector<const FindingGroup*> errors;
-  std::set<std::pair<Cause, std::string>> shown;
   for (const FindingGroup& group : groups) {
-    if (!is_error(*group.lead)) continue;
-    shown.emplace(group.lead->cause, group.lead->root);
-    if (!group.lead->is_in_baseline) errors.push_back(&group);
+    if (is_error(*group.lead) && !group.lead->is_in_baseline) errors.push_back(&group);
   }
   std::ranges::stable_partition(errors,
                                 [](const FindingGroup* group) { return !broken_imports(*group).empty(); });
@@ -144,7 +141,7 @@ void draw_by_package(Screen& screen, const std::vector<FindingGroup>& groups) {
   std::map<std::string, OptionalParts> optional;
   for (const FindingGroup& group : groups) {
     const Finding& lead = *group.lead;
-    if (lead.severity != Severity::Warning || lead.is_in_baseline || shown.contains({lead.cause, lead.root}))
+    if (lead.severity != Severity::Warning || lead.is_in_baseline || is_part_of_error(group, groups))
       continue;
     if (!lead.is_optional) draw_warning(screen, lead);
     for (const auto& [target, finding] : group.occurrences) {

@@ -143,6 +143,13 @@ std::vector<FindingGroup> group_findings(const Report& report) {
   return groups;
 }
 
+bool is_part_of_error(const FindingGroup& group, const std::vector<FindingGroup>& groups) {
+  const Finding& lead = *group.lead;
+  return !is_error(lead) && !lead.root.empty() && std::ranges::any_of(groups, [&](const FindingGroup& other) {
+    return is_error(*other.lead) && other.lead->cause == lead.cause && other.lead->root == lead.root;
+  });
+}
+
 std::string affected_heading(const FindingGroup& group) {
   std::set<const Target*> targets;
   for (const Occurrence& occurrence : group.occurrences) targets.insert(occurrence.target);
@@ -198,7 +205,8 @@ std::string closing_count(const Report& report, const std::vector<FindingGroup>&
     count += format(" ({} optional)", optional);
   for (const Severity severity : {Severity::Error, Severity::Warning}) {
     const auto found = std::ranges::count_if(groups, [&](const FindingGroup& group) {
-      return group.lead->severity == severity && !group.lead->is_optional && !group.lead->is_in_baseline;
+      return group.lead->severity == severity && !group.lead->is_optional && !group.lead->is_in_baseline &&
+             !is_part_of_error(group, groups);
     });
     // An error goes without saying where something fails.
     if (found > 0 && (severity == Severity::Warning || all_load(report)))

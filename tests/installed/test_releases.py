@@ -63,6 +63,25 @@ def test_two_plugins_of_one_host_are_one_fault_with_one_command(env):
     assert "these imports fail: one and two" in env.ldwhy().stdout
 
 
+def test_a_host_that_was_forced_in_is_replaced_and_not_completed(env):
+    two_releases(env, "base", "1.0.0", "2.0.0")
+    env.shop.build("""so gone/libcudnn.so.8 "$B"; so base-2.0.0/base/lib/libcore.so "$A" gone/*""")
+    env.wheel("base", "2.0.0", "nvidia-cudnn-cu11")
+    plugin_for(env, "extra", "5.0", "base-1.0.0", "base==1.0.0", is_old=True)
+    env.install("base==2.0.0 extra")
+    finding = env.diagnose("extra")
+    assert "base 2.0.0 requires nvidia-cudnn-cu11" in str(finding["evidence"])
+    env.follow(finding, "extra")
+
+
+def test_a_release_in_the_name_of_a_bundled_library_is_no_build_for_a_host(env):
+    env.shop.build("""so tk-1.0/tk/libsql3.40.0.so "$B"; write libsql-3.53/libsql.py ''""")
+    env.wheel("tk", "1.0")
+    env.wheel("libsql", "3.53")
+    env.install("tk libsql")
+    assert env.findings() == []
+
+
 def test_the_flavour_is_kept(env):
     two_releases(env, "torch", "2.5.1+cu124", "2.7.0+cu126")
     plugin_for(env, "torchvision", "0.22.0", "torch-2.7.0+cu126", "torch==2.7.0")

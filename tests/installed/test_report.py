@@ -88,6 +88,7 @@ def test_alternatives_of_which_none_loads_are_one_error(env):
     assert env.python("import big").returncode == 1
     [finding] = env.findings()
     assert finding["message"] == "big can load none of its 2 builds of _av*, of which one is enough"
+    assert [one["message"] for one in env.findings("import", "big")] == [finding["message"]]
 
 
 def test_modules_that_are_named_one_by_one_are_no_alternatives(env):

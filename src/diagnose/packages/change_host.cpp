@@ -67,11 +67,12 @@ std::string flavour_for(const Dispute& dispute, const std::string& release) {
 // A plugin's other pins may be unmet for the same reason, and its import would then fail on the next.
 void add_other_requirements(const Dispute& dispute, const Strings& replaced, Strings& words) {
   for (const Skew* skew : dispute.skews) {
-    if (!skew->plugin || !skew->plugin->is_wheel() || !skew->wanted.is_declared ||
+    if (!skew->plugin || skew->plugin->manager != dispute.host.manager || !skew->wanted.is_declared ||
         has(replaced, skew->plugin->name))
       continue;
     for (const std::string& requirement : unmet_requirements(dispute.review, *skew->plugin)) {
-      if (dispute.review.installed.find(name_in(requirement)) != &dispute.host) add_once(words, requirement);
+      const Package* other = dispute.review.installed.find(name_in(requirement));
+      if (!other || &dispute.review.host_of(*other) != &dispute.host) add_once(words, requirement);
     }
   }
 }
@@ -85,9 +86,11 @@ Cure change_host(const Dispute& dispute) {
   Strings specifiers;
   for (const Skew* skew : dispute.skews) add_once(specifiers, skew->wanted.specifier);
   const std::string specifier = release.empty() ? join(specifiers, ",") : "==" + release;
-  if (host.is_conda())
-    return {kSure, remedy::move_host(host.name, dispute.plugin_names(), {}, {})
-                       .run(tool.install(dispute.conda_requirements(specifier)))};
+  if (host.is_conda()) {
+    Strings words = dispute.conda_requirements(specifier);
+    add_other_requirements(dispute, {}, words);
+    return {kSure, remedy::move_host(host.name, dispute.plugin_names(), {}, {}).run(tool.install(words))};
+  }
 
   const std::string flavour = flavour_for(dispute, release);
   Strings words;

@@ -1,6 +1,7 @@
 #include "diagnose/packages/dispute.hpp"
 
 #include "diagnose/installing.hpp"
+#include "findings/facts/advice.hpp"
 #include "inventory/package_records.hpp"
 #include "knowledge/package_contents.hpp"
 #include "python/versions.hpp"
@@ -30,13 +31,20 @@ Fact message_of(const Dispute& dispute) {
         *first.plugin, requirement_text(host.name, dispute.review.installed.asked_of(*first.plugin, host)),
         host);
   Facts plugins;
+  Fact common;
   Fact releases = first.wanted.description;
   for (const Skew* skew : dispute.skews) {
     plugins.push_back(fact::product({skew->finding->object, skew->plugin ? Owner(*skew->plugin) : Owner()}));
+    const Strings& own = skew->wanted.releases;
+    const auto suits_all = [&](const std::string& release) {
+      return std::ranges::all_of(dispute.skews,
+                                 [&](const Skew* other) { return other->wanted.admits(release); });
+    };
+    if (!own.empty() && std::ranges::all_of(own, suits_all)) common = skew->wanted.description;
     if (skew->wanted.description != releases) releases = {};
   }
   const bool is_of_flavour = first.wanted.admits(host.version) && !has(host.version, '+');
-  return fact::built_for_release(plugins, host.name, releases, host,
+  return fact::built_for_release(plugins, host.name, releases ? releases : common, host,
                                  is_of_flavour ? flavour_of(dispute.review, host) : "");
 }
 
@@ -84,6 +92,20 @@ void rewrite(const Skew& skew, const Facts& evidence, const Remedies& remedies) 
   finding.cause = Cause::VersionSkew;
   finding.is_of_packages = true;
   finding.edits.clear();
+}
+
+// What a host that is to be replaced lacks for itself no longer matters.
+void take_in_unmet_needs(Review& review, const Skew& skew) {
+  for (Finding* finding : unmet_needs(review)) {
+    if (&review.host_of(*review.installed.same_as(finding->package)) != skew.host) continue;
+    const Finding& lead = *skew.finding;
+    finding->evidence = lead.evidence;
+    finding->add(fact::stated(finding->message));
+    finding->cause = lead.cause;
+    finding->message = lead.message;
+    finding->remedies = lead.remedies;
+    finding->root = lead.root;
+  }
 }
 
 }  // namespace
@@ -148,6 +170,7 @@ void add_wheel(Strings& words, const std::string& name, std::string_view specifi
 }
 
 void cure_skews(Review& review) {
+  std::vector<const Skew*> displaced;
   std::map<std::pair<const Package*, bool>, std::vector<const Skew*>> by_host;
   for (const Skew& skew : review.skews) {
     // Whether a plugin's other files fail or not, it is one fault.
@@ -167,7 +190,12 @@ void cure_skews(Review& review) {
       skew->finding->message = message;
       skew->finding->root = dispute.host.manifest + (key.second ? "" : " pin");
     }
+    const auto first_error =
+        std::ranges::find_if(skews, [](const Skew* skew) { return is_error(*skew->finding); });
+    if (first_error != skews.end() && !remedies[0].advice.is(remedy::keep_host))
+      displaced.push_back(*first_error);
   }
+  for (const Skew* skew : displaced) take_in_unmet_needs(review, *skew);
 }
 
 }  // namespace ldwhy

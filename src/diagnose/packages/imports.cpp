@@ -79,8 +79,13 @@ void name_broken_imports(Review& review) {
     }
     if (const std::string module = import_that_loads(review, path); !module.empty())
       add_once(finding.modules, module);
-    for (const std::string& importer : owner ? review.source_of(*owner).usage_of(path).importers : Strings())
-      add_broken_import(review, finding, importer);
+    const std::string root = import_root_of(review.files, path);
+    const auto is_package = [](const std::string& module) { return !has(module, '.'); };
+    if (!owner || root.empty() || std::ranges::any_of(finding.modules, is_package)) return;
+    for (const std::string& importer : review.source_of(*owner).usage_of(path).importers) {
+      if (is_within(importer, top_entry(root, review.root(path))))
+        add_broken_import(review, finding, importer);
+    }
   };
   for (const Part& part : review.parts) {
     for (Finding& finding : part.target->findings) name(finding, part.path, part.owner);

@@ -60,38 +60,65 @@ bool are_alternatives(const Review& review, const std::vector<const Part*>& memb
   });
 }
 
-Strings libraries_lacking(const Target& target) {
-  Strings names;
-  for (const Finding& finding : target.findings) {
-    if (is_error(finding) && finding.lacking == Lacking::Library) add_once(names, finding.missing);
+// What each alternative lacks, by its path.
+using Lacks = std::map<std::string, Strings>;
+
+// Makes it the one finding for all, with the cure of the newest that can be cured.
+void speak_for_all(const Review& review, const Lacks& lacks, const Owner& package, Finding& finding) {
+  const std::string& first = lacks.begin()->first;
+  Remedies remedies;
+  finding.evidence.clear();
+  for (const auto& [path, lacking] : lacks) {
+    finding.add(fact::alternative_lacks(path, lacking));
+    const auto cure =
+        from_system(distribution_of(review.files), lacking, review.system.open_named(path).machine());
+    if (cure && !has(remedies, *cure)) remedies.insert(remedies.begin(), *cure);
   }
-  return names;
+  finding.cause = Cause::NotInstalled;
+  finding.message = fact::no_alternative_loads(package, pattern_of(first), lacks.size());
+  finding.root = join_path(directory_of(first), pattern_of(first));
+  if (!remedies.empty()) finding.remedies = remedies;
 }
 
-// One finding for all, with the cure of the newest that can be cured.
-void join_alternatives(const Review& review, const std::vector<const Part*>& members,
-                       const std::string& pattern) {
-  const Distribution distribution = distribution_of(review.files);
-  Facts evidence;
-  Remedies remedies;
+void join_alternatives(const Review& review, const std::vector<const Part*>& members) {
+  const auto lacks_library = [](const Finding& one) {
+    return is_error(one) && one.lacking == Lacking::Library;
+  };
+  Lacks lacks;
   for (const Part* part : members) {
-    const Strings lacking = libraries_lacking(*part->target);
-    if (lacking.empty()) return;  // Then it is no matter of what to install.
-    add_once(evidence, fact::alternative_lacks(part->path, lacking));
-    const auto cure = from_system(distribution, lacking, review.system.open_named(part->path).machine());
-    if (cure && !has(remedies, *cure)) remedies.insert(remedies.begin(), *cure);
+    for (const Finding& finding : part->target->findings) {
+      if (lacks_library(finding)) add_once(lacks[part->path], finding.missing);
+    }
+    if (!lacks.contains(part->path)) return;  // Then it is no matter of what to install.
   }
   for (const Part* part : members) {
     Findings& findings = part->target->findings;
-    Finding joint = *std::ranges::find_if(
-        findings, [](const Finding& one) { return is_error(one) && one.lacking == Lacking::Library; });
-    joint.cause = Cause::NotInstalled;
-    joint.message = fact::no_alternative_loads(*part->owner, pattern, evidence.size());
-    joint.root = join_path(directory_of(part->path), pattern);
-    joint.evidence = evidence;
-    if (!remedies.empty()) joint.remedies = remedies;
+    Finding joint = *std::ranges::find_if(findings, lacks_library);
+    speak_for_all(review, lacks, *part->owner, joint);
     std::erase_if(findings, is_error);
     findings.insert(findings.begin(), std::move(joint));
+  }
+}
+
+// In a run, the alternatives are those that were tried.
+void join_tries(const Review& review, Target& target) {
+  const auto opened_by = [&](const Finding& finding) {
+    const std::string path = finding.chain.empty() ? "" : review.files.from_user_path(finding.chain[0]);
+    return finding.lacking == Lacking::Library && !pattern_of(path).empty() && review.system.open(path) ? path
+                                                                                                        : "";
+  };
+  const auto family_of = [](const std::string& path) {
+    return join_path(directory_of(path), pattern_of(path));
+  };
+  std::map<std::string, Lacks> families;
+  for (const Finding& finding : target.findings) {
+    if (const std::string path = opened_by(finding); !path.empty())
+      add_once(families[family_of(path)][path], finding.missing);
+  }
+  for (Finding& finding : target.findings) {
+    const std::string path = opened_by(finding);
+    if (!path.empty() && finding.package && families[family_of(path)].size() > 1)
+      speak_for_all(review, families[family_of(path)], finding.package, finding);
   }
 }
 
@@ -134,6 +161,9 @@ bool is_needed(const Review& review, const Part& part) {
 }  // namespace
 
 void fold_alternatives(Review& review) {
+  for (Target* target : review.targets) {
+    if (!target->package) join_tries(review, *target);
+  }
   std::map<std::pair<std::string_view, std::string>, std::vector<const Part*>> families;
   for (const Part& part : review.parts) {
     if (std::string pattern = pattern_of(part.path); !pattern.empty())
@@ -151,7 +181,7 @@ void fold_alternatives(Review& review) {
                                  [&](const Part* part) { return review.root(part->path); });
     }
     if (chosen == members.end() && !is_by_release) {
-      join_alternatives(review, members, key.second);
+      join_alternatives(review, members);
       continue;
     }
     // If there is none for the host's release, the package opens none of them, and that is the fault.

@@ -86,6 +86,8 @@ void find_absent_module(Review& review);
 void blame_absent_requirements(Review& review);
 void blame_releases(Review& review);
 void find_builds_for_other_releases(Review& review);
+// One that lacks its own requirements, and that others' pins rule out, was put in without a solver.
+void find_forced_packages(Review& review);
 void find_unmet_pins(Review& review);
 void cure_skews(Review& review);
 void excuse_optional_parts(Review& review);
@@ -113,6 +115,8 @@ struct BuildSet {
 };
 std::vector<BuildSet> build_sets_of(const Review& review, const Package& package);
 
+// The findings which say that a package lacks one of its own requirements, other than its framework.
+std::vector<Finding*> unmet_needs(Review& review);
 // What it requires and does not have, each as an installer takes it.
 Strings unmet_requirements(const Review& review, const Package& package, bool only_absent = false);
 // `path` is a file of a package. It names the package if importing that gets there, and otherwise the module.

@@ -214,6 +214,40 @@ void find_builds_for_other_releases(Review& review) {
   if (review.scope.clues) believe_message(review);
 }
 
+void find_forced_packages(Review& review) {
+  std::vector<const Package*> hosts;
+  for (const Finding* finding : unmet_needs(review)) {
+    if (is_error(*finding)) add_once(hosts, &review.host_of(*review.installed.same_as(finding->package)));
+  }
+  for (const Package* host : hosts) {
+    for (const Package* other : review.installed.all()) {
+      if (&review.host_of(*other) == host ||
+          satisfies(host->version, review.installed.asked_of(*other, *host)) ||
+          review.installed.libraries_of(*other).empty() || has_skew(review, *other, *host))
+        continue;
+      if (auto wanted = wanted_release(review, other, *host, ""))
+        add_skew(review, other, *host, std::move(*wanted), Severity::Error);
+    }
+  }
+}
+
+std::vector<Finding*> unmet_needs(Review& review) {
+  std::vector<Finding*> findings;
+  for (const Skew& skew : review.skews) {
+    if (skew.plugin && skew.wanted.is_declared && !is_framework(*skew.host)) findings.push_back(skew.finding);
+  }
+  std::vector<Target*> targets = review.targets;
+  for (Target& target : review.added) targets.push_back(&target);
+  for (Target* target : targets) {
+    for (Finding& finding : target->findings) {
+      if (finding.message.is(fact::requirements_are_absent)) findings.push_back(&finding);
+    }
+  }
+  std::erase_if(findings,
+                [&](const Finding* finding) { return !review.installed.same_as(finding->package); });
+  return findings;
+}
+
 void find_unmet_pins(Review& review) {
   const Package* newcomer = review.installed.same_as(review.scope.newcomer);
   for (const Package* package : review.examined) {

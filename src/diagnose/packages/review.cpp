@@ -12,8 +12,9 @@ using Pass = void (*)(Review&);
 
 constexpr auto kPasses = std::to_array<Pass>(
     {fold_alternatives, find_lost_files, find_hidden_packages, find_absent_module, blame_absent_requirements,
-     blame_releases, find_builds_for_other_releases, find_unmet_pins, cure_skews, excuse_optional_parts,
-     join_outside_libraries, find_harmful_import_order, name_modules_to_reorder, name_broken_imports});
+     blame_releases, find_builds_for_other_releases, find_forced_packages, find_unmet_pins, cure_skews,
+     excuse_optional_parts, join_outside_libraries, find_harmful_import_order, name_modules_to_reorder,
+     name_broken_imports});
 
 // One for each environment that the report touches.
 class Reviews {

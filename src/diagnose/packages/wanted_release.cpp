@@ -188,8 +188,8 @@ std::vector<BuildSet> build_sets_of(const Review& review, const Package& package
   std::vector<BuildSet> sets;
   for (const std::string& path : review.installed.libraries_of(package)) {
     const auto [prefix, release] = split_at_release(base_name(path));
-    if (release.empty()) continue;
     const auto words = tokens(prefix, "_-");
+    if (words.size() < 2) continue;
     const Package* host = review.installed.find(words.back());
     if (!host || host == &package || !has(marks_of(*host), words.back()) || !review.files.exists(path))
       continue;
