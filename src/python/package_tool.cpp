@@ -57,6 +57,8 @@ void PackageTool::choose_conda(const FileTree& files, const std::string& prefix)
   program_ = name == "micromamba" || name == "mamba" ? name : "conda";
   if (std::string channel = channel_in(files.read(package_.manifest).or_empty().bytes); !channel.empty())
     source_ = {"-c", std::move(channel)};
+  // It would otherwise make room by removing what the user asked for earlier.
+  if (program_ == "micromamba") source_.emplace_back("--no-allow-uninstall");
 }
 
 void PackageTool::choose_pip(const TargetSystem& system, const PythonEnvironment& python) {

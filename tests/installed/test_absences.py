@@ -1,6 +1,7 @@
 """What should be installed and is not: requirements, recorded files, extensions, and the system's libraries."""
 
 import shutil
+import sys
 
 import pytest
 
@@ -88,6 +89,16 @@ def test_the_empty_init_of_a_shared_folder_is_no_loss(env):
     assert env.findings() == []
 
 
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_a_conda_package_whose_files_pip_took_is_broken_unless_pip_replaced_it(shop, is_replaced):
+    shop.build(f"""SITE=env/lib/python3.11/site-packages; mkdir -p $SITE
+        write env/conda-meta/py-fast-1.0-h0_0.json '{{"depends": [], "files": [
+          "lib/python3.11/site-packages/fast/_c.abi3.so", "lib/python3.11/site-packages/fast-1.0.dist-info/METADATA"]}}'
+        so env/lib/libb.so "$B"
+        {"installed fast 2.0 ''; write $SITE/fast-2.0.dist-info/INSTALLER pip" if is_replaced else ""}""")
+    assert shop.ldwhy("env").returncode == (0 if is_replaced else 1)
+
+
 def test_a_checkout_hides_the_installed_package(env):
     env.shop.build(NATIVE.format("fast-1.0"))
     env.wheel("fast", "1.0")
@@ -173,3 +184,29 @@ def test_reworded_messages_are_known(shop, line, cause, words):
 )
 def test_other_exceptions_are_not_taken_for_them(shop, line):
     assert "holds no error" in shop.ldwhy("explain", line).stderr
+
+
+def test_the_packages_of_another_python_on_pythonpath(env):
+    env.shop.build("""SITE=old/lib/python3.2/site-packages; module=fast/_c${EXT/${PYTHON_VERSION/./}/32}
+        extension $SITE/$module _c ''; write $SITE/fast/__init__.py 'from . import _c'
+        installed fast 1.0 '' fast/__init__.py $module""")
+    path = {"PYTHONPATH": f"{env.shop.folder}/old/lib/python3.2/site-packages"}
+    for arguments in ((), ("fast",), ("import", "fast")):
+        assert env.commands(*arguments, env=path)[0] == "unset PYTHONPATH"
+
+
+def test_a_wheel_that_loads_the_systems_runtime_ahead_of_condas(shop):
+    shop.build("""SITE=env/lib/python$PYTHON_VERSION/site-packages; mkdir -p env/bin
+        ln -s "$PYTHON" env/bin/python$PYTHON_VERSION
+        so env/lib/libstdc++.so.6 "$B" $(versions 'GLIBCXX_3.4.99 { b; };')
+        extension $SITE/sci/_c$EXT _c "$A" env/lib/libstdc++.so.6 $(rpath '$ORIGIN/../../..')
+        extension $SITE/wheel/_w$EXT _w '' -lstdc++
+        write $SITE/sci/__init__.py 'from . import _c'; write $SITE/wheel/__init__.py 'from . import _w'
+        installed wheel 1.0 '' wheel/__init__.py wheel/_w$EXT; write $SITE/wheel-1.0.dist-info/INSTALLER pip
+        write env/conda-meta/sci-1.0-h0_0.json "{\\"files\\": [\\"${SITE#env/}/sci/_c$EXT\\"]}" """)
+    path = {"PYTHONPATH": str(next(shop.folder.glob("env/lib/*/site-packages")))}
+    orders = ("sci, wheel", "wheel, sci")
+    assert [shop.execute(sys.executable, "-Bc", f"import {order}", env=path).returncode for order in orders] == [0, 1]
+    for report in (shop.report("check", "env"), shop.report("import", "wheel", "sci", "--python", "env", env=path)):
+        [finding] = [one for target in report["targets"] for one in target["findings"] if one["severity"] != "note"]
+        assert (finding["cause"], finding["fix"][0]) == ("wrong-copy", "import sci before wheel")

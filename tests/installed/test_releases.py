@@ -239,7 +239,8 @@ def test_a_conda_package_gets_the_command_of_the_tool_that_made_its_prefix(shop,
         write env/conda-meta/graph-1.0-h0_0.json '{{"files": ["lib/libgraph.so"],
           "depends": ["libtorch >=2.3.1,<2.4.0a0", "__glibc >=2.17"]}}'""")
     [finding] = [one for target in shop.report("check", "env")["targets"] for one in target["findings"]]
-    assert finding["remedies"][0]["command"] == (
+    assert ("--no-allow-uninstall" in finding["fix"][0]) == (tool == "micromamba")
+    assert finding["remedies"][0]["command"].replace(" --no-allow-uninstall", "") == (
         f"{tool} install -y -p {shop.folder}/env -c conda-forge 'libtorch >=2.3.1,<2.4.0a0 cpu_generic*'"
     )
 

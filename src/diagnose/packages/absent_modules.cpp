@@ -37,10 +37,20 @@ Strings earlier_folders(const Review& review) {
   return folders;
 }
 
-bool is_on_python_path(const Review& review, const std::string& folder) {
-  return std::ranges::any_of(
-      tokens(review.system.settings.variables.get("PYTHONPATH"), ":"),
-      [&](std::string_view entry) { return review.files.is_same_file(std::string(entry), folder); });
+// Nothing if no entry of PYTHONPATH is `path`, or with `may_hold` above it.
+std::optional<Remedy> off_python_path(const Review& review, const std::string& path, bool may_hold) {
+  const auto entries = tokens(review.system.settings.variables.get("PYTHONPATH"), ":");
+  Strings others;
+  std::string folder;
+  for (const std::string_view entry : entries) {
+    const std::string real = review.root(std::string(entry));
+    const bool is_it = may_hold ? is_within(review.root(path), real) : review.root(path) == real;
+    if (is_it) folder = entry;
+    if (!is_it) others.emplace_back(entry);
+  }
+  if (folder.empty()) return std::nullopt;
+  return remedy::take_off_python_path(folder).run(
+      others.empty() ? "unset PYTHONPATH" : "export PYTHONPATH=" + shell_quoted(join(others, ":")));
 }
 
 // The top of the source tree that holds a package's folder, or nothing.
@@ -76,8 +86,7 @@ void report_hiding(Review& review, const Package& package, const std::string& to
                                 is_asked ? Severity::Error : Severity::Warning, rival);
   if (is_asked) finding.modules = {std::string(base_name(top))};
   finding.add(fact::has_no_compiled_parts(review.shown(rival), review.shown(top)));
-  finding.add(is_on_python_path(review, folder) ? remedy::take_off_python_path(review.shown(folder))
-                                                : remedy::leave_checkout(review.shown(folder)));
+  finding.add(off_python_path(review, folder, false).value_or(remedy::leave_checkout(review.shown(folder))));
   add_building(review, rival, finding);
 }
 
@@ -153,6 +162,21 @@ void find_hidden_packages(Review& review) {
           if (base_name(top) == entry.name) report_hiding(review, *package, top, folder);
         }
       }
+    }
+  }
+}
+
+// Whatever is installed for this interpreter, the folder of the other one would still come first.
+void blame_python_path(Review& review) {
+  for (Target* target : review.targets) {
+    for (Finding& finding : target->findings) {
+      const std::string path = review.files.from_user_path(finding.object);
+      const auto cure = finding.cause == Cause::PythonMismatch && contains(path, "-packages/")
+                            ? off_python_path(review, path, true)
+                            : std::nullopt;
+      if (!cure || has(finding.remedies, *cure)) continue;
+      finding.remedies.insert(finding.remedies.begin(), *cure);
+      finding.root = cure->command;
     }
   }
 }

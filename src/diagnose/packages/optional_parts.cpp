@@ -33,14 +33,11 @@ std::string pattern_of(std::string_view path) {
   return stem.size() == whole || stem.empty() ? "" : std::string(stem) + '*';
 }
 
-void excuse(Target& target, const Fact& reason) {
-  for (Finding& finding : target.findings) {
-    if (!is_error(finding)) continue;
-    finding.severity = Severity::Warning;
-    finding.is_optional = true;
-    finding.modules.clear();
-    finding.add(reason);
-  }
+void excuse(Finding& finding, const Fact& reason) {
+  finding.severity = Severity::Warning;
+  finding.is_optional = true;
+  finding.modules.clear();
+  finding.add(reason);
 }
 
 // The package chooses among them as it runs. Those that it names one by one are different things.
@@ -127,7 +124,7 @@ bool is_fault_of_installation(const Review& review, const Finding& finding) {
   constexpr std::array kCauses{
       Cause::VersionSkew,       Cause::CxxAbi,         Cause::DamagedFile, Cause::OverwrittenFile,
       Cause::WrongArchitecture, Cause::PythonMismatch, Cause::WrongLibc};
-  return is_error(finding) && (has(kCauses, finding.cause) || review.is_explained(finding));
+  return has(kCauses, finding.cause) || review.is_explained(finding);
 }
 
 bool is_opened_by_import(const Review& review, const Part& part) {
@@ -187,18 +184,23 @@ void fold_alternatives(Review& review) {
     // If there is none for the host's release, the package opens none of them, and that is the fault.
     const std::string taken = chosen == members.end() ? "" : (*chosen)->path;
     for (const Part* part : members) {
-      if (stem_of(part->path) != stem_of(taken))
-        excuse(*part->target, fact::other_alternative_is_taken(taken));
+      for (Finding& finding : part->target->findings) {
+        if (is_error(finding) && stem_of(part->path) != stem_of(taken))
+          excuse(finding, fact::other_alternative_is_taken(taken));
+      }
     }
   }
 }
 
 void excuse_optional_parts(Review& review) {
+  const auto is_from_outside = [&](const Finding& finding) {
+    return is_error(finding) && !is_fault_of_installation(review, finding);
+  };
   for (const Part& part : review.parts) {
-    const Findings& findings = part.target->findings;
-    const auto is_ours = [&](const Finding& finding) { return is_fault_of_installation(review, finding); };
-    if (has_error(findings) && std::ranges::none_of(findings, is_ours) && !is_needed(review, part))
-      excuse(*part.target, fact::is_opened_on_request());
+    if (std::ranges::none_of(part.target->findings, is_from_outside) || is_needed(review, part)) continue;
+    for (Finding& finding : part.target->findings) {
+      if (is_from_outside(finding)) excuse(finding, fact::is_opened_on_request());
+    }
   }
 }
 

@@ -70,7 +70,7 @@ class Review : public Inquiry {
   const Binary* object_of(const Finding& finding) const;
   bool needs_library_of(const Binary* binary, const Package& package) const;
   const PackageSource& source_of(const Package& package) const;
-  // pip has removed a conda package's files, and left its record.
+  // pip has replaced a conda package's files, and left its record.
   bool is_superseded(const Package& package) const;
 
  private:
@@ -82,6 +82,7 @@ void fold_alternatives(Review& review);
 // and these may not.
 void find_lost_files(Review& review);
 void find_hidden_packages(Review& review);
+void blame_python_path(Review& review);
 void find_absent_module(Review& review);
 void blame_absent_requirements(Review& review);
 void blame_releases(Review& review);

@@ -11,10 +11,10 @@ namespace {
 using Pass = void (*)(Review&);
 
 constexpr auto kPasses = std::to_array<Pass>(
-    {fold_alternatives, find_lost_files, find_hidden_packages, find_absent_module, blame_absent_requirements,
-     blame_releases, find_builds_for_other_releases, find_forced_packages, find_unmet_pins, cure_skews,
-     excuse_optional_parts, join_outside_libraries, find_harmful_import_order, name_modules_to_reorder,
-     name_broken_imports});
+    {fold_alternatives, find_lost_files, find_hidden_packages, blame_python_path, find_absent_module,
+     blame_absent_requirements, blame_releases, find_builds_for_other_releases, find_forced_packages,
+     find_unmet_pins, cure_skews, excuse_optional_parts, join_outside_libraries, find_harmful_import_order,
+     name_modules_to_reorder, name_broken_imports});
 
 // One for each environment that the report touches.
 class Reviews {
@@ -170,7 +170,9 @@ const PackageSource& Review::source_of(const Package& package) const {
 
 bool Review::is_superseded(const Package& package) const {
   return package.is_conda() && std::ranges::any_of(installed.files_of(package), [&](const std::string& path) {
-           return matches_any_glob("*.dist-info/METADATA *.egg-info/PKG-INFO", path) && !files.exists(path);
+           if (!matches_any_glob("*.dist-info/METADATA *.egg-info/PKG-INFO", path)) return false;
+           const Package* wheel = installed.find(split(base_name(directory_of(path)), "-")[0]);
+           return wheel && wheel->is_wheel() && has(installed.all(), wheel);
          });
 }
 
