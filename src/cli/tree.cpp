@@ -25,7 +25,7 @@ int tree_command(CommandLine& line) {
     const CheckSetup& setup = CheckSetup::open(options);
     const std::string path = main_file_of(setup.checker, python_for_names(options, {typed}), typed);
     if (path.empty())
-      throw UsageError(typed + ": No such file or directory, nor an installed package with native code");
+      throw UsageError(typed + ": neither a file nor an installed package with native code of its own");
     typed = setup.system.files.to_user_path(path);
   }
   const CheckSetup& setup = setup_holding(options, typed);

@@ -42,7 +42,27 @@ constexpr auto kIndexes = std::to_array<Index>({
      "https://data.pyg.org/whl/torch-RELEASE.0+FLAVOUR.html"},
 });
 
+// Source: the checks in each package's __init__.py or version.py.
+constexpr auto kEnforcedPins = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"jax", "jaxlib"},
+    {"numba", "llvmlite numpy"},
+    {"pydantic", "pydantic-core"},
+});
+
 }  // namespace
+
+bool enforces_pin(std::string_view package, std::string_view other) {
+  return std::ranges::any_of(kEnforcedPins, [&](const auto& row) {
+    return row.first == package && (other.empty() || has(tokens(row.second), other));
+  });
+}
+
+std::string_view runtime_stated_in(std::string_view generated_code) {
+  constexpr std::string_view kMark = "# Protobuf Python Version:";
+  const size_t at = generated_code.find(kMark);
+  const auto words = tokens(at == std::string_view::npos ? "" : generated_code.substr(at + kMark.size()));
+  return words.empty() ? "" : words[0];
+}
 
 const Framework* find_framework(std::string_view package) {
   const auto* found = std::ranges::find_if(

@@ -27,6 +27,11 @@ struct MakersIndex {
 // `host_release` is as short as 2.5.
 MakersIndex makers_index(std::string_view package, std::string_view host_release, std::string_view flavour);
 
+// Whether the package refuses to be imported unless its pin of the other is met. With no other, of any.
+bool enforces_pin(std::string_view package, std::string_view other);
+// The release that protoc names at the head of what it generates, or nothing.
+std::string_view runtime_stated_in(std::string_view generated_code);
+
 // Bytes that show an extension to be for releases of a package that it imports at run time.
 struct BuildMark {
   std::string_view host;

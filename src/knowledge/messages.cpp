@@ -149,7 +149,11 @@ constexpr auto kShapes = std::to_array<Shape>({
             {GeneratedCode, "",
              "Descriptors cannot be created directly|Descriptors cannot not be created directly"}),
     needing("protobuf", ">=%v",
-            {GeneratedCode, "", "Protobuf Gencode/Runtime versions when loading", "%_gencode %v runtime"}),
+            {GeneratedCode, "",
+             "Protobuf Gencode/Runtime versions when loading|Protobuf Gencode/Runtime major versions when "
+             "loading",
+             "%_gencode %v runtime"}),
+    needing("grpcio", ">=%v", {GeneratedCode, "", "depends on grpcio>=", "%v"}),
     {ExtensionNotLoaded, "", "RuntimeError: operator", "%r"},
     {ExtensionNotLoaded, "", "_OpNamespace", "%s object has no attribute"},
     said_by("torchvision", {ExtensionNotLoaded, "", "Couldn't load custom C++ ops"}),

@@ -1,8 +1,11 @@
 #include "python/installed.hpp"
 
+#include "files/walk.hpp"
 #include "inventory/package_records.hpp"
 #include "knowledge/frameworks.hpp"
+#include "knowledge/library_names.hpp"
 #include "knowledge/package_contents.hpp"
+#include "python/package_tool.hpp"
 #include "support/paths.hpp"
 
 namespace ldwhy {
@@ -69,7 +72,8 @@ std::vector<const Package*> InstalledPackages::with_module(std::string_view name
   for (const Package* package : listed_) {
     const auto is_it = [&](const std::string& top) { return split(base_name(top), ".")[0] == name; };
     // Most records are ruled out without being parsed.
-    if (contains(inventory_.system.files.read(package->manifest).or_empty().bytes, name) &&
+    if ((contains(inventory_.system.files.read(package->manifest).or_empty().bytes, name) ||
+         !editable_homes_of(*package).empty()) &&
         std::ranges::any_of(tops_of(*package), is_it))
       packages.push_back(package);
   }
@@ -77,21 +81,60 @@ std::vector<const Package*> InstalledPackages::with_module(std::string_view name
 }
 
 const Strings& InstalledPackages::files_of(const Package& package) const {
-  return remembered(files_, package, [&] { return paths_of(inventory_.system.files, package, false); });
+  return remembered(files_, package, [&] {
+    Strings paths = paths_of(inventory_.system.files, package, false);
+    const auto add = [&](const std::string& folder, const DirectoryEntry& entry) {
+      paths.push_back(join_path(folder, entry.name));
+    };
+    for (const std::string& home : editable_homes_of(package)) {
+      if (inventory_.system.files.is_directory(home))
+        walk_tree(inventory_.system.files, home, {.on_file = add});
+      if (home.ends_with(".so")) paths.push_back(home);
+    }
+    return paths;
+  });
 }
 
 const Strings& InstalledPackages::libraries_of(const Package& package) const {
-  return remembered(libraries_, package, [&] { return paths_of(inventory_.system.files, package, true); });
+  return remembered(libraries_, package, [&] {
+    if (editable_homes_of(package).empty()) return paths_of(inventory_.system.files, package, true);
+    Strings paths = files_of(package);
+    std::erase_if(paths, [](const std::string& path) { return !is_shared_library_name(base_name(path)); });
+    return paths;
+  });
+}
+
+Strings InstalledPackages::editable_homes_of(const Package& package) const {
+  const FileTree& files = inventory_.system.files;
+  const bool is_in_site = has(python.site_folders, directory_of(directory_of(package.manifest)));
+  Strings homes;
+  if (!package.is_wheel() || !(package.is_egg() ? !is_in_site : is_editable(files, package))) return homes;
+  for (const std::string& name : top_level_names(files, package)) {
+    const std::string path = path_of_module(files, python, name);
+    if (!path.empty() && !has(python.site_folders, directory_of(path)))
+      add_once(homes, files.canonical(path));
+  }
+  return homes;
+}
+
+const Package* InstalledPackages::with_library(const std::string& path) const {
+  for (const Package* package : by_library_.empty() ? listed_ : std::vector<const Package*>()) {
+    for (const std::string& library : libraries_of(*package)) by_library_.emplace(library, package);
+  }
+  const auto found =
+      by_library_.find(join_path(inventory_.system.files.real_folder_of(path), base_name(path)));
+  return found == by_library_.end() ? nullptr : found->second;
 }
 
 Strings InstalledPackages::tops_of(const Package& package) const {
-  Strings tops;
+  Strings tops = editable_homes_of(package);
   for (const std::string& path : files_of(package)) {
     if (!path.ends_with(".py") && !path.ends_with(".so")) continue;
     for (const std::string& site : python.site_folders) {
       if (!is_within(path, site) || (!tops.empty() && is_within(path, tops.back()))) continue;
       const std::string top = top_entry(site, path);
-      if (top == path || !has(base_name(top), '.')) add_once(tops, top);
+      if (!base_name(top).starts_with("__editable__") && (top == path || !has(base_name(top), '.')))
+        add_once(tops, top);
     }
   }
   return tops;

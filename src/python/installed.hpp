@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <unordered_map>
 
 #include "inventory/inventory.hpp"
 #include "python/metadata.hpp"
@@ -23,7 +24,12 @@ class InstalledPackages {
   // Those whose record lists this top-level module, whether or not it is still there.
   std::vector<const Package*> with_module(std::string_view name) const;
 
-  // By its record, with absolute paths.
+  // The first that lists this library, wheels before conda's packages. Null if none does.
+  const Package* with_library(const std::string& path) const;
+
+  // The folders in which an editable install has left its modules. None for any other package.
+  Strings editable_homes_of(const Package& package) const;
+  // By its record and by those, with absolute paths.
   const Strings& files_of(const Package& package) const;
   const Strings& libraries_of(const Package& package) const;
   // The folders and files of the modules that it installed at the top of a site folder.
@@ -42,6 +48,7 @@ class InstalledPackages {
   std::vector<const Package*> listed_;
   std::map<std::string, const Package*, std::less<>> wheels_;
   std::map<std::string, const Package*, std::less<>> of_conda_;
+  mutable std::unordered_map<std::string_view, const Package*> by_library_;
   mutable std::map<const Package*, Strings> files_;
   mutable std::map<const Package*, Strings> libraries_;
   mutable std::map<const Package*, std::vector<Requirement>> requirements_;

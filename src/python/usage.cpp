@@ -1,5 +1,6 @@
 #include "python/usage.hpp"
 
+#include "knowledge/library_names.hpp"
 #include "python/logical_lines.hpp"
 #include "python/modules.hpp"
 #include "support/paths.hpp"
@@ -78,7 +79,8 @@ PackageSource::PackageSource(const FileTree& files, const Strings& paths, String
     : roots_(std::move(roots)) {
   for (const std::string& path : paths) {
     // Tests import whatever there is, and are not imported.
-    if (path.ends_with(".py") && !matches_any_glob("tests test testing", base_name(directory_of(path))))
+    if (path.ends_with(".py") &&
+        !matches_any_glob("*.tests *.tests.* *.test.* *.testing.* *.conftest", module_of(path)))
       files_.push_back({path, files.read(path).or_empty()});
   }
 }
@@ -105,13 +107,27 @@ std::vector<PackageSource::Line> PackageSource::lines_of(std::string_view source
   return lines;
 }
 
+std::string PackageSource::module_of(const std::string& path) const {
+  const auto root =
+      std::ranges::find_if(roots_, [&](const std::string& one) { return is_within(path, one); });
+  return root == roots_.end() ? "" : module_at(*root, path);
+}
+
+bool PackageSource::opens_by_name(std::string_view library) const {
+  const std::string name(link_name(library));
+  return std::ranges::any_of(files_, [&](const File& file) {
+    const std::string_view text = file.content.bytes;
+    return contains(text, "CDLL(") &&
+           (contains(text, '"' + name + '"') || contains(text, '\'' + name + '\'') ||
+            contains(text, "lib" + name + ".so"));
+  });
+}
+
 Usage PackageSource::follow(const File& file, const Line& line, Strings& followed) const {
   const std::string code = lowercase(line.statement.code);
   // LazyLoader and its kin are told a name, and import nothing yet.
   if (line.is_guarded || (contains(code, "lazy") && !line.statement.strings.empty())) return {OnRequest};
-  const auto root =
-      std::ranges::find_if(roots_, [&](const std::string& one) { return is_within(file.path, one); });
-  const std::string module = root == roots_.end() ? "" : module_at(*root, file.path);
+  const std::string module = module_of(file.path);
   const std::string_view constant = line.function.empty() ? constant_set_by(line.statement) : "";
   const bool is_of_module = line.function.empty() && constant.empty();
   if (is_of_module && !contains(module, "._")) return {OnImport, {file.path}};

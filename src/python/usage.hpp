@@ -25,11 +25,12 @@ class PackageSource {
   // `paths` are all its files, and `roots` the folders that their modules are named from.
   PackageSource(const FileTree& files, const Strings& paths, Strings roots);
 
-  bool is_empty() const { return files_.empty(); }
   // Of an extension module or a library, by the names that it can go by.
   Usage usage_of(const std::string& path) const;
   // Of any file whose name is computed from this start.
   Usage usage_of_prefix(std::string_view start) const;
+  // Whether a file that uses ctypes names the library, and so may look for it in places of its own.
+  bool opens_by_name(std::string_view library) const;
 
  private:
   struct Line {
@@ -44,6 +45,7 @@ class PackageSource {
   };
   using Test = std::function<bool(const Line&)>;
 
+  std::string module_of(const std::string& path) const;
   static std::vector<Line> lines_of(std::string_view source);
   Usage search(std::string_view word, const Test& mentions, Strings& followed) const;
   Usage follow(const File& file, const Line& line, Strings& followed) const;

@@ -107,6 +107,21 @@ std::string_view pinned_version(std::string_view specifier) {
   return is_exact ? operand : "";
 }
 
+std::string simplified(std::string_view specifier) {
+  Strings kept;
+  for (const std::string_view clause : tokens(specifier, ",")) {
+    const auto same_side = std::ranges::find_if(kept, [&](const std::string& other) {
+      return other[0] == clause[0] && (clause[0] == '<' || clause[0] == '>') && !has(specifier, '|');
+    });
+    if (same_side == kept.end()) {
+      add_once(kept, clause);
+    } else if (!satisfies(split_clause(*same_side).second, clause)) {
+      *same_side = clause;
+    }
+  }
+  return join(kept, ",");
+}
+
 std::string newest_admitted(std::string_view specifier) {
   for (const std::string_view clause : tokens(split(specifier, "|").back(), ",")) {
     const auto [sign, operand] = split_clause(clause);

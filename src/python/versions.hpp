@@ -23,6 +23,8 @@ bool satisfies(std::string_view version, std::string_view specifier);
 std::string_view pinned_version(std::string_view specifier);
 // A version as late as any that it admits: 1.999 for <2. Empty if it admits every later one.
 std::string newest_admitted(std::string_view specifier);
+// The same releases in fewer clauses: of several bounds on one side, the tightest.
+std::string simplified(std::string_view specifier);
 // The torch of torch>=2.
 inline std::string name_in(std::string_view requirement) {
   return std::string(requirement.substr(0, requirement.find_first_of("<>=!~")));

@@ -54,7 +54,9 @@ void draw_error(Screen& screen, const FindingGroup& group) {
     draw_indented(screen, {{"import "}, {names, Ink::Bold}, {trail.empty() ? " fails" : " fails: " + trail}});
   // Whoever is told which release to install has no use for the declarations that differ.
   Finding brief = finding;
-  std::erase_if(brief.evidence, [](const Fact& one) { return one.is(fact::breaks_too); });
+  std::erase_if(brief.evidence, [](const Fact& one) {
+    return one.is(fact::breaks_too) || one.is(fact::is_not_safe_to_drop);
+  });
   if (finding.message.is(fact::built_for_release)) {
     std::erase_if(brief.evidence, [](const Fact& one) {
       return one.is(fact::declares_differently) || one.is(fact::owns_scope);

@@ -58,8 +58,8 @@ void Policy::apply(Report& report) const {
     std::erase_if(target.findings, [&](const Finding& finding) {
       return std::ranges::any_of(exemptions_, [&](const Exemption& exemption) {
         if (exemption.cause && exemption.cause != finding.cause) return false;
-        // What one package's fault does to another is that one's concern too.
-        if (names_package(exemption.glob, target.package ? target.package : finding.package)) return true;
+        if (names_package(exemption.glob, target.package) || names_package(exemption.glob, finding.package))
+          return true;
         return exemption.cause &&
                (names_file(exemption.glob, target.path) || names_file(exemption.glob, finding.object) ||
                 names_file(exemption.glob, finding.missing));

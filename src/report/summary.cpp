@@ -230,7 +230,7 @@ bool is_well(const Report& report) {
 bool is_by_package(const Report& report) {
   const auto owned =
       std::ranges::count_if(report.targets, [](const Target& target) { return target.package.has_value(); });
-  return report.question == Question::Loads && owned > 0 && 2 * owned >= std::ssize(report.targets);
+  return report.question == Question::Loads && owned > 0 && 3 * owned >= std::ssize(report.targets);
 }
 
 bool all_load(const Report& report) {

@@ -48,7 +48,7 @@ std::string closing_count(const Report& report, const std::vector<FindingGroup>&
 bool all_load(const Report& report);
 // All load, but for optional parts.
 bool is_well(const Report& report);
-// Most of its files belong to the packages of an environment.
+// A good part of its files belong to the packages of an environment.
 bool is_by_package(const Report& report);
 
 }  // namespace ldwhy

@@ -197,7 +197,7 @@ def test_the_packages_of_another_python_on_pythonpath(env):
 
 def test_a_wheel_that_loads_the_systems_runtime_ahead_of_condas(shop):
     shop.build("""SITE=env/lib/python$PYTHON_VERSION/site-packages; mkdir -p env/bin
-        ln -s "$PYTHON" env/bin/python$PYTHON_VERSION
+        ln -s "$PYTHON" env/bin/python3
         so env/lib/libstdc++.so.6 "$B" $(versions 'GLIBCXX_3.4.99 { b; };')
         extension $SITE/sci/_c$EXT _c "$A" env/lib/libstdc++.so.6 $(rpath '$ORIGIN/../../..')
         extension $SITE/wheel/_w$EXT _w '' -lstdc++
@@ -210,3 +210,31 @@ def test_a_wheel_that_loads_the_systems_runtime_ahead_of_condas(shop):
     for report in (shop.report("check", "env"), shop.report("import", "wheel", "sci", "--python", "env", env=path)):
         [finding] = [one for target in report["targets"] for one in target["findings"] if one["severity"] != "note"]
         assert (finding["cause"], finding["fix"][0]) == ("wrong-copy", "import sci before wheel")
+
+
+def test_an_editable_install_is_examined_where_it_lies(env):
+    env.shop.build("""extension work/src/mine/_c$EXT _c 'void *f = PyCapsule_GetPointer;
+          const char *text = "module compiled against ABI version";'
+        write work/src/mine/__init__.py 'from . import _c'; touch work/src/mine/_c.c work/setup.py
+        write $SITE/mine.pth $PWD/work/src; installed mine 0.1 '' mine.pth
+        write $SITE/mine-0.1.dist-info/direct_url.json '{"dir_info": {"editable": true}, "url": "file://'$PWD'/work"}'
+        write $SITE/numpy/__init__.py ''; installed numpy 2.2.6 '' numpy/__init__.py""")
+    for arguments in ((), ("mine",), ("venv",)):
+        [finding] = env.findings(*arguments)
+        assert finding["message"].startswith("mine 0.1 was built for numpy <2")
+        assert finding["fix"][0].endswith(f"--no-build-isolation -e {env.shop.folder}/work")
+    env.shop.build("rm work/src/mine/*.so")
+    assert "mine._c was never built" in env.findings("mine")[0]["message"]
+
+
+def test_a_requirement_whose_library_another_package_overwrote_is_reinstalled(env):
+    env.shop.build("""so nvidia-cudnn-cu12-9.0/nvidia/cudnn/lib/libcudnn.so.9 "$B"
+        so other-1.0/nvidia/cudnn/lib/libcudnn.so.9 'char padding[9999] = {1};'""")
+    env.wheel("nvidia-cudnn-cu12", "9.0")
+    env.wheel("other", "1.0")
+    user_of(env, "libcudnn.so.9", "nvidia-cudnn-cu12")
+    env.install("nvidia-cudnn-cu12")
+    env.install("other")
+    finding = env.diagnose("flow")
+    assert finding["cause"] == "overwritten-file"
+    env.follow(finding, "flow")

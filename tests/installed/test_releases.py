@@ -194,6 +194,24 @@ def test_an_extension_for_numpy_1_is_named_and_upgraded(env):
     env.follow(finding, "vision")
 
 
+def test_a_new_wheel_for_numpy_1_is_an_error_under_numpy_2(env):
+    env.shop.build("write numpy-2.2.6/numpy/__init__.py ''")
+    env.wheel("numpy", "2.2.6")
+    env.install("numpy")
+    numpy_user(env, "4.8", "numpy.core._multiarray_umath")
+    [finding] = env.findings(*(env.shop.folder / "wheels").glob("vision*"), "--python", "venv")
+    assert "vision 4.8 was built for numpy <2" in finding["message"]
+
+
+@pytest.mark.parametrize(("name", "pin", "status"), [("fast", "<2", 1), ("fast", "<2.1", 0), ("numba", "<2.1", 1)])
+def test_which_unmet_bounds_on_numpy_are_errors(env, name, pin, status):
+    env.shop.build(f"""write numpy-2.2.6/numpy/__init__.py ''; so {name}-1.0/{name}/libfast.so "$B" """)
+    env.wheel("numpy", "2.2.6")
+    env.wheel(name, "1.0", "numpy" + pin)
+    env.install(f"numpy {name}")
+    assert env.ldwhy().returncode == status
+
+
 def test_old_generated_code_names_its_package(env):
     env.shop.build("""write protobuf-4.25.3/google/protobuf/descriptor.py 'def make():
     raise TypeError("Descriptors cannot be created directly.")'

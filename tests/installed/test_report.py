@@ -156,3 +156,16 @@ def test_a_baseline_that_is_no_report_is_refused(shop, text):
     (shop.folder / "known.json").write_text(text)
     done = shop.ldwhy("/bin/true", "--baseline", "known.json")
     assert done.returncode == 2 and "not a report" in done.stderr
+
+
+def test_a_library_that_a_wheel_puts_into_the_prefix_is_a_part_of_it(env):
+    data = "big-1.0/big-1.0.data/data/lib"
+    big(env, f"lacking {data}/fabric/libefa.so libodd.so.1")
+    assert (env.shop.folder / "venv/lib/fabric/libefa.so").exists()
+    assert [finding["package"]["name"] for finding in env.findings(severity="warning")] == ["big"]
+
+
+def test_a_package_may_fetch_a_library_of_the_prefix_itself(env):
+    script = 'lacking big-1.0/big/mp$EXT libmp.so.12; so venv/lib/libmp.so.12 "$B"'
+    big(env, script, 'import sys\nfor name in ["mp"]: ctypes.CDLL(f"{sys.prefix}/lib/lib{name}.so.12")')
+    assert (env.python("import big.mp").returncode, env.ldwhy().returncode) == (0, 0)

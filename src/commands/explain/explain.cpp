@@ -212,7 +212,11 @@ class Explainer {
   // The file's other faults may be due only to the process that it was judged in.
   void keep_what_was_asked(Target& target) const {
     const size_t others = std::erase_if(target.findings, [&](const Finding& finding) {
-      return finding.severity != Severity::Note &&
+      // The loader names only the first library that an installed package lacks, and one command brings all.
+      const bool is_next_to_fail =
+          finding.package && has(errors_, CannotOpen, &PastedError::complaint) &&
+          (finding.cause == Cause::NotInstalled || finding.cause == Cause::OtherVariant);
+      return finding.severity != Severity::Note && !is_next_to_fail &&
              std::ranges::none_of(errors_,
                                   [&](const PastedError& error) { return accounts_for(finding, error); });
     });

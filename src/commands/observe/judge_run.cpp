@@ -61,6 +61,7 @@ class RunJudge {
     }
     if (!outcome_.failed() && !outcome_.trace.unwatched.empty())
       add_what_was_printed(outcome_.output, Severity::Warning);
+    if (journal_ && journal_->failures.empty()) add_complaints_of_numpy();
     settle_the_rest();
     review();
     target_.findings = consolidate(std::move(target_.findings));
@@ -203,6 +204,21 @@ class RunJudge {
     for (const std::string& module : python ? journal_->modules : Strings()) {
       importing_ = module;
       for (Finding& finding : find_hollow_modules(checker_, *python, {module})) report(std::move(finding));
+    }
+  }
+
+  // A package may print that it cannot use NumPy, and go on without.
+  void add_complaints_of_numpy() {
+    const auto& python = checker_.knowledge().named_python;
+    const PastedLog log = parse_log(outcome_.output);
+    const auto complaint = std::ranges::find(log.errors, Complaint::NumpyAbi, &PastedError::complaint);
+    if (!python || complaint == log.errors.end() || complaint->host.empty()) return;
+    for (Target& target : examine_import(
+             checker_, *python,
+             {.modules = journal_->modules, .host = complaint->host, .specifier = complaint->specifier})) {
+      target.findings[0].severity = Severity::Warning;
+      target.findings[0].modules.clear();
+      report(std::move(target.findings[0]));
     }
   }
 

@@ -138,10 +138,12 @@ void report_never_built(Review& review, const std::string& module, const std::st
 void find_unbuilt_sources(Review& review, const Package& package) {
   if (!package.is_wheel() || !review.installed.libraries_of(package).empty()) return;
   const auto record = review.files.read(package.manifest).or_empty();
-  if (!contains(record.bytes, ".pyx,")) return;
+  const bool is_checkout = !review.installed.editable_homes_of(package).empty();
+  if (!is_checkout && !contains(record.bytes, ".pyx,")) return;
   for (const std::string& path : review.installed.files_of(package)) {
     const std::string stem = path.substr(0, path.rfind('.'));
-    if (!path.ends_with(".pyx") || has_module(review, stem)) continue;
+    if (!matches_any_glob(is_checkout ? "*.pyx *.pyi *.c *.cpp" : "*.pyx", path) || has_module(review, stem))
+      continue;
     const std::string root = import_root_of(review.files, path);
     if (!root.empty() && review.source_of(package).usage_of(path).kind == Usage::Kind::OnImport)
       return report_never_built(review, module_at(root, path), top_entry(root, path), stem);

@@ -85,7 +85,7 @@ Cure change_host(const Dispute& dispute) {
   const std::string release = best_release(dispute);
   Strings specifiers;
   for (const Skew* skew : dispute.skews) add_once(specifiers, skew->wanted.specifier);
-  const std::string specifier = release.empty() ? join(specifiers, ",") : "==" + release;
+  const std::string specifier = release.empty() ? simplified(join(specifiers, ",")) : "==" + release;
   if (host.is_conda()) {
     Strings words = dispute.conda_requirements(specifier);
     add_other_requirements(dispute, {}, words);

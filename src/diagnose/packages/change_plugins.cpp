@@ -101,7 +101,12 @@ Change change_of(const Dispute& dispute, const Skew& skew) {
               is_of_flavour ? flavour_of(dispute.review, dispute.host) : dispute.flavour);
     return known;
   }
-  if (const auto build = dispute.framework ? other_build(dispute, plugin) : std::nullopt) return *build;
+  // Its own pins would still stand.
+  if (skew.wanted.is_declared && !installed_from(dispute.review.files, plugin).empty()) return {};
+  if (const auto build = dispute.framework || is_absolute(installed_from(dispute.review.files, plugin))
+                             ? other_build(dispute, plugin)
+                             : std::nullopt)
+    return *build;
   return is_of_flavour || knows_plugin_releases(name, dispute.host_name, host_release)
              ? Change()
              : search_for(dispute, skew);

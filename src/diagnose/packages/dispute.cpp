@@ -84,9 +84,12 @@ void rewrite(const Skew& skew, const Facts& evidence, const Remedies& remedies) 
   std::erase_if(finding.remedies, [&](const Remedy& old) {
     return skew.plugin || !is_of_symbols || old.kind() != RemedyKind::Rebuild;
   });
-  if (!skew.plugin && finding.remedies.empty())
-    finding.add(remedy::make_again(finding.object, skew.host->name, finding.object.ends_with(".py")));
+  const bool is_generated = finding.object.ends_with(".py");
+  const bool lacks_own_cure = !skew.plugin && finding.remedies.empty();
+  if (lacks_own_cure && !is_generated)
+    finding.add(remedy::make_again(finding.object, skew.host->name, false));
   append(finding.remedies, remedies);
+  if (lacks_own_cure && is_generated) finding.add(remedy::make_again(finding.object, skew.host->name, true));
   finding.evidence.insert(finding.evidence.begin(), evidence.begin(), evidence.end());
   if (finding.lacking != Lacking::Nothing) finding.confidence = Confidence::Proven;
   finding.cause = Cause::VersionSkew;
@@ -188,7 +191,8 @@ void cure_skews(Review& review) {
     for (const Skew* skew : skews) {
       rewrite(*skew, evidence, remedies);
       skew->finding->message = message;
-      skew->finding->root = dispute.host.manifest + (key.second ? "" : " pin");
+      skew->finding->root =
+          dispute.host.manifest + (key.second || skew->finding->lacking != Lacking::Nothing ? "" : " pin");
     }
     const auto first_error =
         std::ranges::find_if(skews, [](const Skew* skew) { return is_error(*skew->finding); });

@@ -3,7 +3,7 @@
 #include "diagnose/hosts/knowledge.hpp"
 #include "diagnose/installing.hpp"
 #include "diagnose/packages/passes.hpp"
-#include "inventory/package_records.hpp"
+#include "knowledge/frameworks.hpp"
 #include "knowledge/package_contents.hpp"
 #include "python/versions.hpp"
 #include "support/format.hpp"
@@ -30,7 +30,8 @@ void add_native_files(const FileTree& files, const InstalledPackages& installed,
   std::ranges::copy_if(installed.files_of(package), std::back_inserter(candidates),
                        [](const std::string& path) { return !has(base_name(path), '.'); });
   std::ranges::copy_if(candidates, std::back_inserter(paths), [&](const std::string& path) {
-    return files.link_status(path).or_empty().kind == FileKind::Regular;
+    const auto status = files.link_status(path);
+    return status && status->kind == FileKind::Regular;
   });
 }
 
@@ -72,6 +73,25 @@ Strings folders_of(const FileTree& files, const PythonEnvironment& python) {
   }
   for (std::string& folder : folders) folder = files.to_user_path(folder);
   return folders;
+}
+
+// They are part of the environment at `prefix`, if that is one, and lie outside it.
+Report check_editable_installs(const Checker& checker, const std::string& prefix, const Strings& scanned) {
+  const FileTree& files = checker.system().files;
+  if (!files.exists(join_path(prefix, "pyvenv.cfg")) && !files.exists(join_path(prefix, "conda-meta")))
+    return {};
+  const InstalledPackages installed(checker.inventory(),
+                                    python_of_folder(checker.system(), files.canonical(prefix)));
+  Packages packages = installed.all();
+  std::erase_if(packages, [&](const Package* package) {
+    return std::ranges::all_of(installed.editable_homes_of(*package), [&](const std::string& home) {
+      return std::ranges::any_of(
+          scanned, [&](const std::string& folder) { return is_within(home, files.canonical(folder)); });
+    });
+  });
+  if (packages.empty()) return {};
+  return scan_packages(Checker(checker.inventory(), settings_in(checker, installed.python)), installed,
+                       packages, {});
 }
 
 // What else a package has that is broken did not make this import fail.
@@ -157,6 +177,8 @@ Report check_with_packages(const Checker& checker, const Strings& paths, const S
     if (files.is_directory(files.from_user_path(typed))) scope.folders.push_back(files.from_user_path(typed));
   }
   Report report = check_paths(checker, paths, settings);
+  for (const std::string& folder : scope.folders)
+    absorb(report, check_editable_installs(checker, folder, scope.folders));
   review_packages(checker, report, scope);
   return report;
 }
@@ -178,18 +200,12 @@ Report check_installed(const Checker& checker, const PythonEnvironment& python, 
     for (const Package* package : named) {
       scope.packages.push_back(*package);
       for (const Package* required : installed.with_requirements(*package)) add_once(packages, required);
-      // An editable install leaves its modules where they were built.
-      for (const std::string& module :
-           installed.libraries_of(*package).empty() ? top_level_names(files, *package) : Strings()) {
-        const std::string elsewhere = path_of_module(files, python, module);
-        if (!elsewhere.empty() && !has(installed.tops_of(*package), elsewhere))
-          add_once(paths, files.to_user_path(elsewhere));
-      }
     }
     if (named.empty() && !path.empty()) paths.push_back(files.to_user_path(path));
     if (named.empty() && path.empty())
-      problems.push_back(format("{}: No such file or directory, nor a package or module of {}", name,
-                                files.shown(python.interpreter)));
+      problems.push_back(
+          format("{}: No such file or directory, nor a package or module that is installed for {}", name,
+                 files.shown(python.interpreter)));
   }
   Report report = scan_packages(judge, installed, packages, settings);
   absorb(report, check_paths(judge, paths, settings));
@@ -257,9 +273,17 @@ Report harm_of_installing(const Checker& before, const Checker& after, const Pac
     for (const Finding& finding : target.findings)
       known.emplace(target.path, finding.cause, finding.severity);
   }
+  const InstalledPackages installed(after.inventory(), *after.knowledge().named_python);
+  const Package* own = installed.same_as(newcomer);
+  const Package* numpy = installed.find(kNumpyOne.host);
+  const bool replaces_numpy = own && numpy && !satisfies(numpy->version, installed.asked_of(*own, *numpy));
   Report report{judge(after).targets, {}};
   for (Target& target : report.targets) {
     std::erase_if(target.findings, [&](const Finding& finding) {
+      // Its loads have been judged already, and the installer meets its pins. Neither shows this.
+      if (target.package == newcomer &&
+          has(finding.evidence, true, [](const Fact& one) { return one.is(fact::looks_for_old_core); }))
+        return replaces_numpy;
       return finding.severity == Severity::Note || target.package == newcomer ||
              (!target.package && finding.package == newcomer) ||
              known.contains({target.path, finding.cause, finding.severity});
@@ -268,9 +292,7 @@ Report harm_of_installing(const Checker& before, const Checker& after, const Pac
     target.package.reset();
   }
   std::erase_if(report.targets, [](const Target& target) { return target.findings.empty(); });
-  const InstalledPackages installed(after.inventory(), *after.knowledge().named_python);
-  if (const Package* own = installed.same_as(newcomer))
-    add_replaced_hosts(installed, *own, after.system().files, report);
+  if (own) add_replaced_hosts(installed, *own, after.system().files, report);
   return report;
 }
 

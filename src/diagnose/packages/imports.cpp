@@ -44,7 +44,7 @@ std::string_view version_lacking(const Review& review, const Part& part, const B
 }  // namespace
 
 void add_broken_import(const Review& review, Finding& finding, const std::string& path) {
-  for (const std::string& site : review.installed.python.site_folders) {
+  for (const std::string& site : review.installed.python.module_folders()) {
     if (!is_within(path, site)) continue;
     const std::string top = top_entry(site, path);
     const bool is_of_top = !review.files.exists(path) ||
@@ -72,7 +72,11 @@ void name_broken_imports(Review& review) {
   const auto name = [&](Finding& finding, const std::string& path, const Package* owner) {
     if (!is_error(finding)) return;
     const Binary* binary = review.system.open(path).or_empty();
-    if (binary && binary->is_program()) return;
+    // A library that cannot reach NumPy may fail only when it first needs it.
+    const bool is_of_numpy =
+        has(finding.evidence, true, [](const Fact& one) { return one.is(fact::looks_for_old_core); });
+    if (binary && (binary->is_program() || (is_of_numpy && module_name_of(review.system, path).empty())))
+      return;
     if (!binary || !has_elf_magic(binary->bytes())) {
       if (finding.modules.empty() && owner) add_broken_import(review, finding, path);
       return;

@@ -1,7 +1,10 @@
 #include "diagnose/hosts/knowledge.hpp"
 #include "diagnose/installing.hpp"
 #include "diagnose/packages/passes.hpp"
+#include "findings/facts/libraries.hpp"
+#include "knowledge/library_names.hpp"
 #include "python/modules.hpp"
+#include "support/format.hpp"
 #include "support/paths.hpp"
 
 // Severity follows what breaks.
@@ -133,7 +136,27 @@ bool is_opened_by_import(const Review& review, const Part& part) {
       steps, [&](const ImportStep& step) { return review.files.is_same_file(step.path, part.path); });
 }
 
+// The package looks for the library itself, and there is a copy in the environment to be found.
+bool is_fetched_by_package(const Review& review, const Part& part, const Finding& finding) {
+  return finding.cause == Cause::SearchPath &&
+         review.files.exists(format("{}/lib/{}", review.installed.python.prefix, finding.missing)) &&
+         review.source_of(*part.owner).opens_by_name(finding.missing);
+}
+
+// conda's builders check each dependency, so a library that none brings was left to a further package.
+bool is_left_out_on_purpose(const Review& review, const Part& part) {
+  const auto is_of_other_package = [&](const Finding& finding) {
+    return !is_error(finding) ||
+           (finding.cause == Cause::NotInstalled && !finding.remedies.empty() &&
+            !finding.remedies[0].advice.is(remedy::install_libraries) && !is_gpu_driver(finding.missing));
+  };
+  return part.owner->is_conda() && !module_name_of(review.system, part.path).empty() &&
+         std::ranges::all_of(part.target->findings, is_of_other_package) &&
+         !is_opened_by_import(review, part);
+}
+
 bool is_needed(const Review& review, const Part& part) {
+  if (is_left_out_on_purpose(review, part)) return false;
   if (review.system.open_named(part.path).is_program()) return true;
   const PackageSource& source = review.source_of(*part.owner);
   Usage::Kind usage = source.usage_of(part.path).kind;
@@ -158,6 +181,12 @@ bool is_needed(const Review& review, const Part& part) {
 }  // namespace
 
 void fold_alternatives(Review& review) {
+  for (const Part& part : review.parts) {
+    for (Finding& finding : part.target->findings) {
+      if (is_error(finding) && is_fetched_by_package(review, part, finding))
+        excuse(finding, fact::package_looks_itself(finding.missing));
+    }
+  }
   for (Target* target : review.targets) {
     if (!target->package) join_tries(review, *target);
   }
@@ -168,7 +197,8 @@ void fold_alternatives(Review& review) {
   }
   for (const auto& [key, members] : families) {
     if (!are_alternatives(review, members, key.second)) continue;
-    auto chosen = std::ranges::find_if_not(members, [](const Part* part) { return fails(*part); });
+    auto chosen =
+        std::ranges::find_if_not(members, [](const Part* part) { return has_error(part->target->findings); });
     bool is_by_release = false;
     // Where the host's release chooses, it is no help that another loads.
     for (const BuildSet& set : build_sets_of(review, *members[0]->owner)) {

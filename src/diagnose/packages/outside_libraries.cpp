@@ -30,11 +30,24 @@ void join_findings(const Review& review, const Order& order) {
     cure.command += " && " + of_system->command;
   Strings libraries = order.from_environment;
   append(libraries, order.from_system);
+  if (libraries.size() == 1) {
+    for (Finding* finding : order.findings) {
+      std::erase(finding->remedies, cure);
+      finding->remedies.insert(finding->remedies.begin(), cure);
+    }
+    return;
+  }
+  // Of what was advised for each library alone, only another build of the package does for all.
+  Remedies remedies{cure};
+  for (const Finding* finding : order.findings) {
+    for (const Remedy& other : finding->remedies) {
+      if (other.advice.is(remedy::install_lighter_build)) add_once(remedies, other);
+    }
+  }
+  if (std::ranges::all_of(libraries, is_cuda_library))
+    remedies.push_back(remedy::use_cpu_build({first.object, package}));
   for (Finding* finding : order.findings) {
-    if (finding->remedies.empty() || finding->cause == Cause::OtherVariant)
-      finding->remedies.emplace(finding->remedies.begin());
-    finding->remedies[0] = cure;
-    if (libraries.size() == 1) continue;
+    finding->remedies = remedies;
     finding->cause = Cause::NotInstalled;
     finding->message = fact::needs_system_libraries({finding->object, package}, libraries);
     finding->root = package.manifest + " libraries";

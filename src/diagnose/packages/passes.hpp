@@ -61,9 +61,7 @@ class Review : public Inquiry {
   // The failed import went through it.
   bool is_suspect(const Package& package) const;
 
-  const Package* owner_of(const std::string& path) const {
-    return installed.same_as(inventory.owners.of(path, false));
-  }
+  const Package* owner_of(const std::string& path) const;
   // For one of the packages that a framework comes in, the one that people name.
   const Package& host_of(const Package& package) const;
   // Null if the finding's file is not here.
@@ -84,6 +82,7 @@ void find_lost_files(Review& review);
 void find_hidden_packages(Review& review);
 void blame_python_path(Review& review);
 void find_absent_module(Review& review);
+void blame_overwritten_requirements(Review& review);
 void blame_absent_requirements(Review& review);
 void blame_releases(Review& review);
 void find_builds_for_other_releases(Review& review);

@@ -14,6 +14,8 @@
 namespace ldwhy {
 namespace {
 
+constexpr size_t kHeadOfGeneratedCode = 512;
+
 bool is_framework(const Package& package) { return find_framework(normalised_name(package.name)); }
 
 bool has_skew(const Review& review, const Package& plugin, const Package& host) {
@@ -117,6 +119,24 @@ void find_builds_for_old_numpy(Review& review) {
   }
 }
 
+// A library that is missing stops the loader before it comes to the symbols of the host.
+void find_masked_skews(Review& review) {
+  for (const Part& part : review.parts) {
+    if (!has(part.target->findings, Lacking::Library, &Finding::lacking) || is_framework(*part.owner))
+      continue;
+    const Binary* binary = review.system.open(part.path).or_empty();
+    const auto built =
+        split_at_release(base_name(part.path)).second.empty() ? history_of(binary) : std::nullopt;
+    const Package* host = built ? review.installed.find(built->host) : nullptr;
+    if (!host || has_skew(review, *part.owner, *host) ||
+        has(built->releases, release_numbers(host->version)) ||
+        !has(recorded_releases(built->host), public_version(host->version)))
+      continue;
+    if (auto wanted = wanted_release(review, part.owner, *host, part.path))
+      add_skew(review, part.owner, *host, std::move(*wanted), Severity::Error);
+  }
+}
+
 // The innermost frame outside the host is the one that the message is about.
 void believe_message(Review& review) {
   const FailedImportClues& clues = *review.scope.clues;
@@ -125,10 +145,16 @@ void believe_message(Review& review) {
   for (const std::string& frame : clues.frames | std::views::reverse) {
     const Package* plugin = review.owner_of(frame);
     if (plugin == host || matches_any_glob("*/importlib/* */ctypes/*", frame)) continue;
+    const auto text = review.files.read_head(frame, kHeadOfGeneratedCode).or_empty();
+    // Of the user's own files, only generated code is tied to a release.
+    if (!plugin && !contains(lowercase(text), "generated")) return;
+    const std::string_view stated = runtime_stated_in(text);
+    const std::string specifier =
+        clues.specifier.starts_with('>') && !stated.empty() ? ">=" + std::string(stated) : clues.specifier;
     return add_skew(review, plugin, *host,
-                    {.specifier = clues.specifier,
-                     .description = fact::releases_in(clues.specifier),
-                     .evidence = {fact::message_shows(host->name, clues.specifier, frame)}},
+                    {.specifier = specifier,
+                     .description = fact::releases_in(specifier),
+                     .evidence = {fact::message_shows(host->name, specifier, frame)}},
                     Severity::Error, frame);
   }
 }
@@ -152,6 +178,12 @@ void check_against(Review& review, const Package& plugin, const Package& host) {
   if (!wanted && is_linked && (wanted = other_flavour(review, plugin, host)))
     is_incompatible = flavour_of(review, host).substr(0, 4) != wanted->flavour.substr(0, 4);
   if (!wanted || review.is_superseded(plugin)) return;
+  const std::string name = normalised_name(host.name);
+  is_incompatible |=
+      wanted->is_declared && (enforces_pin(normalised_name(plugin.name), name) ||
+                              (name == kNumpyOne.host && !satisfies(host.version, kNumpyOne.specifier) &&
+                               satisfies(newest_admitted(wanted->specifier), kNumpyOne.specifier) &&
+                               !newest_admitted(wanted->specifier).empty()));
   add_skew(review, &plugin, host, std::move(*wanted),
            is_incompatible || review.is_suspect(plugin) ? Severity::Error : Severity::Warning);
   review.skews.back().finding->confidence = Confidence::Likely;
@@ -210,6 +242,7 @@ void find_builds_for_other_releases(Review& review) {
         add_broken_import(review, *review.skews.back().finding, importer);
     }
   }
+  find_masked_skews(review);
   find_builds_for_old_numpy(review);
   if (review.scope.clues) believe_message(review);
 }
@@ -251,7 +284,8 @@ std::vector<Finding*> unmet_needs(Review& review) {
 void find_unmet_pins(Review& review) {
   const Package* newcomer = review.installed.same_as(review.scope.newcomer);
   for (const Package* package : review.examined) {
-    const bool counts = !review.installed.libraries_of(*package).empty() || review.is_suspect(*package);
+    const bool counts = !review.installed.libraries_of(*package).empty() || review.is_suspect(*package) ||
+                        enforces_pin(normalised_name(package->name), "");
     if (!counts && !newcomer) continue;
     std::vector<const Package*> hosts;
     for (const Requirement& requirement : review.installed.requirements_of(*package)) {

@@ -2,6 +2,7 @@
 #include "diagnose/packages/passes.hpp"
 #include "findings/facts/files.hpp"
 #include "findings/facts/libraries.hpp"
+#include "findings/facts/python.hpp"
 #include "inventory/package_records.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/library_sources.hpp"
@@ -107,6 +108,35 @@ const Package* blame_requirement(Review& review, const Package& user, Finding& f
   return nullptr;
 }
 
+// Another package has put its file in the place of the one that the user requires.
+void blame_overwriting(const Review& review, const Package& user, const std::string& path, Finding& finding) {
+  const std::vector<Package>& owners = review.inventory.owners.in_environment(path);
+  const auto required = review.installed.with_requirements(user);
+  const auto is_replaced = [&](const RecordedFile& file) {
+    return file.size && review.files.is_same_file(file.path, path) &&
+           file.size != review.files.status(path).or_empty().size;
+  };
+  for (const Package& owner : owners.size() > 1 ? owners : std::vector<Package>()) {
+    if (!has(required, review.installed.same_as(owner)) ||
+        std::ranges::none_of(libraries_of(review.files, owner), is_replaced))
+      continue;
+    Facts claims;
+    for (const Package& other : owners) claims.push_back(fact::package(other));
+    if (finding.cause != Cause::OverwrittenFile) {
+      finding.evidence = {fact::each_installed(claims, review.shown(path), {})};
+      finding.remedies.clear();
+    }
+    finding.cause = Cause::OverwrittenFile;
+    finding.is_of_packages = true;
+    finding.root = review.root(path);
+    finding.message = fact::has_several_owners(owners.size(), path, finding.object);
+    finding.remedies.insert(finding.remedies.begin(),
+                            remedy::reinstall(owner).run(PackageTool(review.system, owner).reinstall()));
+    finding.edits.clear();
+    return;
+  }
+}
+
 // A plugin need not require its framework.
 void name_absent_host(Review& review, const Package* user, Finding& finding) {
   const auto built = history_of(review.object_of(finding));
@@ -170,6 +200,18 @@ void find_lost_files(Review& review) {
         review.add(package, Cause::NotInstalled, {}, is_grave ? Severity::Error : Severity::Warning);
     say_lost(review, *package, paths, finding);
     if (needed != paths.end()) add_broken_import(review, finding, *needed);
+  }
+}
+
+void blame_overwritten_requirements(Review& review) {
+  for (Target* target : review.targets) {
+    for (Finding& finding : target->findings) {
+      const Package* user = review.installed.same_as(finding.package);
+      if (!user || finding.lacking == Lacking::Nothing || finding.is_of_packages) continue;
+      for (const std::string& path :
+           finding.cause == Cause::OverwrittenFile ? Strings{finding.root} : finding.providers)
+        blame_overwriting(review, *user, path, finding);
+    }
   }
 }
 

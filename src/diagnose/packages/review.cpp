@@ -12,9 +12,9 @@ using Pass = void (*)(Review&);
 
 constexpr auto kPasses = std::to_array<Pass>(
     {fold_alternatives, find_lost_files, find_hidden_packages, blame_python_path, find_absent_module,
-     blame_absent_requirements, blame_releases, find_builds_for_other_releases, find_forced_packages,
-     find_unmet_pins, cure_skews, excuse_optional_parts, join_outside_libraries, find_harmful_import_order,
-     name_modules_to_reorder, name_broken_imports});
+     blame_overwritten_requirements, blame_absent_requirements, blame_releases,
+     find_builds_for_other_releases, find_forced_packages, find_unmet_pins, cure_skews, excuse_optional_parts,
+     join_outside_libraries, find_harmful_import_order, name_modules_to_reorder, name_broken_imports});
 
 // One for each environment that the report touches.
 class Reviews {
@@ -27,6 +27,14 @@ class Reviews {
   Review* around(const std::string& path) {
     const HostKnowledge& knowledge = checker_.knowledge();
     const std::optional<PythonEnvironment>& own = knowledge.place_of(path).environment;
+    // A wheel may put files anywhere in its venv, and an editable install leaves them outside it.
+    for (Review& review : all) {
+      if (own && !own->prefix.empty()) break;
+      const PythonEnvironment& python = review.installed.python;
+      const bool is_in_venv = python.kind == PythonEnvironment::Kind::Venv &&
+                              is_within(review.files.real_folder_of(path), python.prefix);
+      if (is_in_venv || (!python.interpreter.empty() && review.installed.with_library(path))) return &review;
+    }
     if (!own) return nullptr;
     const std::optional<PythonEnvironment>& named = knowledge.named_python;
     const bool is_named =
@@ -46,21 +54,17 @@ class Reviews {
     const std::string path = checker_.system().files.from_user_path(target.path);
     Review* review = around(path);
     if (!review) return;
-    auto [owners, is_new] = owners_.try_emplace(review);
     // Asking for each file's owner would search every record each time.
-    for (const Package* package : is_new ? review->installed.all() : std::vector<const Package*>()) {
-      for (const std::string& library : review->installed.libraries_of(*package)) {
-        if (const auto [entry, is_first] = owners->second.emplace(library, package);
-            !is_first && package->is_wheel())
-          entry->second = package;
-      }
-    }
-    const auto found = owners->second.find(join_path(review->files.real_folder_of(path), base_name(path)));
-    const Package* owner = found != owners->second.end()      ? found->second
-                           : target.verdict == Verdict::Loads ? nullptr
-                                                              : review->owner_of(path);
+    const Package* owner =
+        target.verdict == Verdict::Loads ? review->installed.with_library(path) : review->owner_of(path);
     if (!owner) return;
     target.package = *owner;
+    for (Finding& finding : target.findings) {
+      const Package* own = finding.package || finding.object.empty()
+                               ? nullptr
+                               : review->owner_of(review->files.from_user_path(finding.object));
+      if (own) finding.package = *own;
+    }
     review->parts.push_back({&target, path, owner});
     review->targets.push_back(&target);
     add_once(review->examined, owner);
@@ -92,13 +96,20 @@ class Reviews {
  private:
   const Checker& checker_;
   const ReviewScope& scope_;
-  std::map<const Review*, std::unordered_map<std::string_view, const Package*>> owners_;
 };
 
-void add_scope(Reviews& reviews, const ReviewScope& scope, const Checker& checker) {
+void add_environments(Reviews& reviews, const ReviewScope& scope, const Checker& checker) {
+  const FileTree& files = checker.system().files;
+  for (const std::string& folder : scope.folders) {
+    if (files.exists(join_path(folder, "pyvenv.cfg")) || files.exists(join_path(folder, "conda-meta")))
+      reviews.of(python_of_folder(checker.system(), files.canonical(folder)));
+  }
   if (const auto& named = checker.knowledge().named_python;
       named && (scope.clues || scope.minds_working_folder))
     reviews.of(*named);
+}
+
+void add_scope(Reviews& reviews, const ReviewScope& scope, const Checker& checker) {
   for (const Package& package : scope.packages) {
     Review* review = reviews.around(package.manifest);
     if (const Package* own = review ? review->installed.same_as(package) : nullptr)
@@ -106,8 +117,6 @@ void add_scope(Reviews& reviews, const ReviewScope& scope, const Checker& checke
   }
   for (const std::string& folder : scope.folders) {
     const FileTree& files = checker.system().files;
-    if (files.exists(join_path(folder, "pyvenv.cfg")))
-      reviews.of(python_of_folder(checker.system(), files.canonical(folder)));
     reviews.around(join_path(folder, "."));
     for (Review& review : reviews.all) {
       for (const Package* package : review.installed.all()) {
@@ -143,6 +152,17 @@ Finding& Review::add(const Package* package, Cause cause, Fact message, Severity
       .findings[0];
 }
 
+const Package* Review::owner_of(const std::string& path) const {
+  if (const Package* package = installed.same_as(inventory.owners.of(path, false))) return package;
+  if (const Package* package = installed.with_library(path)) return package;
+  const auto holds_it = [&](const Package* package) {
+    return std::ranges::any_of(installed.editable_homes_of(*package),
+                               [&](const std::string& home) { return is_within(root(path), home); });
+  };
+  const auto found = std::ranges::find_if(installed.all(), holds_it);
+  return found == installed.all().end() ? nullptr : *found;
+}
+
 bool Review::is_suspect(const Package& package) const { return scope.clues && has(scope.packages, package); }
 
 const Package& Review::host_of(const Package& package) const {
@@ -164,7 +184,7 @@ bool Review::needs_library_of(const Binary* binary, const Package& package) cons
 
 const PackageSource& Review::source_of(const Package& package) const {
   if (const auto found = sources_.find(&package); found != sources_.end()) return found->second;
-  return sources_.try_emplace(&package, files, installed.files_of(package), installed.python.site_folders)
+  return sources_.try_emplace(&package, files, installed.files_of(package), installed.python.module_folders())
       .first->second;
 }
 
@@ -178,6 +198,7 @@ bool Review::is_superseded(const Package& package) const {
 
 void review_packages(const Checker& checker, Report& report, const ReviewScope& scope) {
   Reviews reviews(checker, scope);
+  add_environments(reviews, scope, checker);
   for (Target& target : report.targets) {
     if (!target.loaded && report.question == Question::Loads) reviews.add_scanned(target);
     if (!target.package) reviews.add_other(target, report.question == Question::Loads && target.loaded);

@@ -191,7 +191,8 @@ std::vector<BuildSet> build_sets_of(const Review& review, const Package& package
     const auto words = tokens(prefix, "_-");
     if (words.size() < 2) continue;
     const Package* host = review.installed.find(words.back());
-    if (!host || host == &package || !has(marks_of(*host), words.back()) || !review.files.exists(path))
+    if (!host || host == &package || !has(marks_of(*host), words.back()) || !review.files.exists(path) ||
+        !contains(path, "-packages/") || (host->is_conda() && !find_framework(host->name)))
       continue;
     const BuildSet own{host, std::string(prefix), std::string(directory_of(path))};
     auto set = std::ranges::find_if(sets, [&](const BuildSet& other) {

@@ -25,6 +25,7 @@ FACT(has_lost_files, Owner package, Number count, File first);
 FACT(usual_loss);
 FACT(needs_system_libraries, File user, Strings libraries);
 FACT(is_opened_on_request);
+FACT(package_looks_itself, Text library);
 FACT(other_alternative_is_taken, File file);
 FACT(no_alternative_loads, Owner package, Text pattern, Number count);
 FACT(alternative_lacks, File file, Strings lacking);

@@ -32,6 +32,8 @@ WORDS(has_lost_files,
 WORDS(usual_loss,
       "Its record lists what it installed. Uninstalling another package with the same files takes them too.");
 WORDS(needs_system_libraries, "{user:product} needs {libraries}, which are not installed");
+WORDS(package_looks_itself,
+      "Its package looks for {library} itself, with ctypes; ldwhy import shows whether it finds that.");
 WORDS(is_opened_on_request, "Its package opens it only on request, so no import fails of this.");
 WORDS(other_alternative_is_taken,
       "It is one of several alternatives, and {file?{file} serves here|is not the one that is asked for}.");
