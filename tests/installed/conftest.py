@@ -39,7 +39,8 @@ class Environment:
             metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
             wheel.writestr(f"{info}.dist-info/METADATA", metadata + "".join(f"Requires-Dist: {r}\n" for r in requires))
             wheel.writestr(f"{info}.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: false\n")
-            wheel.writestr(f"{info}.dist-info/RECORD", "")
+            record = "".join(f"{member.filename},,{member.file_size}\n" for member in wheel.infolist())
+            wheel.writestr(f"{info}.dist-info/RECORD", record)
         return path
 
     def shell(self, command):

@@ -51,6 +51,12 @@ def test_a_library_that_the_import_opens_is_an_error(env):
     assert env.findings()[0]["modules"] == ["big"]
 
 
+def test_a_library_that_the_import_opens_with_all_the_others_is_an_error(env):
+    source = 'import glob\nfor path in glob.glob(__path__[0] + "/lib/*"):\n    ctypes.CDLL(path, ctypes.RTLD_GLOBAL)'
+    big(env, "lacking big-1.0/big/lib/libengine.so libodd.so.1", source)
+    assert (env.python("import big").returncode, env.ldwhy().returncode) == (1, 1)
+
+
 def test_plugins_are_folded_to_a_line_and_keep_their_verdict(env):
     big(env, "lacking big-1.0/big/sql/libone.so libodd.so.1; lacking big-1.0/big/sql/libtwo.so libeven.so.2")
     done = env.ldwhy()

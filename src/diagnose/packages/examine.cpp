@@ -1,11 +1,8 @@
 #include <set>
 
 #include "diagnose/hosts/knowledge.hpp"
-#include "diagnose/installing.hpp"
 #include "diagnose/packages/passes.hpp"
-#include "knowledge/frameworks.hpp"
 #include "knowledge/package_contents.hpp"
-#include "python/versions.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 
@@ -108,30 +105,6 @@ bool is_on_the_way(const Finding& finding, const FailedImportClues& clues, const
          });
 }
 
-void add_replaced_hosts(const InstalledPackages& installed, const Package& newcomer, const FileTree& files,
-                        Report& report) {
-  for (const Requirement& requirement : installed.requirements_of(newcomer)) {
-    const Package* host = installed.find(requirement.name);
-    if (!host || satisfies(host->version, requirement.specifier)) continue;
-    for (const Package* other : installed.all()) {
-      const std::string pin = other == &newcomer ? "" : installed.asked_of(*other, *host);
-      const std::string_view wanted = pinned_version(requirement.specifier);
-      if (wanted.empty()
-              ? pinned_version(pin).empty() || satisfies(pinned_version(pin), requirement.specifier)
-              : satisfies(wanted, pin))
-        continue;
-      const Finding finding{
-          .severity = Severity::Warning,
-          .cause = Cause::VersionSkew,
-          .message = fact::would_replace(newcomer, requirement_text(host->name, requirement.specifier), *host,
-                                         *other, requirement_text(host->name, pin)),
-          .object = files.shown(other->manifest),
-          .package = *other};
-      report.targets.push_back({.path = finding.object, .findings = {finding}});
-    }
-  }
-}
-
 }  // namespace
 
 Strings modules_named(const Inventory& inventory, const PythonEnvironment& python, const std::string& name) {
@@ -183,12 +156,18 @@ Report check_with_packages(const Checker& checker, const Strings& paths, const S
   return report;
 }
 
+Report check_environment(const Checker& checker, const PythonEnvironment& python,
+                         const ScanSettings& settings, const ReviewScope& scope) {
+  return check_with_packages(Checker(checker.inventory(), settings_in(checker, python)),
+                             folders_of(checker.system().files, python), settings, scope);
+}
+
 Report check_installed(const Checker& checker, const PythonEnvironment& python, const Strings& names,
                        const ScanSettings& settings) {
   const Checker judge(checker.inventory(), settings_in(checker, python));
   const FileTree& files = checker.system().files;
   ReviewScope scope{.minds_working_folder = !checker.system().settings.is_elsewhere};
-  if (names.empty()) return check_with_packages(judge, folders_of(files, python), settings, scope);
+  if (names.empty()) return check_environment(checker, python, settings, scope);
   const InstalledPackages installed(checker.inventory(), python);
   Packages packages;
   Strings paths;
@@ -260,40 +239,6 @@ Findings find_hollow_modules(const Checker& checker, const PythonEnvironment& py
     if (has_error(target.findings)) append(findings, target.findings);
   }
   return findings;
-}
-
-Report harm_of_installing(const Checker& before, const Checker& after, const Package& newcomer) {
-  const auto judge = [&](const Checker& checker) {
-    const PythonEnvironment& python = *checker.knowledge().named_python;
-    return check_with_packages(Checker(checker.inventory(), settings_in(checker, python)),
-                               folders_of(checker.system().files, python), {}, {.newcomer = newcomer});
-  };
-  std::set<std::tuple<std::string, Cause, Severity>> known;
-  for (const Target& target : judge(before).targets) {
-    for (const Finding& finding : target.findings)
-      known.emplace(target.path, finding.cause, finding.severity);
-  }
-  const InstalledPackages installed(after.inventory(), *after.knowledge().named_python);
-  const Package* own = installed.same_as(newcomer);
-  const Package* numpy = installed.find(kNumpyOne.host);
-  const bool replaces_numpy = own && numpy && !satisfies(numpy->version, installed.asked_of(*own, *numpy));
-  Report report{judge(after).targets, {}};
-  for (Target& target : report.targets) {
-    std::erase_if(target.findings, [&](const Finding& finding) {
-      // Its loads have been judged already, and the installer meets its pins. Neither shows this.
-      if (target.package == newcomer &&
-          has(finding.evidence, true, [](const Fact& one) { return one.is(fact::looks_for_old_core); }))
-        return replaces_numpy;
-      return finding.severity == Severity::Note || target.package == newcomer ||
-             (!target.package && finding.package == newcomer) ||
-             known.contains({target.path, finding.cause, finding.severity});
-    });
-    for (Finding& finding : target.findings) finding.message = fact::would_break(newcomer, finding.message);
-    target.package.reset();
-  }
-  std::erase_if(report.targets, [](const Target& target) { return target.findings.empty(); });
-  if (own) add_replaced_hosts(installed, *own, after.system().files, report);
-  return report;
 }
 
 }  // namespace ldwhy

@@ -136,6 +136,21 @@ bool is_opened_by_import(const Review& review, const Part& part) {
       steps, [&](const ImportStep& step) { return review.files.is_same_file(step.path, part.path); });
 }
 
+// Following all that an import runs takes a second for a framework. Its first file tells whether that could
+// reach a library which no source names.
+bool may_open_any_library(const Review& review, const Part& part) {
+  const std::string root = import_root_of(review.files, part.path);
+  if (root.empty()) return false;
+  const auto file =
+      review.files.read(join_path(top_entry(root, review.root(part.path)), "__init__.py")).or_empty();
+  const PythonSource source =
+      read_python_source(file.bytes, platform_of(review.system, review.installed.python, part.path));
+  return source.opens_computed_name &&
+         std::ranges::none_of(review.installed.libraries_of(*part.owner), [&](const std::string& path) {
+           return has(source.libraries, link_name(path));
+         });
+}
+
 // The package looks for the library itself, and there is a copy in the environment to be found.
 bool is_fetched_by_package(const Review& review, const Part& part, const Finding& finding) {
   return finding.cause == Cause::SearchPath &&
@@ -175,7 +190,7 @@ bool is_needed(const Review& review, const Part& part) {
                    [&](const Part& other) { return review.system.open(other.path).or_empty(); });
       });
   return is_whole_package || !module_name_of(review.system, part.path).empty() ||
-         is_opened_by_import(review, part);
+         (may_open_any_library(review, part) && is_opened_by_import(review, part));
 }
 
 }  // namespace

@@ -36,6 +36,9 @@ void review_packages(const Checker& checker, Report& report, const ReviewScope& 
 Report check_with_packages(const Checker& checker, const Strings& paths, const ScanSettings& settings = {},
                            ReviewScope scope = {});
 
+// All that this interpreter would import from.
+Report check_environment(const Checker& checker, const PythonEnvironment& python,
+                         const ScanSettings& settings, const ReviewScope& scope);
 // Judges installed packages by the name of a distribution or module, with all that they require. Without
 // names it judges the whole environment. A name that is neither is a problem of the report.
 Report check_installed(const Checker& checker, const PythonEnvironment& python, const Strings& names,
