@@ -145,9 +145,10 @@ std::vector<FindingGroup> group_findings(const Report& report) {
 
 bool is_part_of_error(const FindingGroup& group, const std::vector<FindingGroup>& groups) {
   const Finding& lead = *group.lead;
-  return !is_error(lead) && !lead.root.empty() && std::ranges::any_of(groups, [&](const FindingGroup& other) {
-    return is_error(*other.lead) && other.lead->cause == lead.cause && other.lead->root == lead.root;
-  });
+  return !is_error(lead) && lead.package && !lead.root.empty() &&
+         std::ranges::any_of(groups, [&](const FindingGroup& other) {
+           return is_error(*other.lead) && other.lead->cause == lead.cause && other.lead->root == lead.root;
+         });
 }
 
 std::string affected_heading(const FindingGroup& group) {
@@ -230,7 +231,8 @@ bool is_well(const Report& report) {
 bool is_by_package(const Report& report) {
   const auto owned =
       std::ranges::count_if(report.targets, [](const Target& target) { return target.package.has_value(); });
-  return report.question == Question::Loads && owned > 0 && 3 * owned >= std::ssize(report.targets);
+  return report.question == Question::Loads && report.targets.size() > 1 &&
+         3 * owned >= std::ssize(report.targets);
 }
 
 bool all_load(const Report& report) {

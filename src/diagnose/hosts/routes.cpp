@@ -73,10 +73,17 @@ const PythonEnvironment* python_for_outsider(const Subject& subject) try {
   return nullptr;  // Nothing says yet that it is for Python at all.
 }
 
+// Reading a framework's source takes a second, and none of it can supply a driver.
+bool is_beyond_any_package(const Subject& subject, const Lack& lack) {
+  return !lack.libraries.empty() && std::ranges::all_of(lack.libraries, [](const Request* request) {
+    return is_gpu_driver(request->name);
+  });
+}
+
 }  // namespace
 
 bool use_loading_source(Subject& subject, const Lack& lack) {
-  if (!subject.python) return false;
+  if (!subject.python || is_beyond_any_package(subject, lack)) return false;
   const PythonImports& imports = subject.knowledge.imports;
   const auto& steps = imports.steps_around(*subject.python, subject.path);
   const size_t position = earlier_steps(subject, *subject.python, {}).size();
