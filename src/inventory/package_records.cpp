@@ -2,7 +2,6 @@
 
 #include "knowledge/library_names.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy {
 

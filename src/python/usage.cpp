@@ -168,7 +168,7 @@ Usage PackageSource::usage_of(const std::string& path) const {
   // A wrapper may add the `lib` itself.
   const std::string_view bare = name.starts_with("lib") && name.size() > 3 ? name.substr(3) : name;
   Strings followed;
-  const Usage usage = search(
+  Usage usage = search(
       bare,
       [&](const Line& line) {
         return imports(line.statement, name) || has_string(line.statement, [&](std::string_view string) {

@@ -9,7 +9,6 @@
 #include "report/finding_text.hpp"
 #include "report/printable.hpp"
 #include "support/format.hpp"
-#include "support/paths.hpp"
 
 namespace ldwhy {
 namespace {

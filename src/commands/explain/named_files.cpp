@@ -3,7 +3,6 @@
 #include "commands/explain/log_reading.hpp"
 #include "knowledge/library_names.hpp"
 #include "loader/simulate.hpp"
-#include "python/environment.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 #include "symbols/demangle.hpp"

@@ -73,17 +73,25 @@ const PythonEnvironment* python_for_outsider(const Subject& subject) try {
   return nullptr;  // Nothing says yet that it is for Python at all.
 }
 
-// Reading a framework's source takes a second, and none of it can supply a driver.
-bool is_beyond_any_package(const Subject& subject, const Lack& lack) {
-  return !lack.libraries.empty() && std::ranges::all_of(lack.libraries, [](const Request* request) {
-    return is_gpu_driver(request->name);
-  });
+// Reading a framework's source takes a second, and is of no use for libraries that no package has.
+bool lacks_only_outside_libraries(const Subject& subject, const Lack& lack) {
+  Strings folders = subject.python->module_folders();
+  add_once(folders, subject.place().import_root);
+  const auto is_in_package = [&](const Request* request) {
+    return std::ranges::any_of(folders, [&](const std::string& folder) {
+      const FolderIndex* index = subject.knowledge.inventory.index(folder, FolderIndex::kWholeTree);
+      return !index ||
+             !index->libraries_starting_with(request->name.substr(0, request->name.find(".so"))).empty();
+    });
+  };
+  return !lack.libraries.empty() && subject.python->kind != PythonEnvironment::Kind::Conda &&
+         std::ranges::none_of(lack.libraries, is_in_package);
 }
 
 }  // namespace
 
 bool use_loading_source(Subject& subject, const Lack& lack) {
-  if (!subject.python || is_beyond_any_package(subject, lack)) return false;
+  if (!subject.python || lacks_only_outside_libraries(subject, lack)) return false;
   const PythonImports& imports = subject.knowledge.imports;
   const auto& steps = imports.steps_around(*subject.python, subject.path);
   const size_t position = earlier_steps(subject, *subject.python, {}).size();

@@ -1,6 +1,4 @@
 #include "diagnose/packages/passes.hpp"
-#include "inventory/owners.hpp"
-#include "knowledge/package_contents.hpp"
 #include "python/modules.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"

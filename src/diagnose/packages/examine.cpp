@@ -124,7 +124,7 @@ Strings modules_named(const Inventory& inventory, const PythonEnvironment& pytho
 std::string main_file_of(const Checker& checker, const PythonEnvironment& python, const std::string& name) {
   const FileTree& files = checker.system().files;
   for (const std::string& module : modules_named(checker.inventory(), python, name)) {
-    const std::string path = path_of_module(files, python, module);
+    std::string path = path_of_module(files, python, module);
     if (path.empty()) continue;
     if (!files.is_directory(path)) return path;
     const auto& steps = checker.knowledge().imports.steps_around(python, join_path(path, "__init__.py"));

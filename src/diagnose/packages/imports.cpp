@@ -2,7 +2,6 @@
 #include "diagnose/packages/passes.hpp"
 #include "findings/facts/libraries.hpp"
 #include "formats/signatures.hpp"
-#include "knowledge/library_names.hpp"
 #include "python/modules.hpp"
 #include "support/paths.hpp"
 

@@ -175,8 +175,11 @@ void check_against(Review& review, const Package& plugin, const Package& host) {
       wanted && is_linked && std::ranges::none_of(wanted->releases, [&](const std::string& release) {
         return release_numbers(release, 2) == release_numbers(host.version, 2);
       });
-  if (!wanted && is_linked && (wanted = other_flavour(review, plugin, host)))
-    is_incompatible = flavour_of(review, host).substr(0, 4) != wanted->flavour.substr(0, 4);
+  if (!wanted && is_linked) {
+    wanted = other_flavour(review, plugin, host);
+    // Within one major release of CUDA, as cu12, the libraries are compatible.
+    is_incompatible = wanted && flavour_of(review, host).substr(0, 4) != wanted->flavour.substr(0, 4);
+  }
   if (!wanted || review.is_superseded(plugin)) return;
   const std::string name = normalised_name(host.name);
   is_incompatible |=

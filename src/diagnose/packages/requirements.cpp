@@ -1,7 +1,6 @@
 #include "diagnose/installing.hpp"
 #include "diagnose/packages/passes.hpp"
 #include "findings/facts/files.hpp"
-#include "findings/facts/libraries.hpp"
 #include "findings/facts/python.hpp"
 #include "inventory/package_records.hpp"
 #include "knowledge/library_names.hpp"

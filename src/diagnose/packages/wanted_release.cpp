@@ -4,7 +4,6 @@
 #include "knowledge/library_names.hpp"
 #include "knowledge/package_contents.hpp"
 #include "python/versions.hpp"
-#include "support/format.hpp"
 #include "support/paths.hpp"
 
 // The evidence of which release of its host a package was built for.
