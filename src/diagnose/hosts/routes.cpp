@@ -81,7 +81,8 @@ bool lacks_only_outside_libraries(const Subject& subject, const Lack& lack) {
     return std::ranges::any_of(folders, [&](const std::string& folder) {
       const FolderIndex* index = subject.knowledge.inventory.index(folder, FolderIndex::kWholeTree);
       return !index ||
-             !index->libraries_starting_with(request->name.substr(0, request->name.find(".so"))).empty();
+             !index->libraries_starting_with(request->name.substr(0, request->name.find(".so")) + ".so")
+                  .empty();
     });
   };
   return !lack.libraries.empty() && subject.python->kind != PythonEnvironment::Kind::Conda &&
