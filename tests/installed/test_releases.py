@@ -63,6 +63,33 @@ def test_two_plugins_of_one_host_are_one_fault_with_one_command(env):
     assert "these imports fail: one and two" in env.ldwhy().stdout
 
 
+def test_the_command_for_one_plugin_takes_in_the_others_of_its_host(env):
+    env.shop.build("""write numpy-2.2.6/numpy/__init__.py 'core = "numpy._core._multiarray_umath"'""")
+    env.wheel("numpy", "2.2.6")
+    for name in ("vision", "frames"):
+        numpy_user(env, "4.8", "numpy.core._multiarray_umath", name)
+        numpy_user(env, "4.10", "numpy._core._multiarray_umath", name)
+    env.install("numpy vision==4.8 frames==4.8")
+    env.follow(env.findings("import", "vision")[0], "vision, frames")
+
+
+def test_a_pin_of_the_package_that_brings_two_libraries_together(env):
+    two_releases(env, "base", "1.0.0", "2.0.0")
+    plugin_for(env, "sparse", "5.0", "base-2.0.0", "base")
+    env.shop.build("write frame-1.0/frame.py 'import sparse'")
+    env.wheel("frame", "1.0", "sparse==5.0", "base==2.0.0")
+    env.install("base==1.0.0 sparse frame")
+    env.follow(env.diagnose("frame"), "frame")
+
+
+def test_a_host_that_was_uninstalled(env):
+    two_releases(env, "base", "1.0.0", "2.0.0")
+    plugin_for(env, "extra", "5.0", "base-1.0.0", "base==1.0.0", is_old=True)
+    env.install("extra")
+    [finding] = env.findings("explain", input=env.python("import extra").stderr)
+    env.follow(finding, "extra")
+
+
 def test_a_host_that_was_forced_in_is_replaced_and_not_completed(env):
     two_releases(env, "base", "1.0.0", "2.0.0")
     env.shop.build("""so gone/libcudnn.so.8 "$B"; so base-2.0.0/base/lib/libcore.so "$A" gone/*""")
@@ -174,13 +201,13 @@ if arrays.v > 1: raise ImportError("too new")'""")
     env.follow(env.findings("import", "jit")[0], "jit")
 
 
-def numpy_user(env, version, core):
-    env.shop.build(f"""extension vision-{version}/vision/_c$EXT _c 'void *f = PyCapsule_GetPointer;
+def numpy_user(env, version, core, name="vision"):
+    env.shop.build(f"""extension {name}-{version}/{name}/_c$EXT _c 'void *f = PyCapsule_GetPointer;
           const char *core = "{core}", *text = "module compiled against ABI version 0x%x";'
-        write vision-{version}/vision/__init__.py 'import numpy
+        write {name}-{version}/{name}/__init__.py 'import numpy
 from . import _c
 if "{core}" != numpy.core: raise ImportError("numpy.core.multiarray failed to import")'""")
-    env.wheel("vision", version, "numpy")
+    env.wheel(name, version, "numpy")
 
 
 def test_an_extension_for_numpy_1_is_named_and_upgraded(env):

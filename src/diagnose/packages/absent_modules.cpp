@@ -195,7 +195,11 @@ void find_absent_module(Review& review) {
   append(folders, review.installed.python.module_folders());
   const std::string top =
       find_in_folders(folders, name, [&](const std::string& path) { return has_module(review, path); });
-  if (top.empty()) return static_cast<void>(report_other_python(review, name));
+  if (top.empty()) {
+    if (!report_other_python(review, name) && !clues->frames.empty())
+      blame_requirement_for_module(review, clues->frames.back(), name);
+    return;
+  }
   const std::string stem = join_path(directory_of(top), replace_all(module, ".", "/"));
   // Another package may just as well ask for a module that a later release dropped.
   const bool is_own_import =

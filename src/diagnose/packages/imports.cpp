@@ -93,9 +93,11 @@ void name_broken_imports(Review& review) {
   for (const Part& part : review.parts) {
     for (Finding& finding : part.target->findings) name(finding, part.path, part.owner);
   }
-  for (Target& target : review.added)
-    name(target.findings[0], review.root(review.files.from_user_path(target.path)),
-         review.installed.same_as(target.package));
+  for (Target& target : review.added) {
+    if (!target.path.empty())
+      name(target.findings[0], review.root(review.files.from_user_path(target.path)),
+           review.installed.same_as(target.package));
+  }
 }
 
 // A wheel's run path does not lead to conda's C++ runtime, and the first copy to be loaded serves all.

@@ -50,7 +50,7 @@ class Review : public Inquiry {
   std::vector<Part> parts;
   std::vector<Target*> targets;  // Those of the parts, and the others with a finding in this environment.
   std::vector<Target*> named;    // Files that were judged in full.
-  std::deque<Target> added;      // With one finding each, so that pointers to those stay valid.
+  std::deque<Target> added;  // With one finding each, so that pointers stay valid. Reported if it has a path.
   std::vector<Skew> skews;
 
   // About a package as a whole, or about `path` in it.
@@ -89,6 +89,8 @@ void find_builds_for_other_releases(Review& review);
 // One that lacks its own requirements, and that others' pins rule out, was put in without a solver.
 void find_forced_packages(Review& review);
 void find_unmet_pins(Review& review);
+// A command that left out the other plugins of a host would cure one import of several.
+void find_fellow_plugins(Review& review);
 void cure_skews(Review& review);
 void excuse_optional_parts(Review& review);
 void join_outside_libraries(Review& review);
@@ -99,6 +101,8 @@ void name_broken_imports(Review& review);
 // From the best evidence that rules out the installed host. `object` is the plugin's file that fails, if any.
 std::optional<WantedRelease> wanted_release(const Review& review, const Package* plugin, const Package& host,
                                             const std::string& object);
+// The same release, if the plugin is for another device or another CUDA.
+std::optional<WantedRelease> other_flavour(const Review& review, const Package& plugin, const Package& host);
 // cpu, cu124 or nothing: from its version, or from the constant that its source has for that.
 std::string flavour_of(const Review& review, const Package& package);
 WantedRelease one_of(const Strings& releases);
@@ -117,6 +121,9 @@ std::vector<BuildSet> build_sets_of(const Review& review, const Package& package
 
 // The findings which say that a package lacks one of its own requirements, other than its framework.
 std::vector<Finding*> unmet_needs(Review& review);
+// Whether the module that this source file imports in vain is named like an absent requirement of its
+// package.
+bool blame_requirement_for_module(Review& review, const std::string& importer, const std::string& module);
 // What it requires and does not have, each as an installer takes it.
 Strings unmet_requirements(const Review& review, const Package& package, bool only_absent = false);
 // `path` is a file of a package. It names the package if importing that gets there, and otherwise the module.

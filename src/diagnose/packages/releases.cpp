@@ -1,6 +1,5 @@
 #include <ranges>
 
-#include "diagnose/installing.hpp"
 #include "diagnose/packages/passes.hpp"
 #include "inventory/export_index.hpp"
 #include "knowledge/frameworks.hpp"
@@ -10,7 +9,7 @@
 #include "python/versions.hpp"
 #include "support/paths.hpp"
 
-// Finds the packages that were built for another release of one that is installed.
+// Finds the packages that were built for another release of one that is installed, where no load shows it.
 namespace ldwhy {
 namespace {
 
@@ -23,99 +22,45 @@ bool has_skew(const Review& review, const Package& plugin, const Package& host) 
                              [&](const Skew& skew) { return skew.plugin == &plugin && skew.host == &host; });
 }
 
-// Those whose release may be what the finding comes down to, the likeliest first.
-std::vector<const Package*> hosts_behind(const Review& review, const Finding& finding,
-                                         const Package* plugin) {
-  std::vector<const Package*> hosts;
-  const auto add = [&](const Package* package) {
-    if (package && plugin != package && plugin != &review.host_of(*package))
-      add_once(hosts, &review.host_of(*package));
-  };
-  const bool is_of_provider = finding.cause != Cause::Underlinked && finding.cause != Cause::SearchPath;
-  for (const std::string& provider : is_of_provider ? finding.providers : Strings())
-    add(review.owner_of(provider));
-  if (!plugin || finding.cause == Cause::SearchPath) return hosts;
-  for (const BuildSet& set :
-       finding.missing.empty() ? std::vector<BuildSet>() : build_sets_of(review, *plugin)) {
-    if (base_name(finding.missing).starts_with(set.prefix)) add(set.host);
-  }
-  for (const Requirement& requirement : review.installed.requirements_of(*plugin)) {
-    const Package* other = review.installed.find(requirement.name);
-    if (!other || satisfies(other->version, requirement.specifier)) continue;
-    const auto is_variant = [&](const std::string& path) {
-      return library_stem(path) == library_stem(finding.missing);
-    };
-    if (finding.lacking == Lacking::Library
-            ? brings_library(other->is_wheel(), other->name, finding.missing) ||
-                  std::ranges::any_of(review.installed.libraries_of(*other), is_variant)
-            : review.needs_library_of(review.object_of(finding), *other))
-      add(other);
-  }
-  return hosts;
-}
-
-// The same release, for another device or another CUDA.
-std::optional<WantedRelease> other_flavour(const Review& review, const Package& plugin, const Package& host) {
-  if (!is_framework(host) || !plugin.is_wheel() || !host.is_wheel()) return std::nullopt;
-  const std::string own = flavour_of(review, plugin);
-  const std::string theirs = own.empty() || own == "cpu" ? "" : flavour_of(review, host);
-  if (theirs.empty() || theirs.starts_with(own)) return std::nullopt;
-  WantedRelease wanted = one_of({std::string(public_version(host.version))});
-  wanted.description = fact::releases_in(wanted.releases[0] + '+' + own);
-  wanted.evidence = {fact::flavours_differ(plugin, own, host, theirs)};
-  wanted.flavour = own;
-  return wanted;
-}
-
-// The package that has a library is installed, in a release that has it under another soname.
-std::optional<Skew> other_soname(const Review& review, Finding& finding, const Package* plugin) {
-  const std::string of_conda =
-      conda_package_with(finding.missing, cuda_release_used_by(review.object_of(finding)));
-  for (const Package* package : review.installed.all()) {
-    const std::string name = normalised_name(package->name);
-    const std::string source =
-        package->is_conda() ? of_conda : wheel_with(finding.missing, cuda_release_in(name));
-    const std::string specifier = source.substr(name_in(source).size());
-    if (name_in(source) != name || package == plugin || satisfies(package->version, specifier)) continue;
-    return Skew{&finding,
-                plugin,
-                package,
-                {.specifier = specifier,
-                 .description = fact::releases_in(specifier),
-                 .evidence = {fact::comes_with(finding.missing, source)},
-                 .is_declared = true}};
-  }
-  return std::nullopt;
-}
-
 void add_skew(Review& review, const Package* plugin, const Package& host, WantedRelease wanted,
               Severity severity, const std::string& path = "") {
   Finding& finding = review.add(plugin, Cause::VersionSkew, {}, severity, path);
   review.skews.push_back({&finding, plugin, &host, std::move(wanted)});
 }
 
-void find_builds_for_old_numpy(Review& review) {
+// Null unless NumPy 2 is installed.
+const Package* new_numpy(const Review& review) {
   const Package* host = review.installed.find(kNumpyOne.host);
-  if (!host || satisfies(host->version, kNumpyOne.specifier)) return;
-  const auto consider = [&](const std::string& path, const Package* owner, Target& target) {
-    const Binary* binary = review.system.open(path).or_empty();
-    if (!binary || owner == host || (owner && has_skew(review, *owner, *host)) ||
-        !has_import(*binary, [](const Import& symbol) { return symbol.name == kNumpyOne.symbol; }))
-      return;
-    const std::string_view constants = binary->section(".rodata");
-    if (!contains(constants, kNumpyOne.present) || contains(constants, kNumpyOne.absent)) return;
-    const std::string specifier(kNumpyOne.specifier);
-    add_skew(review, owner, *host,
-             {.specifier = specifier,
-              .description = fact::releases_in(specifier),
-              .evidence = {fact::looks_for_old_core(path, host->name)}},
-             Severity::Error, path);
-    review.added.back().path = target.path;
+  return host && !satisfies(host->version, kNumpyOne.specifier) ? host : nullptr;
+}
+
+void check_for_old_numpy(Review& review, const std::string& path, const Package* owner) {
+  const Package* host = new_numpy(review);
+  const Binary* binary = review.system.open(path).or_empty();
+  if (!binary || owner == host || (owner && has_skew(review, *owner, *host)) ||
+      !has_import(*binary, [](const Import& symbol) { return symbol.name == kNumpyOne.symbol; }))
+    return;
+  const std::string_view constants = binary->section(".rodata");
+  if (!contains(constants, kNumpyOne.present) || contains(constants, kNumpyOne.absent)) return;
+  const std::string specifier(kNumpyOne.specifier);
+  add_skew(review, owner, *host,
+           {.specifier = specifier,
+            .description = fact::releases_in(specifier),
+            .evidence = {fact::looks_for_old_core(path, host->name)}},
+           Severity::Error, path);
+}
+
+void find_builds_for_old_numpy(Review& review) {
+  if (!new_numpy(review)) return;
+  const auto check = [&](const std::string& path, const Package* owner, const Target& target) {
+    const size_t count = review.added.size();
+    check_for_old_numpy(review, path, owner);
+    if (review.added.size() > count) review.added.back().path = target.path;
   };
-  for (const Part& part : review.parts) consider(part.path, part.owner, *part.target);
-  for (Target* target : review.named) {
+  for (const Part& part : review.parts) check(part.path, part.owner, *part.target);
+  for (const Target* target : review.named) {
     const std::string path = review.files.from_user_path(target->path);
-    consider(path, review.owner_of(path), *target);
+    check(path, review.owner_of(path), *target);
   }
 }
 
@@ -161,8 +106,9 @@ void believe_message(Review& review) {
 
 void check_against(Review& review, const Package& plugin, const Package& host) {
   const bool is_linked =
-      is_framework(host) && std::ranges::any_of(review.parts, [&](const Part& part) {
-        const Binary* binary = part.owner == &plugin ? review.system.open(part.path).or_empty() : nullptr;
+      is_framework(host) &&
+      std::ranges::any_of(review.installed.libraries_of(plugin), [&](const std::string& path) {
+        const Binary* binary = review.system.open(path).or_empty();
         return binary && std::ranges::any_of(binary->needs(), [&](std::string_view need) {
                  return brings_library(host.is_wheel(), host.name, need) && !cuda_release_of(need);
                });
@@ -194,41 +140,6 @@ void check_against(Review& review, const Package& plugin, const Package& host) {
 
 }  // namespace
 
-void blame_releases(Review& review) {
-  constexpr std::array kOfReleases{
-      Cause::VersionSkew, Cause::CxxAbi,      Cause::WrongCopy,   Cause::OtherVariant, Cause::NotInstalled,
-      Cause::NotExported, Cause::Underlinked, Cause::Unexplained, Cause::NeverDefined, Cause::MissingRtti};
-  for (Target* target : review.targets) {
-    for (Finding& finding : target->findings) {
-      if (finding.severity == Severity::Note || finding.is_optional || finding.lacking == Lacking::Nothing ||
-          !has(kOfReleases, finding.cause) || review.is_explained(finding))
-        continue;
-      const std::string object = review.files.from_user_path(finding.object);
-      const Package* plugin = review.files.exists(object) ? review.owner_of(object) : nullptr;
-      std::vector<const Package*> hosts = hosts_behind(review, finding, plugin);
-      const auto built =
-          finding.lacking == Lacking::Library ? history_of(review.object_of(finding)) : std::nullopt;
-      if (const Package* host = built ? review.installed.find(built->host) : nullptr;
-          host && host != plugin && brings_library(true, built->host, finding.missing))
-        add_once(hosts, host);
-      for (const Package* host : hosts) {
-        // Only a pin ties a host to what its own symbols do not show.
-        const bool is_shown = finding.cause == Cause::VersionSkew || finding.cause == Cause::CxxAbi;
-        auto wanted = wanted_release(review, plugin, *host, is_shown ? object : "");
-        if (!wanted && plugin && finding.lacking == Lacking::Library)
-          wanted = other_flavour(review, *plugin, *host);
-        if (!wanted) continue;
-        review.skews.push_back({&finding, plugin, host, std::move(*wanted)});
-        break;
-      }
-      if (finding.lacking != Lacking::Library || finding.cause == Cause::SearchPath ||
-          review.is_explained(finding))
-        continue;
-      if (auto skew = other_soname(review, finding, plugin)) review.skews.push_back(std::move(*skew));
-    }
-  }
-}
-
 void find_builds_for_other_releases(Review& review) {
   for (const Package* package : review.examined) {
     for (const BuildSet& set : build_sets_of(review, *package)) {
@@ -248,6 +159,26 @@ void find_builds_for_other_releases(Review& review) {
   find_masked_skews(review);
   find_builds_for_old_numpy(review);
   if (review.scope.clues) believe_message(review);
+}
+
+void find_fellow_plugins(Review& review) {
+  std::vector<const Package*> hosts;
+  for (const Skew& skew : review.skews) {
+    if (is_error(*skew.finding) && (is_framework(*skew.host) || skew.host == new_numpy(review)))
+      add_once(hosts, skew.host);
+  }
+  const size_t asked_about = review.added.size();
+  for (const Package* host : hosts) {
+    for (const Package* other : review.installed.all()) {
+      if (has(review.examined, other) || &review.host_of(*other) == host) continue;
+      for (const std::string& path : is_framework(*host) ? Strings() : review.installed.libraries_of(*other))
+        check_for_old_numpy(review, path, other);
+      if (!has_skew(review, *other, *host) && !review.installed.libraries_of(*other).empty())
+        check_against(review, *other, *host);
+    }
+  }
+  // They only complete the command.
+  for (size_t i = asked_about; i < review.added.size(); ++i) review.added[i].path.clear();
 }
 
 void find_forced_packages(Review& review) {

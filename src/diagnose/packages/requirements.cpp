@@ -214,6 +214,16 @@ void blame_overwritten_requirements(Review& review) {
   }
 }
 
+bool blame_requirement_for_module(Review& review, const std::string& importer, const std::string& module) {
+  const Package* package = review.owner_of(importer);
+  if (!package || !has(unmet_requirements(review, *package, true), normalised_name(module), name_in))
+    return false;
+  Finding& finding = review.add(package, Cause::NotInstalled, {}, Severity::Error);
+  say_absent(review, *package, finding);
+  finding.modules = {module};
+  return true;
+}
+
 void blame_absent_requirements(Review& review) {
   std::vector<const Package*> reported;
   for (Target* target : review.targets) {

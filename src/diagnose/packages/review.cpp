@@ -13,8 +13,9 @@ using Pass = void (*)(Review&);
 constexpr auto kPasses = std::to_array<Pass>(
     {fold_alternatives, find_lost_files, find_hidden_packages, blame_python_path, find_absent_module,
      blame_overwritten_requirements, blame_absent_requirements, blame_releases,
-     find_builds_for_other_releases, find_forced_packages, find_unmet_pins, cure_skews, excuse_optional_parts,
-     join_outside_libraries, find_harmful_import_order, name_modules_to_reorder, name_broken_imports});
+     find_builds_for_other_releases, find_forced_packages, find_unmet_pins, find_fellow_plugins, cure_skews,
+     excuse_optional_parts, join_outside_libraries, find_harmful_import_order, name_modules_to_reorder,
+     name_broken_imports});
 
 // One for each environment that the report touches.
 class Reviews {
@@ -209,6 +210,7 @@ void review_packages(const Checker& checker, Report& report, const ReviewScope& 
   }
   for (Review& review : reviews.all) {
     for (Target& target : review.added) {
+      if (target.path.empty()) continue;
       if (has_error(target.findings)) target.verdict = Verdict::Fails;
       const auto same = std::ranges::find(report.targets, target.path, &Target::path);
       if (same == report.targets.end()) {

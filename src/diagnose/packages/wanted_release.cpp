@@ -177,6 +177,19 @@ std::string flavour_of(const Review& review, const Package& package) {
   return flavour;
 }
 
+std::optional<WantedRelease> other_flavour(const Review& review, const Package& plugin, const Package& host) {
+  if (!find_framework(normalised_name(host.name)) || !plugin.is_wheel() || !host.is_wheel())
+    return std::nullopt;
+  const std::string own = flavour_of(review, plugin);
+  const std::string theirs = own.empty() || own == "cpu" ? "" : flavour_of(review, host);
+  if (theirs.empty() || theirs.starts_with(own)) return std::nullopt;
+  WantedRelease wanted = one_of({std::string(public_version(host.version))});
+  wanted.description = fact::releases_in(wanted.releases[0] + '+' + own);
+  wanted.evidence = {fact::flavours_differ(plugin, own, host, theirs)};
+  wanted.flavour = own;
+  return wanted;
+}
+
 std::string BuildSet::fitting_path() const {
   const auto fits = [&](const auto& entry) { return satisfies(host->version, '=' + entry.second); };
   const auto found = std::ranges::find_if(releases, fits);
