@@ -25,6 +25,7 @@ LINT_PACKAGES := $(BUILD_PACKAGES) $(PORT_PACKAGES) libgtest-dev libdmlc-dev pyt
 # The distribution's own, which has pytest and the headers from the packages above.
 PYTHON := /usr/bin/python3
 LINTERS := build/linters/bin
+TEST_FOLDERS = $(filter-out tests/large/,$(sort $(dir $(wildcard tests/*/test_*.py))))
 CXX_FILES = $(shell find $(wildcard src tests bench examples kit tools) -name '*.[ch]pp' -o -name '*.cc')
 
 .PHONY: all demo test test-large lint format
@@ -46,7 +47,7 @@ test:
 	cmake --preset default -DLDWHY_TESTS=ON
 	cmake --build --preset default
 	ctest --preset default
-	$(PYTHON) -m pytest -q --ignore tests/large
+	echo $(TEST_FOLDERS) | xargs -n1 -P2 $(PYTHON) -m pytest -q
 	$(PYTHON) tests/cases/run.py tests/cases/*.toml
 	$(PYTHON) tests/cases/run.py --fix tests/cases/*.toml
 
