@@ -164,10 +164,10 @@ Report check_environment(const Checker& checker, const PythonEnvironment& python
 
 Report check_installed(const Checker& checker, const PythonEnvironment& python, const Strings& names,
                        const ScanSettings& settings) {
-  const Checker judge(checker.inventory(), settings_in(checker, python));
-  const FileTree& files = checker.system().files;
   ReviewScope scope{.minds_working_folder = !checker.system().settings.is_elsewhere};
   if (names.empty()) return check_environment(checker, python, settings, scope);
+  const Checker judge(checker.inventory(), settings_in(checker, python));
+  const FileTree& files = checker.system().files;
   const InstalledPackages installed(checker.inventory(), python);
   Packages packages;
   Strings paths;
@@ -225,14 +225,17 @@ std::vector<Target> examine_import(const Checker& checker, const PythonEnvironme
 
 Findings find_hollow_modules(const Checker& checker, const PythonEnvironment& python,
                              const Strings& modules) {
-  const ReviewScope scope;
-  Review review(checker, python, scope);
+  const FileTree& files = checker.system().files;
+  Strings hollow;
   for (const std::string& module : modules) {
     const std::string top(split(module, ".")[0]);
-    const std::string path = path_of_module(review.files, python, top);
-    if (review.files.is_directory(path) && !review.files.exists(join_path(path, "__init__.py")))
-      append(review.examined, review.installed.with_module(top));
+    const std::string path = path_of_module(files, python, top);
+    if (files.is_directory(path) && !files.exists(join_path(path, "__init__.py"))) hollow.push_back(top);
   }
+  if (hollow.empty()) return {};
+  const ReviewScope scope;
+  Review review(checker, python, scope);
+  for (const std::string& top : hollow) append(review.examined, review.installed.with_module(top));
   find_lost_files(review);
   Findings findings;
   for (const Target& target : review.added) {

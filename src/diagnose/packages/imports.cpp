@@ -60,8 +60,10 @@ void name_modules_to_reorder(Review& review) {
         const auto name = [&](size_t i) {
           return import_that_loads(review, std::get<File>(remedy.advice.arguments()[i]).path);
         };
-        if (!name(0).empty() && !name(1).empty() && name(0) != name(1))
-          remedy = remedy::import_before(name(0), name(1));
+        const std::string first = name(0);
+        const std::string second = name(1);
+        if (!first.empty() && !second.empty() && first != second)
+          remedy = remedy::import_before(first, second);
       }
     }
   }

@@ -66,12 +66,12 @@ using Lacks = std::map<std::string, Strings>;
 // Makes it the one finding for all, with the cure of the newest that can be cured.
 void speak_for_all(const Review& review, const Lacks& lacks, const Owner& package, Finding& finding) {
   const std::string& first = lacks.begin()->first;
+  const Distribution distribution = distribution_of(review.files);
   Remedies remedies;
   finding.evidence.clear();
   for (const auto& [path, lacking] : lacks) {
     finding.add(fact::alternative_lacks(path, lacking));
-    const auto cure =
-        from_system(distribution_of(review.files), lacking, review.system.open_named(path).machine());
+    const auto cure = from_system(distribution, lacking, review.system.open_named(path).machine());
     if (cure && !has(remedies, *cure)) remedies.insert(remedies.begin(), *cure);
   }
   finding.cause = Cause::NotInstalled;

@@ -19,11 +19,11 @@ struct Order {
   Strings from_system;
 };
 
-void join_findings(const Review& review, const Order& order) {
+void join_findings(const Review& review, const Distribution& distribution, const Order& order) {
   const Finding& first = *order.findings[0];
   const Package package = *first.package;
   const Binary& binary = *review.object_of(first);
-  const auto of_system = from_system(distribution_of(review.files), order.from_system, binary.machine());
+  const auto of_system = from_system(distribution, order.from_system, binary.machine());
   const auto of_environment = from_environment(review.system, package, &binary, order.from_environment);
   Remedy cure = order.from_environment.empty() ? *of_system : *of_environment;
   if (!order.from_environment.empty() && !order.from_system.empty())
@@ -58,19 +58,20 @@ void join_findings(const Review& review, const Order& order) {
 
 void join_outside_libraries(Review& review) {
   std::map<std::string, Order> orders;
+  std::optional<Distribution> distribution;
   for (Target* target : review.targets) {
     for (Finding& finding : target->findings) {
       const Binary* binary = lacks_outside_library(finding) ? review.object_of(finding) : nullptr;
       if (!binary) continue;
-      const bool has_system =
-          from_system(distribution_of(review.files), {finding.missing}, binary->machine()).has_value();
+      if (!distribution) distribution = distribution_of(review.files);
+      const bool has_system = from_system(*distribution, {finding.missing}, binary->machine()).has_value();
       const bool has_own =
           from_environment(review.system, *finding.package, binary, {finding.missing}).has_value();
       // Only conda's packages and NVIDIA's wheels put a library where a package will find it.
       const bool takes_own =
           has_own && (!has_system || finding.package->is_conda() || is_cuda_library(finding.missing));
       const bool is_offered = finding.cause == Cause::OtherVariant
-                                  ? distribution_of(review.files).installer == Distribution::Installer::Apt
+                                  ? distribution->installer == Distribution::Installer::Apt
                                   : finding.remedies[0].advice.is(remedy::install_libraries);
       if (!takes_own && !(has_system && is_offered)) continue;
       Order& order = orders[finding.package->manifest];
@@ -78,7 +79,7 @@ void join_outside_libraries(Review& review) {
       add_once(takes_own ? order.from_environment : order.from_system, finding.missing);
     }
   }
-  for (const auto& entry : orders) join_findings(review, entry.second);
+  for (const auto& entry : orders) join_findings(review, *distribution, entry.second);
 }
 
 }  // namespace ldwhy

@@ -127,12 +127,11 @@ void check_against(Review& review, const Package& plugin, const Package& host) {
     is_incompatible = wanted && flavour_of(review, host).substr(0, 4) != wanted->flavour.substr(0, 4);
   }
   if (!wanted || review.is_superseded(plugin)) return;
-  const std::string name = normalised_name(host.name);
-  is_incompatible |=
-      wanted->is_declared && (enforces_pin(normalised_name(plugin.name), name) ||
-                              (name == kNumpyOne.host && !satisfies(host.version, kNumpyOne.specifier) &&
-                               satisfies(newest_admitted(wanted->specifier), kNumpyOne.specifier) &&
-                               !newest_admitted(wanted->specifier).empty()));
+  const std::string newest = newest_admitted(wanted->specifier);
+  const bool rules_out_new_numpy =
+      &host == new_numpy(review) && !newest.empty() && satisfies(newest, kNumpyOne.specifier);
+  is_incompatible |= wanted->is_declared && (rules_out_new_numpy || enforces_pin(normalised_name(plugin.name),
+                                                                                 normalised_name(host.name)));
   add_skew(review, &plugin, host, std::move(*wanted),
            is_incompatible || review.is_suspect(plugin) ? Severity::Error : Severity::Warning);
   review.skews.back().finding->confidence = Confidence::Likely;
@@ -143,8 +142,9 @@ void check_against(Review& review, const Package& plugin, const Package& host) {
 void find_builds_for_other_releases(Review& review) {
   for (const Package* package : review.examined) {
     for (const BuildSet& set : build_sets_of(review, *package)) {
+      if (!set.fitting_path().empty()) continue;
       const auto wanted = wanted_release(review, package, *set.host, "");
-      if (!wanted || !set.fitting_path().empty()) continue;
+      if (!wanted) continue;
       const PackageSource& source = review.source_of(*package);
       const Usage usage = source.usage_of_prefix(set.prefix);
       if (usage.kind != Usage::Kind::OnImport && has_skew(review, *package, *set.host)) continue;

@@ -117,11 +117,11 @@ void add_scope(Reviews& reviews, const ReviewScope& scope, const Checker& checke
       add_once(review->examined, own);
   }
   for (const std::string& folder : scope.folders) {
-    const FileTree& files = checker.system().files;
+    const std::string real = checker.system().files.canonical(folder);
     reviews.around(join_path(folder, "."));
     for (Review& review : reviews.all) {
       for (const Package* package : review.installed.all()) {
-        if (is_within(package->manifest, files.canonical(folder))) add_once(review.examined, package);
+        if (is_within(package->manifest, real)) add_once(review.examined, package);
       }
     }
   }
