@@ -18,6 +18,7 @@ struct Options {
   std::string host;
   std::string python;
   std::vector<EarlierFile> earlier_files;
+  Strings dll_directories;
   Strings variables;
   std::string cpu;
   uint64_t page_size = 0;

@@ -12,6 +12,7 @@ struct CheckSettings {
   std::string python{};  // An interpreter, or its environment.
   // The files come from a package that is not installed, so what it requires may be absent.
   bool judges_package = false;
+  Strings dll_directories{};
 };
 
 class HostKnowledge;

@@ -97,6 +97,7 @@ class Scene : public Inquiry {
   bool links_program = false;
   bool is_under_musl = false;
   bool is_on_macos = false;
+  bool is_on_windows = false;
   bool is_from_log = false;  // Then what is nearby is only this machine's, and `present` is a presumption.
 
   // About the user, which is also its root until the cause names another.

@@ -40,10 +40,11 @@ struct HashedName {
 };
 
 struct Import {
-  std::string_view name;
+  std::string_view name;  // "#12" for an import by ordinal.
   std::string_view version{};
   std::string_view library{};  // Where the file says which.
   bool is_weak = false;
+  bool is_delayed = false;  // Its library is loaded at the first call.
 };
 
 struct Definition {
@@ -55,6 +56,7 @@ struct Definition {
   bool is_function = false;
   bool is_absolute = false;  // A mere number, such as the mark of a version.
   uint64_t size = 0;
+  std::string_view forwarded_to{};  // "ntdll.RtlFreeHeap": another library has it.
 };
 
 struct VersionNeed {
@@ -80,6 +82,8 @@ class Binary {
   virtual Kind kind() const = 0;
   bool is_program() const { return kind() == Kind::Program; }
   virtual std::string_view bytes() const = 0;
+  // A PE file, which Windows' loader judges.
+  virtual bool is_for_windows() const { return false; }
 
   // "x86-64". Empty if the file does not show it.
   virtual std::string machine() const = 0;
@@ -105,7 +109,13 @@ class Binary {
 
   virtual std::string_view own_name() const { return {}; }
   virtual std::vector<std::string_view> needs() const { return {}; }
+  // Those that are loaded at their first call.
+  virtual std::vector<std::string_view> delayed_needs() const { return {}; }
   bool depends_on(std::string_view name) const { return has(needs(), name); }
+
+  // "14.26.28720.3", from its version resource, and "14.44" for the linker of Microsoft's that made it.
+  virtual std::string file_version() const { return {}; }
+  virtual std::string toolset() const { return {}; }
 
   // The entries of its run path, as written.
   virtual std::vector<std::string_view> search_folders() const { return {}; }

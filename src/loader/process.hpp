@@ -24,6 +24,16 @@ enum class Rule : uint8_t {
   Cache,
   DefaultDirectory,
   Substitute,
+  // Windows has these, and Path, AlreadyLoaded and Substitute.
+  ApiSet,
+  SideBySide,
+  KnownDll,
+  OpenedFolder,
+  ProgramFolder,
+  AddedFolder,
+  SystemFolder,
+  WorkingFolder,
+  PathVariable,
 };
 
 struct Attempt {
@@ -44,7 +54,7 @@ struct SearchStep {
 
 // One name that the loader was asked for.
 struct Request {
-  enum class Kind : uint8_t { Needed, Filter, Auxiliary, Preload, Open };
+  enum class Kind : uint8_t { Needed, Filter, Auxiliary, Preload, Open, Delayed, Forwarded };
 
   std::string name;
   Kind kind = Kind::Needed;
@@ -81,6 +91,7 @@ struct LoadedObject {
   std::vector<const Scope*> scopes{};  // Searched in order.
   bool expanded = false;
   bool deep_binding = false;
+  bool is_presumed = false;  // A library of Windows that is known by its name alone.
 
   bool answers_to(std::string_view name) const;
 };
@@ -127,6 +138,7 @@ enum class FaultKind : uint8_t {
   StaticTls,
   CpuLevel,
   FilterRing,
+  OlderRuntime,  // `other` is an msvcp140.dll from before the toolset that built `object`.
 };
 
 struct Fault {
@@ -174,6 +186,7 @@ struct Process {
   // What the real loader prints, without the program's name. Empty if it crashes in silence.
   virtual std::string error_line(const Fault& fault) const = 0;
   virtual bool is_musl() const { return false; }
+  bool is_windows() const { return loader && loader->is_for_windows(); }
 
   // The rest need a loader.
   virtual std::string loader_name() const = 0;

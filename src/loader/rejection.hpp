@@ -43,6 +43,7 @@ enum class Rejection : uint8_t {
   NotOpenable,
   ExecutableStack,
   TokenInSecureMode,
+  NotPe,
 };
 
 constexpr bool ends_search(Rejection rejection) { return rejection > Rejection::CannotOpen; }

@@ -6,7 +6,15 @@
 
 namespace ldwhy {
 
-// One call of dlopen.
+// Where Windows looks for the dependencies of a file that is opened.
+enum class DllSearch : uint8_t {
+  BesideFile,  // Flags 0x1100, as for a Python extension: its folder, the program's, added ones, System32.
+  Restricted,  // Flags 0x1000: the same without its folder.
+  Standard,    // No flags: the program's folder, Windows' own, the working folder, PATH.
+  Altered,     // LOAD_WITH_ALTERED_SEARCH_PATH: the same with its folder for the program's.
+};
+
+// One call of dlopen or LoadLibraryEx.
 struct Opening {
   std::string name;  // A path, or without a slash a name to search for.
   bool global = false;
@@ -15,6 +23,12 @@ struct Opening {
   std::string caller{};  // The path of the loaded object that makes the call; empty for the program.
   // Paths that are opened with it, into one scope, as if one file were linked to them all.
   Strings companions{};
+
+  // The rest is for Windows.
+  DllSearch search = DllSearch::BesideFile;
+  bool retries_standard = false;  // Where a library is not found, it is opened again without flags.
+  Strings added_folders{};        // By AddDllDirectory, before this call. They stay.
+  Strings path_folders{};         // Put at the front of PATH before this call. They stay.
 };
 
 // What a process does: it starts, and then opens libraries.
@@ -31,6 +45,8 @@ struct Scenario {
   std::map<std::string, std::string, std::less<>> substitutes{};
   // Looks up every reference and keeps the answers. A verdict needs far fewer lookups.
   bool records_bindings = false;
+  // For Windows: added by AddDllDirectory before the first opening.
+  Strings dll_directories{};
 };
 
 }  // namespace ldwhy

@@ -13,11 +13,12 @@ struct PythonEnvironment {
 
   Kind kind = Kind::Folder;
   std::string prefix{};
-  std::string interpreter{};  // An ELF program; empty if none is there.
+  std::string interpreter{};  // A program; empty if none is there.
   std::string version{};      // "3.11", or "3.13t" without the GIL; empty if nothing says.
   Strings site_folders{};     // The one that packages are installed to comes first.
 
   bool is_pypy = false;
+  bool is_windows = false;
   std::string user_site{};  // Among the site folders, if the interpreter looks there.
   Strings search_path{};    // PYTHONPATH, the site folders, and what their .pth files add.
   Redirects redirects{};
