@@ -5,7 +5,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/dependencies.cmake)
 get_target_property(fmt_headers fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "^(findings|diagnose|report|commands|cli|port)/")
+list(FILTER sources EXCLUDE REGEX "^(findings|diagnose|report|commands|cli|port|os/windows)/")
 add_library(ldwhy_model STATIC ${sources})
 target_include_directories(ldwhy_model PUBLIC .)
 target_include_directories(ldwhy_model SYSTEM PUBLIC ${fmt_headers})
