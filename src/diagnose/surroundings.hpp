@@ -51,9 +51,11 @@ class Surroundings {
  private:
   void add_home(const std::string& home);
   void add_places_of(const Process& process);
+  void add_windows_places(const Process& process, const Strings& homes);
 
   const Inventory& inventory_;
   std::string machine_;
+  bool ignores_case_ = false;
   std::function<bool(const NearbyFile&)> suits_;
   std::vector<std::pair<const FolderIndex*, Zone>> places_;
   mutable std::optional<NearbyFiles> libraries_;

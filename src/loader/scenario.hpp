@@ -47,6 +47,8 @@ struct Scenario {
   bool records_bindings = false;
   // For Windows: added by AddDllDirectory before the first opening.
   Strings dll_directories{};
+  // Where the files are for Windows, and lie in a place that is not.
+  bool is_on_linux = false;
 };
 
 }  // namespace ldwhy

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "support/text.hpp"
+
+// Lines for Windows' shells. Where the two can read a word alike, cmd and PowerShell both do.
+namespace ldwhy {
+
+// A word that either shell would expand within double quotes gets PowerShell's single ones.
+std::string windows_quoted(std::string_view word);
+std::string windows_command(const Strings& words);
+
+}  // namespace ldwhy
