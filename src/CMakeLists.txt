@@ -25,7 +25,7 @@ set_source_files_properties(files/archive_reader.cpp PROPERTIES COMPILE_DEFINITI
 
 file(GLOB tables CONFIGURE_DEPENDS knowledge/data/*)
 set_source_files_properties(knowledge/distributions.cpp knowledge/plugin_releases.cpp knowledge/symbol_history.cpp
-                            knowledge/system_exports.cpp
+                            knowledge/system_exports.cpp knowledge/windows_libraries.cpp
                             PROPERTIES OBJECT_DEPENDS "${tables}" COMPILE_DEFINITIONS
                             LDWHY_DATA_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/knowledge/data")
 

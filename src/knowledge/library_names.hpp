@@ -8,12 +8,15 @@ namespace ldwhy {
 
 // A backup that `ldwhy fix` made, or a new file that a kill left behind. It is no file to use, or to edit.
 bool is_left_by_fix(std::string_view path);
-// libfoo.so, libfoo.so.1.2 and foo.cpython-311-x86_64-linux-gnu.so.
+// foo.dll and foo.pyd, in any case.
+bool is_dll_name(std::string_view name);
+// Those, libfoo.so, libfoo.so.1.2 and foo.cpython-311-x86_64-linux-gnu.so.
 bool is_shared_library_name(std::string_view name);
 // What follows -l: `udev` for libudev.so.1 or libudev.a.
 std::string_view link_name(std::string_view file_name);
 // The link name without the hash that a wheel adds and without a release: `cudart` for
-// libcudart-80664282.so.10.2, `python` for libpython3.8.so.1.0.
+// libcudart-80664282.so.10.2, `python` for libpython3.8.so.1.0. A DLL's is in lower case: `cudart` for
+// cudart64_12.dll, `ssl` for libssl-3-x64.dll.
 std::string library_stem(std::string_view file_name);
 
 // libgraphbolt_pytorch_ and 2.2.1, of libgraphbolt_pytorch_2.2.1.so. Both are empty for a name of another

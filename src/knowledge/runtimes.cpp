@@ -38,6 +38,12 @@ constexpr auto kSharedRuntimes = std::to_array<SharedRuntime>({
     {"MPI", "MPI_Init", "*", "", "", Objects},
 });
 
+// Each import of a DLL names its provider, so copies do not mix. Only Intel's and LLVM's OpenMP look for one
+// another, and end the process. vcomp140.dll and libgomp-1.dll lack this mark.
+constexpr auto kWindowsRuntimes = std::to_array<SharedRuntime>({
+    {"OpenMP", "__kmpc_fork_call", "*", "", "iompstubs*", Threads, "OMP: Error #15"},
+});
+
 }  // namespace
 
 const CompilerRuntime* compiler_runtime_of(std::string_view symbol) {
@@ -46,7 +52,10 @@ const CompilerRuntime* compiler_runtime_of(std::string_view symbol) {
   return found == kCompilerRuntimes.end() ? nullptr : found;
 }
 
-std::span<const SharedRuntime> shared_runtimes() { return kSharedRuntimes; }
+std::span<const SharedRuntime> shared_runtimes(bool is_windows) {
+  if (is_windows) return kWindowsRuntimes;
+  return kSharedRuntimes;
+}
 
 // Source: the Itanium C++ ABI.
 bool belongs_to_cxx_runtime(std::string_view symbol) {

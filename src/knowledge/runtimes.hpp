@@ -30,7 +30,7 @@ struct SharedRuntime {
   Harm harm;
   std::string_view symptom{};
 };
-std::span<const SharedRuntime> shared_runtimes();
+std::span<const SharedRuntime> shared_runtimes(bool is_windows);
 
 // Other libraries export these only because they have the runtime linked in.
 bool belongs_to_cxx_runtime(std::string_view symbol);

@@ -37,12 +37,14 @@ void find_duplicate_runtimes(const LoadInquiry& inquiry, Findings& findings) {
   // This runs for every healthy file.
   static const auto marks = [] {
     std::map<const SharedRuntime*, std::vector<HashedName>> hashed;
-    for (const SharedRuntime& runtime : shared_runtimes()) {
-      for (const std::string_view name : tokens(runtime.marks)) hashed[&runtime].emplace_back(name);
+    for (const bool is_windows : {false, true}) {
+      for (const SharedRuntime& runtime : shared_runtimes(is_windows)) {
+        for (const std::string_view name : tokens(runtime.marks)) hashed[&runtime].emplace_back(name);
+      }
     }
     return hashed;
   }();
-  for (const SharedRuntime& runtime : shared_runtimes()) {
+  for (const SharedRuntime& runtime : shared_runtimes(inquiry.process.is_windows())) {
     const auto copies = copies_of(runtime, marks.at(&runtime), inquiry.process);
     if (copies.size() < 2) continue;
     Finding& finding = findings.emplace_back(
