@@ -10,7 +10,8 @@
 # On Debian and its derivatives each installs the packages that it lacks. Elsewhere it lists them.
 
 BUILD_PACKAGES := g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev libiberty-dev libutf8proc-dev \
-  lowdown libarchive-dev libzstd-dev libbz2-dev liblzma-dev zlib1g-dev nettle-dev
+  lowdown libarchive-dev libzstd-dev libbz2-dev liblzma-dev zlib1g-dev nettle-dev llvm-19-dev
+
 DEMO_PACKAGES := $(BUILD_PACKAGES) libhwloc-dev libudev-dev
 PORT_PACKAGES := libclang-19-dev
 CROSS_PACKAGES := qemu-user $(foreach machine,s390x aarch64 i686,g++-$(machine)-linux-gnu) \

@@ -8,8 +8,13 @@ find_package(nlohmann_json QUIET)
 find_library(IBERTY_LIBRARY libiberty.a)
 find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc)
 find_library(ZSTD_LIBRARY NAMES libzstd.a zstd)
+# For Microsoft's names. Any release from 17 on will do.
+file(GLOB llvm_folders /usr/lib/llvm-1[7-9] /usr/lib/llvm-[2-9][0-9])
+find_library(DEMANGLE_LIBRARY libLLVMDemangle.a HINTS ${llvm_folders} PATH_SUFFIXES lib)
+find_path(DEMANGLE_HEADERS llvm/Demangle/Demangle.h HINTS ${llvm_folders} PATH_SUFFIXES include)
 set(wanted ${LDWHY_CORE_PACKAGES})
-set(results CLI11_FOUND fmt_FOUND nlohmann_json_FOUND IBERTY_LIBRARY UTF8PROC_LIBRARY ZSTD_LIBRARY)
+set(results CLI11_FOUND fmt_FOUND nlohmann_json_FOUND IBERTY_LIBRARY UTF8PROC_LIBRARY ZSTD_LIBRARY
+            DEMANGLE_LIBRARY)
 
 # Static, so that only the formats in use are linked, and so that --wrap reaches libarchive's calls.
 if(LDWHY_ARCHIVES)

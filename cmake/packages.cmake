@@ -1,5 +1,6 @@
 # The Debian packages that ldwhy is linked with.
-set(LDWHY_CORE_PACKAGES libcli11-dev libfmt-dev nlohmann-json3-dev libiberty-dev libutf8proc-dev libzstd-dev)
+set(LDWHY_CORE_PACKAGES libcli11-dev libfmt-dev nlohmann-json3-dev libiberty-dev libutf8proc-dev libzstd-dev
+                        llvm-19-dev)
 set(LDWHY_ARCHIVE_PACKAGES libarchive-dev liblzma-dev libbz2-dev zlib1g-dev nettle-dev)
 
 function(ldwhy_stop_for_packages)

@@ -14,6 +14,11 @@ target_compile_definitions(ldwhy_model PUBLIC _FILE_OFFSET_BITS=64)
 target_link_libraries(ldwhy_model PUBLIC Threads::Threads PRIVATE nlohmann_json::nlohmann_json ${IBERTY_LIBRARY}
                       ${UTF8PROC_LIBRARY})
 
+if(NOT WIN32)
+  target_link_libraries(ldwhy_model PRIVATE ${DEMANGLE_LIBRARY})
+  set_source_files_properties(os/posix/undecorate.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${DEMANGLE_HEADERS}")
+endif()
+
 if(LDWHY_ARCHIVES)
   target_link_libraries(ldwhy_model PRIVATE ${LDWHY_ARCHIVE_LIBRARIES})
   target_link_options(ldwhy_model INTERFACE LINKER:--wrap=nl_langinfo,--undefined=__wrap_nl_langinfo)

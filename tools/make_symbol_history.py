@@ -19,7 +19,7 @@ from package_index import Wheel, linux_wheels, open_wheel, release_order
 
 TOP = Path(__file__).resolve().parent.parent
 MAGIC = b"ldwhySH1"
-KEY_SOURCES = ["symbols/symbol_key", "symbols/cxx_names", "symbols/demangle", "support/text"]
+KEY_SOURCES = ["symbols/symbol_key", "symbols/cxx_names", "symbols/demangle", "symbols/microsoft_names", "support/text"]
 
 
 @dataclass(frozen=True)

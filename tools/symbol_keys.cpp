@@ -3,8 +3,12 @@
 #include <iostream>
 #include <string>
 
+#include "os/undecorate.hpp"
 #include "symbols/cxx_names.hpp"
 #include "symbols/symbol_key.hpp"
+
+// The tables are made from wheels for Linux, so the tool can do without LLVM.
+std::string ldwhy::undecorate(const std::string& /*symbol*/) { return ""; }
 
 int main() {
   std::ios::sync_with_stdio(false);

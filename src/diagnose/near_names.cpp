@@ -34,8 +34,12 @@ Sources neighbours_of(const Scene& scene) {
 }
 
 void Offers::show(Finding& finding, std::string (*spell)(std::string_view)) const {
-  for (size_t i = 0; i < wants.size(); ++i)
-    add_once(finding.near_misses, NearMiss{spell(wants[i].name()), spell(names[i])});
+  for (size_t i = 0; i < wants.size(); ++i) {
+    const std::string_view wanted = wants[i].name();
+    // The difference may lie in what the short form of Microsoft's names leaves out.
+    const auto shown = is_microsoft_name(wanted) && spell(wanted) == spell(names[i]) ? demangle : spell;
+    add_once(finding.near_misses, NearMiss{shown(wanted), shown(names[i])});
+  }
 }
 
 std::optional<Offers> best_offers(const Scene& scene, const Sources& neighbours, const Wants& wants,

@@ -1,6 +1,7 @@
 #include "inventory/export_index.hpp"
 
 #include "symbols/cxx_names.hpp"
+#include "symbols/microsoft_names.hpp"
 
 namespace ldwhy {
 namespace {
@@ -36,6 +37,8 @@ ExportIndex::ExportIndex(const Binary& binary, bool with_internal) {
 void ExportIndex::add(std::string_view name, bool strong) {
   const NamePath path = name_path(name);
   if (!path.parts.empty()) by_leaf_.emplace_back(extended_hash(0, path.leaf()), name);
+  if (const std::string_view bare = without_call_decoration(name); bare.size() != name.size())
+    by_leaf_.emplace_back(extended_hash(0, bare), name);
   if (!strong) return;
   if (path.parts.empty() || path.scope_depth() == 0) {
     if (const std::string_view family = name_family(name); !family.empty())

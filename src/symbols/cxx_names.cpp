@@ -4,6 +4,7 @@
 
 #include "support/text.hpp"
 #include "symbols/demangle.hpp"
+#include "symbols/microsoft_names.hpp"
 
 namespace ldwhy {
 namespace {
@@ -107,15 +108,33 @@ NamePath path_of_declaration(std::string_view text) {
   return path;
 }
 
+NamePath path_of_microsoft_name(std::string_view symbol) {
+  if (auto parts = plain_microsoft_path(symbol); !parts.empty()) return {std::move(parts), true};
+  const std::string text = brief_microsoft_declaration(symbol);
+  // What the compiler adds to a class is quoted: Tensor::`vftable'.
+  const size_t quote = text.find('`');
+  NamePath path = path_of_declaration(std::string_view(text).substr(0, quote));
+  // The parts must outlive the text.
+  for (std::string_view& part : path.parts) {
+    const size_t at = symbol.find(part);
+    if (at == std::string_view::npos) return {};
+    part = symbol.substr(at, part.size());
+  }
+  path.ends_at_name = path.ends_at_name && (!symbol.starts_with("??") || symbol.starts_with("??$"));
+  return path;
+}
+
 }  // namespace
 
 bool is_class_table(std::string_view symbol) {
-  return (symbol.starts_with("_ZT") && symbol.find_first_of("VITS", 3) == 3) ||
+  return starts_with_any(symbol, {"??_7", "??_8", "??_R"}) ||
+         (symbol.starts_with("_ZT") && symbol.find_first_of("VITS", 3) == 3) ||
          symbol.starts_with("vtable for ") || symbol.starts_with("typeinfo for ") ||
          symbol.starts_with("VTT for ");
 }
 
 NamePath name_path(std::string_view symbol) {
+  if (is_microsoft_name(symbol)) return path_of_microsoft_name(symbol);
   NamePath path;
   if (!take(symbol, "_Z")) return is_cxx(symbol) ? path_of_declaration(symbol) : path;
   const bool is_type = take_special_prefix(symbol);
@@ -136,6 +155,7 @@ NamePath name_path(std::string_view symbol) {
 }
 
 std::string_view name_family(std::string_view symbol) {
+  symbol = without_call_decoration(symbol);
   if (is_cxx(symbol)) {
     const NamePath path = name_path(symbol);
     if (path.parts.empty()) return {};
@@ -152,11 +172,11 @@ std::string_view name_family(std::string_view symbol) {
 }
 
 std::string readable(std::string_view symbol) {
-  return is_cxx(symbol) ? shortened(without_abi(demangle(symbol))) : std::string(symbol);
+  return is_cxx(symbol) ? shortened(without_abi(demangle_briefly(symbol))) : std::string(symbol);
 }
 
 std::string readable_with_abi(std::string_view symbol) {
-  const std::string text = demangle(symbol);
+  const std::string text = demangle_briefly(symbol);
   if (contains(text, "std::__1::")) return replace_all(readable(symbol), "std::", "std::__1::");
   const std::string brief =
       replace_all(shortened(text), "std::__cxx11::stringstream", "std::stringstream[abi:cxx11]");

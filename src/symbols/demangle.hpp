@@ -5,7 +5,12 @@
 
 namespace ldwhy {
 
-inline bool is_mangled(std::string_view symbol) { return symbol.starts_with("_Z"); }
+inline bool is_microsoft_name(std::string_view symbol) {
+  return symbol.starts_with('?') && symbol.find('@') != std::string_view::npos;
+}
+inline bool is_mangled(std::string_view symbol) {
+  return symbol.starts_with("_Z") || is_microsoft_name(symbol);
+}
 
 // Or demangled, as in a linker's message.
 inline bool is_cxx(std::string_view symbol) {
@@ -16,6 +21,8 @@ bool is_cut_short(std::string_view symbol);
 
 // Each returns a name that is not a C++ one unchanged.
 std::string demangle(std::string_view symbol);
+// The same, but without what only Microsoft's names hold: access, convention, `class` and the return type.
+std::string demangle_briefly(std::string_view symbol);
 // Without the return type, parameters and qualifiers: `jit::parseSchema`.
 std::string demangle_name_only(std::string_view symbol);
 

@@ -2,6 +2,7 @@
 
 #include "support/text.hpp"
 #include "symbols/demangle.hpp"
+#include "symbols/microsoft_names.hpp"
 
 namespace ldwhy {
 namespace {
@@ -43,6 +44,9 @@ size_t similarity(const std::string& one, const std::string& other) {
 
 // A function outside any namespace may have been meant as a C one.
 bool is_plain_function(std::string_view symbol, std::string_view name) {
+  // Visual C++ decorates variables too.
+  if (is_microsoft_name(symbol))
+    return symbol.starts_with('?' + std::string(without_call_decoration(name)) + "@@");
   return !symbol.starts_with("_ZL") && demangle(symbol).starts_with(std::string(name) + '(');
 }
 
@@ -51,14 +55,20 @@ bool is_plain_function(std::string_view symbol, std::string_view name) {
 WantedName::WantedName(std::string_view symbol)
     : symbol_(symbol), path_(name_path(symbol)), declaration_(readable(symbol)) {}
 
+std::string_view WantedName::leaf() const {
+  return path_.parts.empty() ? without_call_decoration(symbol_) : path_.leaf();
+}
+
 Difference WantedName::difference(std::string_view offered) const {
   if (offered == symbol_) return None;
+  if (without_call_decoration(offered) == without_call_decoration(symbol_)) return Convention;
   if (!is_cxx(symbol_) && !is_cxx(offered))
     return std::string(symbol_) + '_' == offered || std::string(offered) + '_' == symbol_ ? Underscore
                                                                                           : Unrelated;
   if (!is_cxx(symbol_)) return is_plain_function(offered, symbol_) ? Linkage : Unrelated;
   if (!is_cxx(offered)) return is_plain_function(symbol_, offered) ? Linkage : Unrelated;
-  if (is_mangled(declaration_)) return offered.starts_with(symbol_) ? Ending : Unrelated;
+  if (is_mangled(declaration_) && !is_microsoft_name(symbol_))
+    return offered.starts_with(symbol_) ? Ending : Unrelated;
   const NamePath other = name_path(offered);
   if (other.parts == path_.parts) return difference_of_namesakes(offered);
   if (path_.parts.empty() || path_.parts[0] == "std" || !has_moved_to(offered, other)) return Unrelated;
@@ -73,7 +83,11 @@ Difference WantedName::difference_of_namesakes(std::string_view offered) const {
     return Vtable;
   // libstdc++ has its own classes under both ABIs, so a twin there says nothing about the user.
   if (path_.parts.empty() || path_.parts[0] == "std") return Unrelated;
+  if (is_mangled(symbol_) && is_microsoft_name(symbol_) != is_microsoft_name(offered))
+    return qualified_name(offered) == qualified_name(symbol_) ? Compiler : Unrelated;
   if (without_spaces(other) == without_spaces(declaration_)) {
+    // They differ in access, in the return type, or in whether a type is a class or a struct.
+    if (is_microsoft_name(offered)) return Signature;
     const auto differ_in = [&](StringAbi abi) {
       return (string_abi_of(symbol_) == abi) != (string_abi_of(offered) == abi);
     };
@@ -120,6 +134,7 @@ std::string_view WantedName::nearest(std::span<const std::string_view> offered, 
 }
 
 StringAbi string_abi_of(std::string_view symbol) {
+  if (is_microsoft_name(symbol)) return StringAbi::Unknown;
   if (contains(symbol, "cxx11")) return StringAbi::New;
   if (contains(symbol, "St3__1") || contains(symbol, "std::__1::")) return StringAbi::Libcxx;
   const std::string text = replace_all(demangle(symbol), "std::string_view", "");

@@ -15,8 +15,10 @@ enum class Difference : uint8_t {
   Signature,
   Vtable,      // Of the class whose typeinfo is wanted.
   Underscore,  // The one that Fortran adds.
+  Convention,  // x86's mark of one, as in _name@8.
   Linkage,     // One is a C name, and the other C++.
   LanguageStandard,
+  Compiler,  // One is of Visual C++, and the other of mingw.
   StandardLibrary,
   StringLayout,  // The two ABIs of libstdc++.
   Ending,        // The wanted name is cut short, and this one starts so.
@@ -29,7 +31,7 @@ class WantedName {
   explicit WantedName(std::string_view symbol);
 
   // The identifier that any name which is related to it ends with.
-  std::string_view leaf() const { return path_.parts.empty() ? symbol_ : path_.leaf(); }
+  std::string_view leaf() const;
   Difference difference(std::string_view offered) const;
   // Of those that differ by `most` to `least`, the nearest. Empty if there is none.
   std::string_view nearest(std::span<const std::string_view> offered, Difference most,
