@@ -119,6 +119,9 @@ void CommandLine::process_options() {
   };
   add_earlier("--after", false, "Opened earlier in that process");
   add_earlier("--after-global", true, "Opened earlier with RTLD_GLOBAL");
+  add(command_, "--dll-directory", options_.dll_directories, "DIR",
+      "For Windows files: added first, as os.add_dll_directory does", kProcessGroup)
+      ->allow_extra_args(false);
   python_option();
 }
 

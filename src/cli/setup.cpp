@@ -42,21 +42,23 @@ MachineSettings machine_settings(const Options& options, const TargetFiles& targ
   return settings;
 }
 
-Strings search_trees(const Options& options, const FileTree& files) {
-  Strings trees;
-  for (const std::string& typed : options.search_trees) {
-    trees.push_back(files.from_user_path(typed));
-    if (!files.is_directory(trees.back())) throw UsageError(format("--search {}: no such folder", typed));
+Strings named_folders(const char* option, const Strings& typed_paths, const FileTree& files) {
+  Strings folders;
+  for (const std::string& typed : typed_paths) {
+    folders.push_back(files.from_user_path(typed));
+    if (!files.is_directory(folders.back())) throw UsageError(format("{} {}: no such folder", option, typed));
   }
-  return trees;
+  return folders;
 }
 
 CheckSettings check_settings(const Options& options, const TargetFiles& target, const TargetSystem& system) {
-  CheckSettings settings{.host = options.host.empty() ? "" : find_program(options.host, system),
-                         .earlier_openings = {},
-                         .audit = options.audit,
-                         .python = options.python.empty() ? "" : find_program(options.python, system),
-                         .judges_package = target.package && target.package->goes_into_environment()};
+  CheckSettings settings{
+      .host = options.host.empty() ? "" : find_program(options.host, system),
+      .earlier_openings = {},
+      .audit = options.audit,
+      .python = options.python.empty() ? "" : find_program(options.python, system),
+      .judges_package = target.package && target.package->goes_into_environment(),
+      .dll_directories = named_folders("--dll-directory", options.dll_directories, system.files)};
   for (const auto& [typed, global] : options.earlier_files) {
     const std::string path = system.files.from_user_path(has_slash(typed) ? typed : "./" + typed);
     // A bare name that is not a file here is searched for, as dlopen would.
@@ -67,10 +69,10 @@ CheckSettings check_settings(const Options& options, const TargetFiles& target, 
 }
 
 [[noreturn]] void ask_for_member(const OpenPackage& package) {
-  const auto is_elf = [&](const std::string& path) {
-    return has_elf_magic(package.files->read_head(path, kHeadSize).or_empty());
+  const auto is_code = [&](const std::string& path) {
+    return starts_like_machine_code(package.files->read_head(path, kHeadSize).or_empty());
   };
-  const auto example = std::ranges::find_if(package.members, is_elf);
+  const auto example = std::ranges::find_if(package.members, is_code);
   if (example == package.members.end())
     throw UsageError(package.archive + ": holds no program or shared library");
   throw UsageError(format("{} is a package; name one file in it, such as {}", package.archive,
@@ -152,7 +154,7 @@ std::string find_program(const std::string& typed, const TargetSystem& system) {
 
 CheckSetup::CheckSetup(const Options& options, const TargetFiles& target)
     : system(target.files(), machine_settings(options, target)),
-      inventory(system, search_trees(options, system.files)),
+      inventory(system, named_folders("--search", options.search_trees, system.files)),
       checker(inventory, check_settings(options, target, system)),
       policy(options.policy()) {
   if (!target.package || target.package->kind == OpenPackage::Kind::Root) return;

@@ -3,10 +3,14 @@
 #include "diagnose/gpu/driver_libraries.hpp"
 #include "diagnose/hosts/knowledge.hpp"
 #include "diagnose/precedence.hpp"
+#include "diagnose/windows/ground.hpp"
 #include "findings/facts/hosts.hpp"
+#include "findings/facts/windows.hpp"
 #include "formats/gpu/cuda_containers.hpp"
+#include "formats/pe/pe_binary.hpp"
 #include "formats/signatures.hpp"
 #include "loader/simulate.hpp"
+#include "loader/windows/windows_process.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 
@@ -28,6 +32,7 @@ std::vector<LoadedFile> list_loaded_files(const Process& process) {
   for (const LoadedObject* object : objects) {
     LoadedFile& file = files.emplace_back(LoadedFile{shown(*object)});
     for (const Request* request : object->requests) {
+      if (request->kind == Request::Kind::Delayed) continue;
       file.needs.push_back({request->name, std::nullopt});
       if (const auto found = std::ranges::find(objects, request->object); found != objects.end()) {
         file.needs.back().file = static_cast<size_t>(found - objects.begin());
@@ -63,7 +68,7 @@ Checker::Checker(const Inventory& inventory, CheckSettings settings)
   }
   if (settings_.host.empty()) return;
   if (!system().open_named(settings_.host).names_loader()) {
-    throw UsageError(format("--host {}: not a dynamically linked ELF program",
+    throw UsageError(format("--host {}: not a dynamically linked ELF program, nor one for Windows",
                             system().files.to_user_path(settings_.host)));
   }
 }
@@ -85,14 +90,25 @@ std::unique_ptr<Process> Checker::choose_process(const std::string& path, Depth 
                "holds it",
                system().files.to_user_path(path)));
   }
-  Scenario& scenario = plan.scenario = {.program = settings_.host, .openings = settings_.earlier_openings};
+  const bool is_on_linux = settings_.host.empty() && is_wanted_on_linux(*knowledge_, path, binary);
+  if (const PeBinary* pe = if_pe(binary); pe && pe->is_managed_only() && !is_on_linux) {
+    throw UsageError(
+        format("{}: not examined: this is a .NET assembly, whose references its runtime resolves",
+               system().files.to_user_path(path)));
+  }
+  Scenario& scenario = plan.scenario = {.program = settings_.host,
+                                        .openings = settings_.earlier_openings,
+                                        .dll_directories = settings_.dll_directories,
+                                        .is_on_linux = is_on_linux};
   if (binary.is_program() && (settings_.host.empty() || depth == Depth::Scan)) {
     scenario.program = path;
     scenario.judges_program = true;
   } else {
     scenario.openings.push_back({has_slash(path) ? path : "./" + path});
   }
-  if (!settings_.host.empty() || !binary.is_dynamic()) {
+  if (depth == Depth::Full && is_scenario_of_windows(system(), scenario) && !is_windows_machine(system()))
+    plan.assumptions.push_back(fact::judged_on_new_windows());
+  if (!settings_.host.empty() || !binary.is_dynamic() || is_on_linux) {
     auto process = simulate(system(), scenario);
     trust_named_driver(*process, plan);
     return process;
@@ -107,7 +123,8 @@ std::unique_ptr<Process> Checker::choose_process(const std::string& path, Depth 
     return simulate(system(), scenario);
   }
   if (depth == Depth::Full && scenario.program.empty() && !plan.absences.interpreter)
-    plan.assumptions.push_back(fact::judged_in_bare_program());
+    plan.assumptions.push_back(process->is_windows() ? fact::judged_in_bare_windows_program()
+                                                     : fact::judged_in_bare_program());
   return process;
 }
 

@@ -1,6 +1,7 @@
 #include "diagnose/precedence.hpp"
 
 #include "diagnose/causes/causes.hpp"
+#include "diagnose/causes/dll_causes.hpp"
 #include "findings/facts/symbols.hpp"
 #include "findings/finding.hpp"
 #include "python/package_tool.hpp"
@@ -25,8 +26,12 @@ const std::vector<std::vector<SymbolCause>> kSymbolCauses = {
     {missing_rtti_by_name, cxx_abi_by_name, version_skew_by_name},
 };
 
+// An import of a Windows file names its library, so that is either the wrong copy or another release.
+const std::vector<std::vector<SymbolCause>> kDllSymbolCauses = {
+    {python_mismatch}, {wrong_copy}, {version_skew_of_dll}};
+
 Finding best_explanation(const Scene& scene, const Wants& wants) {
-  for (const auto& kind : kSymbolCauses) {
+  for (const auto& kind : scene.is_on_windows && !scene.is_from_log ? kDllSymbolCauses : kSymbolCauses) {
     Explanation best;
     for (const SymbolCause cause : kind) {
       Explanation next = cause(scene, wants);
@@ -105,8 +110,9 @@ Finding explain_library(const Scene& scene, const MissingLibrary& missing, const
   if (!finding && !copies.empty()) finding = search_path(scene, missing, copies);
   if (!finding) finding = library_of_other_python(scene, missing);
   if (!finding) finding = scene.unused(missing);
-  if (!finding) finding = other_variant(scene, missing);
-  if (!finding) finding = not_installed(scene, missing);
+  if (!finding && !(scene.is_on_windows && must_be_installed(scene, missing)))
+    finding = other_variant(scene, missing);
+  if (!finding) finding = (scene.is_on_windows ? dll_not_installed : not_installed)(scene, missing);
   finding->lacking = Lacking::Library;
   finding->missing = missing.name;
   return std::move(*finding);
@@ -114,6 +120,7 @@ Finding explain_library(const Scene& scene, const MissingLibrary& missing, const
 
 Finding explain_refusal(const Scene& scene, const Attempt& file, bool is_dependency) {
   Explanation finding;
+  if (scene.is_on_windows) finding = refused_dll(scene, file);
   for (const auto cause :
        {wrong_architecture, alignment, not_loadable, noexec_mount, executable_stack, kernel_too_old}) {
     if (!finding) finding = cause(scene, file);

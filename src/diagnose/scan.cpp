@@ -6,6 +6,7 @@
 
 #include "diagnose/scan_listing.hpp"
 #include "diagnose/unjudged_files.hpp"
+#include "diagnose/windows/ground.hpp"
 #include "files/archive_reader.hpp"
 #include "formats/signatures.hpp"
 #include "knowledge/library_names.hpp"
@@ -90,7 +91,8 @@ class Scan {
 
   bool is_archive(const std::string& path) const {
     const auto head = files().read_head(path, kHeadSize);
-    if (!head || has_elf_magic(*head) || is_shared_library_name(base_name(path))) return false;
+    if (!head || has_elf_magic(*head) || head->starts_with("MZ") || is_shared_library_name(base_name(path)))
+      return false;
     if (head->starts_with("#!")) return !payload_of_script(files().read(path).or_empty().bytes).empty();
     return starts_like_archive(*head) || container_by_name(base_name(path)) != Content::Nothing;
   }
@@ -107,7 +109,10 @@ class Scan {
         file.content = Content::ToJudge;  // That meets the same obstacle, and reports it.
       }
     });
-    std::erase_if(candidates_, [](const Candidate& file) { return file.content == Content::Nothing; });
+    const auto is_nothing = [](const Candidate& file) { return file.content == Content::Nothing; };
+    std::erase_if(candidates_, is_nothing);
+    sort_out_windows_files(checker_.knowledge(), inputs_, settings_, candidates_);
+    std::erase_if(candidates_, is_nothing);
     std::ranges::stable_sort(candidates_, {}, [](const Candidate& file) {
       return std::tie(file.input, file.is_symlink, file.path);
     });

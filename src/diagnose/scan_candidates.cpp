@@ -8,6 +8,7 @@
 #include "formats/signatures.hpp"
 #include "knowledge/file_names.hpp"
 #include "knowledge/library_names.hpp"
+#include "loader/windows/paths.hpp"
 #include "os/parallel.hpp"
 #include "python/modules.hpp"
 #include "support/paths.hpp"
@@ -128,6 +129,7 @@ Content classify_binary(const TargetSystem& system, const std::string& path, con
     const Content named = container_by_name(base_name(path));
     return named == Content::Nothing ? Content::Archive : named;
   }
+  if (is_named_for_windows(path) && !base_name(path).starts_with("._")) return Content::NamedForWindows;
   if (is_lfs_pointer(bytes) && may_be_named_like_code(path)) return Content::ToJudge;
   return is_library && !is_no_library_on_purpose(bytes, path) ? Content::ToJudge : Content::Nothing;
 }
@@ -166,7 +168,7 @@ void classify(const TargetSystem& system, Candidate& candidate) {
   const bool claims_to_be_library = is_named_like_library(base_name(path));
   if (candidate.is_symlink && system.files.status(path).or_empty().kind != FileKind::Regular) return;
   const bool is_suspect = may_be_named_like_code(path) || may_be_installer(base_name(path));
-  candidate.binary = claims_to_be_library || path.ends_with(".node")
+  candidate.binary = claims_to_be_library || path.ends_with(".node") || is_named_for_windows(path)
                          ? system.open(path)
                          : system.open_if(path, is_suspect ? may_hold_or_stand_for_code : may_hold_code);
   const int error = candidate.binary.error;

@@ -11,11 +11,13 @@ enum class Content : uint8_t {
   Unreadable,
   ForeignProgram,
   ForeignLibrary,
-  Package,       // A wheel, conda or Debian package.
-  OtherPackage,  // Of a kind that ldwhy cannot read.
-  Archive,       // Or a compressed file. It may hold anything.
-  ImageLayout,   // The file that marks its folder as a container image.
-  DanglingLink,  // Named like a library.
+  ForAnotherMachine,  // Than that of the Windows files around it.
+  NamedForWindows,    // And without the header that it should have.
+  Package,            // A wheel, conda or Debian package.
+  OtherPackage,       // Of a kind that ldwhy cannot read.
+  Archive,            // Or a compressed file. It may hold anything.
+  ImageLayout,        // The file that marks its folder as a container image.
+  DanglingLink,       // Named like a library.
 };
 
 struct Candidate {

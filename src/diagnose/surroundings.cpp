@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "knowledge/library_names.hpp"
+#include "loader/windows/paths.hpp"
 #include "python/environment.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -13,6 +14,16 @@ bool is_common_ground(const std::string& folder, const TargetSystem& system) {
   constexpr std::array kCommon{"/",     "/tmp",     "/var/tmp",   "/usr",     "/opt",     "/home",
                                "/root", "/usr/lib", "/usr/lib64", "/usr/bin", "/usr/sbin"};
   if (is_outside_root(folder)) return is_common_ground(system.files.to_user_path(folder), system);
+  // Of Windows, under a drive or a root. A home folder there has the same children everywhere.
+  const auto parts = tokens(folder, "/");
+  const std::span<const std::string_view> below =
+      std::span(parts).subspan(!parts.empty() && parts[0].ends_with(':'));
+  const std::string top = below.empty() ? "" : lowercase(below[0]);
+  if (below.empty() || top == "windows" || (below.size() == 1 && top.starts_with("program")) ||
+      (top == "users" &&
+       (below.size() <= 2 ||
+        (below.size() == 3 && matches_any_glob("Desktop Documents Downloads AppData", below[2])))))
+    return true;
   return has(kCommon, folder) || folder == system.settings.variables.get("HOME") ||
          (directory_of(folder) == "/usr/lib" && contains(folder, "-linux-"));
 }
@@ -38,7 +49,11 @@ Surroundings::Surroundings(const Inventory& inventory, const Process& process, c
     for (const std::string& site : python_of_folder(inventory.system, prefix).site_folders)
       add(site, FolderIndex::kWholeTree, Zone::Own);
   }
-  add_places_of(process);
+  if (process.is_windows()) {
+    add_windows_places(process, homes);
+  } else {
+    add_places_of(process);
+  }
 }
 
 void Surroundings::add(const std::string& folder, size_t depth, Zone zone) {
@@ -96,6 +111,38 @@ void Surroundings::add_places_of(const Process& process) {
   add(format("/usr/lib/gcc/{}", triplet_of(machine_)), 1, Zone::Elsewhere);
 }
 
+void Surroundings::add_windows_places(const Process& process, const Strings& homes) {
+  const TargetSystem& system = inventory_.system;
+  ignores_case_ = true;
+  // Without a run path, a file's libraries often lie in a folder beside its own.
+  for (const std::string& home : homes) {
+    const std::string real = system.files.canonical(home);
+    const std::string parent(directory_of(real));
+    if (is_common_ground(real, system) || is_common_ground(parent, system)) continue;
+    add(parent, 0, Zone::Own);
+    for (const DirectoryEntry& entry : system.files.entries(parent).or_empty()) {
+      if (matches_any_glob("bin lib libs dll dlls", lowercase(entry.name)))
+        add(join_path(parent, entry.name), 0, Zone::Own);
+    }
+    add(real + ".libs", 0, Zone::Own);
+  }
+  for (const LoadedObject& object : process.objects) {
+    if (!object.origin.empty() && !is_common_ground(object.origin, system))
+      add(object.origin, 0, Zone::Searched);
+  }
+  for (const Rule rule : {Rule::AddedFolder, Rule::PathVariable}) {
+    for (const std::string& folder : process.folders_of({rule})) {
+      if (!is_common_ground(folder, system)) add(folder, 0, Zone::Searched);
+    }
+  }
+  const Variables& variables = system.settings.variables;
+  for (const auto& [variable, below] :
+       {std::pair("CONDA_PREFIX", "Library/bin"), std::pair("CUDA_PATH", "bin")}) {
+    if (!variables.get(variable).empty())
+      add(join_path(from_windows_path(system, variables.get(variable)), below), 1, Zone::Elsewhere);
+  }
+}
+
 const NearbyFiles& Surroundings::libraries() const {
   if (libraries_) return *libraries_;
   NearbyFiles& found = libraries_.emplace();
@@ -121,7 +168,9 @@ NearbyFiles Surroundings::starting_with(std::string_view prefix) const {
   NearbyFiles found;
   NameSet seen;
   for (const auto& [index, zone] : places_) {
-    for (const std::string& path : index->libraries_starting_with(prefix)) {
+    for (const std::string& path :
+         ignores_case_ ? index->libraries : index->libraries_starting_with(prefix)) {
+      if (ignores_case_ && !lowercase(base_name(path)).starts_with(lowercase(prefix))) continue;
       if (seen.insert(path).second) found.push_back({&path, inventory_.open(path), zone});
     }
     for (const std::string& path : index->archives) {
@@ -135,7 +184,7 @@ NearbyFiles Surroundings::starting_with(std::string_view prefix) const {
 NearbyFiles Surroundings::named(std::string_view name) const {
   NearbyFiles found = starting_with(name);
   std::erase_if(found, [&](const NearbyFile& file) {
-    return base_name(*file.path) != name || !could_use(file) ||
+    return base_name(*file.path).size() != name.size() || !could_use(file) ||
            is_link_time_stub(inventory_.system.files.canonical(*file.path));
   });
   return found;

@@ -5,16 +5,19 @@
 #include "findings/facts/hosts.hpp"
 #include "loader/simulate.hpp"
 #include "support/paths.hpp"
+#include "symbols/demangle.hpp"
 
 namespace ldwhy {
 namespace {
 
-std::string role_of(Request::Kind kind) {
+std::string role_of(const Process& process, Request::Kind kind) {
   switch (kind) {
     case Request::Kind::Filter: return "filter";
     case Request::Kind::Auxiliary: return "auxiliary filter";
     case Request::Kind::Preload: return "preload";
-    case Request::Kind::Open: return "dlopen";
+    case Request::Kind::Open: return process.is_windows() ? "LoadLibrary" : "dlopen";
+    case Request::Kind::Delayed: return "delayed";
+    case Request::Kind::Forwarded: return "forwarded";
     default: return "";
   }
 }
@@ -44,7 +47,7 @@ void add_nodes(const Process& process, const Request& top, size_t top_depth, std
     const auto [request, depth] = pending.back();
     pending.pop_back();
     const LoadedObject* object = request->object;
-    const bool is_loader = object && object->binary == process.loader;
+    const bool is_loader = object && object->binary == process.loader && !object->is_presumed;
     nodes.push_back(
         {.name = has_slash(request->name) ? process.system.files.shown(request->name) : request->name,
          .depth = depth,
@@ -53,7 +56,7 @@ void add_nodes(const Process& process, const Request& top, size_t top_depth, std
          .rule = !object     ? Fact()
                  : is_loader ? fact::is_loader_itself()
                              : describe_rule(request->taken.rule, request->taken.rule_owner),
-         .role = role_of(request->kind),
+         .role = role_of(process, request->kind),
          .repeated = object && object->first_request != request,
          .failed = !object,
          .losers = losing_copies(process, *request)});
@@ -77,6 +80,13 @@ std::vector<TreeNode> list_nodes(const Process& process) {
 
 }  // namespace
 
+bool matches_symbol(const std::string& pattern, std::string_view name) {
+  if (name == pattern || matches_glob(pattern, name)) return true;
+  if (!is_mangled(name) || is_mangled(pattern)) return false;
+  const std::string declaration = demangle(name);
+  return declaration == pattern || matches_glob(pattern, declaration) || demangle_name_only(name) == pattern;
+}
+
 DependencyTree build_tree(const Checker& checker, const std::string& typed_path, const std::string& symbol) {
   Plan plan = checker.plan_for(checker.system().files.from_user_path(typed_path), Depth::Full);
   DependencyTree tree{.report = {{checker.judge(plan, Depth::Full)}, {}}, .symbol = symbol};
@@ -87,10 +97,16 @@ DependencyTree build_tree(const Checker& checker, const std::string& typed_path,
   tree.nodes = list_nodes(*process);
   if (!process->loader) return tree;
   tree.loader = process->loader_name();
-  if (!symbol.empty()) {
+  if (symbol.empty()) return tree;
+  if (process->is_windows()) {
+    add_windows_symbols(*process, tree);
+  } else {
     add_bindings(*process, tree);
     add_definitions(*process, tree);
   }
+  std::ranges::sort(tree.bindings, {}, &SymbolBinding::key);
+  const auto repeats = std::ranges::unique(tree.bindings, {}, &SymbolBinding::key);
+  tree.bindings.erase(repeats.begin(), repeats.end());
   return tree;
 }
 

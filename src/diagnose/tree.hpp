@@ -48,9 +48,11 @@ struct DependencyTree {
   std::vector<SymbolDefinition> definitions{};  // Of the symbols in question, in load order.
 };
 
+bool matches_symbol(const std::string& pattern, std::string_view name);
 // Of `tree.symbol`. The process has recorded its bindings.
 void add_bindings(const Process& process, DependencyTree& tree);
 void add_definitions(const Process& process, DependencyTree& tree);
+void add_windows_symbols(const Process& process, DependencyTree& tree);
 
 // `symbol` is a name, mangled or not, or a glob; empty for no bindings.
 DependencyTree build_tree(const Checker& checker, const std::string& typed_path, const std::string& symbol);

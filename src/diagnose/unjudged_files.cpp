@@ -32,33 +32,6 @@ bool is_free_of_code(const FileTree& files, const Candidate& file, CodeFor syste
          unless_damaged([&] { return !holds_native_code(base_name(file.path), content->bytes, systems); });
 }
 
-bool lies_as_data(const HostKnowledge& knowledge, const ScanInput& input, const ScanSettings& settings,
-                  const Candidate& file) {
-  using enum ScanSource;
-  const FileTree& files = knowledge.system.files;
-  const bool has_judged = input.has_judged_files;
-  const std::string_view below_top = std::string_view(file.path).substr(input.top.size());
-  if (is_foreign(file) && has_judged && names_foreign_platform(below_top)) return true;
-  const bool is_in_package = settings.source != Folder && settings.source != Root;
-  if (is_in_package && (file.content == Content::Archive || file.path.ends_with(".whl")))
-    return is_free_of_code(files, file, CodeFor::AnySystem);
-  if (settings.source == PurePackage) return has_judged || suits_pure_package(file);
-  if (settings.source == NativePackage || settings.source == Root) return has_judged;
-
-  const std::string folder(directory_of(file.path));
-  if (file.path.ends_with(".egg") && folder.ends_with("-packages")) return false;
-  // A folder of packages is there for their sake.
-  if (file.content == Content::Package && !has_slash(below_top.substr(1)) && settings.on_archive)
-    return false;
-  if ((input.top == "/" || is_in_system_folder(files.canonical(folder))) &&
-      (has_judged || (file.content == Content::Archive && is_free_of_code(files, file, CodeFor::Linux))))
-    return true;
-  if (file.content == Content::DanglingLink) return has_judged && is_development_link(file);
-  const auto& [environment, import_root] = knowledge.place_of(file.path);
-  return (environment && !environment->interpreter.empty()) ||
-         (!import_root.empty() && (has_judged || suits_pure_package(file)));
-}
-
 // Completes "ldwhy cannot judge".
 std::string kind_of(const Candidate& file) {
   if (const auto code = is_foreign(file) ? identify_foreign_code((*file.binary)->bytes()) : std::nullopt)
@@ -79,6 +52,34 @@ std::string ScanInput::typed_path(const FileTree& files, const Candidate& file) 
   if (depth == Depth::Full) return typed;
   if (top.empty()) return files.to_user_path(file.path);
   return join_path(typed, std::string_view(file.path).substr(file.path.find_first_not_of('/', top.size())));
+}
+
+bool lies_as_data(const HostKnowledge& knowledge, const ScanInput& input, const ScanSettings& settings,
+                  const Candidate& file) {
+  using enum ScanSource;
+  const FileTree& files = knowledge.system.files;
+  const bool has_judged = input.has_judged_files;
+  const std::string_view below_top = std::string_view(file.path).substr(input.top.size());
+  if (file.content == Content::ForAnotherMachine) return true;
+  if (is_foreign(file) && has_judged && names_foreign_platform(below_top)) return true;
+  const bool is_in_package = settings.source != Folder && settings.source != Root;
+  if (is_in_package && (file.content == Content::Archive || file.path.ends_with(".whl")))
+    return is_free_of_code(files, file, CodeFor::AnySystem);
+  if (settings.source == PurePackage) return has_judged || suits_pure_package(file);
+  if (settings.source == NativePackage || settings.source == Root) return has_judged;
+
+  const std::string folder(directory_of(file.path));
+  if (file.path.ends_with(".egg") && folder.ends_with("-packages")) return false;
+  // A folder of packages is there for their sake.
+  if (file.content == Content::Package && !has_slash(below_top.substr(1)) && settings.on_archive)
+    return false;
+  if ((input.top == "/" || is_in_system_folder(files.canonical(folder))) &&
+      (has_judged || (file.content == Content::Archive && is_free_of_code(files, file, CodeFor::Linux))))
+    return true;
+  if (file.content == Content::DanglingLink) return has_judged && is_development_link(file);
+  const auto& [environment, import_root] = knowledge.place_of(file.path);
+  return (environment && !environment->interpreter.empty()) ||
+         (!import_root.empty() && (has_judged || suits_pure_package(file)));
 }
 
 Fact account_for(const HostKnowledge& knowledge, const ScanInput& input, const ScanSettings& settings,

@@ -22,4 +22,8 @@ struct ScanInput {
 Fact account_for(const HostKnowledge& knowledge, const ScanInput& input, const ScanSettings& settings,
                  Strings& problems);
 
+// Whether a file that is not judged has no part in what the input does.
+bool lies_as_data(const HostKnowledge& knowledge, const ScanInput& input, const ScanSettings& settings,
+                  const Candidate& file);
+
 }  // namespace ldwhy

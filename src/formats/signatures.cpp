@@ -3,6 +3,7 @@
 #include "files/archive_reader.hpp"
 #include "formats/binary.hpp"
 #include "formats/elf/file.hpp"
+#include "formats/pe/file.hpp"
 
 namespace ldwhy {
 namespace {
@@ -32,18 +33,12 @@ ForeignCode identify_universal(std::string_view bytes) {
 }
 
 std::optional<ForeignCode> identify_pe(std::string_view bytes) {
-  constexpr uint32_t kSignature = 0x4550;
-  constexpr uint16_t kIsDll = 0x2000;
-  constexpr uint16_t kWideMagic = 0x20b;
-  const Bytes file(bytes, std::endian::little);
-  std::optional<ForeignCode> code;
+  if (!has_pe_signature(bytes)) return std::nullopt;
+  ForeignCode code{"Windows (PE)"};
   unless_damaged([&] {
-    const uint64_t header = file.u32(60, "e_lfanew");
-    if (file.u32(header, "Signature") != kSignature) return;
-    code = {"Windows (PE)"};
-    code->is_program = (file.u16(header + 22, "Characteristics") & kIsDll) == 0;
-    const bool wide = file.u16(header + 24, "Magic") == kWideMagic;
-    code->is_native = file.u32(header + (wide ? 248 : 232), "CLRRuntimeHeader") == 0;
+    const PeFile file(bytes);
+    code.is_program = !file.is_library();
+    code.is_native = file.table(PeFile::Table::Managed).address == 0;
   });
   return code;
 }
@@ -54,12 +49,11 @@ std::optional<ForeignCode> identify_foreign_code(std::string_view bytes) {
   if (is_thin_mach_o(bytes)) return ForeignCode{kMacOs, is_mach_o_program(bytes)};
   if (is_universal_mach_o(bytes)) return identify_universal(bytes);
   if (bytes.starts_with(std::string_view("\0asm", 4))) return ForeignCode{"WebAssembly", false, false};
-  return bytes.starts_with("MZ") ? identify_pe(bytes) : std::nullopt;
+  return identify_pe(bytes);
 }
 
 bool starts_like_machine_code(std::string_view head) {
-  if (!has_elf_magic(head))
-    return head.starts_with("MZ") || is_thin_mach_o(head) || is_universal_mach_o(head);
+  if (!has_elf_magic(head)) return has_dos_magic(head) || is_thin_mach_o(head) || is_universal_mach_o(head);
   try {
     const uint16_t type = read_elf_header(head).type;
     return type == ET_DYN || type == ET_EXEC;

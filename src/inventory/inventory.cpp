@@ -1,5 +1,6 @@
 #include "inventory/inventory.hpp"
 
+#include "formats/pe/file.hpp"
 #include "linker/input_files.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -41,7 +42,9 @@ Inventory::~Inventory() = default;
 
 const Binary* Inventory::open(const std::string& path) const {
   const auto file = link_inputs_->open(path);
-  return file ? &(*file)->binary() : nullptr;
+  if (!file) return nullptr;
+  const Binary& binary = (*file)->binary();
+  return has_dos_magic(binary.bytes()) ? system.open(path).or_empty() : &binary;
 }
 
 const FolderIndex* Inventory::index(const std::string& folder, size_t depth) const {

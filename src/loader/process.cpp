@@ -50,6 +50,7 @@ bool is_in_scope_of(const LoadedObject& user, const LoadedObject& object) {
 }
 
 std::string path_of(const Process& process, const LoadedObject& object) {
+  if (object.is_presumed) return object.path;
   return object.path.empty() ? name_of(object) : process.system.files.shown(object.path);
 }
 

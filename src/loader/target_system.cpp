@@ -1,32 +1,43 @@
 #include "loader/target_system.hpp"
 
 #include "loader/elf/elf_system.hpp"
+#include "loader/windows/windows_system.hpp"
 
 namespace ldwhy {
 
 struct TargetSystem::Platforms {
   ElfSystem elf;
+  WindowsSystem windows;
+
+  // Each file is mapped as an Image, which is all that ld.so makes of a PE file.
+  const Binary* understood(const Image* image) const {
+    if (image && has_dos_magic(image->bytes())) return &windows.parse(*image);
+    return image;
+  }
 };
 
 const ElfSystem& elf_of(const TargetSystem& system) { return system.platforms->elf; }
+const WindowsSystem& windows_of(const TargetSystem& system) { return system.platforms->windows; }
 
 TargetSystem::TargetSystem(const FileTree& file_tree, MachineSettings machine_settings)
-    : files(file_tree), settings(std::move(machine_settings)), platforms(new Platforms{ElfSystem(*this)}) {}
+    : files(file_tree),
+      settings(std::move(machine_settings)),
+      platforms(new Platforms{ElfSystem(*this), WindowsSystem(*this)}) {}
 
 TargetSystem::~TargetSystem() = default;
 
 IoResult<const Binary*> TargetSystem::open(std::string_view path) const {
   const auto image = platforms->elf.images.open(path);
-  return {image.value, image.error};
+  return {platforms->understood(image.value), image.error};
 }
 
 IoResult<const Binary*> TargetSystem::open_if(const std::string& path, HeadTest accepts) const {
   const auto image = platforms->elf.images.open_if(path, accepts);
-  return {image.value, image.error};
+  return {platforms->understood(image.value), image.error};
 }
 
 const Binary& TargetSystem::open_named(const std::string& path) const {
-  return platforms->elf.images.open_named(path);
+  return *platforms->understood(&platforms->elf.images.open_named(path));
 }
 
 std::vector<InstalledLoader> TargetSystem::loaders() const {

@@ -1,5 +1,6 @@
 #include "diagnose/causes/causes.hpp"
 #include "findings/facts/files.hpp"
+#include "findings/facts/windows.hpp"
 #include "formats/signatures.hpp"
 #include "knowledge/library_names.hpp"
 #include "python/package_tool.hpp"
@@ -23,6 +24,7 @@ std::pair<Fact, std::optional<Remedy>> identify(const Scene& scene, const std::s
     return {
         fact::is_symlink_as_text(path, text),
         remedy::restore_symlink(true).run(format("ln -sf -- {} {}", shell_quoted(text), scene.quoted(path)))};
+  if (scene.is_on_windows) return {fact::holds_no_windows_code(path, is_text(bytes)), {}};
   return {fact::holds_no_code(path, is_text(bytes)), {}};
 }
 
@@ -40,13 +42,16 @@ Finding damaged_file(const Scene& scene, const Attempt& file) {
     const std::string_view bytes = file.binary->bytes();
     const uint64_t extent = file.binary->stated_size();
     finding.add(fact::has_size(scene.describe(file.path), bytes.size()));
-    if (!has_elf_magic(bytes) && !bytes.starts_with("!<")) {
+    if (scene.is_on_windows ? !file.binary->is_for_windows()
+                            : !has_elf_magic(bytes) && !bytes.starts_with("!<")) {
       const auto [message, cure] = identify(scene, file.path, bytes);
       finding.message = message;
       if (cure) finding.add(*cure);
     } else if (extent > bytes.size()) {
       finding.message = fact::refused(file.path, fact::rejection(Rejection::Truncated, ""));
-      if (!scene.is_link) finding.add(fact::segments_reach(extent, file.rejection == Rejection::None));
+      if (!scene.is_link)
+        finding.add(scene.is_on_windows ? fact::sections_reach(extent)
+                                        : fact::segments_reach(extent, file.rejection == Rejection::None));
     } else if (file.rejection != Rejection::Damaged && !file.binary->damage().empty()) {
       finding.add(fact::damage_is(file.binary->damage()));
     }
@@ -72,7 +77,9 @@ Fact describe_rejection(const Attempt& file) {
     return fact::is_for(file.binary->machine());
   return (is_foreign || file.rejection == Damaged) && file.binary
              ? fact::rejection(Damaged, file.binary->damage().empty() && file.binary->stated_size() > 0
-                                            ? "a segment's p_filesz exceeds its p_memsz"
+                                            ? (file.binary->is_for_windows()
+                                                   ? "Characteristics does not mark it as an executable image"
+                                                   : "a segment's p_filesz exceeds its p_memsz")
                                             : file.binary->damage())
              : fact::rejection(file.rejection, "");
 }

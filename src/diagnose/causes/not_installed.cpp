@@ -57,7 +57,10 @@ Explanation lost_from_package(const Scene& scene, const MissingLibrary& missing)
   const Owner package = scene.is_link || scene.is_from_log ? Owner() : scene.owner(scene.user.path);
   std::vector<RecordedFile> listed =
       package ? libraries_of(scene.files, *package) : std::vector<RecordedFile>();
-  std::erase_if(listed, [&](const RecordedFile& file) { return base_name(file.path) != missing.name; });
+  std::erase_if(listed, [&](const RecordedFile& file) {
+    return scene.is_on_windows ? lowercase(base_name(file.path)) != lowercase(missing.name)
+                               : base_name(file.path) != missing.name;
+  });
   if (listed.empty() || std::ranges::any_of(listed, [&](const RecordedFile& file) {
         return scene.files.link_status(file.path).error != ENOENT;
       }))

@@ -1,5 +1,6 @@
 #include "diagnose/causes/causes.hpp"
 #include "findings/facts/python.hpp"
+#include "findings/facts/windows.hpp"
 #include "python/environment.hpp"
 #include "python/modules.hpp"
 #include "python/package_tool.hpp"
@@ -45,6 +46,17 @@ std::optional<Interpreter> interpreter_of(const Scene& scene) {
                          python_version_in(base_name(scene.root(source.path)))};
   }
   return std::nullopt;
+}
+
+Explanation dll_of_other_python(const Scene& scene, const MissingLibrary& missing) {
+  const auto python =
+      matches_glob("python[23][0-9]*.dll", lowercase(missing.name)) ? interpreter_of(scene) : std::nullopt;
+  if (!python) return std::nullopt;
+  Finding finding =
+      scene.finding(Cause::PythonMismatch,
+                    fact::needs_python_dll(scene.user.path, missing.name, python->version), missing.wants);
+  finding.remedies = {for_interpreter(scene, scene.user.path, python->program), remedy::use_python({})};
+  return finding;
 }
 
 }  // namespace
@@ -107,6 +119,7 @@ Explanation python_mismatch(const Scene& scene, const Wants& wants) {
 }
 
 Explanation library_of_other_python(const Scene& scene, const MissingLibrary& missing) {
+  if (scene.is_on_windows) return dll_of_other_python(scene, missing);
   const auto python = starts_with_any(base_name(missing.name), {"libpython", "libpypy"})
                           ? interpreter_of(scene)
                           : std::nullopt;

@@ -1,4 +1,5 @@
 #include "diagnose/causes/causes.hpp"
+#include "diagnose/causes/dll_causes.hpp"
 #include "diagnose/copy_choice.hpp"
 #include "findings/facts/libraries.hpp"
 #include "knowledge/library_names.hpp"
@@ -10,6 +11,7 @@ Sources misplaced_copies(const Scene& scene, const MissingLibrary& missing) {
   // A second C library or Python in the process is no cure.
   const Explanation python = library_of_other_python(scene, missing);
   if (library_of_other_libc(scene, missing) || (python && python->edits.empty())) return {};
+  if (scene.is_on_windows && must_be_installed(scene, missing)) return {};
   if (has_slash(missing.name) && (!missing.is_dependency || missing.refused)) return {};
   const std::string name(base_name(missing.name));
   const Strings meant = scene.paths_meant_for(missing);

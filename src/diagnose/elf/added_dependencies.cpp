@@ -1,4 +1,5 @@
 #include "diagnose/elf/edit_advice.hpp"
+#include "diagnose/elf/elf_scene.hpp"
 #include "diagnose/providers.hpp"
 #include "findings/facts/symbols.hpp"
 #include "knowledge/library_names.hpp"
@@ -7,7 +8,7 @@
 
 namespace ldwhy {
 
-void LoadScene::add(Finding& finding, const Providers& providers, const Strings& archives) const {
+void ElfScene::add(Finding& finding, const Providers& providers, const Strings& archives) const {
   Strings flags;
   std::vector<Edit> edits;
   Alteration assumed;

@@ -2,6 +2,7 @@
 
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/elf/edit_advice.hpp"
+#include "diagnose/elf/elf_scene.hpp"
 #include "findings/facts/files.hpp"
 #include "findings/facts/symbols.hpp"
 #include "loader/elf/elf_process.hpp"
@@ -27,7 +28,7 @@ Finding cpu_level(const LoadInquiry& inquiry, const Fault& fault) {
 
 Finding data_changed_shape(const LoadInquiry& inquiry, const Fault& fault) {
   Finding finding =
-      version_skew(LoadScene(inquiry, *fault.object, false), source_of(*fault.other), {{fault.symbol}});
+      version_skew(ElfScene(inquiry, *fault.object, false), source_of(*fault.other), {{fault.symbol}});
   finding.cause = Cause::VersionSkew;
   const File library = inquiry.describe(fault.other->path);
   if (fault.kind == CopyLargerThanSlot) {

@@ -1,5 +1,6 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/elf/edit_advice.hpp"
+#include "diagnose/elf/elf_scene.hpp"
 #include "diagnose/elf/faults.hpp"
 #include "diagnose/elf/trial/file_traits.hpp"
 #include "findings/facts/libraries.hpp"
@@ -74,11 +75,11 @@ bool may_be_a_front(const Process& process, const LoadedObject& user, const Load
 
 }  // namespace
 
-void LoadScene::drop(Finding& finding, const MissingLibrary& missing) const {
+void ElfScene::drop(Finding& finding, const MissingLibrary& missing) const {
   offer_edits(inquiry, finding, {{Edit::Kind::RemoveNeeded, object.path, missing.name}});
 }
 
-Explanation LoadScene::unused(const MissingLibrary& missing) const {
+Explanation ElfScene::unused(const MissingLibrary& missing) const {
   const std::string& name = missing.name;
   if (!missing.certainly_unused || missing.request->kind != Request::Kind::Needed ||
       is_umbrella_over(object, name))

@@ -1,5 +1,6 @@
 #include "diagnose/copy_choice.hpp"
 #include "diagnose/elf/edit_advice.hpp"
+#include "diagnose/elf/elf_scene.hpp"
 #include "diagnose/elf/faults.hpp"
 #include "diagnose/elf/trial/file_traits.hpp"
 #include "findings/facts/libraries.hpp"
@@ -120,11 +121,9 @@ Remedy update_of(const Inquiry& inquiry, const LoadedObject& user, const LoadedO
 
 }  // namespace
 
-Sources LoadScene::copies_of(const Source& source) const {
-  return rivals_of(inquiry, object, *source.object);
-}
+Sources ElfScene::copies_of(const Source& source) const { return rivals_of(inquiry, object, *source.object); }
 
-void LoadScene::replace(Finding& finding, const Source& source, const Sources& better) const {
+void ElfScene::replace(Finding& finding, const Source& source, const Sources& better) const {
   const LoadedObject& winner = *source.object;
   const Source& loser = better[0];
   const Request& own = *request_for(object, winner);
@@ -163,7 +162,7 @@ void LoadScene::replace(Finding& finding, const Source& source, const Sources& b
 
 // The fault may lie with the library that asks: LD_LIBRARY_PATH has put one that was built for another C
 // library or runtime in the place of a copy that asks for none of the versions.
-Explanation LoadScene::foreign_copy(const MissingVersions& missing) const {
+Explanation ElfScene::foreign_copy(const MissingVersions& missing) const {
   for (const LoadedObject* winner = &object; winner && winner->first_request; winner = winner->parent) {
     const Request& request = *winner->first_request;
     if (request.taken.rule != Rule::LibraryPath) continue;

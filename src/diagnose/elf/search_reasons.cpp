@@ -1,5 +1,6 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/elf/edit_advice.hpp"
+#include "diagnose/elf/elf_scene.hpp"
 #include "findings/facts/advice.hpp"
 #include "findings/facts/files.hpp"
 #include "findings/facts/libraries.hpp"
@@ -251,7 +252,7 @@ class Reasons {
 
 }  // namespace
 
-Strings LoadScene::paths_meant_for(const MissingLibrary& missing) const {
+Strings ElfScene::paths_meant_for(const MissingLibrary& missing) const {
   const std::string_view name = base_name(missing.name);
   Strings paths;
   // Any other copy would take its place.
@@ -269,7 +270,7 @@ Strings LoadScene::paths_meant_for(const MissingLibrary& missing) const {
   return paths;
 }
 
-void LoadScene::reach(Finding& finding, const MissingLibrary& missing, const std::string& copy) const {
+void ElfScene::reach(Finding& finding, const MissingLibrary& missing, const std::string& copy) const {
   if (finding.cause == Cause::BakedPath)
     return offer_finding_by_name(inquiry, finding, object, missing.name, copy);
   seek(inquiry, finding, missing.name, copy);

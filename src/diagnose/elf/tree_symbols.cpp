@@ -2,19 +2,8 @@
 
 #include "diagnose/tree.hpp"
 #include "loader/elf/elf_process.hpp"
-#include "symbols/demangle.hpp"
 
 namespace ldwhy {
-namespace {
-
-bool matches_symbol(const std::string& pattern, std::string_view name) {
-  if (name == pattern || matches_glob(pattern, name)) return true;
-  if (!is_mangled(name) || is_mangled(pattern)) return false;
-  const std::string declaration = demangle(name);
-  return declaration == pattern || matches_glob(pattern, declaration) || demangle_name_only(name) == pattern;
-}
-
-}  // namespace
 
 void add_bindings(const Process& process, DependencyTree& tree) {
   for (const Binding& binding : as_elf(process).bindings) {
@@ -30,9 +19,6 @@ void add_bindings(const Process& process, DependencyTree& tree) {
                              .defined_version = std::string(offered.name),
                              .weak = binding.reference.weak});
   }
-  std::ranges::sort(tree.bindings, {}, &SymbolBinding::key);
-  const auto repeats = std::ranges::unique(tree.bindings, {}, &SymbolBinding::key);
-  tree.bindings.erase(repeats.begin(), repeats.end());
 }
 
 void add_definitions(const Process& process, DependencyTree& tree) {

@@ -3,10 +3,13 @@
 #include <set>
 
 #include "diagnose/causes/causes.hpp"
+#include "diagnose/elf/elf_scene.hpp"
 #include "diagnose/elf/faults.hpp"
 #include "diagnose/load/sorted_faults.hpp"
 #include "diagnose/precedence.hpp"
+#include "diagnose/windows/windows_scene.hpp"
 #include "findings/facts/symbols.hpp"
+#include "findings/facts/windows.hpp"
 #include "findings/finding.hpp"
 #include "knowledge/releases.hpp"
 #include "loader/simulate.hpp"
@@ -26,10 +29,10 @@ class Diagnosis {
   bool find_misplaced_libraries(Scenario& scenario) {
     bool found_one = false;
     for (const auto& [fault, missing] : sorted_.libraries) {
-      const LoadScene scene(inquiry_, *missing.request->requester);
-      const Sources copies = missing.request->fatal_attempt() ? Sources() : misplaced_copies(scene, missing);
+      const auto scene = scene_of(*missing.request->requester);
+      const Sources copies = missing.request->fatal_attempt() ? Sources() : misplaced_copies(*scene, missing);
       if (copies.empty()) continue;
-      add(explain_library(scene, missing, copies), *fault);
+      add(explain_library(*scene, missing, copies), *fault);
       found_one |= scenario.substitutes.emplace(missing.name, copies[0].path).second;
     }
     return found_one;
@@ -41,11 +44,12 @@ class Diagnosis {
     for (const Fault* fault : sorted_.others) add(explain_other(*fault), *fault);
     for (const auto& [fault, missing] : sorted_.libraries) {
       if (!misplaced.contains(missing.name) || missing.request->fatal_attempt())
-        add(explain_library(LoadScene(inquiry_, *missing.request->requester), missing, {}), *fault);
+        add(explain_library(*scene_of(*missing.request->requester), missing, {}), *fault);
     }
     explain_all_versions();
     for (const Wants& wants : sorted_.symbols) {
-      for (Finding& finding : explain_symbols(LoadScene(inquiry_, *wants[0].fault->object), wants)) {
+      for (Finding& finding :
+           explain_symbols(*scene_of(*wants[0].fault->object, wants[0].fault->other), wants)) {
         NameSet names;
         for (const SymbolName& symbol : finding.symbols) names.insert(symbol.name);
         const Fault& first = *std::ranges::find_if(wants, [&](const Want& want) {
@@ -57,10 +61,22 @@ class Diagnosis {
   }
 
  private:
+  std::unique_ptr<LoadScene> scene_of(const LoadedObject& user, const LoadedObject* asked = nullptr,
+                                      bool looks_around = true) const {
+    if (inquiry_.process.is_windows())
+      return std::make_unique<WindowsScene>(inquiry_, user, asked, looks_around);
+    return std::make_unique<ElfScene>(inquiry_, user, looks_around);
+  }
+
   void add(Finding finding, const Fault& fault) {
     finding.severity = fault.effect == Effect::Warning ? Severity::Warning : Severity::Error;
     finding.loader_error = inquiry_.process.error_line(fault);
     if (fault.effect == Effect::FatalOnCall) finding.add(fact::dies_at_call());
+    for (const Request* link = fault.request; link; link = link->requester->first_request) {
+      if (link->kind == Request::Kind::Forwarded && link == fault.request)
+        finding.add(fact::is_forwarded_to(link->requester->path, link->name));
+      if (link->kind == Request::Kind::Delayed) finding.add(fact::is_delayed(link->name));
+    }
     findings_.push_back(std::move(finding));
   }
 
@@ -71,7 +87,7 @@ class Diagnosis {
       const Fault& decisive =
           fault->effect == Effect::Fatal || missing.wants.empty() ? *fault : *missing.wants[0].fault;
       if (decisive.effect == Effect::Silent) continue;
-      add(explain_versions(LoadScene(inquiry_, *fault->object), missing), decisive);
+      add(explain_versions(*scene_of(*fault->object), missing), decisive);
       // All parts of glibc come together, so only the highest version counts.
       Finding& last = findings_.back();
       if (last.cause != Cause::RuntimeTooOld || runtime_with(last.missing) != "libc.so.6") continue;
@@ -84,6 +100,7 @@ class Diagnosis {
   }
 
   Finding explain_other(const Fault& fault) const {
+    if (fault.kind == FaultKind::OlderRuntime) return older_runtime(inquiry_, fault);
     if (fault.kind != FaultKind::BadProgram && fault.kind != FaultKind::NoLoaderForMachine &&
         fault.kind != FaultKind::CutInLastPage)
       return explain_elf_fault(inquiry_, fault);
@@ -91,7 +108,7 @@ class Diagnosis {
     const Rejection rejection =
         fault.kind == FaultKind::NoLoaderForMachine ? Rejection::OtherMachine : fault.rejection;
     return explain_refusal(
-        LoadScene(inquiry_, request ? *request->requester : *fault.object, false),
+        *scene_of(request ? *request->requester : *fault.object, nullptr, false),
         {.path = fault.object->path, .binary = fault.object->binary, .rejection = rejection},
         request && request->is_dependency());
   }
@@ -120,10 +137,9 @@ Findings diagnose(const Process& process, const Plan& plan, const Inquiry& asked
   Findings findings;
   const LoadInquiry inquiry(process, asked.inventory, asked.depth, subject_of(plan.scenario));
   if (!process.faults.empty()) explain_faults(inquiry, plan, findings);
-  if (process.loader) {
-    find_duplicate_runtimes(inquiry, findings);
-    find_link_time_stubs(inquiry, findings);
-  }
+  if (process.loader) find_duplicate_runtimes(inquiry, findings);
+  if (process.is_windows()) return consolidate(std::move(findings));
+  if (process.loader) find_link_time_stubs(inquiry, findings);
   if (process.loader && audits) {
     Scenario scenario = plan.scenario;
     scenario.records_bindings = true;

@@ -23,8 +23,8 @@ class LoadInquiry : public Inquiry {
   mutable std::optional<Surroundings> surroundings_;
 };
 
-// The question of one object of a process. Its cures are those of the process's loader, in elf/.
-class LoadScene final : public Scene {
+// The question of one object of a process. Its cures are those of the process's loader, in elf/ and windows/.
+class LoadScene : public Scene {
  public:
   LoadScene(const LoadInquiry& asked, const LoadedObject& failing, bool looks_around = true);
 
@@ -40,15 +40,6 @@ class LoadScene final : public Scene {
   std::vector<Embedded> archives_behind(const Wants& wants, const Strings& suspected) const override;
   Fact places_searched() const override;
   void describe_standing(Finding& finding, const Provider& provider) const override;
-
-  Sources copies_of(const Source& source) const override;
-  Strings paths_meant_for(const MissingLibrary& missing) const override;
-  Explanation foreign_copy(const MissingVersions& missing) const override;
-  Explanation unused(const MissingLibrary& missing) const override;
-  void add(Finding& finding, const Providers& providers, const Strings& archives) const override;
-  void replace(Finding& finding, const Source& source, const Sources& better) const override;
-  void drop(Finding& finding, const MissingLibrary& missing) const override;
-  void reach(Finding& finding, const MissingLibrary& missing, const std::string& copy) const override;
 };
 
 Source source_of(const LoadedObject& object, Standing standing = Standing::Direct);

@@ -1,5 +1,6 @@
 #include "diagnose/load/sorted_faults.hpp"
 
+#include "diagnose/elf/elf_scene.hpp"
 #include "diagnose/providers.hpp"
 #include "knowledge/gpu_names.hpp"
 #include "knowledge/library_names.hpp"
@@ -156,7 +157,7 @@ void file_under_missing_libraries(const LoadInquiry& inquiry, Wants& wants, Sort
 
   Providers separate;
   if (!depends_on_one || inquiry.depth == Depth::Full || !absences.libraries.empty())
-    separate = find_providers(LoadScene(inquiry, user), unversioned);
+    separate = find_providers(ElfScene(inquiry, user), unversioned);
   std::erase_if(separate, [&](const Provider& provider) {
     return depends_on_one && !is_plainly_home(provider, unversioned.size(), suspects);
   });
@@ -187,9 +188,33 @@ void file_under_missing_libraries(const LoadInquiry& inquiry, Wants& wants, Sort
   });
 }
 
+// Each import of a Windows file names its library, so nothing has to be guessed.
+SortedFaults sort_by_request(const Process& process, const Absences& absences) {
+  SortedFaults sorted;
+  std::unordered_map<const Request*, size_t> libraries;
+  std::unordered_map<const Request*, size_t> groups;
+  for (const Fault& fault : process.faults) {
+    const Want want{.symbol = fault.symbol, .fault = &fault};
+    if (fault.kind == Library) {
+      if (absences.libraries.contains(fault.request->name)) continue;
+      libraries[fault.request] = sorted.libraries.size();
+      sorted.libraries.emplace_back(&fault, missing_library(*fault.request));
+    } else if (fault.kind != MissingSymbol) {
+      sorted.others.push_back(&fault);
+    } else if (fault.other) {
+      if (groups.emplace(fault.request, sorted.symbols.size()).second) sorted.symbols.emplace_back();
+      sorted.symbols[groups[fault.request]].push_back(want);
+    } else if (const auto missing = libraries.find(fault.request); missing != libraries.end()) {
+      sorted.libraries[missing->second].second.wants.push_back(want);
+    }
+  }
+  return sorted;
+}
+
 }  // namespace
 
 SortedFaults sort_faults(const LoadInquiry& inquiry, const Absences& absences) {
+  if (inquiry.process.is_windows()) return sort_by_request(inquiry.process, absences);
   SortedFaults sorted;
   for (const Fault& fault : inquiry.process.faults) {
     if (fault.kind == MissingVersion || fault.kind == LibraryWithoutVersions) {

@@ -9,7 +9,7 @@ namespace ldwhy {
 struct SortedFaults {
   std::vector<std::pair<const Fault*, MissingLibrary>> libraries;
   std::vector<std::pair<const Fault*, MissingVersions>> versions;
-  std::vector<Wants> symbols;  // One list for each object.
+  std::vector<Wants> symbols;  // One list for each object, and on Windows for each library that it asks.
   std::vector<const Fault*> others;
 };
 

@@ -1,5 +1,3 @@
-#include "loader/simulate.hpp"
-
 #include <functional>
 #include <span>
 
@@ -118,7 +116,7 @@ class Loader {
 
 }  // namespace
 
-std::unique_ptr<Process> simulate(const TargetSystem& system, const Scenario& scenario) {
+std::unique_ptr<Process> simulate_elf(const TargetSystem& system, const Scenario& scenario) {
   auto process = std::make_unique<ElfProcess>(system);
   execute_program(*process, scenario);
   process->target = &process->program();

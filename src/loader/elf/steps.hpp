@@ -20,4 +20,7 @@ const LoadedObject* versioned_library(const ElfProcess& process, const LoadedObj
 // It decides who gets the last of the static TLS, and whose definition of a unique symbol is kept.
 Scope relocation_order(const Scope& list, const LoaderProfile& profile);
 
+// Takes these steps.
+std::unique_ptr<Process> simulate_elf(const TargetSystem& system, const Scenario& scenario);
+
 }  // namespace ldwhy

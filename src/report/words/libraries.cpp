@@ -8,7 +8,8 @@ WORDS(described, "{file:full}");
 WORDS(rule,
       "{rule=no rule|a name that is already loaded|a name that is built into musl|its path|the RPATH of "
       "{owner}|LD_LIBRARY_PATH|the RUNPATH of {owner}|ld.so.cache|a default folder|an earlier load that is "
-      "assumed}");
+      "assumed|an API set|a side-by-side manifest|the KnownDLLs|the folder of the file that is opened|the "
+      "program's folder|the added DLL directories|Windows' own folders|the working folder|PATH}");
 WORDS(for_other_libc,
       "{user} was built for {under_musl?glibc|musl}, but the process runs on {under_musl?musl|glibc}");
 WORDS(loader_is, "The loader is that of {name}.");

@@ -17,6 +17,7 @@ std::string_view words(Rejection rejection) {
     case IsDirectory: return "is a folder";
     case IsSpecialFile: return "is a FIFO, socket or device";
     case TooShort: return "is truncated: it is shorter than an ELF header";
+    case NotPe: return "is not a Windows program or DLL";
     case NotElf: return "is not an ELF file";
     case OtherByteOrder: return "has the other byte order in EI_DATA";
     case BadIdentVersion: return "has a bad EI_VERSION";
