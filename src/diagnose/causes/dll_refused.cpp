@@ -10,7 +10,7 @@ namespace {
 // What the file is for, if that is why it was refused.
 std::string platform_of(const Attempt& file) {
   if (!file.binary) return "";
-  if (file.rejection == Rejection::OtherMachine) return file.binary->machine();
+  if (file.rejection == Rejection::OtherMachine || file.rejection == Rejection::ForeignFileTaken) return file.binary->machine();
   if (file.rejection != Rejection::NotPe) return "";
   if (has_elf_magic(file.binary->bytes())) return "Linux (ELF)";
   return std::string(identify_foreign_code(file.binary->bytes()).value_or(ForeignCode()).platform);

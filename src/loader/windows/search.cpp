@@ -65,7 +65,9 @@ Rejection vet_pe(const Binary& binary, std::string_view machine) {
   if (!pe) return Rejection::NotPe;
   if (!pe->file || !pe->file->is_executable_image()) return Rejection::Damaged;
   if (pe->stated_size() > pe->bytes().size()) return Rejection::Truncated;
-  if (pe->machine() != machine && !pe->is_managed_only()) return Rejection::OtherMachine;
+  // The search goes on only past a file that the same Windows could run.
+  if (const std::string own = pe->machine(); own != machine && !pe->is_managed_only())
+    return own == "i386" || own == "x86-64" ? Rejection::OtherMachine : Rejection::ForeignFileTaken;
   return pe->is_dynamic() ? Rejection::None : Rejection::Damaged;
 }
 
