@@ -88,7 +88,9 @@ Destination destination_of(const Options& options, const TargetFiles& machine) {
   const PythonEnvironment python =
       environment_named(setup.system, find_program(options.python, setup.system));
   const std::string usual = usual_site_folder(python.prefix, python.version);
-  return {python.prefix, python.site_folders.empty() ? usual : python.site_folders[0]};
+  return {.prefix = python.prefix,
+          .site_packages = python.site_folders.empty() ? usual : python.site_folders[0],
+          .is_windows = python.is_windows};
 }
 
 }  // namespace

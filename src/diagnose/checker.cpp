@@ -158,6 +158,7 @@ Target Checker::judge(const Plan& plan, const Process& process, Depth depth) con
       target.findings.push_back(unexplained_failure(process));
     }
   }
+  doubt_missing_dlls(plan, target.findings);
   if (has_error(plan.findings)) target.verdict = Verdict::Fails;
   const std::string module =
       has_error(target.findings) ? module_name_of(system(), subject_of(plan.scenario)) : "";

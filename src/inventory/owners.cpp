@@ -1,5 +1,6 @@
 #include "inventory/owners.hpp"
 
+#include "loader/windows/paths.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -47,6 +48,12 @@ std::optional<Package> package_from_entry(const FileTree& files, const std::stri
 bool record_lists(std::string_view record, const std::string& relative) {
   return without_byte_order_mark(record).starts_with(relative + ',') ||
          contains(record, '\n' + relative + ',') || contains(record, '"' + relative + "\",");
+}
+
+// As Windows reads it: in any case, and with either slash.
+bool lists_for_windows(std::string_view record, const std::string& relative) {
+  const std::string text = '\n' + replace_all(replace_all(lowercase(record), "\\\\", "/"), "\\", "/");
+  return contains(text, '\n' + lowercase(relative) + ',') || contains(text, '"' + lowercase(relative) + '"');
 }
 
 std::string dpkg_version(const FileTree& files, std::string_view package) {
@@ -117,7 +124,17 @@ std::vector<Package> Owners::find_in_environment(const std::string& path) const 
     append(from_pip, from_conda);
     break;
   }
-  return from_pip;
+  if (!from_pip.empty() || !is_named_for_windows(path)) return from_pip;
+  for (std::string folder(directory_of(path)); folder.size() > 1;
+       folder = std::string(directory_of(folder))) {
+    for (const auto* list :
+         {&manifests(folder, Manager::Pip), &manifests(join_path(folder, "conda-meta"), Manager::Conda)}) {
+      for (const auto& [package, content] : *list) {
+        if (lists_for_windows(content.bytes, relative_path(folder, path))) return {package};
+      }
+    }
+  }
+  return {};
 }
 
 std::optional<Package> Owners::find_in_dpkg(const std::string& path) const {

@@ -44,7 +44,9 @@ std::vector<RecordedFile> files_of(const FileTree& files, const Package& package
   std::vector<RecordedFile> listed;
   const auto add = [&](std::string_view path, std::string_view size = "") {
     if (only_libraries && !is_shared_library_name(base_name(path))) return;
-    const std::string name = replace_all(path, "\"\"", "\"");
+    std::string name = replace_all(path, "\"\"", "\"");
+    // Some installers on Windows write its own slashes, which JSON doubles.
+    if (has(name, '\\') && !has_slash(name)) name = replace_all(name, "\\", "/");
     listed.push_back({is_absolute(name) ? name : without_dots(join_path(top, name)), parse_number(size)});
   };
   if (package.is_conda()) {

@@ -51,6 +51,11 @@ constexpr auto kConstants = std::to_array<std::tuple<std::string_view, Kind, con
 
 PythonValue platform_fact(std::string_view name, const PythonPlatform& platform) {
   const auto is = [&](std::string_view names) { return contains(names, name) && has(tokens(names), name); };
+  if (platform.is_windows) {
+    if (is("sys.platform sys_platform")) return {Kind::String, "win32"};
+    if (is("platform.system() platform_system")) return {Kind::String, "Windows"};
+    if (is("os.name os_name")) return {Kind::String, "nt"};
+  }
   for (const auto& [names, kind, text] : kConstants) {
     if (is(names)) return {kind, text};
   }
@@ -62,7 +67,8 @@ PythonValue platform_fact(std::string_view name, const PythonPlatform& platform)
   if (is("platform.machine() platform_machine os.uname().machine"))
     return known(Kind::String, platform.machine);
   if (is("sys.version_info python_full_version")) return known(Kind::StartOfNumeral, version);
-  return name == "python_version" ? known(Kind::Numeral, version) : fact_by_its_name(name);
+  if (name == "python_version") return known(Kind::Numeral, version);
+  return platform.is_windows ? PythonValue() : fact_by_its_name(name);
 }
 
 Truth holds(std::string_view comparison, int order) {

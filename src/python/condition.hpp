@@ -28,13 +28,14 @@ struct PythonValue {
 
 class FileTree;
 
-// Python on Linux. What is left empty is not known.
+// What is left empty is not known.
 struct PythonPlatform {
   std::string version{};  // "3.11".
   std::string machine{};  // As uname has it.
   const Variables* variables = nullptr;
   const FileTree* files = nullptr;
   bool is_pypy = false;
+  bool is_windows = false;  // Otherwise Linux.
 };
 
 // By name as written: `sys.platform`, `platform.system()`, `sys_platform`.

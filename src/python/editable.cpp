@@ -31,7 +31,7 @@ std::vector<Literal> literals_in(std::string_view code) {
 
 // That of src/demo/__init__.py is src/demo, and that of demo/_c.abi3.so is demo/_c.
 std::string home_of(const std::string& path) {
-  if (!path.ends_with(".py") && !path.ends_with(".so")) return path;
+  if (!path.ends_with(".py") && !has_module_ending(path)) return path;
   const std::string_view module = ModuleFile(path).module;
   return module == "__init__" ? std::string(directory_of(path)) : join_path(directory_of(path), module);
 }

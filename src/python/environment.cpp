@@ -1,8 +1,12 @@
 #include "python/environment.hpp"
 
 #include "knowledge/file_names.hpp"
+#include "knowledge/library_names.hpp"
+#include "loader/windows/paths.hpp"
+#include "os/own_windows.hpp"
 #include "python/modules.hpp"
 #include "python/shims.hpp"
+#include "python/windows/layout.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -77,21 +81,6 @@ Strings program_folders(const TargetSystem& system) {
   return folders;
 }
 
-std::string venv_setting(const FileTree& files, const std::string& prefix, std::string_view key) {
-  const auto file = files.read_if_present(join_path(prefix, "pyvenv.cfg"));
-  for (const std::string_view line : split(without_byte_order_mark(file.bytes), "\n")) {
-    const size_t equals = line.find('=');
-    if (equals != std::string_view::npos && trim(line.substr(0, equals)) == key)
-      return std::string(trim(line.substr(equals + 1)));
-  }
-  return "";
-}
-
-bool is_isolated(const FileTree& files, const PythonEnvironment& python) {
-  return python.kind == Kind::Venv &&
-         lowercase(venv_setting(files, python.prefix, "include-system-site-packages")) != "true";
-}
-
 bool is_library_folder(std::string_view name) {
   return starts_with_any(name, {"python", "pypy"}) && !python_version_in(name).empty();
 }
@@ -123,11 +112,9 @@ std::string user_base(const Variables& variables) {
 PythonEnvironment describe_prefix(const TargetSystem& system, const std::string& prefix,
                                   const std::string& release, std::string interpreter = "") {
   const FileTree& files = system.files;
-  PythonEnvironment environment{.kind = files.exists(join_path(prefix, "pyvenv.cfg"))   ? Kind::Venv
-                                        : files.exists(join_path(prefix, "conda-meta")) ? Kind::Conda
-                                                                                        : Kind::Installation,
-                                .prefix = prefix};
+  PythonEnvironment environment{.kind = kind_of_prefix(files, prefix), .prefix = prefix};
   if (interpreter.empty()) interpreter = interpreter_in(system, join_path(prefix, "bin"), release);
+  if (auto python = interpreter.empty() ? windows_python_in(system, prefix) : std::nullopt) return *python;
   const std::string own = interpreter.empty() ? release : release_of(system, interpreter);
   environment.is_pypy = own.starts_with("pypy");
   environment.version = version_of_release(release.empty() ? own : release);
@@ -138,6 +125,9 @@ PythonEnvironment describe_prefix(const TargetSystem& system, const std::string&
   add_site_folders(files, prefix, environment);
   if (environment.kind == Kind::Venv && !is_isolated(files, environment))
     add_site_folders(files, std::string(directory_of(venv_setting(files, prefix, "home"))), environment);
+  // A conda package for Windows that is judged alone.
+  environment.is_windows = environment.kind == Kind::Conda && environment.interpreter.empty() &&
+                           files.exists(join_path(prefix, "Library"));
   if (environment.interpreter.empty()) return environment;
   add_user_site(system, environment);
   read_search_path(system, environment);
@@ -147,16 +137,26 @@ PythonEnvironment describe_prefix(const TargetSystem& system, const std::string&
 // Not through its symlink: a venv's interpreter is a link into another installation.
 PythonEnvironment describe_interpreter(const TargetSystem& system, const std::string& path) {
   const FileTree& files = system.files;
+  if (system.open_named(path).is_for_windows()) return windows_python_at(system, path);
   const std::string prefix(directory_of(real_folder_of(files, path)));
   if (files.exists(join_path(prefix, "pyvenv.cfg"))) return describe_prefix(system, prefix, "", path);
   return describe_prefix(system, std::string(directory_of(directory_of(files.canonical(path)))), "", path);
+}
+
+PythonEnvironment describe_folder(const FileTree& files, const std::string& folder) {
+  PythonEnvironment environment{.site_folders = {folder}};
+  recognise_windows_wheels(files, environment);
+  return environment;
 }
 
 // `folder` is PREFIX/lib/pythonX.Y/site-packages or its lib-dynload, or PREFIX/lib/pypyX.Y.
 PythonEnvironment describe_import_root(const TargetSystem& system, const std::string& folder) {
   const std::string_view python = is_library_folder(base_name(folder)) ? folder : directory_of(folder);
   const std::string_view name = base_name(python);
-  if (!starts_with_any(name, {"python", "pypy"})) return {.site_folders = {folder}};
+  if (!starts_with_any(name, {"python", "pypy"})) {
+    auto on_windows = windows_python_of_site(system, folder);
+    return on_windows ? *on_windows : describe_folder(system.files, folder);
+  }
   const std::string release = (name.starts_with("pypy") ? "pypy" : "") + python_version_in(name);
   PythonEnvironment environment =
       describe_prefix(system, std::string(directory_of(directory_of(python))), release);
@@ -189,7 +189,7 @@ std::string standard_root_above(std::string_view folder) {
 
 bool holds_compiled_init(const FileTree& files, const std::string& folder) {
   return std::ranges::any_of(files.list(folder).or_empty(), [](const DirectoryEntry& entry) {
-    return entry.name.starts_with("__init__.") && entry.name.ends_with(".so");
+    return entry.name.starts_with("__init__.") && has_module_ending(entry.name);
   });
 }
 
@@ -208,12 +208,33 @@ std::string interpreter_on_path(const TargetSystem& system, const std::string& p
 
 }  // namespace
 
+std::string venv_setting(const FileTree& files, const std::string& prefix, std::string_view key) {
+  const auto file = files.read_if_present(join_path(prefix, "pyvenv.cfg"));
+  for (const std::string_view line : split(without_byte_order_mark(file.bytes), "\n")) {
+    const size_t equals = line.find('=');
+    if (equals != std::string_view::npos && trim(line.substr(0, equals)) == key)
+      return std::string(trim(line.substr(equals + 1)));
+  }
+  return "";
+}
+
+bool is_isolated(const FileTree& files, const PythonEnvironment& python) {
+  return python.kind == Kind::Venv &&
+         lowercase(venv_setting(files, python.prefix, "include-system-site-packages")) != "true";
+}
+
+Kind kind_of_prefix(const FileTree& files, const std::string& prefix) {
+  if (files.exists(join_path(prefix, "pyvenv.cfg"))) return Kind::Venv;
+  return files.exists(join_path(prefix, "conda-meta")) ? Kind::Conda : Kind::Installation;
+}
+
 bool is_site_folder(std::string_view folder) {
   return base_name(folder) == "site-packages" || base_name(folder) == "dist-packages";
 }
 
 std::string python_version_in(std::string_view file_name) {
   const std::string_view name = contains(file_name, "python") ? "python" : "pypy";
+  if (is_dll_name(file_name)) return python_version_of_dll(file_name);
   const size_t word = file_name.find(name);
   if (word == std::string_view::npos) return "";
   const std::string_view rest = file_name.substr(word + name.size());
@@ -244,7 +265,8 @@ std::string import_root_of(const FileTree& files, const std::string& path) {
     }
   }
   if (!above_package.empty()) return above_package;
-  return contains(base_name(path), ".cpython-") && holds_distribution(files, home) ? home : "";
+  const bool is_tagged = contains(base_name(path), ".cpython-") || path.ends_with(".pyd");
+  return is_tagged && holds_distribution(files, home) ? home : "";
 }
 
 std::optional<PythonEnvironment> environment_around(const TargetSystem& system, const std::string& path) {
@@ -254,8 +276,9 @@ std::optional<PythonEnvironment> environment_around(const TargetSystem& system, 
   for (std::string folder = home; folder.size() > 1; folder = std::string(directory_of(folder))) {
     if (system.files.exists(join_path(folder, "conda-meta"))) return describe_prefix(system, folder, "");
   }
+  if (auto python = windows_python_above(system, home)) return python;
   const std::string root = import_root_of(system.files, path);
-  return root.empty() ? std::nullopt : std::optional(PythonEnvironment{.site_folders = {root}});
+  return root.empty() ? std::nullopt : std::optional(describe_folder(system.files, root));
 }
 
 PythonEnvironment python_of_folder(const TargetSystem& system, const std::string& folder) {
@@ -269,7 +292,7 @@ PythonEnvironment environment_named(const TargetSystem& system, const std::strin
   };
   if (files.is_directory(path)) {
     PythonEnvironment environment = python_of_folder(system, files.canonical(path));
-    if (environment.interpreter.empty()) throw refuse("no interpreter in its bin folder");
+    if (environment.interpreter.empty()) throw refuse("no interpreter in its bin folder, and no python.exe");
     return environment;
   }
   if (!files.exists(path)) throw refuse("no such program or folder");
@@ -279,6 +302,9 @@ PythonEnvironment environment_named(const TargetSystem& system, const std::strin
 }
 
 std::optional<PythonEnvironment> active_environment(const TargetSystem& system, std::string_view version) {
+  if (kRunsOnWindows) return active_windows_python(system, version);
+  // Where one for Windows is activated, those on PATH are not meant.
+  if (auto python = version.empty() ? active_windows_python(system, "") : std::nullopt) return python;
   for (const std::string& folder : program_folders(system)) {
     for (const std::string& name : interpreter_names(version)) {
       const std::string interpreter = interpreter_on_path(system, join_path(folder, name));
@@ -299,7 +325,9 @@ std::optional<PythonEnvironment> active_environment_if_known(const TargetSystem&
 
 bool is_activated(const TargetSystem& system, const PythonEnvironment& python) {
   return std::ranges::any_of(std::array{"VIRTUAL_ENV", "CONDA_PREFIX"}, [&](const char* name) {
-    return system.files.is_same_file(std::string(system.settings.variables.get(name)), python.prefix);
+    const std::string value(system.settings.variables.get(name));
+    return system.files.is_same_file(
+        python.is_windows && !value.empty() ? from_windows_path(system, value) : value, python.prefix);
   });
 }
 
@@ -353,6 +381,10 @@ PythonPlatform platform_of(const TargetSystem& system, const PythonEnvironment& 
                            const std::string& path) {
   const auto binary = system.open(path);
   const std::string machine = binary ? (*binary)->machine() : "";
+  if (environment.is_windows) {
+    const char* name = machine == "x86-64" ? "AMD64" : machine == "aarch64" ? "ARM64" : "";
+    return {environment.version, name, &system.settings.variables, &system.files, false, true};
+  }
   // uname has several names for each machine of 32 bits.
   const bool has_one_name = !triplet_of(machine).empty() && machine != "i386" && machine != "arm";
   return {environment.version, has_one_name ? replace_all(machine, "-", "_") : "", &system.settings.variables,

@@ -33,6 +33,12 @@ struct PythonEnvironment {
 std::string python_version_in(std::string_view file_name);
 bool is_site_folder(std::string_view folder);
 
+PythonEnvironment::Kind kind_of_prefix(const FileTree& files, const std::string& prefix);
+// From its pyvenv.cfg. Empty if that does not say.
+std::string venv_setting(const FileTree& files, const std::string& prefix, std::string_view key);
+// A venv that sees no packages but its own.
+bool is_isolated(const FileTree& files, const PythonEnvironment& python);
+
 // The environment whose packages or standard library hold this file, or the conda prefix that does.
 std::optional<PythonEnvironment> environment_around(const TargetSystem& system, const std::string& path);
 
@@ -66,6 +72,11 @@ std::string other_python_package(const FileTree& files, const std::string& user,
 std::string module_name_of(const TargetSystem& system, const std::string& path);
 // Where `import NAME` finds a top-level module, without the ending of its file. Only a namespace has several.
 Strings homes_of_module(const FileTree& files, const PythonEnvironment& environment, std::string_view name);
+// The same for a dotted name, in the folders of its parent.
+Strings homes_in(const FileTree& files, const PythonEnvironment& python, const Strings& folders,
+                 std::string_view name);
+// The extension module at such a home, or nothing. One for another interpreter only for want of a better.
+std::string extension_at(const FileTree& files, const PythonEnvironment& python, const std::string& home);
 // The folder of a package or the file of an extension module, or nothing. Of an editable install that keeps
 // them apart, it is the folder with the compiled modules.
 std::string path_of_module(const FileTree& files, const PythonEnvironment& environment,
@@ -75,7 +86,7 @@ std::string usual_site_folder(std::string_view prefix, std::string_view version)
 // Where `pip install --user` puts packages, if this interpreter looks there.
 void add_user_site(const TargetSystem& system, PythonEnvironment& python);
 // Sets `search_path` and `redirects` from the site folders, as the site module would.
-void read_search_path(const TargetSystem& system, PythonEnvironment& python);
+void read_search_path(const TargetSystem& system, PythonEnvironment& python, bool heeds_variables = true);
 
 // On which this environment would load the file.
 PythonPlatform platform_of(const TargetSystem& system, const PythonEnvironment& environment,

@@ -382,20 +382,32 @@ LoadGoal PythonImports::goal_for(const std::string& path, bool by_any_name) cons
   return {path, has_init_function(system.open_named(path), imported_name(system.files, path)), by_any_name};
 }
 
-std::vector<ImportRoute> PythonImports::routes_to(const PythonEnvironment& environment,
-                                                  const std::string& path) const {
+const Strings& PythonImports::sources_around(const std::string& path, bool opens_libraries) const {
   const FileTree& files = inventory_.system.files;
   const std::string root = import_root_of(files, path);
   const std::string home = files.real_folder_of(path);
-  if (root.empty() || root == home) return {};
-  const std::string top = top_entry(root, home);
-  const Strings& sources = source_files_.get(top, [&] {
+  const std::string top = root.empty() || root == home ? "" : top_entry(root, home);
+  return source_files_.get(format("{}{}", opens_libraries, top), [&] {
     Strings paths;
-    walk_tree(files, top, {.on_file = [&](const std::string& folder, const DirectoryEntry& entry) {
-                if (entry.name.ends_with(".py")) paths.push_back(join_path(folder, entry.name));
-              }});
+    const auto add = [&](const std::string& folder, const DirectoryEntry& entry) {
+      if (!entry.name.ends_with(".py")) return;
+      std::string source = join_path(folder, entry.name);
+      if (opens_libraries) {
+        const auto file = files.read(source).or_empty();
+        if (!may_load(file.bytes, {.path = path, .by_any_name = true}) && !contains(file.bytes, "WinDLL"))
+          return;
+      }
+      paths.push_back(std::move(source));
+    };
+    if (!top.empty()) walk_tree(files, top, {.on_file = add});
     return paths;
   });
+}
+
+std::vector<ImportRoute> PythonImports::routes_to(const PythonEnvironment& environment,
+                                                  const std::string& path) const {
+  const FileTree& files = inventory_.system.files;
+  const Strings& sources = sources_around(path);
   const PythonPlatform platform = platform_of(inventory_.system, environment, path);
   std::vector<ImportRoute> routes;
   for (const bool by_any_name : {false, true}) {
@@ -428,6 +440,16 @@ const PythonImports::Walked& PythonImports::walk(const PythonEnvironment& enviro
   const std::string key = format("{}{}?{}?{}?{}", wants_certainty, goal, environment.interpreter,
                                  route.source, is_its_own ? path : home);
   return steps_.get(key, [&] {
+    if (environment.is_windows) {
+      const ImportTrace& trace = on_windows.trace(environment, {{.path = path, .only_its_packages = true}});
+      Walked walked{{}, trace.sources};
+      for (const ImportEvent& event : trace.events) {
+        if (event.loads() && has_slash(event.path) && walked.files.insert(event.path).second)
+          walked.steps.push_back(
+              {event.path, event.package, false, event.kind == ImportEvent::Kind::ImportsModule});
+      }
+      return walked;
+    }
     Walk walker(*this, environment, platform_of(inventory_.system, environment, path), wants_certainty, goal);
     if (route.loads_file) walker.end_in(route.source, goal_for(path, route.by_any_name));
     walker.start(route.source.empty() ? path : route.source);

@@ -3,6 +3,7 @@
 #include "inventory/inventory.hpp"
 #include "python/environment.hpp"
 #include "python/source.hpp"
+#include "python/windows/import_trace.hpp"
 
 namespace ldwhy {
 
@@ -29,7 +30,9 @@ struct ImportRoute {
 // Follows the import statements of packages, to learn what native code they open and in which order.
 class PythonImports {
  public:
-  explicit PythonImports(const Inventory& inventory) : inventory_(inventory) {}
+  explicit PythonImports(const Inventory& inventory) : on_windows(inventory.system), inventory_(inventory) {}
+
+  ImportTracer on_windows;
 
   // Those that may be taken on importing the package whose folder holds `path`. Empty if it is in no package.
   const std::vector<ImportStep>& steps_around(const PythonEnvironment& environment, const std::string& path,
@@ -41,6 +44,9 @@ class PythonImports {
                   const ImportRoute& route = {}) const;
   // The source files of its package that load the file, at whatever time.
   std::vector<ImportRoute> routes_to(const PythonEnvironment& environment, const std::string& path) const;
+
+  // The source files of the package around it. With `opens_libraries`, only those that may open one.
+  const Strings& sources_around(const std::string& path, bool opens_libraries = false) const;
 
   // Whether importing the package at `top` may run this source file, or open this native one.
   bool reaches(const PythonEnvironment& environment, const std::string& top, const std::string& path) const;

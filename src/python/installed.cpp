@@ -5,6 +5,8 @@
 #include "knowledge/frameworks.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/package_contents.hpp"
+#include "loader/windows/paths.hpp"
+#include "python/modules.hpp"
 #include "python/package_tool.hpp"
 #include "support/paths.hpp"
 
@@ -18,9 +20,18 @@ const Value& remembered(std::map<const Package*, Value>& known, const Package& p
   return found == known.end() ? known.emplace(&package, compute()).first->second : found->second;
 }
 
-Strings paths_of(const FileTree& files, const Package& package, bool only_libraries) {
+Strings paths_of(const RememberingTree& files, const PythonEnvironment& python, const Package& package,
+                 bool only_libraries) {
   Strings paths;
-  for (RecordedFile& file : files_of(files, package, only_libraries)) paths.push_back(std::move(file.path));
+  for (RecordedFile& file : files_of(files, package, only_libraries)) {
+    const bool is_dll = is_dll_name(file.path);
+    // Another system's libraries are data.
+    if (only_libraries && is_dll != python.is_windows && (python.is_windows || !python.interpreter.empty()))
+      continue;
+    const bool may_differ = python.is_windows && (is_dll || file.path.ends_with("/__init__.py"));
+    std::string found = may_differ ? find_ignoring_case(files, file.path) : "";
+    paths.push_back(std::move(found.empty() ? file.path : found));
+  }
   return paths;
 }
 
@@ -82,14 +93,14 @@ std::vector<const Package*> InstalledPackages::with_module(std::string_view name
 
 const Strings& InstalledPackages::files_of(const Package& package) const {
   return remembered(files_, package, [&] {
-    Strings paths = paths_of(inventory_.system.files, package, false);
+    Strings paths = paths_of(inventory_.system.files, python, package, false);
     const auto add = [&](const std::string& folder, const DirectoryEntry& entry) {
       paths.push_back(join_path(folder, entry.name));
     };
     for (const std::string& home : editable_homes_of(package)) {
       if (inventory_.system.files.is_directory(home))
         walk_tree(inventory_.system.files, home, {.on_file = add});
-      if (home.ends_with(".so")) paths.push_back(home);
+      if (has_module_ending(home)) paths.push_back(home);
     }
     return paths;
   });
@@ -97,7 +108,7 @@ const Strings& InstalledPackages::files_of(const Package& package) const {
 
 const Strings& InstalledPackages::libraries_of(const Package& package) const {
   return remembered(libraries_, package, [&] {
-    if (editable_homes_of(package).empty()) return paths_of(inventory_.system.files, package, true);
+    if (editable_homes_of(package).empty()) return paths_of(inventory_.system.files, python, package, true);
     Strings paths = files_of(package);
     std::erase_if(paths, [](const std::string& path) { return !is_shared_library_name(base_name(path)); });
     return paths;
@@ -132,7 +143,7 @@ Strings InstalledPackages::tops_of(const Package& package) const {
   // A .pth file may have led to it.
   if (package.is_wheel()) add_once(sites, std::string(directory_of(directory_of(package.manifest))));
   for (const std::string& path : files_of(package)) {
-    if (!path.ends_with(".py") && !path.ends_with(".so")) continue;
+    if (!path.ends_with(".py") && !path.ends_with(python.is_windows ? ".pyd" : ".so")) continue;
     for (const std::string& site : sites) {
       if (!is_within(path, site) || (!tops.empty() && is_within(path, tops.back()))) continue;
       const std::string top = top_entry(site, path);

@@ -14,10 +14,20 @@ ModuleFile::ModuleFile(std::string_view path) {
   module = name.substr(0, name.find('.'));
   const std::string_view suffix = name.substr(module.size());
   if (suffix.size() > 4 && suffix.ends_with(".so")) tag = suffix.substr(1, suffix.size() - 4);
+  if (suffix.size() > 5 && suffix.ends_with(".pyd")) tag = suffix.substr(1, suffix.size() - 5);
+}
+
+bool ModuleFile::is_for_one_interpreter() const {
+  return starts_with_any(tag, {"cpython-", "pypy"}) || (tag.starts_with("cp3") && contains(tag, "-win"));
+}
+
+bool has_module_ending(std::string_view name) {
+  return name.ends_with(".so") || name.ends_with(".pyd") || name.ends_with(".PYD");
 }
 
 std::string ModuleFile::version() const {
-  const auto parts = split(tag, "-");
+  auto parts = split(tag, "-");
+  if (is_for_one_interpreter() && tag.starts_with("cp3")) parts = {"cpython", parts[0].substr(2)};
   if (parts.size() < 2 || parts[0] != "cpython" || parts[1].size() < 2) return "";
   // The other letters, d and m, do not stand in the name of the library folder.
   const std::string_view minor = parts[1].substr(1, parts[1].find_first_not_of(kDigits) - 1);

@@ -12,11 +12,11 @@ namespace ldwhy {
 // _core.cpython-311-x86_64-linux-gnu.so is the module `_core`, with the tag cpython-311-x86_64-linux-gnu.
 struct ModuleFile {
   std::string_view module;
-  std::string_view tag;  // Empty in _core.so.
+  std::string_view tag;  // Empty in _core.so. On Windows it is such as cp311-win_amd64.
 
   explicit ModuleFile(std::string_view path);
   bool is_tagged() const { return is_for_one_interpreter() || !stable_abi().empty(); }
-  bool is_for_one_interpreter() const { return tag.starts_with("cpython-") || tag.starts_with("pypy"); }
+  bool is_for_one_interpreter() const;
   // "3.11" or "3.13t", if the tag is CPython's.
   std::string version() const;
   // That, or "pypy3.9".
@@ -29,6 +29,8 @@ struct ModuleFile {
 // dynload_shlib.c.
 inline constexpr uint64_t kFirstWithAbi3t = 15;
 
+// .so or .pyd.
+bool has_module_ending(std::string_view name);
 // What its init function is named for: the module, or for a package's __init__ the folder.
 std::string imported_name(const FileTree& files, std::string_view path);
 // Whether a version such as "3.14t" is at least 3.MINOR.

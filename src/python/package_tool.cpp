@@ -4,8 +4,10 @@
 #include "knowledge/frameworks.hpp"
 #include "knowledge/package_contents.hpp"
 #include "python/versions.hpp"
+#include "python/windows/layout.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
+#include "support/windows_shell.hpp"
 
 namespace ldwhy {
 namespace {
@@ -14,11 +16,6 @@ constexpr std::string_view kKeepsAll = "--no-allow-uninstall";
 
 FileContent direct_url_of(const FileTree& files, const Package& wheel) {
   return files.read(join_path(directory_of(wheel.manifest), "direct_url.json")).or_empty();
-}
-
-// Commands are for the target's own shell.
-std::string path_for_shell(const TargetSystem& system, const std::string& path) {
-  return system.settings.is_elsewhere ? path : system.files.absolute(path);
 }
 
 // A channel's address may hold a token, so only a name is repeated.
@@ -43,19 +40,24 @@ PackageTool::PackageTool(const TargetSystem& system, const PythonEnvironment& py
     : PackageTool(system, {.manager = Package::Manager::Pip}, python) {}
 
 PackageTool::PackageTool(const TargetSystem& system, const Package& package, const PythonEnvironment& python)
-    : package_(package), program_("apt-get") {
+    : system_(system), package_(package), is_on_windows_(python.is_windows), program_("apt-get") {
   if (package.is_wheel()) choose_pip(system, python);
   if (!package.is_conda()) return;
   const std::string prefix(directory_of(directory_of(package.manifest)));
   choose_conda(system.files, prefix);
-  target_ = {"-y", "-p", path_for_shell(system, prefix)};
+  target_ = {"-y", "-p", path_for_shell(prefix)};
+}
+
+std::string PackageTool::path_for_shell(const std::string& path) const {
+  if (is_on_windows_) return path_for_windows_shell(system_, path);
+  return system_.settings.is_elsewhere ? path : system_.files.absolute(path);
 }
 
 void PackageTool::choose_conda(const FileTree& files, const std::string& prefix) {
   const auto history = files.read(join_path(prefix, "conda-meta/history")).or_empty();
   const size_t last = history.bytes.rfind("# cmd:");
   const auto words = tokens(last == std::string_view::npos ? "" : history.bytes.substr(last + 6, 4096));
-  const std::string_view name = words.empty() ? "" : base_name(words[0]);
+  const std::string_view name = words.empty() ? "" : split(split(words[0], "/\\").back(), ".")[0];
   program_ = name == "micromamba" || name == "mamba" ? name : "conda";
   if (std::string channel = channel_in(files.read(package_.manifest).or_empty().bytes); !channel.empty())
     source_ = {"-c", std::move(channel)};
@@ -72,13 +74,20 @@ void PackageTool::choose_pip(const TargetSystem& system, const PythonEnvironment
        contains(files.read(join_path(python.prefix, "pyvenv.cfg")).or_empty().bytes, "\nuv ="));
   program_ = is_of_uv ? "uv pip" : "pip";
   if (python.interpreter.empty()) return;
-  const std::string interpreter = path_for_shell(system, python.interpreter);
+  const std::string interpreter = path_for_shell(python.interpreter);
   if (is_of_uv) {
     target_ = {"--python", interpreter};
     return;
   }
   const bool has_pip = std::ranges::any_of(
       python.site_folders, [&](const std::string& site) { return files.exists(join_path(site, "pip")); });
+  if (is_on_windows_) {
+    // A conda prefix or an embeddable package may lack it too.
+    program_ = has_pip ? windows_command({interpreter, "-m", "pip"})
+                       : windows_command({"pip", "--python", interpreter});
+    if (!python.user_site.empty() && is_within(package_.manifest, python.user_site)) source_ = {"--user"};
+    return;
+  }
   program_ = has_pip || python.kind != PythonEnvironment::Kind::Venv
                  ? shell_quoted(interpreter) + " -m pip"
                  : format("PIP_PYTHON={} pip", shell_quoted(interpreter));
@@ -93,7 +102,11 @@ std::string PackageTool::command(const char* verb, const Strings& arguments) con
   append(words, arguments);
   // Last, so that what changes is read first.
   if (package_.is_wheel()) append(words, target_);
-  return format("{} {}", program_, shell_command(words));
+  if (!is_on_windows_) return format("{} {}", program_, shell_command(words));
+  for (std::string& word : words) {
+    if (is_absolute(word)) word = path_for_shell(word);
+  }
+  return format("{} {}", program_, windows_command(words));
 }
 
 std::string PackageTool::exchange(const Strings& arguments) const {

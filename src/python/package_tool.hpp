@@ -28,8 +28,11 @@ class PackageTool {
   void choose_pip(const TargetSystem& system, const PythonEnvironment& python);
   std::string command(const char* verb, const Strings& arguments) const;
   Strings index_options() const;
+  std::string path_for_shell(const std::string& path) const;
 
+  const TargetSystem& system_;
   Package package_;
+  bool is_on_windows_ = false;
   std::string program_;
   Strings target_;  // The options that choose the environment.
   Strings source_;  // And those that only installing takes.

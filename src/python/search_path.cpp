@@ -1,6 +1,8 @@
 #include "knowledge/package_contents.hpp"
+#include "loader/windows/paths.hpp"
 #include "python/environment.hpp"
 #include "python/modules.hpp"
+#include "python/windows/layout.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -11,7 +13,8 @@ namespace {
 
 class SiteReader {
  public:
-  SiteReader(const RememberingTree& files, PythonEnvironment& python) : files_(files), python_(python) {}
+  SiteReader(const TargetSystem& system, PythonEnvironment& python)
+      : system_(system), files_(system.files), python_(python) {}
 
   void add_folder(const std::string& folder) {
     if (files_.is_directory(folder)) add_once(python_.search_path, files_.canonical(folder));
@@ -33,7 +36,8 @@ class SiteReader {
         } else if (starts_with_any(line, {"import ", "import\t"})) {
           add_code(site, line);
         } else {
-          add_folder(seen_from(site, line.substr(0, line.find_last_not_of(kWhitespace) + 1)));
+          const std::string_view path = line.substr(0, line.find_last_not_of(kWhitespace) + 1);
+          add_folder(python_.is_windows ? seen_on_windows(system_, site, path) : seen_from(site, path));
         }
       }
     }
@@ -42,6 +46,12 @@ class SiteReader {
  private:
   void add_hook(const std::string& site, std::string_view module) {
     read_redirects(files_, format("{}/{}.py", site, module), python_.redirects);
+    for (auto& entry : python_.redirects) {
+      // A path with a drive does not look absolute, and was taken to start in the site folder.
+      std::string& home = entry.second.home;
+      if (python_.is_windows && home.starts_with(site) && home.find(':', site.size()) == site.size() + 2)
+        home = from_windows_path(system_, home.substr(site.size() + 1));
+    }
   }
 
   // Of such a line, only the import of a hook and a folder that is written out can be followed.
@@ -51,7 +61,9 @@ class SiteReader {
       if (words.size() == 2 && words[0] == "import") add_hook(site, words[1]);
       const auto parts = split(trim(statement), "'\"");
       if (parts.size() != 3 || parts[2] != ")") continue;
-      const std::string folder(parts[1]);
+      const std::string folder = python_.is_windows
+                                     ? seen_on_windows(system_, site, replace_all(parts[1], "\\\\", "\\"))
+                                     : std::string(parts[1]);
       if (parts[0] == "site.addsitedir(") add_site(folder);
       if (parts[0] == "sys.path.append(") add_folder(folder);
       if (parts[0].starts_with("sys.path.insert(0,") && trim(parts[0]).ends_with(',') &&
@@ -62,17 +74,35 @@ class SiteReader {
     }
   }
 
+  const TargetSystem& system_;
   const RememberingTree& files_;
   PythonEnvironment& python_;
   Strings sites_;
 };
 
-// One for another interpreter is returned only for want of a better.
+// Empty unless a hook serves the package's extension modules from outside `home`.
+std::string compiled_part_of(const FileTree& files, const PythonEnvironment& python, std::string_view package,
+                             const std::string& home) {
+  std::string common;
+  for (const auto& [name, redirect] : python.redirects) {
+    if (!name.starts_with(format("{}.", package)) || is_within(redirect.home, home) ||
+        extension_at(files, python, redirect.home).empty())
+      continue;
+    if (common.empty()) common = directory_of(redirect.home);
+    while (!is_within(redirect.home, common) && common.size() > 1) common = std::string(directory_of(common));
+  }
+  return common;
+}
+
+}  // namespace
+
 std::string extension_at(const FileTree& files, const PythonEnvironment& python, const std::string& home) {
   const std::string folder(directory_of(home));
   std::string found;
   for (const DirectoryEntry& entry : files.list(folder).or_empty()) {
-    if (!entry.name.ends_with(".so")) continue;
+    if (!entry.name.starts_with(base_name(home)) || !has_module_ending(entry.name) ||
+        entry.name.ends_with(".so") == python.is_windows)
+      continue;
     const ModuleFile file(entry.name);
     if (file.module == base_name(home) && (found.empty() || file.release() == python.release()))
       found = join_path(folder, entry.name);
@@ -80,7 +110,6 @@ std::string extension_at(const FileTree& files, const PythonEnvironment& python,
   return found;
 }
 
-// `name` is dotted, and `folders` are those of its parent.
 Strings homes_in(const FileTree& files, const PythonEnvironment& python, const Strings& folders,
                  std::string_view name) {
   const auto redirect = python.redirects.find(name);
@@ -107,31 +136,19 @@ Strings homes_in(const FileTree& files, const PythonEnvironment& python, const S
   return portions;
 }
 
-// Empty unless a hook serves the package's extension modules from outside `home`.
-std::string compiled_part_of(const FileTree& files, const PythonEnvironment& python, std::string_view package,
-                             const std::string& home) {
-  std::string common;
-  for (const auto& [name, redirect] : python.redirects) {
-    if (!name.starts_with(format("{}.", package)) || is_within(redirect.home, home) ||
-        extension_at(files, python, redirect.home).empty())
-      continue;
-    if (common.empty()) common = directory_of(redirect.home);
-    while (!is_within(redirect.home, common) && common.size() > 1) common = std::string(directory_of(common));
-  }
-  return common;
-}
-
-}  // namespace
-
 Strings PythonEnvironment::module_folders() const {
   Strings folders = search_path;
   for (const std::string& site : site_folders) add_once(folders, site);
   return folders;
 }
 
-void read_search_path(const TargetSystem& system, PythonEnvironment& python) {
-  SiteReader reader(system.files, python);
-  if (const std::string_view path = system.settings.variables.get("PYTHONPATH"); !path.empty()) {
+void read_search_path(const TargetSystem& system, PythonEnvironment& python, bool heeds_variables) {
+  SiteReader reader(system, python);
+  const std::string_view path = heeds_variables ? system.settings.variables.get("PYTHONPATH") : "";
+  if (python.is_windows) {
+    for (const std::string_view folder : tokens(path, ";"))
+      reader.add_folder(from_windows_path(system, folder));
+  } else if (!path.empty()) {
     for (const std::string_view folder : split(path, ":"))
       reader.add_folder(folder.empty() ? "." : std::string(folder));
   }

@@ -3,6 +3,7 @@
 #include "loader/simulate.hpp"
 #include "python/environment.hpp"
 #include "python/modules.hpp"
+#include "python/wheel_tags.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -43,9 +44,35 @@ bool is_built_for_gil(const ModuleFile& file, const Binary& binary) {
          (file.stable_abi() == "abi3" || (file.tag.empty() && has_import(binary, frees_inline)));
 }
 
+ModuleFit fit_on_windows(const TargetSystem& system, const PythonEnvironment& python,
+                         const std::string& path) {
+  const ModuleFile file(path);
+  const Binary& binary = system.open_named(path);
+  if (python.version.empty() || !has_init_function(binary, imported_name(system.files, path)))
+    return ModuleFit::Imports;
+  const Strings suffixes = extension_suffixes(system, python);
+  const std::string own = lowercase(base_name(path).substr(file.module.size()));
+  if (has(suffixes, own))
+    return python.version.ends_with('t') && binary.depends_on("python3.dll") ? ModuleFit::Crashes
+                                                                             : ModuleFit::Imports;
+  const std::string stem = join_path(directory_of(path), file.module);
+  if (std::ranges::any_of(suffixes,
+                          [&](const std::string& suffix) { return system.files.exists(stem + suffix); }))
+    return ModuleFit::PrefersTwin;
+  // The loader has the better word for another machine, and a DLL may be meant for another way of loading.
+  const bool fits = system.open_named(python.interpreter).fits_with(binary);
+  return fits && file.is_tagged() ? ModuleFit::Overlooks : ModuleFit::Imports;
+}
+
 }  // namespace
 
 Strings extension_suffixes(const TargetSystem& system, const PythonEnvironment& environment) {
+  if (environment.is_windows) {
+    const Binary* interpreter = system.open(environment.interpreter).or_empty();
+    return {format(".cp{}-{}.pyd", replace_all(environment.version, ".", ""),
+                   windows_platform_tag(interpreter ? interpreter->machine() : "x86-64")),
+            ".pyd"};
+  }
   const auto [own, runtime] = own_suffix(system, environment);
   Strings suffixes;
   if (!own.empty()) suffixes.emplace_back(own);
@@ -70,6 +97,7 @@ ModuleFit fit_of_module(const TargetSystem& system, const PythonEnvironment& pyt
   const ModuleFile file(path);
   const Binary& binary = system.open_named(path);
   const Binary& interpreter = system.open_named(python.interpreter);
+  if (python.is_windows) return fit_on_windows(system, python, path);
   const std::string_view triplet = triplet_of(binary.machine());
   if (triplet.empty() || python.version.empty() || !interpreter.fits_with(binary) ||
       !has_init_function(binary, imported_name(system.files, path)))

@@ -5,6 +5,12 @@
 
 namespace ldwhy {
 
+std::string_view windows_platform_tag(std::string_view machine) {
+  if (machine == "x86-64") return "win_amd64";
+  if (machine == "aarch64") return "win_arm64";
+  return machine == "i386" ? "win32" : "";
+}
+
 InterpreterTag::InterpreterTag(std::string_view tag) {
   const auto parts = split(tag, "-");
   const std::string_view python = parts[0];

@@ -4,6 +4,9 @@
 
 namespace ldwhy {
 
+// win_amd64 for x86-64. Empty for a machine that Windows has no wheels for.
+std::string_view windows_platform_tag(std::string_view machine);
+
 // The interpreters that one Python tag and one ABI tag of a wheel promise: "cp311-cp311", "cp39-abi3".
 class InterpreterTag {
  public:

@@ -117,9 +117,17 @@ OpenPackage open_package(const PackagePath& path, const FileTree& disk, const Fi
   OpenPackage package = open_for_any_system(path, disk, system, destination);
   const auto& tags = package.platform_tags;
   const auto suits_linux = [](const std::string& tag) { return tag == "any" || contains(tag, "linux"); };
-  if (!tags.empty() && std::ranges::none_of(tags, suits_linux)) {
-    throw UsageError(format("{}: not examined: it is for {}, and ldwhy judges only code for Linux",
-                            package.archive, list_of(tags)));
+  const bool is_for_windows = std::ranges::any_of(tags, is_windows_platform);
+  const bool is_for_linux = std::ranges::any_of(tags, suits_linux);
+  if (tags.empty() || has(tags, "any")) return package;
+  if (!is_for_linux && !is_for_windows) {
+    throw UsageError(
+        format("{}: not examined: it is for {}, and ldwhy judges only code for Linux and Windows",
+               package.archive, list_of(tags)));
+  }
+  if (destination.is_windows && !(*destination.is_windows ? is_for_windows : is_for_linux)) {
+    throw UsageError(format("{}: not examined: it is for {}, and --python names a Python for {}",
+                            package.archive, list_of(tags), *destination.is_windows ? "Windows" : "Linux"));
   }
   return package;
 }

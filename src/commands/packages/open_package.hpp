@@ -18,6 +18,9 @@ struct PackagePath {
   size_t variant = 0;  // Which of an image's architectures; this machine's comes first.
 };
 
+// Of a wheel's platform tag or a conda package's subdir.
+inline bool is_windows_platform(std::string_view tag) { return tag.starts_with("win"); }
+
 // For `a.whl`, and for `a.whl/pkg/ext.so`, which names a file in it.
 std::optional<PackagePath> find_package(const FileTree& disk, const std::string& typed);
 
@@ -26,6 +29,7 @@ struct Destination {
   std::string prefix = "/(prefix)";  // A new one, which holds nothing else.
   std::string site_packages{};       // Empty for the usual one of the package's own release of Python.
   bool may_stand_in = false;         // A package for another kind of system gets a stand-in for that instead.
+  std::optional<bool> is_windows{};  // Of the environment that the user has named.
 };
 
 // What a Debian package declares and the system lacks. Each is one of a choice, if there is one.
@@ -66,7 +70,7 @@ struct OpenPackage {
 };
 
 // These throw FormatError if the package is damaged, and UsageError if it is unreadable, past a limit or
-// not for Linux.
+// for neither Linux nor Windows.
 // `disk` and `system` must outlive the result.
 OpenPackage open_package(const PackagePath& path, const FileTree& disk, const FileTree& system,
                          const Destination& destination = {});

@@ -13,6 +13,11 @@ Report judge_package(const OpenPackage& package, const Checker& checker, const S
 // the tag is a promise about other systems. `checker` is for the wheel's tree.
 void hold_to_platform_tags(const OpenPackage& wheel, const Checker& checker, std::vector<Target>& targets);
 
+void hold_to_windows_tags(const OpenPackage& wheel, const Checker& checker, std::vector<Target>& targets);
+// For a wheel that is judged without an environment: makes warnings of what most machines have.
+void allow_for_unknown_windows(const OpenPackage& wheel, const Checker& checker,
+                               std::vector<Target>& targets);
+
 // These are for a package that lies on a stand-in. The note says what was taken on trust.
 Fact stand_in_note(const OpenPackage& package, const TargetSystem& system,
                    const std::vector<Target>& targets);

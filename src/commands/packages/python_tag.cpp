@@ -28,7 +28,7 @@ void hold_to_python_tags(const OpenPackage& wheel, const TargetSystem& system, s
     const std::string stem = join_path(directory_of(path), file.module) + '.';
     Strings builds{path};
     std::ranges::copy_if(wheel.members, std::back_inserter(builds), [&](const std::string& member) {
-      return member != path && member.starts_with(stem) && member.ends_with(".so");
+      return member != path && member.starts_with(stem) && has_module_ending(member);
     });
     const auto broken = std::ranges::find_if(wheel.interpreter_tags, [&](const std::string& tag) {
       return !is_found(InterpreterTag(tag), builds);

@@ -28,7 +28,8 @@ Placement placement_of(std::string_view name, const Destination& destination) {
   if (parts.size() < 3 || !parts[0].ends_with(".data")) return {destination.site_packages};
   const std::string top = format("{}/{}", parts[0], parts[1]);
   if (parts[1] == "purelib" || parts[1] == "platlib") return {destination.site_packages, top};
-  if (parts[1] == "scripts") return {destination.prefix + "/bin", top};
+  const bool is_windows = destination.site_packages.ends_with("/Lib/site-packages");
+  if (parts[1] == "scripts") return {destination.prefix + (is_windows ? "/Scripts" : "/bin"), top};
   if (parts[1] == "headers") return {destination.prefix + "/include", top};
   if (parts[1] == "data") return {destination.prefix, top};
   throw FormatError(format("the member {}", name), "is in a folder that no installer knows");
@@ -77,6 +78,10 @@ OpenPackage open_wheel(Unpacker& unpacker, const FileTree& system, Destination w
   Members members = unpacker.read_zip();
   const std::string info = info_folder(members);
   const WheelTags tags = read_wheel_tags(base_name(typed), bytes_of(members, info + "/WHEEL"));
+  const bool is_for_windows =
+      !tags.platforms.empty() && std::ranges::all_of(tags.platforms, is_windows_platform);
+  if (is_for_windows && where.site_packages.empty())
+    where.site_packages = where.prefix + "/Lib/site-packages";
   if (where.site_packages.empty()) where.site_packages = usual_site_folder(where.prefix, tags.python_version);
 
   Installer installer(

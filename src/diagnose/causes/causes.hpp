@@ -69,6 +69,9 @@ struct PythonEnvironment;
 Finding built_for_gil(const Inventory& inventory, const std::string& path, const PythonEnvironment& python);
 Finding wrong_python_tag(const Inventory& inventory, const std::string& path, const PythonEnvironment& python,
                          std::string_view wanted_suffix);
+// On Windows, for a module that is linked to another release's DLL, and finds it.
+Finding wrong_python_dll(const Inventory& inventory, const std::string& path, const PythonEnvironment& python,
+                         std::string_view library);
 Finding wrong_init_function(const Inventory& inventory, const std::string& path);
 
 }  // namespace ldwhy

@@ -1,6 +1,7 @@
 #include "diagnose/causes/causes.hpp"
 #include "findings/facts/python.hpp"
 #include "findings/facts/windows.hpp"
+#include "findings/facts/windows_python.hpp"
 #include "python/environment.hpp"
 #include "python/modules.hpp"
 #include "python/package_tool.hpp"
@@ -75,6 +76,20 @@ Finding wrong_python_tag(const Inventory& inventory, const std::string& path, co
       fact::has_python_tag(file.tag, inquiry.shown(python.interpreter), file.module, wanted_suffix)};
   finding.remedies = {for_interpreter(inquiry, path, python.interpreter), remedy::use_python(built_for)};
   if (const Owner package = inquiry.owner(path)) finding.root = format("{} {}", package->manifest, file.tag);
+  return finding;
+}
+
+Finding wrong_python_dll(const Inventory& inventory, const std::string& path, const PythonEnvironment& python,
+                         std::string_view library) {
+  const Inquiry inquiry(inventory, Depth::Scan);
+  Finding finding =
+      about_file(inquiry.files, path, fact::conflicts_with_python(path, library, python.version));
+  finding.loader_error =
+      format("ImportError: Module use of {} conflicts with this version of Python.", library);
+  finding.evidence = {fact::refuses_other_dll()};
+  finding.remedies = {for_interpreter(inquiry, path, python.interpreter),
+                      remedy::use_python(fact::python_release(python_version_in(library), ""))};
+  if (const Owner package = inquiry.owner(path)) finding.root = format("{} {}", package->manifest, library);
   return finding;
 }
 

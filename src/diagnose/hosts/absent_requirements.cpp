@@ -142,14 +142,17 @@ void refuse_if_in_doubt(const Subject& subject, const Lack& lack, const Strings&
              return brings_library(own.is_wheel(), package, request.name);
            });
   });
-  if (absent.empty()) return;
+  if (!absent.empty()) refuse_for_absent_holders(own, libraries, absent);
+}
+
+}  // namespace
+
+void refuse_for_absent_holders(const Package& own, const Strings& libraries, const Strings& absent) {
   throw UsageError(
       format("{}: not examined in full: {} may come from a dependency that is not here ({}); "
              "name an environment that has them with --python",
              own.name, list_of(libraries), list_of(absent)));
 }
-
-}  // namespace
 
 bool trust_absent_requirements(Subject& subject, const Lack& lack) {
   const auto* required = subject.knowledge.settings.judges_package ? subject.requirements() : nullptr;

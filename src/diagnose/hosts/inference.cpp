@@ -1,5 +1,6 @@
 #include "diagnose/gpu/driver_libraries.hpp"
 #include "diagnose/hosts/rules.hpp"
+#include "diagnose/hosts/windows/import_plan.hpp"
 #include "loader/simulate.hpp"
 #include "python/modules.hpp"
 #include "support/format.hpp"
@@ -73,6 +74,7 @@ std::unique_ptr<Process> settle_host(const HostKnowledge& knowledge, const std::
                                      Plan& plan) {
   const TargetSystem& system = knowledge.system;
   Subject subject{knowledge, path, system.open_named(path), depth, plan};
+  if (subject.binary.is_for_windows()) return settle_windows_host(subject);
   const bool is_program = plan.scenario.judges_program;
   const auto rules = is_program ? std::span<const HostRule>(kProgramRules) : kLibraryRules;
   if (!is_program) begin_with_python(subject);

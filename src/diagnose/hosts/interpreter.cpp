@@ -39,20 +39,6 @@ const PythonEnvironment* find_python(const Subject& subject) {
                                                                                             : nullptr;
 }
 
-// Returns whether the interpreter would open the file.
-bool check_tag(const Subject& subject) {
-  const HostKnowledge& knowledge = subject.knowledge;
-  const PythonEnvironment& python = *subject.python;
-  const ModuleFit fit = fit_of_module(knowledge.system, python, subject.path);
-  if (fit == ModuleFit::Crashes)
-    subject.plan.findings.push_back(built_for_gil(knowledge.inventory, subject.path, python));
-  if (fit == ModuleFit::Overlooks) {
-    subject.plan.findings.push_back(wrong_python_tag(knowledge.inventory, subject.path, python,
-                                                     extension_suffixes(knowledge.system, python)[0]));
-  }
-  return fit == ModuleFit::Imports;
-}
-
 void assume_interpreter(const Subject& subject) {
   subject.plan.absences.interpreter = true;
   // Every build of CPython has these.
@@ -68,6 +54,19 @@ void choose_interpreter(Subject& subject) {
 }
 
 }  // namespace
+
+bool check_tag(const Subject& subject) {
+  const HostKnowledge& knowledge = subject.knowledge;
+  const PythonEnvironment& python = *subject.python;
+  const ModuleFit fit = fit_of_module(knowledge.system, python, subject.path);
+  if (fit == ModuleFit::Crashes)
+    subject.plan.findings.push_back(built_for_gil(knowledge.inventory, subject.path, python));
+  if (fit == ModuleFit::Overlooks) {
+    subject.plan.findings.push_back(wrong_python_tag(knowledge.inventory, subject.path, python,
+                                                     extension_suffixes(knowledge.system, python)[0]));
+  }
+  return fit == ModuleFit::Imports;
+}
 
 void judge_in(Subject& subject, const PythonEnvironment& python) {
   subject.python = &python;
@@ -96,7 +95,7 @@ bool use_interpreter(Subject& subject, const Lack& lack) {
 
 void check_module_name(const Subject& subject) {
   const ModuleFile file(subject.path);
-  if (!subject.path.ends_with(".so") || subject.is_extension() || is_python_runtime(subject.binary)) return;
+  if (!has_module_ending(subject.path) || subject.is_extension() || is_python_runtime(subject.binary)) return;
   // Such a file may be meant for ctypes or for a framework, so it is at fault only if something imports it.
   if (file.module.starts_with("lib") && file.tag.empty()) return;
   const FileTree& files = subject.files();

@@ -6,6 +6,7 @@
 #include "knowledge/library_names.hpp"
 #include "knowledge/plugin_hosts.hpp"
 #include "loader/simulate.hpp"
+#include "python/windows/layout.hpp"
 #include "support/paths.hpp"
 
 namespace ldwhy {
@@ -43,6 +44,11 @@ const HostKnowledge::Place& HostKnowledge::place_of(const std::string& path) con
 
 const std::optional<PythonEnvironment>& HostKnowledge::active_python(const std::string& version) const {
   return active_pythons_.get(version, [&] { return active_environment(system, version); });
+}
+
+const std::optional<PythonEnvironment>& HostKnowledge::active_python_for_windows(
+    const std::string& version) const {
+  return active_pythons_.get("windows " + version, [&] { return active_windows_python(system, version); });
 }
 
 Suppliers HostKnowledge::open_all(const Strings& paths) const {

@@ -20,6 +20,12 @@ struct Family {
   Suppliers members{};
 };
 
+// What the loads of one import leave in a Windows process. Each is known by its position in the trace.
+struct EarlierLoads {
+  std::map<std::string, std::pair<std::string, size_t>> libraries;  // The path and the load, by name.
+  std::set<size_t> failures;
+};
+
 // What the rules that choose a host ask about files. Each answer is computed once, and shared between
 // threads.
 class HostKnowledge {
@@ -33,6 +39,7 @@ class HostKnowledge {
   std::optional<PythonEnvironment> named_python;
   PythonImports imports;
   Memo<Strings> related_programs;  // By the folder of a plugin.
+  Memo<EarlierLoads> earlier_loads;
 
   struct Place {
     std::optional<PythonEnvironment> environment;
@@ -41,6 +48,8 @@ class HostKnowledge {
   const Place& place_of(const std::string& path) const;
   // Throws as active_environment does.
   const std::optional<PythonEnvironment>& active_python(const std::string& version) const;
+
+  const std::optional<PythonEnvironment>& active_python_for_windows(const std::string& version) const;
 
   const Family& family_of(const std::string& path) const;
   // What opening the library in that host adds to it, or for a program all that it starts with.
@@ -77,5 +86,7 @@ Strings private_folders_above(const FileTree& files, const std::string& path);
 // or opens it last, and is completed.
 std::unique_ptr<Process> settle_host(const HostKnowledge& knowledge, const std::string& path, Depth depth,
                                      Plan& plan);
+// Where the source adds a folder that is not known, a DLL is only likely to be missing.
+void doubt_missing_dlls(const Plan& plan, Findings& findings);
 
 }  // namespace ldwhy

@@ -45,7 +45,8 @@ struct Lack {
 // Before anything is simulated.
 void begin_with_python(Subject& subject);
 void judge_in(Subject& subject, const PythonEnvironment& python);
-// Once the interpreter is chosen.
+// Once the interpreter is chosen. The first returns whether it would open the file.
+bool check_tag(const Subject& subject);
 void check_module_name(const Subject& subject);
 
 bool use_interpreter(Subject& subject, const Lack& lack);
@@ -59,6 +60,10 @@ bool use_family_symbols(Subject& subject, const Lack& lack);
 bool use_host_program(Subject& subject, const Lack& lack);
 bool use_host_library(Subject& subject, const Lack& lack);
 bool trust_absent_requirements(Subject& subject, const Lack& lack);
+
+// Throws the UsageError that says that these libraries may come from requirements that are not here.
+[[noreturn]] void refuse_for_absent_holders(const Package& own, const Strings& libraries,
+                                            const Strings& absent);
 
 // Those that are taken before the subject is loaded.
 std::span<const ImportStep> earlier_steps(const Subject& subject, const PythonEnvironment& python,

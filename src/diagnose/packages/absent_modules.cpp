@@ -1,4 +1,5 @@
 #include "diagnose/packages/passes.hpp"
+#include "loader/windows/paths.hpp"
 #include "python/modules.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -13,7 +14,9 @@ bool has_module(const Review& review, const std::string& stem) {
          std::ranges::any_of(review.system.files.entries(std::string(directory_of(stem))).or_empty(),
                              [&](const DirectoryEntry& entry) {
                                return ModuleFile(entry.name).module == base_name(stem) &&
-                                      matches_any_glob("*.so *.py *.pyc", entry.name);
+                                      matches_any_glob(review.installed.python.is_windows ? "*.pyd *.py *.pyc"
+                                                                                          : "*.so *.py *.pyc",
+                                                       entry.name);
                              });
 }
 
@@ -37,16 +40,20 @@ Strings earlier_folders(const Review& review) {
 
 // Nothing if no entry of PYTHONPATH is `path`, or with `may_hold` above it.
 std::optional<Remedy> off_python_path(const Review& review, const std::string& path, bool may_hold) {
-  const auto entries = tokens(review.system.settings.variables.get("PYTHONPATH"), ":");
+  const bool is_windows = review.installed.python.is_windows;
+  const auto entries = tokens(review.system.settings.variables.get("PYTHONPATH"), is_windows ? ";" : ":");
   Strings others;
   std::string folder;
   for (const std::string_view entry : entries) {
-    const std::string real = review.root(std::string(entry));
+    const std::string real =
+        review.root(is_windows ? from_windows_path(review.system, entry) : std::string(entry));
     const bool is_it = may_hold ? is_within(review.root(path), real) : review.root(path) == real;
     if (is_it) folder = entry;
     if (!is_it) others.emplace_back(entry);
   }
   if (folder.empty()) return std::nullopt;
+  // cmd and PowerShell have no way in common to set a variable.
+  if (is_windows) return remedy::take_off_python_path(folder);
   return remedy::take_off_python_path(folder).run(
       others.empty() ? "unset PYTHONPATH" : "export PYTHONPATH=" + shell_quoted(join(others, ":")));
 }
@@ -176,7 +183,7 @@ void blame_python_path(Review& review) {
                             : std::nullopt;
       if (!cure || has(finding.remedies, *cure)) continue;
       finding.remedies.insert(finding.remedies.begin(), *cure);
-      finding.root = cure->command;
+      finding.root = cure->command.empty() ? "PYTHONPATH" : cure->command;
     }
   }
 }

@@ -1,5 +1,6 @@
 #include "diagnose/packages/alternatives.hpp"
 
+#include "knowledge/library_names.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
@@ -12,6 +13,7 @@ constexpr std::string_view kFlavours = "cpu cuda cu gpu rocm hip xpu mpich openm
 
 std::string_view stem_of(std::string_view path) {
   const std::string_view name = base_name(path);
+  if (is_dll_name(name)) return name.substr(0, std::min(name.find(".cp3"), name.size() - 4));
   return name.substr(
       0, std::min({name.find(".so"), name.find(".cpython-"), name.find(".abi3"), name.find(".pypy")}));
 }

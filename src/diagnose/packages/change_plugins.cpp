@@ -30,7 +30,7 @@ bool can_compile(const Review& review, const Package& plugin) {
   const auto has_kernels = [&](const std::string& path) {
     return cuda_release_used_by(review.system.open(path).or_empty()) != 0;
   };
-  return is_there("c++") &&
+  return !review.installed.python.is_windows && is_there("c++") &&
          (is_there("nvcc") || std::ranges::none_of(review.installed.libraries_of(plugin), has_kernels));
 }
 

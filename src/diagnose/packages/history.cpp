@@ -1,6 +1,7 @@
 #include "diagnose/packages/history.hpp"
 
 #include "findings/facts/installed.hpp"
+#include "knowledge/library_names.hpp"
 #include "support/format.hpp"
 
 namespace ldwhy {
@@ -8,7 +9,8 @@ namespace ldwhy {
 std::optional<BuiltFor> history_of(const std::vector<const Binary*>& binaries) {
   std::vector<std::string_view> names;
   for (const Binary* binary : binaries) {
-    if (!binary) continue;
+    // The history is that of the builds for Linux.
+    if (!binary || binary->is_for_windows()) continue;
     binary->for_each_import([&](const Import& symbol) {
       if (symbol.version.empty() && !symbol.is_weak) names.push_back(symbol.name);
     });
@@ -28,13 +30,15 @@ void name_release_by_history(const Inventory& inventory, Target& target) {
     const bool may_be_skew = finding.cause == Cause::VersionSkew || finding.cause == Cause::Unexplained ||
                              (finding.cause == Cause::CxxAbi && finding.providers.empty());
     if (!may_be_skew || finding.symbols.empty() || finding.is_of_packages) continue;
+    const Binary* object =
+        inventory.system.open(inventory.system.files.from_user_path(finding.object)).or_empty();
+    if (is_dll_name(finding.object) || (object && object->is_for_windows())) continue;
     std::vector<std::string_view> lacking;
     for (const SymbolName& symbol : finding.symbols) lacking.push_back(symbol.name);
     auto built = releases_exporting(lacking);
     // What every release has is not lacking because of the release.
     if (!built || built->releases == recorded_releases(built->host)) continue;
-    const auto whole =
-        history_of(inventory.system.open(inventory.system.files.from_user_path(finding.object)).or_empty());
+    const auto whole = history_of(object);
     if (whole) built = whole;
     const File user = finding.object.empty() ? "the file" : finding.object;
     finding.add(fact::history_shows(user, built->host, range_of(*built), !whole && lacking.size() == 1));

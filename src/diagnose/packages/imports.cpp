@@ -11,15 +11,6 @@ namespace {
 
 constexpr std::string_view kCxxRuntime = "libstdc++.so.6";
 
-// The name that a reader would import in order to load this file: its package's if that does load it.
-std::string import_that_loads(const Review& review, const std::string& path) {
-  const std::string root = import_root_of(review.files, path);
-  const std::string top = root.empty() ? "" : top_entry(root, review.root(path));
-  const bool is_loaded = !top.empty() && review.checker.knowledge().imports.reaches(review.installed.python,
-                                                                                    top, review.root(path));
-  return is_loaded ? std::string(split(base_name(top), ".")[0]) : module_name_of(review.system, path);
-}
-
 const Supplier* cxx_runtime_of(const Review& review, const Part& part) {
   const Suppliers& files =
       review.checker.knowledge().loaded_with(part.path, review.installed.python.interpreter);
@@ -41,6 +32,14 @@ std::string_view version_lacking(const Review& review, const Part& part, const B
 }
 
 }  // namespace
+
+std::string import_that_loads(const Review& review, const std::string& path) {
+  const std::string root = import_root_of(review.files, path);
+  const std::string top = root.empty() ? "" : top_entry(root, review.root(path));
+  const bool is_loaded = !top.empty() && review.checker.knowledge().imports.reaches(review.installed.python,
+                                                                                    top, review.root(path));
+  return is_loaded ? std::string(split(base_name(top), ".")[0]) : module_name_of(review.system, path);
+}
 
 void add_broken_import(const Review& review, Finding& finding, const std::string& path) {
   for (const std::string& site : review.installed.python.module_folders()) {
@@ -78,7 +77,7 @@ void name_broken_imports(Review& review) {
         has(finding.evidence, true, [](const Fact& one) { return one.is(fact::looks_for_old_core); });
     if (binary && (binary->is_program() || (is_of_numpy && module_name_of(review.system, path).empty())))
       return;
-    if (!binary || !has_elf_magic(binary->bytes())) {
+    if (!binary || !(has_elf_magic(binary->bytes()) || binary->is_for_windows())) {
       if (finding.modules.empty() && owner) add_broken_import(review, finding, path);
       return;
     }

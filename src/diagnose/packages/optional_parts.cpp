@@ -49,7 +49,9 @@ void speak_for_all(const Review& review, const Lacks& lacks, const Owner& packag
   finding.evidence.clear();
   for (const auto& [path, lacking] : lacks) {
     finding.add(fact::alternative_lacks(path, lacking));
-    const auto cure = from_system(distribution, lacking, review.system.open_named(path).machine());
+    const Binary& binary = review.system.open_named(path);
+    const auto cure =
+        binary.is_for_windows() ? std::nullopt : from_system(distribution, lacking, binary.machine());
     if (cure && !has(remedies, *cure)) remedies.insert(remedies.begin(), *cure);
   }
   finding.cause = Cause::NotInstalled;
@@ -148,9 +150,26 @@ bool is_left_out_on_purpose(const Review& review, const Part& part) {
          !is_opened_by_import(review, part);
 }
 
+// Absent unless the import of the package around it is sure to load it.
+std::optional<bool> stops_import(const Review& review, const Part& part) {
+  const ImportTrace& trace = review.checker.knowledge().imports.on_windows.trace(
+      review.installed.python, {{.path = part.path, .only_its_packages = true}});
+  std::optional<bool> stops;
+  for (const ImportEvent& event : trace.events) {
+    if (event.loads() && event.branch == 0 && base_name(event.path) == base_name(part.path) &&
+        review.files.is_same_file(event.path, part.path))
+      stops = stops == true || event.failure == ImportEvent::Failure::EndsImport;
+  }
+  return stops;
+}
+
 bool is_needed(const Review& review, const Part& part) {
   if (is_left_out_on_purpose(review, part)) return false;
-  if (review.system.open_named(part.path).is_program()) return true;
+  const bool is_windows = review.installed.python.is_windows;
+  // On Windows a package carries programs that only work where it sets PATH for them.
+  if (review.system.open_named(part.path).is_program())
+    return !is_windows || import_root_of(review.files, part.path).empty();
+  if (const auto verdict = is_windows ? stops_import(review, part) : std::nullopt) return *verdict;
   const PackageSource& source = review.source_of(*part.owner);
   Usage::Kind usage = source.usage_of(part.path).kind;
   if (const std::string pattern = pattern_of(part.path);
@@ -168,7 +187,7 @@ bool is_needed(const Review& review, const Part& part) {
                    [&](const Part& other) { return review.system.open(other.path).or_empty(); });
       });
   return is_whole_package || !module_name_of(review.system, part.path).empty() ||
-         (may_open_any_library(review, part) && is_opened_by_import(review, part));
+         (!is_windows && may_open_any_library(review, part) && is_opened_by_import(review, part));
 }
 
 }  // namespace

@@ -62,7 +62,7 @@ void join_outside_libraries(Review& review) {
   for (Target* target : review.targets) {
     for (Finding& finding : target->findings) {
       const Binary* binary = lacks_outside_library(finding) ? review.object_of(finding) : nullptr;
-      if (!binary) continue;
+      if (!binary || binary->is_for_windows()) continue;
       if (!distribution) distribution = distribution_of(review.files);
       const bool has_system = from_system(*distribution, {finding.missing}, binary->machine()).has_value();
       const bool has_own =

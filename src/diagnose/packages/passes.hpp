@@ -78,6 +78,8 @@ class Review : public Inquiry {
 // In their order. These may replace the findings of a target,
 void fold_alternatives(Review& review);
 // and these may not.
+// On Windows, a wheel in a conda prefix finds the DLLs of conda's packages too.
+void name_conda_dlls(Review& review);
 void find_lost_files(Review& review);
 void find_hidden_packages(Review& review);
 void blame_python_path(Review& review);
@@ -95,6 +97,7 @@ void cure_skews(Review& review);
 void excuse_optional_parts(Review& review);
 void join_outside_libraries(Review& review);
 void find_harmful_import_order(Review& review);
+void find_old_runtime_order(Review& review);
 void name_modules_to_reorder(Review& review);
 void name_broken_imports(Review& review);
 
@@ -126,6 +129,8 @@ std::vector<Finding*> unmet_needs(Review& review);
 bool blame_requirement_for_module(Review& review, const std::string& importer, const std::string& module);
 // What it requires and does not have, each as an installer takes it.
 Strings unmet_requirements(const Review& review, const Package& package, bool only_absent = false);
+// The name that a reader would import in order to load this file: its package's if that does load it.
+std::string import_that_loads(const Review& review, const std::string& path);
 // `path` is a file of a package. It names the package if importing that gets there, and otherwise the module.
 void add_broken_import(const Review& review, Finding& finding, const std::string& path);
 

@@ -40,7 +40,7 @@ void check_for_old_numpy(Review& review, const std::string& path, const Package*
   if (!binary || owner == host || (owner && has_skew(review, *owner, *host)) ||
       !has_import(*binary, [](const Import& symbol) { return symbol.name == kNumpyOne.symbol; }))
     return;
-  const std::string_view constants = binary->section(".rodata");
+  const std::string_view constants = binary->section(binary->is_for_windows() ? ".rdata" : ".rodata");
   if (!contains(constants, kNumpyOne.present) || contains(constants, kNumpyOne.absent)) return;
   const std::string specifier(kNumpyOne.specifier);
   add_skew(review, owner, *host,

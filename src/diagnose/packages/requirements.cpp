@@ -6,6 +6,7 @@
 #include "knowledge/library_names.hpp"
 #include "knowledge/library_sources.hpp"
 #include "knowledge/package_contents.hpp"
+#include "loader/windows/paths.hpp"
 #include "python/modules.hpp"
 #include "python/versions.hpp"
 #include "support/format.hpp"
@@ -57,6 +58,7 @@ bool would_bring(const Package& asker, const std::string& name, const std::strin
                  const Binary* user) {
   if (brings_library(asker.is_wheel(), name, library)) return true;
   if (asker.is_wheel() && name_in(wheel_with(library, cuda_release_in(name))) == name) return true;
+  if (is_dll_name(library)) return !has_known_contents(name) && is_named_after_library(name, library);
   return user && !has_known_contents(name) && is_named_after_library(name, library) &&
          std::ranges::any_of(user->search_folders(),
                              [&](std::string_view entry) { return leads_into_package(entry, name); });
@@ -66,7 +68,8 @@ bool would_bring(const Package& asker, const std::string& name, const std::strin
 Strings narrowed(const Review& review, const Package& package, Strings requirements) {
   std::vector<std::string_view> needs;
   for (const std::string& path : review.installed.libraries_of(package)) {
-    if (const Binary* binary = review.system.open(path).or_empty()) append(needs, binary->needs());
+    const Binary* binary = review.system.open(path).or_empty();
+    if (binary && !binary->is_for_windows()) append(needs, binary->needs());
   }
   for (std::string& requirement : requirements) {
     const std::string name = name_in(requirement);
@@ -177,7 +180,11 @@ void find_lost_files(Review& review) {
       const Package* user = lacks_library(finding) ? review.installed.same_as(finding.package) : nullptr;
       for (const Package* package :
            user ? review.installed.with_requirements(*user) : std::vector<const Package*>()) {
-        if (!has(lost_from(package), finding.missing, base_name)) continue;
+        const auto is_it = [&](const std::string& path) {
+          return is_dll_name(path) ? dll_key(base_name(path)) == dll_key(finding.missing)
+                                   : base_name(path) == finding.missing;
+        };
+        if (std::ranges::none_of(lost_from(package), is_it)) continue;
         say_lost(review, *package, lost_from(package), finding);
         reported.push_back(package);
         break;
@@ -186,7 +193,12 @@ void find_lost_files(Review& review) {
   }
   for (const Package* package : review.examined) {
     const Strings& paths = lost_from(package);
-    if (paths.empty() || has(reported, package)) continue;
+    const auto says_so = [&](const Target* target) {
+      return has(target->findings, package->manifest, &Finding::root);
+    };
+    if (paths.empty() || has(reported, package) ||
+        (review.installed.python.is_windows && std::ranges::any_of(review.targets, says_so)))
+      continue;
     const auto is_needed = [&](const std::string& path) {
       const Usage::Kind usage =
           path.ends_with(".py") ? Usage::Kind::OnImport : review.source_of(*package).usage_of(path).kind;

@@ -3,6 +3,7 @@
 #include "diagnose/packages/selection.hpp"
 #include "knowledge/frameworks.hpp"
 #include "knowledge/package_contents.hpp"
+#include "loader/windows/paths.hpp"
 #include "python/modules.hpp"
 #include "support/paths.hpp"
 
@@ -11,12 +12,26 @@ namespace {
 
 using Pass = void (*)(Review&);
 
-constexpr auto kPasses = std::to_array<Pass>(
-    {fold_alternatives, find_lost_files, find_hidden_packages, blame_python_path, find_absent_module,
-     blame_overwritten_requirements, blame_absent_requirements, blame_releases,
-     find_builds_for_other_releases, find_forced_packages, find_unmet_pins, find_fellow_plugins, cure_skews,
-     excuse_optional_parts, join_outside_libraries, find_harmful_import_order, name_modules_to_reorder,
-     name_broken_imports});
+constexpr auto kPasses = std::to_array<Pass>({fold_alternatives,
+                                              name_conda_dlls,
+                                              find_lost_files,
+                                              find_hidden_packages,
+                                              blame_python_path,
+                                              find_absent_module,
+                                              blame_overwritten_requirements,
+                                              blame_absent_requirements,
+                                              blame_releases,
+                                              find_builds_for_other_releases,
+                                              find_forced_packages,
+                                              find_unmet_pins,
+                                              find_fellow_plugins,
+                                              cure_skews,
+                                              excuse_optional_parts,
+                                              join_outside_libraries,
+                                              find_harmful_import_order,
+                                              find_old_runtime_order,
+                                              name_modules_to_reorder,
+                                              name_broken_imports});
 
 // One for each environment that the report touches.
 class Reviews {
@@ -177,8 +192,10 @@ const Binary* Review::object_of(const Finding& finding) const {
 bool Review::needs_library_of(const Binary* binary, const Package& package) const {
   if (!binary) return false;
   const auto needs = binary->needs();
-  return std::ranges::any_of(installed.libraries_of(package),
-                             [&](const std::string& path) { return has(needs, base_name(path)); });
+  return std::ranges::any_of(installed.libraries_of(package), [&](const std::string& path) {
+    return binary->is_for_windows() ? has(needs, dll_key(base_name(path)), dll_key)
+                                    : has(needs, base_name(path));
+  });
 }
 
 const PackageSource& Review::source_of(const Package& package) const {

@@ -1,5 +1,6 @@
 #include "diagnose/packages/selection.hpp"
 
+#include "python/modules.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 
@@ -20,7 +21,7 @@ Selection select_installed(const FileTree& files, const InstalledPackages& insta
   Selection selection;
   for (const std::string& name : names) {
     const std::string path = path_of_module(files, installed.python, name);
-    const bool is_submodule = has(name, '.') && path.ends_with(".so");
+    const bool is_submodule = has(name, '.') && has_module_ending(path);
     const Packages named = is_submodule ? Packages() : packages_named(installed, name);
     append(selection.named, named);
     for (const Package* package : named) {
@@ -39,8 +40,10 @@ Selection select_installed(const FileTree& files, const InstalledPackages& insta
 void add_native_files(const FileTree& files, const InstalledPackages& installed, const Package& package,
                       Strings& paths) {
   Strings candidates = installed.libraries_of(package);
-  std::ranges::copy_if(installed.files_of(package), std::back_inserter(candidates),
-                       [](const std::string& path) { return !has(base_name(path), '.'); });
+  std::ranges::copy_if(
+      installed.files_of(package), std::back_inserter(candidates), [&](const std::string& path) {
+        return installed.python.is_windows ? path.ends_with(".exe") : !has(base_name(path), '.');
+      });
   std::ranges::copy_if(candidates, std::back_inserter(paths), [&](const std::string& path) {
     const auto status = files.link_status(path);
     return status && status->kind == FileKind::Regular;
@@ -48,8 +51,9 @@ void add_native_files(const FileTree& files, const InstalledPackages& installed,
 }
 
 Strings folders_of(const FileTree& files, const PythonEnvironment& python) {
-  const bool has_own_prefix =
-      python.kind == PythonEnvironment::Kind::Venv || python.kind == PythonEnvironment::Kind::Conda;
+  const bool has_own_prefix = python.kind == PythonEnvironment::Kind::Venv ||
+                              python.kind == PythonEnvironment::Kind::Conda ||
+                              (python.is_windows && !python.interpreter.empty());
   Strings folders = has_own_prefix ? Strings{python.prefix} : Strings();
   for (const std::string& folder : python.module_folders()) {
     const auto holds = [&](const std::string& other) { return is_within(folder, other); };

@@ -78,7 +78,7 @@ Evidence by_file_names(const Review& review, const Package& plugin, const Packag
     }
     if (own.empty()) continue;
     releases = std::move(own);
-    patterns.push_back(set.prefix + "*.so");
+    patterns.push_back(set.prefix + (review.installed.python.is_windows ? "*.dll" : "*.so"));
   }
   if (releases.empty()) return std::nullopt;
   std::ranges::sort(releases,

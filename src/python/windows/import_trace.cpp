@@ -1,0 +1,48 @@
+#include "python/windows/import_trace.hpp"
+
+#include "python/logical_lines.hpp"
+#include "python/windows/follower.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+
+namespace ldwhy {
+namespace {
+
+constexpr std::string_view kSignsOfPaths =
+    "__file__ __path__ add_dll_directory DllDirectory DLL( LoadLibrary load_library dlopen import_module "
+    "find_spec sys.platform sys.prefix platform.system os.name environ";
+
+// The files of one package share the import of it.
+std::string innermost_package(const FileTree& files, const std::string& path) {
+  const std::string root = import_root_of(files, path);
+  std::string folder = files.real_folder_of(path);
+  while (!root.empty() && directory_of(folder).size() > root.size() &&
+         !files.exists(join_path(folder, "__init__.py")))
+    folder = std::string(directory_of(folder));
+  return folder;
+}
+
+}  // namespace
+
+const ImportTracer::SourceFile& ImportTracer::source_at(const std::string& path) const {
+  return sources_.get(path, [&] {
+    SourceFile file{system_.files.read(path).or_empty(), {}};
+    file.lines = logical_lines(without_byte_order_mark(file.content.bytes));
+    std::erase_if(file.lines, [](const PythonStatement& line) { return trim(line.code).empty(); });
+    file.is_about_paths = std::ranges::any_of(
+        tokens(kSignsOfPaths), [&](std::string_view sign) { return contains(file.content.bytes, sign); });
+    return file;
+  });
+}
+
+const ImportTrace& ImportTracer::trace(const PythonEnvironment& python,
+                                       const std::vector<ImportOrder>& orders) const {
+  std::string key = format("{}?{}?{}", python.interpreter, python.version, join(python.site_folders, "?"));
+  for (const ImportOrder& order : orders) {
+    key += format("?{}{}{}", order.only_its_packages, order.calls_functions,
+                  order.only_its_packages ? innermost_package(system_.files, order.path) : order.path);
+  }
+  return traces_.get(key, [&] { return python::Follower(*this, system_, python).follow(orders); });
+}
+
+}  // namespace ldwhy
