@@ -19,7 +19,7 @@ CROSS_PACKAGES := qemu-user $(foreach machine,s390x aarch64 i686,g++-$(machine)-
   $(foreach machine,s390x arm64 i386 armhf ppc64 ppc64el riscv64,libc6-dev-$(machine)-cross)
 TEST_PACKAGES := $(DEMO_PACKAGES) $(PORT_PACKAGES) $(CROSS_PACKAGES) make libgtest-dev python3-pytest python3-dev \
   python3-venv python3-ipython patchelf pkgconf musl-tools graphviz cmark-gfm chromium clang-19 lld mold meson libdmlc-dev zstd bzip2 \
-  man-db zsh fish file dpkg-dev strace
+  man-db zsh fish file dpkg-dev strace wine64 wine g++-mingw-w64-x86-64-posix
 LINT_PACKAGES := $(BUILD_PACKAGES) $(PORT_PACKAGES) libgtest-dev libdmlc-dev python3-dev python3-venv clang-format-19 \
   clang-tidy-19
 

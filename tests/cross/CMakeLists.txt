@@ -7,10 +7,11 @@ set(CMAKE_CXX_STANDARD 20)
 set(GOOGLETEST_SOURCES /usr/src/googletest/googletest CACHE PATH "Where GoogleTest's sources are")
 set(src ${CMAKE_CURRENT_SOURCE_DIR}/../../src)
 
-file(GLOB_RECURSE model CONFIGURE_DEPENDS ${src}/loader/*.cpp ${src}/formats/elf/*.cpp)
+file(GLOB_RECURSE model CONFIGURE_DEPENDS ${src}/loader/*.cpp ${src}/formats/elf/*.cpp ${src}/formats/pe/*.cpp)
 foreach(name support/bytes support/format support/memo support/paths support/text os/posix/parallel
              os/posix/this_process files/file_tree files/memory_tree files/root_tree
-             formats/ar_archive)
+             formats/ar_archive os/posix/own_windows os/posix/native_paths knowledge/windows_libraries knowledge/dll_sources
+             knowledge/library_names)
   list(APPEND model ${src}/${name}.cpp)
 endforeach()
 
@@ -19,6 +20,7 @@ add_executable(unit_tests ${model} ../formats/elf_builder.cpp ../formats/elf_tes
                ../loader/simulate_test.cpp ${GOOGLETEST_SOURCES}/src/gtest-all.cc
                ${GOOGLETEST_SOURCES}/src/gtest_main.cc)
 target_include_directories(unit_tests PRIVATE ${src} .. ${GOOGLETEST_SOURCES} ${GOOGLETEST_SOURCES}/include)
+target_compile_definitions(unit_tests PRIVATE LDWHY_DATA_FOLDER="${src}/knowledge/data")
 target_link_options(unit_tests PRIVATE -static)
 include(../../cmake/build_time.cmake)
 target_precompile_headers(unit_tests PRIVATE ${standard_headers})

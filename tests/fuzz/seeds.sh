@@ -22,6 +22,21 @@ seed_elf() {
   objcopy --only-keep-debug program debug
 }
 
+MANIFEST='<assembly><!-- <file name="no"/> --><file name="own.dll"/><dependency optional="no"><a:dependentAssembly>'
+MANIFEST+='<assemblyIdentity name="Microsoft.VC90.CRT" version="9.0"/></a:dependentAssembly></dependency></assembly>'
+
+seed_pe() {
+  local machine
+  for machine in x86-64 i386 aarch64; do
+    pe $machine "machine='$machine'" 'imports={"a.dll": ["f", 2]}' 'delayed={"b.dll": [3, "g"]}' \
+      'exports=["f", "", "g=b.#1"]' 'version=(14, 26, 1, 0)' "manifest='$MANIFEST'"
+  done
+  pe bound program=True bound=True managed=True 'imports={"a.dll": ["f"]}'
+  write manifest "$MANIFEST"
+  "$PYTHON" -c 'import struct, sys
+sys.stdout.buffer.write(struct.pack("<18I", 6, 0, 0, 1, 28, 0, 0, 0, 72, 10, 6, 52, 1, 0, 0, 0, 72, 2) + b"a\0p\0i\0-\0001\0")' >api-sets
+}
+
 seed_ar() {
   object a.o "$A"; object a_name_too_long_for_the_header.o "$B"; write odd.txt xx
   ar rcs gnu.a *.o odd.txt; ar rcsT thin.a *.o; ar rcS no-index.a odd.txt; rm *.o odd.txt
@@ -128,6 +143,10 @@ seed_check() {
     write $site/flow/__init__.py "import ctypes, torch; from . import core"
     write $site/torch/__init__.py "ctypes.CDLL(\"libb.so\", ctypes.RTLD_GLOBAL)"; so $site/torch/lib/libb.so "$B" $TINY
     so $site/flow/liba.so "$A" $TINY $site/torch/lib/libb.so; ln -s /$site/flow case'
+  system windows 'pe case/ext.pyd "imports={\"B.dll\": [\"f\", 2], \"msvcp140.dll\": [\"_Mtx_lock\"]}" "linker=(14, 44)" \
+      "delayed={\"c.dll\": [1]}"; pe case/b.dll "exports=[\"f=c.g\"]"; pe case/bin/b.dll "exports=[\"f\", \"\"]"
+    pe case/bin/c.dll "exports=[\"g\"]"; pe case/app.exe program=True "imports={\"msvcr90.dll\": [1]}" "manifest=\"\"\"$MANIFEST\"\"\""
+    pe Windows/System32/msvcp140.dll "exports=[\"_Mtx_lock\"]" "version=(14, 26, 0, 0)"'
   system plugins 'exe usr/bin/shell "$B int _start;" $TINY -rdynamic lib/libc.so.6; so usr/lib/shell/a.so "$A" $TINY
     so usr/lib/shell/c.so "int a(void); int c(void) { return a(); }" $TINY; ln -s usr/lib/shell case'
 }

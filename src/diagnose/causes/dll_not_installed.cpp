@@ -54,7 +54,7 @@ Finding dll_not_installed(const Scene& scene, const MissingLibrary& missing) {
   Finding finding = scene.finding(Cause::NotInstalled,
                                   fact::not_installed(user, name, false, scene.is_from_log), missing.wants);
   // One installer brings all the libraries of a runtime.
-  finding.root = source.kind == VisualCpp || source.kind == DebugRuntime ? source.product : lowercase(name);
+  finding.root = has(std::array{VisualCpp, DebugRuntime, Mingw}, source.kind) ? source.product : lowercase(name);
   if (is_assembly(missing)) {
     finding.add(fact::needs_assembly(user));
   } else if (!must_be_installed(scene, missing)) {
@@ -72,7 +72,7 @@ Finding dll_not_installed(const Scene& scene, const MissingLibrary& missing) {
     finding.add(fact::is_part_of_windows(name));
     finding.remedies = {remedy::use_newer_windows(), remedy::repair_windows().run("sfc /scannow")};
   } else {
-    finding.add(remedy::obtain_dll(name, user));
+    finding.add(remedy::obtain_dll(name, user, missing.request && missing.request->kind == Request::Kind::Delayed));
     if (!scene.is_from_log) finding.add(remedy::name_other_tree());
   }
   return finding;

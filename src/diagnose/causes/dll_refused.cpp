@@ -34,7 +34,7 @@ Finding refused_dll(const Scene& scene, const Attempt& file) {
     return finding;
   }
   finding.message = fact::is_for_other_windows(file.path, platform, scene.machine);
-  finding.add(fact::described_as(scene.describe(file.path), fact::is_for(platform)));
+  finding.add(fact::described_as(scene.describe(file.path), fact::is_for(platform == "i386" ? "32-bit x86" : platform)));
   finding.add(remedy::install_for_windows(file.path, scene.machine));
   return finding;
 }

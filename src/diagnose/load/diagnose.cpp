@@ -131,6 +131,17 @@ void explain_faults(const LoadInquiry& first, const Plan& plan, Findings& findin
   }
 }
 
+// One runtime or folder may stand for several libraries. Its worst finding speaks for it, with its own symbols.
+Findings consolidate_for_windows(Findings findings) {
+  sort_by_severity(findings);
+  std::map<std::string, std::string> first_missing;
+  for (Finding& finding : findings) {
+    if (first_missing.emplace(finding.root, lowercase(finding.missing)).first->second != lowercase(finding.missing) && finding.lacking == Lacking::Library)
+      finding.symbols.clear();
+  }
+  return consolidate(std::move(findings));
+}
+
 }  // namespace
 
 Findings diagnose(const Process& process, const Plan& plan, const Inquiry& asked, bool audits) {
@@ -138,7 +149,7 @@ Findings diagnose(const Process& process, const Plan& plan, const Inquiry& asked
   const LoadInquiry inquiry(process, asked.inventory, asked.depth, subject_of(plan.scenario));
   if (!process.faults.empty()) explain_faults(inquiry, plan, findings);
   if (process.loader) find_duplicate_runtimes(inquiry, findings);
-  if (process.is_windows()) return consolidate(std::move(findings));
+  if (process.is_windows()) return consolidate_for_windows(std::move(findings));
   if (process.loader) find_link_time_stubs(inquiry, findings);
   if (process.loader && audits) {
     Scenario scenario = plan.scenario;

@@ -21,6 +21,7 @@ FACT(windows_does_not_run, File file, Text machine);
 FACT(holds_no_windows_code, File file, bool is_text);
 FACT(sections_reach, Number extent);
 FACT(is_taken_as_loaded, File winner, File requester);
+FACT(comes_later, File copy);
 FACT(lacks_exports, File library, Symbols symbols);
 FACT(has_file_version, File file, Text version);
 FACT(would_break_other_user, File copy, File user);
@@ -34,7 +35,7 @@ namespace ldwhy::remedy {
 
 REMEDY(Install, install_product, Text product, Text address);
 REMEDY(Install, install_dll_package, Text library, bool is_found);
-REMEDY(Install, obtain_dll, Text library, File user);
+REMEDY(Install, obtain_dll, Text library, File user, bool is_delayed);
 REMEDY(Install, update_product, Text product, Text address);
 REMEDY(Install, install_for_windows, File file, Text machine);
 REMEDY(ChangeSystem, use_newer_windows);

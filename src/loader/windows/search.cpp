@@ -75,12 +75,11 @@ std::optional<Attempt> WindowsProcess::vet(const std::string& path, Rule rule) c
   Attempt attempt{.path = path.empty() ? path : find_ignoring_case(system.files, path), .rule = rule};
   if (attempt.path.empty()) return std::nullopt;
   const auto file = system.open(attempt.path);
-  if (file.error == EISDIR || file.error == ENODEV) return std::nullopt;
+  
   attempt.binary = file.or_empty();
   attempt.error = file.error;
   attempt.rejection = file                   ? vet_pe(**file, machine)
-                      : file.error == EACCES ? Rejection::NoPermission
-                                             : Rejection::CannotOpen;
+                      : file.error == EACCES ? Rejection::NoPermission : file.error == EISDIR ? Rejection::IsDirectory : file.error == ENODEV ? Rejection::IsSpecialFile : Rejection::CannotOpen;
   return attempt;
 }
 

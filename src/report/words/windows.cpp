@@ -35,6 +35,7 @@ WORDS(sections_reach, "By PointerToRawData and SizeOfRawData its sections reach 
 WORDS(is_taken_as_loaded,
       "{winner:full} was loaded first{requester?, for {requester:path}}, and Windows answers a name with the "
       "module that has it, from whatever folder.");
+WORDS(comes_later, "{copy:full} has what is missing, but comes later in the search.");
 WORDS(lacks_exports, "{library:full} does not export {symbols}.");
 WORDS(has_file_version, "{file:path} is version {version}.");
 WORDS(would_break_other_user, "{copy:path} cannot take its place, since it lacks what {user:path} needs.");
@@ -54,7 +55,7 @@ namespace ldwhy::remedy {
 WORDS(install_product, "install {product}{address? ({address})}");
 WORDS(install_dll_package,
       "install the package that has {library}{is_found?|, and give its folder to os.add_dll_directory}");
-WORDS(obtain_dll, "get {library} from whoever made {user:product}, and put it beside {user}");
+WORDS(obtain_dll, "get {library} from whoever made {user:product}, and put it {is_delayed?in a folder on PATH|beside {user}}");
 WORDS(update_product, "update {product}{address? ({address})}");
 WORDS(install_for_windows, "install or build the {file} for {machine?Windows on {machine}|this Windows}");
 WORDS(use_newer_windows, "run it on a later release or a fuller edition of Windows");
@@ -73,9 +74,7 @@ WORDS(
 WORDS(put_on_path, "put {folder:path} first on PATH");
 WORDS(copy_beside, "copy {libraries} beside {user}");
 WORDS(replace_copy, "put that copy in the place of {winner:path}");
-WORDS(set_copy_aside,
-      "{next?|install {product}, and }set {old:path} aside, so that {next?{next:path}|that one's copy} is "
-      "used");
+WORDS(set_copy_aside, "{next?|install the newest release of {product}, then }set {old:path} aside{next?, so that {next:path} is used}");
 WORDS(allow_reading, "allow this user to read and run it, and see whether a virus scanner holds it");
 
 }  // namespace ldwhy::remedy
