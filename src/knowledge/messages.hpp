@@ -30,7 +30,16 @@ enum class Complaint : uint8_t {
   NoRunPath,
   BadSignature,
   RepeatedRunPath,
+  // From Windows' loader. The first say the most.
+  OtherPythonDll,
+  NoEntryPoint,
+  DllAbsent,
+  DllRefused,
+  ImportRefused,
+  LoadError,   // Its number or sentence alone.
+  LoadStatus,  // With which a program ended.
   OtherRefusal,
+
   // From Python, a library or a shell.
   NoInitFunction,
   NoModule,
@@ -73,6 +82,9 @@ enum class Complaint : uint8_t {
 };
 
 constexpr bool is_from_loader(Complaint complaint) { return complaint <= Complaint::OtherRefusal; }
+constexpr bool is_from_windows_loader(Complaint complaint) {
+  return complaint >= Complaint::OtherPythonDll && complaint <= Complaint::LoadStatus;
+}
 constexpr bool is_from_build(Complaint complaint) { return complaint >= Complaint::UndefinedReference; }
 // Only the files of its package can show it to be about native code.
 constexpr bool is_common_exception(Complaint complaint) {

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "commands/explain/log_scene.hpp"
+#include "commands/explain/windows_errors.hpp"
 #include "diagnose/precedence.hpp"
 #include "findings/facts/gpus.hpp"
 #include "findings/facts/logs.hpp"
@@ -12,6 +13,7 @@
 #include "knowledge/releases.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
+#include "support/windows_shell.hpp"
 #include "symbols/demangle.hpp"
 
 namespace ldwhy {
@@ -27,6 +29,9 @@ bool is_overshadowed(const PastedError& error, const PastedError& other) {
     return error.complaint == OtherException && other.complaint == NoAttribute;
   if (is_common_exception(error.complaint)) return true;
   if (is_signal(error.complaint)) return !is_signal(other.complaint) && other.complaint != NotPreloaded;
+  if (is_from_windows_loader(error.complaint)) return is_overshadowed_on_windows(error, other);
+  // A bare reason of Windows says less than a package does.
+  if (other.complaint == LoadError && other.object.empty()) return false;
   // The package's own words add nothing to the loader's.
   if (error.complaint == ExtensionNotLoaded || error.complaint == QtPlugin)
     return is_from_loader(other.complaint) && other.complaint != NotPreloaded;
@@ -96,6 +101,10 @@ Remedy next_step(const PastedError& error, bool is_here) {
     return remedy::name_the_gpu().run("ldwhy check PATH --gpu GPU --driver RELEASE");
   if (is_from_cuda(error.complaint)) return remedy::see_driver_copies().run("ldwhy doctor");
   const Remedy advice = remedy::make_sure(false);
+  if (error.is_of_windows) {
+    const std::string command = next_command_on_windows(error, package_in(error.context));
+    return command.empty() ? Remedy() : advice.run(command);
+  }
   if (error.complaint == ExtensionNotLoaded || error.complaint == OtherCuda)
     return advice.run("ldwhy " + shell_quoted(error.symbol));
   if (error.complaint == NoModule || error.complaint == NoInitFunction)
@@ -114,8 +123,11 @@ Remedy next_step(const PastedError& error, bool is_here) {
 
 // Says why a file that is here proves nothing. Returns whether there is such a file.
 bool describe_local_file(const PastedError& error, const NamedFiles& here, Finding& finding) {
-  const std::string path = has_slash(file_of(error)) ? here.file_named(error, file_of(error)) : "";
-  if (path.empty() || !is_from_loader(error.complaint) || here.binary_at(path)->machine().empty())
+  const std::string& named = file_of(error);
+  const std::string path =
+      !has_slash(named) ? "" : here.file_named(error, error.is_of_windows ? here.from_windows(named) : named);
+  if (path.empty() || !is_from_loader(error.complaint) || here.binary_at(path)->machine().empty() ||
+      (error.is_of_windows && !here.binary_at(path)->is_meant_to_be_loaded()))
     return false;
   const Target target = here.checker.judge(path, Depth::Scan);
   finding.add(fact::is_here_too(path, target.verdict == Verdict::Loads || target.findings.empty()
@@ -189,7 +201,10 @@ class Explainer {
           error.object.empty() || std::ranges::any_of(target.findings, [&](const Finding& finding) {
             return base_name(finding.object) == base_name(error.object);
           });
-      if (is_of_file && std::ranges::any_of(target.findings, accounts)) return;
+      // A reason that names no library may be that of any file.
+      const bool is_vague = error.complaint == ImportRefused && !error.symbol.empty() &&
+                            !base_name(target.path).starts_with(error.symbol + '.');
+      if (is_of_file && !is_vague && std::ranges::any_of(target.findings, accounts)) return;
     }
     if (prove(error)) return;
     for (const OtherReading& other : error.other_readings) {
@@ -239,7 +254,9 @@ class Explainer {
     });
     if (others == 0) return;
     target.findings.emplace_back(assumption_note(fact::has_other_findings(target.path, others)))
-        .add(remedy::see_all().run("ldwhy check " + shell_quoted(target.path)));
+        .add(remedy::see_all().run("ldwhy check " + (has(errors_, true, &PastedError::is_of_windows)
+                                                         ? windows_quoted
+                                                         : shell_quoted)(target.path)));
   }
 
   void add_inference(const PastedError& error) {
@@ -261,12 +278,16 @@ class Explainer {
         return;
       }
     }
-    if (finding.confidence == Confidence::Likely && !error.is_of_macos)
-      finding.remedies.push_back(next_step(error, describe_local_file(error, here_, finding)));
+    if (finding.confidence == Confidence::Likely && !error.is_of_macos) {
+      if (Remedy step = next_step(error, describe_local_file(error, here_, finding)); step.advice)
+        finding.remedies.push_back(std::move(step));
+    }
     const std::string& file = file_of(error);
-    const std::string path = !file.empty()                                            ? file
-                             : error.symbol.empty() || is_from_build(error.complaint) ? "the log"
-                                                                                      : error.symbol;
+    const std::string path =
+        !file.empty() ? file
+        : error.symbol.empty() || is_from_build(error.complaint) || error.complaint == NoEntryPoint
+            ? "the log"
+            : error.symbol;
     auto target = std::ranges::find(inferred_, path, &Target::path);
     if (target == inferred_.end()) target = inferred_.insert(target, {.path = path});
     if (finding.severity == Severity::Error) target->verdict = Verdict::Fails;

@@ -48,10 +48,9 @@ GpuSettings stated_machine(const PastedError& error, const TargetSystem& system)
 }
 
 // By the path of the file that warned, or of the last frame.
-DistantSite site_in(std::string_view context) {
-  // Windows has no folder for the release. The log's backslashes have gone with its escapes.
-  DistantSite site{.is_of_windows = contains(replace_all(lowercase(context), "/", ""), "libsite-packages")};
-  for (const std::string_view folder : tokens(context, "/")) {
+DistantSite site_of(const PastedError& error) {
+  DistantSite site{.is_of_windows = error.is_of_windows};
+  for (const std::string_view folder : tokens(error.context, "/")) {
     if (matches_any_glob("python3.[0-9] python3.[0-9][0-9]", folder)) site.python = python_version_in(folder);
   }
   return site;
@@ -212,7 +211,7 @@ void read_gpu_error(const PastedError& error, const NamedFiles& here, Finding& f
   }
   if (is_of_gpu_code(error.complaint)) describe_candidates(error, here, finding);
   if (const auto build =
-          machine.any() ? newest_build_for(error.symbol, machine, site_in(error.context)) : std::nullopt)
+          machine.any() ? newest_build_for(error.symbol, machine, site_of(error)) : std::nullopt)
     finding.remedies.insert(finding.remedies.begin(), *build);
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "commands/explain/log_reading.hpp"
+#include "commands/explain/windows_text.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 #include "symbols/demangle.hpp"
@@ -92,6 +93,34 @@ std::string LogCursor::path() {
     ++at_;
     result += take(is_path_char);
   }
+  return result;
+}
+
+std::string LogCursor::windows_file() {
+  skip_filler();
+  const bool is_quoted = peek_back() == '\'';
+  // All that is left of the prefix of a long path.
+  if (peek() == '?') ++at_;
+  const std::string_view file = text_.substr(at_, windows_file_length(text_.substr(at_), is_quoted));
+  at_ += file.size();
+  return replace_all(replace_all(file, "\n", ""), "\v", "");
+}
+
+std::string LogCursor::decorated_name() {
+  const CharClass is_part = [](char c) { return is_identifier_char(c) || c == '?' || c == '@' || c == '$'; };
+  skip_filler();
+  std::string result(take(is_part));
+  // A dialog wraps it anywhere, and the words that follow it are in lower case.
+  while (!result.empty() && (is_break(peek()) || (peek() == ' ' && result[0] == '?'))) {
+    LogCursor next = *this;
+    ++next.at_;
+    const std::string_view piece = next.take(is_part);
+    if (std::ranges::all_of(piece, is_lower) || (peek() == ' ' && !has(piece, '@'))) break;
+    result += piece;
+    *this = next;
+  }
+  // It may have been cut short.
+  while (peek() == '.') ++at_;
   return result;
 }
 

@@ -21,7 +21,9 @@ class LogCursor {
   bool skip(std::string_view words);
   std::string path();
   std::string path_in_brackets();
+  std::string windows_file();
   std::string symbol();
+  std::string decorated_name();
   std::string word();
   std::string quoted();
   std::string rest_of_line();

@@ -17,12 +17,15 @@ std::string without_decoration(std::string_view text);
 inline constexpr char kWrap = '\v';
 
 // A log without what terminals, CI services, JSON and issue trackers add to it: colours, escapes, links and
-// the stamps at the start of lines. Every kind of quote becomes `'`, and lines end in '\n' or kWrap.
+// the stamps at the start of lines. Every kind of quote becomes `'`, Windows' paths get forward slashes, and
+// lines end in '\n' or kWrap.
 std::string plain_text(std::string_view bytes);
 
 // Completes an error whose shape matched from what stands before it, or returns false for a mere look-alike.
 // `before` is at the start of the match, and `line` is its line up to the shape's phrase.
 bool refine(PastedError& error, LogCursor before, std::string_view line);
+// The same for one of windows_shapes at [start, end) of a plain_text.
+bool refine_for_windows(PastedError& error, std::string_view text, size_t start, size_t end);
 // GNU ld names a file that has no source name only once, on a line before its references.
 void read_enclosing_file(PastedError& error);
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "commands/explain/windows_errors.hpp"
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/precedence.hpp"
 #include "diagnose/providers.hpp"
@@ -9,6 +10,7 @@
 #include "findings/facts/links.hpp"
 #include "findings/facts/logs.hpp"
 #include "findings/facts/symbols.hpp"
+#include "findings/facts/windows_logs.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/releases.hpp"
 #include "knowledge/runtimes.hpp"
@@ -132,6 +134,7 @@ LogScene::LogScene(const PastedError& error, const NamedFiles& here)
   is_link = is_from_build(error.complaint);
   is_under_musl = error.complaint == UndefinedUnderMusl || error.quotation.starts_with("Error loading");
   is_on_macos = error.is_of_macos;
+  is_on_windows = error.is_of_windows;
   // An archive may use names that only the archives of its project have.
   if (const size_t end = user.path.find(".a("); is_link && end != std::string::npos) {
     user.path.resize(end + 2);
@@ -197,6 +200,7 @@ void LogScene::add(Finding& finding, const Providers& providers, const Strings& 
 
 void LogScene::reach(Finding& finding, const MissingLibrary& missing, const std::string& copy) const {
   const std::string folder = copy.empty() ? "FOLDER" : std::string(directory_of(files.shown(copy)));
+  if (is_on_windows) return finding.add(remedy::reach_dll_folder(folder));
   if (finding.cause == Cause::BakedPath)
     return finding.add(remedy::give_soname(base_name(missing.name), user.path, "", false));
   if (finding.cause != Cause::SearchPath)
@@ -231,7 +235,9 @@ Finding infer(const PastedError& error, const NamedFiles& here, const JointFindi
   LogScene scene(error, here);
   Finding finding = scene.finding(Cause::Unexplained, {}, {});
   const Complaint complaint = error.complaint;
-  if (const Rejection rejection = rejection_in(error); rejection != Rejection::None) {
+  if (is_from_windows_loader(complaint)) {
+    finding = infer_on_windows(scene, error);
+  } else if (const Rejection rejection = rejection_in(error); rejection != Rejection::None) {
     finding = explain_refused(scene, error, here, rejection);
   } else if (complaint == UndefinedSymbol || complaint == UndefinedUnderMusl ||
              complaint == UndefinedReference ||

@@ -3,6 +3,7 @@
 #include "commands/explain/log_reading.hpp"
 #include "knowledge/library_names.hpp"
 #include "loader/simulate.hpp"
+#include "loader/windows/paths.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 #include "symbols/demangle.hpp"
@@ -50,6 +51,8 @@ NamedFiles::NamedFiles(const Checker& judge)
   if (python) site_folders_ = python->site_folders;
   if (const auto loader = judge.system().main_loader())
     bare_process_ = simulate(judge.system(), {.openings = {{loader->path}}});
+  if (python && python->is_windows && !python->interpreter.empty())
+    windows_process_ = simulate(judge.system(), {.program = python->interpreter});
 }
 
 const Binary* NamedFiles::binary_at(const std::string& path) const {
@@ -64,6 +67,19 @@ std::string NamedFiles::file_named(const PastedError& error, const std::string& 
     if (starts_word && binary_at(error.lead.substr(start))) return error.lead.substr(start);
   }
   return binary_at(path) ? path : "";
+}
+
+std::string NamedFiles::from_windows(const std::string& path) const {
+  constexpr std::string_view kSite = "site-packages/";
+  if (std::string own = from_windows_path(inventory.system, path); files.exists(own)) return own;
+  const size_t site = lowercase(path).rfind(kSite);
+  if (site == std::string::npos || checker.settings().python.empty() || !python->is_windows) return "";
+  for (const std::string& folder : site_folders_) {
+    std::string found =
+        find_ignoring_case(inventory.system.files, join_path(folder, path.substr(site + kSite.size())));
+    if (!found.empty()) return found;
+  }
+  return "";
 }
 
 std::string NamedFiles::program_of(const PastedError& error) const {
@@ -130,14 +146,17 @@ Strings NamedFiles::files_of_qt_plugin(const PastedError& error) const {
 
 const Surroundings& NamedFiles::surroundings(const PastedError& error) const {
   // No file here says anything about another system's.
-  if (error.is_of_macos || !bare_process_ || !bare_process_->loader)
+  const Process* process = (error.is_of_windows ? windows_process_ : bare_process_).get();
+  if (error.is_of_macos || !process || !process->loader)
     return surroundings_.try_emplace("", inventory, "", [](const NearbyFile&) { return false; })
         .first->second;
   Strings homes = site_folders_;
   homes.emplace_back(".");
   if (const std::string file = file_named(error, error.object); !file.empty())
     homes.emplace_back(directory_of(file));
-  return surroundings_.try_emplace(homes.back(), inventory, *bare_process_, homes).first->second;
+  return surroundings_
+      .try_emplace((error.is_of_windows ? "windows " : "") + homes.back(), inventory, *process, homes)
+      .first->second;
 }
 
 std::string_view NamedFiles::exported_as(const PastedError& error) const {

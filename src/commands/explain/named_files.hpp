@@ -20,6 +20,8 @@ class NamedFiles {
   // The regular file that a path of this error stands for, or nothing. A message does not show where a path
   // with spaces starts.
   std::string file_named(const PastedError& error, const std::string& path) const;
+  // Where a path of a Windows log is in the tree, or nothing. One within site-packages may be in --python's.
+  std::string from_windows(const std::string& path) const;
   std::string program_of(const PastedError& error) const;
   // Null unless it is a regular file.
   const Binary* binary_at(const std::string& path) const;
@@ -39,6 +41,7 @@ class NamedFiles {
 
   Strings site_folders_;
   std::unique_ptr<Process> bare_process_;
+  std::unique_ptr<Process> windows_process_;  // The interpreter's, if that is for Windows.
   mutable std::map<std::string, Surroundings> surroundings_;
   mutable std::unordered_map<std::string, std::string_view>
       runtime_names_;  // By declaration, without spaces.

@@ -4,7 +4,10 @@
 #include "commands/explain/log_cursor.hpp"
 #include "commands/explain/log_reading.hpp"
 #include "commands/explain/pasted_error.hpp"
+#include "commands/explain/windows_text.hpp"
+#include "knowledge/library_names.hpp"
 #include "knowledge/messages.hpp"
+#include "knowledge/windows_messages.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
@@ -12,6 +15,7 @@ namespace {
 
 constexpr size_t kContextLength = 3000;
 constexpr size_t kLongestLead = 1000;
+constexpr size_t kLongestWindowsMessage = 400;
 
 // The text without its filler, so that a phrase is found wherever a line was broken.
 class SqueezedText {
@@ -55,10 +59,13 @@ std::string& field(PastedError& error, char letter) {
   switch (letter) {
     case 'p': return error.program;
     case 'o':
-    case 'O': return error.object;
+    case 'O':
+    case 'F': return error.object;
+    case 'f':
     case 'l': return error.library;
     case 'v': return error.version;
     case 's':
+    case 'm':
     case 'q':
     case 'R': return error.symbol;
     default: return error.detail;
@@ -68,6 +75,9 @@ std::string& field(PastedError& error, char letter) {
 std::string read_forward(LogCursor& cursor, char letter) {
   switch (letter) {
     case 'O': return cursor.path_in_brackets();
+    case 'f':
+    case 'F': return cursor.windows_file();
+    case 'm': return cursor.decorated_name();
     case 'e': return cursor.reason();
     case 't': return cursor.template_argument();
     case 's': return cursor.symbol();
@@ -127,10 +137,10 @@ class Matcher {
  public:
   explicit Matcher(std::string_view text) : text_(text), squeezed_(text) {}
 
-  void find(const Shape& shape) {
-    for (const std::string_view phrase : split(shape.phrases, "|")) {
+  void find(const Shape& shape, WindowsError reason = {}) {
+    for (const std::string_view phrase : tokens(shape.phrases, "|")) {
       squeezed_.find_all(phrase, [&](size_t begin, size_t end) {
-        try_at(shape, begin, end);
+        try_at(shape, reason, begin, end);
         return !log_.has_more;
       });
     }
@@ -142,7 +152,7 @@ class Matcher {
   }
 
  private:
-  void try_at(const Shape& shape, size_t begin, size_t end) {
+  void try_at(const Shape& shape, WindowsError reason, size_t begin, size_t end) {
     const auto later = claimed_.lower_bound(end);
     const size_t floor = later == claimed_.begin() ? 0 : std::prev(later)->second;
     if (floor > begin) return;
@@ -150,6 +160,7 @@ class Matcher {
     PastedError error{.complaint = shape.complaint,
                       .symbol = std::string(shape.module),
                       .is_of_macos = shape.is_of_macos,
+                      .windows_error = reason,
                       .host = std::string(shape.host)};
     LogCursor left(text_, begin, floor);
     LogCursor right(text_, end, floor);
@@ -166,7 +177,13 @@ class Matcher {
 
     error.quotation =
         replace_all(replace_all(text_.substr(start, right.position() - start), "\v", ""), "\n", " ");
-    if (!refine(error, left, text_.substr(line, begin - line))) return;
+    const bool is_real =
+        is_from_windows_loader(error.complaint)
+            ? refine_for_windows(error, text_, start, right.position()) && !is_part_of_message(error, begin)
+            : refine(error, left, text_.substr(line, begin - line));
+    if (!is_real) return;
+    if (is_from_windows_loader(error.complaint) && error.complaint < Complaint::LoadError)
+      windows_messages_.emplace(begin, error.windows_error);
 
     claimed_.emplace(start, right.position());
     if (!seen_.insert(identity_of(error)).second) return;
@@ -176,21 +193,35 @@ class Matcher {
     error.lead = replace_all(before.substr(0, before.find(':', start - line)), "\v", "");
     const size_t length = std::min(start, kContextLength);
     error.context = replace_all(text_.substr(start - length, length), "\v", "\n");
+    error.is_of_windows = is_from_windows_loader(error.complaint) ||
+                          (!is_from_loader(error.complaint) && !is_from_build(error.complaint) &&
+                           (is_dll_name(error.library) || has_windows_path(error.context)));
     if (error.complaint == Complaint::UndefinedReference && error.object.empty()) read_enclosing_file(error);
     error.other_readings = other_readings(error, text_, start, right.position());
     errors_.emplace(begin, std::move(error));
   }
 
+  // Whether a bare reason is that of a fuller message beside it.
+  bool is_part_of_message(const PastedError& error, size_t position) const {
+    const auto first = windows_messages_.lower_bound(position - std::min(position, kLongestWindowsMessage));
+    const auto last = windows_messages_.upper_bound(position + kLongestWindowsMessage);
+    return error.complaint == Complaint::LoadError && std::any_of(first, last, [&](const auto& message) {
+             return message.second == error.windows_error;
+           });
+  }
+
   static std::pair<Complaint, std::string> identity_of(const PastedError& error) {
     const bool detail_counts = is_from_build(error.complaint) || is_from_cuda(error.complaint);
-    return {error.complaint, join({error.object, error.library, error.symbol, error.version, error.program,
-                                   detail_counts ? error.detail : ""},
-                                  "\n")};
+    return {error.complaint,
+            join({error.object, error.library, error.symbol, error.version, error.program,
+                  detail_counts ? error.detail : "", std::to_string(static_cast<int>(error.windows_error))},
+                 "\n")};
   }
 
   std::string_view text_;
   SqueezedText squeezed_;
   std::map<size_t, size_t> claimed_;  // From the start of each match to its end.
+  std::map<size_t, WindowsError> windows_messages_;
   std::set<std::pair<Complaint, std::string>> seen_;
   std::map<size_t, PastedError> errors_;
   PastedLog log_;
@@ -201,6 +232,11 @@ class Matcher {
 PastedLog parse_log(std::string_view bytes) {
   const std::string text = plain_text(bytes);
   Matcher matcher(text);
+  for (const Shape& shape : windows_shapes()) matcher.find(shape);
+  for (const WindowsErrorWords& words : windows_errors()) {
+    matcher.find({Complaint::LoadError, "", words.sentences}, words.error);
+    matcher.find({Complaint::LoadStatus, "", words.statuses}, words.error);
+  }
   for (const Shape& shape : known_shapes()) matcher.find(shape);
   PastedLog log = std::move(matcher).finish();
   std::optional<GpuSettings> machine;

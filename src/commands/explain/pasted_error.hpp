@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "knowledge/messages.hpp"
+#include "knowledge/windows_messages.hpp"
 #include "loader/target_system.hpp"
 
 namespace ldwhy {
@@ -30,6 +31,8 @@ struct PastedError {
   std::string detail{};  // The reason, option, header, value or function.
   int source_line = 0;   // In `object`, for a build.
   bool is_of_macos = false;
+  bool is_of_windows = false;  // Its paths have forward slashes all the same.
+  WindowsError windows_error{};
   std::string host{};       // The package of which the code that raised it needs another release,
   std::string specifier{};  // and which.
   std::string quotation{};

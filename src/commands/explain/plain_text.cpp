@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "commands/explain/log_reading.hpp"
+#include "commands/explain/windows_text.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
@@ -34,7 +35,7 @@ size_t stamp_length(std::string_view line) {
   if (is_stamp(line.substr(0, space))) return space;
   if (const size_t end = line.find(']'); line.starts_with('[') && end != std::string_view::npos) {
     const std::string_view inside = line.substr(0, end);
-    if (!contains(inside, "'") && !contains(inside, "abi:"))
+    if (!contains(inside, "'") && !contains(inside, "abi:") && !contains(inside, "WinError"))
       return end + (line.substr(end).starts_with("]:") ? 2 : 1);
   }
   const size_t next = line.find_first_not_of(' ', space);
@@ -98,9 +99,10 @@ void for_each_line(std::string_view text, const Visit& visit) {
 std::string plain_text(std::string_view bytes) {
   std::string out;
   std::vector<LineEnd> ends;
+  PathRespeller paths;
   for_each_line(without_byte_order_mark(bytes), [&](std::string_view typed) {
     while (typed.ends_with('\r')) typed.remove_suffix(1);
-    const std::string text = without_decoration(without_backslashes(typed)) + '\n';
+    const std::string text = without_decoration(without_backslashes(paths.respell(typed))) + '\n';
     for_each_line(text, [&](std::string_view line) {
       const std::string_view bare = without_stamps(line);
       const std::string_view content = without_rule(bare);

@@ -1,4 +1,5 @@
 #include "commands/explain/explain.hpp"
+#include "commands/explain/windows_errors.hpp"
 #include "findings/facts/logs.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -72,6 +73,7 @@ Strings suspects_for(const PastedError& error, const NamedFiles& here) {
 
 bool accounts_for(const Finding& finding, const PastedError& error) {
   if (finding.severity == Severity::Note) return false;
+  if (is_from_windows_loader(error.complaint)) return accounts_for_windows(finding, error);
   const auto is = [&](Cause cause) { return finding.cause == cause; };
   switch (error.complaint) {
     case UndefinedSymbol:
@@ -112,6 +114,7 @@ bool accounts_for(const Finding& finding, const PastedError& error) {
 }
 
 std::optional<Target> reproduce(const PastedError& error, const NamedFiles& here) {
+  if (is_from_windows_loader(error.complaint)) return reproduce_on_windows(error, here);
   for (const auto& [path, plan] : plans_for(error, here)) {
     Target target = here.checker.judge(plan, Depth::Full);
     if (!is_reproduced(target, error)) continue;
