@@ -6,6 +6,7 @@
 #include "cli/setup.hpp"
 #include "diagnose/packages/review.hpp"
 #include "formats/signatures.hpp"
+#include "os/own_windows.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "support/text_encoding.hpp"
@@ -25,7 +26,9 @@ std::string log_text(const IoResult<std::string>& bytes, const std::string& name
 
 std::string read_input(const Strings& inputs) {
   if (inputs.empty() || inputs == Strings{"-"}) {
-    if (is_terminal(Stream::Input)) print_error("paste the error, and end it with Ctrl-D");
+    if (is_terminal(Stream::Input))
+      print_error(
+          format("paste the error, and end it with {}", kRunsOnWindows ? "Ctrl-Z and Enter" : "Ctrl-D"));
     return log_text(read_standard_input(kLongestLog), "standard input");
   }
   const auto is_file = [](const std::string& input) { return disk::status(input).error == 0; };

@@ -33,6 +33,9 @@ std::string driver_named(std::string_view typed) {
   const bool has_known_start =
       has(std::array{"", "r", "cuda"}, trim(std::string_view(lower).substr(0, start)));
   if (has_known_start && is_driver_release(release)) return release;
+  // Windows' Device Manager shows 551.61 as 31.0.15.5161.
+  if (matches_glob("[23][0-9].*.1[3-9].[0-9][0-9][0-9][0-9]", typed))
+    return replace_all(typed.substr(typed.size() - 6), ".", "").insert(3, ".");
   // The other number at the top of nvidia-smi.
   for (const CudaRelease& cuda : cuda_releases()) {
     if (has_known_start && cuda.release == release) return std::string(cuda.driver);

@@ -34,6 +34,7 @@ struct OutsideLibrary {
   bool is_optional = false;  // Only parts that are opened on request want it.
   Source source = Source::Unknown;
   std::string supplier{};  // The requirement, package or product.
+  std::string winget{};    // That product's identifier there.
 };
 
 inline constexpr std::string_view kExecutableStack = "executable stack";
@@ -101,6 +102,7 @@ struct GpuNeeds {
 struct PlatformNeeds {
   std::string machine;
   std::optional<Libc> libc{};
+  bool is_windows = false;
   Askers files{};
   bool is_stray = false;  // A few files in a package or environment that is for another platform.
 
@@ -108,6 +110,8 @@ struct PlatformNeeds {
   Askers cpu_askers{};
   Askers stack_askers{};  // They want an executable stack once the program has started.
   std::vector<VersionDemand> versions{};
+  std::string visual_cpp{};  // The oldest release of the 2015-2022 redistributable that will do: "14.38".
+  Askers visual_cpp_askers{};
   std::vector<OutsideLibrary> libraries{};
   std::vector<SystemFit> systems{};
   std::vector<PythonDemand> python_demands{};

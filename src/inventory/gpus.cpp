@@ -4,6 +4,7 @@
 #include "knowledge/gpus.hpp"
 #include "loader/simulate.hpp"
 #include "os/disk.hpp"
+#include "os/native_paths.hpp"
 #include "os/subprocess.hpp"
 #include "support/paths.hpp"
 
@@ -14,11 +15,12 @@ constexpr std::string_view kOfKernelModule = "/proc/driver/nvidia";
 constexpr std::string_view kDriverOfWsl = "/usr/lib/wsl/lib";
 
 std::string find_nvidia_smi(const TargetSystem& system) {
-  auto folders = tokens(system.settings.variables.get("PATH"), ":");
+  const Strings path_folders = folders_of_path(system.settings.variables.get("PATH"));
+  std::vector<std::string_view> folders(path_folders.begin(), path_folders.end());
   // The working folder may be the one under examination.
   std::erase_if(folders, [](std::string_view folder) { return !is_absolute(folder); });
   folders.push_back(kDriverOfWsl);
-  return find_in_folders(folders, "nvidia-smi",
+  return find_in_folders(folders, program_file_name("nvidia-smi"),
                          [&](const std::string& path) { return system.files.exists(path); });
 }
 

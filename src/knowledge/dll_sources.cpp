@@ -191,13 +191,22 @@ DllSource source_in_cuda(std::string_view name) {
     const std::string release = std::string(words[1]).insert(words[1].size() - 1, ".");
     source.product = "the CUDA " + release + " toolkit";
     source.conda = "cudatoolkit=" + release;
+    source.cuda = static_cast<int>(parse_number(words[1]).value_or(0) / 10);
   }
   if (releases.empty() || releases.size() == part->numbers.size()) return source;
   source.product = "the CUDA " + join(releases, " or ") + " toolkit";
+  if (releases.size() == 1) source.cuda = static_cast<int>(parse_number(releases[0]).value_or(0));
   // Where two releases share a name, either's file satisfies the loader.
   const std::string release = has(releases, "12") ? "12" : releases[0];
-  source.wheel = "nvidia-" + std::string(part->wheel) + (release == "13" ? "" : "-cu" + release);
-  source.conda = release == "11" ? "cudatoolkit=11" : part->conda;
+  // From CUDA 13 on the wheels have no suffix, and a package's release starts with the number in the name.
+  const std::string number(words[1].substr(0, 2));
+  const bool is_pinned = stem != "cupti";
+  source.wheel = "nvidia-" + std::string(part->wheel) +
+                 (release != "13" ? "-cu" + release
+                  : is_pinned     ? "==" + number + ".*"
+                                  : "");
+  source.conda =
+      release == "11" ? "cudatoolkit=11" : std::string(part->conda) + '=' + (is_pinned ? number : release);
   return source;
 }
 

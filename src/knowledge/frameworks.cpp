@@ -56,7 +56,9 @@ const Framework* find_framework(std::string_view package) {
 }
 
 std::string_view gpu_half_of(std::string_view library) {
-  return library == "libtorch_cpu.so" ? "libtorch_cuda.so" : "";
+  return library == "libtorch_cpu.so" ? "libtorch_cuda.so"
+         : library == "torch_cpu.dll" ? "torch_cuda.dll"
+                                      : "";
 }
 
 std::string_view flavour_in(std::string_view local_version) {

@@ -104,12 +104,14 @@ bool is_built_for_python(std::string_view framework, std::string_view release, s
   return true;
 }
 
-std::vector<GpuBuild> gpu_builds_of(std::string_view framework) {
+std::vector<GpuBuild> gpu_builds_of(std::string_view framework, bool is_windows) {
   std::vector<GpuBuild> builds;
   if (framework != "torch") return builds;
   for (const auto& [release, name, x86_code, arm_code, on_pypi] : kTorch) {
-    builds.push_back({release, name, "x86-64", x86_code, on_pypi != kNeither});
-    if (!arm_code.empty()) builds.push_back({release, name, "aarch64", arm_code, on_pypi == kBoth});
+    // PyPI's build for Windows has no CUDA. The others are taken to have the code of those for Linux.
+    builds.push_back({release, name, "x86-64", x86_code, on_pypi != kNeither && !is_windows, is_windows});
+    if (!arm_code.empty() && !is_windows)
+      builds.push_back({release, name, "aarch64", arm_code, on_pypi == kBoth});
   }
   return builds;
 }

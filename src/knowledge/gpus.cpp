@@ -143,11 +143,12 @@ std::optional<unsigned> capability_of_product(std::string_view name) {
 
 std::span<const CudaRelease> cuda_releases() { return kReleases; }
 
-// Source: NVIDIA's CUDA Compatibility. Before CUDA 11, each minor release needed its own driver.
-std::string_view oldest_driver_for(unsigned cuda_major) {
+// Source: NVIDIA's CUDA Compatibility. Before CUDA 11, each minor release needed its own driver. The
+// drivers for Windows are numbered upwards from their branch, so only these two differ.
+std::string_view oldest_driver_for(unsigned cuda_major, bool is_windows) {
   switch (cuda_major) {
-    case 11: return "450.80.02";
-    case 12: return "525";
+    case 11: return is_windows ? "452.39" : "450.80.02";
+    case 12: return is_windows ? "527.41" : "525";
     case 13: return "580";
     default: return "";
   }

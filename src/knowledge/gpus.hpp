@@ -32,6 +32,6 @@ struct CudaRelease {
 // Oldest first.
 std::span<const CudaRelease> cuda_releases();
 // The oldest driver that serves every runtime of a major release: "450.80.02" for 11. Empty if unknown.
-std::string_view oldest_driver_for(unsigned cuda_major);
+std::string_view oldest_driver_for(unsigned cuda_major, bool is_windows);
 
 }  // namespace ldwhy

@@ -2,6 +2,9 @@
 
 #include <array>
 
+#include "knowledge/library_names.hpp"
+#include "knowledge/system_libraries.hpp"
+#include "knowledge/windows_libraries.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
@@ -182,6 +185,7 @@ std::string conda_package_with(std::string_view soname, int cuda) {
 }
 
 int cuda_release_of(std::string_view soname) {
+  if (is_dll_name(soname)) return is_cuda_library(soname) ? source_of_dll(soname, "").cuda : 0;
   std::vector<int> releases;
   for (const Source& source : kSources) {
     if (holds(source, soname)) add_once(releases, source.cuda);

@@ -36,6 +36,7 @@ struct DllSource {
   std::string winget{};   // Its identifier there.
   std::string wheel{};    // The requirement on PyPI that holds the file, if its maker has one.
   std::string conda{};    // The same on conda-forge.
+  int cuda = 0;           // The major release of CUDA, if only one has this name.
 };
 // `machine` is as Binary::machine gives it.
 DllSource source_of_dll(std::string_view name, std::string_view machine);

@@ -104,10 +104,10 @@ TEST(CudaReleases, TheFirstDriverOfAMajorReleaseServesAllOfIt) {
   for (const CudaRelease& release : cuda_releases()) {
     const auto major = static_cast<unsigned>(parse_number(tokens(release.release, ".")[0]).value_or(0));
     if (major < 11 || !release.release.ends_with(".0")) continue;
-    EXPECT_TRUE(oldest_driver_for(major).starts_with(release.driver)) << release.release;
+    EXPECT_TRUE(oldest_driver_for(major, false).starts_with(release.driver)) << release.release;
   }
-  EXPECT_EQ(oldest_driver_for(10), "");
-  EXPECT_EQ(oldest_driver_for(99), "");
+  EXPECT_EQ(oldest_driver_for(10, false), "");
+  EXPECT_EQ(oldest_driver_for(99, false), "");
 }
 
 }  // namespace

@@ -29,9 +29,14 @@ bool is_overshadowed(const PastedError& error, const PastedError& other) {
     return error.complaint == OtherException && other.complaint == NoAttribute;
   if (is_common_exception(error.complaint)) return true;
   if (is_signal(error.complaint)) return !is_signal(other.complaint) && other.complaint != NotPreloaded;
+  // A bare reason of Windows says less than a package that says the same.
+  const auto is_bare_skew = [](const PastedError& one) {
+    return one.complaint == LoadError && one.object.empty() &&
+           one.windows_error == WindowsError::ProcedureNotFound;
+  };
+  if (is_bare_skew(error) && other.complaint == ExtensionNotLoaded) return true;
   if (is_from_windows_loader(error.complaint)) return is_overshadowed_on_windows(error, other);
-  // A bare reason of Windows says less than a package does.
-  if (other.complaint == LoadError && other.object.empty()) return false;
+  if (is_bare_skew(other)) return false;
   // The package's own words add nothing to the loader's.
   if (error.complaint == ExtensionNotLoaded || error.complaint == QtPlugin)
     return is_from_loader(other.complaint) && other.complaint != NotPreloaded;

@@ -3,11 +3,15 @@
 #include "commands/matrix/matrix.hpp"
 #include "diagnose/causes/causes.hpp"
 #include "findings/facts/hosts.hpp"
+#include "findings/facts/windows_python.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/package_contents.hpp"
 #include "knowledge/system_libraries.hpp"
+#include "knowledge/windows_libraries.hpp"
 #include "loader/simulate.hpp"
+#include "loader/windows/windows_system.hpp"
 #include "python/modules.hpp"
+#include "python/windows/layout.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 
@@ -21,12 +25,19 @@ Strings with_tree(Strings trees, const std::string& folder) {
 
 bool lacks_python(const Process& process) {
   return std::ranges::any_of(process.faults, [](const Fault& fault) {
+    if (fault.kind == FaultKind::Library)
+      return is_dll_name(fault.request->name) && lowercase(fault.request->name).starts_with("python") &&
+             comes_with_python(fault.request->name);
     return fault.kind == FaultKind::MissingSymbol && fault.effect != Effect::Silent &&
            is_python_api(fault.symbol.text);
   });
 }
 
 }  // namespace
+
+std::string library_key(std::string_view file_name) {
+  return is_dll_name(file_name) ? lowercase(file_name) : std::string(file_name);
+}
 
 Install::Install(const Checker& judge, std::string typed_name, const std::string& folder)
     : name(std::move(typed_name)),
@@ -37,8 +48,13 @@ Install::Install(const Checker& judge, std::string typed_name, const std::string
   if (!system.files.is_directory(folder_))
     throw UsageError(format("--against {}: not a prefix, a site-packages folder or a wheel", name));
   python_ = python_of_folder(system, folder_);
-  if (system.files.is_directory(join_path(folder_, "lib")) ||
-      system.files.is_directory(join_path(folder_, "lib64"))) {
+  if (python_.is_windows && !python_.interpreter.empty()) {
+    for (const std::string& site : python_.site_folders) {
+      if (site != python_.user_site) add_libraries(site, FolderIndex::kWholeTree);
+    }
+    for (const char* below : {"Library/bin", "DLLs"}) add_libraries(join_path(folder_, below), 0);
+  } else if (system.files.is_directory(join_path(folder_, "lib")) ||
+             system.files.is_directory(join_path(folder_, "lib64"))) {
     for (const char* below : {"lib", "lib64"}) add_libraries(join_path(folder_, below), 0);
     for (const std::string& site : python_.site_folders) {
       if (site != python_.user_site) add_libraries(site, FolderIndex::kWholeTree);
@@ -54,8 +70,10 @@ void Install::add_libraries(const std::string& folder, size_t depth) {
   const FolderIndex* index = checker.inventory().index(folder, depth);
   if (!index) return;
   for (const std::string& path : index->libraries) {
-    if (!is_part_of_c_library(path) && !is_link_time_stub(path))
-      add_once(libraries_[std::string(base_name(path))], path);
+    // On Windows one package's copy of the compiler's runtime is no other's.
+    if (!is_part_of_c_library(path) && !is_link_time_stub(path) &&
+        !(is_dll_name(path) && source_of_dll(path, "").kind == DllSource::Kind::VisualCpp))
+      add_once(libraries_[library_key(base_name(path))], path);
   }
 }
 
@@ -69,7 +87,7 @@ bool Install::has_whole_of(std::string_view file_name) const {
 std::map<std::string, std::string, std::less<>> Install::answers_for(const Binary& plugin) const {
   std::map<std::string_view, int> merits;
   for (const std::string_view need : plugin.needs()) {
-    if (const auto found = libraries_.find(need); found != libraries_.end()) {
+    if (const auto found = libraries_.find(library_key(need)); found != libraries_.end()) {
       for (const std::string& path : found->second) ++merits[directory_of(path)];
     }
   }
@@ -122,7 +140,8 @@ void Install::choose_host(const std::string& plugin, Plan& plan) const {
   }
   const ModuleFit fit = fit_of_module(system, python_, plugin);
   if (fit == ModuleFit::Imports) {
-    plan.scenario.program = python_.interpreter;
+    plan.scenario.program =
+        python_.is_windows ? windows_python_of(system, python_).program : python_.interpreter;
     return;
   }
   plan.findings.push_back(
@@ -178,6 +197,27 @@ void Install::add_global_preloads(const Strings& framework, Plan& plan) const {
   if (loads(hopeful)) refuse_doubtful_step(checker.system().files, hopeful.openings.back().name, doubtful[0]);
 }
 
+// A package adds its own folders. Without an interpreter, what any has is taken on trust.
+void Install::complete_for_windows(const Strings& own_files, Plan& plan) const {
+  const TargetSystem& system = checker.system();
+  plan.scenario.dll_directories = checker.settings().dll_directories;
+  if (!python_.interpreter.empty())
+    append(plan.scenario.dll_directories, windows_python_of(system, python_).dll_folders);
+  for (const std::string& path : own_files)
+    add_once(plan.scenario.openings.back().added_folders, directory_of(path));
+  const auto process = simulate(system, plan.scenario);
+  for (const Request& request : process->requests) {
+    if (request.object) continue;
+    if (plan.scenario.program.empty() && comes_with_python(request.name) &&
+        (python_.is_windows || plan.absences.interpreter)) {
+      plan.absences.libraries.emplace(request.name, fact::comes_with_interpreter(request.name));
+    } else if (!is_windows_machine(system) &&
+               source_of_dll(request.name, "").kind == DllSource::Kind::VisualCpp) {
+      plan.absences.libraries.emplace(request.name, fact::redistributable_is_trusted());
+    }
+  }
+}
+
 // With the machine, or with a requirement. Of files that belong to no package, too little is known.
 bool Install::may_come_later(const std::string& library, const std::string& user) const {
   const bool is_unrecorded = inventory.owners.in_environment(user).empty() && python_.interpreter.empty();
@@ -228,12 +268,12 @@ Plan Install::plan_for(const std::string& plugin, const Strings& own_files) cons
   if (!binary.is_dynamic()) return plan;
   plan.scenario.substitutes = answers_for(binary);
   // The install may hold another release of the plugin itself.
-  for (const std::string& path : own_files) plan.scenario.substitutes.erase(std::string(base_name(path)));
+  for (const std::string& path : own_files) plan.scenario.substitutes.erase(library_key(base_name(path)));
   Strings framework;
   std::vector<const Binary*> users{&binary};
   for (size_t i = 0; i < users.size(); ++i) {
     for (const std::string_view need : users[i]->needs()) {
-      const auto answer = plan.scenario.substitutes.find(need);
+      const auto answer = plan.scenario.substitutes.find(library_key(need));
       if (answer != plan.scenario.substitutes.end() && !is_toolchain_runtime(need))
         add_once(framework, answer->second);
       const auto own = std::ranges::find(own_files, need, base_name);
@@ -241,6 +281,12 @@ Plan Install::plan_for(const std::string& plugin, const Strings& own_files) cons
     }
   }
   choose_host(plugin, plan);
+  if (binary.is_for_windows()) {
+    complete_for_windows(own_files, plan);
+    excuse_own_needs(framework, plan);
+    return plan;
+  }
+
   if (simulate(checker.system(), plan.scenario)->verdict() == Verdict::Loads) return plan;
   add_global_preloads(framework, plan);
   if (!own_files.empty()) add_own_preloads(plugin, own_files, plan);

@@ -6,6 +6,9 @@
 
 namespace ldwhy {
 
+// The same for names that a loader takes for one.
+std::string library_key(std::string_view file_name);
+
 // One build of a plugin's host: a prefix, a site-packages folder, or a wheel laid over the system.
 class Install {
  public:
@@ -23,7 +26,8 @@ class Install {
   Strings python_releases() const;
   // Whether its Python takes another build of this module, which lies beside it.
   bool takes_twin_of(const std::string& plugin, const Strings& own_files) const;
-  bool has_library(std::string_view file_name) const { return libraries_.contains(file_name); }
+  bool is_for_windows() const { return python_.is_windows; }
+  bool has_library(std::string_view file_name) const { return libraries_.contains(library_key(file_name)); }
   // Whether it has a library that this one looks like a split-off part of: libtorch_cuda for
   // libtorch_cuda_cu.
   bool has_whole_of(std::string_view file_name) const;
@@ -32,6 +36,7 @@ class Install {
   void add_libraries(const std::string& folder, size_t depth);
   std::map<std::string, std::string, std::less<>> answers_for(const Binary& plugin) const;
   void add_own_preloads(const std::string& plugin, const Strings& own_files, Plan& plan) const;
+  void complete_for_windows(const Strings& own_files, Plan& plan) const;
   void choose_host(const std::string& plugin, Plan& plan) const;
   void add_global_preloads(const Strings& framework, Plan& plan) const;
   bool may_come_later(const std::string& library, const std::string& user) const;
@@ -39,7 +44,7 @@ class Install {
 
   std::string folder_;
   PythonEnvironment python_;
-  std::map<std::string, Strings, std::less<>> libraries_;  // The paths of each file name.
+  std::map<std::string, Strings, std::less<>> libraries_;  // The paths of each library_key.
 };
 
 // A row of the matrix: one file, or a wheel, a package's folder or an environment.

@@ -114,6 +114,11 @@ PluginFiles files_of_plugin(const Plugin& plugin) {
   const TargetSystem& system = plugin.installs[0]->checker.system();
   if (plugin.is_one_file) return {.judged = {system.files.from_user_path(plugin.typed)}};
   std::vector<NativeFile> libraries = libraries_in(plugin);
+  // A debugger or an installer for Linux may carry a few DLLs.
+  const auto is_dll = [](const NativeFile& file) { return is_dll_name(file.path); };
+  if (!std::ranges::all_of(libraries, is_dll) &&
+      std::ranges::none_of(plugin.installs, &Install::is_for_windows))
+    std::erase_if(libraries, is_dll);
   if (libraries.empty()) throw UsageError(format("{}: it holds no shared library", plugin.typed));
   drop_hosts(plugin, libraries);
   PluginFiles files;

@@ -124,6 +124,7 @@ void find_outside_libraries(const Parts& parts, PlatformNeeds& needs) {
     for (const std::string& name : part->outside) {
       if (!is_part_of_c_library(name)) users[name].push_back(part);
     }
+    for (const std::string& name : part->delayed) add_once(users[name], part);
     const std::string& loader = part->marks.unusual_loader;
     if (!loader.empty() && part->shipment->kind != Shipment::Kind::Root) users[loader].push_back(part);
   }
@@ -134,11 +135,18 @@ void find_outside_libraries(const Parts& parts, PlatformNeeds& needs) {
       return requirement_with(*part, library).empty();
     });
     OutsideLibrary library{.name = name};
-    std::tie(library.source, library.supplier) = source_of(*wanting[0], name);
+    if (needs.is_windows) {
+      find_source_of_dll(wanting, library);
+    } else {
+      std::tie(library.source, library.supplier) = source_of(*wanting[0], name);
+    }
+    Parts at_load = wanting;
+    std::erase_if(at_load, [&](const ShippedPart* part) { return has(part->delayed, library.name); });
     // Nobody would leave these out for being optional.
-    const bool is_given =
-        library.source == Origin::Requirement || matches_any_glob("stdc++ gcc_s", link_name(name));
-    library.is_optional = !is_given && !necessity.is_any_needed(wanting);
+    const bool is_given = library.source == Origin::Requirement ||
+                          matches_any_glob("stdc++ gcc_s", link_name(name)) ||
+                          (needs.is_windows && library.source == Origin::Python);
+    library.is_optional = at_load.empty() || (!is_given && !necessity.is_any_needed(at_load));
     for (const ShippedPart* part : wanting) library.askers.push_back(part->asker);
     needs.libraries.push_back(std::move(library));
   }

@@ -5,7 +5,16 @@
 namespace ldwhy {
 namespace {
 
-using Platform = std::pair<std::string, std::optional<Libc>>;
+struct Platform {
+  std::string machine;
+  std::optional<Libc> libc{};
+  bool is_windows = false;
+  auto operator<=>(const Platform&) const = default;
+};
+
+Platform platform_of_part(const ShippedPart& part) {
+  return {part.binary->machine(), part.marks.libc, part.binary->is_for_windows()};
+}
 
 void find_cpu_level(const Parts& parts, PlatformNeeds& needs) {
   for (const ShippedPart* part : parts) {
@@ -20,24 +29,25 @@ void find_cpu_level(const Parts& parts, PlatformNeeds& needs) {
   }
 }
 
-constexpr std::array kPasses{find_cpu_level, find_outside_libraries, find_versions,
+constexpr std::array kPasses{find_cpu_level, find_outside_libraries, find_versions,      find_redistributable,
                              find_systems,   find_pythons,           find_torch_releases};
 
 // A file that shows no C library goes with the most of those beside it that do.
 std::map<Platform, Parts> sort_by_platform(const PartList& list) {
   std::map<std::pair<const Shipment*, Platform>, size_t> counts;
   for (const ShippedPart& part : list.all) {
-    const Platform platform{part.binary->machine(), part.marks.libc};
+    const Platform platform = platform_of_part(part);
     ++counts[{part.shipment, platform}];
     ++counts[{nullptr, platform}];
   }
   std::map<Platform, Parts> sorted;
   for (const ShippedPart& part : list.all) {
-    Platform platform{part.binary->machine(), part.marks.libc};
+    Platform platform = platform_of_part(part);
     for (const Shipment* among : {part.shipment, static_cast<const Shipment*>(nullptr)}) {
-      const size_t glibc = counts[{among, {platform.first, Libc::Glibc}}];
-      const size_t musl = counts[{among, {platform.first, Libc::Musl}}];
-      if (!platform.second && glibc + musl > 0) platform.second = musl > glibc ? Libc::Musl : Libc::Glibc;
+      const size_t glibc = counts[{among, {platform.machine, Libc::Glibc}}];
+      const size_t musl = counts[{among, {platform.machine, Libc::Musl}}];
+      if (!platform.libc && !platform.is_windows && glibc + musl > 0)
+        platform.libc = musl > glibc ? Libc::Musl : Libc::Glibc;
     }
     sorted[platform].push_back(&part);
   }
@@ -67,9 +77,11 @@ Needs find_needs(const Shipments& shipments) {
     for (const std::string& problem : shipment.listing.problems) add_once(list.problems, problem);
   }
   find_suppliers(list);
+  find_dll_suppliers(list);
   needs.problems = list.problems;
   for (const auto& [platform, parts] : sort_by_platform(list)) {
-    PlatformNeeds& found = needs.platforms.emplace_back(PlatformNeeds{platform.first, platform.second});
+    PlatformNeeds& found =
+        needs.platforms.emplace_back(PlatformNeeds{platform.machine, platform.libc, platform.is_windows});
     for (const ShippedPart* part : parts) found.files.push_back(part->asker);
     found.is_stray = is_stray(parts);
     for (const auto pass : kPasses) pass(parts, found);

@@ -37,6 +37,7 @@ struct ShippedPart {
 
   Parts users{};
   Strings outside{};  // The libraries that it needs and that no part supplies.
+  Strings delayed{};  // The same of those that it loads at their first call.
 
   const TargetSystem& system() const { return shipment->checker->system(); }
 };
@@ -61,6 +62,7 @@ class PartList {
 
 // Sets `users` and `outside`. What a file brings along from its own folders or packages joins the list.
 void find_suppliers(PartList& parts);
+void find_dll_suppliers(PartList& parts);
 
 // The part, and all that load it, directly or not.
 Parts with_users(const ShippedPart& part);

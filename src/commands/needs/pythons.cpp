@@ -1,6 +1,8 @@
 #include "commands/needs/passes.hpp"
+#include "knowledge/library_names.hpp"
 #include "python/modules.hpp"
 #include "python/wheel_tags.hpp"
+#include "python/windows/layout.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 
@@ -55,6 +57,7 @@ Releases admitted_by_file(const ShippedPart& part) {
   for (const std::string_view need : part.binary->needs()) {
     if (need.starts_with("libpython") && !python_version_in(need).empty() && has(part.outside, need))
       return {python_version_in(need)};
+    if (is_dll_name(need) && !python_version_of_dll(need).empty()) return {python_version_of_dll(need)};
   }
   if (file.stable_abi() == "abi3t")
     return admitted_by({format("cp3{0}-abi3t", kFirstWithAbi3t), format("cp3{0}-abi3", kFirstWithAbi3t)});

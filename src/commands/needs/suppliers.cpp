@@ -50,6 +50,7 @@ class Search {
       std::vector<std::pair<ShippedPart*, std::string_view>> open;
       for (; next < parts_.all.size(); ++next) {
         ShippedPart& part = parts_.all[next];
+        if (part.binary->is_for_windows()) continue;
         by_name_[base_name(part.path)].push_back(&part);
         if (!part.binary->own_name().empty()) add_once(by_name_[part.binary->own_name()], &part);
         for (const std::string_view name : part.binary->needs()) {
@@ -86,7 +87,7 @@ class Search {
 
   static bool suits(const ShippedPart& user, const Binary& library) {
     const auto libc = linked_libc(library);
-    return library.machine() == user.binary->machine() &&
+    return library.machine() == user.binary->machine() && !library.is_for_windows() &&
            (!libc || !user.marks.libc || libc == user.marks.libc);
   }
 

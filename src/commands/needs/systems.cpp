@@ -100,6 +100,7 @@ void find_versions(const Parts& parts, PlatformNeeds& needs) {
 }
 
 void find_systems(const Parts& parts, PlatformNeeds& needs) {
+  if (needs.is_windows) return;
   const bool has_own_libc = std::ranges::all_of(
       parts, [](const ShippedPart* part) { return part->shipment->kind == Shipment::Kind::Root; });
   for (const ShippedPart* part : needs.libc == Libc::Musl ? Parts() : parts) {

@@ -6,12 +6,15 @@
 #include "diagnose/installing.hpp"
 #include "formats/gpu/hip_bundles.hpp"
 #include "knowledge/library_names.hpp"
+#include "knowledge/library_sources.hpp"
 
 namespace ldwhy {
 namespace {
 
 // Also under a wheel's hashed name: 11 for libcudart-d0da41ae.so.11.0.
 unsigned release_of_runtime(std::string_view name) {
+  if (is_dll_name(name))
+    return library_stem(name) == "cudart" ? static_cast<unsigned>(cuda_release_of(name)) : 0;
   const size_t at = name.find(".so.");
   if (at == std::string_view::npos || library_stem(name) != "cudart") return 0;
   return static_cast<unsigned>(parse_number(split(name.substr(at + 4), ".")[0]).value_or(0));
@@ -79,10 +82,15 @@ GpuCode gpu_code_of(const Binary& binary) {
   GpuCode code;
   if (!binary.is_meant_to_be_loaded()) return code;
   code.cuda = release_by_names(binary);
+  code.is_for_windows = binary.is_for_windows();
+  // A PE file keeps eight letters of a section's name.
+  const auto section = [&](std::string_view name) {
+    return binary.section(code.is_for_windows ? name.substr(0, 8) : name);
+  };
   try {
-    read_containers(binary.section(".nv_fatbin"), code);
-    if (!code.builds.empty()) add_relocatable_ptx(binary.section("__nv_relfatbin"), code);
-    code.amd_targets = hip_targets_in(binary.section(".hip_fatbin"));
+    read_containers(section(".nv_fatbin"), code);
+    if (!code.builds.empty()) add_relocatable_ptx(section("__nv_relfatbin"), code);
+    code.amd_targets = hip_targets_in(section(".hip_fatbin"));
     if (code.entries.empty() && !binary.machine().empty() && binary.section(".text").empty() &&
         contains(binary.bytes(), kCudaContainerStart))
       code.damage = "no section says where its CUDA containers lie";

@@ -18,6 +18,7 @@ struct GpuCode {
   unsigned cuda = 0;                       // The major release of its runtime or toolkit; 0 for none.
   Strings amd_targets{};
   std::string damage{};  // Why the rest is not to be trusted.
+  bool is_for_windows = false;
 
   bool is_of_cuda() const { return !builds.empty() || cuda != 0; }
   // Those of the containers with kernels, cubins first.

@@ -82,7 +82,7 @@ DriverNeed driver_need_of(const GpuCode& code, std::optional<unsigned> capabilit
   DriverNeed runtime;
   // A release that is newer than the table needs at least what the last one does.
   for (unsigned known = std::min(code.cuda, 99U); known > 0 && runtime.driver.empty(); --known)
-    runtime = {std::string(oldest_driver_for(known)), std::to_string(code.cuda)};
+    runtime = {std::string(oldest_driver_for(known, code.is_for_windows)), std::to_string(code.cuda)};
   const std::vector<CudaTarget> targets = code.targets();
   if (!capability && !targets.empty()) capability = targets[0].capability;
   const Coverage coverage = coverage_of(code, capability.value_or(0), driver);

@@ -8,6 +8,7 @@
 #include "knowledge/plugin_releases.hpp"
 #include "python/versions.hpp"
 #include "support/format.hpp"
+#include "support/windows_shell.hpp"
 
 // The release and flavour of a framework that would serve a machine.
 namespace ldwhy {
@@ -31,12 +32,13 @@ bool serves(const GpuBuild& build, const GpuSettings& machine) {
   };
   return std::ranges::all_of(machine.gpus, has_cubin) &&
          (machine.driver.empty() ||
-          !is_older_driver(least_driver_of(machine), oldest_driver_for(cuda_of_flavour(build.flavour))));
+          !is_older_driver(least_driver_of(machine),
+                           oldest_driver_for(cuda_of_flavour(build.flavour), build.is_for_windows)));
 }
 
 // The driver that it takes beyond what is known to be there.
 std::string_view driver_to_mention(const GpuBuild& build, const GpuSettings& machine) {
-  const std::string_view of_build = oldest_driver_for(cuda_of_flavour(build.flavour));
+  const std::string_view of_build = oldest_driver_for(cuda_of_flavour(build.flavour), build.is_for_windows);
   const std::string_view driver =
       is_older_driver(least_driver_of(machine), of_build) ? of_build : least_driver_of(machine);
   return is_older_driver(machine.driver, driver) ? driver : "";
@@ -101,7 +103,7 @@ Remedy cure_with(const Dispute& dispute, const GpuBuild& build, const GpuSetting
 std::optional<Remedy> newest_build_for(std::string_view framework, const GpuSettings& machine,
                                        const DistantSite& site) {
   std::optional<GpuBuild> best;
-  for (const GpuBuild& build : gpu_builds_of(framework)) {
+  for (const GpuBuild& build : gpu_builds_of(framework, site.is_of_windows)) {
     const bool is_better = !best || best->release != build.release || !best->is_default;
     if (build.machine == "x86-64" && serves(build, machine) && is_better &&
         is_built_for_python(framework, build.release, site.python))
@@ -109,12 +111,12 @@ std::optional<Remedy> newest_build_for(std::string_view framework, const GpuSett
   }
   if (!best) return std::nullopt;
   Strings words{"pip", "install"};
-  // PyPI's build for Windows has no CUDA.
+
   add_wheel(words, std::string(framework), format("=={}", best->release),
-            std::string(best->is_default && !site.is_of_windows ? "" : best->flavour));
+            std::string(best->is_default ? "" : best->flavour));
   return remedy::install_gpu_build(framework, best->release, best->flavour, {}, {},
                                    driver_to_mention(*best, machine))
-      .run(shell_command(words));
+      .run((site.is_of_windows ? windows_command : shell_command)(words));
 }
 
 Remedies other_framework_builds(const Review& review, const Package& framework, std::string_view architecture,
@@ -122,7 +124,7 @@ Remedies other_framework_builds(const Review& review, const Package& framework, 
   const Dispute dispute(review, framework, {});
   const std::string installed = release_numbers(framework.version, 2);
   const std::string flavour = flavour_of(review, framework);
-  std::vector<GpuBuild> builds = gpu_builds_of(dispute.host_name);
+  std::vector<GpuBuild> builds = gpu_builds_of(dispute.host_name, review.installed.python.is_windows);
   std::erase_if(builds, [&](const GpuBuild& build) {
     return build.machine != architecture || !serves(build, machine) ||
            !is_built_for_python(dispute.host_name, build.release, review.installed.python.version) ||

@@ -11,7 +11,9 @@
 #include "knowledge/gpu_names.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/system_libraries.hpp"
+#include "knowledge/windows_libraries.hpp"
 #include "loader/simulate.hpp"
+#include "os/own_windows.hpp"
 #include "os/parallel.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -59,7 +61,8 @@ class Covered {
   bool reaches_further(const Binary& binary) const {
     return std::ranges::any_of(binary.needs(), [&](std::string_view need) {
       return !names_.contains(need) && !is_part_of_c_library(need) && !is_toolchain_runtime(need) &&
-             !is_common_system_library(need) && !is_gpu_driver(need);
+             !is_common_system_library(need) && !is_gpu_driver(need) &&
+             !(binary.is_for_windows() && (is_api_set(need) || is_windows_library(need)));
     });
   }
 
@@ -244,7 +247,10 @@ void judge_for_this_machine(const Checker& checker, Report& report) {
       !has_nvidia_driver(system))
     return;
   const Covered covered(checker, report);
-  if (std::ranges::none_of(covered.files, [](const GpuFile& file) { return file.code.is_of_cuda(); })) return;
+  if (std::ranges::none_of(covered.files, [](const GpuFile& file) {
+        return file.code.is_of_cuda() && file.code.is_for_windows == kRunsOnWindows;
+      }))
+    return;
   GpuSettings machine = installed_gpus(system);
   for (const Gpu& gpu : machine.gpus) {
     if (gpu.capability == 0)

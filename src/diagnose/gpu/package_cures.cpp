@@ -65,7 +65,8 @@ Remedies from_source(const Review& review, const Package& package, const Shortfa
                      const GpuSettings& machine) {
   const Strings words = words_to_build_again(review, package);
   if (words.empty() || shortfall.gpus.empty() || !toolkits_for(shortfall, machine).last.empty()) return {};
-  if (!is_torch_extension(*shortfall.file().binary))
+  // No shell of Windows sets a variable for one command.
+  if (!is_torch_extension(*shortfall.file().binary) || shortfall.file().code.is_for_windows)
     return rebuilding_cures(review.files, shortfall, machine);
   return {remedy::build_package_for_gpu(package.name)
               .run(format("{} {}", torch_architectures(shortfall, machine),

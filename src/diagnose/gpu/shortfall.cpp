@@ -8,6 +8,7 @@
 #include "knowledge/gpus.hpp"
 #include "knowledge/package_contents.hpp"
 #include "support/format.hpp"
+#include "support/windows_shell.hpp"
 
 namespace ldwhy {
 namespace {
@@ -136,7 +137,8 @@ std::string torch_architectures(const Shortfall& shortfall, const GpuSettings& m
   for (const auto& [key, has_ptx] : with_ptx)
     words.push_back(capability_text(key.first) + std::string(key.second ? 1 : 0, key.second) +
                     (has_ptx ? "+PTX" : ""));
-  return "TORCH_CUDA_ARCH_LIST=" + shell_quoted(join(words, ";"));
+  return "TORCH_CUDA_ARCH_LIST=" +
+         (shortfall.file().code.is_for_windows ? windows_quoted : shell_quoted)(join(words, ";"));
 }
 
 bool is_torch_extension(const Binary& binary) {
@@ -157,7 +159,8 @@ Remedies rebuilding_cures(const FileTree& files, const Shortfall& shortfall, con
   for (const Gpu& gpu : shortfall.gpus)
     add_once(flags, format("-gencode arch=compute_{0},code=sm_{0}", gpu.capability));
   remedies.push_back(remedy::rebuild_for_gpu(shown, join(flags, " "), true));
-  const std::string list = shell_quoted(cmake_architectures(wanted_targets(shortfall, machine)));
+  const std::string list = (shortfall.file().code.is_for_windows ? windows_quoted : shell_quoted)(
+      cmake_architectures(wanted_targets(shortfall, machine)));
   remedies.push_back(remedy::rebuild_for_gpu(shown, "cmake -DCMAKE_CUDA_ARCHITECTURES=" + list, false));
   if (is_of_driver) remedies.push_back(older);
   return remedies;

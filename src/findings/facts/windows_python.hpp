@@ -5,6 +5,7 @@
 // What Python's imports do to the search for DLLs.
 namespace ldwhy::fact {
 
+FACT(redistributable_is_trusted);
 FACT(comes_with_interpreter, Text library);
 FACT(venv_has_no_home, File launcher);
 FACT(folder_is_added, File folder, File source);

@@ -163,7 +163,8 @@ class Loader {
     Request& request = process_.requests.emplace_back(Request{std::move(name), kind, &requester, stage()});
     const std::string key = dll_key(request.name);
     LoadedObject* loaded = has_slash(request.name) ? nullptr : loaded_as(key);
-    if (const auto substitute = scenario_.substitutes.find(request.name);
+    if (const auto substitute =
+            scenario_.substitutes.find(scenario_.substitutes.contains(key) ? key : request.name);
         substitute != scenario_.substitutes.end() && !loaded) {
       if (auto file = process_.vet(substitute->second, Rule::Substitute)) consider(request, *file);
     } else if (!loaded || !process_.redirections.empty()) {

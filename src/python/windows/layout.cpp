@@ -262,6 +262,12 @@ Strings activated_folders(const TargetSystem& system, const PythonEnvironment& p
   return folders;
 }
 
+// Source: delvewheel's _dll_list.py.
+bool comes_with_python(std::string_view name) {
+  return !python_version_of_dll(name).empty() ||
+         matches_any_glob("python3.dll python3t.dll vcruntime140.dll vcruntime140_1.dll", dll_key(name));
+}
+
 std::string path_for_windows_shell(const TargetSystem& system, const std::string& path) {
   if (system.settings.is_elsewhere) return "C:" + replace_all(path, "/", "\\");
   return to_native_path(system.files.absolute(path));

@@ -36,6 +36,8 @@ Strings activated_folders(const TargetSystem& system, const PythonEnvironment& p
 std::string seen_on_windows(const TargetSystem& system, const std::string& folder, std::string_view path);
 // The 3.11 of python311.dll, or nothing.
 std::string python_version_of_dll(std::string_view name);
+// Whether every installer of CPython brings this DLL.
+bool comes_with_python(std::string_view name);
 // As the shell of the target machine takes it.
 std::string path_for_windows_shell(const TargetSystem& system, const std::string& path);
 

@@ -1,6 +1,9 @@
+#include "diagnose/causes/dll_causes.hpp"
 #include "knowledge/library_names.hpp"
 #include "report/needs/sheet.hpp"
 #include "support/format.hpp"
+#include "support/paths.hpp"
+#include "support/windows_shell.hpp"
 
 // The libraries from outside, and the commands that bring them.
 namespace ldwhy {
@@ -74,7 +77,8 @@ std::string origin_of(const NeedsSheet& sheet, const OutsideLibrary& library) {
     case Source::Conda: return "from conda-forge";
     case Source::Driver: return "from NVIDIA's driver";
     case Source::Vendor: return "from " + library.supplier;
-    case Source::Python: return "from a Python that was built with a shared library";
+    case Source::Python:
+      return sheet.needs.is_windows ? "from Python" : "from a Python that was built with a shared library";
     case Source::Unknown: break;
   }
   return "from no package that ldwhy knows";
@@ -94,7 +98,10 @@ void write_group(NeedsSheet& sheet, const std::string& origin, const Libraries& 
   } else if (source == Source::Wheel || source == Source::Conda) {
     sheet.say(kLabel, format("{}, {}:", list(sheet, libraries), origin),
               (source == Source::Wheel ? "pip install " : "conda install -c conda-forge ") +
-                  shell_command(suppliers));
+                  (sheet.needs.is_windows ? windows_command : shell_command)(suppliers));
+  } else if (!libraries[0]->winget.empty()) {
+    sheet.say(kLabel, format("{}, {}:", list(sheet, libraries), origin),
+              winget_command({.winget = libraries[0]->winget}));
   } else {
     sheet.say(kLabel, format("{}, {}", list(sheet, libraries), origin));
   }
@@ -108,7 +115,9 @@ void write_libraries(NeedsSheet& sheet) {
     if (!library.is_optional) add_to(by_origin, origin_of(sheet, library), &library);
   }
   if (sheet.needs.libraries.empty())
-    sheet.say(kLabel, sheet.needs.libc ? "none from outside, besides the C library" : "none from outside");
+    sheet.say(kLabel, sheet.needs.is_windows ? "none from outside, besides Windows' own"
+                      : sheet.needs.libc     ? "none from outside, besides the C library"
+                                             : "none from outside");
   std::ranges::stable_partition(by_origin, [](const auto& group) { return group.first.empty(); });
   for (const auto& [origin, libraries] : by_origin) write_group(sheet, origin, libraries);
 }
@@ -117,7 +126,8 @@ void write_optional_libraries(NeedsSheet& sheet) {
   Groups<std::string, std::string> by_package;
   for (const OutsideLibrary& library : sheet.needs.libraries) {
     for (const Asker& asker : library.is_optional ? library.askers : Askers())
-      add_to(by_package, asker.package, library.name);
+      add_to(by_package, asker.package.empty() ? std::string(base_name(asker.path)) : asker.package,
+             library.name);
   }
   const size_t shown =
       by_package.size() > sheet.limit(NeedsSheet::kFew) ? NeedsSheet::kFew - 1 : by_package.size();

@@ -53,6 +53,8 @@ std::string titles_of(const std::vector<const SystemRelease*>& systems) {
 }
 
 std::string headline_of(const PlatformNeeds& needs) {
+  if (needs.is_windows)
+    return format("{} for Windows on {}", count_of(needs.files.size(), "file"), needs.machine);
   const char* libc = needs.libc == Libc::Musl ? " with musl" : " with glibc";
   return format("{} for {}{}", count_of(needs.files.size(), "file"), needs.machine,
                 needs.libc ? libc : ", linked to no C library");

@@ -41,11 +41,18 @@ void write_processor(NeedsSheet& sheet) {
   if (!needs.cpu_level.empty())
     return sheet.say("Processor", format("{}, for {}", needs.cpu_level, sheet.who(needs.cpu_askers)));
   sheet.say("Processor",
-            needs.machine + (needs.machine == "x86-64" ? "; no file declares a higher level" : ""));
+            needs.machine +
+                (needs.machine == "x86-64" && !needs.is_windows ? "; no file declares a higher level" : ""));
 }
 
 void write_runtimes(NeedsSheet& sheet) {
   const PlatformNeeds& needs = sheet.needs;
+  if (needs.is_windows) {
+    return sheet.say("Visual C++", needs.visual_cpp.empty()
+                                       ? "no redistributable of 2015 or later"
+                                       : format("redistributable {} or later, for {}", needs.visual_cpp,
+                                                sheet.who(needs.visual_cpp_askers)));
+  }
   const VersionDemand* glibc = needs.glibc();
   if (glibc) {
     const std::string marker =
@@ -76,6 +83,7 @@ void write_runtimes(NeedsSheet& sheet) {
 }
 
 void write_systems(NeedsSheet& sheet) {
+  if (sheet.needs.is_windows) return;
   std::vector<const SystemRelease*> admitted;
   std::vector<const SystemRelease*> refused;
   for (const SystemFit& fit : sheet.needs.systems)

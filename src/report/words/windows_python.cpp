@@ -4,6 +4,8 @@
 
 namespace ldwhy::fact {
 
+WORDS(redistributable_is_trusted,
+      "the Visual C++ redistributable is taken to be installed; ldwhy needs says which release");
 WORDS(comes_with_interpreter,
       "{library} is taken to come with the interpreter, which is not here; --python names one");
 WORDS(venv_has_no_home,

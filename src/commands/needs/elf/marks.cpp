@@ -3,6 +3,7 @@
 #include <bit>
 #include <span>
 
+#include "formats/pe/pe_binary.hpp"
 #include "formats/signatures.hpp"
 #include "loader/elf/elf_system.hpp"
 #include "support/format.hpp"
@@ -33,8 +34,12 @@ LoaderMarks marks_of(const Binary& binary) {
 }
 
 std::string obstacle_in(const Binary& binary) {
-  if (const auto code = identify_foreign_code(binary.bytes())) return format("it is for {}", code->platform);
-  if (!has_elf_magic(binary.bytes())) return "it is no ELF file";
+  if (const PeBinary* pe = if_pe(binary); pe && pe->is_managed_only()) return "it is a .NET assembly";
+  if (!binary.is_for_windows()) {
+    if (const auto code = identify_foreign_code(binary.bytes()))
+      return format("it is for {}", code->platform);
+    if (!has_elf_magic(binary.bytes())) return "it is no ELF file";
+  }
   if (binary.stated_size() > binary.bytes().size()) return "it is cut short";
   if (!binary.damage().empty()) return format("it is damaged: {}", binary.damage());
   if (!binary.other_system().empty()) return format("it is for {}", binary.other_system());

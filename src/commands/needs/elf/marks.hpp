@@ -17,7 +17,7 @@ struct LoaderMarks {
 };
 LoaderMarks marks_of(const Binary& binary);
 
-// Why it is no program or library for Linux, or is damaged. Empty for a sound one.
+// Why it is no program or library for Linux or Windows, or is damaged. Empty for a sound one.
 std::string obstacle_in(const Binary& binary);
 
 }  // namespace ldwhy

@@ -18,12 +18,6 @@ bool needs(const Binary& binary, const std::string& key) {
   return has(binary.needs(), key, dll_key) || has(binary.delayed_needs(), key, dll_key);
 }
 
-// Every installer of CPython brings these. Source: delvewheel's _dll_list.py.
-bool comes_with_python(const std::string& name) {
-  return !python_version_of_dll(name).empty() ||
-         matches_any_glob("python3.dll python3t.dll vcruntime140.dll vcruntime140_1.dll", dll_key(name));
-}
-
 bool is_tied_to(const Package& own, const std::string& requirement, const std::string& library) {
   const DllSource source = source_of_dll(library, "");
   const std::string& holder = own.is_wheel() ? source.wheel : source.conda;
