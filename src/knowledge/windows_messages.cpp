@@ -61,6 +61,11 @@ constexpr auto kErrors = std::to_array<WindowsErrorWords>({
      "доступе|拒绝访问|"
      "アクセスが拒否されました|액세스가 거부되었습니다",
      "", false},
+    // Wine's own words.
+    {WindowsError::ModuleNotFound, ": Module not found.", "", false},
+    {WindowsError::ProcedureNotFound, ": Procedure not found.", "", false},
+    {WindowsError::BadFormat, ": Bad EXE format for", "", false},
+    {WindowsError::InitFailed, ": DLL initialization failed.", "", false},
     {WindowsError::Virus, "file contains a virus", "", false},
     {WindowsError::BadSignature, "cannot verify the digital signature", "", false},
     {WindowsError::GroupPolicy, "blocked by group policy", "", false},

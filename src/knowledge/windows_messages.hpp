@@ -28,9 +28,9 @@ enum class WindowsError : uint16_t {
 
 struct WindowsErrorWords {
   WindowsError error;
-  std::string_view sentences;   // A telling part of it in each language, divided by `|`.
-  std::string_view statuses{};  // With which a program ends when its own imports fail so.
-  bool is_only_of_loads = true;
+  std::string_view sentences;    // A telling part of it in each language, divided by `|`.
+  std::string_view statuses{};   // With which a program ends when its own imports fail so.
+  bool is_only_of_loads = true;  // Otherwise it counts only beside a message about a load.
 };
 std::span<const WindowsErrorWords> windows_errors();
 

@@ -234,6 +234,7 @@ PastedLog parse_log(std::string_view bytes) {
   Matcher matcher(text);
   for (const Shape& shape : windows_shapes()) matcher.find(shape);
   for (const WindowsErrorWords& words : windows_errors()) {
+    if (!words.is_only_of_loads) continue;
     matcher.find({Complaint::LoadError, "", words.sentences}, words.error);
     matcher.find({Complaint::LoadStatus, "", words.statuses}, words.error);
   }

@@ -168,6 +168,8 @@ Remedies rebuilding_cures(const FileTree& files, const Shortfall& shortfall, con
 
 Remedies driver_cures(const Shortfall& shortfall) {
   const DriverNeed& need = shortfall.standing.need;
+  // cuda-compat is only for Linux.
+  if (shortfall.file().code.is_for_windows) return {remedy::update_driver(need.driver)};
   return {remedy::update_driver(need.driver), remedy::use_cuda_compat(need.cuda)};
 }
 
