@@ -37,7 +37,10 @@ void Offers::show(Finding& finding, std::string (*spell)(std::string_view)) cons
   for (size_t i = 0; i < wants.size(); ++i) {
     const std::string_view wanted = wants[i].name();
     // The difference may lie in what the short form of Microsoft's names leaves out.
-    const auto shown = is_microsoft_name(wanted) && spell(wanted) == spell(names[i]) ? demangle : spell;
+    const auto shown =
+        (is_microsoft_name(wanted) || is_microsoft_name(names[i])) && spell(wanted) == spell(names[i])
+            ? demangle
+            : spell;
     add_once(finding.near_misses, NearMiss{shown(wanted), shown(names[i])});
   }
 }

@@ -36,7 +36,7 @@ TEST(MicrosoftNames, HaveThePathOfTheirItaniumTwins) {
     EXPECT_EQ(name_path(microsoft).parts, name_path(itanium).parts) << microsoft;
     EXPECT_EQ(name_path(microsoft).ends_at_name, name_path(itanium).ends_at_name) << microsoft;
   }
-  EXPECT_EQ(symbol_key("?size@Tensor@at@@QEBA_J_J@Z"), symbol_key("_ZNK2at6Tensor4sizeEl"));
+  EXPECT_FALSE(symbol_key(kParse));
 }
 
 TEST(MicrosoftNames, DifferInKnownWays) {

@@ -1,6 +1,5 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/near_names.hpp"
-#include "findings/facts/decoration.hpp"
 #include "findings/facts/symbols.hpp"
 #include "knowledge/library_names.hpp"
 #include "symbols/demangle.hpp"
@@ -48,14 +47,6 @@ Explanation c_linkage(const Scene& scene, const Wants& wants) {
   const Source& from = offers->from;
   const Fact library = fact::other_side(from.path, from.path == user.path);
   const std::string_view wanted = offers->wants[0].name();
-  if (offers->difference() == Difference::Convention) {
-    Finding finding =
-        scene.finding(Cause::CLinkage, fact::conventions_differ(user, library), offers->wants, from);
-    finding.add(fact::defines_instead(scene.describe(from.path), offers->names[0], user, wanted));
-    offers->show(finding, readable);
-    finding.add(remedy::match_convention(user, from.path));
-    return finding;
-  }
   const bool is_fortran = offers->difference() == Difference::Underscore;
   Finding finding =
       scene.finding(Cause::CLinkage,

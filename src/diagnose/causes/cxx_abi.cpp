@@ -1,6 +1,5 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/near_names.hpp"
-#include "findings/facts/decoration.hpp"
 #include "findings/facts/symbols.hpp"
 #include "symbols/demangle.hpp"
 
@@ -26,10 +25,6 @@ Explanation cxx_abi(const Scene& scene, const Wants& wants) {
     finding.add(fact::string_abis(user, library, is_new));
     finding.remedies = {remedy::rebuild_for_string_abi(user, is_new, true),
                         remedy::use_string_abi(library, !is_new)};
-  } else if (offers->difference() == Difference::Compiler) {
-    const bool is_microsofts = is_microsoft_name(offers->wants[0].name());
-    finding.message = fact::compilers_differ(user, library, is_microsofts);
-    finding.add(remedy::use_one_compiler(user, offers->from.path, is_microsofts));
   } else if (offers->difference() == Difference::StandardLibrary) {
     finding.message = fact::standard_libraries_differ(user, library, theirs == StringAbi::Libcxx);
     finding.add(

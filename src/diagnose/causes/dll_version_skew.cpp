@@ -1,6 +1,7 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/causes/dll_causes.hpp"
 #include "diagnose/near_names.hpp"
+#include "findings/facts/decoration.hpp"
 #include "findings/facts/libraries.hpp"
 #include "findings/facts/symbols.hpp"
 #include "findings/facts/windows.hpp"
@@ -9,6 +10,25 @@
 #include "symbols/demangle.hpp"
 
 namespace ldwhy {
+
+namespace {
+
+// The function is the same, and was compiled otherwise.
+void name_other_spelling(const Scene& scene, const Offers& offers, Finding& finding) {
+  const File user = scene.user.path;
+  const File library = offers.from.path;
+  if (offers.difference() == Difference::Compiler) {
+    const bool is_microsofts = is_microsoft_name(offers.wants[0].name());
+    finding.cause = Cause::CxxAbi;
+    finding.message = fact::compilers_differ(user, library, is_microsofts);
+    finding.remedies = {remedy::use_one_compiler(user, library, is_microsofts)};
+  } else if (offers.difference() == Difference::Convention) {
+    finding.message = fact::conventions_differ(user, library);
+    finding.add(remedy::match_convention(user, library));
+  }
+}
+
+}  // namespace
 
 Explanation version_skew_of_dll(const Scene& scene, const Wants& wants) {
   const Source& library = *std::ranges::find(scene.present, wants[0].fault->other, &Source::object);
@@ -19,7 +39,7 @@ Explanation version_skew_of_dll(const Scene& scene, const Wants& wants) {
         const std::string_view nearest =
             nearest_name(scene, source, name, Difference::Project, Difference::Signature);
         return nearest.empty()
-                   ? nearest_name(scene, source, name, Difference::Underscore, Difference::Linkage)
+                   ? nearest_name(scene, source, name, Difference::Underscore, Difference::Compiler)
                    : nearest;
       });
   if (!offers || offers->wants.size() < wants.size())
@@ -27,6 +47,7 @@ Explanation version_skew_of_dll(const Scene& scene, const Wants& wants) {
   if (offers) {
     finding.add(fact::declares_differently(described, mention(offers->wants)));
     offers->show(finding, readable);
+    name_other_spelling(scene, *offers, finding);
   }
   if (const std::string version = library.binary->file_version(); !version.empty())
     finding.add(fact::has_file_version(described, version));

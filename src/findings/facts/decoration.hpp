@@ -6,8 +6,8 @@
 namespace ldwhy {
 namespace fact {
 
-FACT(conventions_differ, File user, Fact library);
-FACT(compilers_differ, File user, Fact library, bool is_user_microsofts);
+FACT(conventions_differ, File user, File library);
+FACT(compilers_differ, File user, File library, bool is_user_microsofts);
 
 }  // namespace fact
 namespace remedy {
