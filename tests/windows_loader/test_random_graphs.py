@@ -5,6 +5,7 @@ import random
 import shlex
 import shutil
 from collections import Counter
+from pathlib import Path
 
 from cases import wine
 
@@ -38,7 +39,7 @@ class Graph:
         self.steps = ["+" + name for name in self.random.sample(["added", "added2"], 2) if not self.chance(self.risk)]
         for number in range(self.random.randint(1, 3)):
             home = self.random.choice(["one", "two"])
-            copies = sorted((folder / home).glob("*.[dD][lL][lL]"))
+            copies = sorted(filter(Path.is_file, (folder / home).glob("*.[dD][lL][lL]")))
             if copies and self.chance(0.3):
                 self.steps.append(f"{home}/{self.random.choice(copies).name}")
                 continue
