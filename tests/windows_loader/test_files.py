@@ -24,6 +24,16 @@ def test_a_folder_of_windows_files_is_judged(shop):
     assert verdicts(report) == {"app/a.dll": "fails", "app/app.exe": "fails", "app/empty.dll": "fails"}
 
 
+def test_a_plugin_is_judged_in_the_program_that_it_is_tied_to(shop):
+    write(shop.folder / "app/bin/app.exe", program=True, imports={"core.dll": ["f"]})
+    for name in ("core", "svg"):
+        write(shop.folder / f"app/bin/{name}.dll", exports=["f"])
+    write(shop.folder / "app/plugins/images/tied.dll", imports={"svg.dll": ["f"], "core.dll": ["f"]})
+    write(shop.folder / "app/plugins/images/stray.dll", imports={"svg.dll": ["f"]})
+    found = verdicts(shop.report("check", "app/plugins"))
+    assert found == {"app/plugins/images/stray.dll": "fails", "app/plugins/images/tied.dll": "loads"}
+
+
 def test_a_windows_file_under_a_name_for_linux_is_for_another_machine(shop):
     for name in ("libb.so", "addon.node"):
         write(shop.folder / name, exports=["f"])

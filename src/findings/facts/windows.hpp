@@ -7,6 +7,7 @@ namespace ldwhy::fact {
 
 FACT(judged_in_bare_windows_program);
 FACT(judged_on_new_windows);
+FACT(judged_as_plugin_of, File program, Text library);
 FACT(is_delayed, Text library);
 FACT(is_forwarded_to, File forwarder, Text library);
 FACT(path_is_not_used, File opened);

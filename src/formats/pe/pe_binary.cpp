@@ -26,6 +26,7 @@ bool PeBinary::fits_with(const Binary& other) const {
 
 bool PeBinary::is_meant_to_be_loaded() const {
   constexpr uint16_t kWindowed = 2, kConsole = 3;
+  if (is_of_wine() && !(file && file->is_executable_image())) return false;
   if (!is_dynamic()) return true;
   const bool holds_only_resources =
       file->entry_point == 0 && imports().empty() && file->table(PeFile::Table::Exports).address == 0;

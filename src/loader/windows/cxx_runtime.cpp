@@ -34,7 +34,7 @@ void check_cxx_runtime(WindowsProcess& process, const LoadedObject& user, const 
   // Whoever gave a copy a name of its own chose it for this file, and nobody else can change it.
   if (is_renamed && !crashes) return;
   process.faults.push_back({.kind = FaultKind::OlderRuntime,
-                            .effect = crashes && !imports.is_delayed ? Effect::Fatal : Effect::Warning,
+                            .effect = crashes ? Effect::Fatal : Effect::Warning,
                             .object = &user,
                             .other = &library,
                             .detail = present});

@@ -117,7 +117,8 @@ class Loader {
       const LoadedObject* definer = bind(user, request, symbol);
       if (scenario_.records_bindings) process_.bindings.push_back({&user, symbol, definer});
     }
-    if (request.object) check_cxx_runtime(process_, user, *request.object, imports);
+    if (request.object && effect_ == Effect::Fatal)
+      check_cxx_runtime(process_, user, *request.object, imports);
   }
 
   const LoadedObject* bind(const LoadedObject& first_user, const Request& first_request,

@@ -10,6 +10,8 @@ WORDS(judged_in_bare_windows_program,
 WORDS(judged_on_new_windows,
       "judged for a new installation of Windows 10 or 11, without any redistributable; --root names a real "
       "one");
+WORDS(judged_as_plugin_of,
+      "judged as opened by {program:path}, which brings its {library}; --host names another");
 WORDS(is_delayed, "It loads all the same: {library} is a delayed import, which fails at its first call.");
 WORDS(is_forwarded_to, "{forwarder} forwards what is asked of it to {library}.");
 WORDS(path_is_not_used,
@@ -55,7 +57,9 @@ namespace ldwhy::remedy {
 WORDS(install_product, "install {product}{address? ({address})}");
 WORDS(install_dll_package,
       "install the package that has {library}{is_found?|, and give its folder to os.add_dll_directory}");
-WORDS(obtain_dll, "get {library} from whoever made {user:product}, and put it {is_delayed?in a folder on PATH|beside {user}}");
+WORDS(obtain_dll,
+      "get {library} from whoever made {user:product}, and put it {is_delayed?in a folder on PATH|beside "
+      "{user}}");
 WORDS(update_product, "update {product}{address? ({address})}");
 WORDS(install_for_windows, "install or build the {file} for {machine?Windows on {machine}|this Windows}");
 WORDS(use_newer_windows, "run it on a later release or a fuller edition of Windows");
@@ -74,7 +78,9 @@ WORDS(
 WORDS(put_on_path, "put {folder:path} first on PATH");
 WORDS(copy_beside, "copy {libraries} beside {user}");
 WORDS(replace_copy, "put that copy in the place of {winner:path}");
-WORDS(set_copy_aside, "{next?|install the newest release of {product}, then }set {old:path} aside{next?, so that {next:path} is used}");
+WORDS(set_copy_aside,
+      "{next?|install the newest release of {product}, then }set {old:path} aside{next?, so that {next:path} "
+      "is used}");
 WORDS(allow_reading, "allow this user to read and run it, and see whether a virus scanner holds it");
 
 }  // namespace ldwhy::remedy

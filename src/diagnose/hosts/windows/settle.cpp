@@ -1,6 +1,7 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/gpu/driver_libraries.hpp"
 #include "diagnose/hosts/windows/import_plan.hpp"
+#include "diagnose/hosts/windows/plugin_host.hpp"
 #include "findings/facts/windows_python.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/package_contents.hpp"
@@ -265,7 +266,8 @@ TriedPlan plan_without_imports(const Subject& subject) {
   do {
     tried.process = simulate(subject.knowledge.system, tried.plan.scenario);
     trust_named_driver(*tried.process, tried.plan);
-  } while (is_program && (use_activation(subject, tried) || trust_absent_dlls(subject, tried)));
+  } while (is_program ? use_activation(subject, tried) || trust_absent_dlls(subject, tried)
+                      : use_program_nearby(subject, tried));
   return tried;
 }
 
