@@ -44,6 +44,11 @@ Finding data_changed_shape(const LoadInquiry& inquiry, const Fault& fault) {
 
 }  // namespace
 
+std::unique_ptr<LoadScene> scene_under_ld_so(const LoadInquiry& inquiry, const LoadedObject& user,
+                                             bool looks_around) {
+  return std::make_unique<ElfScene>(inquiry, user, looks_around);
+}
+
 Finding explain_elf_fault(const LoadInquiry& inquiry, const Fault& fault) {
   const std::string& path = fault.object->path;
   const auto report = [&](Cause cause, Fact message, Fact evidence, Remedies remedies) {

@@ -6,6 +6,9 @@
 // What only an ELF process can have wrong with it.
 namespace ldwhy {
 
+std::unique_ptr<LoadScene> scene_under_ld_so(const LoadInquiry& inquiry, const LoadedObject& user,
+                                             bool looks_around = true);
+
 // Faults that have one cause each. The first chooses among the others.
 Finding explain_elf_fault(const LoadInquiry& inquiry, const Fault& fault);
 Finding missing_interpreter(const LoadInquiry& inquiry, const Fault& fault);

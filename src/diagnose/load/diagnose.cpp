@@ -3,7 +3,6 @@
 #include <set>
 
 #include "diagnose/causes/causes.hpp"
-#include "diagnose/elf/elf_scene.hpp"
 #include "diagnose/elf/faults.hpp"
 #include "diagnose/load/sorted_faults.hpp"
 #include "diagnose/precedence.hpp"
@@ -65,7 +64,7 @@ class Diagnosis {
                                       bool looks_around = true) const {
     if (inquiry_.process.is_windows())
       return std::make_unique<WindowsScene>(inquiry_, user, asked, looks_around);
-    return std::make_unique<ElfScene>(inquiry_, user, looks_around);
+    return scene_under_ld_so(inquiry_, user, looks_around);
   }
 
   void add(Finding finding, const Fault& fault) {
@@ -131,12 +130,15 @@ void explain_faults(const LoadInquiry& first, const Plan& plan, Findings& findin
   }
 }
 
-// One runtime or folder may stand for several libraries. Its worst finding speaks for it, with its own symbols.
+// One runtime or folder may stand for several libraries. Its worst finding speaks for it, with its own
+// symbols.
 Findings consolidate_for_windows(Findings findings) {
   sort_by_severity(findings);
   std::map<std::string, std::string> first_missing;
   for (Finding& finding : findings) {
-    if (first_missing.emplace(finding.root, lowercase(finding.missing)).first->second != lowercase(finding.missing) && finding.lacking == Lacking::Library)
+    if (first_missing.emplace(finding.root, lowercase(finding.missing)).first->second !=
+            lowercase(finding.missing) &&
+        finding.lacking == Lacking::Library)
       finding.symbols.clear();
   }
   return consolidate(std::move(findings));

@@ -1,6 +1,6 @@
 #include "diagnose/load/sorted_faults.hpp"
 
-#include "diagnose/elf/elf_scene.hpp"
+#include "diagnose/elf/faults.hpp"
 #include "diagnose/providers.hpp"
 #include "knowledge/gpu_names.hpp"
 #include "knowledge/library_names.hpp"
@@ -157,7 +157,7 @@ void file_under_missing_libraries(const LoadInquiry& inquiry, Wants& wants, Sort
 
   Providers separate;
   if (!depends_on_one || inquiry.depth == Depth::Full || !absences.libraries.empty())
-    separate = find_providers(ElfScene(inquiry, user), unversioned);
+    separate = find_providers(*scene_under_ld_so(inquiry, user), unversioned);
   std::erase_if(separate, [&](const Provider& provider) {
     return depends_on_one && !is_plainly_home(provider, unversioned.size(), suspects);
   });
