@@ -4,6 +4,8 @@
 #   make demo    build it, break a library, and diagnose that
 #   make test    run all tests
 #   make test-large  run the tests that download real frameworks (needs micromamba and about 20 GB)
+#   make windows cross-build build-windows/ldwhy.exe and its wheel
+#   make test-windows  build those, and test them under wine
 #   make lint    check the layers and the formatting, and run clang-tidy, ruff and mypy
 #   make format  reformat all sources
 #
@@ -20,16 +22,20 @@ CROSS_PACKAGES := qemu-user $(foreach machine,s390x aarch64 i686,g++-$(machine)-
 TEST_PACKAGES := $(DEMO_PACKAGES) $(PORT_PACKAGES) $(CROSS_PACKAGES) make libgtest-dev python3-pytest python3-dev \
   python3-venv python3-ipython patchelf pkgconf musl-tools graphviz cmark-gfm chromium clang-19 lld mold meson libdmlc-dev zstd bzip2 \
   man-db zsh fish file dpkg-dev strace wine64 wine g++-mingw-w64-x86-64-posix
+WINDOWS_PACKAGES := g++-mingw-w64-x86-64-posix libz-mingw-w64-dev lld cmake ninja-build libcli11-dev libfmt-dev \
+  nlohmann-json3-dev libc6-dev dpkg-dev python3 python3-wheel
+# Debian builds none of these for mingw-w64.
+WINDOWS_SOURCES := libarchive libzstd xz-utils bzip2 utf8proc libiberty
 LINT_PACKAGES := $(BUILD_PACKAGES) $(PORT_PACKAGES) libgtest-dev libdmlc-dev python3-dev python3-venv clang-format-19 \
   clang-tidy-19
 
 # The distribution's own, which has pytest and the headers from the packages above.
 PYTHON := /usr/bin/python3
 LINTERS := build/linters/bin
-TEST_FOLDERS = $(filter-out tests/large/,$(sort $(dir $(wildcard tests/*/test_*.py))))
+TEST_FOLDERS = $(filter-out tests/large/ tests/windows_program/,$(sort $(dir $(wildcard tests/*/test_*.py))))
 CXX_FILES = $(shell find $(wildcard src tests bench examples kit tools) -name '*.[ch]pp' -o -name '*.cc')
 
-.PHONY: all demo test test-large lint format
+.PHONY: all demo test test-large windows test-windows lint format
 .NOTPARALLEL:
 
 all:
@@ -57,6 +63,17 @@ test-large:
 	cmake --preset default -DLDWHY_TESTS=ON
 	cmake --build --preset default
 	$(PYTHON) -m pytest -q tests/large
+
+windows:
+	@.ci/install-packages $(WINDOWS_PACKAGES)
+	@.ci/fetch-sources build-windows/sources $(WINDOWS_SOURCES)
+	cmake --preset windows
+	cmake --build --preset windows
+	$(PYTHON) tools/make_windows_wheel.py build-windows
+
+test-windows: windows
+	@.ci/install-packages wine wine64 python3-pytest zstd
+	$(PYTHON) -m pytest -q -rs tests/windows_program
 
 -include tests/hardening.mk
 

@@ -39,6 +39,7 @@ set_source_files_properties(support/format.cpp PROPERTIES SKIP_PRECOMPILE_HEADER
 # A library of its own, so that what every finding is made of can be precompiled for it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} findings/*.cpp diagnose/*.cpp
      report/*.cpp commands/*.cpp)
+list(FILTER sources EXCLUDE REGEX "^commands/(observe|doctor)/windows/")
 add_library(ldwhy_core STATIC ${sources})
 target_link_libraries(ldwhy_core PUBLIC ldwhy_model PRIVATE nlohmann_json::nlohmann_json)
 target_precompile_headers(ldwhy_core PRIVATE ${standard_headers} diagnose/scene.hpp)

@@ -3,10 +3,13 @@
 #include "cli/setup.hpp"
 #include "commands/doctor/redactor.hpp"
 #include "commands/doctor/sections.hpp"
+#include "commands/doctor/windows/machine.hpp"
 #include "diagnose/gpu/judge.hpp"
 #include "diagnose/packages/review.hpp"
 #include "diagnose/tree.hpp"
 #include "knowledge/library_names.hpp"
+#include "os/native_paths.hpp"
+#include "os/own_windows.hpp"
 #include "python/shims.hpp"
 #include "report/formats.hpp"
 #include "support/paths.hpp"
@@ -35,7 +38,7 @@ std::string locate(const std::string& typed, const Inventory& inventory,
   const FileTree& files = inventory.system.files;
   if (files.exists(files.from_user_path(typed))) return typed;
   for (const std::string& module :
-       python && !has_slash(typed) ? modules_named(inventory, *python, typed) : Strings()) {
+       python && !has_slash(from_native_path(typed)) ? modules_named(inventory, *python, typed) : Strings()) {
     if (const std::string path = path_of_module(files, *python, module); !path.empty())
       return files.to_user_path(path);
   }
@@ -50,7 +53,9 @@ Strings files_to_describe(const Report& report) {
     if (!is_shared_library_name(base_name(target.path)) && !target.loaded && target.package) continue;
     if (target.loaded || (target.verdict != Verdict::Loads && paths.size() < kMostFilesOfFolder))
       paths.push_back(target.path);
-    const auto depth = [](const Target* file) { return std::ranges::count(file->path, '/'); };
+    const auto depth = [](const Target* file) {
+      return std::ranges::count(from_native_path(file->path), '/');
+    };
     if (!base_name(target.path).starts_with("lib") && (!outermost || depth(&target) < depth(outermost)))
       outermost = &target;
   }
@@ -71,6 +76,19 @@ int add_diagnosis(const CheckSetup& setup, const Strings& paths, std::vector<Rep
   }
   for (const std::string& problem : report.problems) print_error(redacted(problem));
   return setup.policy.exit_status(report);
+}
+
+std::vector<ReportSection> describe_system(const CheckSetup& setup,
+                                           const std::optional<PythonEnvironment>& python) {
+  const TargetSystem& system = setup.system;
+  if constexpr (kRunsOnWindows) {
+    if (!system.settings.is_elsewhere)
+      return {describe_windows(), describe_visual_cpp(system, python), describe_search_variables(system)};
+  }
+  const std::string& host = setup.checker.settings().host;
+  const std::string usual_host = python ? python->interpreter : "/bin/sh";
+  return {describe_machine(system), describe_loader_variables(system),
+          describe_picked_copies(system, host.empty() ? usual_host : host)};
 }
 
 }  // namespace
@@ -102,11 +120,7 @@ int doctor_command(CommandLine& line) {
 
   std::vector<ReportSection> report;
   const int status = paths.empty() ? 0 : add_diagnosis(setup, paths, report);
-  report.push_back(describe_machine(system));
-  report.push_back(describe_loader_variables(system));
-  const std::string& host = setup.checker.settings().host;
-  const std::string usual_host = python ? python->interpreter : "/bin/sh";
-  report.push_back(describe_picked_copies(system, host.empty() ? usual_host : host));
+  append(report, describe_system(setup, python));
   // Programs that unpack libraries at run time do so in /tmp.
   paths.emplace_back("/tmp");
   report.push_back(unknown_python);
@@ -118,7 +132,7 @@ int doctor_command(CommandLine& line) {
   }
   report.push_back(describe_gpu_software(system));
   report.push_back(describe_compilers(setup.inventory));
-  report.push_back(describe_mounts(system, paths));
+  if (!kRunsOnWindows) report.push_back(describe_mounts(system, paths));
   write_standard_output(bug_report(report));
   return status;
 }

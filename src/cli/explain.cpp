@@ -6,6 +6,7 @@
 #include "cli/setup.hpp"
 #include "diagnose/packages/review.hpp"
 #include "formats/signatures.hpp"
+#include "os/native_paths.hpp"
 #include "os/own_windows.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -31,7 +32,9 @@ std::string read_input(const Strings& inputs) {
           format("paste the error, and end it with {}", kRunsOnWindows ? "Ctrl-Z and Enter" : "Ctrl-D"));
     return log_text(read_standard_input(kLongestLog), "standard input");
   }
-  const auto is_file = [](const std::string& input) { return disk::status(input).error == 0; };
+  const auto is_file = [](const std::string& input) {
+    return disk::status(from_native_path(input)).error == 0;
+  };
   const bool is_one_word = inputs.size() == 1 && tokens(inputs[0]).size() == 1;
   const bool is_text = !std::ranges::all_of(inputs, is_file);
   if (is_text && (!is_one_word || !parse_log(inputs[0]).errors.empty())) return join(inputs, " ");

@@ -4,6 +4,8 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "loader/target_system.hpp"
+#include "os/arguments.hpp"
+#include "os/own_windows.hpp"
 #include "report/formats.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -22,20 +24,27 @@ struct CommandEntry {
   const char* summary;
 };
 
+// ldwhy.exe is built without them.
+#ifdef _WIN32
+#define FOR_LINUX(command) nullptr
+#else
+#define FOR_LINUX(command) command
+#endif
+
 constexpr auto kCommands = std::to_array<CommandEntry>({
     {"check", check_command,
      "Will these files and packages load, or the active environment? (the default command)"},
     {"tree", tree_command, "Which file answers each dependency, and by which rule?"},
     {"explain", explain_command, "What is behind this pasted traceback or log?"},
     {"import", import_command, "What fails to load when Python imports these modules?"},
-    {"run", run_command, "What fails to load when this command runs?"},
+    {"run", FOR_LINUX(run_command), "What fails to load when this command runs?"},
     {"matrix", matrix_command, "Which builds of their host do these plugins work with?"},
     {"needs", needs_command, "What do these files ask of a machine?"},
     {"doctor", doctor_command, "What should I attach to my bug report?"},
-    {"link", link_command, "Will this link, with no symbol left open?"},
-    {"flags", flags_command, "Which link flags embed this package's archive completely?"},
-    {"fix", fix_command, "Repair a binary without rebuilding it"},
-    {"port", port_command, "What breaks on another architecture?"},
+    {"link", FOR_LINUX(link_command), "Will this link, with no symbol left open?"},
+    {"flags", FOR_LINUX(flags_command), "Which link flags embed this package's archive completely?"},
+    {"fix", FOR_LINUX(fix_command), "Repair a binary without rebuilding it"},
+    {"port", FOR_LINUX(port_command), "What breaks on another architecture?"},
 });
 
 template <class Value>
@@ -199,11 +208,13 @@ int dispatch(Strings words) {
   app.require_subcommand(1);
   try {
     if (const CommandEntry* entry = find_command(words[0])) {
+      if (!entry->run) throw UsageError(words[0] + ": this command is for Linux (see ldwhy --help)");
       CommandLine line(*app.add_subcommand(entry->name, entry->summary), std::move(words));
       return entry->run(line);
     }
     for (const CommandEntry& listed : kCommands)
-      app.add_subcommand(listed.name, listed.summary)->group("Commands");
+      app.add_subcommand(listed.name, listed.summary)
+          ->group(listed.run ? "Commands" : "Commands for Linux only");
     app.footer(
         "Exit status: 0 no error found, 1 an error found, 2 wrong usage or an input that cannot be read.");
     std::ranges::reverse(words);
@@ -224,9 +235,11 @@ int dispatch(Strings words) {
 int main(int argc, char** argv) {
   ldwhy::reserve_standard_descriptors();
   try {
-    return ldwhy::dispatch({argv + 1, argv + argc});
+    return ldwhy::dispatch(ldwhy::own_arguments(argc, argv));
   } catch (const std::bad_alloc&) {
-    ldwhy::print_error("out of memory; raise ulimit -v and ulimit -d, or use --threads 1");
+    ldwhy::print_error(ldwhy::kRunsOnWindows
+                           ? "out of memory; try --threads 1"
+                           : "out of memory; raise ulimit -v and ulimit -d, or use --threads 1");
   } catch (const std::exception& error) {
     ldwhy::print_error(error.what());
   }

@@ -5,6 +5,8 @@
 #include "cli/setup.hpp"
 #include "commands/observe/judge_run.hpp"
 #include "diagnose/packages/review.hpp"
+#include "os/native_paths.hpp"
+#include "os/own_windows.hpp"
 #include "os/this_process.hpp"
 #include "report/sentence.hpp"
 #include "support/errors.hpp"
@@ -17,7 +19,9 @@ namespace {
 
 // The file that a shell would run for this word, or nothing.
 std::string find_in_path(const std::string& word, std::string_view path_variable) {
-  if (has_slash(word)) return disk::status(word) ? word : "";
+  const std::string file = program_file_name(from_native_path(word));
+  if (has_slash(file)) return disk::status(file) ? file : "";
+  if (kRunsOnWindows) return find_in_folders(folders_of_path(path_variable), file, disk::is_program);
   if (path_variable.empty()) path_variable = kDefaultPath;
   return find_in_folders(split(path_variable, ":"), word, disk::is_program);
 }
@@ -27,7 +31,7 @@ Strings module_names(const Strings& inputs) {
   Strings modules;
   for (const std::string& input : inputs) {
     for (const std::string_view name : tokens(input, ", ")) {
-      if (has_slash(name) || name.starts_with('.'))
+      if (has_slash(from_native_path(name)) || name.starts_with('.'))
         throw UsageError(format("{}: not the name of a module; ldwhy check takes files", name));
       modules.emplace_back(name);
     }
@@ -36,17 +40,24 @@ Strings module_names(const Strings& inputs) {
   return modules;
 }
 
+Strings interpreters_in(std::string_view environment) {
+  if (kRunsOnWindows) return {join_path(environment, "Scripts/python"), join_path(environment, "python")};
+  return {join_path(environment, "bin/python3"), join_path(environment, "bin/python")};
+}
+
 // A program is run as it is named, since it may be a version manager's script.
 std::string interpreter_for(const Options& options) {
   const auto variable = [](const char* name) { return own_variable(name).value_or(""); };
   Strings candidates;
   if (!options.python.empty()) {
-    candidates = {options.python + "/bin/python3", options.python + "/bin/python", options.python};
+    candidates = interpreters_in(options.python);
+    candidates.push_back(options.python);
   } else {
     for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
-      if (!variable(name).empty()) candidates.push_back(join_path(variable(name), "bin/python"));
+      if (!variable(name).empty()) append(candidates, interpreters_in(variable(name)));
     }
-    append(candidates, {"python3", "python"});
+    // On Windows python3 is, as a rule, only an advertisement for the Store.
+    append(candidates, kRunsOnWindows ? Strings{"python", "py"} : Strings{"python3", "python"});
   }
   for (const std::string& candidate : candidates) {
     std::string path = find_in_path(candidate, variable("PATH"));
@@ -85,10 +96,17 @@ ChildRequest request_for(const Strings& command, double seconds, const Options& 
   return {std::move(program), command, options.variables, seconds};
 }
 
+bool is_refusal_of_file(int error) {
+#ifdef ELIBBAD
+  if (error == ELIBBAD) return true;
+#endif
+  return error == ENOENT || error == ENOEXEC;
+}
+
 int deliver_run(const Recording& recording, const Strings& command, const Options& options) {
   const CheckSetup& setup = CheckSetup::open(options);
   const int error = recording.outcome.start_error;
-  if (error != 0 && error != ENOENT && error != ENOEXEC && error != ELIBBAD &&
+  if (error != 0 && !is_refusal_of_file(error) &&
       !setup.system.files.is_mounted_noexec(recording.request.program))
     throw SystemError(recording.request.program, error);
   CheckSettings settings = setup.checker.settings();

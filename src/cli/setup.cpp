@@ -5,6 +5,8 @@
 #include "files/root_tree.hpp"
 #include "formats/signatures.hpp"
 #include "knowledge/library_names.hpp"
+#include "os/arguments.hpp"
+#include "os/native_paths.hpp"
 #include "os/parallel.hpp"
 #include "python/environment.hpp"
 #include "python/shims.hpp"
@@ -37,7 +39,7 @@ MachineSettings machine_settings(const Options& options, const TargetFiles& targ
     const size_t equals = setting.find('=');
     if (equals == std::string::npos || equals == 0)
       throw UsageError(format("--env {}: expected NAME=VALUE", setting));
-    settings.variables.set(setting.substr(0, equals), setting.substr(equals + 1));
+    settings.variables.set(with_usual_name(setting.substr(0, equals)), setting.substr(equals + 1));
   }
   return settings;
 }
@@ -60,10 +62,10 @@ CheckSettings check_settings(const Options& options, const TargetFiles& target, 
       .judges_package = target.package && target.package->goes_into_environment(),
       .dll_directories = named_folders("--dll-directory", options.dll_directories, system.files)};
   for (const auto& [typed, global] : options.earlier_files) {
-    const std::string path = system.files.from_user_path(has_slash(typed) ? typed : "./" + typed);
+    const bool is_path = has_slash(from_native_path(typed));
+    const std::string path = system.files.from_user_path(is_path ? typed : "./" + typed);
     // A bare name that is not a file here is searched for, as dlopen would.
-    settings.earlier_openings.push_back(
-        {has_slash(typed) || system.files.exists(path) ? path : typed, global});
+    settings.earlier_openings.push_back({is_path || system.files.exists(path) ? path : typed, global});
   }
   return settings;
 }
@@ -142,10 +144,14 @@ TargetFiles::TargetFiles(const TargetFiles& below, const PackagePath& path)
 
 std::string find_program(const std::string& typed, const TargetSystem& system) {
   std::string path = system.files.from_user_path(typed);
-  if (!has_slash(typed) && !system.files.exists(path)) {
+  // Windows' shells add .exe to a path too.
+  if (!system.files.exists(path) && system.files.exists(program_file_name(path)))
+    path = program_file_name(path);
+  if (!has_slash(from_native_path(typed)) && !system.files.exists(path)) {
     const Variables& variables = system.settings.variables;
     const std::string found =
-        find_in_folders(tokens(variables.is_set("PATH") ? variables.get("PATH") : kDefaultPath, ":"), typed,
+        find_in_folders(folders_of_path(variables.is_set("PATH") ? variables.get("PATH") : kDefaultPath),
+                        program_file_name(typed),
                         [&](const std::string& candidate) { return system.files.exists(candidate); });
     if (!found.empty()) path = found;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "files/file_tree.hpp"
+#include "os/native_paths.hpp"
 
 namespace ldwhy {
 
@@ -23,6 +24,15 @@ class DiskTree final : public FileTree {
     return disk::list(path);
   }
   std::string working_directory() const override { return working_directory_; }
+  std::string from_user_path(const std::string& path) const override {
+    return as_spelled_on_disk(from_native_path(path));
+  }
+  std::string to_user_path(const std::string& path) const override { return to_native_path(path); }
+  IoResult<std::string> real_path(const std::string& path) const override {
+    auto real = FileTree::real_path(path);
+    if (real) real.value = as_spelled_on_disk(real.value);
+    return real;
+  }
   bool is_mounted_noexec(const std::string& path) const override { return disk::is_mounted_noexec(path); }
   bool has_capabilities(const std::string& path) const override { return disk::has_capabilities(path); }
 

@@ -6,8 +6,11 @@
 namespace ldwhy {
 
 RootTree::RootTree(const FileTree& outer, const std::string& root)
-    : outer_(outer), typed_root_(without_trailing_slashes(root)), real_root_(outer.canonical(root)) {
-  if (!outer.is_directory(root)) throw UsageError(format("--root {}: no such folder", root));
+    : outer_(outer),
+      typed_root_(without_trailing_slashes(outer.from_user_path(root))),
+      real_root_(outer.canonical(typed_root_)) {
+  if (!outer.is_directory(outer.from_user_path(root)))
+    throw UsageError(format("--root {}: no such folder", root));
   if (const std::string here = outer.working_directory(); is_within(here, real_root_)) {
     working_directory_ = join_path("/", relative_path(real_root_, here));
   }
@@ -25,7 +28,7 @@ bool RootTree::has_capabilities(const std::string& path) const {
 }
 
 std::string RootTree::from_user_path(const std::string& path) const {
-  const std::string whole = outer_.absolute(path);
+  const std::string whole = outer_.absolute(outer_.from_user_path(path));
   std::string walked = "/";
   std::string_view rest = whole;
   // Follow the path outside until it enters the root; what remains of it resolves inside.

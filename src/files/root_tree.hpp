@@ -34,7 +34,9 @@ class RootTree final : public FileTree {
   }
   std::string working_directory() const override { return working_directory_; }
   std::string from_user_path(const std::string& path) const override;
-  std::string to_user_path(const std::string& path) const override { return outer_path(path, typed_root_); }
+  std::string to_user_path(const std::string& path) const override {
+    return outer_.to_user_path(outer_path(path, typed_root_));
+  }
   bool has_capabilities(const std::string& path) const override;
 
  private:

@@ -5,6 +5,7 @@
 #include "loader/simulate.hpp"
 #include "os/disk.hpp"
 #include "os/native_paths.hpp"
+#include "os/own_windows.hpp"
 #include "os/subprocess.hpp"
 #include "support/paths.hpp"
 
@@ -15,11 +16,10 @@ constexpr std::string_view kOfKernelModule = "/proc/driver/nvidia";
 constexpr std::string_view kDriverOfWsl = "/usr/lib/wsl/lib";
 
 std::string find_nvidia_smi(const TargetSystem& system) {
-  const Strings path_folders = folders_of_path(system.settings.variables.get("PATH"));
-  std::vector<std::string_view> folders(path_folders.begin(), path_folders.end());
+  Strings folders = folders_of_path(system.settings.variables.get("PATH"));
   // The working folder may be the one under examination.
   std::erase_if(folders, [](std::string_view folder) { return !is_absolute(folder); });
-  folders.push_back(kDriverOfWsl);
+  folders.emplace_back(kDriverOfWsl);
   return find_in_folders(folders, program_file_name("nvidia-smi"),
                          [&](const std::string& path) { return system.files.exists(path); });
 }
@@ -80,7 +80,8 @@ bool has_nvidia_driver(const TargetSystem& system) {
 
 GpuSettings installed_gpus(const TargetSystem& system) {
   if (!has_nvidia_driver(system)) return {};
-  GpuSettings found = read_kernel_module(system.files);
+  GpuSettings found = kRunsOnWindows ? GpuSettings{.gpus = {}, .driver = "", .is_detected = true}
+                                     : read_kernel_module(system.files);
   const bool is_settled =
       !found.driver.empty() && !found.gpus.empty() && !has(found.gpus, 0U, &Gpu::capability);
   if (const std::string program = is_settled ? "" : find_nvidia_smi(system); !program.empty())

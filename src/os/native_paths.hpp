@@ -11,6 +11,8 @@ namespace ldwhy {
 // From a path as this system's users and variables spell it. A path in the inner form stays as it is.
 std::string from_native_path(std::string_view path);
 std::string to_native_path(std::string_view path);
+// As far as it exists, with the case that Windows has stored, and long names for short ones such as PROGRA~1.
+std::string as_spelled_on_disk(const std::string& path);
 
 // The folders of a list such as PATH or PYTHONPATH, in the inner form and without the empty ones.
 std::vector<std::string> folders_of_path(std::string_view list);

@@ -14,7 +14,7 @@ namespace ldwhy {
 namespace {
 
 // In a label Graphviz expands both backslash sequences and HTML entities.
-std::string quoted(std::string_view bytes) {
+std::string dot_string(std::string_view bytes) {
   const std::string text = replace_all(replace_all(printable(bytes), "&", "&amp;"), "\\", "\\\\");
   return format("\"{}\"", replace_all(text, "\"", "\\\""));
 }
@@ -24,14 +24,14 @@ struct DotGraph {
   size_t node(const std::string& path, std::string_view style = "") {
     const auto [entry, is_new] = numbers.try_emplace(path, numbers.size());
     if (is_new) {
-      body += format("  n{} [label={}, tooltip={}{}];\n", entry->second, quoted(base_name(path)),
-                     quoted(path), style);
+      body += format("  n{} [label={}, tooltip={}{}];\n", entry->second, dot_string(base_name(path)),
+                     dot_string(path), style);
     }
     return entry->second;
   }
 
   void edge(size_t from, size_t to, std::string_view label, std::string_view style = "") {
-    const std::string line = format("  n{} -> n{} [label={}{}];\n", from, to, quoted(label), style);
+    const std::string line = format("  n{} -> n{} [label={}{}];\n", from, to, dot_string(label), style);
     if (edges.insert(line).second) body += line;
   }
 

@@ -1,5 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include "os/native_paths.hpp"
+#include "os/own_windows.hpp"
 #include "report/formats.hpp"
 #include "report/printable.hpp"
 #include "report/summary.hpp"
@@ -41,13 +43,15 @@ Strings lines_of(const Finding& finding) {
 }
 
 // A relative path stays relative, which is how code scanning finds it in a repository.
-std::string uri_of(std::string_view path) {
+std::string uri_of(std::string_view shown) {
+  const std::string path = from_native_path(shown);
   std::string uri = is_absolute(path) ? "file://" : "";
   for (const std::string_view part : tokens(path, "/")) {
     if (part == ".") continue;
     if (!uri.empty()) uri += '/';
     for (const char c : part) {
-      const bool is_unreserved = is_identifier_char(c) || c == '-' || c == '.' || c == '~';
+      const bool is_unreserved =
+          is_identifier_char(c) || c == '-' || c == '.' || c == '~' || (kRunsOnWindows && c == ':');
       uri += is_unreserved ? std::string(1, c) : format("%{:02X}", static_cast<unsigned char>(c));
     }
   }

@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "os/native_paths.hpp"
 #include "report/words/wording.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -45,9 +46,11 @@ std::string styled(const Owner& owner, std::string_view style) {
 
 std::string styled(const File& file, std::string_view style) {
   if (file.path.empty()) return "the program";
-  if (style == "full" && file.owner) return format("{} ({})", file.path, describe(*file.owner));
+  // A path that no tree has put into the user's form.
+  const std::string path = is_absolute(file.path) ? to_native_path(file.path) : file.path;
+  if (style == "full" && file.owner) return format("{} ({})", path, describe(*file.owner));
   if ((style == "product" || style == "release") && file.owner) return styled(file.owner, style);
-  return style == "full" || style == "path" ? file.path : std::string(base_name(file.path));
+  return style == "full" || style == "path" ? path : std::string(base_name(file.path));
 }
 
 std::string styled(const Symbols& symbols, std::string_view style) {

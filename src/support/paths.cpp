@@ -3,17 +3,29 @@
 #include "support/text.hpp"
 
 namespace ldwhy {
+namespace {
 
-std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+// In ldwhy.exe a report holds paths as the user spells them, and these are taken apart too.
+#ifdef _WIN32
+constexpr std::string_view kSlashes = "/\\";
+#else
+constexpr char kSlashes = '/';
+#endif
+
+bool is_slash(std::string_view character) { return character.find_first_of(kSlashes) == 0; }
+
+}  // namespace
+
+std::string_view base_name(std::string_view path) { return path.substr(path.find_last_of(kSlashes) + 1); }
 
 std::string_view directory_of(std::string_view path) {
-  const size_t slash = path.rfind('/');
+  const size_t slash = path.find_last_of(kSlashes);
   if (slash == std::string_view::npos) return ".";
   return path.substr(0, slash == 0 ? 1 : slash);
 }
 
 std::string_view without_trailing_slashes(std::string_view path) {
-  while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
+  while (path.size() > 1 && is_slash(path.substr(path.size() - 1))) path.remove_suffix(1);
   return path;
 }
 
@@ -27,8 +39,8 @@ std::string join_path(std::string_view directory, std::string_view name) {
 }
 
 bool is_within(std::string_view path, std::string_view directory) {
-  return path.starts_with(directory) &&
-         (path.size() == directory.size() || directory.ends_with('/') || path[directory.size()] == '/');
+  return path.starts_with(directory) && (path.size() == directory.size() || directory.ends_with('/') ||
+                                         is_slash(path.substr(directory.size(), 1)));
 }
 
 std::string without_dots(std::string_view path) {

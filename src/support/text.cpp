@@ -7,6 +7,10 @@
 
 #include "support/format.hpp"
 
+#ifdef _WIN32
+#include "support/windows_shell.hpp"
+#endif
+
 namespace ldwhy {
 namespace {
 
@@ -22,8 +26,12 @@ std::string_view take_number(std::string_view& text) {
 size_t find_bytes(std::string_view text, std::string_view part, size_t from) {
   if (from > text.size() || part.size() > text.size() - from) return std::string_view::npos;
   if (part.empty()) return from;
+#ifdef _WIN32
+  return text.find(part, from);
+#else
   const void* hit = memmem(text.data() + from, text.size() - from, part.data(), part.size());
   return hit ? static_cast<size_t>(static_cast<const char*>(hit) - text.data()) : std::string_view::npos;
+#endif
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
@@ -122,6 +130,13 @@ std::string list_of(const Strings& items, size_t limit) {
                 cut ? format("{} more", items.size() - limit) : items.back());
 }
 
+#ifdef _WIN32
+
+std::string shell_quoted(std::string_view word) { return windows_quoted(word); }
+std::string shell_command(const Strings& words) { return windows_command(words); }
+
+#else
+
 std::string shell_quoted(std::string_view word) {
   const auto is_plain = [](char c) { return is_identifier_char(c) || has(std::string_view("+-./:=@,%"), c); };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
@@ -140,5 +155,7 @@ std::string shell_command(const Strings& words) {
   std::ranges::transform(words, quoted.begin(), shell_quoted);
   return join(quoted, " ");
 }
+
+#endif
 
 }  // namespace ldwhy

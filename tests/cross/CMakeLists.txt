@@ -8,7 +8,7 @@ set(GOOGLETEST_SOURCES /usr/src/googletest/googletest CACHE PATH "Where GoogleTe
 set(src ${CMAKE_CURRENT_SOURCE_DIR}/../../src)
 
 file(GLOB_RECURSE model CONFIGURE_DEPENDS ${src}/loader/*.cpp ${src}/formats/elf/*.cpp ${src}/formats/pe/*.cpp)
-foreach(name support/bytes support/format support/memo support/paths support/text os/posix/parallel
+foreach(name support/bytes support/format support/memo support/paths support/text os/parallel os/posix/threads
              os/posix/this_process files/file_tree files/memory_tree files/root_tree
              formats/ar_archive os/posix/own_windows os/posix/native_paths knowledge/windows_libraries knowledge/dll_sources
              knowledge/library_names)

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import sys
 
 from . import cmake_dir, executable, include_dir
@@ -17,6 +18,10 @@ def main() -> int:
             print(FOLDERS[arguments[0]]())
             return 0
         activate(os.environ)
+        if sys.platform == "win32":
+            # exec would return to the prompt at once there. Ctrl-C is for the program to answer.
+            signal.signal(signal.SIGINT, lambda *_: None)
+            return subprocess.run([executable(), *arguments], check=False).returncode
         # Python ignores this signal, and that would be inherited.
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         os.execv(executable(), ["ldwhy", *arguments])

@@ -23,7 +23,7 @@ def activate(variables: MutableMapping[str, str]) -> None:
 def _python_path() -> list[str]:
     """The PYTHONPATH that gives a new interpreter this one's sys.path."""
     stdlib = sysconfig.get_path("stdlib")
-    standard = {stdlib, os.path.join(stdlib, "lib-dynload")}
+    standard = {stdlib, os.path.join(stdlib, "lib-dynload"), os.path.join(sys.base_prefix, "DLLs")}
     sites = {*site.getsitepackages(), site.getusersitepackages()}
     # An empty entry is the working folder. One with a colon cannot be said.
     entries = [entry or os.curdir for entry in sys.path if isinstance(entry, str) and os.pathsep not in entry]

@@ -3,6 +3,8 @@
 #include "inventory/gpus.hpp"
 #include "knowledge/file_names.hpp"
 #include "knowledge/gpu_names.hpp"
+#include "os/native_paths.hpp"
+#include "os/own_windows.hpp"
 #include "os/this_process.hpp"
 #include "report/sentence.hpp"
 #include "support/format.hpp"
@@ -22,6 +24,8 @@ void add_processor(ReportSection& section) {
 }
 
 bool is_compiler_name(std::string_view name) {
+  if (name == "cl.exe") return true;
+  if (name.ends_with(".exe")) name = name.substr(0, name.rfind('.'));
   const size_t dash = name.rfind('-');
   if (dash != std::string_view::npos && parse_number(name.substr(dash + 1))) name = name.substr(0, dash);
   return has(tokens("cc c++ gcc g++ gfortran clang clang++ nvcc hipcc icx rustc ld"), name) ||
@@ -121,9 +125,9 @@ ReportSection describe_compilers(const Inventory& inventory) {
   const Variables& variables = inventory.system.settings.variables;
   ReportSection section{"Compilers and linker"};
   Strings seen;
-  for (const std::string_view folder :
-       tokens(variables.is_set("PATH") ? variables.get("PATH") : kDefaultPath, ":")) {
-    for (const DirectoryEntry& entry : files.list(std::string(folder)).or_empty()) {
+  for (const std::string& folder :
+       folders_of_path(variables.is_set("PATH") ? variables.get("PATH") : kDefaultPath)) {
+    for (const DirectoryEntry& entry : files.list(folder).or_empty()) {
       if (!is_compiler_name(entry.name)) continue;
       const std::string path = join_path(folder, entry.name);
       const auto real = files.real_path(path);
@@ -145,7 +149,7 @@ ReportSection describe_compilers(const Inventory& inventory) {
 ReportSection describe_gpu_software(const TargetSystem& system) {
   const FileTree& files = system.files;
   ReportSection section{"GPU software"};
-  if (!system.settings.is_elsewhere) {
+  if (!system.settings.is_elsewhere && !kRunsOnWindows) {
     section.add("NVIDIA kernel module",
                 without_accounts(
                     setting_in(disk::read_stream("/proc/driver/nvidia/version").or_empty(), "NVRM version")));

@@ -4,6 +4,8 @@
 
 #include "files/disk_tree.hpp"
 #include "knowledge/library_names.hpp"
+#include "os/native_paths.hpp"
+#include "os/own_windows.hpp"
 #include "os/this_process.hpp"
 #include "report/printable.hpp"
 #include "support/format.hpp"
@@ -132,6 +134,22 @@ void hide_naming_folders(std::string& text) {
   }
 }
 
+// A profile's folder, a file server, and the employer that OneDrive names its folder after. Any may hold
+// spaces, and Windows takes any case.
+void hide_naming_folders_of_windows(std::string& text) {
+  using Lead = std::pair<std::string_view, std::string_view>;
+  for (const auto& [lead, stand_in] :
+       {Lead("\\users\\", "USER"), Lead("\\\\", "HOST"), Lead("\\onedrive - ", "COMPANY")}) {
+    for (size_t at = lowercase(text).find(lead); at != kNowhere; at = lowercase(text).find(lead, at + 1)) {
+      const size_t start = at + lead.size();
+      const size_t end = std::min(text.find_first_of("\\/\n;:\"", start), text.size());
+      // Elsewhere than at the start of a word, two backslashes are an escape.
+      const bool is_escape = stand_in == "HOST" && at > 0 && !has(std::string_view(" \n;\"'("), text[at - 1]);
+      if (end > start && !is_escape) text.replace(start, end - start, stand_in);
+    }
+  }
+}
+
 // Who runs ldwhy, and where. Each may have several spellings.
 struct Identity {
   using Name = std::pair<std::string, std::string_view>;  // With what stands in for it.
@@ -139,6 +157,13 @@ struct Identity {
   std::vector<Name> names;  // The longest first.
 
   Identity() {
+    if (const auto profile = own_variable("USERPROFILE"); profile && kRunsOnWindows) {
+      add_windows_home(*profile);
+      add_windows_home(DiskTree().from_user_path(std::string(*profile)));
+      add_user(own_variable("USERNAME").value_or(""));
+      for (const char* variable : {"USERDOMAIN", "USERDNSDOMAIN"})
+        add_host(own_variable(variable).value_or(""));
+    }
     if (const auto home = own_variable("HOME")) {
       add_home(*home);
       add_home(DiskTree().canonical(std::string(*home)));
@@ -167,6 +192,13 @@ struct Identity {
     add_name(base_name(without_trailing_slashes(home)), "USER");
   }
 
+  void add_windows_home(std::string_view home) {
+    const std::string inner = from_native_path(home);
+    if (tokens(inner, "/").size() < 2) return;
+    add_once(homes, printable(to_native_path(inner)));
+    add_name(base_name(inner), "USER");
+  }
+
   void add_user(std::string_view user) {
     add_name(user, "USER");
     // A domain's account is frank@corp.example, CORP\frank or CORP+frank.
@@ -192,11 +224,12 @@ std::string redacted(std::string_view text) {
     });
   }
   hide_naming_folders(result);
+  hide_naming_folders_of_windows(result);
   // In a path, a kernel's release or a local version. In a sentence, `will` or `mark` is only a word.
   for (const auto& [name, stand_in] : identity.names) {
     replace_where(result, name, stand_in, [](std::string_view before, std::string_view after) {
       return is_cut_off(before, after, is_letter_or_digit) &&
-             (before.find_first_of("/@+0123456789") != kNowhere || after.find_first_of("/@") != kNowhere);
+             (before.find_first_of("/\\@+0123456789") != kNowhere || after.find_first_of("/\\@") != kNowhere);
     });
   }
   return result;

@@ -4,6 +4,7 @@
 #include "knowledge/library_names.hpp"
 #include "loader/simulate.hpp"
 #include "loader/windows/paths.hpp"
+#include "os/native_paths.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 #include "symbols/demangle.hpp"
@@ -89,7 +90,7 @@ std::string NamedFiles::program_of(const PastedError& error) const {
   if (!name.empty() && with_spaces.ends_with(name) && has_slash(with_spaces) && binary_at(with_spaces))
     return with_spaces;
   if (name.empty() || has_slash(name)) return file_named(error, name);
-  auto folders = tokens(inventory.system.settings.variables.get("PATH"), ":");
+  Strings folders = folders_of_path(inventory.system.settings.variables.get("PATH"));
   folders.emplace_back(".");
   return find_in_folders(folders, name, [&](const std::string& path) { return binary_at(path) != nullptr; });
 }

@@ -1,6 +1,7 @@
 #include "commands/observe/judge_run.hpp"
 #include "findings/facts/files.hpp"
 #include "findings/facts/runs.hpp"
+#include "os/own_windows.hpp"
 #include "os/subprocess.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -9,6 +10,8 @@ namespace ldwhy {
 
 Fact fate_of(const Recording& recording) {
   const ChildOutcome& outcome = recording.outcome;
+  if (kRunsOnWindows && outcome.signal != 0 && !outcome.was_stopped())
+    return fact::crashed(describe_signal(outcome.signal));
   return fact::fate(outcome.timed_out ? format("{}", recording.request.seconds) : "", outcome.interrupted,
                     outcome.status, outcome.signal, describe_signal(outcome.signal));
 }
@@ -37,7 +40,9 @@ Finding describe_ending(const Recording& recording, const Finding* stuck) {
     finding.add(remedy::use_baseline_build(""));
   }
   if (outcome.timed_out || finding.severity == Severity::Error)
-    finding.add(outcome.timed_out ? remedy::raise_timeout() : remedy::use_debugger());
+    finding.add(outcome.timed_out ? remedy::raise_timeout()
+                : kRunsOnWindows  ? remedy::use_fault_handler()
+                                  : remedy::use_debugger());
   return finding;
 }
 

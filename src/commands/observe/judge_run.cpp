@@ -7,6 +7,7 @@
 #include "diagnose/precedence.hpp"
 #include "findings/facts/runs.hpp"
 #include "findings/finding.hpp"
+#include "os/own_windows.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -117,8 +118,8 @@ class RunJudge {
       // A helper that was killed as it started says nothing of why the command failed.
       if (process.pid != outcome_.pid && !process.has_failed && !outcome_.was_stopped())
         std::erase_if(result.observations, [](const Observation& one) { return one.kind == Kind::Stuck; });
-      // A version manager's script, which then starts the interpreter.
-      if (journal_ && !journal_->interpreter.empty() && !has_seen_interpreter &&
+      // A version manager's script, which then starts the interpreter. On Windows only that is recorded.
+      if (!kRunsOnWindows && journal_ && !journal_->interpreter.empty() && !has_seen_interpreter &&
           !checker_.system().files.is_same_file(process.program, journal_->interpreter))
         continue;
       has_seen_interpreter = true;

@@ -48,6 +48,9 @@ struct RecordedProcess {
   // The command got over its last refusal: the process started a program or ended well, or a later one
   // failed.
   bool was_got_over = false;
+  // Wine loads a file although a name that it imports is absent, where Windows refuses it.
+  bool loader_fakes_absent_names = false;
+  Strings modules{};  // On Windows: all that it held at its end, in the order of loading.
 };
 
 // A process, or the rest of one's life, that the record does not cover.

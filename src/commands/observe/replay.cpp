@@ -4,11 +4,14 @@
 #include <set>
 
 #include "commands/explain/explain.hpp"
+#include "diagnose/hosts/knowledge.hpp"
 #include "diagnose/precedence.hpp"
 #include "files/memory_tree.hpp"
 #include "findings/facts/runs.hpp"
 #include "formats/signatures.hpp"
 #include "loader/simulate.hpp"
+#include "os/own_windows.hpp"
+#include "python/windows/layout.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -236,6 +239,14 @@ class Replayer {
         if (!contains(finding.loader_error, process_.last_error))
           finding.loader_error = format("{}: {}", finding.object, process_.last_error);
         add(Kind::Death, std::move(finding));
+      } else if (process_.loader_fakes_absent_names && finding.lacking == Lacking::Symbols) {
+        finding.add(fact::only_wine_loads_it());
+        add(Kind::Remark, std::move(finding));
+      } else if (finding.cause == Cause::RuntimeTooOld && finding.lacking == Lacking::Nothing &&
+                 kRunsOnWindows) {
+        // No loader refuses this. It crashes where the newer code first meets the older.
+        if (!process_.has_failed) finding.severity = Severity::Warning;
+        add(process_.has_failed ? Kind::Death : Kind::Remark, std::move(finding));
       } else if (target.verdict == Verdict::FailsOnCall) {  // Anything worse, the real loader has refuted.
         add(Kind::Latent, std::move(finding));
       }
@@ -259,10 +270,48 @@ class Replayer {
   Replay result_;
 };
 
+// conda's Python adds some before the probe has begun.
+RecordedProcess with_folders_of_python(RecordedProcess process, const Checker& checker) {
+  const auto& python = checker.knowledge().named_python;
+  const Strings folders = python ? windows_python_of(checker.system(), *python).dll_folders : Strings();
+  for (RecordedOpening& one : process.openings)
+    one.opening.added_folders.insert(one.opening.added_folders.begin(), folders.begin(), folders.end());
+  return process;
+}
+
+// Native code loads libraries too, unseen by the probe, and each then answers to its name. They go where the
+// order of loading shows them among the openings.
+RecordedProcess with_unseen_loads(RecordedProcess process, const TargetSystem& system) {
+  if (process.modules.empty()) return process;
+  Scenario scenario{.program = process.program};
+  for (const RecordedOpening& one : process.openings) {
+    if (one.is_loaded()) scenario.openings.push_back(one.opening);
+  }
+  const auto modelled = simulate(system, scenario);
+  const std::string windows = own_windows_folder();
+  auto place = process.openings.begin();
+  for (const std::string& path : process.modules) {
+    const auto opens_it = [&](const RecordedOpening& one) {
+      return one.is_loaded() &&
+             lowercase(one.opening.name) == lowercase(has_slash(one.opening.name) ? path : base_name(path));
+    };
+    if (const auto seen = std::find_if(place, process.openings.end(), opens_it);
+        seen != process.openings.end()) {
+      place = seen + 1;
+    } else if (path != process.program && !is_within(path, windows) &&
+               !modelled->find_by_name(base_name(path))) {
+      place = process.openings.insert(place, {{path}, Progress::Done}) + 1;
+    }
+  }
+  return process;
+}
+
 }  // namespace
 
 Replay replay(const RecordedProcess& process, const Checker& checker) {
-  return Replayer(process, checker).run();
+  if (!kRunsOnWindows) return Replayer(process, checker).run();
+  const RecordedProcess whole = with_unseen_loads(with_folders_of_python(process, checker), checker.system());
+  return Replayer(whole, checker).run();
 }
 
 std::string shell_complaint(const std::string& program, int error) {

@@ -6,6 +6,8 @@
 #include "findings/facts/packages.hpp"
 #include "formats/signatures.hpp"
 #include "knowledge/library_names.hpp"
+#include "os/native_paths.hpp"
+#include "os/own_windows.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -100,16 +102,18 @@ OpenPackage open_for_any_system(const PackagePath& path, const FileTree& disk, c
 }  // namespace
 
 std::optional<PackagePath> find_package(const FileTree& disk, const std::string& typed) {
-  std::string archive = typed;
+  const std::string path = from_native_path(typed);
+  std::string archive = path;
   auto status = disk.status(archive);
-  while (status.error == ENOTDIR && has_slash(archive)) {
+  // Windows calls a path through a file absent.
+  while (status.error == (kRunsOnWindows ? ENOENT : ENOTDIR) && has_slash(archive)) {
     archive.resize(archive.rfind('/'));
     status = disk.status(archive);
   }
   if (!status || status->kind != FileKind::Regular) return std::nullopt;
   const Packing packing = format_of(disk, archive);
   if (packing == Packing::None) return std::nullopt;
-  return PackagePath{archive, packing, archive != without_trailing_slashes(typed)};
+  return PackagePath{to_native_path(archive), packing, archive != without_trailing_slashes(path)};
 }
 
 OpenPackage open_package(const PackagePath& path, const FileTree& disk, const FileTree& system,

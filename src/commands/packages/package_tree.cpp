@@ -1,6 +1,7 @@
 #include "commands/packages/package_tree.hpp"
 
 #include "files/root_tree.hpp"
+#include "os/native_paths.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
@@ -8,7 +9,7 @@ namespace ldwhy {
 
 std::unique_ptr<PackageTree> PackageTree::as_root(const FileTree& disk, const std::string& archive) {
   auto with_folder = std::make_unique<MemoryTree>(&disk);
-  with_folder->add_directory(disk.canonical(archive));
+  with_folder->add_directory(disk.canonical(disk.from_user_path(archive)));
   auto root = std::make_unique<RootTree>(*with_folder, archive);
   auto tree = std::make_unique<PackageTree>(*root);
   tree->trees_below_.push_back(std::move(with_folder));
@@ -17,7 +18,7 @@ std::unique_ptr<PackageTree> PackageTree::as_root(const FileTree& disk, const st
 }
 
 void PackageTree::label(const std::string& folder, const std::string& typed) {
-  if (!has(labels_, folder, &Label::folder)) labels_.push_back({folder, typed});
+  if (!has(labels_, folder, &Label::folder)) labels_.push_back({folder, from_native_path(typed)});
 }
 
 std::string PackageTree::working_directory() const {
@@ -37,7 +38,7 @@ std::string PackageTree::moved(std::string_view path, std::string Label::* from,
 }
 
 std::string PackageTree::from_user_path(const std::string& path) const {
-  const std::string inside = moved(path, &Label::typed, &Label::folder);
+  const std::string inside = moved(from_native_path(path), &Label::typed, &Label::folder);
   return inside.empty() ? MemoryTree::from_user_path(path) : inside;
 }
 
@@ -50,7 +51,7 @@ bool PackageTree::belongs_to_package(const std::string& path) const {
 
 std::string PackageTree::to_user_path(const std::string& path) const {
   const std::string typed = moved(path, &Label::folder, &Label::typed);
-  return !typed.empty() && belongs_to_package(path) ? typed : MemoryTree::to_user_path(path);
+  return !typed.empty() && belongs_to_package(path) ? to_native_path(typed) : MemoryTree::to_user_path(path);
 }
 
 }  // namespace ldwhy

@@ -6,6 +6,7 @@
 namespace ldwhy::fact {
 
 FACT(fate, Text time_limit, bool was_interrupted, Number status, Number signal, Text signal_name);
+FACT(crashed, Text exception);
 FACT(ended, bool is_python, Fact fate, Fact circumstance);
 FACT(in_constructor, File file, bool is_certain);
 FACT(while_importing, Text module);
@@ -19,6 +20,7 @@ FACT(has_no_extension_file);
 FACT(was_last_refusal, Fact failure);
 FACT(went_on, bool is_after_death);
 FACT(was_not_called);
+FACT(only_wine_loads_it);
 FACT(taken_as_optional, Strings libraries);
 FACT(ran_with, File program, Text variable, Text value);
 FACT(has_no_loader_to_watch, File program);
@@ -55,6 +57,7 @@ namespace ldwhy::remedy {
 
 REMEDY(Configure, raise_timeout);
 REMEDY(Investigate, use_debugger);
+REMEDY(Investigate, use_fault_handler);
 REMEDY(Investigate, read_traceback);
 REMEDY(Install, install_module);
 REMEDY(Configure, name_other_python);

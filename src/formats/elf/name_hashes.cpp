@@ -2,7 +2,9 @@
 
 #include "formats/elf/hash.hpp"
 
-#ifdef __x86_64__
+// GCC does not align the stack for AVX on Windows.
+#if defined(__x86_64__) && !defined(_WIN32)
+#define HASHES_WITH_AVX2
 #include <immintrin.h>
 #endif
 
@@ -28,7 +30,7 @@ uint32_t hash_of_eight(uint64_t bytes) {
   return static_cast<uint32_t>(fours * kPowersOf33[4] + (fours >> 32));
 }
 
-#ifdef __x86_64__
+#ifdef HASHES_WITH_AVX2
 constexpr uint32_t kInverseOf33 = 0x3e0f83e1;
 static_assert(kInverseOf33 * 33 == 1);
 constexpr auto kInversePowersOf33 = powers_of(kInverseOf33);
@@ -72,7 +74,7 @@ struct Hashed {
 }  // namespace
 
 HashedName hashed_name_at(const Bytes& strings, uint64_t offset) {
-#ifdef __x86_64__
+#ifdef HASHES_WITH_AVX2
   if (__builtin_cpu_supports("avx2")) {
     const std::string_view rest = strings.from(offset, "st_name").view();
     if (const auto [length, hash] = hash_in_blocks(rest); length != std::string_view::npos)

@@ -12,8 +12,12 @@ namespace ldwhy {
 
 std::string start_of_zstd_frame(std::string_view frame, size_t limit) {
   // Making one takes longer than a small frame does.
-  thread_local const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context(ZSTD_createDCtx(),
-                                                                                ZSTD_freeDCtx);
+  // mingw-w64 frees a thread's variables before it has run their destructors.
+#ifndef _WIN32
+  thread_local
+#endif
+      const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)>
+          context(ZSTD_createDCtx(), ZSTD_freeDCtx);
   ZSTD_DCtx_reset(context.get(), ZSTD_reset_session_only);
   std::string bytes(limit, '\0');
   ZSTD_inBuffer input{frame.data(), frame.size(), 0};

@@ -8,7 +8,13 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "os/arguments.hpp"
+
 namespace ldwhy {
+
+std::vector<std::string> own_arguments(int count, char** words) { return {words + 1, words + count}; }
+
+std::string with_usual_name(std::string setting) { return setting; }
 
 RunningKernel describe_kernel() {
   utsname names{};
@@ -32,11 +38,7 @@ void set_own_variable(const char* name, const char* value) { setenv(name, value,
 std::vector<std::string> own_environment(const std::vector<std::string>& settings) {
   std::vector<std::string> environment;
   for (char** entry = environ; *entry; ++entry) environment.emplace_back(*entry);
-  for (const std::string& setting : settings) {
-    const std::string start = setting.substr(0, setting.find('=')) + '=';
-    std::erase_if(environment, [&](const std::string& entry) { return entry.starts_with(start); });
-    if (setting.starts_with(start)) environment.push_back(setting);
-  }
+  for (const std::string& setting : settings) apply_setting(environment, setting);
   return environment;
 }
 

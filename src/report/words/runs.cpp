@@ -7,6 +7,7 @@ namespace ldwhy::fact {
 WORDS(fate,
       "{time_limit?was stopped at the time limit of {time_limit} s|{was_interrupted?was "
       "interrupted|{signal?was killed by signal {signal} ({signal_name})|exited with status {status}}}}");
+WORDS(crashed, "crashed with {exception}");
 WORDS(ended, "{is_python?Python|the command} {fate}{circumstance}");
 WORDS(in_constructor, " in a constructor of {file}{is_certain?| or of a library that it needs}");
 WORDS(while_importing, " while it imported {module}");
@@ -21,6 +22,8 @@ WORDS(was_last_refusal, "Its process loaded nothing after it, and {failure}, in 
 WORDS(went_on,
       "{is_after_death?That ended one of the command's processes, and the command went on|The program went "
       "on without it}.");
+WORDS(only_wine_loads_it,
+      "This run was under wine, which loads such a file and fails at the call. Windows refuses it.");
 WORDS(was_not_called, "This run made no such call.");
 WORDS(taken_as_optional,
       "{libraries:all} {libraries#was|were} looked for, not found, and taken to be optional");
@@ -64,6 +67,7 @@ namespace ldwhy::remedy {
 
 WORDS(raise_timeout, "if it only needs longer, raise --timeout");
 WORDS(use_debugger, "run it under gdb to see where it stops");
+WORDS(use_fault_handler, "import it under python -X faulthandler to see where it stops");
 WORDS(read_traceback, "read the traceback on standard error");
 WORDS(install_module, "install or build the package that has it");
 WORDS(name_other_python, "name another interpreter with --python");

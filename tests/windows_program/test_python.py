@@ -1,0 +1,128 @@
+"""`import` and the wheel, in a real CPython."""
+
+import json
+
+import pytest
+
+MODULE = r"""
+#include <Python.h>
+int b(void);
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_core"};
+PyObject *PyInit__core(void) { if (getenv("CALL")) b(); return PyModule_Create(&definition); }
+"""
+ADD_FOLDER = "import os; os.add_dll_directory(os.path.join(os.path.dirname(__file__), 'bïn'))\n"
+
+
+class Package:
+    """flow, whose extension needs b.dll, which lies in a folder of its own."""
+
+    def __init__(self, windows, home):
+        self.windows, self.python = windows, windows.spelled(home / "python.exe")
+        (windows.shop.scratch / "module.c").write_text(MODULE)
+        windows.shop.build(f"""dll b.dll "$B"; mkdir -p flow/bïn; mv b.dll flow/bïn
+            dll flow/_core.pyd "$(cat $SCRATCH/module.c)" -DMS_WIN64 -I{home}/include {home}/python311.dll flow/bïn/b.dll""")
+        self.write("from . import _core")
+
+    def write(self, source):
+        (self.windows.shop.folder / "flow/__init__.py").write_text(source)
+
+    def errors(self, *arguments, **options):
+        return self.windows.errors("import", "--python", self.python, "flow", *arguments, **options)
+
+
+@pytest.fixture
+def flow(windows, python_home):
+    return Package(windows, python_home)
+
+
+def test_a_folder_that_is_added_at_run_time_counts(flow):
+    [error] = flow.errors()
+    assert (error["cause"], error["modules"]) == ("search-path", ["flow"])
+    assert "b.dll" in error["message"]
+    flow.write(ADD_FOLDER + "from . import _core")
+    assert flow.errors() == []
+
+
+def test_a_failure_that_the_package_hides(flow):
+    flow.write("try:\n from . import _core\nexcept ImportError:\n pass")
+    [target] = flow.windows.report("import", "--python", flow.python, "flow")["targets"]
+    assert [(one["severity"], one["cause"]) for one in target["findings"]] == [("warning", "search-path")]
+
+
+def test_an_absent_name_is_an_error_although_wine_loads_the_file(flow):
+    flow.windows.shop.build('dll flow/bïn/b.dll "int other(void) { return 0; }"')
+    flow.write(ADD_FOLDER + "from . import _core")
+    [error] = flow.errors()
+    assert [symbol["name"] for symbol in error["symbols"]] == ["b"]
+
+
+@pytest.mark.parametrize(
+    "load",
+    [
+        "ctypes.CDLL(path)",
+        "k = ctypes.WinDLL('kernel32', use_last_error=True)\n"
+        "if not k.LoadLibraryExW(path, None, 0x1100): raise ctypes.WinError(ctypes.get_last_error())",
+    ],
+)
+def test_loads_through_ctypes(flow, load):
+    flow.windows.shop.build('dll flow/a.dll "$A" flow/bïn/b.dll; rm flow/bïn/b.dll flow/_core.pyd')
+    flow.write(f"import ctypes, os\npath = os.path.join(os.path.dirname(__file__), 'a.dll')\n{load}")
+    [error] = flow.errors()
+    assert error["cause"] == "not-installed"
+    assert "a.dll needs b.dll" in error["message"]
+
+
+def test_a_library_that_native_code_has_loaded(flow):
+    """It wins over the good copy beside the extension, and no call of Python shows it."""
+    flow.windows.shop.build("""mv flow/bïn/b.dll flow; dll old/b.dll "int other(void) { return 0; }"
+        dll flow/opener.dll '#include <windows.h>
+        void open_old(void) { LoadLibraryA(".\\\\old\\\\b.dll"); }'""")
+    flow.write("import ctypes; ctypes.CDLL('./flow/opener.dll').open_old()\nfrom . import _core")
+    [error] = flow.errors()
+    assert error["cause"] == "wrong-copy"
+
+
+def test_a_crash(flow):
+    flow.windows.shop.build("dll flow/b.dll 'int b(void) { return *(volatile int *)0; }'")
+    [error] = flow.errors("--env", "CALL=1")
+    assert "0xC0000005" in error["message"]
+    assert "_core.pyd" in error["message"]
+
+
+def test_an_import_that_never_ends(flow):
+    flow.write("import time; time.sleep(600)")
+    [error] = flow.errors("--timeout", "2")
+    assert "time limit" in error["message"]
+
+
+def test_the_traceback_is_pythons_own(flow):
+    flow.write("print('漢字'); from . import _core")
+    printed = flow.windows.ldwhy("import", "--python", flow.python, "flow").stderr
+    assert "漢字" in printed
+    assert "DLL load failed while importing _core" in printed
+    assert "<string>" not in printed
+
+
+def test_the_wheel_installs_and_diagnoses(flow):
+    windows, python = flow.windows, r"env\Scripts\python.exe"
+    [wheel] = windows.program.parent.glob("ldwhy-*-win_amd64.whl")
+    for command in (
+        [flow.python, "-m", "venv", "env"],
+        [python, "-m", "pip", "install", "--no-index", windows.spelled(wheel)],
+    ):
+        done = windows.run(*command)
+        assert done.returncode == 0, done.stdout + done.stderr
+    windows.shop.build("mv flow env/Lib/site-packages")
+    assert list(windows.shop.folder.glob("env/Lib/site-packages/ldwhy-*/licenses/notices/libarchive"))
+
+    for command in ([r"env\Scripts\ldwhy.exe", "--python", "env", "flow"], [python, "-m", "ldwhy", "import", "flow"]):
+        done = windows.run(*command)
+        assert done.returncode == 1, done.stderr
+        assert "search-path" in done.stdout
+        assert "b.dll" in done.stdout
+    script = """import json, ldwhy
+try:
+    import flow
+except ImportError as error:
+    print(json.dumps([finding.cause for finding in ldwhy.explain(error).findings]))"""
+    assert "search-path" in json.loads(windows.run(python, "-c", script).stdout)
