@@ -11,7 +11,7 @@
 namespace ldwhy {
 namespace {
 
-// Of a larger file that is neither ELF nor a static library, only the start can matter.
+// Of a larger file that is neither ELF, PE nor a static library, only the start can matter.
 constexpr uint64_t kLargestDataFile = uint64_t{64} << 20;
 constexpr uint64_t kStartOfDataFile = 4096;
 // Each has its own copy of the zip's directory.
@@ -61,7 +61,7 @@ Member Unpacker::count_member(MemberHeader header) {
 FileContent Unpacker::read_content(ArchiveReader& reader, const MemberHeader& header) {
   if (header.kind != MemberKind::File) return {};
   const std::string_view head = reader.peek();
-  if (header.size > kLargestDataFile && !starts_with_any(head, {"\177ELF", "!<arch>"})) {
+  if (header.size > kLargestDataFile && !starts_with_any(head, {"\177ELF", "MZ", "!<arch>"})) {
     const Spool::Room room = spool_.reserve(kStartOfDataFile);
     room.write(0, head.substr(0, kStartOfDataFile));
     return room.content;

@@ -35,6 +35,7 @@ Value Follower::evaluate(Tokens tokens) {
   ++depth_;
   Value value = evaluate_part(tokens);
   --depth_;
+  steps_ += (value.items ? value.items->size() : 0) / 8 + value.text.size() / 256;
   if (value.items && value.kind != Function && value.items.use_count() == 1)
     value.number = static_cast<int64_t>(branch_);
   return value;
@@ -190,7 +191,7 @@ Value Follower::evaluate_dictionary(Tokens tokens) {
     items.push_back(evaluate(pair.first(colon)));
     items.push_back(evaluate(after(pair, colon)));
   }
-  return {.kind = Dictionary, .items = std::make_shared<Values>(std::move(items))};
+  return dictionary_of(std::move(items));
 }
 
 Value Follower::evaluate_strings(Tokens tokens) {

@@ -169,8 +169,8 @@ class Follower {
   size_t steps_ = 0;
 
   // Far beyond what a framework's import takes. Nesting is bounded for the sake of the stack.
-  static constexpr size_t kMostSteps = 20'000'000;
-  static constexpr size_t kDeepestNesting = 400;
+  static constexpr size_t kMostSteps = 5'000'000;
+  static constexpr size_t kDeepestNesting = 300;
 };
 
 }  // namespace ldwhy::python

@@ -12,7 +12,8 @@ constexpr std::string_view kSignsOfPaths =
     "__file__ __path__ add_dll_directory DllDirectory DLL( LoadLibrary load_library dlopen import_module "
     "find_spec sys.platform sys.prefix platform.system os.name environ";
 
-// The files of one package share the import of it.
+}  // namespace
+
 std::string innermost_package(const FileTree& files, const std::string& path) {
   const std::string root = import_root_of(files, path);
   std::string folder = files.real_folder_of(path);
@@ -21,8 +22,6 @@ std::string innermost_package(const FileTree& files, const std::string& path) {
     folder = std::string(directory_of(folder));
   return folder;
 }
-
-}  // namespace
 
 const ImportTracer::SourceFile& ImportTracer::source_at(const std::string& path) const {
   return sources_.get(path, [&] {

@@ -39,6 +39,14 @@ struct ImportTrace {
   std::vector<size_t> outer_branches{0};
   std::unordered_set<std::string> sources{};  // The Python files that may run.
 
+  // A branch that runs if a load among the events from `first` up to `end` fails.
+  struct Handler {
+    size_t branch = 0;
+    size_t first = 0;
+    size_t end = 0;
+  };
+  std::vector<Handler> handlers{};
+
   // Whether all that `outer` holds has run by the time that `inner` does.
   bool encloses(size_t outer, size_t inner) const {
     while (inner > outer) inner = outer_branches[inner];
@@ -53,6 +61,9 @@ struct ImportOrder {
   bool only_its_packages = false;  // The packages around it are imported, and nothing else.
   bool calls_functions = false;    // Each function of a source file is then called, as a branch of its own.
 };
+
+// The folder of the last package on the way to a file, or else the folder below its import root.
+std::string innermost_package(const FileTree& files, const std::string& path);
 
 // Reads the source, and runs none. Safe to share between threads.
 class ImportTracer {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "python/logical_lines.hpp"
 #include "python/windows/follower.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -37,12 +38,9 @@ Follower::Follower(const ImportTracer& tracer, const TargetSystem& system, Pytho
 ImportTrace Follower::follow(const std::vector<ImportOrder>& orders) {
   start_interpreter();
   for (const ImportOrder& order : orders) carry_out(order);
-  if (steps_ > kMostSteps) {
-    trace_.events.insert(trace_.events.begin(),
-                         {.kind = ImportEvent::Kind::AddsUnknownFolder, .source = orders.back().path});
-  }
-  // A list may hold itself.
-  for (Namespace& space : spaces_) space.names.clear();
+  // The rest may add any folder.
+  if (steps_ > kMostSteps)
+    trace_.events.push_back({.kind = ImportEvent::Kind::AddsUnknownFolder, .source = orders.back().path});
   return std::move(trace_);
 }
 
@@ -53,8 +51,9 @@ void Follower::start_interpreter() {
       if (!entry.name.ends_with(".pth") || entry.name.starts_with('.')) continue;
       script_.path = join_path(site, entry.name);
       bind(*space_, "sitedir", text_value(spelled(site)));
-      for (const PythonStatement& line : tracer_.source_at(script_.path).lines) {
-        if (line.code.starts_with("import ")) run_simple(tokens_of(line));
+      const auto file = system_.files.read(script_.path).or_empty();
+      for (const std::string_view line : tokens(without_byte_order_mark(file.bytes), "\r\n")) {
+        if (line.starts_with("import ")) run_simple(tokens_of(logical_lines(line)[0]));
       }
     }
   }
@@ -64,7 +63,8 @@ void Follower::start_interpreter() {
 
 void Follower::carry_out(const ImportOrder& order) {
   const FileTree& files = system_.files;
-  const std::string home = files.real_folder_of(order.path);
+  const std::string home =
+      order.only_its_packages ? innermost_package(files, order.path) : files.real_folder_of(order.path);
   const std::string root = import_root_of(files, order.path);
   const Binary* binary = system_.open(order.path).or_empty();
   const bool is_source = order.path.ends_with(".py");

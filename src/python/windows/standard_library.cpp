@@ -304,10 +304,8 @@ std::optional<Value> Follower::ask_installation(const std::string& name, const A
   const Value site = python_.site_folders.empty() ? Value() : text_value(spelled(python_.site_folders[0]));
   const Value prefix = standard_value("sys.prefix");
   const auto paths = [&] {
-    Value dictionary = list_of_values({Value(), Value(), text_value("purelib"), site, text_value("platlib"),
-                                       site, text_value("data"), prefix});
-    dictionary.kind = Dictionary;
-    return dictionary;
+    return dictionary_of(
+        {text_value("purelib"), site, text_value("platlib"), site, text_value("data"), prefix});
   };
   if (name == "site.getsitepackages") return list_of_values({prefix, site});
   if (name == "site.getuserbase" ||
@@ -316,7 +314,7 @@ std::optional<Value> Follower::ask_installation(const std::string& name, const A
   if (name == "site.getusersitepackages")
     return text_value(python_.user_site.empty() ? "~" : spelled(python_.user_site));
   if (name == "sysconfig.get_paths") return paths();
-  if (name == "sysconfig.get_path") return item_at(paths(), arguments.get(0));
+  if (name == "sysconfig.get_path") return call_on_list(paths(), "get", {{arguments.get(0), Value()}});
   if (name == "os.getcwd") return text_value(spelled(system_.files.working_directory()));
   if (name == "platform.machine" && !installation_.machine.empty())
     return text_value(installation_.machine == "aarch64" ? "ARM64" : "AMD64");

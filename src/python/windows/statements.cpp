@@ -224,6 +224,7 @@ Follower::Flow Follower::run_try(Clauses clauses) {
       fallback != handlers.end() && find_outer(fallback->tokens, "raise") == fallback->tokens.size() &&
       !has_line_starting(*space_->module, fallback->first, fallback->end, {"raise", "sys.exit("});
   const size_t failures = possible_failures_;
+  const size_t first_event = trace_.events.size();
   guards_.push_back({handlers, branch_, running_, forgives});
   Flow flow = run_body(clauses[0]);
   guards_.pop_back();
@@ -234,7 +235,10 @@ Follower::Flow Follower::run_try(Clauses clauses) {
     if (forgives && failures != possible_failures_) {
       const Namespace before = *space_;
       steps_ += before.names.size();
-      run_as_branch([&] { return run_body(*fallback); });
+      run_as_branch([&] {
+        trace_.handlers.push_back({branch_, first_event, trace_.events.size()});
+        return run_body(*fallback);
+      });
       *space_ = before;
     }
     if (flow == Flow::Next && rest != clauses.end() && rest->is("else")) flow = run_body(*rest);

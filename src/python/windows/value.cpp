@@ -13,7 +13,7 @@ constexpr size_t kLongestText = 32'768;
 constexpr size_t kLongestList = 4096;
 constexpr std::string_view kSlashes = "\\/";
 
-// Lists may hold themselves, so only the items of the outermost are compared.
+// Of lists, as far as sys.version_info requires.
 std::optional<int> order_of(const Value& left, const Value& right, bool is_item = false) {
   if (left.is_doubtful || right.is_doubtful) return std::nullopt;
   if (left.is_text() && right.is_text()) return left.text.compare(right.text);
@@ -153,7 +153,18 @@ Value text_value(std::string text, Value::Kind kind) {
 
 Value list_of_values(Values items) {
   if (items.size() > kLongestList) return {};
+  const auto has_items = [](const Value& value) { return value.items != nullptr; };
+  // A loop could nest them without end.
+  for (Value& item : items) {
+    if (item.items && std::ranges::any_of(*item.items, has_items)) item = {};
+  }
   return {.kind = List, .items = std::make_shared<Values>(std::move(items))};
+}
+
+Value dictionary_of(Values keys_and_values) {
+  Value dictionary = list_of_values(std::move(keys_and_values));
+  if (dictionary.items) dictionary.kind = Dictionary;
+  return dictionary;
 }
 
 Value list_of_texts(const Strings& texts, Value::Kind kind) {

@@ -47,6 +47,7 @@ inline Value named(std::string name) { return {.text = std::move(name)}; }
 Value truth_value(std::optional<bool> truth);
 Value text_value(std::string text, Value::Kind kind = Value::Kind::String);
 Value list_of_values(Values items);
+Value dictionary_of(Values keys_and_values);
 Value list_of_texts(const Strings& texts, Value::Kind kind = Value::Kind::String);
 
 // As str() gives it.

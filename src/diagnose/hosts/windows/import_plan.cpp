@@ -33,8 +33,16 @@ class ImportPlanner {
       : subject_(subject),
         point_(point),
         events_(point.trace->events),
-        branch_(point.event() ? point.event()->branch : 0),
-        tried_{subject.plan, nullptr} {}
+        branches_{point.event() ? point.event()->branch : 0},
+        tried_{subject.plan, nullptr} {
+    // A later try is only made once an earlier one has failed.
+    for (const auto& [branch, first, end] : point.trace->handlers) {
+      const auto is_own = [&](const ImportEvent& event) { return is_load_of(subject, event); };
+      if (end <= point.position &&
+          std::ranges::any_of(std::span(events_).subspan(first, end - first), is_own))
+        branches_.push_back(branch);
+    }
+  }
 
   TriedPlan plan() && {
     choose_loads_that_must_work();
@@ -55,11 +63,22 @@ class ImportPlanner {
 
  private:
   bool is_taken(size_t i) const {
-    return point_.takes_every_branch || point_.trace->encloses(events_[i].branch, branch_);
+    return point_.takes_every_branch || std::ranges::any_of(branches_, [&](size_t branch) {
+             return point_.trace->encloses(events_[i].branch, branch);
+           });
   }
   void assume(Fact note) { add_once(tried_.plan.assumptions, std::move(note)); }
   std::string shown(const std::string& path) const {
     return path.empty() ? path : subject_.files().shown(path);
+  }
+
+  // Then it is there for the modules that need it, and its folder has no precedence over the program's.
+  bool lies_in_added_folder() const {
+    const std::string home = subject_.files().real_folder_of(subject_.path);
+    return !subject_.is_extension() && std::ranges::any_of(events_, [&](const ImportEvent& event) {
+      return event.kind == Event::AddsFolder && event.path == home && event.branch == 0 &&
+             event.end == std::string::npos;
+    });
   }
 
   // The loads before `end` that are wanted, and then the subject, each with the folders added before it.
@@ -86,6 +105,8 @@ class ImportPlanner {
       // It is opened by its name alone, and that does not find it.
       if (!has_slash(event->path) && end == point_.position && chosen_.contains(end))
         add(opening_for(*event));
+    } else if (lies_in_added_folder()) {
+      own.search = DllSearch::Restricted;
     }
     add(std::move(own));
     return list;
@@ -94,14 +115,17 @@ class ImportPlanner {
   // All the loads of the trace, in one process.
   const EarlierLoads& earlier_loads() const {
     const Scenario& start = subject_.plan.scenario;
-    const std::string key = format("{}?{}?{}?{}", reinterpret_cast<uintptr_t>(point_.trace),
-                                   point_.takes_every_branch ? "" : std::to_string(branch_), start.program,
-                                   subject_.binary.machine());
+    std::string key = format("{}?{}?{}?{}", static_cast<const void*>(point_.trace), point_.takes_every_branch,
+                             start.program, subject_.binary.machine());
+    for (const size_t branch : branches_) key += format("?{}", branch);
     return subject_.knowledge.earlier_loads.get(key, [&] {
       std::vector<size_t> positions;
       Scenario scenario = start;
       // The folders that are removed again stay, which these loads may need.
-      scenario.openings = openings(events_.size(), [&](size_t i) { return positions.push_back(i), true; });
+      scenario.openings = openings(events_.size(), [&](size_t i) {
+        positions.push_back(i);
+        return true;
+      });
       for (size_t stage = 0; stage < positions.size(); ++stage) {
         for (size_t i = stage == 0 ? 0 : positions[stage - 1]; i < positions[stage]; ++i) {
           if (events_[i].kind == Event::AddsFolder && is_taken(i) && events_[i].end > positions[stage])
@@ -183,8 +207,8 @@ class ImportPlanner {
   const Subject& subject_;
   const LoadPoint& point_;
   const std::vector<ImportEvent>& events_;
-  size_t branch_;
-  std::set<size_t> chosen_;  // The earlier loads that are in the plan.
+  std::vector<size_t> branches_;  // Those that are sure to have been taken.
+  std::set<size_t> chosen_;       // The earlier loads that are in the plan.
   TriedPlan tried_;
 };
 

@@ -84,7 +84,7 @@ void check_python_dll(const Subject& subject, const TriedPlan& tried) {
   const PythonEnvironment& python = *subject.python;
   const LoadedObject* module = tried.process->target;
   if (python.interpreter.empty() || python.version.empty() || !module || !subject.is_extension() ||
-      has(subject.plan.findings, Cause::PythonMismatch, &Finding::cause))
+      fit_of_module(subject.knowledge.system, python, subject.path) != ModuleFit::Imports)
     return;
   for (const Request* request : module->requests) {
     const std::string version = python_version_of_dll(request->name);

@@ -85,8 +85,7 @@ bool trust_absent_dlls(const Subject& subject, TriedPlan& tried) {
 
 // Native code opens such a DLL, after the libraries that it is itself made of.
 bool use_dlls_of_package(const Subject& subject, TriedPlan& tried) {
-  const auto missing = tried.missing();
-  if (missing.empty() || subject.is_extension() || subject.path.ends_with(".pyd") ||
+  if (tried.process->faults.empty() || subject.is_extension() || subject.path.ends_with(".pyd") ||
       (!subject.family().package && subject.place().import_root.empty()))
     return false;
   const Suppliers& members = subject.family().members;
@@ -100,8 +99,15 @@ bool use_dlls_of_package(const Subject& subject, TriedPlan& tried) {
   if (const RequiredPackages* required = is_piece ? subject.requirements() : nullptr) {
     for (const auto& library : required->libraries) candidates.push_back(library.first);
   }
+  std::vector<const Request*> requests = tried.missing();
+  // The interpreter's copy of a runtime's part does not get in where the package's modules have their own.
+  for (const Fault& fault : tried.process->faults) {
+    if (is_piece && fault.kind == FaultKind::OlderRuntime && fault.object->first_request &&
+        fault.object->first_request->taken.rule == Rule::ProgramFolder)
+      requests.push_back(fault.object->first_request);
+  }
   Strings names;
-  for (const Request* request : missing) {
+  for (const Request* request : requests) {
     const std::string key = dll_key(request->name);
     const auto copy = std::ranges::find_if(candidates, [&](const std::string& path) {
       const Binary* binary =
