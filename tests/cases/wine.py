@@ -1,5 +1,6 @@
 """Asks wine what Windows would do with a program or a series of loads."""
 
+import functools
 import os
 import re
 import subprocess
@@ -29,12 +30,14 @@ SETTINGS = {
 }
 
 
+@functools.cache
 def start():
-    """The server stays up between the loads, and then ends by itself."""
+    """Wine takes seconds to come up, and goes down with its last program. This one waits for the tests to end."""
     Path(SETTINGS["WINEPREFIX"]).mkdir(parents=True, exist_ok=True)
-    quiet = {"env": os.environ | SETTINGS, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    subprocess.run(["wineserver", "-p20"], check=False, **quiet)
-    subprocess.run(["wine", "cmd", "/c", "exit"], check=True, **quiet)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    keeper = subprocess.Popen(["wine", "cmd"], env=os.environ | SETTINGS, **pipes)
+    assert keeper.stdout.readline(), "wine does not start"
+    return keeper
 
 
 class Load:
