@@ -1,6 +1,7 @@
 #include "python/windows/import_trace.hpp"
 
 #include "python/logical_lines.hpp"
+#include "python/modules.hpp"
 #include "python/windows/follower.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -31,6 +32,31 @@ const ImportTracer::SourceFile& ImportTracer::source_at(const std::string& path)
     file.is_about_paths = std::ranges::any_of(
         tokens(kSignsOfPaths), [&](std::string_view sign) { return contains(file.content.bytes, sign); });
     return file;
+  });
+}
+
+const std::optional<ImportTracer::ModulePlace>& ImportTracer::place_of(const PythonEnvironment& python,
+                                                                       const Strings& folders,
+                                                                       const std::string& name) const {
+  const std::string key = format("{}?{}?{}?{}", python.interpreter, python.version, join(folders, "?"), name);
+  return places_.get(key, [&]() -> std::optional<ModulePlace> {
+    const RememberingTree& files = system_.files;
+    // Most names are those of the standard library or of a class, and the listings rule them out.
+    const std::string_view own = split(name, ".").back();
+    Strings holders;
+    std::ranges::copy_if(folders, std::back_inserter(holders), [&](const std::string& folder) {
+      return has(files.entries(folder).or_empty(), own,
+                 [](const DirectoryEntry& entry) { return ModuleFile(entry.name).module; });
+    });
+    const Strings homes = homes_in(files, python, holders, name);
+    if (homes.empty()) return std::nullopt;
+    const std::string init = join_path(homes[0], "__init__");
+    for (const std::string& path : {extension_at(files, python, init), init + ".py",
+                                    extension_at(files, python, homes[0]), homes[0] + ".py"}) {
+      if (!path.empty() && files.exists(path))
+        return ModulePlace{path, is_within(path, homes[0]) ? homes : Strings()};
+    }
+    return ModulePlace{"", homes};
   });
 }
 

@@ -79,9 +79,18 @@ class ImportTracer {
   };
   const SourceFile& source_at(const std::string& path) const;
 
+  struct ModulePlace {
+    std::string path{};  // Empty for a namespace.
+    Strings folders{};   // Of a package.
+  };
+  // `folders` are those of its parent, or sys.path. Absent if there is no such module.
+  const std::optional<ModulePlace>& place_of(const PythonEnvironment& python, const Strings& folders,
+                                             const std::string& name) const;
+
  private:
   const TargetSystem& system_;
   Memo<SourceFile> sources_;
+  Memo<std::optional<ModulePlace>> places_;
   Memo<ImportTrace> traces_;
 };
 

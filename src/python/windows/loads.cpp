@@ -97,9 +97,7 @@ Value Follower::open_library(const Value& name, const Value& flags, bool raises)
 std::optional<Value> Follower::call_loader(const std::string& name, const Arguments& arguments) {
   const std::string_view function = std::string_view(name).substr(name.rfind('.') + 1);
   const Value first = arguments.get(0, "name");
-  const auto is = [&](std::string_view functions) {
-    return contains(functions, function) && has(tokens(functions), function);
-  };
+  const auto is = [&](std::string_view functions) { return is_among(functions, function); };
   if (is("add_dll_directory AddDllDirectory SetDllDirectoryW SetDllDirectoryA"))
     return add_folder(arguments.get(0, "path"));
   if (is("CDLL WinDLL PyDLL OleDLL")) return open_library(first, arguments.get(5, "winmode"), true);

@@ -15,8 +15,10 @@ using enum Value::Kind;
 
 // They need no file. Source: sys.builtin_module_names, and for the rest what paths are made with.
 constexpr std::string_view kAlwaysThere =
-    "_* array atexit binascii builtins cmath errno faulthandler gc itertools marshal math mmap msvcrt nt sys "
+    "array atexit binascii builtins cmath errno faulthandler gc itertools marshal math mmap msvcrt nt sys "
     "time winreg zlib ctypes glob importlib os pathlib platform site struct sysconfig typing warnings";
+
+bool is_always_there(std::string_view name) { return name.starts_with('_') || is_among(kAlwaysThere, name); }
 
 std::string_view parent_name(std::string_view name) {
   return name.substr(0, has(name, '.') ? name.rfind('.') : 0);
@@ -108,21 +110,12 @@ void Follower::call_each_function(Namespace& space, size_t depth) {
 }
 
 Module* Follower::find_module(const std::string& name, const Module* parent) {
-  const FileTree& files = system_.files;
-  const std::string_view own = std::string_view(name).substr(name.rfind('.') + 1);
-  const Strings homes = parent ? homes_in(files, python_, parent->folders, name)
-                        : matches_any_glob(kAlwaysThere, own) && !own.starts_with('_')
-                            ? Strings()
-                            : homes_of_module(files, python_, own);
-  if (homes.empty()) return modules_[name].get();
-  auto module = std::make_unique<Module>(Module{name});
-  const std::string init = join_path(homes[0], "__init__");
-  for (const std::string& path : {extension_at(files, python_, init), init + ".py",
-                                  extension_at(files, python_, homes[0]), homes[0] + ".py"}) {
-    if (module->path.empty() && !path.empty() && files.exists(path)) module->path = path;
-  }
-  if (module->path.empty() || is_within(module->path, homes[0])) module->folders = homes;
-  Namespace& space = *(module->space = &spaces_.emplace_back(Namespace{module.get(), branch_}));
+  if (!parent && !name.starts_with('_') && is_always_there(name)) return modules_[name].get();
+  const auto& place = tracer_.place_of(python_, parent ? parent->folders : python_.module_folders(), name);
+  if (!place) return modules_[name].get();
+  auto module = std::make_unique<Module>(Module{name, place->path, place->folders});
+  Namespace& space = spaces_.emplace_back(Namespace{module.get(), branch_});
+  module->space = &space;
   Strings folders;
   for (const std::string& folder : module->folders) folders.push_back(spelled(folder));
   bind(space, "__name__", text_value(name));
@@ -204,10 +197,10 @@ Value Follower::import_value(const std::string& name) {
   const std::string top(split(name, ".")[0]);
   const auto is_standard = [&](const std::string& folder) {
     return std::ranges::any_of(std::array{"", ".py", ".pyd"}, [&](const char* ending) {
-      return system_.files.exists(join_path(folder, top + ending));
+      return has(system_.files.entries(folder).or_empty(), top + ending, &DirectoryEntry::name);
     });
   };
-  if (guards_.empty() || matches_any_glob(kAlwaysThere, top)) return named(name);
+  if (guards_.empty() || is_always_there(top)) return named(name);
   // Without the standard library at hand, it may be a module of that, or a requirement that is not here.
   if (installation_.standard_folders.empty() || import(top)) {
     ++possible_failures_;

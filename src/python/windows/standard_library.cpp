@@ -24,10 +24,6 @@ constexpr auto kTexts = std::to_array<std::pair<std::string_view, const char*>>(
 // For a module of the stable ABI that is judged without an interpreter.
 constexpr std::string_view kAssumedVersion = "3.12";
 
-bool is_one_of(std::string_view names, std::string_view name) {
-  return contains(names, name) && has(tokens(names), name);
-}
-
 Value test_items(const Value& list, bool decisive) {
   const auto items = items_of(list);
   std::optional<bool> outcome = items ? std::optional(!decisive) : std::nullopt;
@@ -44,16 +40,16 @@ Value is_instance(const Value& value, const Value& types) {
                                : value.kind == Path ? "pathlib.Path pathlib.PurePath os.PathLike"
                                : value.kind == List ? "list tuple set"
                                                     : "";
-  return number(std::ranges::any_of(
-      types.kind == List ? *types.items : Values{types},
-      [&](const Value& type) { return !type.text.empty() && is_one_of(own, type.text); }));
+  return number(
+      std::ranges::any_of(types.kind == List ? *types.items : Values{types},
+                          [&](const Value& type) { return !type.text.empty() && is_among(own, type.text); }));
 }
 
 }  // namespace
 
 Value Follower::standard_value(const std::string& name) const {
   for (const auto& [names, text] : kTexts) {
-    if (is_one_of(names, name)) return text_value(text);
+    if (is_among(names, name)) return text_value(text);
   }
   if (name.ends_with(".TYPE_CHECKING")) return number(0);
   if (name.ends_with("LOAD_WITH_ALTERED_SEARCH_PATH")) return number(8);
@@ -61,8 +57,8 @@ Value Follower::standard_value(const std::string& name) const {
   const auto place = [](const std::string& path) {
     return path.empty() ? Value() : text_value(spelled(path));
   };
-  if (is_one_of("sys.prefix sys.exec_prefix", name)) return place(python_.prefix);
-  if (is_one_of("sys.base_prefix sys.base_exec_prefix", name))
+  if (is_among("sys.prefix sys.exec_prefix", name)) return place(python_.prefix);
+  if (is_among("sys.base_prefix sys.base_exec_prefix", name))
     return place(installation_.home.empty() ? python_.prefix : installation_.home);
   if (name == "sys.executable")
     return place(python_.interpreter.empty() && !python_.prefix.empty()
@@ -92,7 +88,7 @@ Value Follower::variable(const Value& name, const Value& fallback) const {
   const Variables& variables = system_.settings.variables;
   if (variables.is_set(name.text)) return text_value(std::string(variables.get(name.text)));
   // Windows always sets these.
-  if (is_one_of("systemroot windir", lower)) return text_value("C:\\Windows");
+  if (is_among("systemroot windir", lower)) return text_value("C:\\Windows");
   return lower == "programfiles" ? text_value("C:\\Program Files") : fallback;
 }
 
@@ -145,7 +141,7 @@ Strings Follower::matches_of(const std::string& pattern) const {
 // The functions of os.path, the methods of a Path, and with a dot before them its attributes.
 Value Follower::call_on_path(std::string_view function, const Value& path, const Arguments& arguments) {
   if (!path.is_text()) return {};
-  const auto is = [&](std::string_view names) { return is_one_of(names, function); };
+  const auto is = [&](std::string_view names) { return is_among(names, function); };
   const auto same_kind = [&](std::string text) { return text_value(std::move(text), path.kind); };
   const std::string name = last_part_of(path.text);
   const size_t dot = std::min(name.rfind('.'), name.size());
@@ -209,11 +205,11 @@ Value Follower::call_on_list(const Value& list, std::string_view method, const A
     return value.kind == None ? arguments.get(1) : value;
   }
   if (method == "copy") return {.kind = list.kind, .items = std::make_shared<Values>(items)};
-  if (is_one_of("pop remove clear update setdefault", method)) {
+  if (is_among("pop remove clear update setdefault", method)) {
     for (Value& item : items) item.is_doubtful = true;
     items.resize(std::min(items.size() + 2, kLongestList), {.is_doubtful = true});
   }
-  if (!is_one_of("append add extend insert", method) || items.size() > kLongestList) return {};
+  if (!is_among("append add extend insert", method) || items.size() > kLongestList) return {};
   Values more = method == "extend" ? items_of(arguments.get(0)).value_or(Values{{.is_doubtful = true}})
                                    : Values{arguments.get(method == "insert" ? 1 : 0)};
   for (Value& item : more) {
@@ -228,9 +224,9 @@ Value Follower::call_on_list(const Value& list, std::string_view method, const A
 std::optional<Value> Follower::call_builtin(const std::string& name, const Arguments& arguments) {
   const Value first = arguments.get(0);
   const Value second = arguments.get(1);
-  if (is_one_of("str os.fspath os.fsdecode ctypes.c_wchar_p", name))
+  if (is_among("str os.fspath os.fsdecode ctypes.c_wchar_p", name))
     return text_of(first) ? text_value(*text_of(first)) : Value();
-  if (is_one_of("list tuple set frozenset sorted reversed iter", name)) {
+  if (is_among("list tuple set frozenset sorted reversed iter", name)) {
     auto items = arguments.positional.empty() ? Values() : items_of(first);
     if (items && name == "reversed") std::ranges::reverse(*items);
     return items ? list_of_values(*items) : Value();
@@ -254,9 +250,9 @@ std::optional<Value> Follower::call_builtin(const std::string& name, const Argum
   if ((name != "hasattr" && name != "getattr") || second.kind != String) return std::nullopt;
   Value value = attribute(first, second.text);
   // Bundlers and other builds of Python set these.
-  if (value.kind == Unknown && is_one_of("sys.frozen sys._MEIPASS sys.pypy_version_info sys.gettotalrefcount "
-                                         "sys.getdlopenflags sys.setdlopenflags os.uname os.fork",
-                                         value.text))
+  if (value.kind == Unknown && is_among("sys.frozen sys._MEIPASS sys.pypy_version_info sys.gettotalrefcount "
+                                        "sys.getdlopenflags sys.setdlopenflags os.uname os.fork",
+                                        value.text))
     return name == "getattr" ? arguments.get(2) : number(0);
   if (name == "getattr") return value;
   return value.kind != Unknown || value.truth() == true ? number(1) : Value();
@@ -269,13 +265,13 @@ std::optional<Value> Follower::call_importlib(const std::string& name, const Arg
     return new_object({{"origin", path.empty() ? none() : text_value(spelled(path))},
                        {"submodule_search_locations", folders}});
   };
-  if (is_one_of("importlib.import_module __import__", name)) {
+  if (is_among("importlib.import_module __import__", name)) {
     const std::string whole = absolute_name(first.text, arguments.get(1, "package").text);
     Value module = import_value(whole);
     const bool gives_top = name == "__import__" && arguments.get(3, "fromlist").kind == None;
     return gives_top ? import_value(std::string(split(whole, ".")[0])) : module;
   }
-  if (is_one_of("importlib.resources.files importlib_resources.files", name)) {
+  if (is_among("importlib.resources.files importlib_resources.files", name)) {
     const Module* module = import(first.text);
     return module && !module->folders.empty() ? text_value(spelled(module->folders[0]), Path) : Value();
   }
@@ -334,9 +330,9 @@ Value Follower::call_standard(const std::string& name, const Arguments& argument
   if (name.starts_with("os.path.") || name == "os.listdir")
     return with_first_as_path(std::string_view(name).substr(name.rfind('.') + 1), String);
   if (name.starts_with("pathlib.") && name.ends_with("Path")) return with_first_as_path("join", Path);
-  if (is_one_of("glob.glob glob.iglob", name))
+  if (is_among("glob.glob glob.iglob", name))
     return first.is_text() ? list_of_texts(matches_of(first.text)) : Value();
-  if (is_one_of("os.getenv os.environ.get os.environ.setdefault", name))
+  if (is_among("os.getenv os.environ.get os.environ.setdefault", name))
     return variable(first, arguments.get(1, "default"));
   if (name == "pkgutil.extend_path") return first;
   if (auto value = call_builtin(name, arguments)) return *value;

@@ -13,15 +13,16 @@ size_t length_of_operator(std::string_view code) {
   return is_doubled || (code[1] == '=' && has(std::string_view("=!<>:+-*/|&%"), code[0])) ? 2 : 1;
 }
 
+}  // namespace
+
 bool is_among(std::string_view words, std::string_view word) {
+  if (word.empty()) return false;
   for (size_t at = words.find(word); at != std::string_view::npos; at = words.find(word, at + 1)) {
     const size_t end = at + word.size();
     if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' ')) return true;
   }
   return false;
 }
-
-}  // namespace
 
 std::vector<Token> tokens_of(const PythonStatement& line) {
   std::vector<Token> tokens;

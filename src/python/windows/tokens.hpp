@@ -22,7 +22,9 @@ using Tokens = std::span<const Token>;
 // They point into the line. None if its brackets do not match.
 std::vector<Token> tokens_of(const PythonStatement& line);
 
-// The first of `words`, which are parted by spaces, outside brackets; or else the size.
+// `words` are parted by spaces.
+bool is_among(std::string_view words, std::string_view word);
+// The first of them outside brackets; or else the size.
 size_t find_outer(Tokens tokens, std::string_view words);
 // The parts between the separators that are outside brackets, without the empty ones.
 std::vector<Tokens> split_outer(Tokens tokens, std::string_view separator);

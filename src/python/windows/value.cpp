@@ -133,7 +133,8 @@ Value stripped(std::string_view text, std::string_view method, std::string_view 
 Truth Value::truth() const {
   if (is_doubtful) return std::nullopt;
   switch (kind) {
-    case Unknown: return matches_any_glob("os.add_dll_directory <dll>*", text) ? Truth(true) : std::nullopt;
+    case Unknown:
+      return text == "os.add_dll_directory" || text.starts_with("<dll>") ? Truth(true) : std::nullopt;
     case None: return false;
     case Number: return number != 0;
     case String: return !text.empty();

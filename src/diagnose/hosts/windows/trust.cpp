@@ -24,6 +24,7 @@ bool is_tied_to(const Package& own, const std::string& requirement, const std::s
   if (!holder.empty() && normalised_name(name_in(holder)) == requirement) return true;
   if (source.kind == DllSource::Kind::VisualCpp)
     return !own.is_wheel() && matches_any_glob("vc vc14-runtime vs20*-runtime", requirement);
+  if (!own.is_wheel() && requirement == "lib" + library_stem(library)) return true;
   return !has_hashed_name(library) && brings_library(own.is_wheel(), requirement, library);
 }
 
