@@ -107,9 +107,9 @@ bool WantedName::has_moved_to(std::string_view offered, const NamePath& other) c
     return false;
   const bool is_method = path_.ends_at_name && path_.parts.size() > 1 && is_upper(path_.parts.end()[-2][0]);
   if (is_method && (other.parts.size() < 2 || other.parts.end()[-2] != path_.parts.end()[-2])) return false;
-  // Demangling is what takes the time.
-  if (is_microsoft_name(offered) && path_.ends_at_name && !other.parts.empty() &&
-      other.parts.back() != path_.parts.back())
+  // Demangling is what takes the time, and Microsoft's names start with the innermost part.
+  if (is_microsoft_name(offered) && is_microsoft_name(symbol_) &&
+      offered.substr(0, offered.find('@')) != symbol_.substr(0, symbol_.find('@')))
     return false;
   const std::string name = qualified_name(symbol_);
   const std::string other_name = qualified_name(offered);

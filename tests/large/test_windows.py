@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,7 @@ EXE = Path(os.environ.get("LDWHY_EXE", TESTS.parent / "build-windows/ldwhy.exe")
 TORCH = "torch==2.5.1 numpy pillow sympy==1.13.1 mpmath networkx jinja2 markupsafe fsspec filelock typing_extensions"
 ONNX = "numpy scipy onnxruntime==1.32.0 flatbuffers packaging protobuf PyQt5 PyQt5-Qt5==5.15.2 PyQt5-sip"
 DGL = """dgl==2.2.1 torchdata==0.7.1 setuptools==69.5.1 scipy requests urllib3 idna certifi charset_normalizer tqdm
-    colorama psutil pandas python-dateutil tzdata pydantic pydantic_core annotated_types typing_inspection pyyaml"""
+    colorama psutil pandas python-dateutil tzdata pydantic==2.5.3 pydantic_core==2.14.6 annotated_types pyyaml"""
 OTHERS = {
     "pyarrow": "pyarrow.parquet",
     "pillow": "PIL._imaging",
@@ -70,7 +71,7 @@ def wheels(downloads):
 
 
 @pytest.fixture(scope="module")
-def prefix_with(downloads, wheels, tmp_path_factory):
+def prefix_with(downloads, wheels):
     """A copy of the conda prefix, made of hard links, with these wheels."""
     wine.start()
     base = downloads / "windows/base"
@@ -81,7 +82,7 @@ def prefix_with(downloads, wheels, tmp_path_factory):
     options = ["-q", "--no-deps", "--platform", "win_amd64", "--python-version", "3.11", "--only-binary=:all:"]
 
     def make(requirements="", onto=None):
-        prefix = tmp_path_factory.mktemp("windows") / "env"
+        prefix = Path(tempfile.mkdtemp(dir=copies)) / "env"
         shutil.copytree(onto or base, prefix, symlinks=True, copy_function=os.link)
         pip, names = [sys.executable, "-m", "pip"], ["pip", *requirements.split()]
         subprocess.run([*pip, "download", *options, "-d", wheels, *names], check=True)
@@ -89,7 +90,8 @@ def prefix_with(downloads, wheels, tmp_path_factory):
         subprocess.run([*pip, "install", *options, *target, *names], check=True)
         return prefix
 
-    return make
+    with tempfile.TemporaryDirectory(dir=base.parent) as copies:
+        yield make
 
 
 @pytest.fixture(scope="module")

@@ -136,7 +136,8 @@ void name_conda_dlls(Review& review) {
         finding.add(fact::comes_with(finding.missing, owner->name));
         finding.root = owner->manifest;
         finding.is_of_packages = true;
-      } else if (const std::string package = source_of_dll(finding.missing, "").conda; !package.empty()) {
+      } else if (const std::string package = source_of_dll(finding.missing, "").conda;
+                 !package.empty() && finding.cause == Cause::NotInstalled) {
         cure = remedy::install_dll_package(finding.missing, true)
                    .run(PackageTool(review.system, *interpreter).install({package}));
       }
