@@ -55,6 +55,13 @@ def test_no_part_of_a_file_passes_for_the_whole(shop):
         assert [f["cause"] for f in target["findings"] if f["severity"] == "error"] == ["damaged-file"], target
 
 
+def test_a_delayed_import_does_not_hide_a_fault_of_the_load(shop):
+    write(shop.folder / "pkg/ext.pyd", imports={"b.dll": ["f"]}, delayed={"b.dll": ["f"]})
+    (shop.folder / "pkg/b.dll").touch()
+    write(shop.folder / "libs/b.dll", exports=["f"])
+    assert shop.check("pkg/ext.pyd", "--dll-directory", "libs")["findings"][0]["cause"] == "damaged-file"
+
+
 def test_a_ring_of_forwarders_ends(shop):
     write(shop.folder / "a.dll", exports=["f=b.f"])
     write(shop.folder / "b.dll", exports=["f=a.f"])

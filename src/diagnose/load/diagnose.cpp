@@ -32,6 +32,8 @@ class Diagnosis {
       const Sources copies = missing.request->fatal_attempt() ? Sources() : misplaced_copies(*scene, missing);
       if (copies.empty()) continue;
       add(explain_library(*scene, missing, copies), *fault);
+      // Supposed for a delayed import, it would also answer the load, which may have a fault of its own.
+      if (inquiry_.process.is_windows() && fault->effect == Effect::Warning) continue;
       found_one |= scenario.substitutes.emplace(missing.name, copies[0].path).second;
     }
     return found_one;

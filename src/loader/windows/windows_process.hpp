@@ -26,7 +26,8 @@ struct DllBinding {
 
 // A process under Windows' loader. Its objects answer to their names in lower case.
 struct WindowsProcess final : Process {
-  explicit WindowsProcess(const TargetSystem& target) : Process(target), windows(windows_of(target)) {}
+  explicit WindowsProcess(const TargetSystem& target_system)
+      : Process(target_system), windows(windows_of(target_system)) {}
 
   const WindowsSystem& windows;
   std::string machine;
