@@ -58,7 +58,7 @@ test:
 	$(PYTHON) tests/cases/run.py tests/cases/*.toml
 	$(PYTHON) tests/cases/run.py --fix tests/cases/*.toml
 
-test-large:
+test-large: windows
 	@.ci/install-packages $(TEST_PACKAGES)
 	cmake --preset default -DLDWHY_TESTS=ON
 	cmake --build --preset default

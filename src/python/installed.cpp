@@ -26,8 +26,9 @@ Strings paths_of(const RememberingTree& files, const PythonEnvironment& python, 
   for (RecordedFile& file : files_of(files, package, only_libraries)) {
     const bool is_dll = is_dll_name(file.path);
     // Another system's libraries are data.
-    if (only_libraries && is_dll != python.is_windows && (python.is_windows || !python.interpreter.empty()))
-      continue;
+    const bool is_data = python.is_windows ? !is_dll && !ModuleFile(file.path).is_tagged()
+                                           : is_dll && !python.interpreter.empty();
+    if (only_libraries && is_data) continue;
     const bool may_differ = python.is_windows && (is_dll || file.path.ends_with("/__init__.py"));
     std::string found = may_differ ? find_ignoring_case(files, file.path) : "";
     paths.push_back(std::move(found.empty() ? file.path : found));

@@ -45,6 +45,15 @@ std::string_view ModuleFile::stable_abi() const {
   return name == "abi3" || name == "abi3t" ? name : "";
 }
 
+bool lacks_twin(const FileTree& files, const std::string& path) {
+  const std::string stem = std::string(ModuleFile(path).module) + '.';
+  return std::ranges::none_of(
+      files.list(std::string(directory_of(path))).or_empty(), [&](const DirectoryEntry& entry) {
+        return entry.name == stem + "py" || (entry.name.starts_with(stem) && has_module_ending(entry.name) &&
+                                             entry.name.ends_with(".so") != path.ends_with(".so"));
+      });
+}
+
 std::string imported_name(const FileTree& files, std::string_view path) {
   const std::string_view module = ModuleFile(path).module;
   return module == "__init__" ? std::string(base_name(files.real_folder_of(path))) : std::string(module);

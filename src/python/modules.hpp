@@ -31,6 +31,9 @@ inline constexpr uint64_t kFirstWithAbi3t = 15;
 
 // .so or .pyd.
 bool has_module_ending(std::string_view name);
+// Whether a module for the other of Linux and Windows has neither a build for this one nor its source beside
+// it.
+bool lacks_twin(const FileTree& files, const std::string& path);
 // What its init function is named for: the module, or for a package's __init__ the folder.
 std::string imported_name(const FileTree& files, std::string_view path);
 // Whether a version such as "3.14t" is at least 3.MINOR.

@@ -111,3 +111,12 @@ def test_a_command_is_for_that_environment_and_its_shells(shop, settings, start)
     [finding] = findings(shop.report("check", "--root", "root", "root/my env"))
     assert (finding["cause"], finding["modules"][-1]) == ("version-skew", "torchvision")
     assert commands(finding)[0].startswith(start + '"torch==2.5.1" "torchvision==0.20.1"')
+
+
+def test_a_module_for_linux_needs_a_twin(shop):
+    shop.build("so m.so 'void *PyInit__m(void) { return 0; }'")
+    files = {"a/_m.cpython-311-x86_64-linux-gnu.so": (shop.folder / "m.so").read_bytes()}
+    site = installation(shop.folder / "py")
+    for more, expected in (({}, [("error", "wrong-architecture")]), ({f"a/_m{TAG}": module("_m")}, [])):
+        install(site, "a", files | more)
+        assert causes(shop.report("check", "py")) == causes(shop.report("check", "--python", "py", "a")) == expected

@@ -52,8 +52,9 @@ def test_an_absent_requirement_must_be_tied_to_the_library(shop, requires, loads
         ("cp311-cp311-win_amd64", "_m.pyd", module("_m", machine="i386")),
         ("cp311-cp311-win_arm64", f"_m{TAG}", module("_m", machine="aarch64")),
         ("py3-none-win32", "b.dll", LIBRARY),
+        ("cp311-cp311-manylinux_2_28_x86_64", f"_m{TAG}", module("_m")),
     ],
-    ids=["python", "abi3", "machine", "suffix", "library"],
+    ids=["python", "abi3", "machine", "suffix", "library", "linux"],
 )
 def test_the_tags_are_held_against_the_files(shop, tags, name, content):
     assert causes(shop.report("check", wheel(shop, {f"a/{name}": content}, tags))) == [("error", "platform-tag")]

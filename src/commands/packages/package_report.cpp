@@ -65,8 +65,9 @@ Report judge_package(const OpenPackage& package, const Checker& checker, const S
   Report report = named.empty() ? scan_files(checker, package.archive, package.members, settings)
                                 : check_paths(checker, named, settings);
   if (package.kind == OpenPackage::Kind::Wheel) {
-    const bool is_for_windows = std::ranges::any_of(package.platform_tags, is_windows_platform);
-    (is_for_windows ? hold_to_windows_tags : hold_to_platform_tags)(package, checker, report.targets);
+    if (std::ranges::none_of(package.platform_tags, is_windows_platform))
+      hold_to_platform_tags(package, checker, report.targets);
+    hold_to_windows_tags(package, checker, report.targets);
     if (checker.settings().python.empty()) allow_for_unknown_windows(package, checker, report.targets);
   }
   if (package.kind == OpenPackage::Kind::Deb) assume_absent_dependencies(package, report);

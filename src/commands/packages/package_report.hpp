@@ -13,6 +13,7 @@ Report judge_package(const OpenPackage& package, const Checker& checker, const S
 // the tag is a promise about other systems. `checker` is for the wheel's tree.
 void hold_to_platform_tags(const OpenPackage& wheel, const Checker& checker, std::vector<Target>& targets);
 
+// The same for the files and tags of Windows.
 void hold_to_windows_tags(const OpenPackage& wheel, const Checker& checker, std::vector<Target>& targets);
 // For a wheel that is judged without an environment: makes warnings of what most machines have.
 void allow_for_unknown_windows(const OpenPackage& wheel, const Checker& checker,

@@ -71,6 +71,19 @@ void check_platform(const OpenPackage& wheel, const std::vector<WheelFile>& file
   }
 }
 
+// In a wheel that is not tagged for Windows.
+void check_stray_module(const OpenPackage& wheel, const WheelFile& file) {
+  if (!file.binary->is_for_windows() || !file.path.ends_with(".pyd") || wheel.platform_tags.empty() ||
+      has_error(file.target->findings) || !lacks_twin(*wheel.files, file.path))
+    return;
+  const std::string& tag = wheel.platform_tags[0];
+  if (tag != "any")
+    return report(file, tag + " machine", fact::belies_tag(file.path, false, "Windows", tag),
+                  remedy::build_for_windows_tag(tag));
+  report(file, tag, fact::is_extension_in_pure_wheel(file.path), remedy::declare_extension());
+  file.target->findings.back().severity = Severity::Warning;
+}
+
 // The name of a module need not say which Python it is for. The DLL that it is linked to does.
 void check_python_dll(const OpenPackage& wheel, const WheelFile& file) {
   if (ModuleFile(file.path).is_tagged() ||
@@ -94,6 +107,10 @@ void check_python_dll(const OpenPackage& wheel, const WheelFile& file) {
 
 void hold_to_windows_tags(const OpenPackage& wheel, const Checker& checker, std::vector<Target>& targets) {
   const std::vector<WheelFile> files = native_files(checker.system(), targets);
+  if (std::ranges::none_of(wheel.platform_tags, is_windows_platform)) {
+    for (const WheelFile& file : files) check_stray_module(wheel, file);
+    return;
+  }
   hold_to_python_tags(wheel, checker.system(), targets);
   for (const WheelFile& file : files) check_python_dll(wheel, file);
   for (const std::string& tag : wheel.platform_tags) {

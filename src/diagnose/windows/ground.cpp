@@ -5,6 +5,7 @@
 #include "knowledge/file_names.hpp"
 #include "loader/windows/paths.hpp"
 #include "loader/windows/windows_system.hpp"
+#include "python/modules.hpp"
 #include "support/paths.hpp"
 
 namespace ldwhy {
@@ -89,7 +90,8 @@ void sort_out_windows_files(const HostKnowledge& knowledge, std::vector<ScanInpu
       file.content = (is_among_windows_files || census.linux_files == 0) && counts() ? Content::ToJudge
                                                                                      : Content::Nothing;
     } else if (!is_of_windows(file)) {
-      if (is_among_windows_files && file.content == Content::ToJudge && !is_named_for_windows(file.path))
+      if (is_among_windows_files && file.content == Content::ToJudge && !is_named_for_windows(file.path) &&
+          !(ModuleFile(file.path).is_tagged() && lacks_twin(knowledge.system.files, file.path)))
         file.content = Content::ForAnotherMachine;
     } else if (file.content == Content::ToJudge ? is_among_windows_files : counts()) {
       file.content = !(*file.binary)->is_meant_to_be_loaded()          ? Content::Nothing
