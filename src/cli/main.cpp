@@ -206,6 +206,7 @@ int dispatch(Strings words) {
       "ldwhy");
   app.set_version_flag("--version", std::string("ldwhy ") + kVersion);
   app.require_subcommand(1);
+  app.allow_windows_style_options(false);  // A path may start with a slash.
   try {
     if (const CommandEntry* entry = find_command(words[0])) {
       if (!entry->run) throw UsageError(words[0] + ": this command is for Linux (see ldwhy --help)");

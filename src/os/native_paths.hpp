@@ -5,7 +5,7 @@
 #include <vector>
 
 // Inside ldwhy a path has forward slashes, and starts with one if it is absolute. So on Windows C:\a is
-// /C:/a, and \\server\share is /UNC/server/share. On Linux the two forms are the same.
+// /C:/a, and \\server\share is /UNC:server:share. On Linux the two forms are the same.
 namespace ldwhy {
 
 // From a path as this system's users and variables spell it. A path in the inner form stays as it is.

@@ -38,7 +38,8 @@ def test_tree_reads_the_real_system(windows):
 
 def test_both_kinds_of_cxx_names_are_demangled(windows):
     windows.shop.build("""imports b.a b.dll '?grow@Tree@@QEAAXH@Z' _Z4growi; dll b.dll "$B"
-        dll a.dll 'void one() __asm__("\\"?grow@Tree@@QEAAXH@Z\\""), _Z4growi(); void a() { one(); _Z4growi(); }' b.a""")
+        dll a.dll 'void one() __asm__("\\"?grow@Tree@@QEAAXH@Z\\""), _Z4growi();
+            void a() { one(); _Z4growi(); }' b.a""")
     printed = windows.ldwhy("a.dll").stdout
     assert "Tree::grow(int)" in printed
     assert "grow(int)" in printed.replace("Tree::grow", "")

@@ -32,7 +32,8 @@ def test_a_whole_wheel_that_outgrows_memory(windows):
     windows.shop.build(f"{FILES}; mkdir temp")
     padding = {f"flow/{number}.bin": bytes(50 << 20) for number in range(4)}
     wheel = make_wheel(windows.shop, {"flow/a.pyd": "a.dll", **padding, "flow/b.dll": "b.dll"})
-    done = windows.ldwhy("tree", wheel + r"\flow\a.pyd", "--search", ".", env={"TMPDIR": windows.here + r"\temp"})
+    # Wine sets TMP itself.
+    done = windows.run("cmd", "/c", "set", "TMP=temp&&", windows.spelled(windows.program), "tree", wheel + r"\flow\a.pyd")
     assert done.returncode == 0, done.stderr
     assert wheel + r"\flow\b.dll" in done.stdout
     assert not list((windows.shop.folder / "temp").iterdir())

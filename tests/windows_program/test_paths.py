@@ -19,7 +19,7 @@ def test_every_spelling_of_a_path_leads_to_the_file(windows):
     whole = windows.here + r"\Lib\A.dll"
     for typed in (r"Lib\A.dll", "Lib/A.dll", r".\lib\..\LIB\a.DLL"):
         assert any(path.endswith(r"Lib\b.dll") for path in loaded(windows, typed)), typed
-    for typed in (whole, whole.lower(), whole.replace("\\", "/"), whole[2:], r"Z:Lib\A.dll", "\\\\?\\" + whole):
+    for typed in (whole, whole.lower(), whole.replace("\\", "/"), whole[2:], whole[2:].replace("\\", "/"), r"Z:Lib\A.dll", "\\\\?\\" + whole):
         assert windows.here + r"\Lib\b.dll" in loaded(windows, typed), typed
 
 
@@ -27,7 +27,7 @@ def test_names_in_any_script_and_past_260_characters(windows):
     folder = "/".join(["Ünï 漢字 кир 😀", *["x" * 90] * 3])
     windows.shop.build(f'{PAIR}; mkdir -p "{folder}"; mv Lib/* "{folder}"')
     assert folder.replace("/", "\\") + r"\b.dll" in loaded(windows, folder + "/A.dll")
-    assert windows.ldwhy("Ünï 漢字 кир 😀").stdout.splitlines()[-1].startswith("2 files")
+    assert windows.ldwhy("Ünï 漢字 кир 😀").stdout.endswith("all 2 files will load\n")
 
 
 def test_a_share(windows):
@@ -82,5 +82,6 @@ def test_a_baseline_and_sarif(windows):
 
 def test_a_root_of_linux(windows):
     windows.shop.build("""mkdir -p root/lib64 root/lib/x86_64-linux-gnu root/bin; cp /bin/true root/bin
-        cp -L /lib64/ld-linux-x86-64.so.2 root/lib64; cp -L /lib/x86_64-linux-gnu/libc.so.6 root/lib/x86_64-linux-gnu""")
+        cp -L /lib64/ld-linux-x86-64.so.2 root/lib64
+        cp -L /lib/x86_64-linux-gnu/libc.so.6 root/lib/x86_64-linux-gnu""")
     assert r"root\lib\x86_64-linux-gnu\libc.so.6" in loaded(windows, "--root", "root\\", r"root\bin\true")

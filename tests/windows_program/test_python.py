@@ -20,7 +20,8 @@ class Package:
         self.windows, self.python = windows, windows.spelled(home / "python.exe")
         (windows.shop.scratch / "module.c").write_text(MODULE)
         windows.shop.build(f"""dll b.dll "$B"; mkdir -p flow/bïn; mv b.dll flow/bïn
-            dll flow/_core.pyd "$(cat $SCRATCH/module.c)" -DMS_WIN64 -I{home}/include {home}/python311.dll flow/bïn/b.dll""")
+            dll flow/_core.pyd "$(cat $SCRATCH/module.c)" -DMS_WIN64 \
+                -I{home}/include {home}/python311.dll flow/bïn/b.dll""")
         self.write("from . import _core")
 
     def write(self, source):

@@ -288,6 +288,10 @@ RecordedProcess with_unseen_loads(RecordedProcess process, const TargetSystem& s
     if (one.is_loaded()) scenario.openings.push_back(one.opening);
   }
   const auto modelled = simulate(system, scenario);
+  const auto is_modelled = [&](const std::string& path) {
+    const LoadedObject* object = modelled->find_by_name(base_name(path));
+    return object && system.files.is_same_file(object->path, path);
+  };
   const std::string windows = own_windows_folder();
   auto place = process.openings.begin();
   for (const std::string& path : process.modules) {
@@ -298,8 +302,7 @@ RecordedProcess with_unseen_loads(RecordedProcess process, const TargetSystem& s
     if (const auto seen = std::find_if(place, process.openings.end(), opens_it);
         seen != process.openings.end()) {
       place = seen + 1;
-    } else if (path != process.program && !is_within(path, windows) &&
-               !modelled->find_by_name(base_name(path))) {
+    } else if (path != process.program && !is_within(path, windows) && !is_modelled(path)) {
       place = process.openings.insert(place, {{path}, Progress::Done}) + 1;
     }
   }

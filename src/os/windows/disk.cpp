@@ -6,18 +6,12 @@
 #include "os/native_paths.hpp"
 #include "os/windows/plumbing.hpp"
 #include "support/format.hpp"
-#include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
 namespace {
 
 constexpr uint32_t kUsualMode = 0755;
-
-// The top, and what lies between it and a share, are folders only inside ldwhy.
-bool is_above_volumes(const std::string& path) {
-  return path == "/" || (is_within(path, "/UNC") && tokens(path, "/").size() < 3);
-}
 
 // Other reparse points, such as OneDrive's, are files like any other.
 FileKind kind_of_entry(DWORD attributes, DWORD tag) {
@@ -46,10 +40,8 @@ IoResult<FileStatus> status_of(int file, const std::string& path) {
 }
 
 IoResult<FileStatus> status_by_path(const std::string& path, DWORD flags) {
-  if (is_above_volumes(path))
-    return {{.kind = FileKind::Directory,
-             .id = {UINT64_MAX, std::hash<std::string>()(path)},
-             .mode = kUsualMode}};
+  // The folder of all drives is only ldwhy's.
+  if (path == "/") return {{.kind = FileKind::Directory, .id = {UINT64_MAX, 0}, .mode = kUsualMode}};
   const Descriptor file(open_path(path, FILE_READ_ATTRIBUTES, OPEN_EXISTING, flags));
   return file < 0 ? IoResult<FileStatus>{.error = errno} : status_of(file, path);
 }
@@ -161,7 +153,7 @@ IoResult<WholeFile> read_if(const std::string& path, HeadTest accepts) {
 
 IoResult<std::vector<DirectoryEntry>> list(const std::string& path) {
   // No walk from the top should reach every drive.
-  if (is_above_volumes(path)) return {};
+  if (path == "/") return {};
   std::wstring pattern = system_path(path);
   if (pattern.empty()) return {.error = ENOENT};
   pattern += pattern.ends_with(L'\\') ? L"*" : L"\\*";

@@ -8,7 +8,8 @@
 namespace ldwhy {
 namespace {
 
-constexpr std::string_view kShares = "/UNC/";
+// A share is one name, as a drive is, so that no walk upwards asks the network about other servers or shares.
+constexpr std::string_view kShares = "/UNC:";
 
 bool starts_with_drive(std::string_view path) {
   return path.size() > 1 && (is_upper(path[0]) || is_lower(path[0])) && path[1] == ':';
@@ -49,7 +50,7 @@ const std::string& stored_name(const std::string& path) {
 std::string from_native_path(std::string_view path) {
   std::string text = replace_all(path, "\\", "/");
   if (is_on_drive(text) || text.starts_with(kShares)) return text;
-  if (text.starts_with("//?/UNC/")) return text.substr(3);
+  if (text.starts_with("//?/UNC/")) text.erase(2, 6);
   if (starts_with_any(text, {"//?/", "//./"}) && starts_with_drive(text.substr(4))) text.erase(0, 4);
   const bool is_on_share = text.starts_with("//");
   const bool leans_on_current =
@@ -57,7 +58,10 @@ std::string from_native_path(std::string_view path) {
           ? !is_absolute(text.substr(2))
           : !is_on_share && is_absolute(text) && (path[0] == '\\' || starts_on_current_drive(text));
   if (leans_on_current) text = full_path(text);
-  if (text.starts_with("//")) return std::string(kShares) + text.substr(2);
+  if (text.starts_with("//")) {
+    if (const size_t slash = text.find('/', 2); slash != std::string::npos) text[slash] = ':';
+    return std::string(kShares) + text.substr(2);
+  }
   if (!starts_with_drive(text)) return text;
   if (is_lower(text[0])) text[0] = static_cast<char>(text[0] - 'a' + 'A');
   return '/' + (text.size() == 3 ? text.substr(0, 2) : text);
@@ -65,13 +69,17 @@ std::string from_native_path(std::string_view path) {
 
 std::string to_native_path(std::string_view path) {
   if (is_on_drive(path)) return replace_all(path.substr(1), "/", "\\") + (path.size() == 3 ? "\\" : "");
-  if (path.starts_with(kShares)) return R"(\\)" + replace_all(path.substr(kShares.size()), "/", "\\");
+  if (path.starts_with(kShares)) {
+    std::string native = R"(\\)" + replace_all(path.substr(kShares.size()), "/", "\\");
+    if (const size_t colon = native.find(':'); colon != std::string::npos) native[colon] = '\\';
+    return native;
+  }
   return is_absolute(path) ? std::string(path) : replace_all(path, "/", "\\");
 }
 
 std::string as_spelled_on_disk(const std::string& path) {
-  // A drive, a server and a share are in no folder.
-  size_t unlisted = is_on_drive(path) ? 2 : path.starts_with(kShares) ? 4 : 0;
+  // A drive or a share is in no folder.
+  size_t unlisted = is_on_drive(path) || path.starts_with(kShares) ? 2 : 0;
   if (is_absolute(path) && unlisted == 0) return path;
   std::string spelled;
   bool is_there = true;

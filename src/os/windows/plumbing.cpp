@@ -1,5 +1,6 @@
 #include "os/windows/plumbing.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 
@@ -76,9 +77,11 @@ std::wstring system_path(const std::string& path) {
   const std::string native = to_native_path(path);
   if (native.empty() || is_absolute(native) || native.find('\0') != std::string::npos) return L"";
   const std::wstring given = widened(native);
-  const std::wstring full = text_from(
+  std::wstring full = text_from(
       [&](wchar_t* room, DWORD size) { return GetFullPathNameW(given.c_str(), size, room, nullptr); });
   if (full.empty() || full.starts_with(LR"(\\.\)") || full.starts_with(LR"(\\?\)")) return full;
+  // The top of a share is a folder only with its backslash.
+  if (full.starts_with(LR"(\\)") && std::ranges::count(full, L'\\') == 3) full += L'\\';
   return full.starts_with(LR"(\\)") ? LR"(\\?\UNC)" + full.substr(1) : LR"(\\?\)" + full;
 }
 
@@ -122,8 +125,7 @@ bool read_more(int descriptor, std::string& text) {
   }
   text.append(buffer.data(), length);
   errno = 0;
-  // An empty write to a pipe is read as such, and is not its end.
-  return length > 0 || GetFileType(handle_of(descriptor)) == FILE_TYPE_PIPE;
+  return length > 0;
 }
 
 IoResult<std::string> read_to_end(int descriptor, size_t most) {
