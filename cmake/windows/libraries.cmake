@@ -13,7 +13,7 @@ endfunction()
 add_c_library(utf8proc utf8proc utf8proc)
 target_compile_definitions(utf8proc PUBLIC UTF8PROC_STATIC)
 
-add_c_library(iberty libiberty libiberty/cp-demangle libiberty/fnmatch   libiberty/safe-ctype)
+add_c_library(iberty libiberty libiberty/cp-demangle)
 target_include_directories(iberty PRIVATE ${LDWHY_SOURCES}/libiberty/include)
 target_compile_definitions(iberty PRIVATE HAVE_LIMITS_H HAVE_STDLIB_H HAVE_STRING_H)
 
@@ -53,11 +53,10 @@ target_precompile_headers(archive PRIVATE ${LDWHY_SOURCES}/libarchive/libarchive
 target_link_libraries(archive PRIVATE bz2 lzma zstd z bcrypt)
 
 # Headers that are the same for every system, kept apart from those of Linux that lie beside them. The paths of
-# libiberty's are as Debian installs them, and its fnmatch stands in for the C library's.
+# libiberty's are as Debian installs them.
 set(headers ${PROJECT_BINARY_DIR}/include)
 file(CONFIGURE OUTPUT ${headers}/bits/auxv.h CONTENT "/* Debian's elf.h includes this, for names that ldwhy does not use. */")
 foreach(name CLI fmt nlohmann elf.h)
   file(CREATE_LINK /usr/include/${name} ${headers}/${name} SYMBOLIC)
 endforeach()
 file(CREATE_LINK ${LDWHY_SOURCES}/libiberty/include ${headers}/libiberty SYMBOLIC)
-file(CREATE_LINK ${LDWHY_SOURCES}/libiberty/include/fnmatch.h ${headers}/fnmatch.h SYMBOLIC)

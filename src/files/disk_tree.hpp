@@ -2,14 +2,24 @@
 
 #include "files/file_tree.hpp"
 #include "os/native_paths.hpp"
+#include "os/own_windows.hpp"
+#include "support/memo.hpp"
 
 namespace ldwhy {
 
 // This machine's own file system.
 class DiskTree final : public FileTree {
  public:
-  IoResult<FileStatus> status(const std::string& path) const override { return disk::status(path); }
-  IoResult<FileStatus> link_status(const std::string& path) const override { return disk::link_status(path); }
+  IoResult<FileStatus> status(const std::string& path) const override {
+    if (!kRunsOnWindows) return disk::status(path);
+    const auto entry = link_status(path);
+    const bool leads_on = entry && entry->kind == FileKind::Symlink;
+    return leads_on ? disk::status(path) : entry;
+  }
+  IoResult<FileStatus> link_status(const std::string& path) const override {
+    return kRunsOnWindows ? statuses_.get(path, [&] { return disk::link_status(path); })
+                          : disk::link_status(path);
+  }
   IoResult<std::string> link_target(const std::string& path) const override {
     return disk::link_target(path);
   }
@@ -38,6 +48,8 @@ class DiskTree final : public FileTree {
 
  private:
   std::string working_directory_ = disk::working_directory();
+  // Windows has to open a file to tell its status, and a scan asks for the same ones thousands of times.
+  Memo<IoResult<FileStatus>> statuses_;
 };
 
 }  // namespace ldwhy

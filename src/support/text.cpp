@@ -1,6 +1,8 @@
 #include "support/text.hpp"
 
+#ifndef _WIN32
 #include <fnmatch.h>
+#endif
 
 #include <charconv>
 #include <cstring>
@@ -8,6 +10,7 @@
 #include "support/format.hpp"
 
 #ifdef _WIN32
+#include "support/windows_glob.hpp"
 #include "support/windows_shell.hpp"
 #endif
 
@@ -91,7 +94,11 @@ std::optional<uint64_t> parse_number(std::string_view text, int base) {
 }
 
 bool matches_glob(std::string_view pattern, std::string_view text) {
+#ifdef _WIN32
+  return matches_windows_glob(pattern, text);
+#else
   return fnmatch(std::string(pattern).c_str(), std::string(text).c_str(), 0) == 0;
+#endif
 }
 
 bool matches_any_glob(std::string_view globs, std::string_view word) {

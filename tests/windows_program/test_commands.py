@@ -11,7 +11,7 @@ def test_the_program_needs_only_what_every_windows_has(windows):
     listing = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", windows.program], text=True)
     needed = {line.split()[-1].lower() for line in listing.splitlines() if "DLL Name:" in line}
     assert "kernel32.dll" in needed
-    assert needed <= {"kernel32.dll", "advapi32.dll", "bcrypt.dll", "dbghelp.dll", "msvcrt.dll"}
+    assert needed <= {"kernel32.dll", "advapi32.dll", "bcrypt.dll", "msvcrt.dll"}
 
 
 @pytest.mark.parametrize("command", ["run", "link", "flags", "fix", "port"])

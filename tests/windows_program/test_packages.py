@@ -33,7 +33,9 @@ def test_a_whole_wheel_that_outgrows_memory(windows):
     padding = {f"flow/{number}.bin": bytes(50 << 20) for number in range(4)}
     wheel = make_wheel(windows.shop, {"flow/a.pyd": "a.dll", **padding, "flow/b.dll": "b.dll"})
     # Wine sets TMP itself.
-    done = windows.run("cmd", "/c", "set", "TMP=temp&&", windows.spelled(windows.program), "tree", wheel + r"\flow\a.pyd")
+    done = windows.run(
+        "cmd", "/c", "set", "TMP=temp&&", windows.spelled(windows.program), "tree", wheel + r"\flow\a.pyd"
+    )
     assert done.returncode == 0, done.stderr
     assert wheel + r"\flow\b.dll" in done.stdout
     assert not list((windows.shop.folder / "temp").iterdir())

@@ -19,7 +19,15 @@ def test_every_spelling_of_a_path_leads_to_the_file(windows):
     whole = windows.here + r"\Lib\A.dll"
     for typed in (r"Lib\A.dll", "Lib/A.dll", r".\lib\..\LIB\a.DLL"):
         assert any(path.endswith(r"Lib\b.dll") for path in loaded(windows, typed)), typed
-    for typed in (whole, whole.lower(), whole.replace("\\", "/"), whole[2:], whole[2:].replace("\\", "/"), r"Z:Lib\A.dll", "\\\\?\\" + whole):
+    for typed in (
+        whole,
+        whole.lower(),
+        whole.replace("\\", "/"),
+        whole[2:],
+        whole[2:].replace("\\", "/"),
+        r"Z:Lib\A.dll",
+        "\\\\?\\" + whole,
+    ):
         assert windows.here + r"\Lib\b.dll" in loaded(windows, typed), typed
 
 

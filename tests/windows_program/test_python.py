@@ -104,12 +104,13 @@ def test_the_traceback_is_pythons_own(flow):
     assert "<string>" not in printed
 
 
-def test_the_wheel_installs_and_diagnoses(flow):
+def test_the_wheel_installs_and_diagnoses(flow, python_home):
     windows, python = flow.windows, r"env\Scripts\python.exe"
     [wheel] = windows.program.parent.glob("ldwhy-*-win_amd64.whl")
+    [pip] = python_home.glob("Lib/ensurepip/_bundled/pip-*.whl")  # Run in place, which is quicker than installing it.
     for command in (
-        [flow.python, "-m", "venv", "env"],
-        [python, "-m", "pip", "install", "--no-index", windows.spelled(wheel)],
+        [flow.python, "-m", "venv", "--without-pip", "env"],
+        [python, windows.spelled(pip / "pip"), "install", "--no-index", windows.spelled(wheel)],
     ):
         done = windows.run(*command)
         assert done.returncode == 0, done.stdout + done.stderr

@@ -112,6 +112,8 @@ ReportSection describe_build(const Inventory& inventory, const std::string& path
     section.add("Which requires", declared_requirements(files, owner));
   }
   section.add("Machine", binary.machine());
+  section.add("File version", binary.file_version());
+  section.add("Visual C++", binary.toolset());
   for (const std::string& tool : tools_that_built(binary)) section.add("Built with", without_accounts(tool));
   if (!binary.is_dynamic()) return section;
   Strings needed;

@@ -5,6 +5,7 @@
 #include "inventory/package_records.hpp"
 #include "knowledge/package_contents.hpp"
 #include "knowledge/plugin_hosts.hpp"
+#include "python/windows/layout.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 
@@ -80,9 +81,10 @@ ReportSection describe_python(const TargetSystem& system, const PythonEnvironmen
   const FileTree& files = system.files;
   ReportSection section{"Python"};
   const std::string program = files.canonical(python.interpreter);
-  const std::string release = macro_in(
-      files, format("{}/include/python{}/patchlevel.h", directory_of(directory_of(program)), python.version),
-      "PY_VERSION");
+  const std::string headers =
+      python.is_windows ? join_path(windows_python_of(system, python).home, "include")
+                        : format("{}/include/python{}", directory_of(directory_of(program)), python.version);
+  const std::string release = macro_in(files, headers + "/patchlevel.h", "PY_VERSION");
   const char* kind = python.is_pypy ? ", PyPy" : python.version.ends_with('t') ? ", free-threaded" : "";
   section.add("Version", (release.empty() ? python.version : release) + kind);
   if (!python.interpreter.empty()) {

@@ -32,6 +32,9 @@ constexpr std::string_view kPublicChannels =
     "robostack robostack-staging";
 constexpr std::string_view kPublicServers = "conda.anaconda.org repo.anaconda.com prefix.dev repo.prefix.dev";
 
+// The advice of ldwhy itself holds it.
+constexpr std::string_view kAddressOfRedistributable = "https://aka.ms/vs/17/release/vc_redist.";
+
 // What follows each of these in a path names a person or a machine.
 struct NamingFolder {
   std::string_view path;
@@ -85,7 +88,9 @@ void hide_addresses(std::string& text) {
     const std::string_view scheme = std::string_view(text).substr(start, at - start);
     const bool is_folder =
         start > 0 && has(std::string_view("/._-"), text[start - 1]) && !contains(scheme, "http");
-    if (scheme.empty() || is_folder) continue;
+    if (scheme.empty() || is_folder ||
+        std::string_view(text).substr(start).starts_with(kAddressOfRedistributable))
+      continue;
     const size_t end = text.find_last_not_of(")]'\",.", text.find_first_of(kWhitespace, at) - 1) + 1;
     text.replace(start, end - start, "URL");
     at = start;

@@ -17,7 +17,7 @@ std::pair<Fact, std::optional<Remedy>> identify(const Scene& scene, const std::s
   if (bytes.empty()) return {fact::is_empty(path), {}};
   if (is_lfs_pointer(text))
     return {fact::is_lfs_pointer(path), remedy::fetch_from_lfs(true).run("git lfs install && git lfs pull")};
-  if (matches_any_glob("<!doctype?html* <html* <\\?xml*", lowercase(text)))
+  if (matches_any_glob("<!doctype?html* <html* <[?]xml*", lowercase(text)))
     return {fact::is_web_page(path), {}};
   if (is_compressed(bytes)) return {fact::is_still_compressed(path), remedy::unpack()};
   if (is_text(bytes) && contains(text, ".so") && tokens(text).size() == 1)
