@@ -64,10 +64,11 @@ Rejection vet_pe(const Binary& binary, std::string_view machine) {
   const PeBinary* pe = if_pe(binary);
   if (!pe) return Rejection::NotPe;
   if (!pe->file || !pe->file->is_executable_image()) return Rejection::Damaged;
-  if (pe->stated_size() > pe->bytes().size()) return Rejection::Truncated;
+
   // The search goes on only past a file that the same Windows could run.
   if (const std::string own = pe->machine(); own != machine && !pe->is_managed_only())
     return own == "i386" || own == "x86-64" ? Rejection::OtherMachine : Rejection::ForeignFileTaken;
+  if (pe->stated_size() > pe->bytes().size()) return Rejection::Truncated;
   return pe->is_dynamic() ? Rejection::None : Rejection::Damaged;
 }
 
@@ -75,11 +76,14 @@ std::optional<Attempt> WindowsProcess::vet(const std::string& path, Rule rule) c
   Attempt attempt{.path = path.empty() ? path : find_ignoring_case(system.files, path), .rule = rule};
   if (attempt.path.empty()) return std::nullopt;
   const auto file = system.open(attempt.path);
-  
+
   attempt.binary = file.or_empty();
   attempt.error = file.error;
   attempt.rejection = file                   ? vet_pe(**file, machine)
-                      : file.error == EACCES ? Rejection::NoPermission : file.error == EISDIR ? Rejection::IsDirectory : file.error == ENODEV ? Rejection::IsSpecialFile : Rejection::CannotOpen;
+                      : file.error == EACCES ? Rejection::NoPermission
+                      : file.error == EISDIR ? Rejection::IsDirectory
+                      : file.error == ENODEV ? Rejection::IsSpecialFile
+                                             : Rejection::CannotOpen;
   return attempt;
 }
 
