@@ -61,10 +61,12 @@ def test_conda_adds_its_folders_and_names_its_package(shop):
     install(installation(prefix), "a", {f"a/_m{TAG}": module("_m", "msvcp140.dll", "zlib.dll")})
     conda_package(prefix, "python", {})
     conda_package(prefix, "zlib", {"Library/bin/zlib.dll": LIBRARY})
-    conda_package(prefix, "vc14_runtime", {"msvcp140.dll": LIBRARY})
+    parts = {f"msvcp140_{n}.dll": library("msvcp140.dll") for n in (1, 2)}
+    conda_package(prefix, "vc14_runtime", {"msvcp140.dll": LIBRARY} | parts)
     assert causes(shop.report("check", "env")) == []
     (prefix / "msvcp140.dll").unlink()
-    [finding] = findings(shop.report("check", "env"))
+    [finding] = {f["remedies"][0]["command"]: f for f in findings(shop.report("check", "env"))}.values()
+    assert "msvcp*" not in shop.ldwhy("env").stdout
     assert "redistributable" in " ".join(finding["evidence"])
     assert commands(finding)[0] == f'conda install -y -p {prefix} -c conda-forge --force-reinstall "vc14_runtime=1.0=0"'
 

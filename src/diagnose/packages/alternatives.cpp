@@ -19,6 +19,8 @@ std::string_view stem_of(std::string_view path) {
 }
 
 std::string pattern_of(std::string_view path) {
+  // msvcp140_1.dll and msvcp140_2.dll are parts of one runtime.
+  if (is_dll_name(path) && is_toolchain_runtime(base_name(path))) return "";
   std::string_view stem = stem_of(path);
   const size_t whole = stem.size();
   for (size_t before = 0; before != stem.size();) {

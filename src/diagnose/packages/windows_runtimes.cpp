@@ -1,3 +1,4 @@
+#include "diagnose/causes/dll_causes.hpp"
 #include "diagnose/hosts/knowledge.hpp"
 #include "diagnose/packages/passes.hpp"
 #include "findings/facts/files.hpp"
@@ -142,8 +143,15 @@ void name_conda_dlls(Review& review) {
                    .run(PackageTool(review.system, *interpreter).install({package}));
       }
       if (!cure) continue;
-      std::erase_if(finding.remedies,
-                    [](const Remedy& old) { return old.advice.is(remedy::install_dll_package); });
+      const Binary* user = review.object_of(finding);
+      const DllSource source = source_of_dll(finding.missing, user ? user->machine() : "");
+      if (source.kind == DllSource::Kind::VisualCpp) {
+        finding.add(fact::is_of_product(finding.missing, source.product, static_cast<Number>(source.kind)));
+        finding.add(remedy::install_product(source.product, source.address).run(winget_command(source)));
+      }
+      std::erase_if(finding.remedies, [&](const Remedy& old) {
+        return old == *cure || old.advice.is(remedy::install_dll_package);
+      });
       finding.remedies.insert(finding.remedies.begin(), *cure);
     }
   }

@@ -1,3 +1,6 @@
+#include <array>
+#include <ranges>
+
 #include "loader/windows/paths.hpp"
 #include "python/windows/follower.hpp"
 #include "support/format.hpp"
@@ -105,8 +108,8 @@ void Follower::set_variable(const Value& name, const Value& value) {
   const auto known = tokens(old, ";");
   const auto entries = tokens(value.text, ";");
   // Each goes to the front in turn.
-  for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
-    const std::string folder = has(known, *entry) ? "" : locate(*entry);
+  for (const std::string_view entry : std::views::reverse(entries)) {
+    const std::string folder = has(known, entry) ? "" : locate(entry);
     if (!folder.empty()) note({ImportEvent::Kind::AddsToPath, folder}, value.is_doubtful);
   }
   if (is_sure) variables_[lower] = value;
@@ -334,7 +337,7 @@ Value Follower::call_standard(const std::string& name, const Arguments& argument
     return first.is_text() ? list_of_texts(matches_of(first.text)) : Value();
   if (is_among("os.getenv os.environ.get os.environ.setdefault", name))
     return variable(first, arguments.get(1, "default"));
-  if (name == "pkgutil.extend_path") return first;
+  if (name == "pkgutil.extend_path") return arguments.get(0);
   if (auto value = call_builtin(name, arguments)) return *value;
   if (auto value = call_importlib(name, arguments)) return *value;
   if (auto value = ask_installation(name, arguments)) return *value;
