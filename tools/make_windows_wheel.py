@@ -38,7 +38,7 @@ def metadata(version: str, licences: list[str]) -> str:
         *(("Classifier", classifier) for classifier in project["classifiers"]),
         *(("License-File", name) for name in licences),
     ]
-    description = (TOP / project["readme"]).read_text(encoding="utf-8")
+    description: str = (TOP / project["readme"]).read_text(encoding="utf-8")
     return "".join(f"{name}: {value}\n" for name, value in fields) + "\n" + description
 
 

@@ -17,7 +17,7 @@ bool is_common_ground(const std::string& folder, const TargetSystem& system) {
   // Of Windows, under a drive or a root. A home folder there has the same children everywhere.
   const auto parts = tokens(folder, "/");
   const std::span<const std::string_view> below =
-      std::span(parts).subspan(!parts.empty() && parts[0].ends_with(':'));
+      std::span(parts).subspan(!parts.empty() && has(parts[0], ':'));
   const std::string top = below.empty() ? "" : lowercase(below[0]);
   if (below.empty() || top == "windows" || (below.size() == 1 && top.starts_with("program")) ||
       (top == "users" &&

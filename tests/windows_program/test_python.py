@@ -83,6 +83,13 @@ def test_a_library_that_native_code_has_loaded(flow):
     assert error["cause"] == "wrong-copy"
 
 
+def test_start_up_code_that_fails_is_not_laid_to_the_runtime(flow):
+    flow.windows.shop.build('dll flow/b.dll "$B int DllMain(void *self, int reason, void *unused) { return 0; }"')
+    [error] = flow.errors()
+    assert error["cause"] == "unexplained"
+    assert "start-up code of _core.pyd" in error["message"]
+
+
 def test_a_crash(flow):
     flow.windows.shop.build("dll flow/b.dll 'int b(void) { return *(volatile int *)0; }'")
     [error] = flow.errors("--env", "CALL=1")

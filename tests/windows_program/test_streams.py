@@ -28,7 +28,7 @@ def on_console(windows, *arguments):
 
 def test_a_console_shows_any_script(windows):
     windows.shop.build(BROKEN)
-    shown = re.sub(r"\x1b\[[?0-9;]*[A-Za-z]|\s", "", on_console(windows, "--color", "never", "Ünï кир.dll"))
+    shown = re.sub(r"\x1b\[[?0-9;]*[A-Za-z]|\s", "", on_console(windows, "Ünï кир.dll"))
     assert "Ünïкир.dll→b.dll" in shown
 
 

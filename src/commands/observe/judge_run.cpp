@@ -180,6 +180,7 @@ class RunJudge {
     const PastedLog log = parse_log(text);
     const auto is_named = [&](const Observation& one) {
       return is_mentioned(one, log) ||
+             (tells_of_failed_start_up(one.findings[0].loader_error) && tells_of_failed_start_up(text)) ||
              (!one.module.empty() && (contains(text, one.module + "'") || contains(text, one.module + ")")));
     };
     if (blame(is_named) || add_what_was_printed(text, Severity::Error)) return;

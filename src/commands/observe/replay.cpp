@@ -10,6 +10,7 @@
 #include "findings/facts/runs.hpp"
 #include "formats/signatures.hpp"
 #include "loader/simulate.hpp"
+#include "os/native_paths.hpp"
 #include "os/own_windows.hpp"
 #include "python/windows/layout.hpp"
 #include "support/format.hpp"
@@ -137,11 +138,11 @@ class Replayer {
   Finding unexplained(const std::string& file, const std::string& error, bool was_modelled = true) const {
     const bool is_elsewhere = process_.has_other_root;
     Finding finding{.message = fact::was_refused(file, is_elsewhere, was_modelled),
-                    .object = file,
+                    .object = to_native_path(file),
                     .loader_error = error,
                     .root = file};
-    finding.add(
-        remedy::check_where_found(is_elsewhere).run(is_elsewhere ? "" : "ldwhy check " + shell_quoted(file)));
+    finding.add(remedy::check_where_found(is_elsewhere)
+                    .run(is_elsewhere ? "" : "ldwhy check " + shell_quoted(to_native_path(file))));
     if (is_elsewhere) return finding;
     finding.add(was_modelled ? fact::may_have_changed_since()
                              : fact::only_last_are_explained(kMostRefusalsModelled));
@@ -188,7 +189,9 @@ class Replayer {
       const bool is_certain = refused.progress == Progress::Refused;
       const bool is_modelled = explained.size() <= kMostRefusalsModelled || !is_certain;
       Findings findings = is_modelled ? new_errors_of(i) : Findings();
-      if (findings.empty() && is_certain) {
+      if (findings.empty() && is_certain && tells_of_failed_start_up(refused.error)) {
+        findings.push_back(failed_start_up(i));
+      } else if (findings.empty() && is_certain) {
         findings.push_back(unexplained(name, refused.error, is_modelled));
         if (!refused.existed && refused.error.starts_with(name + ": cannot open")) findings[0].missing = name;
       }
@@ -218,6 +221,30 @@ class Replayer {
              });
     });
     return std::move(target.findings);
+  }
+
+  // No file shows that a DllMain will fail. A runtime that is older than its user is the one thing that hints
+  // at it.
+  Finding failed_start_up(size_t index) const {
+    const RecordedOpening& refused = process_.openings[index];
+    Scenario scenario = scenario_before(index);
+    const Findings earlier = judge(scenario).findings;
+    scenario.openings.push_back(refused.opening);
+    for (Finding& finding : judge(scenario).findings) {
+      const auto is_same = [&](const Finding& known) { return is_same_fault(known, finding); };
+      if (finding.cause != Cause::RuntimeTooOld || std::ranges::any_of(earlier, is_same)) continue;
+      finding.confidence = Confidence::Likely;
+      finding.loader_error = refused.error;
+      return std::move(finding);
+    }
+    const std::string file = checker_.system().files.shown(refused.opening.name);
+    return {.message = fact::start_up_failed(file),
+            .object = file,
+            .loader_error = refused.error,
+            .evidence = {fact::usual_failures_to_start()},
+            .remedies = {remedy::import_it_alone(),
+                         remedy::send_bug_report().run("ldwhy doctor " + shell_quoted(file))},
+            .root = file};
   }
 
   bool killed_it(const Finding& finding) const {
@@ -315,6 +342,11 @@ Replay replay(const RecordedProcess& process, const Checker& checker) {
   if (!kRunsOnWindows) return Replayer(process, checker).run();
   const RecordedProcess whole = with_unseen_loads(with_folders_of_python(process, checker), checker.system());
   return Replayer(whole, checker).run();
+}
+
+bool tells_of_failed_start_up(std::string_view message) {
+  return kRunsOnWindows &&
+         has(parse_log(message).errors, WindowsError::InitFailed, &PastedError::windows_error);
 }
 
 std::string shell_complaint(const std::string& program, int error) {

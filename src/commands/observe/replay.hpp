@@ -46,6 +46,9 @@ struct FailedOpening {
 std::vector<Observation> fold_retries(const RecordedProcess& process,
                                       const std::vector<FailedOpening>& failures);
 
+// Windows' error 1114, in any language.
+bool tells_of_failed_start_up(std::string_view message);
+
 // What a shell says of a program that the kernel refuses with this errno.
 std::string shell_complaint(const std::string& program, int error);
 

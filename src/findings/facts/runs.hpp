@@ -21,6 +21,8 @@ FACT(was_last_refusal, Fact failure);
 FACT(went_on, bool is_after_death);
 FACT(was_not_called);
 FACT(only_wine_loads_it);
+FACT(start_up_failed, File file);
+FACT(usual_failures_to_start);
 FACT(taken_as_optional, Strings libraries);
 FACT(ran_with, File program, Text variable, Text value);
 FACT(has_no_loader_to_watch, File program);
@@ -58,6 +60,8 @@ namespace ldwhy::remedy {
 REMEDY(Configure, raise_timeout);
 REMEDY(Investigate, use_debugger);
 REMEDY(Investigate, use_fault_handler);
+REMEDY(Investigate, import_it_alone);
+REMEDY(Investigate, send_bug_report);
 REMEDY(Investigate, read_traceback);
 REMEDY(Install, install_module);
 REMEDY(Configure, name_other_python);

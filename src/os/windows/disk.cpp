@@ -118,7 +118,13 @@ IoResult<FileStatus> status(const std::string& path) {
 }
 
 IoResult<FileStatus> link_status(const std::string& path) {
-  return status_by_path(path, FILE_FLAG_OPEN_REPARSE_POINT);
+  const auto entry = status_by_path(path, FILE_FLAG_OPEN_REPARSE_POINT);
+  if (!entry || entry->kind != FileKind::Symlink) return entry;
+  // A volume without a letter has no other path than the folder that it is mounted in.
+  const Descriptor target(open_path(path, FILE_READ_ATTRIBUTES));
+  const bool leads_to_itself = target >= 0 && lowercase(final_path(target)) ==
+                                                  lowercase(from_native_path(narrowed(system_path(path))));
+  return leads_to_itself ? status_of(target, path) : entry;
 }
 
 // Windows gives the end of the chain of links, and nothing for one that dangles.

@@ -8,14 +8,11 @@
 #include "support/text.hpp"
 
 namespace ldwhy {
-namespace {
 
 std::string wine_release() {
   const FARPROC found = GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version");
   return found ? reinterpret_cast<const char* (*)()>(reinterpret_cast<void (*)()>(found))() : "";
 }
-
-}  // namespace
 
 std::string own_windows_folder() {
   return as_spelled_on_disk(from_native_path(narrowed(text_from(GetSystemWindowsDirectoryW))));

@@ -51,6 +51,9 @@ IoResult<std::string> read_to_end(int descriptor, size_t most);
 // Returns the errno, or 0.
 int write_all(int descriptor, std::string_view bytes);
 
+// Empty on Windows itself.
+std::string wine_release();
+
 // A text or a number below HKEY_LOCAL_MACHINE. Empty if there is none.
 std::string registry_value(const wchar_t* key, const wchar_t* name);
 

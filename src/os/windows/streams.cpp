@@ -55,12 +55,14 @@ void reserve_standard_descriptors() {
   SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
 }
 
-// A console for output counts if it can be made to understand escape sequences.
+// A console for output counts if it can be made to understand escape sequences. Wine's only says that it
+// does.
 bool is_terminal(Stream stream) {
   const auto mode = console_mode(stream);
-  return mode && (stream == Stream::Input ||
-                  SetConsoleMode(standard_handle(stream),
-                                 *mode | ENABLE_PROCESSED_OUTPUT | ENABLE_VIRTUAL_TERMINAL_PROCESSING));
+  if (!mode || stream == Stream::Input) return mode.has_value();
+  return wine_release().empty() &&
+         SetConsoleMode(standard_handle(stream),
+                        *mode | ENABLE_PROCESSED_OUTPUT | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
 }
 
 std::optional<size_t> terminal_columns() {

@@ -24,6 +24,10 @@ WORDS(went_on,
       "on without it}.");
 WORDS(only_wine_loads_it,
       "This run was under wine, which loads such a file and fails at the call. Windows refuses it.");
+WORDS(start_up_failed, "the start-up code of {file}, or of a DLL that it needs, failed");
+WORDS(usual_failures_to_start,
+      "Every DLL and name was found. Such code fails on a processor without the instructions that it uses, "
+      "such as AVX, without its driver, or in a clash with what was loaded before.");
 WORDS(was_not_called, "This run made no such call.");
 WORDS(taken_as_optional,
       "{libraries:all} {libraries#was|were} looked for, not found, and taken to be optional");
@@ -68,6 +72,8 @@ namespace ldwhy::remedy {
 WORDS(raise_timeout, "if it only needs longer, raise --timeout");
 WORDS(use_debugger, "run it under gdb to see where it stops");
 WORDS(use_fault_handler, "import it under python -X faulthandler to see where it stops");
+WORDS(import_it_alone, "import it before any other package, to rule out a clash");
+WORDS(send_bug_report, "send its maker what this prints");
 WORDS(read_traceback, "read the traceback on standard error");
 WORDS(install_module, "install or build the package that has it");
 WORDS(name_other_python, "name another interpreter with --python");

@@ -39,7 +39,7 @@ def start_watch(journal):
         except BaseException as error:
             is_refusal = isinstance(error, ImportError) and error.path == spec.origin and str(error).startswith(
                 ("DLL load failed", "Module use of python"))
-            end(number, not is_refusal, error)
+            end(number, not is_refusal, "ImportError: %s" % error if is_refusal else "")
             raise
         end(number, True)
         return module
@@ -55,12 +55,12 @@ def start_watch(journal):
             try:
                 handle = real(name, *flags)
             except OSError as error:
-                end(number, False, error)
+                end(number, False, "%s: %s" % (type(error).__name__, error))
                 raise
             end(number, True)
             return handle
         module.LoadLibrary = load_library
-    def call_watched(name, call, arguments):
+    def call_watched(name, call, arguments, last_error):
         first, flags = (getattr(value, "value", value) for value in (arguments + (0, 0, 0))[:3:2])
         if not isinstance(first, (str, bytes)):
             return call(*arguments)
@@ -68,7 +68,7 @@ def start_watch(journal):
         number = begin(first, flags or 0) if name.startswith("Load") else None
         result = call(*arguments)
         if number is not None:
-            end(number, result)
+            end(number, result, "" if result else last_error())
         elif result:
             record("folder", os.path.abspath(first))
         return result
@@ -81,10 +81,13 @@ def start_watch(journal):
             if not str(name).startswith(("LoadLibrary", "AddDllDirectory", "SetDllDirectory")):
                 return function
             kind = type(function)
+            def last_error():
+                is_kept = kind._flags_ & ctypes._FUNCFLAG_USE_LASTERROR
+                return "OSError: %s" % ctypes.WinError(ctypes.get_last_error()) if is_kept else ""
             class Watched(kind):
                 _flags_, _restype_ = kind._flags_, kind._restype_
                 def __call__(self, *arguments):
-                    return call_watched(name, super().__call__, arguments)
+                    return call_watched(name, super().__call__, arguments, last_error)
             function = Watched((name, library))
             function.__name__ = name
             return function
@@ -112,7 +115,8 @@ def start_watch(journal):
     record("program", _winapi.GetModuleFileName(0))
     import site
     working_folder = [sys.path.pop(0)] if sys.path[:1] == [""] else []
-    site.main()
+    if not sys.flags.isolated:  # Or a ._pth file has decided on that.
+        site.main()
     sys.path[:0] = working_folder
     return record, list_modules
 )";
