@@ -29,7 +29,7 @@ OTHERS = {
     "lxml": "lxml.etree",
     "pyzmq": "zmq",
     "llvmlite": "llvmlite.binding",
-    "PySide6-Essentials": "shiboken6",
+    "shiboken6": "shiboken6",
 }
 # Without these, wine would put its own runtime in the place of one that is missing.
 RUNTIMES = "mscoree,mshtml=;winedbg.exe=d;ucrtbase=n,b;vcruntime140,vcruntime140_1,msvcp140,msvcp140_1,vcomp140=n"
@@ -122,7 +122,7 @@ def bare(prefix_with, onnx):
 
 @pytest.fixture(scope="module")
 def others(prefix_with):
-    prefix = prefix_with(" ".join(["numpy", "shiboken6", *OTHERS]))
+    prefix = prefix_with(" ".join(["numpy", *OTHERS]))
     assert imports(prefix / "python.exe", ", ".join(OTHERS.values()))
     return prefix
 
@@ -135,11 +135,15 @@ def dgl(prefix_with, torch):
     return prefix
 
 
-def test_healthy_environments_raise_no_error(check, onnx, torch, others):
+def test_healthy_environments_raise_no_error(check, onnx, torch):
     assert imports(onnx / "python.exe", "PyQt5.QtCore, numpy, scipy.linalg, onnxruntime")
     assert imports(torch / "python.exe", "torchvision")
-    for prefix in (onnx, torch, others):
+    for prefix in (onnx, torch):
         assert errors(check(prefix)) == []
+
+
+def test_other_popular_wheels_raise_no_error(check, others):
+    assert errors(check(others)) == []
 
 
 def test_the_newer_torchvision_is_version_skew(check, skewed):
