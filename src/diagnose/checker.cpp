@@ -2,6 +2,7 @@
 
 #include "diagnose/gpu/driver_libraries.hpp"
 #include "diagnose/hosts/knowledge.hpp"
+#include "diagnose/hosts/windows/import_plan.hpp"
 #include "diagnose/precedence.hpp"
 #include "diagnose/windows/ground.hpp"
 #include "findings/facts/hosts.hpp"
@@ -10,7 +11,9 @@
 #include "formats/pe/pe_binary.hpp"
 #include "formats/signatures.hpp"
 #include "loader/simulate.hpp"
+#include "loader/windows/paths.hpp"
 #include "loader/windows/windows_process.hpp"
+#include "os/own_windows.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 
@@ -90,6 +93,12 @@ std::unique_ptr<Process> Checker::choose_process(const std::string& path, Depth 
                "holds it",
                system().files.to_user_path(path)));
   }
+  if (kRunsOnWindows && !system().settings.is_elsewhere && settings_.host.empty() &&
+      has_elf_magic(binary.bytes()) && !is_named_for_windows(path)) {
+    throw UsageError(
+        format("{}: not examined: this file is for Linux; name the files of a Linux system with --root",
+               system().files.to_user_path(path)));
+  }
   const bool is_on_linux = settings_.host.empty() && is_wanted_on_linux(*knowledge_, path, binary);
   if (const PeBinary* pe = if_pe(binary); pe && pe->is_managed_only() && !is_on_linux) {
     throw UsageError(
@@ -111,6 +120,7 @@ std::unique_ptr<Process> Checker::choose_process(const std::string& path, Depth 
   if (!settings_.host.empty() || !binary.is_dynamic() || is_on_linux) {
     auto process = simulate(system(), scenario);
     trust_named_driver(*process, plan);
+    if (process->is_windows()) check_module_in_host(*knowledge_, path, *process, plan);
     return process;
   }
 

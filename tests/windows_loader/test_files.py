@@ -41,6 +41,16 @@ def test_a_windows_file_under_a_name_for_linux_is_for_another_machine(shop):
         assert finding["cause"] == "wrong-architecture" and "Windows" in finding["message"]
 
 
+def test_a_named_python_refuses_a_module_that_finds_another_release(shop):
+    write(shop.folder / "py/python.exe", program=True, imports={"python311.dll": ["Py_IsInitialized"]})
+    for release, folder in (("311", "py"), ("39", "pkg")):
+        write(shop.folder / f"{folder}/python{release}.dll", exports=["Py_IsInitialized"])
+        name = f"for{release}"
+        write(shop.folder / f"pkg/{name}.pyd", imports={f"python{release}.dll": [1]}, exports=[f"PyInit_{name}"])
+    assert shop.check("pkg/for311.pyd", "--host", "py/python.exe")["verdict"] == "loads"
+    assert shop.check("pkg/for39.pyd", "--host", "py/python.exe")["findings"][0]["cause"] == "python-mismatch"
+
+
 def test_a_managed_assembly_is_not_passed(shop):
     write(shop.folder / "Managed.dll", machine="i386", managed=True, imports={"mscoree.dll": ["_CorDllMain"]})
     [problem] = shop.report("check", "Managed.dll")["problems"]

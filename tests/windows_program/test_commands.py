@@ -85,3 +85,9 @@ def test_doctor_describes_windows_and_names_nobody(windows):
         assert expected in done.stdout
     for private in ("Ada", "Byron", "Engines", profile):
         assert private not in done.stdout
+
+
+def test_a_file_for_linux_is_not_examined(shop, windows):
+    shop.build('so libb.so "$B"')
+    done = windows.ldwhy("libb.so")
+    assert done.returncode == 2 and "this file is for Linux" in done.stderr

@@ -54,7 +54,8 @@ Finding dll_not_installed(const Scene& scene, const MissingLibrary& missing) {
   Finding finding = scene.finding(Cause::NotInstalled,
                                   fact::not_installed(user, name, false, scene.is_from_log), missing.wants);
   // One installer brings all the libraries of a runtime.
-  finding.root = has(std::array{VisualCpp, DebugRuntime, Mingw}, source.kind) ? source.product : lowercase(name);
+  finding.root =
+      has(std::array{VisualCpp, DebugRuntime, Mingw}, source.kind) ? source.product : lowercase(name);
   if (is_assembly(missing)) {
     finding.add(fact::needs_assembly(user));
   } else if (!must_be_installed(scene, missing)) {
@@ -71,8 +72,11 @@ Finding dll_not_installed(const Scene& scene, const MissingLibrary& missing) {
   } else if (is_windows_library(name)) {
     finding.add(fact::is_part_of_windows(name));
     finding.remedies = {remedy::use_newer_windows(), remedy::repair_windows().run("sfc /scannow")};
+  } else if (!missing.is_dependency) {
+    finding.remedies = {remedy::install_and_add_folder(name), remedy::name_other_tree()};
   } else {
-    finding.add(remedy::obtain_dll(name, user, missing.request && missing.request->kind == Request::Kind::Delayed));
+    finding.add(
+        remedy::obtain_dll(name, user, missing.request && missing.request->kind == Request::Kind::Delayed));
     if (!scene.is_from_log) finding.add(remedy::name_other_tree());
   }
   return finding;

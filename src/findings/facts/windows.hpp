@@ -37,6 +37,7 @@ namespace ldwhy::remedy {
 REMEDY(Install, install_product, Text product, Text address);
 REMEDY(Install, install_dll_package, Text library, bool is_found);
 REMEDY(Install, obtain_dll, Text library, File user, bool is_delayed);
+REMEDY(Install, install_and_add_folder, Text library);
 REMEDY(Install, update_product, Text product, Text address);
 REMEDY(Install, install_for_windows, File file, Text machine);
 REMEDY(ChangeSystem, use_newer_windows);

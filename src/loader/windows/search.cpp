@@ -147,7 +147,10 @@ void WindowsProcess::for_each_candidate(const Request& request,
     ends_with(vet(from_windows_path(system, request.name), Rule::Path));
     return;
   }
-  if (ends_with(without_search(*this, request, key))) return;
+  if (auto file = without_search(*this, request, key)) {
+    // A file that is named after a contract serves only a Windows that lacks the contract.
+    if (visit(*file) || (file->rule == Rule::ApiSet && file->rejection == Rejection::None)) return;
+  }
   const DllStage& stage = stages.at(request.stage);
   for (const SearchStep& step : plan_search(stage)) {
     if (step.rule == Rule::SystemFolder && ends_with(from_system(*this, key, step.rule))) return;

@@ -60,6 +60,8 @@ WORDS(install_dll_package,
 WORDS(obtain_dll,
       "get {library} from whoever made {user:product}, and put it {is_delayed?in a folder on PATH|beside "
       "{user}}");
+WORDS(install_and_add_folder,
+      "install what has {library}, and open it by its full path or give its folder to os.add_dll_directory");
 WORDS(update_product, "update {product}{address? ({address})}");
 WORDS(install_for_windows, "install or build the {file} for {machine?Windows on {machine}|this Windows}");
 WORDS(use_newer_windows, "run it on a later release or a fuller edition of Windows");

@@ -41,6 +41,10 @@ bool trust_absent_python(TriedPlan& tried);
 bool trust_absent_dlls(const Subject& subject, TriedPlan& tried);
 bool use_dlls_of_package(const Subject& subject, TriedPlan& tried);
 
+// A program that the user names, if it is a Python, refuses another release's module once that is loaded.
+void check_module_in_host(const HostKnowledge& knowledge, const std::string& path, const Process& process,
+                          Plan& plan);
+
 // settle_host, for a PE file.
 std::unique_ptr<Process> settle_windows_host(Subject& subject);
 

@@ -80,15 +80,15 @@ void choose_program(const Subject& subject) {
 }
 
 // Source: _PyImport_FindSharedFuncptrWindows, which looks once the module is loaded.
-void check_python_dll(const Subject& subject, const TriedPlan& tried) {
+void check_python_dll(const Subject& subject, const Process& process) {
   const PythonEnvironment& python = *subject.python;
-  const LoadedObject* module = tried.process->target;
+  const LoadedObject* module = process.target;
   if (python.interpreter.empty() || python.version.empty() || !module || !subject.is_extension() ||
       fit_of_module(subject.knowledge.system, python, subject.path) != ModuleFit::Imports)
     return;
   for (const Request* request : module->requests) {
     const std::string version = python_version_of_dll(request->name);
-    const bool is_there = request->object || tried.plan.absences.libraries.contains(request->name);
+    const bool is_there = request->object || subject.plan.absences.libraries.contains(request->name);
     if (is_there && !version.empty() && version != python.version)
       return subject.plan.findings.push_back(
           wrong_python_dll(subject.knowledge.inventory, subject.path, python, request->name));
@@ -281,11 +281,23 @@ std::unique_ptr<Process> settle_windows_host(Subject& subject) {
   TriedPlan tried = subject.python ? RouteSearch(subject).finish() : plan_without_imports(subject);
   subject.plan = tried.plan;
   if (subject.python && tried.process->target) {
-    check_python_dll(subject, tried);
+    check_python_dll(subject, *tried.process);
     check_module_name(subject);
   }
   subject.python = nullptr;
   return std::move(tried.process);
+}
+
+void check_module_in_host(const HostKnowledge& knowledge, const std::string& path, const Process& process,
+                          Plan& plan) {
+  for (const Request* request : process.program().requests) {
+    if (!request->object || python_version_of_dll(request->name).empty()) continue;
+    const PythonEnvironment python{.interpreter = process.program().path,
+                                   .version = python_version_of_dll(request->name),
+                                   .is_windows = true};
+    return check_python_dll({knowledge, path, knowledge.system.open_named(path), Depth::Full, plan, &python},
+                            process);
+  }
 }
 
 void doubt_missing_dlls(const Plan& plan, Findings& findings) {
