@@ -67,6 +67,8 @@ class Load:
 def arguments(names, host, path=()):
     """Those of `ldwhy check` for the same."""
     *earlier, last = names
-    words = [word for name in earlier for word in ("--dll-directory" if name[0] == "+" else "--after", name.lstrip("+"))]
+    words = [
+        word for name in earlier for word in ("--dll-directory" if name[0] == "+" else "--after", name.lstrip("+"))
+    ]
     words += [] if last.endswith(".exe") else ["--host", str(host)]
     return [last, *words, "--env", "PATH=" + ";".join(map(str, path))]

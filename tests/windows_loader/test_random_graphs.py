@@ -63,7 +63,9 @@ class Graph:
         if later := self.names[self.names.index(name) + 1 :]:
             for slot in (1, 2):
                 if self.chance(0.2):
-                    exports[slot] += f"={self.spelling(self.random.choice(later))}.{self.random.choice(['f', 'g', '#4'])}"
+                    exports[slot] += (
+                        f"={self.spelling(self.random.choice(later))}.{self.random.choice(['f', 'g', '#4'])}"
+                    )
         if self.chance(self.risk):
             exports = exports[: self.random.randint(1, 3)]
         machine = self.random.choice(["i386", "i386", "aarch64"]) if self.chance(self.risk + 0.05) else "x86-64"
