@@ -30,11 +30,13 @@ std::string_view without_trailing_slashes(std::string_view path) {
 }
 
 std::string join_path(std::string_view directory, std::string_view name) {
-  #ifdef _WIN32
+#ifdef _WIN32
   if (has(directory, '\\') && !name.empty())
-    return std::string(directory) + (is_slash(directory.substr(directory.size() - 1)) ? "" : "\\") + replace_all(name, "/", "\\");
+    return std::string(directory) + (is_slash(directory.substr(directory.size() - 1)) ? "" : "\\") +
+           replace_all(name, "/", "\\");
 #endif
-  std::string path; path.reserve(directory.size() + name.size() + 1);
+  std::string path;
+  path.reserve(directory.size() + name.size() + 1);
   path.append(directory);
   if (!path.empty() && !path.ends_with('/') && !name.empty()) path += '/';
   path.append(name);

@@ -5,11 +5,11 @@ import json
 import os
 import random
 import shutil
-import struct
 
 import pytest
 from conftest import LDWHY, assert_nothing_is_passed_in_silence
 from packages.packing import EXT, conda, notes, oci_image, raised, tar, verdicts, wheel
+from windows_loader.pe_writer import image
 
 MACH_O = b"\xcf\xfa\xed\xfe\x0c\0\0\x01\0\0\0\0\x06\0\0\0" + bytes(400)
 LFS = b"version https://git-lfs.github.com/spec/v1\noid sha256:" + b"0" * 64 + b"\nsize 12345\n"
@@ -17,8 +17,7 @@ BROKEN = 'so libbad.so "$A"; '
 
 
 def windows(is_library=True, is_managed=False):
-    header = struct.pack("<4sH16xHH", b"PE", 0x8664, 0x2000 if is_library else 2, 0x20B).ljust(248, b"\0")
-    return b"MZ".ljust(60, b"\0") + struct.pack("<I", 64) + header + struct.pack("<I", is_managed) + bytes(99)
+    return image({"absent.dll": ["f"]}, program=not is_library, managed=is_managed)
 
 
 def put(shop, files):
@@ -67,12 +66,19 @@ def test_what_only_looks_like_a_library_is_left_alone(shop):
     assert shop.report("check", "d") == {"schema": 1, "targets": [], "problems": []}
 
 
-@pytest.mark.parametrize(("name", "content"), [("a.dll", windows()), ("a.exe", windows(False)), ("a.dylib", MACH_O)])
-def test_code_for_another_system_is_refused_by_name(shop, name, content):
-    put(shop, {f"d/{name}": content})
-    assert f"d/{name}: not examined" in refusal(shop, "d")
+def test_code_for_macos_is_refused_by_name(shop):
+    put(shop, {"d/a.dylib": MACH_O})
+    assert "d/a.dylib: not examined" in refusal(shop, "d")
     shutil.copy("/bin/true", shop.folder / "d")
-    assert f"d/{name}: not examined" in refusal(shop, "d")
+    assert "d/a.dylib: not examined" in refusal(shop, "d")
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.dll", windows()), ("a.exe", windows(False))], ids=["dll", "exe"])
+def test_code_for_windows_is_judged(shop, name, content):
+    put(shop, {f"d/{name}": content})
+    assert verdicts(shop.report("check", "d")) == {f"d/{name}": "fails"}
+    shutil.copy("/bin/true", shop.folder / "d")
+    assert verdicts(shop.report("check", "d")) == {f"d/{name}": "fails", "d/true": "loads"}
 
 
 def test_such_code_is_data_in_an_environment_or_in_a_folder_of_its_own(shop):
@@ -85,7 +91,9 @@ def test_such_code_is_data_in_an_environment_or_in_a_folder_of_its_own(shop):
         assert name in notes(report)
 
 
-@pytest.mark.parametrize(("name", "content"), [("cp311-win_amd64.pyd", windows()), ("cpython-311-darwin.so", MACH_O)])
+@pytest.mark.parametrize(
+    ("name", "content"), [("cp311-win_amd64.pyd", windows()), ("cpython-311-darwin.so", MACH_O)], ids=["pe", "mach-o"]
+)
 def test_a_module_for_another_system_needs_a_twin_for_linux(shop, name, content):
     shop.build("venv")
     site = next(shop.folder.glob("venv/lib/*/site-packages"))
@@ -98,11 +106,12 @@ def test_a_module_for_another_system_needs_a_twin_for_linux(shop, name, content)
 def test_a_package_passes_only_if_it_is_pure(shop):
     put(shop, {"w/demo/__init__.py": b"", "w/demo/t64.exe": windows(False), "w/demo/zones.tar.gz": tar({}, "gz")})
     assert shop.ldwhy(wheel(shop, platform="any")).returncode == 0
-    for platform in ("win_amd64", "macosx_11_0_arm64", "manylinux_2_34_x86_64"):
+    for platform in ("macosx_11_0_arm64", "manylinux_2_34_x86_64"):
         assert platform in refusal(shop, wheel(shop, platform=platform))
-    assert "a.dll" in refusal(shop, wheel(shop, platform="any", extra={"demo/a.dll": windows()}))
-    index = {"info/index.json": json.dumps({"name": "demo", "subdir": "win-64"}).encode()}
-    assert "win-64" in refusal(shop, conda(shop, ".conda", {"a.exe": windows(False)}, info=index))
+    assert shop.ldwhy(wheel(shop, platform="win_amd64")).returncode == 1
+    assert shop.ldwhy(wheel(shop, platform="any", extra={"demo/a.dll": windows()})).returncode == 1
+    index = {"info/index.json": json.dumps({"name": "demo", "subdir": "osx-arm64"}).encode()}
+    assert "osx-arm64" in refusal(shop, conda(shop, ".conda", {"a.dylib": MACH_O}, info=index))
 
 
 def test_symlinks_bring_in_what_lies_outside(shop):

@@ -5,7 +5,6 @@ import os
 import resource
 
 from conftest import LDWHY
-
 from windows_loader.pe_writer import image, write
 
 

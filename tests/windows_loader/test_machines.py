@@ -5,7 +5,6 @@ import shutil
 
 import pytest
 from cases import wine
-
 from windows_loader.pe_writer import write
 
 VC90 = """<assembly><dependency><dependentAssembly><assemblyIdentity type='win32' name='Microsoft.VC90.CRT'

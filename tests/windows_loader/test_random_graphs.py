@@ -8,7 +8,6 @@ from collections import Counter
 from pathlib import Path
 
 from cases import wine
-
 from windows_loader import pe_writer
 
 FOLDERS = ["app", "one", "two", "added", "added2", "path", "path2", ".", "apart"]

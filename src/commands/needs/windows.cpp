@@ -57,8 +57,8 @@ class DllSuppliers {
   // conda's prefix has its own runtimes, and goes along whole.
   ShippedPart* in_folders(const ShippedPart& user, const std::string& key) {
     Strings folders{std::string(directory_of(user.path))};
-    if (user.environment && user.environment->kind == PythonEnvironment::Kind::Conda )
- append(folders, Strings{user.environment->prefix, join_path(user.environment->prefix, "Library/bin")});
+    if (user.environment && user.environment->kind == PythonEnvironment::Kind::Conda)
+      append(folders, Strings{user.environment->prefix, join_path(user.environment->prefix, "Library/bin")});
     for (const std::string& folder : folders) {
       if (ShippedPart* supplier = take(user, find_ignoring_case(user.system().files, join_path(folder, key))))
         return supplier;

@@ -10,7 +10,8 @@ namespace {
 // What the file is for, if that is why it was refused.
 std::string platform_of(const Attempt& file) {
   if (!file.binary) return "";
-  if (file.rejection == Rejection::OtherMachine || file.rejection == Rejection::ForeignFileTaken) return file.binary->machine();
+  if (file.rejection == Rejection::OtherMachine || file.rejection == Rejection::ForeignFileTaken)
+    return file.binary->machine();
   if (file.rejection != Rejection::NotPe) return "";
   if (has_elf_magic(file.binary->bytes())) return "Linux (ELF)";
   return std::string(identify_foreign_code(file.binary->bytes()).value_or(ForeignCode()).platform);
@@ -34,7 +35,8 @@ Finding refused_dll(const Scene& scene, const Attempt& file) {
     return finding;
   }
   finding.message = fact::is_for_other_windows(file.path, platform, scene.machine);
-  finding.add(fact::described_as(scene.describe(file.path), fact::is_for(platform == "i386" ? "32-bit x86" : platform)));
+  finding.add(fact::described_as(scene.describe(file.path),
+                                 fact::is_for(platform == "i386" ? "32-bit x86" : platform)));
   finding.add(remedy::install_for_windows(file.path, scene.machine));
   return finding;
 }

@@ -73,7 +73,9 @@ void WindowsScene::replace(Finding& finding, const Source& source, const Sources
   const Source& loser = better[0];
   const Request& own = request_for(object, winner);
   finding.add(choice_of(winner));
-  finding.add(loser.route && winner.stage == own.stage ? fact::comes_later(describe(loser.path)) : fact::has_what_is_missing(describe(loser.path), loser.route, true));
+  finding.add(loser.route && winner.stage == own.stage
+                  ? fact::comes_later(describe(loser.path))
+                  : fact::has_what_is_missing(describe(loser.path), loser.route, true));
   for (const Source* copy : {&source, &loser}) {
     if (const std::string version = copy->binary->file_version(); !version.empty())
       finding.add(fact::has_file_version(shown(copy->path), version));
