@@ -6,10 +6,12 @@
 #include "loader/target_system.hpp"
 #include "os/arguments.hpp"
 #include "os/own_windows.hpp"
+#include "os/this_process.hpp"
 #include "report/formats.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
+#include "support/windows_shell.hpp"
 
 namespace ldwhy {
 namespace {
@@ -196,6 +198,11 @@ const Options& CommandLine::parse() {
 
 namespace {
 
+// cmd sets PROMPT, and PowerShell adds its user's folder to the module path that every process has.
+bool is_started_by_powershell() {
+  return !own_variable("PROMPT") && tokens(own_variable("PSModulePath").value_or(""), ";").size() > 2;
+}
+
 // Returns the exit status.
 int dispatch(Strings words) {
   if (words.empty() || (!find_command(words[0]) && !has(Strings{"-h", "--help", "--version"}, words[0])))
@@ -236,6 +243,7 @@ int dispatch(Strings words) {
 int main(int argc, char** argv) {
   ldwhy::reserve_standard_descriptors();
   try {
+    if (ldwhy::kRunsOnWindows && ldwhy::is_started_by_powershell()) ldwhy::write_for_powershell();
     return ldwhy::dispatch(ldwhy::own_arguments(argc, argv));
   } catch (const std::bad_alloc&) {
     ldwhy::print_error(ldwhy::kRunsOnWindows

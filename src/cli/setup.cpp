@@ -5,6 +5,7 @@
 #include "files/root_tree.hpp"
 #include "formats/signatures.hpp"
 #include "knowledge/library_names.hpp"
+#include "loader/windows/paths.hpp"
 #include "os/arguments.hpp"
 #include "os/native_paths.hpp"
 #include "os/parallel.hpp"

@@ -8,7 +8,7 @@ namespace ldwhy {
 using ProgressCallback = std::function<void(size_t done, size_t total)>;
 
 // Where the files come from, which tells whether those that cannot be judged are mere data.
-enum class ScanSource : uint8_t { Folder, Tarball, PurePackage, NativePackage, Root };
+enum class ScanSource : uint8_t { Folder, Tarball, PurePackage, NativePackage, WindowsPackage, Root };
 
 struct ScanSettings {
   ProgressCallback progress{};

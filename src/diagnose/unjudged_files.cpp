@@ -66,7 +66,8 @@ bool lies_as_data(const HostKnowledge& knowledge, const ScanInput& input, const 
   if (is_in_package && (file.content == Content::Archive || file.path.ends_with(".whl")))
     return is_free_of_code(files, file, CodeFor::AnySystem);
   if (settings.source == PurePackage) return has_judged || suits_pure_package(file);
-  if (settings.source == NativePackage || settings.source == Root) return has_judged;
+  if (settings.source == NativePackage || settings.source == WindowsPackage || settings.source == Root)
+    return has_judged;
 
   const std::string folder(directory_of(file.path));
   if (file.path.ends_with(".egg") && folder.ends_with("-packages")) return false;

@@ -32,13 +32,20 @@ ForeignCode identify_universal(std::string_view bytes) {
   return {kMacOs, is_mach_o_program(bytes.substr(std::min(start, bytes.size())))};
 }
 
+// From the first fields alone, since this may be only the start of a file.
 std::optional<ForeignCode> identify_pe(std::string_view bytes) {
-  if (!has_pe_signature(bytes)) return std::nullopt;
-  ForeignCode code{"Windows (PE)"};
+  constexpr uint32_t kSignature = 0x4550;
+  constexpr uint16_t kIsDll = 0x2000;
+  constexpr uint16_t kWideMagic = 0x20b;
+  const Bytes file(bytes, std::endian::little);
+  std::optional<ForeignCode> code;
   unless_damaged([&] {
-    const PeFile file(bytes);
-    code.is_program = !file.is_library();
-    code.is_native = file.table(PeFile::Table::Managed).address == 0;
+    const uint64_t header = file.u32(60, "e_lfanew");
+    if (file.u32(header, "Signature") != kSignature) return;
+    code = {"Windows (PE)"};
+    code->is_program = (file.u16(header + 22, "Characteristics") & kIsDll) == 0;
+    const bool wide = file.u16(header + 24, "Magic") == kWideMagic;
+    code->is_native = file.u32(header + (wide ? 248 : 232), "CLRRuntimeHeader") == 0;
   });
   return code;
 }
@@ -49,7 +56,7 @@ std::optional<ForeignCode> identify_foreign_code(std::string_view bytes) {
   if (is_thin_mach_o(bytes)) return ForeignCode{kMacOs, is_mach_o_program(bytes)};
   if (is_universal_mach_o(bytes)) return identify_universal(bytes);
   if (bytes.starts_with(std::string_view("\0asm", 4))) return ForeignCode{"WebAssembly", false, false};
-  return identify_pe(bytes);
+  return has_dos_magic(bytes) ? identify_pe(bytes) : std::nullopt;
 }
 
 bool starts_like_machine_code(std::string_view head) {

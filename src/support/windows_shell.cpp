@@ -9,9 +9,13 @@ namespace {
 constexpr std::string_view kSingleQuotes[]{"'", "\u2018", "\u2019", "\u201a", "\u201b"};
 constexpr std::string_view kLiveInDoubleQuotes[]{"\"", "$", "`", "\u201c", "\u201d", "\u201e"};
 
+bool is_for_powershell = false;
+
 bool is_plain(char c) { return is_identifier_char(c) || has(std::string_view("+-./:\\"), c); }
 
 }  // namespace
+
+void write_for_powershell() { is_for_powershell = true; }
 
 std::string windows_quoted(std::string_view word) {
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
@@ -32,16 +36,9 @@ std::string windows_quoted(std::string_view word) {
 std::string windows_command(const Strings& words) {
   Strings quoted;
   for (const std::string& word : words) quoted.push_back(windows_quoted(word));
-  // PowerShell takes a line that starts with a quote for a string. Both run C:\My" Python\python.exe".
-  if (!quoted.empty() && quoted[0] != words[0]) {
-    std::string& program = quoted[0];
-    const size_t start = static_cast<size_t>(std::ranges::find_if_not(words[0], is_plain) - words[0].begin());
-    if (program[0] == '"' && start > 0) {
-      std::rotate(program.begin(), program.begin() + 1, program.begin() + 1 + static_cast<ptrdiff_t>(start));
-    } else {
-      program.insert(0, "& ");
-    }
-  }
+  // PowerShell takes a line that starts with a quote for a string, and cmd does not know its operator.
+  if (!quoted.empty() && quoted[0] != words[0] && (is_for_powershell || quoted[0][0] != '"'))
+    quoted[0].insert(0, "& ");
   return join(quoted, " ");
 }
 

@@ -108,7 +108,7 @@ def test_a_package_passes_only_if_it_is_pure(shop):
     assert shop.ldwhy(wheel(shop, platform="any")).returncode == 0
     for platform in ("macosx_11_0_arm64", "manylinux_2_34_x86_64"):
         assert platform in refusal(shop, wheel(shop, platform=platform))
-    assert shop.ldwhy(wheel(shop, platform="win_amd64")).returncode == 1
+    assert "t64.exe needs absent.dll" in shop.ldwhy(wheel(shop, platform="win_amd64")).stdout
     assert shop.ldwhy(wheel(shop, platform="any", extra={"demo/a.dll": windows()})).returncode == 1
     index = {"info/index.json": json.dumps({"name": "demo", "subdir": "osx-arm64"}).encode()}
     assert "osx-arm64" in refusal(shop, conda(shop, ".conda", {"a.dylib": MACH_O}, info=index))

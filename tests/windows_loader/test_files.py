@@ -50,6 +50,20 @@ def test_a_named_python_refuses_a_module_that_finds_another_release(shop):
     assert shop.check("pkg/for39.pyd", "--host", "py/python.exe")["findings"][0]["cause"] == "python-mismatch"
 
 
+def test_a_lost_python3_dll_is_pythons_to_restore(shop):
+    write(shop.folder / "ext.pyd", imports={"python3.dll": ["Py_IsInitialized"]})
+    write(shop.folder / "python311.dll", exports=["Py_IsInitialized"])
+    write(shop.folder / "python.exe", program=True, imports={"python311.dll": ["Py_IsInitialized"]})
+    finding = shop.check("ext.pyd", "--host", "python.exe")["findings"][0]
+    assert finding["cause"] == "not-installed" and "reinstall Python" in finding["fix"][0]
+
+
+def test_after_takes_no_name_of_a_module(shop):
+    write(shop.folder / "ext.pyd", exports=["f"])
+    [problem] = shop.report("check", "ext.pyd", "--after", "PyQt5.QtCore")["problems"]
+    assert "name its .pyd" in problem
+
+
 def test_a_managed_assembly_is_not_passed(shop):
     write(shop.folder / "Managed.dll", machine="i386", managed=True, imports={"mscoree.dll": ["_CorDllMain"]})
     [problem] = shop.report("check", "Managed.dll")["problems"]

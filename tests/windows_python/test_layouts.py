@@ -97,7 +97,7 @@ def test_a_module_is_held_against_the_interpreter(shop, files, is_mismatch):
 
 @pytest.mark.parametrize(
     ("settings", "start"),
-    [("", 'C:\\my" env\\Scripts\\python.exe" -m pip install '), ("uv = 0.9\r\n", "uv pip install ")],
+    [("", '"C:\\my env\\Scripts\\python.exe" -m pip install '), ("uv = 0.9\r\n", "uv pip install ")],
 )
 def test_a_command_is_for_that_environment_and_its_shells(shop, settings, start):
     installation(shop.folder / "root/py")

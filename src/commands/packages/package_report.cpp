@@ -55,6 +55,7 @@ ScanSource source_of(const OpenPackage& package) {
   if (package.kind == Folder) return ScanSource::Tarball;
   if (package.kind == Root) return ScanSource::Root;
   const auto& tags = package.platform_tags;
+  if (std::ranges::any_of(tags, is_windows_platform)) return ScanSource::WindowsPackage;
   const bool is_built_for_platform = package.kind == Wheel && !tags.empty() && !has(tags, "any");
   return is_built_for_platform ? ScanSource::NativePackage : ScanSource::PurePackage;
 }

@@ -14,6 +14,10 @@ bool is_assembly(const MissingLibrary& missing) {
   return missing.request && has(missing.request->rejected, Rule::SideBySide, &Attempt::rule);
 }
 
+bool is_stable_python(std::string_view name) {
+  return matches_any_glob("python3.dll python3t.dll", lowercase(name));
+}
+
 void add_cures(const Scene& scene, const std::string& name, const DllSource& source, Finding& finding) {
   const File user = scene.describe(scene.user.path);
   if (source.kind == DebugRuntime) return finding.add(remedy::build_for_release(user));
@@ -43,8 +47,8 @@ std::string winget_command(const DllSource& source) {
 
 bool must_be_installed(const Scene& scene, const MissingLibrary& missing) {
   const DllSource::Kind kind = source_of_dll(missing.name, scene.machine).kind;
-  return is_assembly(missing) || is_api_set(missing.name) || kind == VisualCpp || kind == DebugRuntime ||
-         kind == GpuDriver;
+  return is_stable_python(missing.name) || is_assembly(missing) || is_api_set(missing.name) ||
+         kind == VisualCpp || kind == DebugRuntime || kind == GpuDriver;
 }
 
 Finding dll_not_installed(const Scene& scene, const MissingLibrary& missing) {
@@ -64,6 +68,9 @@ Finding dll_not_installed(const Scene& scene, const MissingLibrary& missing) {
   if (source.kind != Unknown) {
     finding.add(fact::is_of_product(name, source.product, static_cast<Number>(source.kind)));
     add_cures(scene, name, source, finding);
+  } else if (is_stable_python(name)) {
+    finding.add(fact::is_part_of_python(name));
+    finding.add(remedy::repair_python(name));
   } else if (is_api_set(name)) {
     // The built-in list of contracts cannot be complete.
     if (!is_known_api_set(name)) finding.confidence = Confidence::Likely;

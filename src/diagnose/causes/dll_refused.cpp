@@ -37,6 +37,8 @@ Finding refused_dll(const Scene& scene, const Attempt& file) {
   finding.message = fact::is_for_other_windows(file.path, platform, scene.machine);
   finding.add(fact::described_as(scene.describe(file.path),
                                  fact::is_for(platform == "i386" ? "32-bit x86" : platform)));
+  // Its installer chooses the build for the interpreter.
+  if (scene.owner(file.path)) finding.add(replacement_of(scene, file.path));
   finding.add(remedy::install_for_windows(file.path, scene.machine));
   return finding;
 }

@@ -14,7 +14,7 @@ namespace {
 // What an input holds.
 struct Census {
   size_t linux_files = 0;
-  size_t modules = 0;
+
   std::string machine;  // Of the modules.
 };
 
@@ -42,7 +42,7 @@ std::vector<Census> take_census(size_t inputs, const std::vector<Candidate>& can
     Census& census = all[file.input];
     census.linux_files += !is_of_windows(file) && file.content == Content::ToJudge;
     if (!is_of_windows(file) || !is_module(file.path)) continue;
-    ++census.modules;
+
     if (census.machine != "x86-64") census.machine = (*file.binary)->machine();
   }
   return all;
@@ -80,11 +80,10 @@ void sort_out_windows_files(const HostKnowledge& knowledge, std::vector<ScanInpu
     const Census& census = censuses[file.input];
     if (input.depth == Depth::Full || !file.binary.or_empty()) continue;
     const bool is_among_windows_files =
-        is_on_windows(knowledge, file.path) ||
-        (settings.source == ScanSource::NativePackage && census.modules > census.linux_files &&
-         !python_around(knowledge, file.path));
+        is_on_windows(knowledge, file.path) || settings.source == ScanSource::WindowsPackage;
     const auto counts = [&] {
-      return is_among_windows_files || !lies_as_data(knowledge, input, settings, file);
+      return is_among_windows_files || (settings.source != ScanSource::NativePackage &&
+                                        !lies_as_data(knowledge, input, settings, file));
     };
     if (file.content == Content::NamedForWindows) {
       file.content = (is_among_windows_files || census.linux_files == 0) && counts() ? Content::ToJudge

@@ -29,16 +29,10 @@ PeSection read_section(const Bytes& entry, bool is_read_by_sector) {
 
 }  // namespace
 
-bool has_pe_signature(std::string_view bytes) {
-  const Bytes file(bytes, std::endian::little);
-  return has_dos_magic(bytes) && unless_damaged([&] {
-           return file.u32(file.u32(kPointerToHeader, "e_lfanew"), "Signature") == kSignature;
-         });
-}
-
 PeFile::PeFile(std::string_view bytes) : file_(bytes, std::endian::little) {
-  if (!has_pe_signature(bytes)) throw FormatError("e_lfanew", "does not lead to a PE signature");
   const uint64_t start = file_.u32(kPointerToHeader, "e_lfanew");
+  if (!has_dos_magic(bytes) || file_.u32(start, "e_lfanew") != kSignature)
+    throw FormatError("e_lfanew", "does not lead to a PE signature");
   const Bytes header = file_.slice(start + 4, 20, "the COFF header");
   machine = header.u16(0, "Machine");
   characteristics = header.u16(18, "Characteristics");

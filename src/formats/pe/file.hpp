@@ -9,8 +9,6 @@
 namespace ldwhy {
 
 inline bool has_dos_magic(std::string_view bytes) { return bytes.starts_with("MZ"); }
-// Whether the DOS header leads to a PE signature.
-bool has_pe_signature(std::string_view bytes);
 
 struct PeSection {
   std::string_view name;

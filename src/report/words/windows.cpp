@@ -28,6 +28,7 @@ WORDS(
     "toolkit|is part of {product}, which some editions of Windows lack|comes with {product}}.");
 WORDS(is_unknown_contract, "{name} is an API set, which is no file, and this Windows does not implement it.");
 WORDS(is_part_of_windows, "{library} is part of Windows 10 and 11, and this Windows lacks it.");
+WORDS(is_part_of_python, "{library} is part of Python, and belongs beside the interpreter.");
 WORDS(needs_assembly,
       "The manifest of {user} asks for it as a side-by-side assembly, so a loose copy does not count.");
 WORDS(is_for_other_windows, "{file} is for {platform}, but the process is Windows on {machine}");
@@ -62,6 +63,7 @@ WORDS(obtain_dll,
       "{user}}");
 WORDS(install_and_add_folder,
       "install what has {library}, and open it by its full path or give its folder to os.add_dll_directory");
+WORDS(repair_python, "repair or reinstall Python; if it is embedded in a program, ship {library} with that");
 WORDS(update_product, "update {product}{address? ({address})}");
 WORDS(install_for_windows, "install or build the {file} for {machine?Windows on {machine}|this Windows}");
 WORDS(use_newer_windows, "run it on a later release or a fuller edition of Windows");
