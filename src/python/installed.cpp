@@ -36,6 +36,15 @@ Strings paths_of(const RememberingTree& files, const PythonEnvironment& python, 
   return paths;
 }
 
+// A wheel that was merely unpacked names no installer, and no record of conda's lists it.
+bool is_unclaimed(const FileTree& files, const Package& wheel, const std::vector<Package>& packages) {
+  const std::string_view folder = base_name(directory_of(wheel.manifest));
+  return folder.ends_with(".dist-info") && installer_of(files, wheel).empty() &&
+         std::ranges::none_of(packages, [&](const Package& other) {
+           return other.is_conda() && contains(files.read(other.manifest).or_empty().bytes, folder);
+         });
+}
+
 }  // namespace
 
 InstalledPackages::InstalledPackages(const Inventory& inventory, PythonEnvironment environment)
@@ -47,7 +56,8 @@ InstalledPackages::InstalledPackages(const Inventory& inventory, PythonEnvironme
     if (!(package.is_conda() ? of_conda_ : wheels_).emplace(normalised_name(package.name), &package).second)
       continue;
     const bool is_carried = package.is_wheel() && python.kind == PythonEnvironment::Kind::Conda &&
-                            !is_installed_by_pip(inventory.system.files, package);
+                            !is_installed_by_pip(inventory.system.files, package) &&
+                            !(python.is_windows && is_unclaimed(inventory.system.files, package, recorded_));
     if (!is_carried && !is_installed_by_system(inventory.system.files, package)) listed_.push_back(&package);
   }
 }

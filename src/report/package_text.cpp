@@ -40,6 +40,29 @@ std::string brief_trail(Finding finding) {
   return trail_of(finding);
 }
 
+// One installer brings several DLLs, so a group may hold packages that lack different ones. Returns false,
+// and draws nothing, if it is of one package.
+bool draw_each_package(Screen& screen, const FindingGroup& group) {
+  if (!is_dll_name(group.lead->missing)) return false;
+  std::map<std::string, FindingGroup> packages;
+  for (const Occurrence& occurrence : group.occurrences) {
+    if (occurrence.target->package && is_error(*occurrence.finding))
+      packages[occurrence.target->package->name].occurrences.push_back(occurrence);
+  }
+  if (packages.size() < 2) return false;
+  for (const auto& [name, own] : packages) {
+    Strings lacking;
+    for (const Occurrence& occurrence : own.occurrences) add_once(lacking, occurrence.finding->missing);
+    const Strings modules = broken_imports(own);
+    const char* lead_in = modules.empty()       ? ""
+                          : modules.size() == 1 ? "; this import fails: "
+                                                : "; these imports fail: ";
+    draw_indented(screen, {{format("{} needs {}{}", name, list_of(lacking, kMostImportsListed), lead_in)},
+                           {modules.empty() ? "" : list_of(modules, kMostImportsListed), Ink::Bold}});
+  }
+  return true;
+}
+
 void draw_error(Screen& screen, const FindingGroup& group) {
   const Finding& finding = *group.lead;
   const Strings modules = broken_imports(group);
@@ -48,10 +71,13 @@ void draw_error(Screen& screen, const FindingGroup& group) {
   draw_headline(screen, finding);
   const std::string trail = brief_trail(finding);
   const std::string names = list_of(modules, kMostImportsListed);
-  if (modules.size() > 1) draw_indented(screen, {{"these imports fail: "}, {names, Ink::Bold}});
-  if (modules.size() != 1 && !trail.empty()) draw_indented(screen, {{trail}});
-  if (modules.size() == 1)
-    draw_indented(screen, {{"import "}, {names, Ink::Bold}, {trail.empty() ? " fails" : " fails: " + trail}});
+  if (!draw_each_package(screen, group)) {
+    if (modules.size() > 1) draw_indented(screen, {{"these imports fail: "}, {names, Ink::Bold}});
+    if (modules.size() != 1 && !trail.empty()) draw_indented(screen, {{trail}});
+    if (modules.size() == 1)
+      draw_indented(screen,
+                    {{"import "}, {names, Ink::Bold}, {trail.empty() ? " fails" : " fails: " + trail}});
+  }
   // Whoever is told which release to install has no use for the declarations that differ.
   Finding brief = finding;
   std::erase_if(brief.evidence, [](const Fact& one) {

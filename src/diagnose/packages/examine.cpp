@@ -4,6 +4,8 @@
 #include "diagnose/packages/passes.hpp"
 #include "diagnose/packages/selection.hpp"
 #include "knowledge/package_contents.hpp"
+#include "python/modules.hpp"
+#include "python/windows/layout.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 
@@ -45,6 +47,22 @@ Report check_editable_installs(const Checker& checker, const std::string& prefix
   if (packages.empty()) return {};
   return scan_packages(Checker(checker.inventory(), settings_in(checker, installed.python)), installed,
                        packages, {});
+}
+
+// The compiled part of a module of the standard library on Windows, or nothing.
+std::string standard_module(const TargetSystem& system, const PythonEnvironment& python,
+                            const std::string& name) {
+  const std::string home = python.is_windows ? windows_python_of(system, python).home : "";
+  if (home.empty()) return "";
+  const std::string top(split(name, ".")[0]);
+  // The embeddable package has no DLLs folder.
+  for (const std::string& folder : {join_path(home, "DLLs"), home}) {
+    for (const std::string& module : {top == "xml" ? "pyexpat" : top, '_' + top}) {
+      std::string path = extension_at(system.files, python, join_path(folder, module));
+      if (!path.empty()) return path;
+    }
+  }
+  return "";
 }
 
 // What else a package has that is broken did not make this import fail.
@@ -114,8 +132,17 @@ Report check_with_packages(const Checker& checker, const Strings& paths, const S
 
 Report check_environment(const Checker& checker, const PythonEnvironment& python,
                          const ScanSettings& settings, const ReviewScope& scope) {
-  return check_with_packages(Checker(checker.inventory(), settings_in(checker, python)),
-                             folders_of(checker.system().files, python), settings, scope);
+  const FileTree& files = checker.system().files;
+  const Checker judge(checker.inventory(), settings_in(checker, python));
+  Report report = check_with_packages(judge, folders_of(files, python), settings, scope);
+  if (!python.is_windows || python.kind != PythonEnvironment::Kind::Venv) return report;
+  // A venv imports the compiled modules of its base's standard library. Those that load are not its concern.
+  const std::string home = windows_python_of(checker.system(), python).home;
+  if (home.empty() || !files.is_directory(join_path(home, "DLLs"))) return report;
+  Report base = check_with_packages(judge, {files.to_user_path(join_path(home, "DLLs"))}, settings, {});
+  std::erase_if(base.targets, [](const Target& target) { return !has_error(target.findings); });
+  absorb(report, std::move(base));
+  return report;
 }
 
 Report check_installed(const Checker& checker, const PythonEnvironment& python, const Strings& names,
@@ -124,7 +151,15 @@ Report check_installed(const Checker& checker, const PythonEnvironment& python, 
   if (names.empty()) return check_environment(checker, python, settings, scope);
   const Checker judge(checker.inventory(), settings_in(checker, python));
   const InstalledPackages installed(checker.inventory(), python);
-  const Selection selection = select_installed(checker.system().files, installed, names);
+  Strings standard;
+  Strings others;
+  for (const std::string& name : names) {
+    const std::string path = installed.find(name) ? "" : standard_module(checker.system(), python, name);
+    if (path.empty()) others.push_back(name);
+    if (!path.empty()) standard.push_back(checker.system().files.to_user_path(path));
+  }
+  Selection selection = select_installed(checker.system().files, installed, others);
+  append(selection.paths, standard);
   for (const Package* package : selection.named) scope.packages.push_back(*package);
   Report report = scan_packages(judge, installed, selection.packages, settings);
   absorb(report, check_paths(judge, selection.paths, settings));

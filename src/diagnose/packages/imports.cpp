@@ -31,6 +31,20 @@ std::string_view version_lacking(const Review& review, const Part& part, const B
   return "";
 }
 
+// Whether the import of its package loads the file, and each time gets over a failure.
+bool is_forgiven(const Review& review, const std::string& path) {
+  if (!review.installed.python.is_windows) return false;
+  const ImportTrace& trace = review.checker.knowledge().imports.on_windows.trace(
+      review.installed.python, {{.path = path, .only_its_packages = true}});
+  bool is_loaded = false;
+  for (const ImportEvent& event : trace.events) {
+    if (event.kind != ImportEvent::Kind::ImportsModule || event.path != review.root(path)) continue;
+    if (event.failure == ImportEvent::Failure::EndsImport) return false;
+    is_loaded = true;
+  }
+  return is_loaded;
+}
+
 }  // namespace
 
 std::string import_that_loads(const Review& review, const std::string& path) {
@@ -81,6 +95,7 @@ void name_broken_imports(Review& review) {
       if (finding.modules.empty() && owner) add_broken_import(review, finding, path);
       return;
     }
+    if (is_forgiven(review, path)) return add_once(finding.modules, module_name_of(review.system, path));
     if (const std::string module = import_that_loads(review, path); !module.empty())
       add_once(finding.modules, module);
     const std::string root = import_root_of(review.files, path);

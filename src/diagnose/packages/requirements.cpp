@@ -1,3 +1,4 @@
+#include "diagnose/hosts/knowledge.hpp"
 #include "diagnose/installing.hpp"
 #include "diagnose/packages/passes.hpp"
 #include "findings/facts/files.hpp"
@@ -94,6 +95,18 @@ void say_absent(const Review& review, const Package& package, Finding& finding) 
       PackageTool(review.system, package)
           .install(narrowed(review, package, unmet_requirements(review, package))))};
   finding.edits.clear();
+}
+
+// Whether the import of the package around a lost DLL is sure to open it, and cannot do without.
+bool is_missed_by_import(const Review& review, const std::string& path) {
+  if (!review.installed.python.is_windows || !is_dll_name(path)) return false;
+  const ImportTrace& trace = review.checker.knowledge().imports.on_windows.trace(
+      review.installed.python, {{.path = path, .only_its_packages = true}});
+  return std::ranges::any_of(trace.events, [&](const ImportEvent& event) {
+    return event.kind == ImportEvent::Kind::OpensUnknownLibrary && event.branch == 0 &&
+           event.failure == ImportEvent::Failure::EndsImport &&
+           dll_key(base_name(event.path)) == dll_key(base_name(path));
+  });
 }
 
 // Returns the package whose requirement it is.
@@ -202,7 +215,7 @@ void find_lost_files(Review& review) {
     const auto is_needed = [&](const std::string& path) {
       const Usage::Kind usage =
           path.ends_with(".py") ? Usage::Kind::OnImport : review.source_of(*package).usage_of(path).kind;
-      return usage == Usage::Kind::OnImport ||
+      return usage == Usage::Kind::OnImport || is_missed_by_import(review, path) ||
              (usage == Usage::Kind::Unmentioned && ModuleFile(path).is_tagged());
     };
     const auto needed = std::ranges::find_if(paths, is_needed);

@@ -134,7 +134,8 @@ void name_conda_dlls(Review& review) {
       std::optional<Remedy> cure;
       if (const Package* owner = conda_package_listing(review, finding.missing)) {
         cure = remedy::reinstall(*owner).run(PackageTool(review.system, *owner).reinstall());
-        finding.add(fact::comes_with(finding.missing, owner->name));
+        std::erase_if(finding.evidence, [](const Fact& one) { return one.is(fact::is_of_product); });
+        finding.add(fact::comes_with(finding.missing, "the conda package " + owner->name));
         finding.root = owner->manifest;
         finding.is_of_packages = true;
       } else if (const std::string package = source_of_dll(finding.missing, "").conda;

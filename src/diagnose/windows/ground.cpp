@@ -79,6 +79,12 @@ void sort_out_windows_files(const HostKnowledge& knowledge, std::vector<ScanInpu
     const ScanInput& input = inputs[file.input];
     const Census& census = censuses[file.input];
     if (input.depth == Depth::Full || !file.binary.or_empty()) continue;
+    // CPython's build leaves the modules of its profiling run there, where no import looks.
+    if (is_of_windows(file) && directory_of(file.path).ends_with("/DLLs/instrumented") &&
+        !contains(input.top, "/DLLs/instrumented")) {
+      file.content = Content::Nothing;
+      continue;
+    }
     const bool is_among_windows_files =
         is_on_windows(knowledge, file.path) || settings.source == ScanSource::WindowsPackage;
     const auto counts = [&] {

@@ -73,6 +73,7 @@ class Follower {
     size_t branch = 0;
     const Module* module = nullptr;
     bool forgives = false;  // A failed load does not end the import.
+    bool insists = false;   // Other places are tried then, and it raises if none has the library.
   };
 
   // modules.cpp
@@ -143,6 +144,8 @@ class Follower {
   void remove_folder(const Value& handle);
   Value open_library(const Value& name, const Value& flags, bool raises);
   void note(ImportEvent event, bool is_doubtful = false);
+  bool is_one_of_tries() const;
+  void note_try(bool is_there);
   // The file or folder that the source means by this text, or nothing.
   std::string locate(std::string_view spelled) const;
   static std::string spelled(std::string_view path) { return replace_all(path, "/", "\\"); }
@@ -163,6 +166,7 @@ class Follower {
   Namespace* space_ = nullptr;
   size_t branch_ = 0;
   std::vector<Guard> guards_;
+  std::map<const Namespace*, std::vector<size_t>> tries_;  // The events under a guard that insists.
   std::string_view raised_;
   size_t possible_failures_ = 0;  // Loads and imports so far, which a handler may have followed.
   size_t depth_ = 0;

@@ -64,6 +64,24 @@ void Follower::remove_folder(const Value& handle) {
   if (trace_.encloses(branch_, event.branch)) event.end = std::min(event.end, trace_.events.size());
 }
 
+bool Follower::is_one_of_tries() const {
+  return std::ranges::any_of(guards_, &Guard::insists) &&
+         std::ranges::all_of(guards_, [](const Guard& guard) { return guard.insists || !guard.forgives; });
+}
+
+// The import depends on the last event, and on the tries before it only if they are of the same file.
+void Follower::note_try(bool is_there) {
+  ImportEvent& last = trace_.events.back();
+  std::vector<size_t>& earlier = tries_[space_];
+  last.failure = ImportEvent::Failure::EndsImport;
+  for (const size_t position : earlier) {
+    ImportEvent& event = trace_.events[position];
+    if (is_there && event.path != last.path) event.failure = ImportEvent::Failure::IsCaught;
+    if (!is_there && event.loads()) last.failure = ImportEvent::Failure::IsCaught;
+  }
+  earlier.push_back(trace_.events.size() - 1);
+}
+
 Value Follower::open_library(const Value& name, const Value& flags, bool raises) {
   Value handle = raises ? named("<dll>") : Value();
   if (!name.is_text()) {
@@ -74,6 +92,9 @@ Value Follower::open_library(const Value& name, const Value& flags, bool raises)
   const std::string file = has(last_part_of(name.text), '.') ? name.text : name.text + ".dll";
   ImportEvent event{Event::OpensLibrary, is_bare ? file : locate(file)};
   if (event.path.empty()) {
+    // With a path, it is known which file was meant.
+    if (raises) note({Event::OpensUnknownLibrary, replace_all(file, "\\", "/")}, name.is_doubtful);
+    if (raises && is_one_of_tries()) note_try(false);
     if (raises && !name.is_doubtful) raise("FileNotFoundError OSError WindowsError");
     return handle;
   }
@@ -91,7 +112,12 @@ Value Follower::open_library(const Value& name, const Value& flags, bool raises)
     }
   }
   note(std::move(event), name.is_doubtful || (flags.kind != Number && flags.kind != None));
-  return handle;
+  if (!is_bare && is_one_of_tries()) note_try(true);
+  // The source goes on to other places if there is no handle. A bare name does not find the copy beside it.
+  const bool may_go_on = std::ranges::any_of(guards_, &Guard::insists) ||
+                         (is_bare && trace_.events.back().failure == ImportEvent::Failure::IsCaught &&
+                          !locate(join_path(directory_of(space_->module->path), file)).empty());
+  return may_go_on ? Value() : handle;
 }
 
 std::optional<Value> Follower::call_loader(const std::string& name, const Arguments& arguments) {

@@ -32,6 +32,38 @@ bool has_line_starting(const Module& module, size_t first, size_t end,
       lines, [&](const PythonStatement& line) { return starts_with_any(trim(line.code), starts); });
 }
 
+// Whether the source raises unless the body of a `try`, the lines from `first` up to `end`, or a later
+// one succeeds. A success either jumps over the `raise`, or sets a name that is tested before it.
+bool raises_without_success(const Module& module, size_t first, size_t end) {
+  const auto& lines = module.source->lines;
+  const bool leaves = has_line_starting(module, first, end, {"return", "break"});
+  const auto tests_result = [&](std::string_view test) {
+    const auto words = tokens(test, " :");
+    const bool is_none = words.size() == 4 && words[2] == "is" && words[3] == "None";
+    if (!is_none && !(words.size() == 3 && words[1] == "not")) return false;
+    return words[0] == "if" &&
+           has_line_starting(module, first, end, {std::string(words[is_none ? 1 : 2]) + " = "});
+  };
+  size_t outer = first - 1;  // The head of the block that is being left.
+  for (size_t i = end; i < lines.size(); ++i) {
+    const size_t indent = indent_of(lines[i]);
+    while (indent_of(lines[outer]) > indent && outer > 0) {
+      const size_t inner = indent_of(lines[outer]);
+      while (outer > 0 && indent_of(lines[outer]) >= inner) --outer;
+      if (has_line_starting(module, outer, outer + 1, {"def ", "async def "})) return false;
+    }
+    if (indent > indent_of(lines[outer])) continue;
+    const std::string_view code = trim(lines[i].code);
+    if (code.starts_with("return")) return false;
+    if (code.starts_with("raise ")) return leaves;
+    const bool ends_loop = code == "else:" && has_line_starting(module, outer, outer + 1, {"for "});
+    if (i + 1 < lines.size() && has_line_starting(module, i + 1, i + 2, {"raise "}) &&
+        ((leaves && ends_loop) || tests_result(code)))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 size_t Follower::new_branch() {
@@ -225,7 +257,9 @@ Follower::Flow Follower::run_try(Clauses clauses) {
       !has_line_starting(*space_->module, fallback->first, fallback->end, {"raise", "sys.exit("});
   const size_t failures = possible_failures_;
   const size_t first_event = trace_.events.size();
-  guards_.push_back({handlers, branch_, running_, forgives});
+  const bool insists = forgives && space_->module->source->is_about_paths &&
+                       raises_without_success(*space_->module, clauses[0].first, clauses.back().end);
+  guards_.push_back({handlers, branch_, running_, forgives, insists});
   Flow flow = run_body(clauses[0]);
   guards_.pop_back();
   if (flow == Flow::Raise && handler_of(raised_) != handlers.end()) {
@@ -242,6 +276,14 @@ Follower::Flow Follower::run_try(Clauses clauses) {
       *space_ = before;
     }
     if (flow == Flow::Next && rest != clauses.end() && rest->is("else")) flow = run_body(*rest);
+    // The places that are tried next, should this load fail.
+    const auto opens = [](const ImportEvent& event) { return event.kind == ImportEvent::Kind::OpensLibrary; };
+    if (insists && (flow == Flow::Return || flow == Flow::Break) &&
+        std::ranges::any_of(std::span(trace_.events).subspan(first_event), opens)) {
+      space_->doubtful_returns += flow == Flow::Return;
+      branch_ = new_branch();
+      flow = Flow::Next;
+    }
   }
   if (!clauses.back().is("finally")) return flow;
   const std::string_view raised = std::exchange(raised_, {});

@@ -225,6 +225,9 @@ std::vector<LoadPoint> load_points(const Subject& subject, const ImportTrace& tr
   const auto last = std::ranges::find(points, ImportEvent::Failure::EndsImport,
                                       [](const LoadPoint& point) { return point.event()->failure; });
   if (last != points.end()) points.erase(last + 1, points.end());
+  // A try by the name alone may not even find the file, and says less than one by its path.
+  if (!points.empty() && has_slash(points.back().event()->path))
+    std::erase_if(points, [](const LoadPoint& point) { return !has_slash(point.event()->path); });
   if (points.empty()) points.push_back({&trace, trace.events.size()});
   return points;
 }

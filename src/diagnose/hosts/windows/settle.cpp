@@ -222,7 +222,7 @@ class RouteSearch {
     const std::string own = package_holding(subject_.path);
     for (const ImportEvent& event : earlier) {
       const bool is_folder = event.kind == Event::AddsUnknownFolder;
-      if (!is_folder && event.kind != Event::OpensUnknownLibrary) continue;
+      if (!is_folder && (event.kind != Event::OpensUnknownLibrary || !event.path.empty())) continue;
       for (const Request* request : missing) {
         for (const std::string& copy : copies_in_packages(request->name)) {
           const bool may_mean_any = is_folder && event.package == own && !is_language_runtime(request->name);
