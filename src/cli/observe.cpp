@@ -8,6 +8,7 @@
 #include "os/native_paths.hpp"
 #include "os/own_windows.hpp"
 #include "os/this_process.hpp"
+#include "python/own_prefix.hpp"
 #include "report/sentence.hpp"
 #include "support/errors.hpp"
 #include "support/format.hpp"
@@ -56,6 +57,8 @@ std::string interpreter_for(const Options& options) {
     for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
       if (!variable(name).empty()) append(candidates, interpreters_in(variable(name)));
     }
+    if (const std::string own = kRunsOnWindows ? own_windows_prefix(variable("PATH")) : ""; !own.empty())
+      append(candidates, interpreters_in(own));
     // On Windows python3 is, as a rule, only an advertisement for the Store.
     append(candidates, kRunsOnWindows ? Strings{"python", "py"} : Strings{"python3", "python"});
   }

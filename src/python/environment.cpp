@@ -5,6 +5,7 @@
 #include "loader/windows/paths.hpp"
 #include "os/own_windows.hpp"
 #include "python/modules.hpp"
+#include "python/own_prefix.hpp"
 #include "python/shims.hpp"
 #include "python/windows/layout.hpp"
 #include "support/errors.hpp"
@@ -302,7 +303,14 @@ PythonEnvironment environment_named(const TargetSystem& system, const std::strin
 }
 
 std::optional<PythonEnvironment> active_environment(const TargetSystem& system, std::string_view version) {
-  if (kRunsOnWindows) return active_windows_python(system, version);
+  if (kRunsOnWindows) {
+    auto active = active_windows_python(system, version);
+    if (system.settings.is_elsewhere || (active && is_activated(system, *active))) return active;
+    const std::string prefix = own_windows_prefix(system.settings.variables.get("PATH"));
+    auto own = prefix.empty() ? std::nullopt : windows_python_in(system, system.files.canonical(prefix));
+    if (own && (version.empty() || own->version == version)) return own;
+    return active;
+  }
   // Where one for Windows is activated, those on PATH are not meant.
   if (auto python = version.empty() ? active_windows_python(system, "") : std::nullopt) return python;
   for (const std::string& folder : program_folders(system)) {

@@ -22,6 +22,7 @@ def loading(number, sentence, name):
 # The text, the cause, and words that the finding must hold.
 MESSAGES = [
     (traceback(f"ImportError: DLL load failed while importing _C: {NOT_FOUND}"), "not-installed", ["import ops"]),
+    (traceback("ImportError: DLL load failed: " + NOT_FOUND, SITE + r"\a\b.py"), "not-installed", ["import a.b"]),
     (traceback(f"ImportError: DLL load failed: {NOT_FOUND}"), "not-installed", ["the extension", "import ops"]),
     ("ImportError: DLL load failed while importing _C: 找不到指定的程序。", "version-skew", ["_C", "ldwhy doctor"]),
     ("ImportError: DLL load failed: 操作系统无法运行 %1。", "version-skew", ["ordinal"]),
@@ -168,3 +169,14 @@ def test_files_in_a_root_prove_the_cause(shop):
     (shop.folder / "root/My App/core.dll").unlink()
     [finding] = findings_of(shop, "OSError: [WinError 126] " + named, "--root", "root")
     assert (finding["missing"], finding["confidence"]) == ("core.dll", "proven")
+
+
+def test_a_dll_that_is_not_in_its_folder(shop):
+    log = "".join(
+        f"FileNotFoundError: Could not find module '{name}' (or one of its dependencies).\n"
+        for name in ("zbar.dll", r"C:\app\zbar.dll")
+    )
+    shop.build('dll root/app/other.dll "$EMPTY"')
+    [finding] = findings_of(shop, log, "--root", "root")
+    assert "has no such file" in finding["message"]
+    assert "ldwhy check" not in json.dumps(finding)

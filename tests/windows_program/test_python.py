@@ -73,6 +73,43 @@ def test_loads_through_ctypes(flow, load):
     assert "a.dll needs b.dll" in error["message"]
 
 
+@pytest.mark.parametrize("message", ["could not load a.dll", "no backend"])
+def test_a_refusal_that_the_package_rewords(flow, message):
+    flow.windows.shop.build('dll flow/a.dll "$A" flow/bïn/b.dll; rm flow/bïn/b.dll flow/_core.pyd')
+    flow.write(f"import ctypes\ntry: ctypes.CDLL('./flow/a.dll')\nexcept OSError: pass\nraise OSError({message!r})")
+    [error] = flow.errors()
+    assert "a.dll needs b.dll" in error["message"]
+
+
+def test_a_package_that_has_lost_the_dll_that_it_opens(windows, python_home):
+    assert windows.run(python_home / "python.exe", "-m", "venv", "--without-pip", "env").returncode == 0
+    site = windows.shop.folder / "env/Lib/site-packages"
+    for name, text in {
+        "bar-1.0.dist-info/METADATA": "Name: bar\nVersion: 1.0\n",
+        "bar-1.0.dist-info/RECORD": "bar/__init__.py,,\nbar/scan.py,,\nbar/zbar.dll,,\n",
+        "bar/__init__.py": "",
+        "bar/scan.py": "import ctypes, os\ntry: ctypes.CDLL('zbar.dll')\n"
+        "except OSError: ctypes.CDLL(os.path.join(os.path.dirname(__file__), 'zbar.dll'))",
+    }.items():
+        (site / name).parent.mkdir(exist_ok=True)
+        (site / name).write_text(text)
+    done = windows.ldwhy("import", "--python", "env", "bar.scan")
+    assert done.stdout.count("error[") == 1
+    assert "reinstall bar" in done.stdout
+    assert "<string>" not in done.stderr
+    [error] = windows.errors("explain", "--python", "env", input=done.stderr)
+    assert "zbar.dll" in error["message"]
+    assert "reinstall" in json.dumps(error)
+
+
+def test_matrix_does_not_miss_an_interpreter_that_is_there(windows, python_home):
+    windows.shop.build("""dll other/python312.dll "$B"
+        dll ext.cp312-win_amd64.pyd 'int b(void); int PyInit_ext(void) { return b(); }' other/python312.dll""")
+    printed = windows.ldwhy("matrix", "ext.cp312-win_amd64.pyd", "--against", windows.spelled(python_home)).stdout
+    assert "python-mismatch" in printed
+    assert "is not here" not in printed
+
+
 def test_a_library_that_native_code_has_loaded(flow):
     """It wins over the good copy beside the extension, and no call of Python shows it."""
     flow.windows.shop.build("""mv flow/bïn/b.dll flow; dll old/b.dll "int other(void) { return 0; }"
@@ -124,7 +161,8 @@ def test_the_wheel_installs_and_diagnoses(flow, python_home):
     windows.shop.build("mv flow env/Lib/site-packages")
     assert list(windows.shop.folder.glob("env/Lib/site-packages/ldwhy-*/licenses/notices/libarchive"))
 
-    for command in ([r"env\Scripts\ldwhy.exe", "--python", "env", "flow"], [python, "-m", "ldwhy", "import", "flow"]):
+    program = r"env\Scripts\ldwhy.exe"  # Nothing is activated, so it takes the environment that it lies in.
+    for command in ([program, "flow"], [program, "import", "flow"], [python, "-m", "ldwhy", "import", "flow"]):
         done = windows.run(*command)
         assert done.returncode == 1, done.stderr
         assert "search-path" in done.stdout

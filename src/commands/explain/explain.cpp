@@ -266,6 +266,7 @@ class Explainer {
 
   void add_inference(const PastedError& error) {
     Finding finding = infer(error, here_, joint_);
+    const bool is_absent = note_absent_file(error, here_, finding);
     if (!is_from_build(error.complaint)) address_installer(finding);
     describe_doubts(error, finding);
     // The symbols that one library would supply are one finding, with the evidence of the first.
@@ -283,7 +284,7 @@ class Explainer {
         return;
       }
     }
-    if (finding.confidence == Confidence::Likely && !error.is_of_macos) {
+    if (finding.confidence == Confidence::Likely && !error.is_of_macos && !is_absent) {
       if (Remedy step = next_step(error, describe_local_file(error, here_, finding)); step.advice)
         finding.remedies.push_back(std::move(step));
     }

@@ -191,7 +191,7 @@ class Matcher {
     if (log_.has_more) return;
     const std::string_view before = text_.substr(line, begin - line);
     error.lead = replace_all(before.substr(0, before.find(':', start - line)), "\v", "");
-    const size_t length = std::min(start, kContextLength);
+    const size_t length = context_length(error, start);
     error.context = replace_all(text_.substr(start - length, length), "\v", "\n");
     error.is_of_windows = is_from_windows_loader(error.complaint) ||
                           (!is_from_loader(error.complaint) && !is_from_build(error.complaint) &&
@@ -199,6 +199,17 @@ class Matcher {
     if (error.complaint == Complaint::UndefinedReference && error.object.empty()) read_enclosing_file(error);
     error.other_readings = other_readings(error, text_, start, right.position());
     errors_.emplace(begin, std::move(error));
+  }
+
+  // The frames of ctypes and of a package's search for its DLL push out those that name the import.
+  size_t context_length(const PastedError& error, size_t start) const {
+    constexpr size_t kLongestTraceback = 8000;
+    const size_t usual = std::min(start, kContextLength);
+    if (!is_from_windows_loader(error.complaint) || !contains(text_.substr(start - usual, usual), "ctypes/"))
+      return usual;
+    const size_t most = std::min(start, kLongestTraceback);
+    const size_t head = text_.substr(start - most, most).rfind("Traceback (most recent");
+    return head == std::string_view::npos ? usual : std::max(usual, most - head);
   }
 
   // Whether a bare reason is that of a fuller message beside it.

@@ -5,6 +5,7 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/causes/dll_causes.hpp"
 #include "diagnose/precedence.hpp"
+#include "findings/facts/installed.hpp"
 #include "findings/facts/logs.hpp"
 #include "findings/facts/windows.hpp"
 #include "findings/facts/windows_logs.hpp"
@@ -82,6 +83,26 @@ std::string subject_of(const PastedError& error) {
   return error.complaint == LoadStatus ? "the program" : "the file";
 }
 
+// Importing the top of a package need not reach the module that failed.
+std::string module_imported_from(const std::string& package, std::string_view context) {
+  constexpr std::string_view kMark = "-packages/";
+  const size_t head = context.rfind("Traceback (most recent");
+  for (const std::string_view line :
+       tokens(context.substr(head == std::string_view::npos ? 0 : head), "\n")) {
+    const size_t mark = line.rfind(std::string(kMark) + package + '/');
+    const size_t end = line.rfind(".py'");
+    if (mark == std::string_view::npos || end == std::string_view::npos || end < mark ||
+        !contains(line, "in <module>"))
+      continue;
+    std::string_view path = line.substr(mark + kMark.size(), end - mark - kMark.size());
+    if (base_name(path) == "__init__") path = directory_of(path);
+    const auto is_of_module = [](char c) { return is_identifier_char(c) || c == '/'; };
+    if (base_name(path) != "__main__" && std::ranges::all_of(path, is_of_module))
+      return replace_all(path, "/", ".");
+  }
+  return package;
+}
+
 Remedy redistributable() {
   const DllSource source = source_of_dll("msvcp140.dll", "x86-64");
   return remedy::update_product(source.product, source.address).run(winget_command(source));
@@ -153,6 +174,11 @@ bool is_overshadowed_on_windows(const PastedError& error, const PastedError& oth
   const bool is_same_reason = error.windows_error == other.windows_error ||
                               (error.windows_error == Reason::Unknown && error.complaint == ImportRefused);
   if (!is_same_reason) return false;
+  // A package tries the bare name, and then its own folder.
+  if (error.complaint == DllRefused && other.complaint == DllRefused && !error.object.empty() &&
+      !has_slash(error.object) && has_slash(other.object) &&
+      lowercase(base_name(other.object)) == lowercase(error.object))
+    return true;
   // A dialog names what the exception that follows it does not.
   if (other.complaint == NoEntryPoint || other.complaint == DllAbsent)
     return error.complaint != other.complaint && (names_nothing(error) || error.object == other.object) &&
@@ -179,7 +205,8 @@ bool accounts_for_windows(const Finding& finding, const PastedError& error) {
   switch (error.windows_error) {
     // Wine passes over a file that it cannot use, and then finds none.
     case Reason::ModuleNotFound:
-      return finding.lacking == Lacking::Library || (is_refusal && finding.chain.size() > 1);
+      return finding.lacking == Lacking::Library || (is_refusal && finding.chain.size() > 1) ||
+             (error.complaint == DllRefused && finding.message.is(fact::has_lost_files));
     case Reason::SideBySide: return finding.lacking == Lacking::Library;
     case Reason::ProcedureNotFound:
     case Reason::InvalidOrdinal: return finding.lacking != Lacking::Library && !finding.symbols.empty();
@@ -240,6 +267,19 @@ Finding infer_on_windows(const LogScene& scene, const PastedError& error) {
   return finding;
 }
 
+bool note_absent_file(const PastedError& error, const NamedFiles& here, Finding& finding) {
+  if (error.complaint != DllRefused || error.windows_error != Reason::ModuleNotFound ||
+      !starts_at_drive(error.object) || !here.from_windows(error.object).empty())
+    return false;
+  const std::string folder = here.from_windows(std::string(directory_of(error.object)));
+  if (folder.empty()) return false;
+  const std::string name(base_name(error.object));
+  finding.message = fact::dll_is_not_in_folder(name, here.files.shown(folder));
+  finding.evidence.clear();
+  finding.remedies = {remedy::restore_dll(name)};
+  return true;
+}
+
 std::string next_command_on_windows(const PastedError& error, const std::string& package) {
   constexpr std::array kBeyondFiles{Reason::PagingFile, Reason::ApplicationControl, Reason::GroupPolicy,
                                     Reason::BadSignature, Reason::Virus};
@@ -251,8 +291,9 @@ std::string next_command_on_windows(const PastedError& error, const std::string&
     return windows_command({"ldwhy", "check", with_backslashes(file.starts_with('-') ? "./" + file : file)});
   const bool names_package = error.complaint == ExtensionNotLoaded || error.complaint == OtherCuda;
   if (names_package) return windows_command({"ldwhy", error.symbol});
-  const std::string module =
-      error.complaint == NoModule || error.complaint == NoInitFunction ? error.symbol : package;
+  const std::string module = error.complaint == NoModule || error.complaint == NoInitFunction
+                                 ? error.symbol
+                                 : module_imported_from(package, error.context);
   if (!module.empty()) return windows_command({"ldwhy", "import", module});
   const bool is_of_python = error.complaint == ImportRefused || error.complaint == OtherPythonDll ||
                             !is_from_windows_loader(error.complaint) || contains(error.context, ".py");

@@ -4,6 +4,7 @@
 
 #include "findings/facts/hosts.hpp"
 #include "findings/facts/python.hpp"
+#include "findings/facts/windows_python.hpp"
 #include "knowledge/library_names.hpp"
 #include "loader/simulate.hpp"
 #include "os/parallel.hpp"
@@ -28,6 +29,10 @@ Cell judge_file(const std::string& path, const Strings& own_files, const Install
   Cell cell{checker.judge(plan, Depth::Full), {}, {}};
   cell.target.path = checker.system().files.to_user_path(path);
   cell.target.against = install.name;
+  // Another Python's DLL is only passed over, since the mismatch is reported.
+  if (install.has_windows_interpreter())
+    std::erase_if(cell.target.findings,
+                  [](const Finding& finding) { return finding.message.is(fact::comes_with_interpreter); });
   for (const Finding& finding : cell.target.findings) {
     if (finding.cause == Cause::Overlinked && !finding.missing.empty()) cell.unused.insert(finding.missing);
   }

@@ -27,6 +27,7 @@ class Install {
   // Whether its Python takes another build of this module, which lies beside it.
   bool takes_twin_of(const std::string& plugin, const Strings& own_files) const;
   bool is_for_windows() const { return python_.is_windows; }
+  bool has_windows_interpreter() const { return python_.is_windows && !python_.interpreter.empty(); }
   bool has_library(std::string_view file_name) const { return libraries_.contains(library_key(file_name)); }
   // Whether it has a library that this one looks like a split-off part of: libtorch_cuda for
   // libtorch_cuda_cu.

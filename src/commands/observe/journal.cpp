@@ -13,14 +13,19 @@ import os, sys
 seen = []
 def packed(fields, errors):
     return b"".join(str(field).replace("\0", "").encode("utf-8", errors) + b"\0" for field in (fields + ("",) * 3)[:4])
-def without_own_frames(error):
-    frame = first = error.__traceback__
-    while frame.tb_next:
+def drop_own_frames(frame):
+    while frame and frame.tb_next:
         if frame.tb_next.tb_frame.f_globals is globals():
             frame.tb_next = frame.tb_next.tb_next
         else:
             frame = frame.tb_next
-    return error.with_traceback(first.tb_next)
+def without_own_frames(error):
+    earlier = error
+    for _ in range(20):
+        if earlier is not None:
+            drop_own_frames(earlier.__traceback__)
+            earlier = earlier.__context__
+    return error.with_traceback(error.__traceback__.tb_next)
 def watch(journal, modules):
     record, finish = start_watch(journal)
     class LastFinder:

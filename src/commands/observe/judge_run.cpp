@@ -5,10 +5,15 @@
 #include "diagnose/hosts/knowledge.hpp"
 #include "diagnose/packages/review.hpp"
 #include "diagnose/precedence.hpp"
+#include "findings/facts/installed.hpp"
 #include "findings/facts/runs.hpp"
 #include "findings/finding.hpp"
+#include "inventory/package_records.hpp"
+#include "loader/windows/paths.hpp"
+#include "os/native_paths.hpp"
 #include "os/own_windows.hpp"
 #include "support/format.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy {
@@ -39,6 +44,11 @@ bool is_plain_bug(const FailedImport& failure) {
 bool lacks_only_atomics(const Finding& finding) {
   return std::ranges::all_of(finding.symbols,
                              [](const SymbolName& symbol) { return symbol.name.starts_with("__atomic_"); });
+}
+
+// A package that catches the loader's error mostly names the DLL in its own.
+bool names_dll(std::string_view text, const Observation& one) {
+  return kRunsOnWindows && !one.opened.empty() && contains(lowercase(text), lowercase(base_name(one.opened)));
 }
 
 class RunJudge {
@@ -175,14 +185,16 @@ class RunJudge {
   void blame_for_import(const FailedImport& failure) {
     importing_ = failure.module;
     std::string text;
-    for (const std::string& frame : failure.frames) text += format("File '{}', in <module>\n", frame);
+    for (const std::string& frame : failure.frames)
+      text += format("File '{}', in <module>\n", to_native_path(frame));
     text += format("{}: {}\n\n{}", failure.exception, failure.message, failure.chain);
     const PastedLog log = parse_log(text);
     const auto is_named = [&](const Observation& one) {
-      return is_mentioned(one, log) ||
+      return is_mentioned(one, log) || (!is_plain_bug(failure) && names_dll(failure.message, one)) ||
              (tells_of_failed_start_up(one.findings[0].loader_error) && tells_of_failed_start_up(text)) ||
              (!one.module.empty() && (contains(text, one.module + "'") || contains(text, one.module + ")")));
     };
+    if (kRunsOnWindows && blame_packages_for_absence(failure, is_named)) return;
     if (blame(is_named) || add_what_was_printed(text, Severity::Error)) return;
     if (!is_plain_bug(failure) &&
         add_faults_of_packages({.frames = failure.frames, .modules = {failure.module}}))
@@ -191,6 +203,60 @@ class RunJudge {
     if (is_plain_bug(failure) || (!outcome_.interrupted && !blame_last_refusal(fact::import_raised(
                                                                failure.module, failure.exception))))
       report(describe_failed_import(failure, journal_->interpreter));
+  }
+
+  // The reports of the packages in the traceback that installed a file of this name, which is gone.
+  Findings losses_of(const std::string& name, const FailedImport& failure,
+                     const PythonEnvironment& python) const {
+    const FileTree& files = checker_.system().files;
+    const auto is_lost = [&](const RecordedFile& file) {
+      return dll_key(base_name(file.path)) == dll_key(base_name(name)) && !files.exists(file.path);
+    };
+    Strings seen;
+    Findings losses;
+    for (const std::string& frame : failure.frames) {
+      for (const Package& package : checker_.inventory().owners.in_environment(frame)) {
+        if (has(seen, package.manifest)) continue;
+        seen.push_back(package.manifest);
+        if (std::ranges::none_of(files_of(files, package), is_lost)) continue;
+        for (Target& target : check_installed(checker_, python, {package.name}).targets) {
+          for (Finding& finding : target.findings) {
+            if (finding.root == package.manifest && finding.message.is(fact::has_lost_files))
+              losses.push_back(std::move(finding));
+          }
+        }
+      }
+    }
+    return losses;
+  }
+
+  // A package that lacks its own DLL goes on to try other names and folders, which are not the cause.
+  bool blame_packages_for_absence(const FailedImport& failure,
+                                  const std::function<bool(const Observation&)>& is_named) {
+    const auto& python = checker_.knowledge().named_python;
+    std::vector<Observation*> absent;
+    for (Observation& one : observations_) {
+      if (one.findings.empty() || one.opened.empty()) continue;
+      const bool fits = is_named(one) || (one.is_last && !is_plain_bug(failure));
+      if (fits && one.is_absent) absent.push_back(&one);
+    }
+    if (!python || absent.empty() || outcome_.interrupted) return false;
+    Findings faults;
+    for (const Target& target :
+         examine_import(checker_, *python, {.frames = failure.frames, .modules = {failure.module}}))
+      append(faults, target.findings);
+    const auto is_settled = [&] { return has(faults, true, &Finding::is_of_packages); };
+    for (const Observation* one : absent) {
+      if (!is_settled()) append(faults, losses_of(one->opened, failure, *python));
+    }
+    if (!is_settled()) return false;
+    for (Finding& finding : faults) {
+      finding.severity = Severity::Error;
+      report(std::move(finding));
+    }
+    for (Observation* one : absent) one->findings.clear();
+    blame(is_named);
+    return true;
   }
 
   bool add_faults_of_packages(const FailedImportClues& clues) {

@@ -201,6 +201,9 @@ class Replayer {
                (is_certain && has_slash(name) && finding.object == name && !refused.existed);
       });
       const bool is_absent = others.begin() != findings.begin();
+      for (Finding& finding : findings) {
+        if (is_absolute(finding.missing)) finding.missing = to_native_path(finding.missing);
+      }
       if (!findings.empty()) failures.push_back({i, std::move(findings), is_absent});
     }
     std::ranges::reverse(failures);

@@ -24,6 +24,8 @@ struct Observation {
   Findings retries{};
   std::string module{};  // The last name of an extension that Python passed over.
   bool is_blamed = false;
+  std::string opened{};    // What a refused call named,
+  bool is_absent = false;  // and whether that itself was not found.
 };
 
 struct Replay {

@@ -72,6 +72,8 @@ std::vector<Observation> fold_retries(const RecordedProcess& process,
     Observation& observation = observations.emplace_back(
         Observation{is_optional ? Observation::Kind::Probe : Observation::Kind::Refusal, one.findings,
                     process.pid, key.first == 0});
+    observation.opened = opening(&one).name;
+    observation.is_absent = one.is_absent;
     const bool was_passed_over = one.is_absent || one.findings[0].cause == Cause::WrongArchitecture;
     if (was_passed_over && loads_under_other_name(process, one.index))
       observation.findings.swap(observation.retries);

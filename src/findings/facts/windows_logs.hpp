@@ -6,6 +6,7 @@
 namespace ldwhy::fact {
 
 FACT(some_dll_is_absent, Text subject, bool is_there);
+FACT(dll_is_not_in_folder, Text library, File folder);
 FACT(usual_absent_dll, bool is_of_cuda, bool ignores_path);
 FACT(usually_lacks, Text subject, Text library, Text product);
 FACT(some_dll_lacks_export, Text subject, bool is_ordinal);
@@ -31,6 +32,7 @@ FACT(extension_is_for_python, Text library, Text version);
 namespace ldwhy::remedy {
 
 REMEDY(Install, install_later_release);
+REMEDY(Install, restore_dll, Text library);
 REMEDY(Install, install_matching_dlls);
 REMEDY(Install, install_for_one_machine);
 REMEDY(Configure, import_it_first);

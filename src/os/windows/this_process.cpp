@@ -1,6 +1,7 @@
 #include "os/this_process.hpp"
 
 #include "os/arguments.hpp"
+#include "os/native_paths.hpp"
 #include "os/windows/plumbing.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -67,6 +68,11 @@ uint64_t own_page_size() {
 // Those of every file, so that no program of Linux seems to change its user.
 uint32_t own_user() { return 0; }
 uint32_t own_group() { return 0; }
+
+std::string own_program() {
+  return from_native_path(
+      narrowed(text_from([](wchar_t* text, DWORD size) { return GetModuleFileNameW(nullptr, text, size); })));
+}
 
 std::optional<std::string_view> own_variable(const char* name) {
   const std::string start = with_usual_name(name) + '=';

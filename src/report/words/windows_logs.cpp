@@ -8,6 +8,7 @@ WORDS(some_dll_is_absent,
       "{is_there?a DLL that {subject} needs|{subject}, or a DLL that it needs,} was not found, and Windows "
       "does "
       "not say which");
+WORDS(dll_is_not_in_folder, "{library} was opened in {folder:path}, which has no such file");
 WORDS(usual_absent_dll,
       "Most often it is {is_of_cuda?a DLL of CUDA, cuDNN or TensorRT, of which another release or none is "
       "installed|a DLL of the Visual C++ redistributable or of CUDA, or one in a folder that is not "
@@ -56,6 +57,7 @@ namespace ldwhy::remedy {
 
 WORDS(install_later_release,
       "install a later release of the package; torch 2.4.0 has this fault, and 2.4.1 does not");
+WORDS(restore_dll, "reinstall what brings {library}, or correct the path that is opened");
 WORDS(install_matching_dlls, "install releases that were built for one another, from one source");
 WORDS(install_for_one_machine, "install the program and all its DLLs for one machine, such as x64");
 WORDS(import_it_first, "load it before any package that brings its own msvcp140.dll");

@@ -98,6 +98,7 @@ def start_watch(journal):
         return cookie
     def list_modules():
         _imp.create_dynamic, _imp.exec_dynamic = unwatched
+        record("listing")
         had_ctypes = "_ctypes" in sys.modules
         try:
             import ctypes
@@ -144,7 +145,10 @@ RecordedProcess read_process(const std::vector<JournalRecord>& records, const St
   // Each opening has all the folders so far, since a replay leaves out those that failed.
   Opening next;
   std::map<std::string_view, size_t> by_number;
+  bool is_listing = false;  // What the probe then loads is none of the import's.
   for (const auto& [kind, first, second, third] : records) {
+    is_listing |= kind == "listing";
+    if (is_listing && kind != "module") continue;
     if (kind == "program") {
       process.program = inner_path(first);
     } else if (kind == "folder") {
@@ -193,6 +197,11 @@ Recording record_import(ChildRequest request, const Strings& modules) {
   const std::vector<JournalRecord> records = records_of(bytes);
   ImportJournal journal = read_journal(records);
   journal.interpreter = inner_path(journal.interpreter);
+  for (FailedImport& failure : journal.failures) {
+    for (std::string& frame : failure.frames) {
+      if (!frame.starts_with('<')) frame = inner_path(frame);
+    }
+  }
   for (UnusedExtension& unused : journal.unused) unused.path = inner_path(unused.path);
   RecordedProcess process = read_process(records, path_given_to(request));
   process.pid = outcome.pid;
