@@ -58,6 +58,12 @@ def test_a_lost_python3_dll_is_pythons_to_restore(shop):
     assert finding["cause"] == "not-installed" and "reinstall Python" in finding["fix"][0]
 
 
+def test_what_the_standard_library_has_lost_is_pythons_to_restore(shop):
+    write(shop.folder / "py/python.exe", program=True)
+    write(shop.folder / "py/DLLs/_ssl.pyd", imports={"libssl-3.dll": ["SSL_new"]})
+    assert "reinstall Python" in shop.check("py/DLLs/_ssl.pyd", "--host", "py/python.exe")["findings"][0]["fix"][0]
+
+
 def test_after_takes_no_name_of_a_module(shop):
     write(shop.folder / "ext.pyd", exports=["f"])
     [problem] = shop.report("check", "ext.pyd", "--after", "PyQt5.QtCore")["problems"]

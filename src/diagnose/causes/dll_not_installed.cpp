@@ -18,11 +18,18 @@ bool is_stable_python(std::string_view name) {
   return matches_any_glob("python3.dll python3t.dll", lowercase(name));
 }
 
+// Its installer puts the standard library's modules, and all that they need, in DLLs beside the interpreter.
+bool is_lost_from_python(const Scene& scene, const File& user) {
+  const std::string_view folder = directory_of(scene.user.path);
+  return !user.owner && base_name(folder) == "DLLs" &&
+         scene.files.exists(join_path(directory_of(folder), "python.exe"));
+}
+
 void add_cures(const Scene& scene, const std::string& name, const DllSource& source, Finding& finding) {
   const File user = scene.describe(scene.user.path);
   if (source.kind == DebugRuntime) return finding.add(remedy::build_for_release(user));
   if (source.kind == Mingw) {
-    finding.remedies = {remedy::link_mingw_statically(user), remedy::copy_mingw_runtime(name, user)};
+    append(finding.remedies, {remedy::link_mingw_statically(user), remedy::copy_mingw_runtime(name, user)});
   } else {
     finding.add(remedy::install_product(source.product, source.address).run(winget_command(source)));
   }
@@ -65,6 +72,7 @@ Finding dll_not_installed(const Scene& scene, const MissingLibrary& missing) {
   } else if (!must_be_installed(scene, missing)) {
     finding.add(scene.places_searched());
   }
+  if (source.kind != VisualCpp && is_lost_from_python(scene, user)) finding.add(remedy::repair_python(name));
   if (source.kind != Unknown) {
     finding.add(fact::is_of_product(name, source.product, static_cast<Number>(source.kind)));
     add_cures(scene, name, source, finding);

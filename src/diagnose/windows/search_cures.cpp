@@ -26,8 +26,9 @@ Strings needed_from(const WindowsProcess& process, const Request& request, const
   for (const Request& other : process.requests) {
     if (!other.object && other.stage == request.stage && other.is_dependency()) add(other.name);
   }
-  for (size_t i = 0; i < paths.size(); ++i)
-    std::ranges::for_each(process.system.open_named(paths[i]).needs(), add);
+  // The list grows as it is read.
+  for (size_t done = 0; done < paths.size();)
+    std::ranges::for_each(process.system.open_named(paths[done++]).needs(), add);
   return paths;
 }
 
