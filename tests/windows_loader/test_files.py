@@ -64,6 +64,13 @@ def test_what_the_standard_library_has_lost_is_pythons_to_restore(shop):
     assert "reinstall Python" in shop.check("py/DLLs/_ssl.pyd", "--host", "py/python.exe")["findings"][0]["fix"][0]
 
 
+def test_a_name_that_is_opened_is_sought_by_the_rules_of_that_load(shop):
+    write(shop.folder / "app.exe", program=True)
+    write(shop.folder / "ext.pyd", exports=["f"])
+    finding = shop.check("ext.pyd", "--host", "app.exe", "--after", "absent.dll")["findings"][0]
+    assert "not found through the program's folder and Windows' own folders," in finding["evidence"][0]
+
+
 def test_after_takes_no_name_of_a_module(shop):
     write(shop.folder / "ext.pyd", exports=["f"])
     [problem] = shop.report("check", "ext.pyd", "--after", "PyQt5.QtCore")["problems"]

@@ -70,7 +70,9 @@ Finding dll_not_installed(const Scene& scene, const MissingLibrary& missing) {
   if (is_assembly(missing)) {
     finding.add(fact::needs_assembly(user));
   } else if (!must_be_installed(scene, missing)) {
-    finding.add(scene.places_searched());
+    finding.add(has_slash(missing.name) && !scene.is_from_log
+                    ? fact::does_not_exist(scene.shown(missing.name), false)
+                    : scene.places_searched());
   }
   if (source.kind != VisualCpp && is_lost_from_python(scene, user)) finding.add(remedy::repair_python(name));
   if (source.kind != Unknown) {

@@ -44,10 +44,11 @@ const LoadedObject* WindowsScene::anchor_of(size_t stage) const {
 }
 
 Fact WindowsScene::places_searched() const {
-  const auto lacks = [](const Request* request) { return !request->object; };
-  const auto failed = std::ranges::find_if(object.requests, lacks);
+  const auto failed = std::ranges::find_if(process.requests, [&](const Request& request) {
+    return request.requester == &object && !request.object;
+  });
   return fact::is_not_found_through(
-      rules_of(failed == object.requests.end() ? object.stage : (*failed)->stage));
+      rules_of(failed == process.requests.end() ? object.stage : failed->stage));
 }
 
 Remedy WindowsScene::copying(const Strings& paths, const LoadedObject& beside) const {
