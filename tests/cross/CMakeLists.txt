@@ -10,8 +10,8 @@ set(src ${CMAKE_CURRENT_SOURCE_DIR}/../../src)
 file(GLOB_RECURSE model CONFIGURE_DEPENDS ${src}/loader/*.cpp ${src}/formats/elf/*.cpp ${src}/formats/pe/*.cpp)
 foreach(name support/bytes support/format support/memo support/paths support/text os/parallel os/posix/threads
              os/posix/this_process files/file_tree files/memory_tree files/root_tree
-             formats/ar_archive os/posix/own_windows os/posix/native_paths knowledge/windows_libraries knowledge/dll_sources
-             knowledge/library_names)
+             formats/ar_archive os/posix/own_windows os/posix/native_paths knowledge/windows_libraries
+             knowledge/dll_sources knowledge/library_names)
   list(APPEND model ${src}/${name}.cpp)
 endforeach()
 
@@ -21,7 +21,9 @@ add_executable(unit_tests ${model} ../formats/elf_builder.cpp ../formats/elf_tes
                ${GOOGLETEST_SOURCES}/src/gtest_main.cc)
 target_include_directories(unit_tests PRIVATE ${src} .. ${GOOGLETEST_SOURCES} ${GOOGLETEST_SOURCES}/include)
 target_compile_definitions(unit_tests PRIVATE LDWHY_DATA_FOLDER="${src}/knowledge/data")
-target_link_options(unit_tests PRIVATE -static)
+# Parts of knowledge/ that the loader never calls would need the demangler.
+target_compile_options(unit_tests PRIVATE -ffunction-sections)
+target_link_options(unit_tests PRIVATE -static LINKER:--gc-sections)
 include(../../cmake/build_time.cmake)
 target_precompile_headers(unit_tests PRIVATE ${standard_headers})
 set_source_files_properties(${src}/support/format.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
