@@ -5,6 +5,7 @@
 #include "cli/deliver.hpp"
 #include "cli/setup.hpp"
 #include "diagnose/packages/review.hpp"
+#include "formats/pe/file.hpp"
 #include "formats/signatures.hpp"
 #include "os/native_paths.hpp"
 #include "os/own_windows.hpp"
@@ -19,7 +20,7 @@ std::string log_text(const IoResult<std::string>& bytes, const std::string& name
   if (!bytes) throw SystemError(name, bytes.error);
   if (bytes->size() > kLongestLog)
     throw UsageError(format("{}: longer than {} MiB; pass its end, as tail does", name, kLongestLog >> 20));
-  if (has_elf_magic(*bytes) || (bytes->starts_with("MZ") && has(*bytes, '\0')))
+  if (has_elf_magic(*bytes) || (has_dos_magic(*bytes) && has(*bytes, '\0')))
     throw UsageError(name + ": this is a program or a library, not a log: ask ldwhy check about it");
   if (is_compressed(*bytes)) throw UsageError(name + ": the log is compressed: unpack it first");
   return decoded_text(*bytes, name);

@@ -115,13 +115,14 @@ std::unique_ptr<Process> Checker::choose_process(const std::string& path, Depth 
   } else {
     scenario.openings.push_back({has_slash(path) ? path : "./" + path});
   }
-  for (const Opening& opening :
-       is_scenario_of_windows(system(), scenario) ? settings_.earlier_openings : std::vector<Opening>()) {
-    if (!has_slash(opening.name) && !is_named_for_windows(opening.name))
-      throw UsageError(format("--after {}: no such file; for a module, name its .pyd", opening.name));
+  if (is_scenario_of_windows(system(), scenario)) {
+    for (const Opening& opening : settings_.earlier_openings) {
+      if (!has_slash(opening.name) && !is_named_for_windows(opening.name))
+        throw UsageError(format("--after {}: no such file; for a module, name its .pyd", opening.name));
+    }
+    if (depth == Depth::Full && !is_windows_machine(system()))
+      plan.assumptions.push_back(fact::judged_on_new_windows());
   }
-  if (depth == Depth::Full && is_scenario_of_windows(system(), scenario) && !is_windows_machine(system()))
-    plan.assumptions.push_back(fact::judged_on_new_windows());
   if (!settings_.host.empty() || !binary.is_dynamic() || is_on_linux) {
     auto process = simulate(system(), scenario);
     trust_named_driver(*process, plan);

@@ -8,6 +8,7 @@
 #include "diagnose/unjudged_files.hpp"
 #include "diagnose/windows/ground.hpp"
 #include "files/archive_reader.hpp"
+#include "formats/pe/file.hpp"
 #include "formats/signatures.hpp"
 #include "knowledge/library_names.hpp"
 #include "os/mapping.hpp"
@@ -91,7 +92,7 @@ class Scan {
 
   bool is_archive(const std::string& path) const {
     const auto head = files().read_head(path, kHeadSize);
-    if (!head || has_elf_magic(*head) || head->starts_with("MZ") || is_shared_library_name(base_name(path)))
+    if (!head || has_elf_magic(*head) || has_dos_magic(*head) || is_shared_library_name(base_name(path)))
       return false;
     if (head->starts_with("#!")) return !payload_of_script(files().read(path).or_empty().bytes).empty();
     return starts_like_archive(*head) || container_by_name(base_name(path)) != Content::Nothing;

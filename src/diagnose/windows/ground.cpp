@@ -14,7 +14,6 @@ namespace {
 // What an input holds.
 struct Census {
   size_t linux_files = 0;
-
   std::string machine;  // Of the modules.
 };
 
@@ -42,7 +41,6 @@ std::vector<Census> take_census(size_t inputs, const std::vector<Candidate>& can
     Census& census = all[file.input];
     census.linux_files += !is_of_windows(file) && file.content == Content::ToJudge;
     if (!is_of_windows(file) || !is_module(file.path)) continue;
-
     if (census.machine != "x86-64") census.machine = (*file.binary)->machine();
   }
   return all;
