@@ -14,18 +14,20 @@ bool is_common_ground(const std::string& folder, const TargetSystem& system) {
   constexpr std::array kCommon{"/",     "/tmp",     "/var/tmp",   "/usr",     "/opt",     "/home",
                                "/root", "/usr/lib", "/usr/lib64", "/usr/bin", "/usr/sbin"};
   if (is_outside_root(folder)) return is_common_ground(system.files.to_user_path(folder), system);
-  // Of Windows, under a drive or a root. A home folder there has the same children everywhere.
-  const auto parts = tokens(folder, "/");
-  const std::span<const std::string_view> below =
-      std::span(parts).subspan(!parts.empty() && has(parts[0], ':'));
-  const std::string top = below.empty() ? "" : lowercase(below[0]);
-  if (below.empty() || top == "windows" || (below.size() == 1 && top.starts_with("program")) ||
-      (top == "users" &&
-       (below.size() <= 2 ||
-        (below.size() == 3 && matches_any_glob("Desktop Documents Downloads AppData", below[2])))))
-    return true;
   return has(kCommon, folder) || folder == system.settings.variables.get("HOME") ||
          (directory_of(folder) == "/usr/lib" && contains(folder, "-linux-"));
+}
+
+bool is_common_ground_on_windows(const std::string& folder, const TargetSystem& system) {
+  if (is_outside_root(folder)) return is_common_ground_on_windows(system.files.to_user_path(folder), system);
+  const auto parts = tokens(folder, "/");
+  const bool has_drive = !parts.empty() && has(parts[0], ':');
+  const auto below = std::span(parts).subspan(has_drive);
+  if (below.empty() || is_common_ground(folder, system)) return true;
+  const std::string top = lowercase(below[0]);
+  if (top != "users") return top == "windows" || (below.size() == 1 && top.starts_with("program"));
+  return below.size() <= 2 ||
+         (below.size() == 3 && matches_any_glob("Desktop Documents Downloads AppData", below[2]));
 }
 
 Surroundings::Surroundings(const Inventory& inventory, std::string machine,
@@ -39,17 +41,18 @@ Surroundings::Surroundings(const Inventory& inventory, const Process& process, c
         const bool is_for_linker = file.path->ends_with(".a") || file.path->ends_with(".o");
         return is_for_linker ? file.binary->fits_with(*process.loader) : process.could_load(*file.binary);
       }) {
+  is_for_windows_ = process.is_windows();
   const FileTree& files = inventory.system.files;
   for (const std::string& home : homes) add_home(files.canonical(home));
   for (const std::string& folder : inventory.package_folders) {
-    if (!is_common_ground(folder, inventory.system)) add(folder, 0, Zone::Own);
+    if (!is_common(folder)) add(folder, 0, Zone::Own);
   }
   if (const std::string& host = process.program().path; base_name(host).starts_with("python")) {
     const std::string prefix = files.real_folder_of(directory_of(host));
     for (const std::string& site : python_of_folder(inventory.system, prefix).site_folders)
       add(site, FolderIndex::kWholeTree, Zone::Own);
   }
-  if (process.is_windows()) {
+  if (is_for_windows_) {
     add_windows_places(process, homes);
   } else {
     add_places_of(process);
@@ -61,16 +64,19 @@ void Surroundings::add(const std::string& folder, size_t depth, Zone zone) {
   if (index && !has(std::views::keys(places_), index)) places_.emplace_back(index, zone);
 }
 
+bool Surroundings::is_common(const std::string& folder) const {
+  return (is_for_windows_ ? is_common_ground_on_windows : is_common_ground)(folder, inventory_.system);
+}
+
 void Surroundings::add_home(const std::string& home) {
   const TargetSystem& system = inventory_.system;
-  if (!is_common_ground(home, system)) add(home, kNearDepth, Zone::Own);
-  for (std::string folder = home; !is_common_ground(folder, system);) {
+  if (!is_common(home)) add(home, kNearDepth, Zone::Own);
+  for (std::string folder = home; !is_common(folder);) {
     const auto holds = [&](const char* name) { return system.files.exists(join_path(folder, name)); };
     const std::string parent(directory_of(folder));
     if (is_top_of_packages(system.files, folder) || holds("CMakeCache.txt") || holds("build.ninja"))
       add(folder, FolderIndex::kWholeTree, Zone::Own);
-    if (matches_any_glob("lib lib64 lib32 libexec bin sbin", base_name(folder)) &&
-        !is_common_ground(parent, system)) {
+    if (matches_any_glob("lib lib64 lib32 libexec bin sbin", base_name(folder)) && !is_common(parent)) {
       for (const char* name : {"lib", "lib64"}) add(join_path(parent, name), 2, Zone::Own);
     }
     if (holds("conda-meta") || holds("pyvenv.cfg")) {
@@ -113,12 +119,11 @@ void Surroundings::add_places_of(const Process& process) {
 
 void Surroundings::add_windows_places(const Process& process, const Strings& homes) {
   const TargetSystem& system = inventory_.system;
-  ignores_case_ = true;
   // Without a run path, a file's libraries often lie in a folder beside its own.
   for (const std::string& home : homes) {
     const std::string real = system.files.canonical(home);
     const std::string parent(directory_of(real));
-    if (is_common_ground(real, system) || is_common_ground(parent, system)) continue;
+    if (is_common(real) || is_common(parent)) continue;
     add(parent, 0, Zone::Own);
     for (const DirectoryEntry& entry : system.files.entries(parent).or_empty()) {
       if (matches_any_glob("bin lib libs dll dlls", lowercase(entry.name)))
@@ -127,12 +132,11 @@ void Surroundings::add_windows_places(const Process& process, const Strings& hom
     add(real + ".libs", 0, Zone::Own);
   }
   for (const LoadedObject& object : process.objects) {
-    if (!object.origin.empty() && !is_common_ground(object.origin, system))
-      add(object.origin, 0, Zone::Searched);
+    if (!object.origin.empty() && !is_common(object.origin)) add(object.origin, 0, Zone::Searched);
   }
   for (const Rule rule : {Rule::AddedFolder, Rule::PathVariable}) {
     for (const std::string& folder : process.folders_of({rule})) {
-      if (!is_common_ground(folder, system)) add(folder, 0, Zone::Searched);
+      if (!is_common(folder)) add(folder, 0, Zone::Searched);
     }
   }
   const Variables& variables = system.settings.variables;
@@ -169,8 +173,8 @@ NearbyFiles Surroundings::starting_with(std::string_view prefix) const {
   NameSet seen;
   for (const auto& [index, zone] : places_) {
     for (const std::string& path :
-         ignores_case_ ? index->libraries : index->libraries_starting_with(prefix)) {
-      if (ignores_case_ && !lowercase(base_name(path)).starts_with(lowercase(prefix))) continue;
+         is_for_windows_ ? index->libraries : index->libraries_starting_with(prefix)) {
+      if (is_for_windows_ && !lowercase(base_name(path)).starts_with(lowercase(prefix))) continue;
       if (seen.insert(path).second) found.push_back({&path, inventory_.open(path), zone});
     }
     for (const std::string& path : index->archives) {

@@ -22,6 +22,8 @@ using NearbyFiles = std::vector<NearbyFile>;
 
 // A folder where unrelated projects lie side by side.
 bool is_common_ground(const std::string& folder, const TargetSystem& system);
+// For Windows' files also a drive, the system's folders and a home folder. On Linux those names are anyone's.
+bool is_common_ground_on_windows(const std::string& folder, const TargetSystem& system);
 
 // The places that are looked in to explain the failures of one process, link or log. For one thread.
 class Surroundings {
@@ -49,13 +51,14 @@ class Surroundings {
   PkgConfig& pkg_config() const;
 
  private:
+  bool is_common(const std::string& folder) const;
   void add_home(const std::string& home);
   void add_places_of(const Process& process);
   void add_windows_places(const Process& process, const Strings& homes);
 
   const Inventory& inventory_;
   std::string machine_;
-  bool ignores_case_ = false;
+  bool is_for_windows_ = false;
   std::function<bool(const NearbyFile&)> suits_;
   std::vector<std::pair<const FolderIndex*, Zone>> places_;
   mutable std::optional<NearbyFiles> libraries_;

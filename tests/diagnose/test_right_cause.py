@@ -140,6 +140,26 @@ def test_a_root_without_a_c_library_is_no_other_machine(shop):
     ]
 
 
+@pytest.mark.parametrize("home", ["users/ada", "windows/tool", "programs", "build:2"])
+def test_a_folder_that_windows_would_share_is_searched_on_linux(shop, home):
+    shop.build(
+        f"""sysroot aarch64-linux-gnu; so root/{home}/deps/libb.so "$B"
+        so root/{home}/ext.so "$A" root/{home}/deps/libb.so""",
+        cc="aarch64-linux-gnu-gcc",
+    )
+    [finding] = errors(shop.check(f"root/{home}/ext.so", "--root", "root"))
+    assert finding["cause"] == "search-path"
+
+
+@pytest.mark.parametrize(
+    ("home", "cause"), [("Users/ada/Downloads", "not-installed"), ("Users/ada/tool", "search-path")]
+)
+def test_on_windows_a_download_is_no_kin_of_the_next(shop, home, cause):
+    shop.build(f'dll root/{home}/deps/b.dll "$B"; dll root/{home}/a.dll "$A" root/{home}/deps/b.dll')
+    [finding] = errors(shop.check(f"root/{home}/a.dll", "--root", "root"))
+    assert finding["cause"] == cause
+
+
 def test_no_advice_names_a_path_outside_the_root(shop):
     shop.build(
         """sysroot aarch64-linux-gnu; so app/lib/libb.so "$B" $(versions 'B_1 { *; };'); so app/lib/libc.so.6 "$EMPTY"

@@ -85,10 +85,13 @@ Family HostKnowledge::family_in_folder(const std::string& home) const {
   return family;
 }
 
-const Family& HostKnowledge::family_of(const std::string& path) const {
+const Family& HostKnowledge::family_of(const std::string& path, const Binary& binary) const {
   const std::string home = system.files.real_folder_of(path);
-  if (!place_of(path).environment || inventory.owners.in_environment(path).empty())
+  if (!place_of(path).environment || inventory.owners.in_environment(path).empty()) {
+    static const Family kNone;
+    if (binary.is_for_windows() && is_common_ground_on_windows(home, system)) return kNone;
     return families_.get(home, [&] { return family_in_folder(home); });
+  }
   const Package& package = inventory.owners.in_environment(path).front();
   return families_.get(package.manifest, [&] {
     Strings paths;

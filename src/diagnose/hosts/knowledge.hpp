@@ -51,7 +51,7 @@ class HostKnowledge {
 
   const std::optional<PythonEnvironment>& active_python_for_windows(const std::string& version) const;
 
-  const Family& family_of(const std::string& path) const;
+  const Family& family_of(const std::string& path, const Binary& binary) const;
   // What opening the library in that host adds to it, or for a program all that it starts with.
   const Suppliers& loaded_with(const std::string& path, const std::string& host) const;
   // The link names of those that it may ask dlopen for.

@@ -22,7 +22,7 @@ struct Subject {
 
   const FileTree& files() const { return knowledge.system.files; }
   const HostKnowledge::Place& place() const { return knowledge.place_of(path); }
-  const Family& family() const { return knowledge.family_of(path); }
+  const Family& family() const { return knowledge.family_of(path, binary); }
   bool is_extension() const;
   // Null for a file that belongs to no package of an environment.
   const RequiredPackages* requirements() const;

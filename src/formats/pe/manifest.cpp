@@ -42,8 +42,7 @@ Manifest parse_manifest(std::string_view bytes) {
     if (element == "dependency") is_optional = attribute(tag, "optional") == "yes";
     if (element == "assemblyIdentity" && is_in_dependency && !is_optional &&
         manifest.dependencies.size() < kMostDependencies)
-      manifest.dependencies.push_back(
-          {attribute(tag, "name"), attribute(tag, "version"), attribute(tag, "publicKeyToken")});
+      manifest.dependencies.push_back({attribute(tag, "name"), attribute(tag, "publicKeyToken")});
     if (!tag.starts_with('!')) is_in_dependency = element == "dependentAssembly";
   }
   return manifest;

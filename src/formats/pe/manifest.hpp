@@ -6,7 +6,6 @@ namespace ldwhy {
 
 struct Assembly {
   std::string name;
-  std::string version{};
   std::string publisher{};  // Its publicKeyToken.
 };
 

@@ -17,7 +17,7 @@ Strings folders_around(const Subject& subject) {
   const TargetSystem& system = subject.knowledge.system;
   Strings folders;
   std::string folder = system.files.real_folder_of(subject.path);
-  for (int level = 0; level < kMostLevels && !is_common_ground(folder, system); ++level) {
+  for (int level = 0; level < kMostLevels && !is_common_ground_on_windows(folder, system); ++level) {
     append(folders, {folder, find_ignoring_case(system.files, join_path(folder, "bin"))});
     folder = std::string(directory_of(folder));
   }
