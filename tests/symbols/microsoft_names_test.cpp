@@ -60,7 +60,7 @@ TEST(MicrosoftNames, ThatAreMadeToExpandOrRecurseStayAsTheyAre) {
     by_parameters += "P6AX" + std::string(40, earlier) + "@Z";
   by_parameters += "@Z";
   std::string by_templates = "?$A@H@";
-  for (int level = 0; level < 40; ++level) by_templates = "?$A@V" + by_templates + "@V1@V1@V1@@";
+  for (int level = 0; level < 40; ++level) by_templates.insert(0, "?$A@V").append("@V1@V1@V1@@");
   by_templates = "?x@@3V" + by_templates + "@A";
   std::string pointers = "?x@@3";
   for (int level = 0; level < 100'000; ++level) pointers += "PA";

@@ -41,6 +41,14 @@ def test_the_source_decides(shop, site, shape):
         assert name in findings(report)[0]["modules"]
 
 
+@pytest.mark.parametrize(("method", "expected"), [("rglob", []), ("glob", [("error", "search-path")])])
+def test_only_a_recursive_pattern_reaches_a_deep_folder(shop, site, method, expected):
+    source = START + f"for dll in Path(here).{method}('sdk.dll'): os.add_dll_directory(dll.parent)\nfrom . import _m"
+    files = {"a/__init__.py": source, f"a/_m{TAG}": module("_m", "sdk.dll"), "a/vendor/sdk/bin/sdk.dll": LIBRARY}
+    install(site, "a", files)
+    assert causes(check(shop, "a")) == expected
+
+
 def test_a_folder_comes_from_a_variable(shop, site):
     source = "import os\nif os.getenv('SDK'): os.add_dll_directory(os.environ['SDK'] + r'\\bin')\nfrom . import _m"
     install(site, "a", {"a/__init__.py": source, f"a/_m{TAG}": module("_m", "sdk.dll")})

@@ -1,4 +1,5 @@
 #include <array>
+#include <deque>
 #include <ranges>
 
 #include "loader/windows/paths.hpp"
@@ -121,16 +122,16 @@ Strings Follower::matches_of(const std::string& pattern) const {
   const std::string top = parent_of(pattern.substr(0, first_wildcard + 1));
   Strings matches{locate(top.empty() ? "." : top)};
   for (const std::string_view part : tokens(std::string_view(pattern).substr(top.size()), "\\/")) {
-    Strings deeper = part == "**" ? matches : Strings();
-    const Strings& folders = part == "**" ? deeper : matches;
-    for (size_t i = 0; i < folders.size(); ++i) {
-      const std::string folder = folders[i];
-      for (const DirectoryEntry& entry : system_.files.entries(folder).or_empty()) {
+    const bool recurses = part == "**";
+    Strings deeper = recurses ? matches : Strings();
+    for (std::deque folders(matches.begin(), matches.end()); !folders.empty(); folders.pop_front()) {
+      for (const DirectoryEntry& entry : system_.files.entries(folders.front()).or_empty()) {
         constexpr size_t kMostMatches = 5000;
-        if (deeper.size() < kMostMatches &&
-            (part == "**" ? entry.kind == FileKind::Directory
-                          : matches_glob(lowercase(part), lowercase(entry.name))))
-          deeper.push_back(join_path(folder, entry.name));
+        const bool fits = recurses ? entry.kind == FileKind::Directory
+                                   : matches_glob(lowercase(part), lowercase(entry.name));
+        if (!fits || deeper.size() >= kMostMatches) continue;
+        deeper.push_back(join_path(folders.front(), entry.name));
+        if (recurses) folders.push_back(deeper.back());
       }
     }
     matches = std::move(deeper);
