@@ -14,7 +14,7 @@ constexpr std::string_view kBuildNames = "cupy-cuda#x jax-cuda#-plugin jax-cuda#
 
 // Structured sparsity, direct storage, and work that spans several GPUs.
 constexpr std::string_view kOptionalLibraries =
-    "libcusparseLt* cusparseLt*.dll  libcufile* *nvshmem* libnccl* _nccl_ep.*";
+    "libcusparseLt* cusparseLt*.dll libcufile* *nvshmem* libnccl* _nccl_ep.*";
 
 // The first row for a library counts. Each API has one prefix.
 constexpr auto kDriverSymbols = std::to_array<std::pair<std::string_view, std::string_view>>({

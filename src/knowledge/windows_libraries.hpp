@@ -40,5 +40,8 @@ struct DllSource {
 };
 // `machine` is as Binary::machine gives it.
 DllSource source_of_dll(std::string_view name, std::string_view machine);
+inline bool is_of_redistributable(std::string_view name) {
+  return source_of_dll(name, "").kind == DllSource::Kind::VisualCpp;
+}
 
 }  // namespace ldwhy

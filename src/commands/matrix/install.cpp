@@ -72,7 +72,7 @@ void Install::add_libraries(const std::string& folder, size_t depth) {
   for (const std::string& path : index->libraries) {
     // On Windows one package's copy of the compiler's runtime is no other's.
     if (!is_part_of_c_library(path) && !is_link_time_stub(path) &&
-        !(is_dll_name(path) && source_of_dll(path, "").kind == DllSource::Kind::VisualCpp))
+        !(is_dll_name(path) && is_of_redistributable(path)))
       add_once(libraries_[library_key(base_name(path))], path);
   }
 }
@@ -211,8 +211,7 @@ void Install::complete_for_windows(const Strings& own_files, Plan& plan) const {
     if (plan.scenario.program.empty() && comes_with_python(request.name) &&
         (python_.is_windows || plan.absences.interpreter)) {
       plan.absences.libraries.emplace(request.name, fact::comes_with_interpreter(request.name));
-    } else if (!is_windows_machine(system) &&
-               source_of_dll(request.name, "").kind == DllSource::Kind::VisualCpp) {
+    } else if (!is_windows_machine(system) && is_of_redistributable(request.name)) {
       plan.absences.libraries.emplace(request.name, fact::redistributable_is_trusted());
     }
   }

@@ -11,10 +11,6 @@ namespace {
 
 using Origin = OutsideLibrary::Source;
 
-bool is_of_redistributable(std::string_view name) {
-  return source_of_dll(name, "").kind == DllSource::Kind::VisualCpp;
-}
-
 class DllSuppliers {
  public:
   explicit DllSuppliers(PartList& parts) : parts_(parts) {}

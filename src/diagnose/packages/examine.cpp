@@ -155,8 +155,11 @@ Report check_installed(const Checker& checker, const PythonEnvironment& python, 
   Strings others;
   for (const std::string& name : names) {
     const std::string path = installed.find(name) ? "" : standard_module(checker.system(), python, name);
-    if (path.empty()) others.push_back(name);
-    if (!path.empty()) standard.push_back(checker.system().files.to_user_path(path));
+    if (path.empty()) {
+      others.push_back(name);
+    } else {
+      standard.push_back(checker.system().files.to_user_path(path));
+    }
   }
   Selection selection = select_installed(checker.system().files, installed, others);
   append(selection.paths, standard);

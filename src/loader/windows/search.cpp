@@ -33,9 +33,7 @@ std::optional<Attempt> from_system(const WindowsProcess& process, const std::str
       process.system_folder.empty() ? std::nullopt : process.vet(join_path(process.system_folder, key), rule);
   const PeBinary* binary = file && file->binary ? if_pe(*file->binary) : nullptr;
   // Wine has copies of the redistributables, which Windows has not.
-  if (binary && binary->is_of_wine() &&
-      source_of_dll(key, process.machine).kind == DllSource::Kind::VisualCpp)
-    return std::nullopt;
+  if (binary && binary->is_of_wine() && is_of_redistributable(key)) return std::nullopt;
   // On ARM, one file of Windows serves both kinds of 64-bit process.
   if (binary && process.windows.kernel() && process.windows.kernel()->machine() == "aarch64" &&
       binary->machine() == "aarch64" && process.machine == "x86-64")

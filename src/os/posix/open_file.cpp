@@ -27,14 +27,6 @@ bool read_more(int descriptor, std::string& text) {
   return length > 0;
 }
 
-IoResult<std::string> read_to_end(int descriptor, size_t most) {
-  std::string text;
-  while (text.size() <= most) {
-    if (!read_more(descriptor, text)) return {std::move(text), errno};
-  }
-  return {std::move(text)};
-}
-
 int write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t length = write(descriptor, bytes.data(), bytes.size());

@@ -2,17 +2,11 @@
 
 #include <functional>
 
+#include "os/descriptor_io.hpp"
 #include "os/open_file.hpp"
 
 // What the files of os/ for POSIX and Linux share.
 namespace ldwhy {
-
-// It stops once it has more than `most` bytes.
-IoResult<std::string> read_to_end(int descriptor, size_t most = SIZE_MAX);
-// Appends what one read gives. False at the end, and after a failure, which leaves errno set.
-bool read_more(int descriptor, std::string& text);
-// Returns the errno, or 0.
-int write_all(int descriptor, std::string_view bytes);
 
 struct Pipe {
   Pipe();

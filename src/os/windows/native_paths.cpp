@@ -17,14 +17,6 @@ bool starts_with_drive(std::string_view path) {
 
 bool is_on_drive(std::string_view inner) { return is_absolute(inner) && starts_with_drive(inner.substr(1)); }
 
-std::string full_path(const std::string& path) {
-  const std::wstring given = widened(path);
-  return replace_all(narrowed(text_from([&](wchar_t* room, DWORD size) {
-                       return GetFullPathNameW(given.c_str(), size, room, nullptr);
-                     })),
-                     "\\", "/");
-}
-
 // What a package is unpacked into, and a path of Linux, lie on no drive.
 bool starts_on_current_drive(std::string_view path) {
   const std::string top(path.substr(0, path.find('/', 1)));
@@ -57,7 +49,7 @@ std::string from_native_path(std::string_view path) {
       starts_with_drive(text)
           ? !is_absolute(text.substr(2))
           : !is_on_share && is_absolute(text) && (path[0] == '\\' || starts_on_current_drive(text));
-  if (leans_on_current) text = full_path(text);
+  if (leans_on_current) text = replace_all(narrowed(full_native_path(text)), "\\", "/");
   if (text.starts_with("//")) {
     if (const size_t slash = text.find('/', 2); slash != std::string::npos) text[slash] = ':';
     return std::string(kShares) + text.substr(2);

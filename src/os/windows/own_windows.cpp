@@ -40,9 +40,8 @@ std::vector<std::string> own_known_dlls() {
 }
 
 WindowsSetup own_windows_setup() {
-  constexpr const wchar_t* kRelease = LR"(SOFTWARE\Microsoft\Windows NT\CurrentVersion)";
-  WindowsSetup setup{.product = registry_value(kRelease, L"ProductName"),
-                     .update = registry_value(kRelease, L"DisplayVersion"),
+  WindowsSetup setup{.product = registry_value(kKeyOfRelease, L"ProductName"),
+                     .update = registry_value(kKeyOfRelease, L"DisplayVersion"),
                      .wine = wine_release(),
                      .processor = registry_value(LR"(HARDWARE\DESCRIPTION\System\CentralProcessor\0)",
                                                  L"ProcessorNameString"),
@@ -50,7 +49,7 @@ WindowsSetup own_windows_setup() {
                                                          L"LongPathsEnabled") == "1"};
   // Windows 11 still calls itself 10 there.
   constexpr uint64_t kFirstOfEleven = 22000;
-  if (parse_number(registry_value(kRelease, L"CurrentBuildNumber")) >= kFirstOfEleven)
+  if (parse_number(registry_value(kKeyOfRelease, L"CurrentBuildNumber")) >= kFirstOfEleven)
     setup.product = replace_all(setup.product, "Windows 10", "Windows 11");
   __builtin_cpu_init();
   for (const auto& [name, is_there] : {std::pair("sse4_2", __builtin_cpu_supports("sse4.2")),

@@ -73,12 +73,16 @@ std::string narrowed(std::wstring_view text) {
 
 int last_errno() { return errno = errno_of(GetLastError()); }
 
+std::wstring full_native_path(std::string_view native) {
+  const std::wstring given = widened(native);
+  return text_from(
+      [&](wchar_t* room, DWORD size) { return GetFullPathNameW(given.c_str(), size, room, nullptr); });
+}
+
 std::wstring system_path(const std::string& path) {
   const std::string native = to_native_path(path);
   if (native.empty() || is_absolute(native) || native.find('\0') != std::string::npos) return L"";
-  const std::wstring given = widened(native);
-  std::wstring full = text_from(
-      [&](wchar_t* room, DWORD size) { return GetFullPathNameW(given.c_str(), size, room, nullptr); });
+  std::wstring full = full_native_path(native);
   if (full.empty() || full.starts_with(LR"(\\.\)") || full.starts_with(LR"(\\?\)")) return full;
   // The top of a share is a folder only with its backslash.
   if (full.starts_with(LR"(\\)") && std::ranges::count(full, L'\\') == 3) full += L'\\';
@@ -126,14 +130,6 @@ bool read_more(int descriptor, std::string& text) {
   text.append(buffer.data(), length);
   errno = 0;
   return length > 0;
-}
-
-IoResult<std::string> read_to_end(int descriptor, size_t most) {
-  std::string text;
-  while (text.size() <= most) {
-    if (!read_more(descriptor, text)) return {std::move(text), errno};
-  }
-  return {std::move(text)};
 }
 
 int write_all(int descriptor, std::string_view bytes) {

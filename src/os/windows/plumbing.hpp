@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "os/descriptor_io.hpp"
 #include "os/open_file.hpp"
 
 // What the files of this folder share. A Descriptor holds a handle, of which only 32 bits count.
@@ -34,6 +35,8 @@ std::wstring text_from(const Call& call) {
   }
 }
 
+// Seen from the working folder, and without dots. Empty on failure.
+std::wstring full_native_path(std::string_view native);
 // The name to hand to Windows, free of its limit on length. Empty for a path on no drive or share, such as
 // /etc.
 std::wstring system_path(const std::string& path);
@@ -45,15 +48,11 @@ std::string final_path(int descriptor);
 std::string unused_name_in(const std::string& folder);
 
 IoResult<FileContent> map_view(int descriptor, uint64_t offset, size_t size);
-// Appends what is at hand. False at the end, where errno is 0, and after a failure.
-bool read_more(int descriptor, std::string& text);
-IoResult<std::string> read_to_end(int descriptor, size_t most);
-// Returns the errno, or 0.
-int write_all(int descriptor, std::string_view bytes);
 
 // Empty on Windows itself.
 std::string wine_release();
 
+constexpr const wchar_t* kKeyOfRelease = LR"(SOFTWARE\Microsoft\Windows NT\CurrentVersion)";
 // A text or a number below HKEY_LOCAL_MACHINE. Empty if there is none.
 std::string registry_value(const wchar_t* key, const wchar_t* name);
 

@@ -180,8 +180,8 @@ SubprocessResult run_subprocess(const Subprocess& subprocess) {
   errors.writer.reset();
   SubprocessResult result;
   {
-    const std::jthread listener([&] { result.err = read_to_end(errors.reader, SIZE_MAX).or_empty(); });
-    result.out = read_to_end(output.reader, SIZE_MAX).or_empty();
+    const std::jthread listener([&] { result.err = read_to_end(errors.reader).or_empty(); });
+    result.out = read_to_end(output.reader).or_empty();
   }
   child.ends_within(INFINITE);
   result.status = static_cast<int>(child.finish());

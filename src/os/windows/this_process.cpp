@@ -49,14 +49,14 @@ std::string with_usual_name(std::string setting) {
 }
 
 RunningKernel describe_kernel() {
-  constexpr const wchar_t* kRelease = LR"(SOFTWARE\Microsoft\Windows NT\CurrentVersion)";
   // The registry has the machine's own, where a variable has that of an emulated process.
   const std::string processor = registry_value(
       LR"(SYSTEM\CurrentControlSet\Control\Session Manager\Environment)", L"PROCESSOR_ARCHITECTURE");
-  const std::string revision = registry_value(kRelease, L"UBR");
-  return {
-      "Windows", registry_value(kRelease, L"CurrentBuildNumber") + (revision.empty() ? "" : '.' + revision),
-      processor == "ARM64" ? "aarch64" : "x86_64", std::string(own_variable("COMPUTERNAME").value_or(""))};
+  const std::string revision = registry_value(kKeyOfRelease, L"UBR");
+  return {"Windows",
+          registry_value(kKeyOfRelease, L"CurrentBuildNumber") + (revision.empty() ? "" : '.' + revision),
+          processor == "ARM64" ? "aarch64" : "x86_64",
+          std::string(own_variable("COMPUTERNAME").value_or(""))};
 }
 
 uint64_t own_page_size() {
