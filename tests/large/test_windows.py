@@ -74,6 +74,10 @@ def wheels(downloads):
 def prefix_with(downloads, wheels):
     """A copy of the conda prefix, made of hard links, with these wheels."""
     wine.start()
+    # Otherwise Qt would start wine's desktop, which outlives an import and holds its pipe open.
+    nowhere = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
+    desktop = ["wine", "rundll32", "user32.dll,GetDesktopWindow"]
+    subprocess.run(desktop, env=os.environ | wine.SETTINGS, timeout=120, check=False, **nowhere)
     base = downloads / "windows/base"
     if not (base / "python.exe").exists():
         create = ["micromamba", "create", "-q", "-y", "-p", base, "--platform", "win-64", "-c", "conda-forge"]
