@@ -1,30 +1,61 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
+#include <span>
+#include <string>
 #include <string_view>
 
 namespace ldwhy {
 
-// A program whose plugins can be told by a convention.
+// Where a plugin and its host say which release they are of.
+enum class ReleaseMark : uint8_t { None, Apache, Nginx, Node, Perl, Php, Postgres, Qt, Ruby };
+// The file that lists the modules which a host opens as it starts.
+enum class ModuleList : uint8_t { None, Apache, Nginx, Php };
+// When a plugin's functions are bound. Distributions build PHP to do it at once, and its own default is lazy.
+enum class Binding : uint8_t { Now, Lazy, ByBuild };
+
+// A program whose plugins can be told by a convention. Lists are globs, parted by spaces, in which %s is the
+// plugin's name.
 struct PluginHost {
-  std::string_view program;
-  std::string_view entry_point{};  // What it looks up in a plugin called %s.
-  std::string_view index_file{};   // Lies beside plugins that reach it through a table, and not by symbols.
-  std::string_view older_name{};   // Under which it keeps its plugins.
+  std::string_view name;     // As people write it.
+  std::string_view program;  // As folders and packages are called after it.
+  std::string_view older_name{};
+
+  std::string_view entry_points{};
+  std::string_view
+      common_entry_points{};           // Other files may have these, so a use of `api` must bear them out.
+  std::string_view required_export{};  // Without it the host refuses a plugin.
+  std::string_view index_file{};       // Lies beside plugins that reach it through a table.
+
+  std::string_view programs{};   // None: only `core`, or whatever loads the plugin.
+  std::string_view homes{};      // Where they lie below a prefix, besides bin and sbin.
+  std::string_view core{};       // A library that is loaded before any plugin, below the same prefix.
+  std::string_view libraries{};  // What a plugin may be linked to and finds only in that process.
+  std::string_view signature{};  // Every build exports it, under whichever name it is installed.
+  std::string_view api{};
+  bool has_open_api = false;  // It also supplies names of any form, or those of its own libraries.
+  bool has_variants = false;  // Its programs differ in what they export, and any of them may be absent.
+
+  Binding binding = Binding::Now;
+  bool shares_symbols = false;  // RTLD_GLOBAL: a plugin sees those that were opened before it.
+  ReleaseMark mark = ReleaseMark::None;
+  ModuleList list = ModuleList::None;
+  std::string_view load_line{};  // What has it open a module: %s is its name, and %p its path.
+  std::string_view rebuild{};    // The usual command, run in the plugin's source or project.
 };
 
-// Source: each host's convention for extensions, and the folders of Debian's packages.
-inline constexpr auto kPluginHosts = std::to_array<PluginHost>({
-    {"apache", "%s_module"},
-    {"httpd", "%s_module"},
-    {"bash", "%s_struct"},
-    {"lua", "luaopen_%s"},
-    {"perl", "boot_%s"},
-    {"ruby", "Init_%s"},
-    {.program = "tclsh", .index_file = "pkgIndex.tcl"},
-    {.program = "mariadb", .older_name = "mysql"},
-    {.program = "slapd", .older_name = "ldap"},
-});
+extern const std::span<const PluginHost> kPluginHosts;
+
+// By the name of its program's file. Null if it is none of them.
+const PluginHost* plugin_host_run_as(std::string_view program);
+// By `name`, such as "nginx".
+const PluginHost& plugin_host_named(std::string_view name);
+
+// What %s stands for: `ssl` for mod_ssl.so.
+std::string_view plugin_name(std::string_view path);
+// Empty if the host has no such line.
+std::string line_to_load(const PluginHost& host, std::string_view plugin);
 
 // A Python package that hosts extensions, and the file in which it records the GPU toolkit of its build.
 inline constexpr auto kFrameworks =

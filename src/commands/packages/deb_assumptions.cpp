@@ -53,7 +53,7 @@ std::string product_of(std::string_view name) {
     if (!matches_any_glob(kParts, word))
       product += word.ends_with("api") ? word.substr(0, word.size() - 3) : word;
   }
-  const auto* host = std::ranges::find(kPluginHosts, product, &PluginHost::older_name);
+  const auto host = std::ranges::find(kPluginHosts, product, &PluginHost::older_name);
   return product.empty() || host == kPluginHosts.end() ? product : std::string(host->program);
 }
 

@@ -29,8 +29,7 @@ Lack lack_of(const Process& process, const Absences& absences) {
     if (fault.kind == FaultKind::Library && !fault.request->fatal_attempt() &&
         !has_slash(fault.request->name) && !absences.libraries.contains(fault.request->name)) {
       lack.libraries.push_back(fault.request);
-    } else if (fault.kind == FaultKind::MissingSymbol &&
-               !(absences.interpreter && is_python_api(fault.symbol.text))) {
+    } else if (fault.kind == FaultKind::MissingSymbol && !absences.supplies(fault.symbol.text)) {
       lack.symbols.push_back(&fault);
     }
   }

@@ -74,8 +74,7 @@ Strings conventional_hosts(const Subject& subject) {
   std::string_view name = base_name(subject.path);
   name = name.substr(0, name.find('.')).substr(name.starts_with("mod_") ? 4 : 0);
   for (const PluginHost& host : kPluginHosts) {
-    if (host.entry_point.empty() || !exports(subject.binary, replace_all(host.entry_point, "%s", name)))
-      continue;
+    if (!exports(subject.binary, replace_all(host.common_entry_points, "%s", name))) continue;
     for (const std::string& folder : program_folders(subject)) {
       for (const DirectoryEntry& entry : subject.knowledge.system.files.entries(folder).or_empty()) {
         if (without_release(entry.name) == host.program) programs.push_back(join_path(folder, entry.name));

@@ -7,7 +7,6 @@
 #include "knowledge/package_contents.hpp"
 #include "knowledge/releases.hpp"
 #include "knowledge/system_libraries.hpp"
-#include "python/modules.hpp"
 #include "support/paths.hpp"
 #include "symbols/cxx_names.hpp"
 
@@ -230,8 +229,7 @@ SortedFaults sort_faults(const LoadInquiry& inquiry, const Absences& absences) {
   // A silent one is a host's own, and only shows that a missing library is used.
   for (const bool silent : {false, true}) {
     for (Wants& wants : has_damage ? std::vector<Wants>() : group_symbols(inquiry.process, silent)) {
-      if (absences.interpreter)
-        std::erase_if(wants, [](const Want& want) { return is_python_api(want.name()); });
+      std::erase_if(wants, [&](const Want& want) { return absences.supplies(want.name()); });
       file_by_version(inquiry.process, wants, sorted);
       file_under_missing_libraries(inquiry, wants, sorted, absences);
       if (!wants.empty() && !silent) sorted.symbols.push_back(std::move(wants));

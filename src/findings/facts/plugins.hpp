@@ -1,0 +1,37 @@
+#pragma once
+
+#include "findings/fact.hpp"
+
+// Plugins of the hosts in knowledge/plugin_hosts. `host` is the name of such a row, or of any program.
+namespace ldwhy::fact {
+
+FACT(judged_in_known_host, Text host, File program, Text entry_point);
+FACT(judged_without_host, Text host, Text release, Number symbols);
+FACT(needs_sibling_first, File plugin, File sibling, Text host);
+FACT(is_loaded_too_early, File plugin, File sibling, bool is_listed);
+FACT(sibling_defines, File sibling, Symbols symbols);
+FACT(is_listed_at, File module, File list, Number line);
+FACT(is_for_other_host, File plugin, Text host, Text built_for, Text release);
+FACT(is_of_release, File file, Text host, Text release);
+FACT(host_lacks_symbols, File plugin, Text host, Symbols symbols);
+FACT(does_not_export, File program, Symbols symbols);
+FACT(entry_is_mangled, File plugin, Symbols entry_points, Text host);
+FACT(exports_mangled, Text mangled, Text plain);
+FACT(may_register_natives);
+FACT(lacks_required_export, File plugin, Text symbol, Text host);
+
+}  // namespace ldwhy::fact
+
+namespace ldwhy::remedy {
+
+// `line` is what line_to_load gives for the sibling, and may be empty.
+REMEDY(Configure, load_sibling_first, File sibling, File plugin, Text line);
+// Where the sibling is not known.
+REMEDY(Install, find_sibling, File plugin, Text host, Text line);
+REMEDY(Install, use_matching_host, File program, Text host, Text release);
+// `release` may be empty.
+REMEDY(Rebuild, rebuild_for_host, File plugin, Text host, Text release);
+REMEDY(EditSource, give_entry_c_linkage, File plugin);
+REMEDY(EditSource, define_required_export, File plugin, Text symbol, bool is_magic_block);
+
+}  // namespace ldwhy::remedy

@@ -1,0 +1,188 @@
+#include "knowledge/plugin_hosts.hpp"
+
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace ldwhy {
+namespace {
+
+// Source: the code with which each host opens an extension, and the folders of its own installer and of
+// Debian's and Fedora's packages.
+constexpr auto kHosts = std::to_array<PluginHost>({
+    {.name = "PostgreSQL",
+     .program = "postgresql",
+     .entry_points = "Pg_magic_func _PG_init pg_finfo_*",
+     .required_export = "Pg_magic_func",
+     .programs = "postgres",
+     .homes = "lib/postgresql/*/bin lib64/pgsql/postgresql-*/bin pgsql*/bin libexec/postgresql*",
+     .signature = "CurrentMemoryContext",
+     .has_open_api = true,
+     .shares_symbols = true,
+     .mark = ReleaseMark::Postgres,
+     .rebuild = "make clean && make install"},
+    {.name = "nginx",
+     .program = "nginx",
+     .entry_points = "ngx_modules",
+     .programs = "nginx nginx-debug openresty angie tengine",
+     .homes = "nginx/sbin openresty/nginx/sbin",
+     .signature = "ngx_cycle",
+     .api = "ngx_*",
+     .has_open_api = true,
+     .shares_symbols = true,
+     .mark = ReleaseMark::Nginx,
+     .list = ModuleList::Nginx,
+     .load_line = "load_module %p;",
+     .rebuild = "./configure --with-compat --add-dynamic-module=MODULE && make modules"},
+    {.name = "PHP",
+     .program = "php",
+     .entry_points = "zend_extension_entry",
+     .common_entry_points = "get_module",
+     .programs = "php php[0-9]* php-fpm* php-cgi* zts-php lsphp*",
+     .signature = "zend_register_functions",
+     .api = "zend_* _zend_* php_* _emalloc* _efree* zval_* executor_globals* display_ini_entries",
+     .has_open_api = true,
+     .binding = Binding::ByBuild,
+     .shares_symbols = true,
+     .mark = ReleaseMark::Php,
+     .list = ModuleList::Php,
+     .load_line = "extension=%s",
+     .rebuild = "phpize --clean && phpize && ./configure && make install"},
+    {.name = "Apache",
+     .program = "apache",
+     .common_entry_points = "%s_module",
+     .programs = "apache2 httpd httpd-*",
+     .homes = "apache2/bin",
+     .signature = "ap_run_handler",
+     .api = "ap_* apr_*",
+     .has_open_api = true,
+     .shares_symbols = true,
+     .mark = ReleaseMark::Apache,
+     .list = ModuleList::Apache,
+     .load_line = "LoadModule %s_module %p",
+     .rebuild = "apxs -i -c SOURCE"},
+    {.name = "Node.js",
+     .program = "node",
+     .entry_points = "napi_register_module_v1 node_register_module_v*",
+     .programs = "node nodejs node-[0-9]*",
+     .signature = "napi_module_register",
+     .api = "napi_* node_api_* node_module_register uv_* _ZN2v8* _ZNK2v8* _ZN4node* _ZNK4node* _ZTVN2v8* "
+            "_ZTVN4node*",
+     .has_open_api = true,
+     .binding = Binding::Lazy,
+     .mark = ReleaseMark::Node,
+     .rebuild = "npm rebuild"},
+    {.name = "Java",
+     .program = "java",
+     .entry_points = "JNI_OnLoad Agent_OnLoad Agent_OnAttach Java_*",
+     .programs = "java",
+     .homes = "lib/jvm/default-java/bin lib/jvm/*/bin lib64/jvm/*/bin java/*/bin",
+     .core = "lib/server/libjvm.so lib/*/server/libjvm.so jre/lib/*/server/libjvm.so lib/*/libjvm.so",
+     .libraries = "libjvm.so libjava.so libjawt.so libjli.so libverify.so libawt*.so",
+     .api = "JNI_* JVM_* JNU_* JAWT_* jio_*",
+     .binding = Binding::Lazy},
+    {.name = "Ruby",
+     .program = "ruby",
+     .common_entry_points = "Init_%s",
+     .programs = "ruby ruby[0-9]*",
+     .signature = "rb_define_method",
+     .api = "rb_* ruby_* rbimpl_* st_* onig*",
+     .binding = Binding::Lazy,
+     .shares_symbols = true,
+     .mark = ReleaseMark::Ruby,
+     .load_line = "require '%s'",
+     .rebuild = "gem pristine --extensions"},
+    {.name = "Perl",
+     .program = "perl",
+     .common_entry_points = "boot_%s boot_*__%s",
+     .programs = "perl perl5*",
+     .signature = "Perl_newXS",
+     .api = "Perl_* PL_* PerlIO* perl_*",
+     .binding = Binding::Lazy,
+     .shares_symbols = true,
+     .mark = ReleaseMark::Perl,
+     .rebuild = "perl Makefile.PL && make clean && perl Makefile.PL && make install"},
+    {.name = "R",
+     .program = "R",
+     .entry_points = "R_init_%s",
+     .programs = "R",
+     .homes = "bin/exec lib/R/bin/exec lib64/R/bin/exec R/*/lib/R/bin/exec",
+     .core = "lib/libR.so",
+     .libraries = "libR.so libRblas.so libRlapack.so",
+     .signature = "Rf_allocVector",
+     .api = "Rf_* R_*",
+     .has_open_api = true,
+     .rebuild = "Rscript -e 'update.packages(checkBuilt = TRUE, ask = FALSE)'"},
+    {.name = "Lua",
+     .program = "lua",
+     .entry_points = "luaopen_%s luaopen_*_%s",
+     .common_entry_points = "luaopen_*",
+     .programs = "lua lua5* lua-5* luajit*",
+     .signature = "lua_pushnil",
+     .api = "lua_* luaL_*",
+     .has_variants = true,
+     .rebuild = "luarocks make"},
+    {.name = "Qt",
+     .program = "qt",
+     .entry_points = "qt_plugin_query_metadata qt_plugin_query_metadata_v2",
+     .core = "lib/libQt?Core.so.? lib64/libQt?Core.so.? libQt?Core.so.?",
+     .binding = Binding::Lazy,
+     .mark = ReleaseMark::Qt},
+    {.name = "Emacs",
+     .program = "emacs",
+     .entry_points = "emacs_module_init",
+     .required_export = "plugin_is_GPL_compatible",
+     .programs = "emacs emacs-*",
+     .binding = Binding::Lazy},
+    {.name = "gawk",
+     .program = "gawk",
+     .common_entry_points = "dl_load",
+     .programs = "gawk",
+     .api = "plugin_is_GPL_compatible",
+     .binding = Binding::Lazy},
+    {.name = "GCC",
+     .program = "gcc",
+     .common_entry_points = "plugin_init",
+     .required_export = "plugin_is_GPL_compatible",
+     .programs = "cc1plus cc1 lto1 f951",
+     .homes = "lib/gcc/*/* libexec/gcc/*/*",
+     .api = "register_callback plugin_default_version_check",
+     .has_open_api = true,
+     .has_variants = true,
+     .shares_symbols = true},
+    {.name = "a debugger", .program = "gdb", .entry_points = "td_ta_new", .api = "ps_*"},
+    {.name = "bash",
+     .program = "bash",
+     .common_entry_points = "%s_struct",
+     .programs = "bash",
+     .api = "builtin_* internal_getopt no_options make_builtin_argv",
+     .has_open_api = true,
+     .binding = Binding::Lazy},
+    {.name = "Tcl", .program = "tclsh", .index_file = "pkgIndex.tcl"},
+    {.name = "MariaDB", .program = "mariadb", .older_name = "mysql"},
+    {.name = "OpenLDAP", .program = "slapd", .older_name = "ldap"},
+});
+
+}  // namespace
+
+constinit const std::span<const PluginHost> kPluginHosts = kHosts;
+
+const PluginHost* plugin_host_run_as(std::string_view program) {
+  const auto* host = std::ranges::find_if(
+      kHosts, [&](const PluginHost& row) { return matches_any_glob(row.programs, base_name(program)); });
+  return host == kHosts.end() ? nullptr : host;
+}
+
+const PluginHost& plugin_host_named(std::string_view name) {
+  return kHosts.at(static_cast<size_t>(std::ranges::find(kHosts, name, &PluginHost::name) - kHosts.begin()));
+}
+
+std::string_view plugin_name(std::string_view path) {
+  const std::string_view name = base_name(path);
+  return name.substr(0, name.find('.')).substr(name.starts_with("mod_") ? 4 : 0);
+}
+
+std::string line_to_load(const PluginHost& host, std::string_view plugin) {
+  return replace_all(replace_all(host.load_line, "%s", plugin_name(plugin)), "%p", plugin);
+}
+
+}  // namespace ldwhy

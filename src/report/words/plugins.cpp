@@ -1,0 +1,49 @@
+#include "findings/facts/plugins.hpp"
+
+#include "report/words/wording.hpp"
+
+namespace ldwhy::fact {
+
+WORDS(
+    judged_in_known_host,
+    "judged as a plugin of {program:path}, since {entry_point?{entry_point} is an entry point for|it lies in "
+    "the tree of} {host}; --host names another");
+WORDS(
+    judged_without_host,
+    "it is for {host}{release? {release}}, which is not here{symbols?, so {symbols:symbol} {symbols#is|are} "
+    "taken on trust}; --host names one");
+WORDS(needs_sibling_first, "{plugin} loads only if {host} has loaded {sibling} before it");
+WORDS(is_loaded_too_early,
+      "{plugin} needs {sibling} to be loaded first, and that is {is_listed?loaded after it|not loaded}");
+WORDS(sibling_defines, "{sibling:full} defines {symbols:first}{symbols#| and the rest}.");
+WORDS(is_listed_at, "{list:path}:{line} loads {module}.");
+WORDS(is_for_other_host, "{plugin} was built for {host} {built_for}, and this is {host} {release}");
+WORDS(is_of_release, "{file:full} is of {host} {release}, and takes no plugin for another.");
+WORDS(host_lacks_symbols, "{plugin} was built for another release or build of {host}, which has {symbols}");
+WORDS(does_not_export, "{program:full} does not export {symbols:first}.");
+WORDS(entry_is_mangled,
+      "{plugin} exports {entry_points:raw}{entry_points#| and other entry points} only with C++ mangling, so "
+      "{host} cannot find {entry_points#it|them}");
+WORDS(exports_mangled, "It exports {mangled}, and no {plain}.");
+WORDS(may_register_natives, "That is harmless if its JNI_OnLoad passes the function to RegisterNatives.");
+WORDS(lacks_required_export, "{plugin} does not export {symbol}, without which {host} refuses it");
+
+}  // namespace ldwhy::fact
+
+namespace ldwhy::remedy {
+
+WORDS(load_sibling_first, "load {sibling} before {plugin}{line?, with `{line}` ahead of its own line}");
+WORDS(
+    find_sibling,
+    "if another module of {host} defines it, install that and load it before {plugin}{line?, with an earlier "
+    "`{line}` line}");
+WORDS(use_matching_host, "use it with {program:path}, which is of {host} {release}");
+WORDS(rebuild_for_host,
+      "take the build of {plugin} for {release?{host} {release}|this {host}}, or rebuild it");
+WORDS(give_entry_c_linkage,
+      "define it extern \"C\", with exactly the parameters that its header declares, and rebuild {plugin}");
+WORDS(define_required_export,
+      "add `{is_magic_block?PG_MODULE_MAGIC;|int {symbol};}` to one source file, within extern \"C\" in C++, "
+      "and rebuild {plugin}");
+
+}  // namespace ldwhy::remedy
