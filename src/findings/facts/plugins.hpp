@@ -14,7 +14,7 @@ FACT(is_listed_at, File module, File list, Number line);
 FACT(is_for_other_host, File plugin, Text host, Text built_for, Text release);
 FACT(is_of_release, File file, Text host, Text release);
 FACT(host_lacks_symbols, File plugin, Text host, Symbols symbols);
-FACT(does_not_export, File program, Symbols symbols);
+FACT(host_does_not_export, File program, Symbols symbols);
 FACT(entry_is_mangled, File plugin, Symbols entry_points, Text host);
 FACT(exports_mangled, Text mangled, Text plain);
 FACT(may_register_natives);

@@ -20,7 +20,7 @@ WORDS(is_listed_at, "{list:path}:{line} loads {module}.");
 WORDS(is_for_other_host, "{plugin} was built for {host} {built_for}, and this is {host} {release}");
 WORDS(is_of_release, "{file:full} is of {host} {release}, and takes no plugin for another.");
 WORDS(host_lacks_symbols, "{plugin} was built for another release or build of {host}, which has {symbols}");
-WORDS(does_not_export, "{program:full} does not export {symbols:first}.");
+WORDS(host_does_not_export, "{program:full} does not export {symbols:first}.");
 WORDS(entry_is_mangled,
       "{plugin} exports {entry_points:raw}{entry_points#| and other entry points} only with C++ mangling, so "
       "{host} cannot find {entry_points#it|them}");
