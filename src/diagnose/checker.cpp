@@ -154,6 +154,11 @@ Target Checker::judge(const std::string& path, Depth depth) const {
   Plan plan;
   const auto process = choose_process(path, depth, plan);
   Target target = judge(plan, *process, depth);
+  // The loader accepts a second runtime, which then crashes as it starts.
+  if (std::ranges::any_of(target.findings, [](const Finding& finding) {
+        return is_error(finding) && finding.cause == Cause::DuplicateRuntime;
+      }))
+    target.verdict = Verdict::Fails;
   target.path = system().files.to_user_path(path);
   return target;
 }

@@ -44,7 +44,18 @@ constexpr auto kWindowsRuntimes = std::to_array<SharedRuntime>({
     {"OpenMP", "__kmpc_fork_call", "*", "", "iompstubs*", Threads, "OMP: Error #15"},
 });
 
+// Source: their exports. Debian's libnode crashes in its constructors under the node of nodejs.org.
+constexpr auto kHostRuntimes = std::to_array<HostRuntime>({
+    {"node", "node_module_register", "npm", true},
+    {"python", "Py_Initialize", "pip"},
+    {"ruby", "ruby_init", "gem"},
+    {"lua", "lua_newstate", "luarocks"},
+    {"perl", "perl_alloc", "cpan"},
+});
+
 }  // namespace
+
+std::span<const HostRuntime> host_runtimes() { return kHostRuntimes; }
 
 const CompilerRuntime* compiler_runtime_of(std::string_view symbol) {
   const auto* found = std::ranges::find_if(

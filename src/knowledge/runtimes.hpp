@@ -32,6 +32,15 @@ struct SharedRuntime {
 };
 std::span<const SharedRuntime> shared_runtimes(bool is_windows);
 
+// An interpreter that some programs have built in, and that is a library too.
+struct HostRuntime {
+  std::string_view library;    // Its link name, without a release.
+  std::string_view mark;       // A function that every copy exports.
+  std::string_view installer;  // That builds or fetches modules for the program that runs it.
+  bool starts_when_loaded = false;
+};
+std::span<const HostRuntime> host_runtimes();
+
 // Other libraries export these only because they have the runtime linked in.
 bool belongs_to_cxx_runtime(std::string_view symbol);
 // A part of it that all C++ code uses, in any release.

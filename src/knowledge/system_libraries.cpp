@@ -17,7 +17,7 @@ constexpr std::string_view kCudaLibraries =
 // Source: their pages on PyPI. The packages, the ending of the other build's name, and what that does
 // without.
 constexpr auto kLighterBuilds = std::to_array<std::array<std::string_view, 3>>({
-    {"opencv?python opencv?contrib?python", "-headless", "GL glib-2.0 gthread-2.0 SM ICE X* xcb"},
+    {"opencv?python opencv?contrib?python", "-headless", "GL glib-2.0 gthread-2.0 SM ICE X* xcb Qt5*"},
 });
 
 // What slim container images most often lack, and any distribution has.

@@ -1,6 +1,7 @@
 #include "commands/observe/judge_run.hpp"
 
 #include "commands/explain/explain.hpp"
+#include "commands/observe/bundles.hpp"
 #include "commands/observe/replay.hpp"
 #include "diagnose/hosts/knowledge.hpp"
 #include "diagnose/packages/review.hpp"
@@ -22,8 +23,12 @@ namespace {
 using Kind = Observation::Kind;
 
 bool accounts_for(const Findings& findings, const PastedError& error) {
-  return is_from_loader(error.complaint) &&
-         std::ranges::any_of(findings, [&](const Finding& finding) { return accounts_for(finding, error); });
+  return std::ranges::any_of(findings, [&](const Finding& finding) {
+    // Qt keeps the loader's reason to itself.
+    if (error.complaint == Complaint::QtPlugin)
+      return !finding.chain.empty() && contains(finding.chain[0], "/libq" + error.symbol);
+    return is_from_loader(error.complaint) && accounts_for(finding, error);
+  });
 }
 
 bool is_mentioned(const Observation& one, const PastedLog& log) {
@@ -125,6 +130,7 @@ class RunJudge {
     bool has_seen_interpreter = false;
     for (const RecordedProcess& process : processes()) {
       Replay result = replay(process, checker_);
+      blame_leaked_path(process, checker_, outcome_.trace.gone, result);
       // A helper that was killed as it started says nothing of why the command failed.
       if (process.pid != outcome_.pid && !process.has_failed && !outcome_.was_stopped())
         std::erase_if(result.observations, [](const Observation& one) { return one.kind == Kind::Stuck; });
@@ -385,7 +391,11 @@ class RunJudge {
 }  // namespace
 
 Target judge_run(const Recording& recording, const Checker& checker) {
-  return RunJudge(recording, checker).run();
+  if (recording.outcome.trace.gone.empty()) return RunJudge(recording, checker).run();
+  const RestoredMachine machine(checker, recording.outcome.trace.gone);
+  Target target = RunJudge(recording, machine.checker()).run();
+  for (Finding& finding : target.findings) machine.allow_for_absence(finding);
+  return target;
 }
 
 }  // namespace ldwhy

@@ -6,6 +6,7 @@
 
 #include "findings/fact.hpp"
 #include "loader/scenario.hpp"
+#include "os/disk.hpp"
 
 namespace ldwhy {
 
@@ -34,8 +35,10 @@ struct RecordedOpening {
 struct RecordedProcess {
   int pid = 0;
   std::string program{};
-  std::string folder{};                            // Where it started. Empty if it is only supposed.
-  std::map<std::string, std::string> variables{};  // Those that a loader reads.
+  std::string folder{};  // Where it started. Empty if it is only supposed.
+  std::map<std::string, std::string>
+      variables{};                  // Those that a loader or Qt reads, and the marks of a bundle.
+  std::string library_path_from{};  // The first of its ancestors that ran with the same LD_LIBRARY_PATH.
   bool has_other_root = false;
   bool is_static = false;
   Progress start = Progress::Loading;
@@ -43,6 +46,7 @@ struct RecordedProcess {
   size_t inherited = 0;        // The openings that were made before a fork.
   std::string initialising{};  // The object whose constructor a signal came in.
   bool has_failed = false;     // It crashed, or exited with an error status.
+  bool has_crashed = false;
   bool was_ended_by_loader = false;
   std::string last_error{};  // "undefined symbol: f", if that is why.
   // The command got over its last refusal: the process started a program or ended well, or a later one
@@ -51,6 +55,19 @@ struct RecordedProcess {
   // Wine loads a file although a name that it imports is absent, where Windows refuses it.
   bool loader_fakes_absent_names = false;
   Strings modules{};  // On Windows: all that it held at its end, in the order of loading.
+
+  std::string_view variable(const std::string& name) const {
+    const auto found = variables.find(name);
+    return found == variables.end() ? std::string_view() : found->second;
+  }
+};
+
+// A file that the command made or mounted, and has taken away again.
+struct GoneFile {
+  std::string path;
+  std::string target;  // Of a symlink.
+  FileContent content{};
+  uint32_t mode = 0;
 };
 
 // A process, or the rest of one's life, that the record does not cover.
@@ -64,6 +81,7 @@ struct RunRecord {
   std::vector<RecordedProcess> processes;  // In the order in which they ended. Repeats are left out.
   std::vector<Unwatched> unwatched;
   std::string overheard;  // What was printed soon after a refusal.
+  std::vector<GoneFile> gone;
 };
 
 }  // namespace ldwhy

@@ -4,11 +4,14 @@
 #include <set>
 
 #include "commands/explain/explain.hpp"
+#include "diagnose/elf/clashes.hpp"
 #include "diagnose/hosts/knowledge.hpp"
 #include "diagnose/precedence.hpp"
 #include "files/memory_tree.hpp"
+#include "findings/facts/clashes.hpp"
 #include "findings/facts/runs.hpp"
 #include "formats/signatures.hpp"
+#include "knowledge/qt.hpp"
 #include "loader/simulate.hpp"
 #include "os/native_paths.hpp"
 #include "os/own_windows.hpp"
@@ -37,9 +40,11 @@ class ProcessSetting {
     if (process.folder.empty()) return;
     const FileTree& files = own.system().files;
     MachineSettings settings = own.system().settings;
-    for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD", "LD_AUDIT", "LD_BIND_NOW", "LD_DYNAMIC_WEAK",
-                             "LD_ASSUME_KERNEL", "GLIBC_TUNABLES"}) {
-      const std::string value = process.variables.contains(name) ? process.variables.at(name) : "";
+    Strings names{"LD_LIBRARY_PATH", "LD_PRELOAD",       "LD_AUDIT",      "LD_BIND_NOW",
+                  "LD_DYNAMIC_WEAK", "LD_ASSUME_KERNEL", "GLIBC_TUNABLES"};
+    names.insert(names.end(), kQtPathVariables.begin(), kQtPathVariables.end());
+    for (const std::string& name : names) {
+      const std::string value(process.variable(name));
       if (settings.variables.get(name) == value) continue;
       settings.variables.set(name, value);
       assumptions.push_back(fact::ran_with(process.program, name, value));
@@ -70,9 +75,8 @@ class ProcessSetting {
       return !is_absolute(path) && !path.starts_with('$');
     };
     const auto lists_relative = [&](const std::string& variable) {
-      const auto found = process.variables.find(variable);
-      return found != process.variables.end() &&
-             std::ranges::any_of(split(found->second, ":; "), is_relative);
+      return process.variables.contains(variable) &&
+             std::ranges::any_of(split(process.variable(variable), ":; "), is_relative);
     };
     return is_relative(process.program) || lists_relative("LD_LIBRARY_PATH") ||
            lists_relative("LD_PRELOAD") || process.start == Progress::Refused || !process.openings.empty();
@@ -101,6 +105,7 @@ class Replayer {
     } else {
       explain_refusals();
       explain_end();
+      if (process_.has_crashed) explain_crash();
     }
     const bool has_fault = std::ranges::any_of(result_.observations, [](const Observation& one) {
       return one.kind != Kind::Probe && !one.findings.empty();
@@ -291,6 +296,32 @@ class Replayer {
     if (stuck == process_.openings.rend() && process_.start == Progress::Done) return;
     const std::string& file = stuck == process_.openings.rend() ? process_.program : stuck->opening.name;
     add(Kind::Stuck, {.object = process_.initialising, .chain = {file}});
+  }
+
+  void explain_crash() {
+    if (program_.empty() || process_.has_other_root) return;
+    const Scenario scenario = scenario_before(process_.openings.size());
+    const auto modelled = simulate(checker_.system(), scenario);
+    if (!modelled->loader || modelled->is_windows()) return;
+    const LoadInquiry inquiry(*modelled, checker_.inventory(), Depth::Full, subject_of(scenario));
+    Findings clashes;
+    find_second_hosts(inquiry, true, clashes);
+    find_mixed_qt(inquiry, scenario, true, clashes);
+    // Qt also aborts when a plugin is refused, and the loader has said why.
+    const auto is_last_refusal = [](const Observation& one) {
+      return one.kind == Kind::Refusal && one.is_last && !one.is_absent && !one.findings.empty();
+    };
+    if (std::ranges::any_of(result_.observations, is_last_refusal)) return;
+    for (Finding& finding : clashes) {
+      std::erase_if(result_.observations, [&](const Observation& one) {
+        return one.kind == Kind::Stuck ||
+               (one.findings.size() == 1 && is_same_fault(one.findings[0], finding));
+      });
+      finding.severity = Severity::Error;
+      finding.add(fact::process_then_crashed(program_));
+      address_reader(inquiry, finding, true);
+      add(Kind::Death, std::move(finding));
+    }
   }
 
   const RecordedProcess& process_;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "diagnose/causes/causes.hpp"
+#include "diagnose/elf/clashes.hpp"
 #include "diagnose/elf/faults.hpp"
 #include "diagnose/load/sorted_faults.hpp"
 #include "diagnose/precedence.hpp"
@@ -154,7 +155,11 @@ Findings diagnose(const Process& process, const Plan& plan, const Inquiry& asked
   if (!process.faults.empty()) explain_faults(inquiry, plan, findings);
   if (process.loader) find_duplicate_runtimes(inquiry, findings);
   if (process.is_windows()) return consolidate_for_windows(std::move(findings));
-  if (process.loader) find_link_time_stubs(inquiry, findings);
+  if (process.loader) {
+    find_link_time_stubs(inquiry, findings);
+    find_second_hosts(inquiry, false, findings);
+    find_mixed_qt(inquiry, plan.scenario, false, findings);
+  }
   if (process.loader && audits) {
     Scenario scenario = plan.scenario;
     scenario.records_bindings = true;

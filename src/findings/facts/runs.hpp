@@ -29,6 +29,8 @@ FACT(has_no_loader_to_watch, File program);
 FACT(was_refused, File file, bool has_other_root, bool was_modelled);
 FACT(may_have_changed_since);
 FACT(only_last_are_explained, Number count);
+FACT(was_there_for_run, File place);
+FACT(inherits_library_path, File program, File ancestor);
 FACT(record_is_incomplete, Fact fate);
 FACT(ran_unwatched, Strings programs, Fact obstacle);
 
@@ -44,6 +46,7 @@ FACT(unreadable, bool is_memory);
 FACT(debugged);
 FACT(looks_for_debugger);
 FACT(emulator);
+FACT(serves_files);
 FACT(static_program);
 FACT(other_namespace);
 FACT(signal_flood);
@@ -58,6 +61,10 @@ FACT(unknown_runtime, bool is_loader);
 namespace ldwhy::remedy {
 
 REMEDY(Configure, raise_timeout);
+REMEDY(EditSource, restore_library_path, File ancestor, Text saved);
+REMEDY(Rebuild, leave_out_of_bundle, File library);
+REMEDY(Rebuild, put_in_bundle, Text library, File user);
+REMEDY(Rebuild, replace_in_bundle, File file);
 REMEDY(Investigate, use_debugger);
 REMEDY(Investigate, use_fault_handler);
 REMEDY(Investigate, import_it_alone);

@@ -39,6 +39,9 @@ WORDS(was_refused,
 WORDS(may_have_changed_since,
       "It may have been changed or removed since, or the process may have changed its folder.");
 WORDS(only_last_are_explained, "Causes are sought for a process's last {count} refusals.");
+WORDS(was_there_for_run, "{place:path} was there only while the command ran, and is judged as it was then.");
+WORDS(inherits_library_path,
+      "{program} inherits that LD_LIBRARY_PATH{ancestor? from {ancestor}}, and loads without it.");
 WORDS(record_is_incomplete,
       "the record is incomplete: {fate?the command {fate}|Python did not report the end of its imports}");
 WORDS(ran_unwatched, "{programs} ran unwatched: {obstacle}");
@@ -56,6 +59,7 @@ WORDS(unreadable, "{is_memory?its memory is closed to ldwhy|its file cannot be r
 WORDS(debugged, "it is traced by a debugger of its own");
 WORDS(looks_for_debugger, "it would take ldwhy for a debugger");
 WORDS(emulator, "it is an emulator");
+WORDS(serves_files, "it serves a file system, which ldwhy could not read while it held the server");
 WORDS(static_program, "it is a static program");
 WORDS(other_namespace, "what it opens with dlmopen is not followed");
 WORDS(signal_flood, "it gets signals faster than they can be traced");
@@ -70,6 +74,13 @@ WORDS(unknown_runtime, "its {is_loader?loader is not that of glibc or musl|C lib
 namespace ldwhy::remedy {
 
 WORDS(raise_timeout, "if it only needs longer, raise --timeout");
+WORDS(restore_library_path,
+      "have {ancestor?{ancestor}|the command} start other programs with LD_LIBRARY_PATH {saved?set to the "
+      "value of {saved}, or unset where that is|as it was before, or unset}");
+WORDS(leave_out_of_bundle, "build the bundle without {library}, or with a newer one");
+WORDS(put_in_bundle, "build the bundle with {library} where {user} looks for it");
+WORDS(replace_in_bundle,
+      "build the bundle again with a {file} that suits this machine, or get such a build from its maker");
 WORDS(use_debugger, "run it under gdb to see where it stops");
 WORDS(use_fault_handler, "import it under python -X faulthandler to see where it stops");
 WORDS(import_it_alone, "import it before any other package, to rule out a clash");

@@ -10,6 +10,8 @@
 #include <utility>
 
 #include "findings/facts/runs.hpp"
+#include "knowledge/bundlers.hpp"
+#include "knowledge/qt.hpp"
 #include "os/disk.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -85,9 +87,10 @@ RecordedProcess describe_setting(pid_t pid) {
   const std::string environment = view.contents("environ");
   for (const std::string_view entry : tokens(environment, {"\0", 1})) {
     const size_t equals = entry.find('=');
-    if (equals != std::string_view::npos &&
-        (entry.starts_with("LD_") || entry.starts_with("GLIBC_TUNABLES=")))
-      process.variables[std::string(entry.substr(0, equals))] = entry.substr(equals + 1);
+    const std::string_view name = entry.substr(0, equals);
+    if (equals != std::string_view::npos && (name.starts_with("LD_") || name == "GLIBC_TUNABLES" ||
+                                             has(kQtPathVariables, name) || bundler_that_sets(name)))
+      process.variables[std::string(name)] = entry.substr(equals + 1);
   }
   return process;
 }
@@ -124,8 +127,15 @@ LoaderWatch::LoaderWatch(pid_t pid, CodeFiles& files) : files_(&files), record_(
   }
 }
 
+void LoaderWatch::follow(const RecordedProcess& earlier) {
+  const std::string_view path = record_.variable("LD_LIBRARY_PATH");
+  if (path.empty() || path != earlier.variable("LD_LIBRARY_PATH")) return;
+  record_.library_path_from = earlier.library_path_from.empty() ? earlier.program : earlier.library_path_from;
+}
+
 LoaderWatch LoaderWatch::forked(pid_t child) const {
   LoaderWatch watch = *this;
+  watch.is_fork_ = true;
   RecordedProcess& record = watch.record_;
   record.pid = child;
   record.inherited = record.openings.size();
@@ -309,7 +319,8 @@ void LoaderWatch::on_signal(const WatchedThread& thread) {
 
 void LoaderWatch::on_exit(const WatchedThread& thread, int status) {
   const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
-  record_.has_failed |= code != 0 || is_crash(status);
+  record_.has_crashed |= is_crash(status);
+  record_.has_failed |= code != 0 || record_.has_crashed;
   if (record_.start == Progress::Loading && !is_only_asked_ && record_.has_failed)
     record_.start = Progress::Refused;
   // musl binds nothing lazily, and its loader holds the exit of every program.

@@ -30,7 +30,10 @@ class LoaderWatch {
 
   // For a process that is stopped just after its exec.
   LoaderWatch(pid_t pid, CodeFiles& files);
+  // Takes note of the program that this one has replaced.
+  void follow(const RecordedProcess& earlier);
   LoaderWatch forked(pid_t child) const;
+  bool is_fork() const { return is_fork_; }
 
   const RecordedProcess& record() const { return record_; }
   // Why it cannot be watched any further. Empty while it can.
@@ -69,6 +72,7 @@ class LoaderWatch {
   uint64_t loader_base_ = 0;
   bool wide_ = true;
   bool is_only_asked_ = false;
+  bool is_fork_ = false;
   struct {
     uint64_t activity, entry, dlopen, error, exit;
   } at_{};

@@ -12,9 +12,10 @@ constexpr size_t kMostOverheard = 1 << 20;
 
 // A build starts the same few programs thousands of times.
 std::string identity_of(const RecordedProcess& process) {
-  std::string identity = format("{}\n{}\n{} {} {} {} {}", process.program, process.last_error,
-                                process.inherited, process.has_failed, static_cast<int>(process.start),
-                                process.was_ended_by_loader, process.has_other_root);
+  std::string identity =
+      format("{}\n{}\n{} {} {} {} {} {}", process.program, process.last_error, process.inherited,
+             process.has_failed, process.has_crashed, static_cast<int>(process.start),
+             process.was_ended_by_loader, process.has_other_root);
   bool depends_on_folder = !is_absolute(process.program) || !process.variables.empty();
   for (const auto& [name, value] : process.variables) identity += format("\n{}={}", name, value);
   for (const RecordedOpening& one : process.openings) {

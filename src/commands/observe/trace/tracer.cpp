@@ -39,6 +39,30 @@ bool reaches_for_library(const SystemCall& call, const ProcessView& process) {
   return is_shared_library_name(base_name(path)) && !base_name(path).starts_with("ld.so.");
 }
 
+bool opens_fuse(const SystemCall& call, const ProcessView& process) {
+  const auto is_named_at = [&](size_t place) {
+    return (call.arguments[place + 1] & O_ACCMODE) == O_RDWR &&
+           process.text(call.arguments[place]) == "/dev/fuse";
+  };
+#ifdef SYS_open
+  if (call.number == SYS_open) return is_named_at(0);
+#endif
+  return call.number == SYS_openat && is_named_at(1);
+}
+
+// As a JVM does with a library that it has taken out of a jar.
+bool deletes_opened_file(const SystemCall& call, const ProcessView& process, const RecordedProcess& record) {
+  uint64_t address = call.number == SYS_unlinkat ? call.arguments[1] : 0;
+#ifdef SYS_unlink
+  if (call.number == SYS_unlink) address = call.arguments[0];
+#endif
+  if (address == 0 || record.openings.empty()) return false;
+  const std::string path = process.text(address);
+  return std::ranges::any_of(record.openings, [&](const RecordedOpening& one) {
+    return one.existed && base_name(one.opening.name) == base_name(path);
+  });
+}
+
 }  // namespace
 
 Tracer::Tracer(pid_t child, const std::string& program, bool overhears)
@@ -83,12 +107,7 @@ void Tracer::on_stop(Thread& thread, int status) {
     case PTRACE_EVENT_FORK:
     case PTRACE_EVENT_VFORK:
     case PTRACE_EVENT_CLONE: on_birth(thread); break;
-    case PTRACE_EVENT_EXIT:
-      if (thread.watch && !thread.watch->obstacle())
-        thread.watch->on_exit(thread, static_cast<int>(event_message(thread.id)));
-      note_refused_program(thread);
-      ptrace(PTRACE_DETACH, thread.id, nullptr, nullptr);
-      return forget(thread.id);
+    case PTRACE_EVENT_EXIT: return on_exit(thread);
     case PTRACE_EVENT_STOP:
       thread.is_stepping = was_stepping;  // The step's trap may be yet to come.
       // It may have been forked just as a breakpoint had taken the handler away.
@@ -141,13 +160,15 @@ void Tracer::on_exec(pid_t pid) {
   // Whichever thread called it now has the number of the process.
   const auto caller = threads_.find(static_cast<pid_t>(event_message(pid)));
   const bool is_leaving = caller != threads_.end() && caller->second.is_leaving;
+  const auto watch = std::make_shared<LoaderWatch>(pid, files_);
+  if (caller != threads_.end() && caller->second.watch) watch->follow(caller->second.watch->record());
   sequels_.before_exec(pid);
   if (caller != threads_.end()) {
     if (caller->second.watch) caller->second.watch->on_release(caller->second);
     forget(caller->first);
   }
   forget(pid);
-  Thread& thread = threads_[pid] = {{pid}, pid, std::make_shared<LoaderWatch>(pid, files_)};
+  Thread& thread = threads_[pid] = {{pid}, pid, watch};
   thread.is_leaving = is_leaving;
   thread.trap.emplace(pid);
   thread.call = SystemCall{SYS_execve};
@@ -155,6 +176,18 @@ void Tracer::on_exec(pid_t pid) {
   const ProcessView process(pid);
   if (tracing_withholds_privileges(process, process.path_of("exe"))) release(pid, obstacle::privileged(true));
   resume(thread);
+}
+
+void Tracer::on_exit(Thread& thread) {
+  if (thread.watch && !thread.watch->obstacle()) {
+    thread.watch->on_exit(thread, static_cast<int>(event_message(thread.id)));
+    const RecordedProcess& process = thread.watch->record();
+    if (process.start == Progress::Refused || process.was_ended_by_loader || process.has_crashed)
+      keeper_.keep_files_of(process);
+  }
+  note_refused_program(thread);
+  ptrace(PTRACE_DETACH, thread.id, nullptr, nullptr);
+  forget(thread.id);
 }
 
 int Tracer::on_breakpoint(Thread& thread, int signal) {
@@ -167,6 +200,7 @@ int Tracer::on_breakpoint(Thread& thread, int signal) {
     case LoaderWatch::Event::Refusal:
       thread.calls_to_overhear = overhears_ ? kCallsOverheard : 0;
       sequels_.on_refusal(thread.pid);
+      keeper_.keep_files_of(thread.watch->record());
       break;
     case LoaderWatch::Event::Exit: thread.has_called_exit = true; break;
     case LoaderWatch::Event::OtherNamespace: note_unwatched(thread, obstacle::other_namespace());
@@ -200,6 +234,11 @@ void Tracer::on_call_entered(Thread& thread) {
     release_to_debugger(thread, thread.pid, thread.has_called_exit ? Fact() : obstacle::debugged());
   } else if (thread.watch->record().is_static && reaches_for_library(call, process)) {
     release(thread.pid, obstacle::static_program());
+  } else if (opens_fuse(call, process)) {
+    // ldwhy would wait for the files that it serves, and it for ldwhy. A bundle forks one for nothing else.
+    release(thread.pid, thread.watch->is_fork() ? Fact() : obstacle::serves_files());
+  } else if (deletes_opened_file(call, process, thread.watch->record())) {
+    keeper_.keep_files_of(thread.watch->record());
   }
 }
 
@@ -294,6 +333,7 @@ void Tracer::note_refused_program(Thread& thread) {
   process.pid = thread.pid;
   process.program = std::exchange(thread.attempted_program, "");
   process.start = Progress::Undone;
+  keeper_.keep_files_of(process);
   recorder_.add(std::move(process));
 }
 
@@ -410,7 +450,9 @@ void Tracer::forget(pid_t id) {
 
 RunRecord Tracer::finish() && {
   while (!threads_.empty()) forget(threads_.begin()->first);
-  return std::move(recorder_).finish(sequels_);
+  RunRecord record = std::move(recorder_).finish(sequels_);
+  record.gone = std::move(keeper_).finish();
+  return record;
 }
 
 }  // namespace ldwhy

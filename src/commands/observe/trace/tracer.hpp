@@ -3,6 +3,7 @@
 #include <memory>
 #include <set>
 
+#include "commands/observe/trace/file_keeper.hpp"
 #include "commands/observe/trace/loader_watch.hpp"
 #include "commands/observe/trace/run_recorder.hpp"
 #include "os/linux/signal_flood.hpp"
@@ -63,6 +64,7 @@ class Tracer {
   void on_stop(Thread& thread, int status);
   void on_birth(const Thread& parent);
   void on_exec(pid_t pid);
+  void on_exit(Thread& thread);
   int on_breakpoint(Thread& thread, int signal);
   void on_call_entered(Thread& thread);
   void on_call_ended(Thread& thread);
@@ -81,6 +83,7 @@ class Tracer {
   bool overhears_;
   pid_t child_;
   CodeFiles files_;
+  FileKeeper keeper_;
   std::map<pid_t, Thread> threads_;
   std::map<pid_t, int> unclaimed_;  // The first status of a thread whose parent has yet to report it.
   std::vector<pid_t> held_;
