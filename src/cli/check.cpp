@@ -6,6 +6,7 @@
 #include "cli/names.hpp"
 #include "cli/setup.hpp"
 #include "commands/packages/package_report.hpp"
+#include "commands/packages/system/installation.hpp"
 #include "diagnose/gpu/judge.hpp"
 #include "diagnose/packages/review.hpp"
 #include "os/mapping.hpp"
@@ -45,6 +46,14 @@ Report what_it_would_break(const Options& options, const CheckSetup& after, cons
   return {};
 }
 
+Report report_of_failure(const std::string& archive, const std::exception_ptr& failure) try {
+  std::rethrow_exception(failure);
+} catch (const FormatError& error) {
+  return {{damaged_package(archive, error.what())}, {}};
+} catch (const UsageError& error) {
+  return {{}, {error.what()}};
+}
+
 Report check_package(const Options& options, const Batch& batch, const ProgressCallback& progress) {
   TargetFiles::of(options);  // A bad --root is no fault of this package's.
   PackagePath path = *batch.package;
@@ -54,11 +63,8 @@ Report check_package(const Options& options, const Batch& batch, const ProgressC
     std::optional<TargetFiles> target;
     try {
       target.emplace(options, path);
-    } catch (const FormatError& error) {
-      absorb(all, {{damaged_package(path.archive, error.what())}, {}});
-      break;
-    } catch (const UsageError& error) {
-      all.problems.emplace_back(error.what());
+    } catch (const std::runtime_error&) {
+      absorb(all, report_of_failure(path.archive, std::current_exception()));
       break;
     }
     const CheckSetup setup(options, *target);
@@ -71,43 +77,84 @@ Report check_package(const Options& options, const Batch& batch, const ProgressC
   return all;
 }
 
-Report check_archive(const Options& options, const std::string& typed, const ProgressCallback& progress) {
-  try {
-    const auto package = package_with_code(options, typed);
-    return package ? check_package(options, {package, {typed}}, progress) : Report();
-  } catch (const UsageError& error) {
-    return {{}, {error.what()}};
+class Checks {
+ public:
+  explicit Checks(const Options& options) : options_(options) {}
+
+  Report run() {
+    for (const Batch& batch : sort_into_batches(options_)) {
+      if (batch.package) {
+        add_package(batch);
+      } else {
+        add_files(batch);
+      }
+    }
+    check_system_packages();
+    release_mapped_pages();
+    Report all;
+    for (Report& part : parts_) absorb(all, std::move(part));
+    return all;
   }
-}
 
-Report check_files(const Options& options, const Batch& batch, const ProgressCallback& progress) {
-  const Checker& checker = CheckSetup::open(options).checker;
-  Strings archives;
-  const ScanSettings settings{.progress = progress,
-                              .follows_links = true,
-                              .on_archive = [&](const std::string& typed) { archives.push_back(typed); }};
-  Report report = batch.are_names ? check_installed(checker, python_for_names(options, batch.paths),
-                                                    batch.paths, settings)
-                                  : check_with_packages(checker, batch.paths, settings);
-  judge_gpu_code(checker, report);
-  for (const std::string& typed : archives) absorb(report, check_archive(options, typed, progress));
-  return report;
-}
+ private:
+  void add_package(const Batch& batch) {
+    if (batch.package->format != Packing::SystemPackage)
+      return parts_.push_back(check_package(options_, batch, std::ref(progress_)));
+    waiting_.emplace_back(batch, parts_.size());
+    parts_.emplace_back();
+  }
 
-Report check_all(const Options& options) {
-  ProgressLine progress;
-  Report all;
-  for (const Batch& batch : sort_into_batches(options))
-    absorb(all, (batch.package ? check_package : check_files)(options, batch, std::ref(progress)));
-  release_mapped_pages();
-  return all;
-}
+  void add_archive(const std::string& typed) try {
+    if (const auto package = package_with_code(options_, typed)) add_package({package, {typed}});
+  } catch (const UsageError& error) {
+    parts_.push_back({{}, {error.what()}});
+  }
+
+  void add_files(const Batch& batch) {
+    const Checker& checker = CheckSetup::open(options_).checker;
+    Strings archives;
+    const ScanSettings settings{.progress = std::ref(progress_),
+                                .follows_links = true,
+                                .on_archive = [&](const std::string& typed) { archives.push_back(typed); }};
+    parts_.push_back(batch.are_names ? check_installed(checker, python_for_names(options_, batch.paths),
+                                                       batch.paths, settings)
+                                     : check_with_packages(checker, batch.paths, settings));
+    judge_gpu_code(checker, parts_.back());
+    for (const std::string& typed : archives) add_archive(typed);
+  }
+
+  void check_system_packages() {
+    if (waiting_.empty()) return;
+    Strings archives;
+    for (const auto& [batch, part] : waiting_) archives.push_back(batch.package->archive);
+    const auto judge = [&](const OpenPackages& packages) {
+      const TargetFiles target(options_, packages.begin()->second);
+      CheckSetup setup(options_, target);
+      for (const auto& [position, package] : packages) {
+        const auto& [batch, part] = waiting_[position];
+        setup.turn_to(package);
+        parts_[part] =
+            judge_package(package, setup.checker, batch.package->names_member ? batch.paths : Strings(),
+                          std::ref(progress_));
+      }
+    };
+    for (const auto& [position, failure] :
+         open_together(archives, TargetFiles::of(options_).files(), may_stand_in(options_), judge))
+      parts_[waiting_[position].second] = report_of_failure(archives[position], failure);
+  }
+
+  const Options& options_;
+  ProgressLine progress_;
+  std::vector<Report> parts_;  // In the order of the command line.
+  // System packages are judged together, when all are known. Each has its place among the parts.
+  std::vector<std::pair<Batch, size_t>> waiting_;
+};
 
 }  // namespace
 
 int check_command(CommandLine& line) {
   line.inputs("PATH|PACKAGE",
-              "Programs, libraries, folders, wheels, conda and Debian packages, image tarballs, and "
+              "Programs, libraries, folders, wheels, conda and system packages, image tarballs, and "
               "installed Python packages (default: the active environment)",
               0);
   line.check_options();
@@ -118,7 +165,7 @@ int check_command(CommandLine& line) {
   // Bad values are refused before the work.
   options.policy();
   gpu_settings(options);
-  return deliver(check_all(options), options);
+  return deliver(Checks(options).run(), options);
 }
 
 }  // namespace ldwhy

@@ -8,6 +8,7 @@
 #include "cli/names.hpp"
 #include "cli/setup.hpp"
 #include "commands/packages/package_report.hpp"
+#include "commands/packages/system/installation.hpp"
 #include "os/mapping.hpp"
 #include "report/needs/formats.hpp"
 #include "support/format.hpp"
@@ -15,15 +16,14 @@
 namespace ldwhy {
 namespace {
 
-// A package in a tree that holds nothing else, so that this machine has no say.
+// A package in a tree that holds nothing but those that go with it, so that this machine has no say.
 struct LonePackage {
-  explicit LonePackage(const PackagePath& path)
-      : package(open_package(path, TargetFiles::disk(), nothing)),
+  explicit LonePackage(OpenPackage opened)
+      : package(std::move(opened)),
         system(*package.files, {.variables = {}, .cpu_level = "", .is_elsewhere = true}),
         inventory(system, {}),
         checker(inventory, {}) {}
 
-  MemoryTree nothing;
   OpenPackage package;
   TargetSystem system;
   Inventory inventory;
@@ -51,6 +51,7 @@ class Arguments {
     if (options_.inputs.empty() || !names.empty())
       add_installed(checker_, python_for_names(options_, names), names, settings_, shipments);
     for (const std::string& typed : archives_) add_archive(typed);
+    add_system_packages();
   }
 
  private:
@@ -65,29 +66,51 @@ class Arguments {
   }
 
   void add_package(PackagePath path, const std::string& typed) try {
+    if (path.format == Packing::SystemPackage) return waiting_.push_back({path, typed});
     // An image is opened once for each of its architectures.
     for (size_t count = 1; path.variant < count; ++path.variant) {
-      const LonePackage& lone = packages_.emplace_back(path);
-      shipments.push_back(shipment_of(lone, typed, path.names_member));
+      const LonePackage& lone = packages_.emplace_back(open_package(path, TargetFiles::disk(), nothing_));
+      shipments.push_back(shipment_of(lone.package, lone.checker, typed, path.names_member));
       if (!path.names_member) count = lone.package.variants.size();
     }
+  } catch (const std::runtime_error&) {
+    add_failure(path, typed, std::current_exception());
+  }
+
+  void add_failure(const PackagePath& path, const std::string& typed, const std::exception_ptr& failure) try {
+    std::rethrow_exception(failure);
   } catch (const FormatError& error) {
     add_problem(typed, format("{}: not examined: {}", path.archive, error.what()));
   } catch (const UsageError& error) {
     add_problem(typed, error.what());
   }
 
-  static Shipment shipment_of(const LonePackage& lone, const std::string& typed, bool names_member) {
+  void add_system_packages() {
+    Strings archives;
+    for (const auto& [path, typed] : waiting_) archives.push_back(path.archive);
+    const auto add = [&](const OpenPackages& packages) {
+      const Checker& checker = packages_.emplace_back(packages.begin()->second).checker;
+      for (const auto& [position, package] : packages) {
+        const auto& [path, typed] = waiting_[position];
+        shipments.push_back(shipment_of(package, checker, typed, path.names_member));
+      }
+    };
+    for (const auto& [position, failure] : open_together(archives, nothing_, false, add))
+      add_failure(waiting_[position].first, waiting_[position].second, failure);
+  }
+
+  static Shipment shipment_of(const OpenPackage& package, const Checker& checker, const std::string& typed,
+                              bool names_member) {
     using enum OpenPackage::Kind;
-    const OpenPackage& package = lone.package;
+
     const ScanSettings settings{.source = source_of(package)};
-    Shipment shipment{.checker = &lone.checker,
-                      .kind = package.kind == Root  ? Shipment::Kind::Root
-                              : package.kind == Deb ? Shipment::Kind::SystemPackage
-                                                    : Shipment::Kind::Package,
+    Shipment shipment{.checker = &checker,
+                      .kind = package.kind == Root            ? Shipment::Kind::Root
+                              : package.kind == SystemPackage ? Shipment::Kind::SystemPackage
+                                                              : Shipment::Kind::Package,
                       .typed = typed,
-                      .listing = names_member ? list_path(lone.checker, typed, settings)
-                                              : list_files(lone.checker, typed, package.members, settings)};
+                      .listing = names_member ? list_path(checker, typed, settings)
+                                              : list_files(checker, typed, package.members, settings)};
     if (names_member) return shipment;
     shipment.interpreter_tags = package.interpreter_tags;
     if (const auto& [minor, declared_by] = package.least_glibc; minor != 0)
@@ -101,7 +124,9 @@ class Arguments {
   Strings archives_;
   const ScanSettings settings_{
       .follows_links = true, .on_archive = [this](const std::string& typed) { archives_.push_back(typed); }};
+  MemoryTree nothing_;
   std::deque<LonePackage> packages_;
+  std::vector<std::pair<PackagePath, std::string>> waiting_;  // System packages, and how each was typed.
 };
 
 }  // namespace
@@ -110,7 +135,7 @@ int needs_command(CommandLine& line) {
   bool shows_all = false;
   line.inputs(
       "PATH|PACKAGE",
-      "Programs, libraries, folders, wheels, conda and Debian packages, and installed Python packages "
+      "Programs, libraries, folders, wheels, conda and system packages, and installed Python packages "
       "(default: the active environment)",
       0);
   line.output_options(needs_format_names());

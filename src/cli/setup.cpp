@@ -1,6 +1,7 @@
 #include "cli/setup.hpp"
 
 #include "cli/gpu_options.hpp"
+#include "commands/packages/system/installation.hpp"
 #include "files/disk_tree.hpp"
 #include "files/root_tree.hpp"
 #include "formats/signatures.hpp"
@@ -96,7 +97,19 @@ Destination destination_of(const Options& options, const TargetFiles& machine) {
           .is_windows = python.is_windows};
 }
 
+OpenPackage open_on_target(const Options& options, const PackagePath& path) {
+  const TargetFiles& machine = TargetFiles::of(options);
+  Destination destination =
+      path.format == Packing::SystemPackage ? Destination() : destination_of(options, machine);
+  destination.may_stand_in = may_stand_in(options);
+  return open_package(path, TargetFiles::disk(), machine.files(), destination);
+}
+
 }  // namespace
+
+bool may_stand_in(const Options& options) {
+  return options.root.empty() && options.python.empty() && options.host.empty();
+}
 
 const FileTree& TargetFiles::disk() {
   // Never destroyed: freeing what it remembers would only delay the exit.
@@ -128,11 +141,11 @@ TargetFiles::TargetFiles(const Options& options) : is_elsewhere(!options.root.em
   variables = package->variables;
 }
 
-TargetFiles::TargetFiles(const Options& options, const PackagePath& path) {
+TargetFiles::TargetFiles(const Options& options, const PackagePath& path)
+    : TargetFiles(options, open_on_target(options, path)) {}
+
+TargetFiles::TargetFiles(const Options& options, OpenPackage opened) : package(std::move(opened)) {
   const TargetFiles& machine = of(options);
-  Destination destination = path.format == Packing::Deb ? Destination() : destination_of(options, machine);
-  destination.may_stand_in = options.root.empty() && options.python.empty() && options.host.empty();
-  package = open_package(path, disk(), machine.files(), destination);
   const bool is_root = package->kind == OpenPackage::Kind::Root;
   is_elsewhere = is_root || package->stand_in || machine.is_elsewhere;
   variables = is_root ? package->variables : machine.variables;
@@ -166,8 +179,16 @@ CheckSetup::CheckSetup(const Options& options, const TargetFiles& target)
       inventory(system, named_folders("--search", options.search_trees, system.files)),
       checker(inventory, check_settings(options, target, system)),
       policy(options.policy()) {
-  if (!target.package || target.package->kind == OpenPackage::Kind::Root) return;
-  for (const std::string& member : target.package->members) {
+  if (target.package) turn_to(*target.package);
+}
+
+void CheckSetup::turn_to(const OpenPackage& package) {
+  inventory.package_folders.clear();
+  if (package.kind == OpenPackage::Kind::Root) return;
+  const auto& installation = package.installation;
+  for (const std::string& member :
+       installation ? installation->members_within_reach(installation->holder_of(package.archive)->record)
+                    : package.members) {
     if (is_shared_library_name(base_name(member))) add_once(inventory.package_folders, directory_of(member));
   }
 }

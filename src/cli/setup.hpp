@@ -13,6 +13,7 @@ class TargetFiles {
   static const TargetFiles& of(const Options& options);
   // Throws as open_package does.
   TargetFiles(const Options& options, const PackagePath& path);
+  TargetFiles(const Options& options, OpenPackage opened);
   // The same with one more package, in a prefix of its own. `below` must outlive it.
   TargetFiles(const TargetFiles& below, const PackagePath& path);
 
@@ -36,11 +37,17 @@ class CheckSetup {
   static const CheckSetup& open(const Options& options);
   CheckSetup(const Options& options, const TargetFiles& target);
 
+  // Has the diagnosis look among this package's files. It must lie in the system's tree.
+  void turn_to(const OpenPackage& package);
+
   TargetSystem system;
   Inventory inventory;
   Checker checker;
   Policy policy;
 };
+
+// Whether the options leave open which system a package is for.
+bool may_stand_in(const Options& options);
 
 // A bare name that is not a file here is looked up as a shell would.
 std::string find_program(const std::string& typed, const TargetSystem& system);

@@ -9,17 +9,6 @@
 
 namespace ldwhy {
 
-Distribution distribution_of(const FileTree& files) {
-  const auto file = files.read("/etc/os-release");
-  Distribution distribution =
-      read_os_release((file ? *file : files.read("/usr/lib/os-release").or_empty()).bytes);
-  // Minimal images have the same os-release.
-  if (distribution.installer == Distribution::Installer::Dnf && !files.exists("/usr/bin/dnf") &&
-      files.exists("/usr/bin/microdnf"))
-    distribution.installer = Distribution::Installer::Microdnf;
-  return distribution;
-}
-
 std::optional<Remedy> from_system(const Distribution& distribution, const Strings& libraries,
                                   std::string_view machine) {
   Strings packages;
@@ -43,7 +32,7 @@ std::optional<Remedy> from_environment(const TargetSystem& system, const Package
   for (const std::string& library : libraries) {
     const std::string source =
         package.is_conda() ? conda_package_with(library, cuda) : wheel_with(library, cuda);
-    if (source.empty() || package.manager == Package::Manager::Dpkg) return std::nullopt;
+    if (source.empty() || package.is_of_system()) return std::nullopt;
     add_once(requirements, source);
     const std::string folder = name_in(source).substr(0, source.rfind("-cu1"));
     will_be_found &= package.is_conda() || std::ranges::any_of(entries, [&](std::string_view entry) {

@@ -1,13 +1,11 @@
 #pragma once
 
 #include "diagnose/inquiry.hpp"
-#include "knowledge/distributions.hpp"
+#include "inventory/system/databases.hpp"
 
 // Where a library that is not on the machine comes from.
 namespace ldwhy {
 
-// That of the target machine.
-Distribution distribution_of(const FileTree& files);
 // Nothing unless a package is known for each.
 std::optional<Remedy> from_system(const Distribution& distribution, const Strings& libraries,
                                   std::string_view machine);

@@ -34,9 +34,10 @@ const Member* find_member(const Members& members, std::string_view name) {
   return nullptr;
 }
 
-Unpacker::Unpacker(const ArchiveFile& archive_file)
+Unpacker::Unpacker(const ArchiveFile& archive_file, std::shared_ptr<Spool> spool)
     : file(archive_file),
-      most_bytes_(std::min(kMostBytes, kAlwaysAllowedBytes + kMostCompression * archive_file.size)) {}
+      most_bytes_(std::min(kMostBytes, kAlwaysAllowedBytes + kMostCompression * archive_file.size)),
+      spool_(std::move(spool)) {}
 
 void Unpacker::limit_members(uint64_t count) const {
   if (count > kMostMembers) {
@@ -62,11 +63,11 @@ FileContent Unpacker::read_content(ArchiveReader& reader, const MemberHeader& he
   if (header.kind != MemberKind::File) return {};
   const std::string_view head = reader.peek();
   if (header.size > kLargestDataFile && !starts_with_any(head, {"\177ELF", "MZ", "!<arch>"})) {
-    const Spool::Room room = spool_.reserve(kStartOfDataFile);
+    const Spool::Room room = spool_->reserve(kStartOfDataFile);
     room.write(0, head.substr(0, kStartOfDataFile));
     return room.content;
   }
-  const Spool::Room room = spool_.reserve(header.size);
+  const Spool::Room room = spool_->reserve(header.size);
   while (const auto block = reader.next_block()) {
     if (block->offset > header.size || block->bytes.size() > header.size - block->offset) {
       throw FormatError(format("the member {}", header.name), "is larger than its header says");

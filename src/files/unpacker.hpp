@@ -23,7 +23,9 @@ class Unpacker {
   static constexpr uint64_t kMostCompression = 20;
   static constexpr uint64_t kMostBytes = uint64_t{128} << 30;
 
-  explicit Unpacker(const ArchiveFile& archive_file);
+  // Packages that are open at once share a spool, so that they do not each fill memory.
+  explicit Unpacker(const ArchiveFile& archive_file,
+                    std::shared_ptr<Spool> spool = std::make_shared<Spool>());
 
   const ArchiveFile& file;
 
@@ -44,7 +46,7 @@ class Unpacker {
   uint64_t most_bytes_;
   uint64_t bytes_ = 0;
   uint64_t members_ = 0;
-  Spool spool_;
+  std::shared_ptr<Spool> spool_;
 };
 
 }  // namespace ldwhy

@@ -1,5 +1,6 @@
 #include "inventory/owners.hpp"
 
+#include "inventory/system/databases.hpp"
 #include "loader/windows/paths.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -9,8 +10,6 @@ namespace ldwhy {
 namespace {
 
 using Manager = Package::Manager;
-
-constexpr const char* kDpkgLists = "/var/lib/dpkg/info";
 
 // NAME[-VERSION[-pyX.Y]].egg-info, or an .egg folder.
 Package egg_at(const FileTree& files, const std::string& path) {
@@ -67,6 +66,17 @@ std::string dpkg_version(const FileTree& files, std::string_view package) {
   return std::string(value.substr(0, value.find('\n')));
 }
 
+bool lists_file(const FileTree& files, std::string_view list, const std::string& ending,
+                const std::string& path) {
+  for (size_t hit = find_bytes(list, ending); hit != std::string_view::npos;
+       hit = find_bytes(list, ending, hit + 1)) {
+    const size_t start = list.rfind('\n', hit) + 1;
+    if (files.is_same_file(std::string(list.substr(start, hit + ending.size() - 1 - start)), path))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::vector<Package> packages_recorded_in(const FileTree& files, const std::string& folder, Manager manager) {
@@ -95,6 +105,14 @@ bool is_installed_by_system(const FileTree& files, const Package& package) {
 const std::vector<Owners::Manifest>& Owners::manifests(const std::string& folder, Manager manager) const {
   return manifests_.get(folder, [&] {
     std::vector<Manifest> found;
+    if (manager == Manager::Rpm || manager == Manager::Apk || manager == Manager::Pacman) {
+      for (SystemPackage& package : installed_if_readable(files_, manager)) {
+        const auto list = std::make_shared<const std::string>(std::move(package.file_list));
+        found.push_back({static_cast<const Package&>(package), {*list, list}});
+      }
+      return found;
+    }
+
     for (Package& package : packages_recorded_in(files_, folder, manager)) {
       FileContent content = files_.read(package.manifest).or_empty();
       found.push_back({std::move(package), std::move(content)});
@@ -140,13 +158,12 @@ std::vector<Package> Owners::find_in_environment(const std::string& path) const 
 std::optional<Package> Owners::find_in_dpkg(const std::string& path) const {
   // With /usr merged, the list may spell the folder another way: match the name, then the file.
   const std::string ending = format("/{}\n", base_name(path));
-  for (const auto& [listed, content] : manifests(kDpkgLists, Manager::Dpkg)) {
-    const std::string_view list = content.bytes;
-    for (size_t hit = find_bytes(list, ending); hit != std::string_view::npos;
-         hit = find_bytes(list, ending, hit + 1)) {
-      const size_t start = list.rfind('\n', hit) + 1;
-      if (!files_.is_same_file(std::string(list.substr(start, hit + ending.size() - 1 - start)), path))
-        continue;
+  for (const Manager manager : {Manager::Dpkg, Manager::Rpm, Manager::Apk, Manager::Pacman}) {
+    const std::string records = manager == Manager::Dpkg ? kDpkgLists : database_of(files_, manager);
+    if (records.empty()) continue;
+    for (const auto& [listed, content] : manifests(records, manager)) {
+      if (!lists_file(files_, content.bytes, ending, path)) continue;
+      if (manager != Manager::Dpkg) return listed;
       Package package = listed;
       package.name = listed.name.substr(0, listed.name.find(':'));
       package.version = dpkg_version(files_, package.name);

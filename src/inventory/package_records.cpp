@@ -1,5 +1,6 @@
 #include "inventory/package_records.hpp"
 
+#include "inventory/system/databases.hpp"
 #include "knowledge/library_names.hpp"
 #include "support/paths.hpp"
 
@@ -49,6 +50,14 @@ std::vector<RecordedFile> files_of(const FileTree& files, const Package& package
     if (has(name, '\\') && !has_slash(name)) name = replace_all(name, "\\", "/");
     listed.push_back({is_absolute(name) ? name : without_dots(join_path(top, name)), parse_number(size)});
   };
+  if (package.is_of_system() && package.manager != Package::Manager::Dpkg) {
+    for (const SystemPackage& installed : installed_if_readable(files, package.manager, package.name)) {
+      for (const std::string_view path :
+           tokens(installed.manifest == package.manifest ? std::string_view(installed.file_list) : "", "\n"))
+        add(path);
+    }
+    return listed;
+  }
   if (package.is_conda()) {
     for (const std::string_view path : strings_in_conda_record(record.bytes, "\"files\":")) add(path);
     return listed;

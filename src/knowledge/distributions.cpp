@@ -206,6 +206,32 @@ Strings system_install_words(const Distribution& distribution) {
   return {};
 }
 
+Strings system_reinstall_words(const Distribution& distribution) {
+  Strings words = system_install_words(distribution);
+  switch (distribution.installer) {
+    case Installer::Apt: words.emplace_back("--reinstall"); break;
+    case Installer::Zypper: words.emplace_back("--force"); break;
+    case Installer::Apk: return {"apk", "fix", "--reinstall"};
+    case Installer::Pacman:
+    case Installer::Unknown: break;
+    default: words[1] = "reinstall";
+  }
+  return words;
+}
+
+Strings system_upgrade_words(const Distribution& distribution) {
+  Strings words = system_install_words(distribution);
+  switch (distribution.installer) {
+    case Installer::Apt: words.emplace_back("--only-upgrade"); break;
+    // Arch supports no upgrade of one package alone.
+    case Installer::Pacman: return {"pacman", "-Syu"};
+    case Installer::Zypper: return {"zypper", "update"};
+    case Installer::Unknown: break;
+    default: words[1] = "upgrade";
+  }
+  return words;
+}
+
 Strings system_search_words(const Distribution& distribution, std::string_view file_name) {
   const std::string name(file_name);
   switch (distribution.installer) {

@@ -25,6 +25,9 @@ bool is_packaged_by_debian(std::string_view soname);
 bool is_debian_package_for(std::string_view package, std::string_view soname);
 // The words that precede such names: apt-get install. None for an unknown installer.
 Strings system_install_words(const Distribution& distribution);
+// The same before the name of a package that is installed.
+Strings system_reinstall_words(const Distribution& distribution);
+Strings system_upgrade_words(const Distribution& distribution);
 // The command that finds out which package has a file of this name. None for an unknown installer.
 Strings system_search_words(const Distribution& distribution, std::string_view file_name);
 

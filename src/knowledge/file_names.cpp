@@ -17,10 +17,12 @@ Packing packing_of(std::string_view name) {
   if (name.starts_with("._")) return Packing::None;
   if (name.ends_with(".whl")) return Packing::Wheel;
   if (name.ends_with(".conda")) return Packing::Conda;
-  if (has_ending(name, {".deb", ".udeb"})) return Packing::Deb;
-  if (contains(name, ".pkg.tar") ||
-      has_ending(name, {".rpm", ".apk", ".snap", ".flatpak", ".squashfs", ".sif", ".rar", ".tar.lz",
-                        ".tar.lz4", ".tar.lzma", ".tar.Z"}))
+  if (has_ending(name, {".deb", ".udeb", ".rpm", ".apk", ".pkg.tar", ".pkg.tar.zst", ".pkg.tar.xz",
+                        ".pkg.tar.gz", ".pkg.tar.bz2"}))
+    return Packing::SystemPackage;
+  if ((contains(name, ".pkg.tar") && !name.ends_with(".sig")) ||
+      has_ending(name, {".snap", ".flatpak", ".squashfs", ".sif", ".rar", ".tar.lz", ".tar.lz4", ".tar.lzma",
+                        ".tar.Z"}))
     return Packing::Other;
   if (has_ending(name, {".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz", ".tbz2", ".tar.xz", ".txz", ".tar.zst",
                         ".tzst", ".gem", ".crate"}))

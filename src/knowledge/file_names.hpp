@@ -14,7 +14,7 @@ inline constexpr std::array kProgramFolders{"/usr/bin",       "/usr/sbin", "/usr
 inline constexpr std::string_view kDefaultPath = "/usr/local/bin:/usr/bin:/bin";
 
 // ldwhy installs the first four kinds, looks through the next two, and cannot read the last.
-enum class Packing : uint8_t { None, Wheel, Conda, Deb, Tarball, Archive, Compressed, Other };
+enum class Packing : uint8_t { None, Wheel, Conda, SystemPackage, Tarball, Archive, Compressed, Other };
 Packing packing_of(std::string_view file_name);
 bool may_be_installer(std::string_view file_name);
 // libfoo.so and libfoo.so.1.2, but neither ld.so.conf nor the ._libfoo.so that macOS puts into archives.

@@ -1,6 +1,7 @@
 #include "python/package_tool.hpp"
 
 #include "inventory/package_records.hpp"
+#include "inventory/system/databases.hpp"
 #include "knowledge/frameworks.hpp"
 #include "knowledge/package_contents.hpp"
 #include "python/versions.hpp"
@@ -28,11 +29,16 @@ std::string channel_in(std::string_view record) {
   return parts.size() == 1 && !parts[0].starts_with('<') ? std::string(parts[0]) : "";
 }
 
+std::string with_name(Strings words, const Package& package) {
+  words.push_back(package.name);
+  return shell_command(words);
+}
+
 }  // namespace
 
 PackageTool::PackageTool(const TargetSystem& system, const Package& package)
     : PackageTool(system, package,
-                  package.manager == Package::Manager::Dpkg
+                  package.is_of_system()
                       ? PythonEnvironment()
                       : environment_around(system, package.manifest).value_or(PythonEnvironment())) {}
 
@@ -40,7 +46,9 @@ PackageTool::PackageTool(const TargetSystem& system, const PythonEnvironment& py
     : PackageTool(system, {.manager = Package::Manager::Pip}, python) {}
 
 PackageTool::PackageTool(const TargetSystem& system, const Package& package, const PythonEnvironment& python)
-    : system_(system), package_(package), is_on_windows_(python.is_windows), program_("apt-get") {
+    : system_(system), package_(package), is_on_windows_(python.is_windows) {
+  if (package.is_of_system())
+    program_ = system_install_words(distribution_with(system.files, package.manager)).front();
   if (package.is_wheel()) choose_pip(system, python);
   if (!package.is_conda()) return;
   const std::string prefix(directory_of(directory_of(package.manifest)));
@@ -129,7 +137,8 @@ Strings PackageTool::index_options() const {
 
 std::string PackageTool::reinstall() const {
   if (package_.is_conda()) return install({"--force-reinstall", exact_conda_spec(package_)});
-  if (!package_.is_wheel()) return install({"--reinstall", package_.name});
+  if (package_.is_of_system())
+    return with_name(system_reinstall_words(distribution_with(system_.files, package_.manager)), package_);
   Strings arguments{"--force-reinstall", "--no-cache-dir", "--no-deps",
                     package_.name + "==" + package_.version};
   append(arguments, index_options());
@@ -138,8 +147,10 @@ std::string PackageTool::reinstall() const {
 
 std::string PackageTool::upgrade() const {
   if (package_.is_conda()) return command("update", {package_.name});
-  Strings arguments{package_.is_wheel() ? "--upgrade" : "--only-upgrade", package_.name};
-  if (package_.is_wheel()) append(arguments, index_options());
+  if (package_.is_of_system())
+    return with_name(system_upgrade_words(distribution_with(system_.files, package_.manager)), package_);
+  Strings arguments{"--upgrade", package_.name};
+  append(arguments, index_options());
   return install(arguments);
 }
 

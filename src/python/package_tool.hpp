@@ -4,8 +4,8 @@
 
 namespace ldwhy {
 
-// The program that installed a package: pip, uv, one of conda's kind, or apt. Its commands are aimed at the
-// package's own environment, whichever is active.
+// The program that installed a package: pip, uv, one of conda's kind, or the system's. Its commands are aimed
+// at the package's own environment, whichever is active.
 class PackageTool {
  public:
   PackageTool(const TargetSystem& system, const Package& package);

@@ -66,7 +66,7 @@ def test_only_the_ldconfig_trigger_brings_a_new_folder_into_the_cache(shop):
 
 @pytest.mark.parametrize(
     "fields",
-    ["Depends: libc6,\n libb1 (>= 1.2)", "Depends: libb1t64:any | libother", "Depends: b-runtime", "Suggests: libb1"],
+    ["Depends: libc6,\n libb1 (>= 1.2)", "Depends: libb1t64:any | libother", "Depends: b-runtime", "Recommends: libb1"],
 )
 def test_what_an_absent_dependency_would_supply_is_an_assumption(shop, fields):
     shop.build(NEEDS_LIBB)
@@ -113,7 +113,7 @@ def test_a_plugin_takes_its_symbols_from_an_absent_host(shop):
         ("demo", "widget_turn", "some-tool", 2),
         ("webd/modules", "widget_turn", "webd-addon", 2),
         ("demo", "udev_unref", "some-tool", 1),
-        ("webd/modules", "udev_unref", "webd", 2),
+        ("webd/modules", "udev_unref", "webd", 0),
         ("webd/9/lib", "log_line", "webd-9", 0),
     ],
 )

@@ -80,10 +80,11 @@ void Installer::place_within(const Members& members) {
     place(member, top, path);
     if (member.kind == MemberKind::Symlink || member.kind == MemberKind::HardLink) symlinks.push_back(path);
   }
-  confine_symlinks(symlinks, {top});
+  confine_symlinks(package, symlinks, {top});
 }
 
-void Installer::confine_symlinks(const Strings& paths, const Strings& allowed) {
+void confine_symlinks(OpenPackage& package, const Strings& paths, const Strings& allowed) {
+  PackageTree& files = *package.files;
   for (const std::string& path : paths) {
     const auto end = files.real_path(path);
     const auto holds_end = [&](const std::string& folder) { return is_within(*end, folder); };
@@ -94,15 +95,18 @@ void Installer::confine_symlinks(const Strings& paths, const Strings& allowed) {
   }
 }
 
-// A member may have been replaced or hidden by a later one.
-OpenPackage Installer::finish() {
+void list_members(OpenPackage& package) {
   Strings& members = package.members;
   std::ranges::sort(members);
   members.erase(std::ranges::unique(members).begin(), members.end());
   std::erase_if(members, [&](const std::string& path) {
-    const auto status = files.link_status(path);
+    const auto status = package.files->link_status(path);
     return !status || status->kind != FileKind::Regular;
   });
+}
+
+OpenPackage Installer::finish() {
+  list_members(package);
   return std::move(package);
 }
 

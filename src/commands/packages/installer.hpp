@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "commands/packages/open_package.hpp"
 #include "files/unpacker.hpp"
 
@@ -13,6 +15,10 @@ class Installer {
   Installer(const Unpacker& unpacker, OpenPackage::Kind kind, const FileTree& system,
             const std::string& folder, const std::optional<StandIn>& stand_in = std::nullopt);
 
+  // Into the tree that the package has already.
+  Installer(const Unpacker& unpacker, OpenPackage opened)
+      : package(std::move(opened)), files(*package.files), unpacker_(unpacker) {}
+
   OpenPackage package;
   PackageTree& files;
 
@@ -23,13 +29,17 @@ class Installer {
   void place(const Member& member, const std::string& top, const std::string& path);
   // Nothing is placed outside the package's folder, and the symlinks that lead there are dropped.
   void place_within(const Members& members);
-  // Drops the symlinks among `paths` that end at a file which is neither the package's nor within `allowed`.
-  void confine_symlinks(const Strings& paths, const Strings& allowed);
+
   OpenPackage finish();
 
  private:
   const Unpacker& unpacker_;
 };
+
+// Drops the symlinks among `paths` that end at a file which is neither the package's nor within `allowed`.
+void confine_symlinks(OpenPackage& package, const Strings& paths, const Strings& allowed);
+// Sorts them, and drops those that a later one has replaced or hidden.
+void list_members(OpenPackage& package);
 
 // Empty if there is no such member.
 std::string_view bytes_of(const Members& members, std::string_view name);
@@ -38,7 +48,7 @@ OpenPackage open_wheel(Unpacker& unpacker, const FileTree& system, Destination w
 OpenPackage install_conda(const Unpacker& unpacker, const Members& members, const FileTree& system,
                           const Destination& where);
 OpenPackage open_conda_zip(Unpacker& unpacker, const FileTree& system, const Destination& destination);
-OpenPackage open_deb(Unpacker& unpacker, const FileTree& system, const Destination& where);
+OpenPackage open_system_package(const std::string& archive, const FileTree& system, bool may_stand_in);
 
 // A tar file, read once. It may prove to be an image, so whatever could be a layer is unpacked on the way.
 struct Tarball {

@@ -4,6 +4,7 @@
 
 #include "commands/packages/installer.hpp"
 #include "findings/facts/packages.hpp"
+#include "formats/rpm/header.hpp"
 #include "formats/signatures.hpp"
 #include "knowledge/library_names.hpp"
 #include "os/native_paths.hpp"
@@ -20,9 +21,11 @@ Packing format_of(const FileTree& disk, const std::string& path) {
   constexpr size_t kTarBlock = 512;
   const auto head = disk.read_head(path, kTarBlock).or_empty();
   if (has_elf_magic(head)) return Packing::None;
+  // Android's packages are zip files.
+  if (path.ends_with(".apk") && head.starts_with("PK")) return Packing::None;
   if (const Packing named = packing_of(base_name(path)); named != Packing::None && named <= Packing::Tarball)
     return named;
-  if (head.starts_with("!<arch>\ndebian-binary")) return Packing::Deb;
+  if (head.starts_with("!<arch>\ndebian-binary") || has_rpm_magic(head)) return Packing::SystemPackage;
   // Whatever is called a library is left to the loader to refuse.
   return may_be_tar(head) && !contains(base_name(path), ".so") ? Packing::Tarball : Packing::None;
 }
@@ -78,11 +81,13 @@ OpenPackage install_root(const Unpacker& unpacker, Tarball& tarball, const FileT
 
 OpenPackage open_for_any_system(const PackagePath& path, const FileTree& disk, const FileTree& system,
                                 const Destination& destination) {
+  if (path.format == Packing::SystemPackage)
+    return open_system_package(path.archive, system, destination.may_stand_in);
   const ArchiveFile file(path.archive);
   Unpacker unpacker(file);
   if (path.format == Packing::Wheel) return open_wheel(unpacker, system, destination);
   if (path.format == Packing::Conda) return open_conda_zip(unpacker, system, destination);
-  if (path.format == Packing::Deb) return open_deb(unpacker, system, destination);
+
   Tarball tarball(unpacker);
   // What was taken for layers are archives of its own, and their bytes are wanted.
   if (!tarball.layers.empty() && !is_image(tarball) && !is_root_file_system(tarball.members)) {

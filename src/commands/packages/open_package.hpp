@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "commands/packages/package_tree.hpp"
 #include "commands/packages/stand_in.hpp"
 #include "findings/fact.hpp"
@@ -32,13 +30,7 @@ struct Destination {
   std::optional<bool> is_windows{};  // Of the environment that the user has named.
 };
 
-// What a Debian package declares and the system lacks. Each is one of a choice, if there is one.
-struct AbsentDependencies {
-  Strings required;
-  Strings optional;
-  Strings outdated;  // Of those required: an older release is there.
-  std::map<std::string, std::string> owners_of_outdated_files;  // By file name.
-};
+class Installation;
 
 // The release of glibc below which a package's installer refuses it.
 struct GlibcBound {
@@ -48,22 +40,22 @@ struct GlibcBound {
 
 // A package as it would be once installed. Nothing is written to the system.
 struct OpenPackage {
-  enum class Kind : uint8_t { Wheel, Conda, Deb, Folder, Root };
+  enum class Kind : uint8_t { Wheel, Conda, SystemPackage, Folder, Root };
 
   Kind kind = Kind::Wheel;
   std::string archive;                 // As typed.
-  std::unique_ptr<PackageTree> files;  // The whole system. A Root replaces it.
+  std::shared_ptr<PackageTree> files;  // The whole system. A Root replaces it.
   std::string folder{};                // The site-packages folder, the prefix, or `/`.
   Strings members{};                   // Its regular files, sorted.
   Facts notes{};                       // What was assumed or left out.
 
-  Strings platform_tags{};            // Of a wheel, or a conda package's subdir.
-  Strings interpreter_tags{};         // Of a wheel: "cp39-abi3".
-  GlibcBound least_glibc{};           // Of a wheel, a conda or a Debian package.
-  AbsentDependencies absent{};        // Of a Debian package.
-  Strings variables{};                // Of an image, each as NAME=VALUE.
-  Strings variants{};                 // The architectures that the archive holds images for.
-  size_t variant = 0;                 // The one that this is.
+  Strings platform_tags{};                             // Of a wheel, or a conda package's subdir.
+  Strings interpreter_tags{};                          // Of a wheel: "cp39-abi3".
+  GlibcBound least_glibc{};                            // Of a wheel, a conda or a system package.
+  std::shared_ptr<const Installation> installation{};  // Of a system package, and those that share its tree.
+  Strings variables{};                                 // Of an image, each as NAME=VALUE.
+  Strings variants{};                                  // The architectures that the archive holds images for.
+  size_t variant = 0;                                  // The one that this is.
   std::optional<StandIn> stand_in{};  // What it lies on, if not on the system that it was opened for.
 
   bool goes_into_environment() const { return kind == Kind::Wheel || kind == Kind::Conda; }

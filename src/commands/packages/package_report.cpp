@@ -1,6 +1,6 @@
 #include "commands/packages/package_report.hpp"
 
-#include "commands/packages/deb.hpp"
+#include "commands/packages/system/installation.hpp"
 #include "diagnose/gpu/judge.hpp"
 #include "findings/facts/files.hpp"
 #include "findings/facts/packages.hpp"
@@ -10,10 +10,22 @@
 namespace ldwhy {
 namespace {
 
+// The archive that holds a file, which may be another that was named with this one.
+const std::string& archive_with(const OpenPackage& package, const std::string& path) {
+  const NamedPackage* holder = package.installation ? package.installation->holder_of(path) : nullptr;
+  return holder ? holder->archive : package.archive;
+}
+
+bool mentions_member(const OpenPackage& package, const std::string& command) {
+  const auto is_mentioned = [&](const auto& one) { return contains(command, one.archive + '/'); };
+  return package.installation ? std::ranges::any_of(package.installation->named, is_mentioned)
+                              : is_mentioned(package);
+}
+
 // A member can be asked about by its path, but no tool can edit it there.
 void drop_commands_that_edit_members(const OpenPackage& package, Finding& finding) {
   const auto edits_member = [&](const Remedy& fix) {
-    return contains(fix.command, package.archive + '/') && !fix.command.starts_with("ldwhy check ") &&
+    return mentions_member(package, fix.command) && !fix.command.starts_with("ldwhy check ") &&
            !fix.command.starts_with("ldwhy tree ");
   };
   if (std::ranges::all_of(finding.remedies, edits_member)) {
@@ -71,7 +83,10 @@ Report judge_package(const OpenPackage& package, const Checker& checker, const S
     hold_to_windows_tags(package, checker, report.targets);
     if (checker.settings().python.empty()) allow_for_unknown_windows(package, checker, report.targets);
   }
-  if (package.kind == OpenPackage::Kind::Deb) assume_absent_dependencies(package, report);
+  if (package.kind == OpenPackage::Kind::SystemPackage) {
+    assume_absent_dependencies(package, checker.system(), report);
+    if (checker.settings().audit) audit_dependencies(package, checker, report.targets);
+  }
   Facts notes = package.notes;
   if (package.stand_in) {
     allow_for_stand_in(package, report);
@@ -86,7 +101,8 @@ Report judge_package(const OpenPackage& package, const Checker& checker, const S
       drop_commands_that_edit_members(package, finding);
       if (own) replace_reinstalling(own, finding);
       // Two packages put different files at one path.
-      if (finding.severity != Severity::Note && !finding.root.empty()) finding.root += '\n' + package.archive;
+      if (finding.severity != Severity::Note && !finding.root.empty())
+        finding.root += '\n' + archive_with(package, finding.object);
     }
     // The notes are about the whole package, and an image has thousands of files.
     if (&target == report.targets.data() || target.verdict != Verdict::Loads) add_notes(notes, target);

@@ -19,6 +19,12 @@ void hold_to_windows_tags(const OpenPackage& wheel, const Checker& checker, std:
 void allow_for_unknown_windows(const OpenPackage& wheel, const Checker& checker,
                                std::vector<Target>& targets);
 
+// These are for a system package. The first turns the errors that installing its absent dependencies would
+// cure into assumptions or warnings, and those that it might cure into a problem.
+void assume_absent_dependencies(const OpenPackage& package, const TargetSystem& system, Report& report);
+// Adds a warning for each library that a target finds here, and that the dependencies do not bring.
+void audit_dependencies(const OpenPackage& package, const Checker& checker, std::vector<Target>& targets);
+
 // These are for a package that lies on a stand-in. The note says what was taken on trust.
 Fact stand_in_note(const OpenPackage& package, const TargetSystem& system,
                    const std::vector<Target>& targets);

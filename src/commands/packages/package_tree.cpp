@@ -21,6 +21,12 @@ void PackageTree::label(const std::string& folder, const std::string& typed) {
   if (!has(labels_, folder, &Label::folder)) labels_.push_back({folder, from_native_path(typed)});
 }
 
+void PackageTree::share_top(const std::string& typed) { labels_.push_back({"/", from_native_path(typed)}); }
+
+void PackageTree::claim(const std::string& path, const std::string& typed) {
+  if (const auto real = real_parent_path(path)) claims_[*real] = from_native_path(typed);
+}
+
 std::string PackageTree::working_directory() const {
   return working_directory_.empty() ? MemoryTree::working_directory() : working_directory_;
 }
@@ -43,15 +49,25 @@ std::string PackageTree::from_user_path(const std::string& path) const {
 }
 
 // What is absent belongs to whoever has the nearest folder.
-bool PackageTree::belongs_to_package(const std::string& path) const {
+std::string PackageTree::nearest_present(const std::string& path) const {
   std::string present = path;
   while (present.size() > 1 && !link_status(present)) present = std::string(directory_of(present));
-  return is_own(present);
+  return present;
+}
+
+// A link that a script has made goes with the file that it leads to.
+std::string PackageTree::claimed_name(const std::string& path, const std::string& present) const {
+  auto found = claims_.find(real_parent_path(present).or_empty());
+  if (found == claims_.end()) found = claims_.find(canonical(present));
+  return found == claims_.end() ? "" : found->second + path;
 }
 
 std::string PackageTree::to_user_path(const std::string& path) const {
   const std::string typed = moved(path, &Label::folder, &Label::typed);
-  return !typed.empty() && belongs_to_package(path) ? to_native_path(typed) : MemoryTree::to_user_path(path);
+  const std::string present = typed.empty() ? "" : nearest_present(path);
+  if (typed.empty() || !is_own(present)) return MemoryTree::to_user_path(path);
+  const std::string name = claims_.empty() ? typed : claimed_name(path, present);
+  return name.empty() ? MemoryTree::to_user_path(path) : to_native_path(name);
 }
 
 }  // namespace ldwhy

@@ -4,7 +4,8 @@
 
 namespace ldwhy {
 
-// A system with one package installed in it. The user knows a member as `a.whl/pkg/ext.so`, wherever it went.
+// A system with a package, or several of its own kind, installed in it. The user knows a member as
+// `a.whl/pkg/ext.so`, wherever it went.
 class PackageTree final : public MemoryTree {
  public:
   explicit PackageTree(const FileTree& system) : MemoryTree(&system) {}
@@ -17,6 +18,9 @@ class PackageTree final : public MemoryTree {
 
   // The package's files in `folder` are known as lying in `typed`.
   void label(const std::string& folder, const std::string& typed);
+  // For one of several packages that all go to `/`: those files that it claims are known as lying in `typed`.
+  void share_top(const std::string& typed);
+  void claim(const std::string& path, const std::string& typed);
   void set_working_directory(const std::string& folder) { working_directory_ = folder; }
 
   std::string working_directory() const override;
@@ -29,9 +33,11 @@ class PackageTree final : public MemoryTree {
     std::string typed;
   };
   std::string moved(std::string_view path, std::string Label::* from, std::string Label::* to) const;
-  bool belongs_to_package(const std::string& path) const;
+  std::string nearest_present(const std::string& path) const;
+  std::string claimed_name(const std::string& path, const std::string& present) const;
 
   std::vector<Label> labels_;
+  std::map<std::string, std::string> claims_;  // By the path, with its folder resolved.
   std::string working_directory_;
   std::vector<std::unique_ptr<FileTree>> trees_below_;
 };

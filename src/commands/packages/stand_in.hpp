@@ -29,6 +29,12 @@ std::optional<StandIn> stand_in_for_conda(std::string_view subdir, uint64_t glib
 std::optional<StandIn> stand_in_for_deb(std::string_view architecture, uint64_t glibc_minor,
                                         const FileTree& system);
 
+// For rpm, apk and pacman, whose systems keep libraries in other places. `architecture` is empty for any, and
+// `is_at_home` says that `system` is run by the package's own manager.
+std::optional<StandIn> stand_in_for_distribution(std::string_view architecture, Libc libc,
+                                                 uint64_t glibc_minor, bool is_at_home,
+                                                 const FileTree& system);
+
 // The N of a release or a bound such as "2.N-1" or ">=2.N,<3". 0 for anything else.
 uint64_t glibc_minor_in(std::string_view text);
 // Of a file's bytes, where they show it.

@@ -102,8 +102,7 @@ class Planner {
       if (const auto refusal = refusals_.find(path); refusal != refusals_.end()) return refusal->second;
       if (is_left_by_fix(path)) return fact::is_backup(files_.shown(path));
       const Owner owner = is_named(path) ? Owner() : checker_.inventory().owners.of(path, true);
-      if (owner && owner->manager == Package::Manager::Dpkg)
-        return fact::belongs_to_system(files_.shown(path));
+      if (owner && owner->is_of_system()) return fact::belongs_to_system(files_.shown(path));
     }
     return {};
   }

@@ -25,7 +25,7 @@ void add_remedies(const Scene& scene, const File& library, std::string_view want
                         remedy::use_newer_glibc(release, distributions_with(wanted))};
   } else {
     Remedy upgrade = remedy::upgrade_runtime(library, release);
-    if (library.owner && library.owner->manager != Package::Manager::Dpkg)
+    if (library.owner && !library.owner->is_of_system())
       upgrade.command = PackageTool(scene.inventory.system, *library.owner).upgrade();
     if (!library.owner && contains(library.path, "conda"))
       upgrade.command = "conda install -c conda-forge libstdcxx-ng libgcc-ng";

@@ -15,6 +15,10 @@ FACT(symlink_becomes_text, Text link);
 FACT(is_outdated, Text package);
 FACT(comes_from_dependency, Text library, Text plugin, Strings packages);
 FACT(no_dependency_is_tied, Strings absent);
+FACT(suggestion_may_hold, Strings packages);
+FACT(is_undeclared, File file, Text library, Text package);
+FACT(is_found_in_package, Text path, Text package);
+FACT(absent_may_bring, Strings absent);
 FACT(belies_tag, File file, bool by_libc, Text actual, Text tag);
 FACT(is_named_for_other_platform, File file, Text suffix, Text tag);
 FACT(is_extension_in_pure_wheel, File file);
@@ -32,7 +36,10 @@ namespace ldwhy::remedy {
 
 REMEDY(Install, fetch_package_again);
 REMEDY(EditBinary, before_packaging, Fact advice);
-REMEDY(Rebuild, add_to_depends, Text library);
+// `manager` is a Package::Manager.
+REMEDY(Rebuild, add_to_depends, Text library, Number manager);
+REMEDY(Rebuild, declare_dependency, Text package, Number manager);
+REMEDY(Install, install_suggestion, Strings packages);
 REMEDY(Rebuild, build_for_tag, Text machine, Text actual);
 REMEDY(Rebuild, build_in_image, Text tag);
 REMEDY(Rebuild, retag, Text tag, bool for_versions);

@@ -20,6 +20,13 @@ WORDS(comes_from_dependency,
 WORDS(no_dependency_is_tied,
       "{absent?The package also depends on {absent}, absent here, but nothing ties this library to those|No "
       "dependency that the package declares and this system lacks would bring it}.");
+WORDS(suggestion_may_hold,
+      "The package only recommends or suggests {packages}, absent here, which may hold it.");
+WORDS(is_undeclared, "{file} needs {library}, which no dependency of {package} brings");
+WORDS(is_found_in_package,
+      "Here it is found as {path}, {package?of the package {package}|which no package owns}.");
+WORDS(absent_may_bring,
+      "What {absent} {absent#depends|depend} on is not known, since {absent#it is|they are} absent here.");
 WORDS(belies_tag, "{file} is {by_libc?linked to|for} {actual}, but the wheel is tagged {tag}");
 WORDS(is_named_for_other_platform, "{file} is named for {suffix}, so no Python of {tag} finds it");
 WORDS(is_extension_in_pure_wheel, "{file} is an extension module, but the wheel is tagged for any platform");
@@ -42,7 +49,11 @@ namespace ldwhy::remedy {
 
 WORDS(fetch_package_again, "download or build the package again");
 WORDS(before_packaging, "before packaging, {advice}");
-WORDS(add_to_depends, "add the package that holds {library} to Depends, as dpkg-shlibdeps would");
+WORDS(add_to_depends,
+      "add the package that holds {library} to {manager=Depends, as dpkg-shlibdeps "
+      "would|||Requires|depends|depends}");
+WORDS(declare_dependency, "add {package} to {manager=Depends|||Requires|depends|depends}");
+WORDS(install_suggestion, "to use this file, install {packages#|one of }{packages}");
 WORDS(build_for_tag, "build it for {machine}, or tag the wheel for {actual}");
 WORDS(build_in_image, "build the wheel in the {tag} image");
 WORDS(retag, "tag {for_versions?it {tag}, the oldest that allows its versions|the wheel {tag}}");

@@ -1,4 +1,5 @@
-#include "commands/packages/deb.hpp"
+#include "commands/packages/elf/ldconfig.hpp"
+
 #include "inventory/inventory.hpp"
 #include "knowledge/library_names.hpp"
 #include "loader/elf/elf_system.hpp"

@@ -31,6 +31,15 @@ constexpr auto kDebianMachines = std::to_array<Spelling>({{"amd64", "x86-64"},
                                                           {"s390x", "s390x"},
                                                           {"riscv64", "riscv64"}});
 
+// Those of rpm, apk and pacman.
+constexpr auto kDistributionMachines = std::to_array<Spelling>({{"x86_64 x86_64_v[234]", "x86-64"},
+                                                                {"i[3-6]86 x86 pentium4", "i386"},
+                                                                {"aarch64", "aarch64"},
+                                                                {"armhf armv7 armv[67]h armv[67]hl", "arm"},
+                                                                {"ppc64le", "ppc64le"},
+                                                                {"s390x", "s390x"},
+                                                                {"riscv64", "riscv64"}});
+
 // apt itself needs these, so no Debian system lacks them.
 constexpr std::string_view kBaseLibraries = "libgcc_s.so.1 libstdc++.so.6 libz.so.1";
 // conda's packages may leave these to the system too.
@@ -94,6 +103,21 @@ std::optional<StandIn> stand_in_for_conda(std::string_view subdir, uint64_t glib
 std::optional<StandIn> stand_in_for_deb(std::string_view architecture, uint64_t glibc_minor,
                                         const FileTree& system) {
   return stand_in_for(kDebianMachines, architecture, glibc_minor, system);
+}
+
+std::optional<StandIn> stand_in_for_distribution(std::string_view architecture, Libc libc,
+                                                 uint64_t glibc_minor, bool is_at_home,
+                                                 const FileTree& system) {
+  const auto* found = std::ranges::find_if(kDistributionMachines, [&](const Spelling& row) {
+    return architecture.empty() ? row.second == native_machine() : matches_any_glob(row.first, architecture);
+  });
+  if (found == kDistributionMachines.end() || (is_at_home && is_native(found->second, libc, system)))
+    return std::nullopt;
+  StandIn stand_in{std::string(architecture.empty() ? found->second : architecture),
+                   std::string(found->second), libc, glibc_minor,
+                   std::string(libc == Libc::Musl ? tabulated_musl() : tabulated_glibc())};
+  if (libc == Libc::Glibc) add_libraries(stand_in, kBaseLibraries);
+  return stand_in;
 }
 
 uint64_t glibc_minor_in(std::string_view text) {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "commands/packages/deb.hpp"
+#include "commands/packages/elf/ldconfig.hpp"
 #include "commands/packages/stand_in.hpp"
 #include "formats/elf/stub_library.hpp"
 #include "knowledge/releases.hpp"

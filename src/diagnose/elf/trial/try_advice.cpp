@@ -102,7 +102,7 @@ class Adviser {
   // Any program on the machine may use it.
   bool belongs_to_system(const std::string& path) const {
     const auto package = inquiry_.root(path) == subject() ? std::nullopt : inquiry_.owner(path);
-    return package && package->manager == Package::Manager::Dpkg;
+    return package && package->is_of_system();
   }
 
   Fact harm_of_coming_first(const Way& way, const Finding& finding) {
