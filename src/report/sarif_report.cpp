@@ -1,5 +1,7 @@
+#include <map>
 #include <nlohmann/json.hpp>
 
+#include "formats/binary.hpp"
 #include "os/native_paths.hpp"
 #include "os/own_windows.hpp"
 #include "report/formats.hpp"
@@ -17,6 +19,10 @@ using Json = nlohmann::ordered_json;
 
 constexpr const char* kSchema =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
+// GitHub refuses a file with more results, and reads no more locations of one.
+constexpr size_t kMostResults = 25'000;
+constexpr size_t kMostRelatedLocations = 100;
 
 // In a SARIF message, braces enclose a placeholder and [text](target) is a link.
 Json message_of(const Strings& lines) {
@@ -55,13 +61,14 @@ std::string uri_of(std::string_view shown) {
       uri += is_unreserved ? std::string(1, c) : format("%{:02X}", static_cast<unsigned char>(c));
     }
   }
-  return uri;
+  return uri.empty() ? "." : uri;
 }
 
 Json location_json(const Location& location) {
-  Json physical{{"artifactLocation", {{"uri", uri_of(location.file)}}}};
-  if (location.line > 0) physical["region"] = {{"startLine", location.line}};
-  return {{"physicalLocation", physical}};
+  // GitHub requires a region, even of a binary.
+  const int line = std::max(location.line, 1);
+  const Json region{{"startLine", line}, {"startColumn", 1}, {"endLine", line}, {"endColumn", 2}};
+  return {{"physicalLocation", {{"artifactLocation", {{"uri", uri_of(location.file)}}}, {"region", region}}}};
 }
 
 void add_locations(Json& result, const Target& target, const Finding& finding) {
@@ -74,52 +81,110 @@ void add_locations(Json& result, const Target& target, const Finding& finding) {
   for (const Location& location : finding.locations) {
     if (location != primary) add_once(related, location);
   }
-  for (size_t id = 0; id < related.size(); ++id) {
+  for (size_t id = 0; id < std::min(related.size(), kMostRelatedLocations); ++id) {
     result["relatedLocations"].push_back(location_json(related[id]));
     result["relatedLocations"].back()["id"] = id;
   }
 }
 
-Json result_json(const Target& target, const Finding& finding, ptrdiff_t rule_index) {
+// By which GitHub recognises a result in the next run. A binary has no line of source to hash.
+class Fingerprints {
+ public:
+  Json of(const Target& target, const Finding& finding) {
+    const std::string identity = format("{}:{}:{}:{}", info_of(finding.cause).name, uri_of(target.path),
+                                        base_name(finding.object), finding.missing);
+    // A source file may have many findings of one cause, which come and go one by one.
+    const std::string key =
+        has(finding.locations, target.path, &Location::file) ? identity + words(finding.message) : identity;
+    return {{"primaryLocationLineHash", format("{:x}:{}", gnu_hash(key), ++occurrences_[gnu_hash(key)])},
+            {"causeAndFiles/v1", printable(identity)}};
+  }
+
+ private:
+  std::map<uint32_t, size_t> occurrences_;
+};
+
+Json rule_json(const CauseInfo& info) {
+  const std::string full =
+      format("{}. The message has the evidence and the fixes, best first.", info.summary);
+  const std::string help = format(
+      "{}. Follow the line of the message that starts with \"fix:\", or one that starts with \"or:\". To "
+      "accept "
+      "the finding, pass --ignore {}, or --ignore '{}:GLOB' for some files.",
+      info.summary, info.name, info.name);
+  return {{"id", info.name},
+          {"shortDescription", {{"text", format("{}.", info.summary)}}},
+          {"fullDescription", {{"text", full}}},
+          {"help", {{"text", help}}}};
+}
+
+Json result_json(const Target& target, const Finding& finding, ptrdiff_t rule_index,
+                 Fingerprints& fingerprints) {
   Json result{{"ruleId", info_of(finding.cause).name},
               {"ruleIndex", rule_index},
               {"level", name_of(finding.severity)},
               {"message", message_of(lines_of(finding))}};
   add_locations(result, target, finding);
-  // A binary has no line of source by which to recognise a result in the next run.
-  const std::string identity = format("{}:{}:{}:{}", info_of(finding.cause).name, uri_of(target.path),
-                                      base_name(finding.object), finding.missing);
-  result["partialFingerprints"] = {{"causeAndFiles/v1", printable(identity)}};
+  result["partialFingerprints"] = fingerprints.of(target, finding);
   result["properties"] = {{"confidence", name_of(finding.confidence)}, {"verdict", name_of(target.verdict)}};
   return result;
 }
 
-Json invocation_json(const Report& report) {
+// Code scanning makes an alert of every result, so a note is a notification.
+Json notifications_json(const Report& report) {
   Json notifications = Json::array();
   for (const std::string& problem : report.problems) {
     notifications.push_back({{"level", "error"}, {"message", message_of({problem})}});
   }
-  return {{"executionSuccessful", report.problems.empty()}, {"toolExecutionNotifications", notifications}};
+  for (const Target& target : report.targets) {
+    for (const Finding& finding : target.findings) {
+      if (finding.severity != Severity::Note) continue;
+      notifications.push_back({{"level", "note"},
+                               {"message", message_of(lines_of(finding))},
+                               {"locations", Json::array({location_json({target.path})})},
+                               {"properties", {{"cause", info_of(finding.cause).name}}}});
+    }
+  }
+  return notifications;
+}
+
+std::vector<std::pair<const Target*, const Finding*>> errors_then_warnings(const Report& report) {
+  std::vector<std::pair<const Target*, const Finding*>> found;
+  for (const Severity severity : {Severity::Error, Severity::Warning}) {
+    for (const Target& target : report.targets) {
+      for (const Finding& finding : target.findings) {
+        if (finding.severity == severity) found.emplace_back(&target, &finding);
+      }
+    }
+  }
+  return found;
 }
 
 }  // namespace
 
 std::string render_sarif(const Report& report) {
+  Json notifications = notifications_json(report);
+  auto alerts = errors_then_warnings(report);
+  if (alerts.size() > kMostResults) {
+    const std::string text =
+        format("Only the first {} of {} results are listed.", kMostResults, alerts.size());
+    notifications.push_back({{"level", "warning"}, {"message", message_of({text})}});
+    alerts.resize(kMostResults);
+  }
   std::vector<Cause> causes;
+  Fingerprints fingerprints;
   Json rules = Json::array();
   Json results = Json::array();
-  for (const Target& target : report.targets) {
-    for (const Finding& finding : target.findings) {
-      const CauseInfo& info = info_of(finding.cause);
-      if (!has(causes, finding.cause))
-        rules.push_back({{"id", info.name}, {"shortDescription", {{"text", format("{}.", info.summary)}}}});
-      add_once(causes, finding.cause);
-      results.push_back(
-          result_json(target, finding, std::ranges::find(causes, finding.cause) - causes.begin()));
-    }
+  for (const auto& [target, finding] : alerts) {
+    if (!has(causes, finding->cause)) rules.push_back(rule_json(info_of(finding->cause)));
+    add_once(causes, finding->cause);
+    results.push_back(result_json(*target, *finding,
+                                  std::ranges::find(causes, finding->cause) - causes.begin(), fingerprints));
   }
+  const Json invocation{{"executionSuccessful", report.problems.empty()},
+                        {"toolExecutionNotifications", notifications}};
   const Json run{{"tool", {{"driver", {{"name", "ldwhy"}, {"version", kVersion}, {"rules", rules}}}}},
-                 {"invocations", Json::array({invocation_json(report)})},
+                 {"invocations", Json::array({invocation})},
                  {"results", results}};
   return Json{{"$schema", kSchema}, {"version", "2.1.0"}, {"runs", Json::array({run})}}.dump(2) + '\n';
 }

@@ -92,6 +92,11 @@ def test_sarif_has_what_code_scanning_needs(shop):
     errors = [result for result in run["results"] if result["level"] == "error"]
     assert {e["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for e in errors} == {"app", "liba.so"}
     assert any("libgone.so" in error["message"]["text"] for error in errors)
+    assert all(rule[part]["text"] for rule in rules for part in ("shortDescription", "fullDescription", "help"))
+    for error in errors:
+        region = error["locations"][0]["physicalLocation"]["region"]
+        assert set(region) == {"startLine", "startColumn", "endLine", "endColumn"}
+    assert len({error["partialFingerprints"]["primaryLocationLineHash"] for error in errors}) == len(errors)
     [invocation] = run["invocations"]
     assert invocation["executionSuccessful"] is False
     assert "absent" in invocation["toolExecutionNotifications"][0]["message"]["text"]
@@ -100,6 +105,13 @@ def test_sarif_has_what_code_scanning_needs(shop):
 def test_sarif_of_a_healthy_file_has_empty_results(shop):
     [run] = json.loads(shop.ldwhy("/bin/sh", "--format", "sarif").stdout)["runs"]
     assert (run["results"], run["invocations"][0]["executionSuccessful"]) == ([], True)
+
+
+def test_sarif_makes_no_alert_of_a_note(shop):
+    shop.build('so libb.so "$B"')
+    [run] = json.loads(shop.ldwhy("libb.so", "--format", "sarif").stdout)["runs"]
+    [note] = run["invocations"][0]["toolExecutionNotifications"]
+    assert (run["results"], note["level"], note["properties"]["cause"]) == ([], "note", "assumption")
 
 
 def test_sarif_uri_stands_for_the_exact_bytes(odd):
