@@ -2,6 +2,7 @@
 
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/causes/dll_causes.hpp"
+#include "diagnose/toolchain_libraries.hpp"
 #include "findings/facts/symbols.hpp"
 #include "findings/finding.hpp"
 #include "python/package_tool.hpp"
@@ -110,9 +111,11 @@ Finding explain_library(const Scene& scene, const MissingLibrary& missing, const
   if (!finding && !copies.empty()) finding = search_path(scene, missing, copies);
   if (!finding) finding = library_of_other_python(scene, missing);
   if (!finding) finding = scene.unused(missing);
+  const bool is_nowhere = !finding;
   if (!finding && !(scene.is_on_windows && must_be_installed(scene, missing)))
     finding = other_variant(scene, missing);
   if (!finding) finding = (scene.is_on_windows ? dll_not_installed : not_installed)(scene, missing);
+  if (is_nowhere && !missing.is_preload) advise_getting_toolchain(scene, missing.name, *finding);
   finding->lacking = Lacking::Library;
   finding->missing = missing.name;
   return std::move(*finding);

@@ -43,16 +43,18 @@ const Binary& TargetSystem::open_named(const std::string& path) const {
 std::vector<InstalledLoader> TargetSystem::loaders() const {
   std::vector<InstalledLoader> found;
   std::vector<const Image*> seen;
+  const auto add = [&](const Runtime* runtime) {
+    if (!runtime || has(seen, &runtime->image)) return;
+    seen.push_back(&runtime->image);
+    const int level = runtime->processor.x86_level;
+    found.push_back({runtime->path, runtime->profile.name(), runtime->architecture.name,
+                     level > 0 ? x86_level_name(level) : ""});
+  };
   for (const Architecture* architecture : platforms->elf.architectures()) {
-    for (const std::string& path : interpreters_of(*architecture, Libc::Glibc)) {
-      const Runtime* runtime = platforms->elf.runtime_at(path);
-      if (!runtime || has(seen, &runtime->image)) continue;
-      seen.push_back(&runtime->image);
-      const int level = runtime->processor.x86_level;
-      found.push_back({path, runtime->profile.name(), runtime->architecture.name,
-                       level > 0 ? x86_level_name(level) : ""});
-    }
+    for (const std::string& path : interpreters_of(*architecture, Libc::Glibc))
+      add(platforms->elf.runtime_at(path));
   }
+  std::ranges::for_each(platforms->elf.runtimes_of_store_system(), add);
   return found;
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "findings/facts/copied_data.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -60,11 +61,15 @@ std::string load_count(const Report& report) {
   const size_t failing = count_verdicts(report, Verdict::Fails);
   const size_t on_call = count_verdicts(report, Verdict::FailsOnCall);
   const std::string files = count_of(total, report.targets[0].against.empty() ? "file" : "combination");
-  constexpr std::string_view kOnCall = "will load but fail when a missing function is called";
+  const bool misreads = std::ranges::any_of(report.targets, [](const Target& target) {
+    return target.verdict == Verdict::FailsOnCall && std::ranges::any_of(target.findings, is_of_copied_data);
+  });
+  const std::string_view fate = misreads ? "will load but crash or go wrong later"
+                                         : "will load but fail when a missing function is called";
   if (failing > 0)
     return format("{} of {} will not load{}", failing, files,
-                  on_call > 0 ? format(", and {} {}", on_call, kOnCall) : "");
-  if (on_call > 0) return format("{} of {} {}", on_call, files, kOnCall);
+                  on_call > 0 ? format(", and {} {}", on_call, fate) : "");
+  if (on_call > 0) return format("{} of {} {}", on_call, files, fate);
   return total == 1 ? format("{} will load", report.targets[0].path) : format("all {} will load", files);
 }
 
@@ -180,8 +185,8 @@ std::string symbols_in_brief(const Finding& finding) {
   const size_t shown = count > kSymbolsNamed + 1 ? kSymbolsNamed : count;
   for (size_t i = 0; i < shown; ++i) add_once(names, brief_name(finding.symbols[i]));
   if (shown < count) names.emplace_back("…");
-  const bool are_undefined =
-      finding.severity == Severity::Error && finding.missing.empty() && finding.cause != Cause::StaticTls;
+  const bool are_undefined = finding.severity == Severity::Error && finding.missing.empty() &&
+                             finding.cause != Cause::StaticTls && !is_of_copied_data(finding);
   return format("{}: {}", count_of(count, are_undefined ? "undefined symbol" : "symbol"), join(names, ", "));
 }
 

@@ -9,6 +9,7 @@
 #include "diagnose/precedence.hpp"
 #include "files/memory_tree.hpp"
 #include "findings/facts/clashes.hpp"
+#include "findings/facts/copied_data.hpp"
 #include "findings/facts/runs.hpp"
 #include "formats/signatures.hpp"
 #include "knowledge/qt.hpp"
@@ -277,8 +278,8 @@ class Replayer {
       } else if (process_.loader_fakes_absent_names && finding.lacking == Lacking::Symbols) {
         finding.add(fact::only_wine_loads_it());
         add(Kind::Remark, std::move(finding));
-      } else if (finding.cause == Cause::RuntimeTooOld && finding.lacking == Lacking::Nothing &&
-                 kRunsOnWindows) {
+      } else if (is_of_copied_data(finding) || (finding.cause == Cause::RuntimeTooOld &&
+                                                finding.lacking == Lacking::Nothing && kRunsOnWindows)) {
         // No loader refuses this. It crashes where the newer code first meets the older.
         if (!process_.has_failed) finding.severity = Severity::Warning;
         add(process_.has_failed ? Kind::Death : Kind::Remark, std::move(finding));

@@ -1,6 +1,7 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/causes/dll_causes.hpp"
 #include "diagnose/copy_choice.hpp"
+#include "diagnose/toolchain_libraries.hpp"
 #include "findings/facts/libraries.hpp"
 #include "knowledge/library_names.hpp"
 #include "support/paths.hpp"
@@ -29,6 +30,13 @@ Sources misplaced_copies(const Scene& scene, const MissingLibrary& missing) {
   std::erase_if(files, [&](const NearbyFile& file) {
     return !scene.nearby->could_use(file) || (!scene.is_link && is_link_time_stub(scene.root(*file.path)));
   });
+  // The installation that the environment chooses comes before a chance find in the system's folders.
+  const bool is_near =
+      std::ranges::any_of(files, [](const NearbyFile& file) { return file.zone != Zone::Elsewhere; });
+  if (const std::string held =
+          is_near || scene.forms == Scene::Forms::ArchivesOnly ? "" : copy_in_toolchain(scene, name);
+      !held.empty())
+    return {{held, scene.inventory.open(held), Standing::Nearby, Zone::Elsewhere}};
   if (files.empty()) return {};
 
   Sources copies = sources_of(files);
@@ -54,6 +62,7 @@ Finding search_path(const Scene& scene, const MissingLibrary& missing, const Sou
   }
   if (!copies.empty()) finding.add(fact::would_do(scene.describe(copies[0].path)));
   scene.reach(finding, missing, copies.empty() ? "" : copies[0].path);
+  offer_static_runtime(scene, missing.name, finding);
   return finding;
 }
 

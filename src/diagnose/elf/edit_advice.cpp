@@ -111,12 +111,17 @@ Proposal ways_to_reach(const LoadInquiry& inquiry, const Finding& finding, const
   return proposal;
 }
 
-Way way_of_prepending(const LoadInquiry& inquiry, const std::string& variable, const std::string& path,
+Way way_of_prepending(const LoadInquiry& inquiry, const std::string& variable, const Strings& paths,
                       const Remedy& advice) {
   const std::string_view present = inquiry.inventory.system.settings.variables.get(variable);
-  const std::string real = inquiry.root(path);
+  Strings reals;
+  Strings shown_paths;
+  for (const std::string& path : paths)
+    shown_paths.push_back(inquiry.files.shown(reals.emplace_back(inquiry.root(path))));
+  const std::string real = join(reals, ":");
+
   const std::string rest = present.empty() ? "" : format(":{}", present);
-  const std::string shown = inquiry.files.shown(real);
+  const std::string shown = join(shown_paths, ":");
   return {fact::to_prepend(shown, variable),
           {.variables = {{variable, real + rest}}},
           {advice.run(format("{}={}", variable, shell_quoted(shown + rest)))}};

@@ -34,9 +34,12 @@ BuildAdvice relink_with_run_path(const LoadedObject& user, RunPathRemark remark 
 Proposal ways_to_reach(const LoadInquiry& inquiry, const Finding& finding, const LoadedObject& user,
                        const std::vector<Edit>& edits, const BuildAdvice& in_the_build);
 
-// Adding a path to one of the loader's lists, LD_LIBRARY_PATH or LD_PRELOAD, ahead of what it holds.
-Way way_of_prepending(const LoadInquiry& inquiry, const std::string& variable, const std::string& path,
+// Adding paths to one of the loader's lists, LD_LIBRARY_PATH or LD_PRELOAD, ahead of what it holds.
+Way way_of_prepending(const LoadInquiry& inquiry, const std::string& variable, const Strings& paths,
                       const Remedy& advice);
+
+// Proposes LD_LIBRARY_PATH as the next fix, if `copy` lies in the installation of a language.
+void offer_toolchain_path(const LoadInquiry& inquiry, Finding& finding, const std::string& copy);
 
 // For a dependency that is written as a path. `copy` is empty if none is at hand.
 void offer_finding_by_name(const LoadInquiry& inquiry, Finding& finding, const LoadedObject& user,

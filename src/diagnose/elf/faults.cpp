@@ -26,19 +26,13 @@ Finding cpu_level(const LoadInquiry& inquiry, const Fault& fault) {
   return finding;
 }
 
-Finding data_changed_shape(const LoadInquiry& inquiry, const Fault& fault) {
+Finding now_protected(const LoadInquiry& inquiry, const Fault& fault) {
   Finding finding =
       version_skew(ElfScene(inquiry, *fault.object, false), source_of(*fault.other), {{fault.symbol}});
   finding.cause = Cause::VersionSkew;
   const File library = inquiry.describe(fault.other->path);
-  if (fault.kind == CopyLargerThanSlot) {
-    finding.add(fact::has_grown(fault.object->path,
-                                dynamic_of(*fault.object).symbols.at(fault.symbol_index).size,
-                                fault.symbol.text, library));
-  } else {
-    finding.add(fact::is_now_protected(fault.object->path, fault.symbol.text, library));
-    finding.remedies.insert(finding.remedies.begin(), remedy::rebuild_with(fault.object->path, "-fPIC"));
-  }
+  finding.add(fact::is_now_protected(fault.object->path, fault.symbol.text, library));
+  finding.remedies.insert(finding.remedies.begin(), remedy::rebuild_with(fault.object->path, "-fPIC"));
   return finding;
 }
 
@@ -62,8 +56,8 @@ Finding explain_elf_fault(const LoadInquiry& inquiry, const Fault& fault) {
     case UnknownInterpreter: return missing_interpreter(inquiry, fault);
     case StaticTls: return static_tls(inquiry, fault);
     case CpuLevel: return cpu_level(inquiry, fault);
-    case CopyLargerThanSlot:
-    case ProtectedSymbol: return data_changed_shape(inquiry, fault);
+    case CopyLargerThanSlot: return copy_of_other_size(inquiry, fault);
+    case ProtectedSymbol: return now_protected(inquiry, fault);
     case NotExecutable:
       return report(Cause::NotLoadable, fact::is_not_executable(path), {},
                     {remedy::make_executable().run("chmod +x " + inquiry.quoted(path))});

@@ -12,6 +12,7 @@ std::unique_ptr<LoadScene> scene_under_ld_so(const LoadInquiry& inquiry, const L
 // Faults that have one cause each. The first chooses among the others.
 Finding explain_elf_fault(const LoadInquiry& inquiry, const Fault& fault);
 Finding missing_interpreter(const LoadInquiry& inquiry, const Fault& fault);
+Finding copy_of_other_size(const LoadInquiry& inquiry, const Fault& fault);
 Finding static_tls(const LoadInquiry& inquiry, const Fault& fault);
 
 // That no symbol is left open without a library may be luck: a stub, another release or another

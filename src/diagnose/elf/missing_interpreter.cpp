@@ -1,4 +1,5 @@
 #include "diagnose/elf/faults.hpp"
+#include "diagnose/elf/stores.hpp"
 #include "diagnose/elf/trial/proposal.hpp"
 #include "findings/facts/files.hpp"
 #include "support/paths.hpp"
@@ -22,6 +23,7 @@ Finding missing_interpreter(const LoadInquiry& inquiry, const Fault& fault) {
   const LoadedObject& program = *fault.object;
   const std::string& path = fault.detail;
   const ElfSystem& system = elf_of(inquiry.inventory.system);
+  if (Explanation foreign = foreign_program_on_store_system(inquiry, fault)) return std::move(*foreign);
   if (fault.kind == FaultKind::UnknownInterpreter) {
     const auto file = system.images.open(path);
     const bool is_usable = file && (*file)->dynamic && (*file)->fits_with(*program.binary);
@@ -36,6 +38,7 @@ Finding missing_interpreter(const LoadInquiry& inquiry, const Fault& fault) {
       inquiry.finding(Cause::MissingInterpreter, program, fact::lacks_loader(program.path, path));
   finding.missing = finding.root = path;
   finding.add(fact::seems_absent(program.path));
+  if (system.has_store()) offer_lost_store_package(inquiry, finding, path);
   const auto advise_loader = [&](const std::string& loader) {
     finding.add(remedy::link_with(program.path, shell_quoted("-Wl,--dynamic-linker=" + loader)));
     offer_patchelf(inquiry, finding, program.path, "--set-interpreter", loader);

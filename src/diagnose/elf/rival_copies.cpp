@@ -91,7 +91,7 @@ std::vector<Way> ways_round_library_path(const LoadInquiry& inquiry, const Loade
   Way removal = way_of(remedy::take_off_library_path(inquiry.shown(folder)),
                        {.variables = {{"LD_LIBRARY_PATH", others}}});
   if (has_own_loader(inquiry)) removal.foreign_folder = folder;
-  return {removal, way_of_prepending(inquiry, "LD_LIBRARY_PATH", std::string(directory_of(right_copy)),
+  return {removal, way_of_prepending(inquiry, "LD_LIBRARY_PATH", {std::string(directory_of(right_copy))},
                                      remedy::put_first_on_library_path())};
 }
 
@@ -154,7 +154,7 @@ void ElfScene::replace(Finding& finding, const Source& source, const Sources& be
       proposal.ways = ways_by_run_path(inquiry, finding, *first, loser.path);
     }
     if (!is_part_of_glibc(image_of(winner)))
-      proposal.ways.push_back(way_of_prepending(inquiry, "LD_PRELOAD", loser.path, remedy::preload_copy()));
+      proposal.ways.push_back(way_of_prepending(inquiry, "LD_PRELOAD", {loser.path}, remedy::preload_copy()));
     propose(finding, std::move(proposal));
   }
   finding.add(update_of(*this, object, winner, loser));

@@ -6,6 +6,7 @@
 #include "findings/facts/libraries.hpp"
 #include "knowledge/library_names.hpp"
 #include "loader/elf/elf_process.hpp"
+#include "loader/elf/store.hpp"
 #include "loader/simulate.hpp"
 #include "python/environment.hpp"
 #include "python/imports.hpp"
@@ -96,7 +97,10 @@ class Reasons {
   bool is_among(const Strings& folders) const {
     return std::ranges::any_of(folders, [&](const std::string& folder) { return is_the_folder(folder); });
   }
-  bool is_configured() const { return is_among(inquiry_.inventory.configured_folders()); }
+  bool is_configured() const {
+    const bool reads_systems_cache = store_package_of(inquiry_.root(process_.runtime->path)).empty();
+    return reads_systems_cache && is_among(inquiry_.inventory.configured_folders());
+  }
   bool is_searched() const {
     return std::ranges::any_of(process_.plan_search(user_), [&](const SearchStep& step) {
       return step.rule == Rule::Cache ? is_configured() : is_among(process_.folders_of(step));
@@ -274,6 +278,7 @@ void ElfScene::reach(Finding& finding, const MissingLibrary& missing, const std:
   if (finding.cause == Cause::BakedPath)
     return offer_finding_by_name(inquiry, finding, object, missing.name, copy);
   seek(inquiry, finding, missing.name, copy);
+  offer_toolchain_path(inquiry, finding, copy);
   Reasons(inquiry, *missing.request, copy, finding).explain();
 }
 

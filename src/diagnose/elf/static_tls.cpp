@@ -29,7 +29,7 @@ Finding static_tls(const LoadInquiry& inquiry, const Fault& fault) {
   if (!uses.empty() && uses[0].bytes + left >= block.memory_size)
     finding.add(remedy::avoid_initial_exec(uses[0].object->path));
   if (!process.secure)
-    propose(finding, {{way_of_prepending(inquiry, "LD_PRELOAD", definer.path, remedy::load_at_start())}});
+    propose(finding, {{way_of_prepending(inquiry, "LD_PRELOAD", {definer.path}, remedy::load_at_start())}});
   if (process.profile().tunable_static_tls && block.memory_size > left) {
     constexpr const char* kTunable = "glibc.rtld.optional_static_tls";
     const Variables& variables = inquiry.inventory.system.settings.variables;

@@ -5,6 +5,7 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/elf/clashes.hpp"
 #include "diagnose/elf/faults.hpp"
+#include "diagnose/elf/stores.hpp"
 #include "diagnose/load/sorted_faults.hpp"
 #include "diagnose/precedence.hpp"
 #include "diagnose/windows/windows_scene.hpp"
@@ -43,7 +44,12 @@ class Diagnosis {
   void explain_the_rest() {
     std::set<std::string> misplaced;
     for (const Finding& finding : findings_) misplaced.insert(finding.missing);
-    for (const Fault* fault : sorted_.others) add(explain_other(*fault), *fault);
+    const auto explain_others = [&](bool of_copies) {
+      for (const Fault* fault : sorted_.others) {
+        if ((fault->kind == FaultKind::CopyLargerThanSlot) == of_copies) add(explain_other(*fault), *fault);
+      }
+    };
+    explain_others(false);
     for (const auto& [fault, missing] : sorted_.libraries) {
       if (!misplaced.contains(missing.name) || missing.request->fatal_attempt())
         add(explain_library(*scene_of(*missing.request->requester), missing, {}), *fault);
@@ -60,6 +66,8 @@ class Diagnosis {
         add(std::move(finding), first);
       }
     }
+    // Last, so that what stops the loader speaks for a release that differs in both ways.
+    explain_others(true);
   }
 
  private:
@@ -73,7 +81,10 @@ class Diagnosis {
   void add(Finding finding, const Fault& fault) {
     finding.severity = fault.effect == Effect::Warning ? Severity::Warning : Severity::Error;
     finding.loader_error = inquiry_.process.error_line(fault);
-    if (fault.effect == Effect::FatalOnCall) finding.add(fact::dies_at_call());
+    if (fault.effect == Effect::FatalOnCall && fault.kind != FaultKind::CopyLargerThanSlot)
+      finding.add(fact::dies_at_call());
+    if (fault.kind == FaultKind::Library && !inquiry_.process.is_windows())
+      advise_under_store_loader(inquiry_, finding, *fault.request);
     for (const Request* link = fault.request; link; link = link->requester->first_request) {
       if (link->kind == Request::Kind::Forwarded && link == fault.request)
         finding.add(fact::is_forwarded_to(link->requester->path, link->name));

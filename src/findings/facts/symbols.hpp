@@ -52,7 +52,6 @@ FACT(owns_scope, File library, Number count, Text scope, Symbols symbols);
 FACT(is_linked_to_idle, File user, File library);
 FACT(supplies_the_rest, File host, Number count);
 FACT(needs_version, File user, Text version, File library, bool has_versions, Text newest);
-FACT(has_grown, File user, Number bytes, Symbols symbol, File library);
 FACT(is_now_protected, File user, Symbols symbol, File library);
 FACT(needs_newer, File user, Text library, Text version);
 FACT(goes_up_to, File library, Text newest);

@@ -93,7 +93,12 @@ void Binder::call_deferred_functions() {
   std::vector<const LoadedObject*> relevant;
   const bool judges_a_library = process_.target != &process_.program();
   if (judges_a_library && process_.target) relevant = dependency_closure(*process_.target);
-  // But they show what a library that the host lacks was for.
+  // Nor is its copy of data from a library that this one does not use.
+  for (Fault& fault : process_.faults) {
+    if (judges_a_library && fault.kind == FaultKind::CopyLargerThanSlot && !has(relevant, fault.other))
+      fault.effect = Effect::Warning;
+  }
+  // But those functions show what a library that the host lacks was for.
   const bool lacks_library = has(process_.faults, FaultKind::Library, &Fault::kind);
   for (const auto& [user, reference] : deferred_) {
     const bool counts = !judges_a_library || has(relevant, user);
@@ -208,12 +213,16 @@ bool Binder::is_copied_into_program(const Answer& answer) const {
 
 void Binder::check_program_reference(const LoadedObject& user, const Reference& reference,
                                      const Answer& answer) {
-  if (profile_.is_musl()) return;
   const Symbol slot = dynamic_of(user).symbols.at(reference.symbol);
   const Symbol definition = dynamic_of(*answer.definer).symbols.at(answer.index);
   const bool copies = reference.kind == RelocationKind::Copy;
-  if (copies && definition.size > slot.size)
-    report(FaultKind::CopyLargerThanSlot, Effect::Warning, user, reference, answer.definer);
+  // Of other data that has shrunk, the copy still holds all that the library knows of.
+  if (copies && definition.size != slot.size &&
+      (definition.size > slot.size ||
+       is_table_of_virtuals(wanted_by(dynamic_of(user), reference).name.text))) {
+    report(FaultKind::CopyLargerThanSlot, Effect::FatalOnCall, user, reference, answer.definer).number =
+        definition.size;
+  }
   const bool takes_stub_address =
       reference.kind == RelocationKind::JumpSlot && !slot.is_defined() && slot.value != 0;
   if (profile_.checks_protected_symbols && definition.visibility == STV_PROTECTED &&

@@ -25,7 +25,8 @@ struct ElfProcess final : Process {
   const Runtime* runtime = nullptr;  // Null if there is no loader.
   bool secure = false;
   std::vector<PathEntry> library_path;
-  std::vector<Binding> bindings;  // Only if the scenario asks for them.
+  std::optional<std::string_view> forwarded_library_path;  // What nix-ld adds, if it starts the loader.
+  std::vector<Binding> bindings;                           // Only if the scenario asks for them.
   std::vector<StaticTlsUse> static_tls_uses;
   mutable size_t paths_tried = 0;  // Needs times folders can be astronomical, so there is a limit.
 
@@ -50,6 +51,11 @@ struct ElfProcess final : Process {
 // These are for code that only ever meets ELF, and check nothing.
 inline const ElfProcess& as_elf(const Process& process) { return static_cast<const ElfProcess&>(process); }
 inline const DynamicInfo& dynamic_of(const LoadedObject& object) { return *image_of(object).dynamic; }
+
+// A C++ vtable, or one of the tables that go with it under virtual inheritance.
+inline bool is_table_of_virtuals(std::string_view symbol) {
+  return starts_with_any(symbol, {"_ZTV", "_ZTT", "_ZTC"});
+}
 
 // The entry behind `asked_version`, or null.
 const Version* version_of(const Fault& fault);

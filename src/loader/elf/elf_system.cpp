@@ -1,5 +1,6 @@
 #include "loader/elf/elf_system.hpp"
 
+#include "loader/elf/store.hpp"
 #include "os/this_process.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -19,9 +20,9 @@ uint32_t running_kernel(const Variables& variables) {
   return kernel_version(part(0), part(1), part(2));
 }
 
-Strings read_system_preloads(const FileTree& files) {
+Strings read_system_preloads(const FileTree& files, const std::string& path) {
   Strings names;
-  const auto file = files.read("/etc/ld.so.preload").or_empty();
+  const auto file = files.read(path).or_empty();
   for (const std::string_view line : split(file.bytes, "\n")) {
     for (const std::string_view name : tokens(line.substr(0, line.find('#')), " \t:"))
       names.emplace_back(name);
@@ -68,7 +69,7 @@ Runtime::Runtime(const TargetSystem& system, std::string loader_path, const Imag
       bare_host(*loader_image.header, profile.is_musl() ? "libc.so" : "libc.so.6"),
       system_(system) {
   if (profile.is_musl()) return;
-  system_preloads = read_system_preloads(system.files);
+  system_preloads = read_system_preloads(system.files, profile.preload_path);
   cache_file_ = system.files.read(profile.cache_path).or_empty();
   if (cache_file_.bytes.empty()) return;
   // The loader silently does without a cache that it cannot read.
@@ -166,10 +167,47 @@ const Runtime* ElfSystem::standard_runtime(const Image& file, Libc preferred) co
   for (const std::string& path : paths) {
     if (const Runtime* runtime = runtime_at(path); runtime && runtime->image.fits_with(file)) return runtime;
   }
-  return nullptr;
+  return runtimes_of_store_system().empty() ? nullptr : newest_in_store(file, preferred);
+}
+
+bool ElfSystem::has_store() const {
+  return has_store_.get([&] { return ldwhy::has_store(system_.files); });
+}
+
+const Strings& ElfSystem::store_loaders() const {
+  return store_loaders_.get([&] { return loaders_in_stores(system_); });
+}
+
+const Runtime* ElfSystem::newest_in_store(const Image& file, Libc preferred) const {
+  const Runtime* other = nullptr;
+  for (const std::string& path : store_loaders()) {
+    const Runtime* runtime = runtime_at(path);
+    if (!runtime || !runtime->image.fits_with(file)) continue;
+    if (runtime->profile.libc == preferred) return runtime;
+    if (!other) other = runtime;
+  }
+  return other;
+}
+
+const std::vector<const Runtime*>& ElfSystem::runtimes_of_store_system() const {
+  return runtimes_of_store_system_.get([&] {
+    std::vector<const Runtime*> newest;
+    if (!has_store() || !standard_architectures().empty()) return newest;
+    for (const std::string& path : store_loaders()) {
+      if (const Runtime* runtime = runtime_at(path))
+        add_once(newest, newest_in_store(runtime->image, Libc::Glibc));
+    }
+    return newest;
+  });
 }
 
 std::vector<const Architecture*> ElfSystem::architectures() const {
+  std::vector<const Architecture*> present = standard_architectures();
+  for (const Runtime* runtime : runtimes_of_store_system()) add_once(present, &runtime->architecture);
+  return present;
+}
+
+std::vector<const Architecture*> ElfSystem::standard_architectures() const {
   std::vector<const Architecture*> present;
   for (const Architecture& architecture : known_architectures()) {
     for (const std::string& path : standard_loader_paths(architecture, Libc::Glibc)) {

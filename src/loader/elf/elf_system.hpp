@@ -92,14 +92,26 @@ class ElfSystem {
 
   // Null if `loader_path` is absent, or is not a loader that ldwhy knows.
   const Runtime* runtime_at(const std::string& loader_path) const;
-  // The loader at its standard path for this file's architecture, preferring one C library. May be null.
+  // The loader at its standard path for this file's architecture, preferring one C library, or the newest of
+  // a
+  // system that has only a store. May be null.
   const Runtime* standard_runtime(const Image& file, Libc preferred) const;
+  const Runtime* newest_in_store(const Image& file, Libc preferred) const;
+  bool has_store() const;
+  // The newest loader of each architecture, if the machine has loaders only in a store. Otherwise none.
+  const std::vector<const Runtime*>& runtimes_of_store_system() const;
   // The architectures that have a loader here.
   std::vector<const Architecture*> architectures() const;
   bool is_mounted_noexec(const std::string& path) const;
 
  private:
+  std::vector<const Architecture*> standard_architectures() const;
+  const Strings& store_loaders() const;
+
   const TargetSystem& system_;
+  Lazy<bool> has_store_;
+  Lazy<Strings> store_loaders_;
+  Lazy<std::vector<const Runtime*>> runtimes_of_store_system_;
   Memo<std::unique_ptr<Runtime>> runtimes_;
   Memo<bool> noexec_by_path_;
   Memo<bool> noexec_by_folder_;

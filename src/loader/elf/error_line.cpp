@@ -102,6 +102,7 @@ std::string ElfProcess::error_line(const Fault& fault) const {
     case SymbolInUnversionedLibrary:
       return "Inconsistency detected by ld.so: dl-lookup.c: check_match: Assertion failed!";
     case CopyLargerThanSlot:
+      if (musl || fault.number < dynamic_of(*fault.object).symbols.at(fault.symbol_index).size) return "";
       return format("Symbol `{}' has different size in shared object, consider re-linking", symbol);
     case ProtectedSymbol:
       return fault.effect == Effect::Fatal

@@ -1,4 +1,5 @@
 #include "loader/elf/steps.hpp"
+#include "loader/elf/store.hpp"
 #include "os/this_process.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -29,9 +30,21 @@ bool can_run(const TargetSystem& system, const Architecture* architecture) {
   return std::ranges::any_of(present, runs_on) || (present.empty() && system.settings.is_elsewhere);
 }
 
+const Runtime* follow_nix_ld(ElfProcess& process, const Image& program, const std::string& path) {
+  const ElfSystem& system = elf_of(process.system);
+  const Image* file = system.images.open(path).or_empty();
+  if (!file || !program.architecture || !is_nix_ld(*file)) return nullptr;
+  const Forwarding forwarding =
+      forwarding_of_nix_ld(process.system.settings.variables, *program.architecture);
+  process.forwarded_library_path = forwarding.library_path;
+  return system.runtime_at(forwarding.loader);
+}
+
 void choose_interpreter(ElfProcess& process, const LoadedObject& program, const std::string& path) {
   const TargetSystem& system = process.system;
   const Runtime* runtime = elf_of(system).runtime_at(path);
+  if (!runtime) runtime = follow_nix_ld(process, image_of(program), path);
+
   if (runtime && runtime->image.fits_with(image_of(program))) {
     process.runtime = runtime;
     return;
@@ -81,7 +94,9 @@ void start_real_program(ElfProcess& process, const std::string& path) {
 void start_stand_in(ElfProcess& process, const std::string& library_path) {
   const TargetSystem& system = process.system;
   const Image& library = elf_of(system).images.open_named(library_path);
-  process.runtime = elf_of(system).standard_runtime(library, linked_libc(library).value_or(Libc::Glibc));
+  process.runtime = store_runtime_for(system, library, library_path);
+  if (!process.runtime)
+    process.runtime = elf_of(system).standard_runtime(library, linked_libc(library).value_or(Libc::Glibc));
   if (process.runtime) {
     process.objects.push_back({.binary = &process.runtime->bare_host, .path = ""});
     return;

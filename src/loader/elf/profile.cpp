@@ -85,7 +85,10 @@ LoaderProfile glibc_profile(const LoaderStrings& strings, unsigned minor) {
   profile.lib_token = multiarch ? join_path("lib", base_name(first)) : std::string(base_name(first));
   profile.skips_any_other_machine = multiarch;  // Both come from Debian's patches.
   for (const std::string_view text : strings.all()) {
-    if (is_absolute(text) && text.ends_with("/ld.so.cache")) profile.cache_path = text;
+    // Guix's has the usual path too, as the end of one that it makes for each program.
+    if (is_absolute(text) && text.ends_with("/ld.so.cache") && text != LoaderProfile().cache_path)
+      profile.cache_path = text;
+    if (text == "/etc/ld-nix.so.preload") profile.preload_path = text;
   }
 
   profile.hwcaps_folders = strings.mention("glibc-hwcaps");
@@ -142,7 +145,8 @@ LoaderProfile musl_profile(const LoaderStrings& strings, Strings directories) {
 
 std::optional<LoaderProfile> detect_profile(const Image& loader, const std::string& path,
                                             const FileTree& files) {
-  if (!loader.dynamic || !loader.architecture) return std::nullopt;
+  // A static program may hold the same messages.
+  if (!loader.dynamic || !loader.architecture || (loader.dynamic->flags_1 & DF_1_PIE)) return std::nullopt;
   const LoaderStrings strings(loader);
   if (strings.mention("GLIBC_PRIVATE")) return glibc_profile(strings, glibc_minor(strings, path, files));
   if (!strings.mention("musl libc")) return std::nullopt;

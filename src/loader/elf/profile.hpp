@@ -16,6 +16,7 @@ struct LoaderProfile {
   Strings default_directories{};
   std::string lib_token{};
   std::string cache_path = "/etc/ld.so.cache";
+  std::string preload_path = "/etc/ld.so.preload";
 
   // Searching.
   bool hwcaps_folders = false;

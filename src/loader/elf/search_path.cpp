@@ -163,8 +163,14 @@ std::vector<PathEntry> parse_run_path(const LoadedObject& owner, const ElfProces
 
 std::vector<PathEntry> parse_library_path(const ElfProcess& process) {
   const std::string_view list = process.trusted_variables().get("LD_LIBRARY_PATH");
-  if (!process.is_musl()) return parse_glibc_list(list, ":;", process.program(), process);
   std::vector<PathEntry> entries;
+  if (!process.is_musl()) {
+    entries = parse_glibc_list(list, ":;", process.program(), process);
+    if (process.forwarded_library_path && !process.secure)
+      append(entries, parse_glibc_list(*process.forwarded_library_path, ":;", process.program(), process));
+    return entries;
+  }
+
   for (const std::string_view written : tokens(list, ":\n"))
     entries.push_back({written, std::string(written)});
   return entries;

@@ -4,6 +4,7 @@
 #include "loader/elf/binder.hpp"
 #include "loader/elf/mapper.hpp"
 #include "loader/elf/steps.hpp"
+#include "loader/elf/store.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
@@ -22,6 +23,7 @@ class Loader {
     std::span openings(scenario_.openings);
     process_.global_scope = {&program_};
     add_preloads();
+    add_c_library_of_store();
     if (scenario_.links_last_opening) {
       program_.requests.push_back(&mapper_.resolve(openings.back().name, Request::Kind::Needed, program_));
       process_.target = program_.requests.back()->object;
@@ -49,6 +51,18 @@ class Loader {
         add_once(process_.global_scope, object);
       }
     }
+  }
+
+  // A program that was really built for this loader would have a run path to the C library beside it.
+  void add_c_library_of_store() {
+    const std::string& loader = process_.runtime->path;
+    if (is_musl() || store_package_of(loader).empty()) return;
+    const bool is_supposed = program_.path.empty() ||
+                             has(process_.faults, FaultKind::MissingInterpreter, &Fault::kind) ||
+                             has(process_.faults, FaultKind::UnknownInterpreter, &Fault::kind);
+    const std::string libc = join_path(directory_of(loader), "libc.so.6");
+    if (is_supposed && process_.system.files.exists(libc))
+      mapper_.resolve(libc, Request::Kind::Needed, program_);
   }
 
   void start_up() {

@@ -78,8 +78,6 @@ WORDS(supplies_the_rest,
 WORDS(needs_version,
       "{user} needs version {version}, and {library:full} {has_versions?lacks it{newest?; its newest is "
       "{newest}}|has no versions at all}.");
-WORDS(has_grown,
-      "{user} keeps {bytes:byte} for its copy of {symbol:full}, which has grown in {library:full}.");
 WORDS(is_now_protected,
       "{user} has its own copy or address of {symbol:full}, which {library:full} now protects.");
 WORDS(needs_newer, "{user} needs a newer {library}: one with {version}");
