@@ -63,6 +63,7 @@ constexpr auto kHosts = std::to_array<PluginHost>({
     {.name = "Node.js",
      .program = "node",
      .entry_points = "napi_register_module_v1 node_register_module_v*",
+.places = "*.node",
      .programs = "node nodejs node-[0-9]*",
      .signature = "napi_module_register",
      .api = "napi_* node_api_* node_module_register uv_* _ZN2v8* _ZNK2v8* _ZN4node* _ZNK4node* _ZTVN2v8* "
@@ -84,6 +85,7 @@ constexpr auto kHosts = std::to_array<PluginHost>({
      .program = "ruby",
      .common_entry_points = "Init_%s",
      .programs = "ruby ruby[0-9]*",
+.module_trees = "lib*/ruby lib*/gems lib/*/ruby lib/*/rubygems-integration",
      .signature = "rb_define_method",
      .api = "rb_* ruby_* rbimpl_* st_* onig*",
      .binding = Binding::Lazy,
@@ -95,21 +97,23 @@ constexpr auto kHosts = std::to_array<PluginHost>({
      .program = "perl",
      .common_entry_points = "boot_%s boot_*__%s",
      .programs = "perl perl5*",
+.module_trees = "lib*/perl5 lib/*/perl lib/*/perl5",
      .signature = "Perl_newXS",
      .api = "Perl_* PL_* PerlIO* perl_*",
      .binding = Binding::Lazy,
      .shares_symbols = true,
      .mark = ReleaseMark::Perl,
-     .rebuild = "perl Makefile.PL && make clean && perl Makefile.PL && make install"},
+     .rebuild = "perl Makefile.PL && make -B install"},
     {.name = "R",
      .program = "R",
      .entry_points = "R_init_%s",
+.places = "*/libs/*.so",
      .programs = "R",
      .homes = "bin/exec lib/R/bin/exec lib64/R/bin/exec R/*/lib/R/bin/exec",
      .core = "lib/libR.so",
-     .libraries = "libR.so libRblas.so libRlapack.so",
+     .libraries = "libR.so libRblas.so libRlapack.so libjvm.so",
      .signature = "Rf_allocVector",
-     .api = "Rf_* R_*",
+     .api = "Rf_* R_NilValue R_chk_* R_registerRoutines Rprintf",
      .has_open_api = true,
      .rebuild = "Rscript -e 'update.packages(checkBuilt = TRUE, ask = FALSE)'"},
     {.name = "Lua",
@@ -120,11 +124,13 @@ constexpr auto kHosts = std::to_array<PluginHost>({
      .signature = "lua_pushnil",
      .api = "lua_* luaL_*",
      .has_variants = true,
+.mark = ReleaseMark::Lua,
      .rebuild = "luarocks make"},
     {.name = "Qt",
      .program = "qt",
      .entry_points = "qt_plugin_query_metadata qt_plugin_query_metadata_v2",
      .core = "lib/libQt?Core.so.? lib64/libQt?Core.so.? libQt?Core.so.?",
+.libraries = "libQt?Core.so.? libQt?Gui.so.? libQt?Widgets.so.?",
      .binding = Binding::Lazy,
      .mark = ReleaseMark::Qt},
     {.name = "Emacs",
@@ -133,12 +139,7 @@ constexpr auto kHosts = std::to_array<PluginHost>({
      .required_export = "plugin_is_GPL_compatible",
      .programs = "emacs emacs-*",
      .binding = Binding::Lazy},
-    {.name = "gawk",
-     .program = "gawk",
-     .common_entry_points = "dl_load",
-     .programs = "gawk",
-     .api = "plugin_is_GPL_compatible",
-     .binding = Binding::Lazy},
+    
     {.name = "GCC",
      .program = "gcc",
      .common_entry_points = "plugin_init",
@@ -149,6 +150,17 @@ constexpr auto kHosts = std::to_array<PluginHost>({
      .has_open_api = true,
      .has_variants = true,
      .shares_symbols = true},
+        {.name = "Erlang", .program = "erlang", .common_entry_points = "nif_init driver_init", .programs = "beam.smp",
+     .homes = "erts-*/bin lib*/erlang/erts-*/bin", .signature = "enif_alloc", .api = "enif_* driver_* erl_drv_* set_port_control_flags", .has_open_api = true},
+    {.name = "Octave", .program = "octave", .places = "*.oct *.mex", .programs = "octave-cli*",
+     .api = "_ZN6octave* _ZN*octave_* mex* mx*", .has_open_api = true, .shares_symbols = true},
+    {.name = "Xorg", .program = "xorg", .entry_points = "%sModuleData", .common_entry_points = "*ModuleData", .programs = "Xorg",
+     .homes = "lib/xorg libexec", .module_trees = "lib*/xorg/modules", .signature = "xf86AddDriver", .api = "xf86* dix*", .has_open_api = true,
+     .binding = Binding::Lazy, .shares_symbols = true},
+    // Any program in these languages holds the runtime, and the libraries that it was linked with.
+    {.name = "an OCaml program", .program = "ocaml", .entry_points = "caml_plugin_header", .places = "*/dll*.so",
+     .api = "caml_* Caml_state", .has_open_api = true, .shares_symbols = true},
+    {.name = "a Haskell program", .program = "ghc", .places = "*/libHS*.so", .signature = "hs_init", .api = "stg_*", .has_open_api = true},
     {.name = "a debugger", .program = "gdb", .entry_points = "td_ta_new", .api = "ps_*"},
     {.name = "bash",
      .program = "bash",
@@ -157,7 +169,8 @@ constexpr auto kHosts = std::to_array<PluginHost>({
      .api = "builtin_* internal_getopt no_options make_builtin_argv",
      .has_open_api = true,
      .binding = Binding::Lazy},
-    {.name = "Tcl", .program = "tclsh", .index_file = "pkgIndex.tcl"},
+    {.name = "Tcl", .program = "tclsh", .common_entry_points = "[A-Z]*_Init", .index_file = "pkgIndex.tcl",
+ .signature = "Tcl_CreateInterp", .api = "Tcl_* Tcl[A-Zp]* Tk_* Tk[A-Zp]* tcl[A-Z]* tk[A-Z]*", .shares_symbols = true},
     {.name = "MariaDB", .program = "mariadb", .older_name = "mysql"},
     {.name = "OpenLDAP", .program = "slapd", .older_name = "ldap"},
 });
@@ -174,6 +187,20 @@ const PluginHost* plugin_host_run_as(std::string_view program) {
 
 const PluginHost& plugin_host_named(std::string_view name) {
   return kHosts.at(static_cast<size_t>(std::ranges::find(kHosts, name, &PluginHost::name) - kHosts.begin()));
+}
+
+std::string_view release_with_interface(ReleaseMark mark, std::string_view number) {
+  // Source: Zend/zend_modules.h, Node's abi_version_registry.json, and ap_mmn.h.
+  const auto pairs = tokens(
+      mark == ReleaseMark::Php    ? "20131226 5.6 20151012 7.0 20160303 7.1 20170718 7.2 20180731 7.3 20190902 7.4 "
+                                    "20200930 8.0 20210902 8.1 20220829 8.2 20230831 8.3 20240924 8.4 20250925 8.5"
+      : mark == ReleaseMark::Node ? "57 8 64 10 72 12 83 14 93 16 102 17 108 18 111 19 115 20 120 21 127 22 131 23 "
+                                    "137 24 141 25"
+                                  : "20051115 2.2 20120211 2.4");
+  for (size_t i = 0; i < pairs.size(); i += 2) {
+    if (pairs[i] == number) return pairs[i + 1];
+  }
+  return {};
 }
 
 std::string_view plugin_name(std::string_view path) {

@@ -9,7 +9,7 @@
 namespace ldwhy {
 
 // Where a plugin and its host say which release they are of.
-enum class ReleaseMark : uint8_t { None, Apache, Nginx, Node, Perl, Php, Postgres, Qt, Ruby };
+enum class ReleaseMark : uint8_t { None, Apache, Lua, Nginx, Node, Perl, Php, Postgres, Qt, Ruby };
 // The file that lists the modules which a host opens as it starts.
 enum class ModuleList : uint8_t { None, Apache, Nginx, Php };
 // When a plugin's functions are bound. Distributions build PHP to do it at once, and its own default is lazy.
@@ -25,6 +25,7 @@ struct PluginHost {
   std::string_view entry_points{};
   std::string_view
       common_entry_points{};           // Other files may have these, so a use of `api` must bear them out.
+    std::string_view places{};  // The same, for the path of a plugin that needs no entry point.
   std::string_view required_export{};  // Without it the host refuses a plugin.
   std::string_view index_file{};       // Lies beside plugins that reach it through a table.
 
@@ -32,6 +33,7 @@ struct PluginHost {
   std::string_view homes{};      // Where they lie below a prefix, besides bin and sbin.
   std::string_view core{};       // A library that is loaded before any plugin, below the same prefix.
   std::string_view libraries{};  // What a plugin may be linked to and finds only in that process.
+    std::string_view module_trees{};  // Where its plugins lie below a prefix, if not all in one folder.
   std::string_view signature{};  // Every build exports it, under whichever name it is installed.
   std::string_view api{};
   bool has_open_api = false;  // It also supplies names of any form, or those of its own libraries.
@@ -51,6 +53,9 @@ extern const std::span<const PluginHost> kPluginHosts;
 const PluginHost* plugin_host_run_as(std::string_view program);
 // By `name`, such as "nginx".
 const PluginHost& plugin_host_named(std::string_view name);
+
+// The 8.2 of PHP that has the API 20220829. Empty if it is not known.
+std::string_view release_with_interface(ReleaseMark mark, std::string_view number);
 
 // What %s stands for: `ssl` for mod_ssl.so.
 std::string_view plugin_name(std::string_view path);

@@ -1,6 +1,7 @@
 #include "diagnose/hosts/rules.hpp"
 #include "knowledge/library_names.hpp"
 #include "support/format.hpp"
+#include "findings/facts/plugins.hpp"
 #include "support/paths.hpp"
 
 // Pieces of one product that are only ever loaded together. To hide no library that was left off a link, they
@@ -89,10 +90,10 @@ void add_opened_together(const Subject& subject, const Lack& lack, const Family&
 // A host that is extended by plugins, as zsh is, opens those that another builds on.
 void add_fellow_plugins(const Subject& subject, const Family& family, std::vector<FamilyOffer>& offers) {
   const std::string& host = subject.plan.scenario.program;
-  if (subject.python || host.empty() || private_folders_above(subject.files(), subject.path).empty()) return;
+  if (subject.python || subject.plan.host || host.empty() || private_folders_above(subject.files(), subject.path).empty()) return;
   for (const Supplier& member : family.members) {
     if (!member.binary->is_program() && !base_name(member.path).starts_with("lib"))
-      offers.push_back({member, fact::are_plugins_of(host)});
+      offers.push_back({member, fact::needs_sibling_first(subject.path, member.path, base_name(host))});
   }
 }
 
@@ -113,7 +114,7 @@ bool use_family_libraries(Subject& subject, const Lack& lack) {
   if (lack.libraries.empty()) return false;
   std::vector<std::pair<Fact, Strings>> supplied;
   for (const auto& [file, reason] : offers_of_family(subject, lack)) {
-    for (const Request* request : lack.libraries) {
+          for (const Request* request : lack.libraries) {
       if (!has(file.names, request->name) ||
           !subject.plan.scenario.substitutes.emplace(request->name, file.path).second)
         continue;
@@ -121,7 +122,7 @@ bool use_family_libraries(Subject& subject, const Lack& lack) {
       supplied.back().second.push_back(request->name);
     }
   }
-  for (const auto& [reason, names] : supplied) subject.assume(fact::loaded_with(names, false, reason));
+  for (const auto& [reason, names] : supplied) subject.assume(reason.is(fact::needs_sibling_first) ? reason : fact::loaded_with(names, false, reason));
   return !supplied.empty();
 }
 
@@ -149,7 +150,7 @@ bool use_family_symbols(Subject& subject, const Lack& lack) {
   if (best == merits.end() || best->first == 0) return false;
   const FamilyOffer& offer = offers[static_cast<size_t>(best - merits.begin())];
   subject.plan.scenario.openings.back().companions.push_back(offer.file.path);
-  subject.assume(fact::loaded_with({std::string(base_name(offer.file.path))}, true, offer.reason));
+  subject.assume(offer.reason.is(fact::needs_sibling_first) ? offer.reason : fact::loaded_with({std::string(base_name(offer.file.path))}, true, offer.reason));
   return true;
 }
 

@@ -14,10 +14,9 @@ using HostRule = bool (*)(Subject&, const Lack&);
 // The firmer evidence first.
 constexpr auto kLibraryRules =
     std::to_array<HostRule>({use_interpreter, use_earlier_imports, use_required_packages, use_global_preloads,
-                             use_family_libraries, use_loading_source, trust_absent_requirements,
-                             use_family_symbols, use_host_program, use_host_library, use_installed_host});
+                             use_libraries_of_host, use_sibling_plugins, use_family_libraries, use_loading_source, trust_absent_requirements, use_known_host, use_family_symbols, use_host_program, use_host_library, use_installed_host, trust_absent_host, use_package_program, use_package_libraries, use_package_symbols, doubt_unknown_host});
 // A program is its own host.
-constexpr auto kProgramRules = std::to_array<HostRule>({trust_absent_requirements});
+constexpr auto kProgramRules = std::to_array<HostRule>({trust_absent_requirements, use_package_libraries});
 
 // Each round supplies one more level of dependencies.
 constexpr int kMostRounds = 200;
@@ -77,6 +76,7 @@ std::unique_ptr<Process> settle_host(const HostKnowledge& knowledge, const std::
   const bool is_program = plan.scenario.judges_program;
   const auto rules = is_program ? std::span<const HostRule>(kProgramRules) : kLibraryRules;
   if (!is_program) begin_with_python(subject);
+    if (!is_program && !subject.python) begin_with_known_host(subject);
   auto process = simulate(system, plan.scenario);
   for (int round = 0; process->loader && process->target; ++round) {
     if (round == kMostRounds) {
@@ -97,6 +97,7 @@ std::unique_ptr<Process> settle_host(const HostKnowledge& knowledge, const std::
       lack_of(*process, {}).symbols.size() > lack_of(*process, plan.absences).symbols.size())
     subject.assume(fact::python_is_trusted(""));
   if (subject.python && process->target) check_module_name(subject);
+  if (plan.host) check_plugin(knowledge, *process, plan);
   return process;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "diagnose/checker.hpp"
+#include "diagnose/hosts/release_marks.hpp"
 #include "python/imports.hpp"
 #include "python/metadata.hpp"
 
@@ -18,6 +19,18 @@ using Suppliers = std::vector<Supplier>;
 struct Family {
   std::optional<Package> package{};
   Suppliers members{};
+};
+
+// A program that takes the plugins of a known host.
+struct HostProgram {
+  std::string path;
+  bool is_preferred = false;  // It is in the plugin's own tree, or is the one that the user's shell runs.
+};
+
+// The code of a package of the system's.
+struct Product {
+  Suppliers members{};
+  Strings other_files{};
 };
 
 // What the loads of one import leave in a Windows process. Each is known by its position in the trace.
@@ -39,7 +52,11 @@ class HostKnowledge {
   std::optional<PythonEnvironment> named_python;
   PythonImports imports;
   Memo<Strings> related_programs;  // By the folder of a plugin.
-  Memo<EarlierLoads> earlier_loads;
+    Memo<EarlierLoads> earlier_loads;
+  Memo<std::vector<HostProgram>> host_programs;  // By the host's name and the folder of a plugin.
+  Memo<HostRelease> host_releases;               // By the program.
+  Memo<Product> products;                        // By the package's name.
+  Memo<bool, const Product*> sets_library_path;
 
   struct Place {
     std::optional<PythonEnvironment> environment;
@@ -61,8 +78,10 @@ class HostKnowledge {
   const RequiredPackages& required_by(const Package& package, const PythonEnvironment& environment,
                                       const std::string& path) const;
 
+   Suppliers open_all(const Strings& paths) const;
+
  private:
-  Suppliers open_all(const Strings& paths) const;
+
   Family family_in_folder(const std::string& home) const;
 
   Memo<Place> places_;
@@ -86,6 +105,10 @@ Strings private_folders_above(const FileTree& files, const std::string& path);
 // or opens it last, and is completed.
 std::unique_ptr<Process> settle_host(const HostKnowledge& knowledge, const std::string& path, Depth depth,
                                      Plan& plan);
+// For a plugin of a known host, in whichever program: puts its own faults into the plan.
+void check_plugin(const HostKnowledge& knowledge, const Process& process, Plan& plan);
+// Says in the host's terms what the findings of such a plugin mean.
+void explain_for_host(const Inquiry& inquiry, const Process& process, const Plan& plan, Findings& findings);
 // Where the source adds a folder that is not known, a DLL is only likely to be missing.
 void doubt_missing_dlls(const Plan& plan, Findings& findings);
 

@@ -14,7 +14,7 @@ namespace {
 bool is_namesake(std::string_view program, std::string_view folder) {
   constexpr size_t kShortestPrefix = 5;
   if (program.empty() || folder.empty() || program[0] != folder[0]) return false;
-  program = without_release(program);
+    program = without_release(program);
   folder = without_release(folder);
   const size_t common = std::min(program.size(), folder.size());
   const size_t difference = std::max(program.size(), folder.size()) - common;
@@ -38,9 +38,7 @@ Strings program_folders(const Subject& subject) {
   return folders;
 }
 
-// The programs that the plugin's place points to: those of its product, and those that its folders are named
-// for.
-Strings related_programs(const Subject& subject) {
+Strings find_related_programs(const Subject& subject) {
   const Strings homes = private_folders_above(subject.files(), subject.path);
   Strings names;
   Strings programs;
@@ -64,22 +62,6 @@ Strings related_programs(const Subject& subject) {
       const auto is_named_for_it = [&](const std::string& name) { return is_namesake(entry.name, name); };
       if (std::ranges::any_of(names, is_named_for_it) && !has(own, without_release(entry.name)))
         programs.push_back(join_path(folder, entry.name));
-    }
-  }
-  return programs;
-}
-
-Strings conventional_hosts(const Subject& subject) {
-  Strings programs;
-  std::string_view name = base_name(subject.path);
-  name = name.substr(0, name.find('.')).substr(name.starts_with("mod_") ? 4 : 0);
-  for (const PluginHost& host : kPluginHosts) {
-    if (!exports(subject.binary, replace_all(host.common_entry_points, "%s", name))) continue;
-    for (const std::string& folder : program_folders(subject)) {
-      for (const DirectoryEntry& entry : subject.knowledge.system.files.entries(folder).or_empty()) {
-        if (without_release(entry.name) == host.program) programs.push_back(join_path(folder, entry.name));
-      }
-      if (!programs.empty()) break;
     }
   }
   return programs;
@@ -153,7 +135,17 @@ Strings exporting_programs(const Subject& subject, const Lack& lack) {
   return programs;
 }
 
-// It must supply most of what no fellow plugin does; the rest is then the plugin's fault.
+bool may_have_other_host(const Subject& subject, const Lack& lack) {
+  return !subject.python && !subject.is_for_absent_release && subject.plan.scenario.program.empty() &&
+         !(lack.symbols.empty() && lack.libraries.empty());
+}
+
+}  // namespace
+
+const Strings& related_programs(const Subject& subject) {
+  return subject.knowledge.related_programs.get(directory_of(subject.path), [&] { return find_related_programs(subject); });
+}
+
 std::string best_host(const Subject& subject, const Lack& lack, const Strings& programs) {
   if (programs.empty()) return "";
   const size_t wanted = lack.symbols.size() + lack.libraries.size();
@@ -175,21 +167,12 @@ std::string best_host(const Subject& subject, const Lack& lack, const Strings& p
   return best;
 }
 
-bool may_have_other_host(const Subject& subject, const Lack& lack) {
-  return !subject.python && subject.plan.scenario.program.empty() &&
-         !(lack.symbols.empty() && lack.libraries.empty());
-}
-
-}  // namespace
-
 bool use_host_program(Subject& subject, const Lack& lack) {
   if (!may_have_other_host(subject, lack)) return false;
-  const auto& related = subject.knowledge.related_programs.get(directory_of(subject.path),
-                                                               [&] { return related_programs(subject); });
-  std::string host = best_host(subject, lack, related);
+  std::string host = best_host(subject, lack, related_programs(subject));
   if (host.empty() && !lack.symbols.empty())
     host = best_host(subject, lack, exporting_programs(subject, lack));
-  if (host.empty() && related.empty()) host = best_host(subject, lack, conventional_hosts(subject));
+  
   if (host.empty()) return false;
   subject.plan.scenario.program = host;
   subject.assume(fact::judged_as_plugin(subject.files().shown(host), true));

@@ -2,6 +2,7 @@
 
 #include "diagnose/hosts/knowledge.hpp"
 #include "findings/facts/hosts.hpp"
+#include "knowledge/plugin_entries.hpp"
 
 // The rules of docs/hosts.md. Each changes the plan and states its assumption, or returns false.
 namespace ldwhy {
@@ -19,6 +20,10 @@ struct Subject {
   std::vector<ImportRoute> routes{{}};
   // One that would supply what it lacks, and merely may be taken.
   std::optional<ImportStep> doubtful_step{};
+
+    std::optional<PluginEntry> entry{};  // Once it has been looked for.
+  bool is_for_absent_release = false;  // Of a host that is here in another.
+  HostRelease release{};               // Of that host.
 
   const FileTree& files() const { return knowledge.system.files; }
   const HostKnowledge::Place& place() const { return knowledge.place_of(path); }
@@ -44,6 +49,7 @@ struct Lack {
 
 // Before anything is simulated.
 void begin_with_python(Subject& subject);
+void begin_with_known_host(Subject& subject);
 void judge_in(Subject& subject, const PythonEnvironment& python);
 // Once the interpreter is chosen. The first returns whether it would open the file.
 bool check_tag(const Subject& subject);
@@ -57,6 +63,14 @@ bool use_loading_source(Subject& subject, const Lack& lack);
 bool use_installed_host(Subject& subject, const Lack& lack);
 bool use_family_libraries(Subject& subject, const Lack& lack);
 bool use_family_symbols(Subject& subject, const Lack& lack);
+bool use_known_host(Subject& subject, const Lack& lack);
+bool use_libraries_of_host(Subject& subject, const Lack& lack);
+bool use_sibling_plugins(Subject& subject, const Lack& lack);
+bool trust_absent_host(Subject& subject, const Lack& lack);
+bool use_package_libraries(Subject& subject, const Lack& lack);
+bool use_package_program(Subject& subject, const Lack& lack);
+bool use_package_symbols(Subject& subject, const Lack& lack);
+bool doubt_unknown_host(Subject& subject, const Lack& lack);
 bool use_host_program(Subject& subject, const Lack& lack);
 bool use_host_library(Subject& subject, const Lack& lack);
 bool trust_absent_requirements(Subject& subject, const Lack& lack);
@@ -68,6 +82,18 @@ bool trust_absent_requirements(Subject& subject, const Lack& lack);
 // Those that are taken before the subject is loaded.
 std::span<const ImportStep> earlier_steps(const Subject& subject, const PythonEnvironment& python,
                                           const ImportRoute& route);
+
+// Those in the plugin's own tree or prefix, or else the system's, likeliest first.
+const std::vector<HostProgram>& programs_of_host(const Subject& subject, const PluginHost& host);
+// The folder that holds an installation's bin and lib.
+std::string prefix_of_program(const FileTree& files, const std::string& program);
+// Of the programs, the one that supplies the most, if that is most of what no fellow plugin does.
+std::string best_host(const Subject& subject, const Lack& lack, const Strings& programs);
+// The programs that the plugin's place points to: those of its product, and those that its folders are named
+// for.
+const Strings& related_programs(const Subject& subject);
+// Reports a plugin that the host's own list of modules has before the sibling.
+void check_module_order(const Subject& subject, const Lack& lack, const Supplier& sibling);
 
 // By their paths: postgresql/14/bin/postgres for a file in postgresql/13, or lua5.3 for one in lua/5.4.
 bool is_for_another_release(const FileTree& files, const std::string& program, const std::string& plugin);

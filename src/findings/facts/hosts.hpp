@@ -16,7 +16,7 @@ FACT(loaded_already, Strings libraries, Text package, bool is_imported);
 FACT(judged_after_import, Text package, Text library);
 FACT(loaded_with, Strings libraries, bool for_symbols, Fact reason);
 FACT(brings_together, File file, bool by_name);
-FACT(are_plugins_of, File host);
+
 FACT(comes_from_requirement, Text library, Strings packages);
 FACT(no_requirement_is_tied, Strings packages);
 FACT(passed_over, Text input, Strings files);

@@ -18,6 +18,13 @@ FACT(host_does_not_export, File program, Symbols symbols);
 FACT(entry_is_mangled, File plugin, Symbols entry_points, Text host);
 FACT(exports_mangled, Text mangled, Text plain);
 FACT(may_register_natives);
+FACT(host_loads_library, Text host, Strings libraries);
+FACT(is_of_same_package);
+FACT(script_sets_path);
+FACT(is_of_its_product);
+FACT(links_only_together, File library, File mate);
+FACT(has_unknown_host, File plugin, Symbols symbols);
+FACT(lies_in_folder_of_plugins, File folder);
 FACT(lacks_required_export, File plugin, Text symbol, Text host);
 
 }  // namespace ldwhy::fact
@@ -32,6 +39,7 @@ REMEDY(Install, use_matching_host, File program, Text host, Text release);
 // `release` may be empty.
 REMEDY(Rebuild, rebuild_for_host, File plugin, Text host, Text release);
 REMEDY(EditSource, give_entry_c_linkage, File plugin);
+REMEDY(Rebuild, link_to_mate, File library, File mate);
 REMEDY(EditSource, define_required_export, File plugin, Text symbol, bool is_magic_block);
 
 }  // namespace ldwhy::remedy

@@ -24,7 +24,7 @@ WORDS(judged_after_import,
       "judged after import {package}, since it is linked to {library} of that installed package");
 WORDS(loaded_with, "taken to be loaded {for_symbols?together }with {libraries}, since {reason}");
 WORDS(brings_together, "{file} {by_name?opens them by name|is linked to them all}");
-WORDS(are_plugins_of, "both are plugins of {host}");
+
 WORDS(comes_from_requirement, "{library} is taken to come from a requirement that is not here ({packages})");
 WORDS(no_requirement_is_tied,
       "nothing ties what is missing to the requirements that are not here ({packages}); --python names an "

@@ -26,6 +26,13 @@ WORDS(entry_is_mangled,
       "{host} cannot find {entry_points#it|them}");
 WORDS(exports_mangled, "It exports {mangled}, and no {plain}.");
 WORDS(may_register_natives, "That is harmless if its JNI_OnLoad passes the function to RegisterNatives.");
+WORDS(host_loads_library, "taken to be found by {host}, in its own tree: {libraries}");
+WORDS(is_of_same_package, "both are of one package");
+WORDS(script_sets_path, "they are of one package, whose scripts set LD_LIBRARY_PATH");
+WORDS(is_of_its_product, "its folder is named for that");
+WORDS(links_only_together, "{library} is not linked to {mate}, so a program must be linked to both");
+WORDS(has_unknown_host, "{plugin} seems to be a plugin of a program that is not here, and leaves {symbols} to that");
+WORDS(lies_in_folder_of_plugins, "A package of the system put it in {folder:path}, and no program here is known to open that.");
 WORDS(lacks_required_export, "{plugin} does not export {symbol}, without which {host} refuses it");
 
 }  // namespace ldwhy::fact
@@ -40,6 +47,7 @@ WORDS(
 WORDS(use_matching_host, "use it with {program:path}, which is of {host} {release}");
 WORDS(rebuild_for_host,
       "take the build of {plugin} for {release?{host} {release}|this {host}}, or rebuild it");
+WORDS(link_to_mate, "put {mate} on the link of {library}, and add -Wl,-z,defs");
 WORDS(give_entry_c_linkage,
       "define it extern \"C\", with exactly the parameters that its header declares, and rebuild {plugin}");
 WORDS(define_required_export,

@@ -1,0 +1,150 @@
+#include <ranges>
+
+#include "diagnose/hosts/rules.hpp"
+#include "findings/facts/plugins.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+#include "symbols/cxx_names.hpp"
+
+// What makes a known host refuse a plugin, beside the loader.
+namespace ldwhy {
+namespace {
+
+Finding about_plugin(const Inquiry& inquiry, const std::string& path, Cause cause, Fact message) {
+  return {.cause = cause, .message = std::move(message), .object = inquiry.shown(path).path, .root = inquiry.root(path)};
+}
+
+std::pair<const LoadedObject*, HostRelease> host_in(const Process& process, const PluginHost& host) {
+  for (const LoadedObject* object : process.load_order) {
+    if (object == process.target || (object->stage > 0 && !host.programs.empty())) continue;
+    if (HostRelease release = release_of_host(host.mark, *object->binary)) return {object, release};
+  }
+  return {};
+}
+
+Remedy rebuilding(const std::string& plugin, const PluginHost& host, const HostRelease& release) {
+  return remedy::rebuild_for_host(plugin, host.name, release ? release_as_written(host.mark, release) : "").run(std::string(host.rebuild));
+}
+
+// Another installed program that would take the plugin as it is.
+void offer_matching_host(const Subject& subject, const HostRelease& wanted, Finding& finding) {
+  const PluginHost& host = *subject.plan.host;
+  for (const HostProgram& program : programs_of_host(subject, host)) {
+    for (const Supplier& file : subject.knowledge.loaded_with(program.path, "")) {
+      if (const HostRelease release = release_of_host(host.mark, *file.binary); release && takes_plugin(host.mark, release, wanted))
+        return finding.add(remedy::use_matching_host(subject.files().shown(program.path), host.name, release_as_written(host.mark, release)));
+    }
+  }
+}
+
+void check_release(const Subject& subject, const Inquiry& inquiry, const Process& process) {
+  const PluginHost& host = *subject.plan.host;
+  const HostRelease wanted = release_built_for(host.mark, subject.binary);
+  if (!wanted) return;
+  const auto [holder, release] = host_in(process, host);
+  if (takes_plugin(host.mark, release, wanted)) return;
+  const std::string ours = release_as_written(host.mark, release, wanted);
+  Finding finding = about_plugin(inquiry, subject.path, Cause::HostMismatch,
+                                 fact::is_for_other_host(subject.path, host.name, release_as_written(host.mark, wanted, release), ours));
+  finding.providers = {holder->path};
+  finding.add(fact::is_of_release(inquiry.describe(holder->path), host.name, ours));
+  finding.add(rebuilding(subject.path, host, release));
+  offer_matching_host(subject, wanted, finding);
+  subject.plan.findings.push_back(std::move(finding));
+}
+
+void check_entry_points(const Subject& subject, const Inquiry& inquiry) {
+  const PluginHost& host = *subject.plan.host;
+  const PluginEntry entry = find_plugin_entry(subject.binary, subject.path);
+  if (!entry.mangled.empty()) {
+    const auto& [plain, mangled] = entry.mangled[0];
+    Finding finding = about_plugin(inquiry, subject.path, Cause::CLinkage,
+                                   fact::entry_is_mangled(subject.path, {plain, entry.mangled.size()}, host.name));
+    for (const auto& names : entry.mangled) finding.symbols.push_back({names.first});
+    finding.add(fact::exports_mangled(readable(mangled), plain));
+    const bool may_be_registered = plain.starts_with("Java_") && exports(subject.binary, "JNI_OnLoad");
+    if (may_be_registered) finding.add(fact::may_register_natives());
+    // R goes on without that function, and then looks routines up by their names.
+    if (may_be_registered || plain.starts_with("R_init_")) finding.severity = Severity::Warning;
+    finding.add(remedy::give_entry_c_linkage(subject.path));
+    subject.plan.findings.push_back(std::move(finding));
+  }
+  const std::string_view required = host.required_export;
+  if (required.empty() || entry.name.empty() || exports(subject.binary, required) || has(std::views::keys(entry.mangled), required)) return;
+  Finding finding = about_plugin(inquiry, subject.path, Cause::NotExported, fact::lacks_required_export(subject.path, required, host.name));
+  finding.add(remedy::define_required_export(subject.path, required, host.mark == ReleaseMark::Postgres));
+  subject.plan.findings.push_back(std::move(finding));
+}
+
+bool is_guess(const Finding& finding) {
+  return finding.lacking == Lacking::Symbols && (finding.cause == Cause::Unexplained || finding.confidence == Confidence::Likely);
+}
+
+// A file for another release lacks the host's symbols, versions and library for that one reason.
+void fold_into_mismatch(const PluginHost& host, Findings& findings) {
+  const auto found = std::ranges::find(findings, Cause::HostMismatch, &Finding::cause);
+  if (found == findings.end()) return;
+  Finding mismatch = *found;
+  findings.erase(found);
+  std::erase_if(findings, [&](const Finding& other) {
+    const bool is_of_host = is_guess(other) || other.cause == Cause::VersionSkew || other.cause == Cause::WrongCopy ||
+                            contains(lowercase(other.missing), host.program) ||
+                            (other.lacking == Lacking::Symbols && is_of_api(host, other.symbols[0].name));
+    if (!is_error(other) || other.object != mismatch.object || !is_of_host) return false;
+    append(mismatch.symbols, other.symbols);
+    if (mismatch.loader_error.empty()) mismatch.loader_error = other.loader_error;
+    return true;
+  });
+  findings.insert(findings.begin(), std::move(mismatch));
+}
+
+void replace_explanation(Finding& finding, Cause cause, Fact message) {
+  finding.cause = cause;
+  finding.message = std::move(message);
+  finding.evidence.clear();
+  finding.remedies.clear();
+  finding.edits.clear();
+}
+
+}  // namespace
+
+void check_plugin(const HostKnowledge& knowledge, const Process& process, Plan& plan) {
+  const std::string path = subject_of(plan.scenario);
+  const Subject subject{knowledge, path, knowledge.system.open_named(path), Depth::Full, plan};
+  const Inquiry inquiry(knowledge.inventory, Depth::Full);
+  check_release(subject, inquiry, process);
+  check_entry_points(subject, inquiry);
+}
+
+void explain_for_host(const Inquiry& inquiry, const Process& process, const Plan& plan, Findings& findings) {
+  const PluginHost& host = *plan.host;
+  fold_into_mismatch(host, findings);
+  const std::string plugin = subject_of(plan.scenario);
+  for (Finding& finding : findings) {
+    if (plan.scenario.program.empty() || !is_error(finding) || finding.lacking != Lacking::Symbols || finding.cause == Cause::LoadOrder ||
+        finding.object != inquiry.shown(plugin).path)
+      continue;
+    const Symbols symbols(finding.symbols[0].name, finding.symbols.size());
+    const Binary* provider = finding.providers.empty() ? nullptr : inquiry.inventory.open(finding.providers[0]);
+    const auto is_of_host = [&](const SymbolName& symbol) { return is_of_api(host, symbol.name); };
+    if (finding.cause == Cause::Underlinked && host.shares_symbols && provider && provider->is_dynamic() &&
+        find_plugin_entry(*provider, finding.providers[0]).host == &host) {
+      const std::string& sibling = finding.providers[0];
+      replace_explanation(finding, Cause::LoadOrder, fact::is_loaded_too_early(plugin, sibling, false));
+      finding.add(fact::sibling_defines(inquiry.describe(sibling), symbols));
+      finding.add(remedy::load_sibling_first(sibling, plugin, line_to_load(host, sibling)));
+    } else if (is_guess(finding) || (finding.cause == Cause::Underlinked && std::ranges::all_of(finding.symbols, is_of_host))) {
+      if (std::ranges::all_of(finding.symbols, is_of_host)) {
+        replace_explanation(finding, Cause::HostMismatch, fact::host_lacks_symbols(plugin, host.name, symbols));
+        finding.confidence = Confidence::Likely;
+        finding.providers = {plan.scenario.program};
+        finding.add(fact::host_does_not_export(inquiry.describe(plan.scenario.program), symbols));
+      }
+      if (host.list != ModuleList::None) finding.remedies.insert(finding.remedies.begin(), remedy::find_sibling(plugin, host.name, ""));
+      if (finding.cause != Cause::NeverDefined) finding.add(rebuilding(plugin, host, host_in(process, host).second));
+    }
+  }
+  sort_by_severity(findings);
+}
+
+}  // namespace ldwhy

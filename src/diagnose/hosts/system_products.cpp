@@ -1,0 +1,186 @@
+#include "diagnose/hosts/rules.hpp"
+#include "diagnose/surroundings.hpp"
+#include "findings/facts/plugins.hpp"
+#include "findings/facts/symbols.hpp"
+#include "formats/signatures.hpp"
+#include "inventory/package_records.hpp"
+#include "knowledge/library_names.hpp"
+#include "support/paths.hpp"
+
+// The files of one package of a distribution, which its maintainer has made to work together.
+namespace ldwhy {
+namespace {
+
+Product product_with(const HostKnowledge& knowledge, const Strings& paths) {
+  Product product;
+  Strings code;
+  for (const std::string& path : paths) {
+    if (starts_with_any(path, {"/usr/share/doc/", "/usr/share/man/", "/usr/share/locale/", "/usr/include/"})) continue;
+    const bool is_code = knowledge.system.files.link_target(path) ? is_shared_library_name(base_name(path))
+                                                                  : static_cast<bool>(knowledge.system.open_if(path, has_elf_magic));
+    (is_code ? code : product.other_files).push_back(path);
+  }
+  product.members = knowledge.open_all(code);
+  return product;
+}
+
+// Null unless the system's package manager installs the file.
+const Product* product_of(const Subject& subject) {
+  const HostKnowledge& knowledge = subject.knowledge;
+  const Strings& examined = knowledge.settings.system_package_files;
+  if (has(examined, subject.path)) return &knowledge.products.get("", [&] { return product_with(knowledge, examined); });
+  const Owner owner = knowledge.inventory.owners.of(subject.path, true);
+  if (!owner || !owner->is_of_system()) return nullptr;
+  return &knowledge.products.get(owner->name, [&] {
+    Strings paths;
+    for (RecordedFile& file : files_of(subject.files(), *owner)) paths.push_back(std::move(file.path));
+    return product_with(knowledge, paths);
+  });
+}
+
+// Where neither the loader nor a shell looks.
+bool lies_apart(const Subject& subject) {
+  const std::string folder = subject.files().real_folder_of(subject.path);
+  return !is_common_ground(folder, subject.knowledge.system) && folder != "/usr/games" &&
+         !has(subject.knowledge.inventory.configured_folders(), folder) && !matches_any_glob("/lib /lib64 /lib/*-linux-gnu /bin /sbin", folder);
+}
+
+bool has_launcher(const Subject& subject, const Product& product) {
+  return subject.knowledge.sets_library_path.get(&product, [&] {
+    return std::ranges::any_of(product.other_files, [&](const std::string& path) {
+      return subject.files().read_head(path, 2).or_empty() == "#!" && contains(subject.files().read(path).or_empty().bytes, "LD_LIBRARY_PATH");
+    });
+  });
+}
+
+// aprutil for apr-util-1 and for libaprutil-1.so.0.
+std::string letters_of(std::string_view name) {
+  std::string letters = lowercase(name.substr(name.starts_with("lib") ? 3 : 0));
+  letters.resize(std::min(letters.find(".so"), letters.size()));
+  std::erase_if(letters, [](char c) { return !is_lower(c); });
+  return letters;
+}
+
+bool is_named_for_folder(const Subject& subject, std::string_view library) {
+  constexpr size_t kShortestName = 3;
+  const std::string name = letters_of(base_name(library));
+  return std::ranges::any_of(private_folders_above(subject.files(), subject.path), [&](const std::string& folder) {
+    const std::string product = letters_of(base_name(folder));
+    return std::min(name.size(), product.size()) >= kShortestName && (name.starts_with(product) || product.starts_with(name));
+  });
+}
+
+Surroundings surroundings_of(const Subject& subject, const Lack& lack) {
+  return {subject.knowledge.inventory, lack.process, {std::string(directory_of(subject.path))}};
+}
+
+}  // namespace
+
+bool use_package_program(Subject& subject, const Lack& lack) {
+  const Product* product = subject.python || !subject.plan.scenario.program.empty() || subject.plan.host ? nullptr : product_of(subject);
+  if (!product) return false;
+  const bool is_plugin = lies_apart(subject);
+  Strings programs;
+  for (const Supplier& member : product->members) {
+    // That a library's user is also linked to what it lacks does not mend the library.
+    if (member.binary->is_program() && (is_plugin || lack.supplied_by(*member.binary) > 0)) programs.push_back(member.path);
+  }
+  const Strings homes = private_folders_above(subject.files(), subject.path);
+  for (const DirectoryEntry& entry : homes.empty() ? std::vector<DirectoryEntry>() : subject.files().list(homes.back()).or_empty()) {
+    for (const Supplier& program : subject.knowledge.programs_in(join_path(homes.back(), entry.name))) programs.push_back(program.path);
+  }
+  subject.plan.scenario.program = best_host(subject, lack, programs);
+  if (subject.plan.scenario.program.empty()) return false;
+  subject.assume(fact::judged_as_plugin(subject.files().shown(subject.plan.scenario.program), true));
+  return true;
+}
+
+bool use_package_libraries(Subject& subject, const Lack& lack) {
+  const Product* product = lack.libraries.empty() || !lies_apart(subject) ? nullptr : product_of(subject);
+  if (!product || !has_launcher(subject, *product)) return false;
+  Strings supplied;
+  const auto offer = [&](const Request& request, const std::string& path, const Binary& binary) {
+    if (binary.fits_with(subject.binary) && subject.plan.scenario.substitutes.emplace(request.name, path).second) supplied.push_back(request.name);
+  };
+  const Surroundings surroundings = surroundings_of(subject, lack);
+  for (const Request* request : lack.libraries) {
+    for (const Supplier& member : product->members) {
+      if (has(member.names, request->name)) offer(*request, member.path, *member.binary);
+    }
+    for (const NearbyFile& file : surroundings.named(request->name)) offer(*request, *file.path, *file.binary);
+  }
+  if (!supplied.empty()) subject.assume(fact::loaded_with(supplied, false, fact::script_sets_path()));
+  return !supplied.empty();
+}
+
+bool use_package_symbols(Subject& subject, const Lack& lack) {
+  const PluginHost* host = subject.plan.host;
+  const bool is_plugin = lies_apart(subject);
+  // Whoever names a library for all wants to hear that it cannot be opened alone.
+  if (lack.symbols.empty() || subject.is_extension() || (host && !host->shares_symbols && !host->programs.empty()) || (!is_plugin && subject.depth == Depth::Full)) return false;
+  const Product* product = product_of(subject);
+  if (!product) return false;
+  std::vector<std::pair<Supplier, Fact>> offers;
+  for (const Supplier& member : product->members) offers.emplace_back(member, fact::is_of_same_package());
+  const Surroundings surroundings = surroundings_of(subject, lack);
+  for (const NearbyFile& file : is_plugin ? surroundings.libraries() : NearbyFiles()) {
+    if (is_named_for_folder(subject, *file.path)) offers.emplace_back(Supplier{*file.path, file.binary}, fact::is_of_its_product());
+  }
+  Strings& companions = subject.plan.scenario.openings.back().companions;
+  const std::pair<Supplier, Fact>* best = nullptr;
+  size_t most = 0;
+  for (const auto& offer : offers) {
+    const Supplier& file = offer.first;
+    if (file.binary->is_program() || lack.process.find_by_binary(*file.binary) || has(companions, file.path)) continue;
+    if (const size_t supplied = lack.supplied_by(*file.binary); supplied > most) {
+      best = &offer;
+      most = supplied;
+    }
+  }
+  if (!best) return false;
+  const std::string& mate = best->first.path;
+  companions.push_back(mate);
+  subject.assume(fact::loaded_with({std::string(base_name(mate))}, true, best->second));
+  if (!is_plugin && subject.knowledge.settings.audit) {
+    const std::string shown = subject.files().shown(subject.path);
+    subject.plan.findings.push_back({.severity = Severity::Warning,
+                                     .cause = Cause::Underlinked,
+                                     .message = fact::links_only_together(shown, mate),
+                                     .object = shown,
+                                     .remedies = {remedy::link_to_mate(shown, mate)}});
+  }
+  return true;
+}
+
+bool doubt_unknown_host(Subject& subject, const Lack& lack) {
+  // One could as well be a slip of the plugin's own.
+  constexpr size_t kFewestOfAnInterface = 2;
+  if (subject.python || !subject.plan.scenario.program.empty() || lack.symbols.empty() || !lack.libraries.empty() || !lies_apart(subject) ||
+      !product_of(subject))
+    return false;
+  const Surroundings surroundings = surroundings_of(subject, lack);
+  Strings open;
+  Strings unknown;
+  for (const Fault* fault : lack.symbols) {
+    if (!fault->stated_version.name.empty()) continue;
+    add_once(open, fault->symbol.text);
+    const auto defines_it = [&](const NearbyFile& file) { return file.zone != Zone::Own && lack.process.would_bind(*file.binary, *fault); };
+    if (std::ranges::none_of(surroundings.libraries(), defines_it)) add_once(unknown, fault->symbol.text);
+  }
+  if (unknown.size() < kFewestOfAnInterface) return false;
+  subject.plan.absences.symbols.insert(open.begin(), open.end());
+  const std::string shown = subject.files().shown(subject.path);
+  const std::string folder(directory_of(shown));
+  Finding finding{.severity = Severity::Warning,
+                  .confidence = Confidence::Likely,
+                  .message = fact::has_unknown_host(shown, {unknown[0], open.size()}),
+                  .object = shown,
+                  .evidence = {fact::lies_in_folder_of_plugins(folder)},
+                  .remedies = {remedy::name_host(shown, false)},
+                  .root = folder};
+  for (const std::string& name : open) finding.symbols.push_back({name});
+  subject.plan.findings.push_back(std::move(finding));
+  return true;
+}
+
+}  // namespace ldwhy
