@@ -13,7 +13,7 @@ enum class ReleaseMark : uint8_t { None, Apache, Lua, Nginx, Node, Perl, Php, Po
 // The file that lists the modules which a host opens as it starts.
 enum class ModuleList : uint8_t { None, Apache, Nginx, Php };
 // When a plugin's functions are bound. Distributions build PHP to do it at once, and its own default is lazy.
-enum class Binding : uint8_t { Now, Lazy, ByBuild };
+enum class BindTime : uint8_t { Now, Lazy, ByBuild };
 
 // A program whose plugins can be told by a convention. Lists are globs, parted by spaces, in which %s is the
 // plugin's name.
@@ -25,21 +25,21 @@ struct PluginHost {
   std::string_view entry_points{};
   std::string_view
       common_entry_points{};           // Other files may have these, so a use of `api` must bear them out.
-    std::string_view places{};  // The same, for the path of a plugin that needs no entry point.
+  std::string_view places{};           // The same, for the path of a plugin that needs no entry point.
   std::string_view required_export{};  // Without it the host refuses a plugin.
   std::string_view index_file{};       // Lies beside plugins that reach it through a table.
 
-  std::string_view programs{};   // None: only `core`, or whatever loads the plugin.
-  std::string_view homes{};      // Where they lie below a prefix, besides bin and sbin.
-  std::string_view core{};       // A library that is loaded before any plugin, below the same prefix.
-  std::string_view libraries{};  // What a plugin may be linked to and finds only in that process.
-    std::string_view module_trees{};  // Where its plugins lie below a prefix, if not all in one folder.
-  std::string_view signature{};  // Every build exports it, under whichever name it is installed.
+  std::string_view programs{};      // None: only `core`, or whatever loads the plugin.
+  std::string_view homes{};         // Where they lie below a prefix, besides bin and sbin.
+  std::string_view core{};          // A library that is loaded before any plugin, below the same prefix.
+  std::string_view libraries{};     // What a plugin may be linked to and finds only in that process.
+  std::string_view module_trees{};  // Where its plugins lie below a prefix, if not all in one folder.
+  std::string_view signature{};     // Every build exports it, under whichever name it is installed.
   std::string_view api{};
   bool has_open_api = false;  // It also supplies names of any form, or those of its own libraries.
   bool has_variants = false;  // Its programs differ in what they export, and any of them may be absent.
 
-  Binding binding = Binding::Now;
+  BindTime binding = BindTime::Now;
   bool shares_symbols = false;  // RTLD_GLOBAL: a plugin sees those that were opened before it.
   ReleaseMark mark = ReleaseMark::None;
   ModuleList list = ModuleList::None;
