@@ -18,6 +18,11 @@ constexpr Shape needing(std::string_view host, std::string_view specifier, Shape
   return shape;
 }
 
+constexpr Shape of_host(std::string_view host, Shape shape) {
+  shape.plugin_host = host;
+  return shape;
+}
+
 // Source: the messages of each program, and their translations.
 // The loader's own start-up messages are never translated, and nor is "undefined symbol"; dlerror's are.
 constexpr auto kShapes = std::to_array<Shape>({
@@ -71,6 +76,10 @@ constexpr auto kShapes = std::to_array<Shape>({
     {NoRunPath, "", "no LC_RPATH's found", "", true},
     {BadSignature, "", "code signature invalid|not valid for use in process", "", true},
     {RepeatedRunPath, "", "duplicate LC_RPATH", "", true},
+
+    // The JVM has looked at the file that glibc calls absent.
+    {WrongClass, "%l: cannot open shared object file: No such file or directory (",
+     "Possible cause: can't load"},
 
     {UndefinedUnderMusl, "Error relocating %o: %s:", "symbol not found"},
     {UndefinedUnderMusl, "%o: %s:", "symbol not found"},
@@ -132,6 +141,56 @@ constexpr auto kShapes = std::to_array<Shape>({
     {ExecFormat, "exec %p:", "exec format error"},
     {ExecFormat, "", "Exec format error:", "%p"},
 
+    {MissingInterpreter, "", "Could not start dynamically linked executable:", "%p"},
+    {CannotOpen, "", "dlopen(): error loading", "%l"},
+    {CannotOpen, "", "UnsatisfiedLinkError: Can't load library:", "%l"},
+    {CannotOpen, "", "xcb-cursor0 is needed to load the Qt xcb platform plugin"},
+
+    of_host("nginx", {OtherHostRelease, "module %o", "is not binary compatible"}),
+    of_host("nginx", {OtherHostRelease, "module %o version %v", "instead of", "%w"}),
+    of_host("Apache", {OtherHostRelease, "Module %o", "is not compatible with this version of Apache",
+                       "?(found %v, need %w"}),
+    of_host("Apache", {OtherHostRelease, "in file %o", "is garbled - expected signature"}),
+    of_host("PHP", {OtherHostRelease, "%o: Unable to initialize module?",
+                    "Module compiled with module API=", "%v?PHP compiled with module API=%w"}),
+    of_host("PHP", {OtherHostRelease, "%o: Unable to initialize module?",
+                    "Module compiled with build ID=", "%R?PHP compiled with build ID=%r"}),
+    of_host("PHP", {OtherHostRelease, "%o", "requires Zend Engine API version", "%v"}),
+    of_host("PHP", {OtherHostRelease, "Cannot load %o", "- it was built with configuration"}),
+    of_host("PHP", {NoPluginEntry, "", "Invalid library (maybe not a PHP library)", "%o"}),
+    of_host("PHP", {NoSiblingModule, "Cannot load module %o", "because required module", "%w is not loaded"}),
+    of_host("PostgreSQL", {OtherHostRelease,
+                           "incompatible library %o:", "version mismatch|ABI mismatch|magic block mismatch",
+                           "?%_Server is version %w, library is version %v"}),
+    of_host("PostgreSQL", {NoMagicBlock, "incompatible library %o:", "missing magic block"}),
+    of_host("PostgreSQL", {NoPluginEntry, "", "could not find function", "%s in file %o"}),
+    of_host("PostgreSQL", {NoHostModule, "", "could not access file $libdir/", "%w: No such file"}),
+    of_host("Node.js",
+            {OtherHostRelease, "The module %o?", "was compiled against a different Node.js version",
+             "?using NODE_MODULE_VERSION %v This version of Node.js requires NODE_MODULE_VERSION %w"}),
+    of_host("Node.js", {OtherHostRelease, "", "Module version mismatch. Expected", "%w, got %v"}),
+    of_host("Node.js", {OtherHostRelease, "%o", "requires Node-API version", "%v"}),
+    of_host("Node.js", {NotRegistered, "", "Module did not self-register", "?: %o"}),
+    of_host("Ruby", {OtherHostRelease, "",
+                     "incompatible library version -|incompatible ABI version of binary -", "%o"}),
+    of_host("Ruby", {OtherHostRelease, "", "linked to incompatible", "%l - %o"}),
+    of_host("Perl", {OtherHostRelease, "%o:?", "loadable library and perl binaries are mismatched"}),
+    of_host("Perl", {OtherHostRelease, "", "Perl API version", "%v of"}),
+    of_host("R", {OtherHostRelease, "package %o", "was installed before R|was built before R"}),
+    of_host("Lua", {OtherHostRelease, "", "version mismatch: app. needs", "%v, Lua core provides %w"}),
+    of_host("Lua", {SecondInterpreter, "", "multiple Lua VMs detected"}),
+    of_host("Java", {NotInJavaPath, "no %o", "in java.library.path"}),
+    of_host("Java", {SecondClassLoader, "Native Library %l", "already loaded in another classloader"}),
+    of_host("GStreamer",
+            {OtherHostRelease, "plugin %o", "has incompatible version", "?(plugin: %v, gst: %w"}),
+    of_host("GStreamer", {NoPluginEntry, "File %o", "is not a GStreamer plugin"}),
+    of_host("Qt", {OtherHostRelease, "The plugin %o", "uses incompatible Qt library", "?. (%v"}),
+    of_host("Qt", {NoHostModule, "", "Could not find the Qt platform plugin", "%w"}),
+    {NoFuse, "", "Cannot mount AppImage|AppImages require FUSE to run"},
+    {NotBundled, "", "Failed to load dynlib/dll", "%l"},
+    {NoBundleArchive, "",
+     "Could not load PyInstaller's embedded PKG archive|Cannot open PyInstaller archive from executable"},
+
     {NoInitFunction, "", "does not define module export function (PyInit_", "%s"},
     {NoModule, "", "No module named", "%q"},
     needing("protobuf", ">=3.20",
@@ -165,7 +224,7 @@ constexpr auto kShapes = std::to_array<Shape>({
     {NoBuildForRelease, "", "C++ graphbolt library at|C++ sparse library at|library at", "%l"},
     {CannotOpen, "", "Unable to load any of {", "%r"},
     {CannotOpen, "Library %l", "is not found or cannot be loaded"},
-    {QtPlugin, "", "Could not load the Qt platform plugin", "%q"},
+    {QtPlugin, "", "Could not load the Qt platform plugin", "%q? in %Q"},
     {MixedQt, "", "Cannot mix incompatible Qt library"},
     {PageSize, "", "Unsupported system page size"},
     {SecondOpenMp, "", "Error #15: Initializing", "%o, but found %l"},

@@ -40,6 +40,20 @@ enum class Complaint : uint8_t {
   LoadStatus,  // With which a program ended.
   OtherRefusal,
 
+  // From the host of a plugin, or from a bundle.
+  OtherHostRelease,
+  NotRegistered,
+  NoMagicBlock,
+  NoPluginEntry,
+  NoSiblingModule,
+  NoHostModule,
+  NotInJavaPath,
+  SecondInterpreter,
+  SecondClassLoader,
+  NoFuse,
+  NotBundled,
+  NoBundleArchive,
+
   // From Python, a library or a shell.
   NoInitFunction,
   NoModule,
@@ -85,6 +99,9 @@ constexpr bool is_from_loader(Complaint complaint) { return complaint <= Complai
 constexpr bool is_from_windows_loader(Complaint complaint) {
   return complaint >= Complaint::OtherPythonDll && complaint <= Complaint::LoadStatus;
 }
+constexpr bool is_from_host(Complaint complaint) {
+  return complaint >= Complaint::OtherHostRelease && complaint <= Complaint::NoBundleArchive;
+}
 constexpr bool is_from_build(Complaint complaint) { return complaint >= Complaint::UndefinedReference; }
 // Only the files of its package can show it to be about native code.
 constexpr bool is_common_exception(Complaint complaint) {
@@ -121,6 +138,8 @@ struct Shape {
   std::string_view module{};     // The Python package that says it, where the message does not.
   std::string_view host{};       // Another, of which the code that raised it needs some releases:
   std::string_view specifier{};  // these, or with %v from that version on.
+  std::string_view
+      plugin_host{};  // That says it. Then %v is what a plugin was built for, and %w what the host is.
 };
 
 // Of two that match the same text, the earlier wins.

@@ -62,7 +62,8 @@ def qt(folder, release, core="libQt5Core.so.5"):
         const char build[] = "Qt {release} (x86_64)";
         void require(const char *release) {{ if (strcmp(release, "{release}")) abort(); }}
         void start(void) {{ char path[999], *top = getenv("QT_PLUGIN_PATH"); if (!top || !*top) return;
-            sprintf(path, "%s/platforms/libqx.so", top); ((void (*)())dlsym(dlopen(path, 1), "qt_plugin_instance"))(); }}
+            sprintf(path, "%s/platforms/libqx.so", top);
+            ((void (*)())dlsym(dlopen(path, 1), "qt_plugin_instance"))(); }}
         ' $(versions 'Qt_5_PRIVATE_API {{ require; }}; Qt_5 {{ start; }};')
         USE='void require(const char *); void NAME(void) {{ require("{release}"); }}'
         so {folder}/lib/libQt5Svg.so.5 "$USE" -DNAME=svg {folder}/lib/{core}

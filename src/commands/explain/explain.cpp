@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "commands/explain/host_errors.hpp"
 #include "commands/explain/log_scene.hpp"
 #include "commands/explain/windows_errors.hpp"
 #include "diagnose/precedence.hpp"
@@ -29,6 +30,9 @@ bool is_overshadowed(const PastedError& error, const PastedError& other) {
     return error.complaint == OtherException && other.complaint == NoAttribute;
   if (is_common_exception(error.complaint)) return true;
   if (is_signal(error.complaint)) return !is_signal(other.complaint) && other.complaint != NotPreloaded;
+  if (is_other_spelling(error, other) || (error.quotation.starts_with("xcb-cursor") && lacks_display(error)))
+    return true;
+  if (error.complaint == QtPlugin && lacks_display(error)) return false;
   // A bare reason of Windows says less than a package that says the same.
   const auto is_bare_skew = [](const PastedError& one) {
     return one.complaint == LoadError && one.object.empty() &&
@@ -38,7 +42,7 @@ bool is_overshadowed(const PastedError& error, const PastedError& other) {
   if (is_from_windows_loader(error.complaint)) return is_overshadowed_on_windows(error, other);
   if (is_bare_skew(other)) return false;
   // The package's own words add nothing to the loader's.
-  if (error.complaint == ExtensionNotLoaded || error.complaint == QtPlugin)
+  if (has(std::array{ExtensionNotLoaded, QtPlugin, NoFuse, NotBundled}, error.complaint))
     return is_from_loader(other.complaint) && other.complaint != NotPreloaded;
   if (error.complaint == NoModule) return is_from_loader(other.complaint) && other.complaint != NotPreloaded;
   // The error itself has the traceback.
@@ -65,6 +69,7 @@ bool is_overshadowed(const PastedError& error, const PastedError& other) {
   const bool is_symbol_within = error.symbol == other.symbol ||
                                 (error.symbol.starts_with("_Z") && other.symbol.starts_with(error.symbol));
   return !is_from_build(error.complaint) && is_symbol_within && error.version == other.version &&
+         (!is_from_host(error.complaint) || error.detail == other.detail) &&
          says_no_more(error.object, other.object) && says_no_more(error.library, other.library) &&
          says_no_more(error.program, other.program);
 }
@@ -117,7 +122,8 @@ Remedy next_step(const PastedError& error, bool is_here) {
   const bool lacks_user = error.complaint == CannotOpen && !has_slash(file_of(error));
   const std::string file = lacks_user ? library_in(error.lead) : file_of(error);
   const bool needs_process = is_here || error.complaint == StaticTls || error.complaint == NotPreloaded ||
-                             !is_from_loader(error.complaint) || !has_slash(file);
+                             !(is_from_loader(error.complaint) || is_from_host(error.complaint)) ||
+                             !has_slash(file);
   const std::string package = error.program.empty() ? package_in(error.context) : "";
   if (needs_process && !package.empty() && error.complaint != StaticTls)
     return advice.run("ldwhy import " + package);
@@ -131,7 +137,9 @@ bool describe_local_file(const PastedError& error, const NamedFiles& here, Findi
   const std::string& named = file_of(error);
   const std::string path =
       !has_slash(named) ? "" : here.file_named(error, error.is_of_windows ? here.from_windows(named) : named);
-  if (path.empty() || !is_from_loader(error.complaint) || here.binary_at(path)->machine().empty() ||
+  // A check supposes the right order.
+  if (path.empty() || finding.cause == Cause::LoadOrder || !is_from_loader(error.complaint) ||
+      here.binary_at(path)->machine().empty() ||
       (error.is_of_windows && !here.binary_at(path)->is_meant_to_be_loaded()))
     return false;
   const Target target = here.checker.judge(path, Depth::Scan);
@@ -145,6 +153,8 @@ bool describe_local_file(const PastedError& error, const NamedFiles& here, Findi
 void address_installer(Finding& finding) {
   const bool is_installed =
       matches_any_glob("*-packages/* */node_modules/* /usr/bin/* /usr/sbin/* /usr/lib*", finding.object);
+  // The advice for a host speaks of other builds too, and a stray library is no fault of its user.
+  if (finding.cause == Cause::HostMismatch || finding.cause == Cause::WrongCopy) return;
   if (is_installed && !finding.remedies.empty() && finding.remedies[0].kind() > RemedyKind::Investigate)
     put_installing_first(finding, remedy::install_other_build(finding.object));
 }

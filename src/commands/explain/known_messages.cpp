@@ -1,11 +1,14 @@
 #include "commands/explain/explain.hpp"
+#include "commands/explain/host_errors.hpp"
 #include "commands/explain/log_scene.hpp"
 #include "findings/facts/files.hpp"
+#include "findings/facts/host_logs.hpp"
 #include "findings/facts/installed.hpp"
 #include "findings/facts/libraries.hpp"
 #include "findings/facts/links.hpp"
 #include "findings/facts/logs.hpp"
 #include "findings/facts/python.hpp"
+#include "findings/facts/stores.hpp"
 #include "findings/facts/symbols.hpp"
 #include "knowledge/frameworks.hpp"
 #include "knowledge/library_names.hpp"
@@ -38,6 +41,11 @@ bool mixes_integer_types(std::string_view call) {
 }
 
 Reading of_missing_interpreter(const PastedError& error, const NamedFiles& here) {
+  if (error.quotation.starts_with("Could not start"))
+    return {Cause::MissingInterpreter,
+            fact::is_refused_by_stub_loader(error.program),
+            fact::system_has_only_store(false),
+            {remedy::enable_nix_ld(), remedy::package_with_hook(error.program)}};
   const std::string path = here.program_of(error);
   const std::string_view bytes = path.empty() ? "" : here.binary_at(path)->bytes();
   const auto words = tokens(
@@ -133,6 +141,22 @@ Reading of_absent_build(const PastedError& error, const NamedFiles& here) {
           {cure}};
 }
 
+Reading of_qt_plugin(const PastedError& error) {
+  // The two copies disagree on which thread is the main one.
+  if (contains(error.detail, "/cv2/qt/") && contains(error.context, "moveToThread"))
+    return {Cause::DuplicateRuntime,
+            fact::has_qt_plugin_of_opencv(),
+            {},
+            {remedy::use_headless_opencv().run(
+                "pip uninstall -y opencv-python && pip install opencv-python-headless")}};
+  if (lacks_display(error))
+    return {Cause::Unexplained, fact::has_no_display(), {}, {remedy::give_qt_a_display()}};
+  return {Cause::NotInstalled,
+          fact::qt_plugin_did_not_load(error.symbol),
+          fact::usual_qt_plugin_failure(),
+          {remedy::debug_qt_plugins()}};
+}
+
 Reading of_run(const PastedError& error, const NamedFiles& here) {
   const File library = error.library.empty() ? "the library" : error.library;
   const Remedies for_processor{remedy::use_baseline_build(""), remedy::use_newer_processor()};
@@ -196,11 +220,7 @@ Reading of_run(const PastedError& error, const NamedFiles& here) {
               {},
               {remedy::install_together(error.symbol)}};
     case NoBuildForRelease: return of_absent_build(error, here);
-    case QtPlugin:
-      return {Cause::NotInstalled,
-              fact::qt_plugin_did_not_load(error.symbol),
-              fact::usual_qt_plugin_failure(),
-              {remedy::debug_qt_plugins()}};
+    case QtPlugin: return of_qt_plugin(error);
     case MixedQt: return {Cause::WrongCopy, fact::has_two_qts(), {}, {remedy::keep_one_qt()}};
     case NoNativeMethod:
       return {Cause::Unexplained, fact::native_method_is_absent(error.symbol),
@@ -232,6 +252,7 @@ Reading of_run(const PastedError& error, const NamedFiles& here) {
 void read_known_message(const PastedError& error, const NamedFiles& here, Finding& finding) {
   finding.root.clear();
   if (is_from_cuda(error.complaint)) return read_gpu_error(error, here, finding);
+  if (is_from_host(error.complaint)) return read_host_error(error, finding);
   const bool is_of_build = is_from_build(error.complaint);
   Reading reading = is_of_build ? of_build(error, here) : of_run(error, here);
   finding.cause = reading.cause;

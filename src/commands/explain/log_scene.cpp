@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "commands/explain/host_errors.hpp"
 #include "commands/explain/windows_errors.hpp"
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/precedence.hpp"
@@ -251,6 +252,7 @@ Finding infer(const PastedError& error, const NamedFiles& here, const JointFindi
   } else {
     read_known_message(error, here, finding);
   }
+  allow_for_host(error, finding);
   if (complaint == NotPreloaded) finding.severity = Severity::Warning;
   if (complaint == NotPreloaded) finding.add(remedy::stop_preloading(error.library));
   if (is_from_loader(complaint)) finding.loader_error = error.quotation;

@@ -1,6 +1,7 @@
 #include <map>
 #include <set>
 
+#include "commands/explain/host_errors.hpp"
 #include "commands/explain/log_cursor.hpp"
 #include "commands/explain/log_reading.hpp"
 #include "commands/explain/pasted_error.hpp"
@@ -161,7 +162,8 @@ class Matcher {
                       .symbol = std::string(shape.module),
                       .is_of_macos = shape.is_of_macos,
                       .windows_error = reason,
-                      .host = std::string(shape.host)};
+                      .host = std::string(shape.host),
+                      .plugin_host = shape.plugin_host};
     LogCursor left(text_, begin, floor);
     LogCursor right(text_, end, floor);
     if (!match_side(shape.before, false, left, error) || !match_side(shape.after, true, right, error)) return;
@@ -197,6 +199,7 @@ class Matcher {
                           (!is_from_loader(error.complaint) && !is_from_build(error.complaint) &&
                            (is_dll_name(error.library) || has_windows_path(error.context)));
     if (error.complaint == Complaint::UndefinedReference && error.object.empty()) read_enclosing_file(error);
+    read_words_of_host(error);
     error.other_readings = other_readings(error, text_, start, right.position());
     errors_.emplace(begin, std::move(error));
   }
@@ -222,7 +225,8 @@ class Matcher {
   }
 
   static std::pair<Complaint, std::string> identity_of(const PastedError& error) {
-    const bool detail_counts = is_from_build(error.complaint) || is_from_cuda(error.complaint);
+    const bool detail_counts =
+        is_from_build(error.complaint) || is_from_cuda(error.complaint) || is_from_host(error.complaint);
     return {error.complaint,
             join({error.object, error.library, error.symbol, error.version, error.program,
                   detail_counts ? error.detail : "", std::to_string(static_cast<int>(error.windows_error))},

@@ -33,8 +33,10 @@ struct PastedError {
   bool is_of_macos = false;
   bool is_of_windows = false;  // Its paths have forward slashes all the same.
   WindowsError windows_error{};
-  std::string host{};       // The package of which the code that raised it needs another release,
-  std::string specifier{};  // and which.
+  std::string host{};              // The package of which the code that raised it needs another release,
+  std::string specifier{};         // and which.
+  std::string_view plugin_host{};  // Whose words these are, or stand around them,
+  std::string plugin{};            // and the file that it says it was opening.
   std::string quotation{};
   std::string lead{};     // Its line, up to the end of the first file name.
   std::string context{};  // The lines before it.

@@ -132,7 +132,12 @@ bool refine(PastedError& error, LogCursor before, std::string_view line) {
     case MissingVersion:
       return contains(error.quotation, "(") ||
              is_symbol_version(error.version, has_library_suffix(error.library));
+    case OtherHostRelease:
+      if (!error.symbol.empty()) error.version = std::exchange(error.symbol, "");
+      return !contains(error.quotation, "instead") || has_library_suffix(error.object);
+    case NotInJavaPath: error.detail = std::exchange(error.object, ""); return true;
     case CannotOpen:
+      if (error.quotation.starts_with("xcb-cursor")) error.library = "libxcb-cursor.so.0";
       if (contains(error.quotation, "{") && error.library.empty())
         error.library = soname_among(std::exchange(error.detail, ""));
       if (contains(error.quotation, " - ") && !has_library_suffix(error.object))

@@ -1,6 +1,7 @@
 #include "commands/explain/explain.hpp"
 #include "commands/explain/windows_errors.hpp"
 #include "findings/facts/logs.hpp"
+#include "findings/facts/plugins.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 #include "symbols/demangle.hpp"
@@ -107,6 +108,11 @@ bool accounts_for(const Finding& finding, const PastedError& error) {
     case ExecFormat: return is(Cause::WrongArchitecture) || is(Cause::DamagedFile) || is(Cause::NotLoadable);
     case NoModule:
     case NoInitFunction: return is(Cause::PythonMismatch);
+    case OtherHostRelease: return is(Cause::HostMismatch);
+    case NotRegistered: return is(Cause::HostMismatch) || is(Cause::CLinkage) || is(Cause::DuplicateRuntime);
+    case NoMagicBlock: return is(Cause::CLinkage) || finding.message.is(fact::lacks_required_export);
+    case NoPluginEntry:
+    case NoNativeMethod: return finding.message.is(fact::entry_is_mangled);
     case QtPlugin: return is_error(finding);
     case BusError: return is(Cause::DamagedFile);
     default: return false;

@@ -27,7 +27,9 @@ bool accounts_for(const Findings& findings, const PastedError& error) {
     // Qt keeps the loader's reason to itself.
     if (error.complaint == Complaint::QtPlugin)
       return !finding.chain.empty() && contains(finding.chain[0], "/libq" + error.symbol);
-    return is_from_loader(error.complaint) && accounts_for(finding, error);
+    const bool is_of_load = is_from_loader(error.complaint) || is_from_host(error.complaint) ||
+                            error.complaint == Complaint::NoNativeMethod;
+    return is_of_load && accounts_for(finding, error);
   });
 }
 

@@ -106,6 +106,7 @@ class Replayer {
     } else {
       explain_refusals();
       explain_end();
+      if (!program_.empty()) judge_plugins(process_, checker_, result_);
       if (process_.has_crashed) explain_crash();
     }
     const bool has_fault = std::ranges::any_of(result_.observations, [](const Observation& one) {

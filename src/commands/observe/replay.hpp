@@ -36,6 +36,9 @@ struct Replay {
 // Puts the process through the model. The record decides what failed, and the model says why.
 Replay replay(const RecordedProcess& process, const Checker& checker);
 
+// Adds what the process's host holds against its plugins, and explains their failures in its terms.
+void judge_plugins(const RecordedProcess& process, const Checker& checker, Replay& result);
+
 // What one dlopen came to.
 struct FailedOpening {
   size_t index;  // In the record.

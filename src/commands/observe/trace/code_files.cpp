@@ -17,6 +17,8 @@ CodeFile read_code_file(std::string_view bytes) {
   file.emulates_programs = contains(bytes, "QEMU_LD_PREFIX");
   if (!elf.find_segment(PT_DYNAMIC)) return file;
   const DynamicInfo dynamic = read_dynamic(elf);
+  // PHP goes on to ask whether its tracer is gdb, and cares for no other.
+  if (dynamic.find_export(HashedName("zend_gdb_present"))) file.looks_for_debugger = false;
   for (const std::string_view name :
        {"_dl_debug_state", "_r_debug", "_dl_debug_addr", "_dl_signal_exception", "dlopen", "exit"}) {
     if (const auto index = dynamic.find_export(HashedName(name)))
