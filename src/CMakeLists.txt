@@ -25,7 +25,7 @@ if(LDWHY_ARCHIVES)
 endif()
 # After libarchive, which uses it too.
 target_link_libraries(ldwhy_model PRIVATE ${ZSTD_LIBRARY})
-set_source_files_properties(files/archive_reader.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(files/archive_reader.cpp formats/squashfs_compression.cpp PROPERTIES COMPILE_DEFINITIONS
                             LDWHY_ARCHIVES=$<BOOL:${LDWHY_ARCHIVES}>)
 
 file(GLOB tables CONFIGURE_DEPENDS knowledge/data/*)

@@ -42,7 +42,7 @@ set(parts acl check_magic cmdline cryptor entry entry_sparse entry_xattr hmac pp
 foreach(name bzip2 gzip program xz zstd)
   list(APPEND parts read_support_filter_${name})
 endforeach()
-foreach(name 7zip ar cpio empty raw tar zip)
+foreach(name 7zip ar cpio empty iso9660 raw tar zip)
   list(APPEND parts read_support_format_${name})
 endforeach()
 list(TRANSFORM parts PREPEND archive_)

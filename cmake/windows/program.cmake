@@ -21,7 +21,7 @@ target_include_directories(ldwhy PRIVATE ${src} ${PROJECT_BINARY_DIR}/generated 
 target_include_directories(ldwhy SYSTEM PRIVATE ${headers})
 target_compile_definitions(ldwhy PRIVATE NOMINMAX WIN32_LEAN_AND_MEAN _WIN32_WINNT=0x0A00 LDWHY_ARCHIVES=1
                            LDWHY_DATA_FOLDER="${src}/knowledge/data")
-target_link_libraries(ldwhy PRIVATE archive iberty utf8proc zstd)
+target_link_libraries(ldwhy PRIVATE archive iberty lzma utf8proc z zstd)
 # As much stack as a thread has on Linux. Without a time in it, each build gives the same file.
 target_link_options(ldwhy PRIVATE -static -s LINKER:--stack=8388608,--no-insert-timestamp)
 

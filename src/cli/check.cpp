@@ -154,7 +154,7 @@ class Checks {
 
 int check_command(CommandLine& line) {
   line.inputs("PATH|PACKAGE",
-              "Programs, libraries, folders, wheels, conda and system packages, image tarballs, and "
+              "Programs, libraries, folders, wheels, conda and system packages, images, AppImages, jars, and "
               "installed Python packages (default: the active environment)",
               0);
   line.check_options();

@@ -19,7 +19,7 @@ int fix_command(CommandLine& line) {
   const Options& options = line.parse();
 
   for (const std::string& typed : options.inputs) {
-    if (package_named(options, typed))
+    if (const auto package = package_named(options, typed); package && package->format != Packing::AppDir)
       throw UsageError(
           format("{}: fix does not edit a package; unpack it, fix the folder, and pack it again", typed));
   }

@@ -7,6 +7,8 @@
 #include "cli/console.hpp"
 #include "cli/names.hpp"
 #include "cli/setup.hpp"
+#include "commands/packages/bundles/appimage.hpp"
+#include "commands/packages/bundles/jar.hpp"
 #include "commands/packages/package_report.hpp"
 #include "commands/packages/system/installation.hpp"
 #include "os/mapping.hpp"
@@ -16,11 +18,20 @@
 namespace ldwhy {
 namespace {
 
+Variables launch_variables(OpenPackage& package) {
+  Variables variables;
+  if (!package.appimage) return variables;
+  apply_launcher(package, {});
+  for (const auto& [name, value] : package.appimage->launch.variables) variables.set(name, value);
+  return variables;
+}
+
 // A package in a tree that holds nothing but those that go with it, so that this machine has no say.
 struct LonePackage {
   explicit LonePackage(OpenPackage opened)
       : package(std::move(opened)),
-        system(*package.files, {.variables = {}, .cpu_level = "", .is_elsewhere = true}),
+        system(*package.files,
+               {.variables = launch_variables(package), .cpu_level = "", .is_elsewhere = true}),
         inventory(system, {}),
         checker(inventory, {}) {}
 
@@ -104,14 +115,18 @@ class Arguments {
     using enum OpenPackage::Kind;
 
     const ScanSettings settings{.source = source_of(package)};
+    Strings members = package.members;
+    append(members, linux_builds_in_jars(package, checker.system()));
     Shipment shipment{.checker = &checker,
                       .kind = package.kind == Root            ? Shipment::Kind::Root
                               : package.kind == SystemPackage ? Shipment::Kind::SystemPackage
                                                               : Shipment::Kind::Package,
                       .typed = typed,
                       .listing = names_member ? list_path(checker, typed, settings)
-                                              : list_files(checker, typed, package.members, settings)};
+                                              : list_files(checker, typed, members, settings)};
     if (names_member) return shipment;
+    if (package.appimage && package.appimage->real_folder.empty())
+      shipment.listing.files.push_back({kAppImageRuntime, typed, true, package.appimage->opened_by_runtime});
     shipment.interpreter_tags = package.interpreter_tags;
     if (const auto& [minor, declared_by] = package.least_glibc; minor != 0)
       shipment.declared_glibc = {
@@ -133,11 +148,11 @@ class Arguments {
 
 int needs_command(CommandLine& line) {
   bool shows_all = false;
-  line.inputs(
-      "PATH|PACKAGE",
-      "Programs, libraries, folders, wheels, conda and system packages, and installed Python packages "
-      "(default: the active environment)",
-      0);
+  line.inputs("PATH|PACKAGE",
+              "Programs, libraries, folders, wheels, conda and system packages, AppImages, jars, and "
+              "installed Python packages "
+              "(default: the active environment)",
+              0);
   line.output_options(needs_format_names());
   line.flag("--all", shows_all, "Print every library, version, command and GPU");
   line.threads_option();

@@ -1,6 +1,7 @@
 #include "cli/setup.hpp"
 
 #include "cli/gpu_options.hpp"
+#include "commands/packages/bundles/appimage.hpp"
 #include "commands/packages/system/installation.hpp"
 #include "files/disk_tree.hpp"
 #include "files/root_tree.hpp"
@@ -43,6 +44,10 @@ MachineSettings machine_settings(const Options& options, const TargetFiles& targ
       throw UsageError(format("--env {}: expected NAME=VALUE", setting));
     settings.variables.set(with_usual_name(setting.substr(0, equals)), setting.substr(equals + 1));
   }
+  if (target.package && target.package->appimage) {
+    for (const auto& [name, value] : target.package->appimage->launch.variables)
+      settings.variables.set(name, value);
+  }
   return settings;
 }
 
@@ -78,9 +83,11 @@ CheckSettings check_settings(const Options& options, const TargetFiles& target, 
   const auto is_code = [&](const std::string& path) {
     return starts_like_machine_code(package.files->read_head(path, kHeadSize).or_empty());
   };
-  const auto example = std::ranges::find_if(package.members, is_code);
-  if (example == package.members.end())
-    throw UsageError(package.archive + ": holds no program or shared library");
+  Strings files = package.appimage ? Strings{package.appimage->launch.program} : Strings();
+  append(files, package.members);
+  for (const Jar& jar : package.jars) append(files, jar.natives);
+  const auto example = std::ranges::find_if(files, is_code);
+  if (example == files.end()) throw UsageError(package.archive + ": holds no program or shared library");
   throw UsageError(format("{} is a package; name one file in it, such as {}", package.archive,
                           shell_quoted(package.files->to_user_path(*example))));
 }
@@ -132,11 +139,12 @@ TargetFiles::TargetFiles(const Options& options) : is_elsewhere(!options.root.em
     root_ = std::make_unique<RootTree>(disk(), options.root);
     return;
   }
-  if (archive->format != Packing::Tarball || archive->names_member) {
+  if ((archive->format != Packing::Tarball && archive->format != Packing::ImageFolder) ||
+      archive->names_member) {
     throw UsageError(format("--root {}: neither a folder nor a tarball", options.root));
   }
   try {
-    package = open_root(archive->archive, disk());
+    package = open_root(*archive, disk());
   } catch (const FormatError& error) {
     throw UsageError(format("--root {}: {}", options.root, error.what()));
   }
@@ -151,6 +159,7 @@ TargetFiles::TargetFiles(const Options& options, OpenPackage opened) : package(s
   const bool is_root = package->kind == OpenPackage::Kind::Root;
   is_elsewhere = is_root || package->stand_in || machine.is_elsewhere;
   variables = is_root ? package->variables : machine.variables;
+  if (package->appimage) apply_launcher(*package, machine_settings(options, *this).variables);
 }
 
 TargetFiles::TargetFiles(const TargetFiles& below, const PackagePath& path)
@@ -182,6 +191,7 @@ CheckSetup::CheckSetup(const Options& options, const TargetFiles& target)
       checker(inventory, check_settings(options, target, system)),
       policy(options.policy()) {
   if (target.package) turn_to(*target.package);
+  if (target.package && target.package->appimage) appimage = &*target.package;
 }
 
 void CheckSetup::turn_to(const OpenPackage& package) {
@@ -202,12 +212,13 @@ const CheckSetup& CheckSetup::open(const Options& options) {
 
 std::optional<PackagePath> package_named(const Options& options, const std::string& typed) {
   auto path = find_package(TargetFiles::disk(), typed);
+  if (!path) path = find_appdir(TargetFiles::disk(), typed);
   if (!path || options.root.empty()) return path;
   // Inside the root a symlink may end at another file than it does on this machine.
   const FileTree& files = TargetFiles::of(options).files();
   const bool is_same_there = files.status(files.from_user_path(path->archive)).or_empty().id ==
                              TargetFiles::disk().status(path->archive).or_empty().id;
-  return is_same_there ? path : std::nullopt;
+  return is_same_there && files.from_user_path(path->archive) != "/" ? path : std::nullopt;
 }
 
 const CheckSetup& setup_holding(const Options& options, const std::string& typed) {

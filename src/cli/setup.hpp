@@ -44,6 +44,7 @@ class CheckSetup {
   Inventory inventory;
   Checker checker;
   Policy policy;
+  const OpenPackage* appimage = nullptr;  // If the files are those of one.
 };
 
 // Whether the options leave open which system a package is for.

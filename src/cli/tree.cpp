@@ -4,6 +4,7 @@
 #include "cli/deliver.hpp"
 #include "cli/names.hpp"
 #include "cli/setup.hpp"
+#include "commands/packages/bundles/appimage.hpp"
 #include "diagnose/packages/review.hpp"
 #include "report/formats.hpp"
 
@@ -31,6 +32,7 @@ int tree_command(CommandLine& line) {
   const CheckSetup& setup = setup_holding(options, typed);
   DependencyTree tree = build_tree(setup.checker, typed, symbol);
   if (!setup.checker.settings().judges_package) review_packages(setup.checker, tree.report);
+  if (setup.appimage) adapt_to_appimage(*setup.appimage, tree.report);
   return deliver(std::move(tree), options);
 }
 

@@ -83,8 +83,8 @@ std::unique_ptr<Process> Checker::choose_process(const std::string& path, Depth 
   const Binary& binary = system().open_named(path);
   if (is_appimage(binary.bytes())) {
     throw UsageError(
-        format("{}: not examined: ldwhy cannot read an AppImage; unpack it with its option "
-               "--appimage-extract, and name the folder that this makes",
+        format("{}: not examined: this is an AppImage, which only check, tree and needs read, and only from "
+               "the disk",
                system().files.to_user_path(path)));
   }
   if (matches_any_glob("cuda* amdgpu*", binary.machine()) ||

@@ -30,6 +30,7 @@ class Scan {
     const bool is_folder = files().is_directory(top);
     if (is_folder) {
       add_folder(files(), top, inputs_.size(), settings_.follows_links, candidates_);
+      hand_over_appdirs({typed, top});
     } else if (settings_.on_archive && is_archive(top)) {
       settings_.on_archive(typed);
     } else {
@@ -89,6 +90,25 @@ class Scan {
 
  private:
   const FileTree& files() const { return checker_.system().files; }
+
+  // Their files are judged as their launcher starts them. Those of a Python package go with that.
+  void hand_over_appdirs(const ScanInput& input) {
+    Strings folders;
+    const auto is_handed_over = [&](const Candidate& file) {
+      return std::ranges::any_of(folders,
+                                 [&](const std::string& folder) { return is_within(file.path, folder); });
+    };
+    for (const Candidate& file : candidates_) {
+      if (file.content != Content::AppRun || !settings_.on_archive || contains(file.path, "-packages/") ||
+          is_handed_over(file) || files().is_same_file(std::string(directory_of(file.path)), input.top))
+        continue;
+      folders.emplace_back(directory_of(file.path));
+      settings_.on_archive(std::string(directory_of(input.typed_path(files(), file))));
+    }
+    std::erase_if(candidates_, [&](const Candidate& file) {
+      return file.content == Content::AppRun || (file.input == inputs_.size() && is_handed_over(file));
+    });
+  }
 
   bool is_archive(const std::string& path) const {
     const auto head = files().read_head(path, kHeadSize);

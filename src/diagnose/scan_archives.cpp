@@ -57,7 +57,8 @@ class Survey {
   bool finds_code_in_members(std::string_view bytes, int depth) {
     for (ArchiveReader reader(bytes); const auto header = reader.next_member();) {
       spend(std::max(header->size, kCostOfMember));
-      if (header->kind != MemberKind::File) continue;
+      // Classes come by the hundred thousand.
+      if (header->kind != MemberKind::File || header->name.ends_with(".class")) continue;
       const std::string_view name = base_name(header->name);
       const std::string_view head = reader.peek();
       if (is_native_code(name, head, systems_)) return true;

@@ -4,6 +4,7 @@
 
 #include "files/archive_reader.hpp"
 #include "files/walk.hpp"
+#include "formats/appimage.hpp"
 #include "formats/ar_archive.hpp"
 #include "formats/signatures.hpp"
 #include "knowledge/file_names.hpp"
@@ -121,6 +122,7 @@ Content classify_foreign(const TargetSystem& system, const std::string& path, co
 
 Content classify_binary(const TargetSystem& system, const std::string& path, const Binary& binary) {
   const std::string_view bytes = binary.bytes();
+  if (is_appimage_file(base_name(path), bytes)) return Content::AppImage;
   if (has_elf_magic(bytes)) return binary.is_meant_to_be_loaded() ? Content::ToJudge : Content::Nothing;
   if (const auto code = identify_foreign_code(bytes)) return classify_foreign(system, path, *code);
   const bool is_library =
@@ -134,21 +136,31 @@ Content classify_binary(const TargetSystem& system, const std::string& path, con
   return is_library && !is_no_library_on_purpose(bytes, path) ? Content::ToJudge : Content::Nothing;
 }
 
-// The layouts of OCI, of `docker save` and of skopeo.
+}  // namespace
+
 bool marks_image_layout(const FileTree& files, const std::string& path) {
   if (base_name(path) != "manifest.json") return base_name(path) == "oci-layout";
   const auto manifest = files.read_head(path, 4096).or_empty();
   return (contains(manifest, "\"Layers\"") && contains(manifest, "\"Config\"")) ||
-         contains(manifest, "vnd.oci.image.layer") || contains(manifest, "vnd.docker.image.rootfs");
+         contains(manifest, "vnd.oci.image.layer") || contains(manifest, "vnd.docker.image.rootfs") ||
+         contains(manifest, "vnd.oci.image.index") ||
+         contains(manifest, "vnd.docker.distribution.manifest.list");
 }
 
-}  // namespace
+bool is_appdir(const FileTree& files, const std::string& folder) {
+  return files.exists(join_path(folder, "AppRun")) &&
+         std::ranges::any_of(files.list(folder).or_empty(), [](const DirectoryEntry& entry) {
+           return entry.name.ends_with(".desktop") || entry.name == ".DirIcon" || entry.name == "usr";
+         });
+}
 
 void add_folder(const FileTree& files, const std::string& folder, size_t input, bool follows_links,
                 std::vector<Candidate>& candidates) {
   std::vector<Candidate> links;
   const auto add_file = [&](const std::string& directory, const DirectoryEntry& entry) {
     const bool is_symlink = entry.kind == FileKind::Symlink;
+    if (entry.name == "AppRun" && is_appdir(files, directory))
+      candidates.push_back({join_path(directory, entry.name), input, is_symlink, Content::AppRun});
     if (!is_left_by_fix(entry.name) && (entry.kind == FileKind::Regular || (is_symlink && follows_links)))
       (is_symlink ? links : candidates).push_back({join_path(directory, entry.name), input, is_symlink});
   };

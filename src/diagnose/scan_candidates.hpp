@@ -17,7 +17,9 @@ enum class Content : uint8_t {
   OtherPackage,       // Of a kind that ldwhy cannot read.
   Archive,            // Or a compressed file. It may hold anything.
   ImageLayout,        // The file that marks its folder as a container image.
-  DanglingLink,       // Named like a library.
+  AppImage,
+  AppRun,        // The launcher of an unpacked AppImage.
+  DanglingLink,  // Named like a library.
 };
 
 struct Candidate {
@@ -35,6 +37,11 @@ void add_folder(const FileTree& files, const std::string& folder, size_t input, 
 
 // Looks into the file, and sets `content` and `binary`.
 void classify(const TargetSystem& system, Candidate& candidate);
+
+// Whether the file marks its folder as an image, as OCI, `docker save` or skopeo lays one out.
+bool marks_image_layout(const FileTree& files, const std::string& path);
+// An AppImage before it is packed, or unpacked again.
+bool is_appdir(const FileTree& files, const std::string& folder);
 
 // The archive or program that a self-extracting script carries after its text. Empty if there is none.
 std::string_view payload_of_script(std::string_view bytes);

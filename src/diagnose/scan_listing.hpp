@@ -9,6 +9,7 @@ struct ListedFile {
   std::string path;  // In the tree.
   std::string typed;
   bool is_named = false;  // Itself, and not by its folder or package.
+  Strings opens{};        // Libraries that it cannot do without, and opens itself.
 };
 
 struct Listing {

@@ -36,14 +36,10 @@ bool is_free_of_code(const FileTree& files, const Candidate& file, CodeFor syste
 std::string kind_of(const Candidate& file) {
   if (const auto code = is_foreign(file) ? identify_foreign_code((*file.binary)->bytes()) : std::nullopt)
     return format("files for {}", code->platform);
+  if (file.content == Content::AppImage) return "an AppImage here; name it to check or needs";
   if (file.content == Content::DanglingLink) return "symlinks that lead nowhere";
   return file.content == Content::OtherPackage ? "packages of this kind until they are unpacked"
                                                : "what is packed here until it is unpacked";
-}
-
-std::string refuse_layout(const std::string& folder) {
-  return format("{}: not examined: a container image is read only from a tarball; make one with: {}", folder,
-                shell_command({"tar", "-C", folder, "-cf", "image.tar", "."}));
 }
 
 }  // namespace
@@ -61,6 +57,9 @@ bool lies_as_data(const HostKnowledge& knowledge, const ScanInput& input, const 
   const bool has_judged = input.has_judged_files;
   const std::string_view below_top = std::string_view(file.path).substr(input.top.size());
   if (file.content == Content::ForAnotherMachine) return true;
+  if (file.content == Content::AppImage) return false;
+  // jlink makes further runtimes of these, from copies of the JDK's own files.
+  if (has_judged && file.path.ends_with(".jmod") && directory_of(file.path).ends_with("/jmods")) return true;
   if (is_foreign(file) && has_judged && names_foreign_platform(below_top)) return true;
   const bool is_in_package = settings.source != Folder && settings.source != Root;
   if (is_in_package && (file.content == Content::Archive || file.path.ends_with(".whl")))
@@ -91,15 +90,24 @@ Fact account_for(const HostKnowledge& knowledge, const ScanInput& input, const S
   Strings layouts;
   for (const Candidate* file : input.unjudged) {
     if (file->content != Content::ImageLayout || lies_as_data(knowledge, input, settings, *file)) continue;
+    if (has(layouts, directory_of(file->path))) continue;
     layouts.emplace_back(directory_of(file->path));
-    add_once(problems, refuse_layout(std::string(directory_of(typed_path(*file)))));
+    const std::string typed(directory_of(typed_path(*file)));
+    if (settings.on_archive) {
+      settings.on_archive(typed);
+    } else {
+      problems.push_back(
+          typed +
+          ": not examined: a container image is read only by check and needs, and only from the disk");
+    }
   }
   Strings data;
   std::map<std::string, Strings> refused;
   for (const Candidate* file : input.unjudged) {
     if (std::ranges::any_of(layouts, [&](const std::string& top) { return is_within(file->path, top); }))
       continue;
-    const bool can_be_opened = file->content == Content::Package || file->content == Content::Archive;
+    const bool can_be_opened = file->content == Content::Package || file->content == Content::Archive ||
+                               file->content == Content::AppImage;
     // A command that opens no archive has no business with those in a folder.
     const bool is_of_no_concern =
         file->content == Content::Archive && settings.source == ScanSource::Folder && !settings.on_archive;

@@ -39,7 +39,7 @@ struct ArchiveReader::Source {
   std::string_view next_bytes() {
     if (outer) return outer->next_block().value_or(Block()).bytes;
     buffer.resize(kLargestRead);
-    const size_t count = file->content.read_at(static_cast<uint64_t>(position), {buffer.data(), next_read});
+    const size_t count = file->content->read_at(static_cast<uint64_t>(position), {buffer.data(), next_read});
     position += static_cast<int64_t>(count);
     next_read = std::min(next_read * 2, kLargestRead);
     return {buffer.data(), count};
@@ -138,6 +138,7 @@ void ArchiveReader::open(ArchiveFormat format) {
   archive* reader = archive_.get();
   if (format == ArchiveFormat::Zip) archive_read_support_format_zip_seekable(reader);
   if (format == ArchiveFormat::Ar) archive_read_support_format_ar(reader);
+  if (format == ArchiveFormat::Iso) archive_read_support_format_iso9660(reader);
   if (format == ArchiveFormat::Tar) {
     archive_read_support_format_tar(reader);
     support_compression(reader);
@@ -160,15 +161,26 @@ void ArchiveReader::fail() const {
                     format("cannot be unpacked: {}", reason.empty() ? "it is cut short" : reason));
 }
 
+bool ArchiveReader::ends_without_padding() {
+  constexpr int64_t kTarBlock = 512;
+  has_ended_ = allows_missing_padding_ && !source_->failure && member_end_ % kTarBlock != 0 &&
+               archive_filter_bytes(archive_.get(), 0) == member_end_;
+  return has_ended_;
+}
+
 std::optional<MemberHeader> ArchiveReader::next_member() {
+  if (has_ended_) return std::nullopt;
   peeked_.reset();
   member_ended_ = false;
   archive_entry* entry = nullptr;
   const int status = archive_read_next_header(archive_.get(), &entry);
-  if (status == ARCHIVE_EOF) return std::nullopt;
+  if (status == ARCHIVE_EOF || (status == ARCHIVE_FATAL && ends_without_padding())) return std::nullopt;
   if (status != ARCHIVE_OK && status != ARCHIVE_WARN) fail();
   if (!archive_entry_pathname(entry)) fail();
   member_ = archive_entry_pathname(entry);
+  if (__builtin_add_overflow(archive_filter_bytes(archive_.get(), 0), archive_entry_size(entry),
+                             &member_end_))
+    fail();
   const MemberKind kind = kind_of(entry);
   return MemberHeader{.name = member_,
                       .kind = kind,
@@ -188,7 +200,7 @@ std::optional<ArchiveReader::Block> ArchiveReader::next_block() {
     size_t size = 0;
     la_int64_t offset = 0;
     const int status = archive_read_data_block(archive_.get(), &start, &size, &offset);
-    member_ended_ = status == ARCHIVE_EOF;
+    member_ended_ = status == ARCHIVE_EOF || (status == ARCHIVE_FATAL && ends_without_padding());
     if (status != ARCHIVE_OK && !member_ended_) fail();
     if (status == ARCHIVE_OK && size != 0) {
       return Block{static_cast<uint64_t>(offset), {static_cast<const char*>(start), size}};

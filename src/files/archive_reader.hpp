@@ -14,15 +14,18 @@ namespace ldwhy {
 class ArchiveFile {
  public:
   // Throws UsageError.
-  explicit ArchiveFile(const std::string& typed_path) : path(typed_path) {}
+  explicit ArchiveFile(const std::string& typed_path)
+      : path(typed_path), content(OpenFile::for_reading(path)), size(content->size()) {}
+  // For a folder that stands for a package. It has no content of its own.
+  ArchiveFile(const std::string& typed_path, uint64_t bytes) : path(typed_path), size(bytes) {}
 
   std::string path;
-  OpenFile content = OpenFile::for_reading(path);
-  uint64_t size = content.size();
+  std::optional<OpenFile> content;
+  uint64_t size;
 };
 
 // A tar may be compressed with gzip, bzip2, xz or zstd.
-enum class ArchiveFormat : uint8_t { Zip, Tar, Ar };
+enum class ArchiveFormat : uint8_t { Zip, Tar, Ar, Iso };
 enum class MemberKind : uint8_t { File, Directory, Symlink, HardLink, Special };
 
 struct MemberHeader {
@@ -53,18 +56,24 @@ class ArchiveReader {
   std::optional<Block> next_block();
   // The block that next_block will return, or nothing.
   std::string_view peek();
+  // Lets a tar end with the last byte of a file, as readers of container images do.
+  void allow_missing_padding() { allows_missing_padding_ = true; }
 
  private:
   struct Source;
 
   void open(ArchiveFormat format);
   [[noreturn]] void fail() const;
+  bool ends_without_padding();
 
   std::shared_ptr<Source> source_;
   std::shared_ptr<archive> archive_;
   std::string member_;
   std::optional<Block> peeked_;
   bool member_ended_ = false;
+  bool allows_missing_padding_ = false;
+  bool has_ended_ = false;
+  int64_t member_end_ = 0;  // In the tar, before the padding.
 };
 
 // Of gzip, bzip2, xz or zstd.

@@ -11,7 +11,7 @@
 namespace ldwhy {
 namespace {
 
-// Of a larger file that is neither ELF, PE nor a static library, only the start can matter.
+// Of a larger file that is neither ELF, PE, a static library nor a jar, only the start can matter.
 constexpr uint64_t kLargestDataFile = uint64_t{64} << 20;
 constexpr uint64_t kStartOfDataFile = 4096;
 // Each has its own copy of the zip's directory.
@@ -45,15 +45,19 @@ void Unpacker::limit_members(uint64_t count) const {
   }
 }
 
+void Unpacker::count_bytes(uint64_t size) {
+  if (size > most_bytes_ - bytes_) {
+    throw UsageError(format("{}: unpacks to more than the limit of {} GiB for a package of its size",
+                            file.path, most_bytes_ >> 30));
+  }
+  bytes_ += size;
+}
+
 Member Unpacker::count_member(MemberHeader header) {
   limit_members(++members_);
   // Names are held in memory, so a long one counts as several members.
   members_ += (header.name.size() + header.target.size()) / 256;
-  if (header.size > most_bytes_ - bytes_) {
-    throw UsageError(format("{}: unpacks to more than the limit of {} GiB for a package of its size",
-                            file.path, most_bytes_ >> 30));
-  }
-  bytes_ += header.size;
+  count_bytes(header.size);
   header.name = confined(header.name);
   if (header.kind == MemberKind::HardLink) header.target = confined(header.target);
   return {std::move(header)};
@@ -61,14 +65,22 @@ Member Unpacker::count_member(MemberHeader header) {
 
 FileContent Unpacker::read_content(ArchiveReader& reader, const MemberHeader& header) {
   if (header.kind != MemberKind::File) return {};
-  const std::string_view head = reader.peek();
-  if (header.size > kLargestDataFile && !starts_with_any(head, {"\177ELF", "MZ", "!<arch>"})) {
+  return read_blocks(header, [&] { return reader.next_block(); });
+}
+
+FileContent Unpacker::read_blocks(const MemberHeader& header,
+                                  const std::function<std::optional<ArchiveReader::Block>()>& next_block) {
+  auto block = next_block();
+  const std::string_view head = block ? block->bytes : "";
+  const bool may_hold_code =
+      starts_with_any(head, {"\177ELF", "MZ", "!<arch>"}) || header.name.ends_with(".jar");
+  if (header.size > kLargestDataFile && !may_hold_code) {
     const Spool::Room room = spool_->reserve(kStartOfDataFile);
     room.write(0, head.substr(0, kStartOfDataFile));
     return room.content;
   }
   const Spool::Room room = spool_->reserve(header.size);
-  while (const auto block = reader.next_block()) {
+  for (; block; block = next_block()) {
     if (block->offset > header.size || block->bytes.size() > header.size - block->offset) {
       throw FormatError(format("the member {}", header.name), "is larger than its header says");
     }
@@ -85,6 +97,10 @@ Member Unpacker::read_member(ArchiveReader& reader, MemberHeader header) {
 
 Members Unpacker::read_inner_tar(ArchiveReader& outer) {
   ArchiveReader reader(&outer);
+  return read_members(reader);
+}
+
+Members Unpacker::read_members(ArchiveReader& reader) {
   Members members;
   while (auto header = reader.next_member()) members.push_back(read_member(reader, std::move(*header)));
   return members;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "files/archive_reader.hpp"
 #include "files/spool.hpp"
 
@@ -31,10 +33,16 @@ class Unpacker {
 
   // Holds it against the limits, and leaves its content unread.
   Member count_member(MemberHeader header);
+  void count_bytes(uint64_t size);
+  // Of a member that has been counted, from blocks in rising order. Several threads may call it at once.
+  FileContent read_blocks(const MemberHeader& header,
+                          const std::function<std::optional<ArchiveReader::Block>()>& next_block);
   // The current member of `reader`.
   Member read_member(ArchiveReader& reader, MemberHeader header);
   // The current member of `outer`, which is a tar.
   Members read_inner_tar(ArchiveReader& outer);
+  // All that is left in `reader`.
+  Members read_members(ArchiveReader& reader);
   // The whole file, on all cores.
   Members read_zip();
   // For a tree that is being filled: the folders that names imply count as members too.

@@ -35,6 +35,10 @@ Packing packing_of(std::string_view name) {
   return is_library ? Packing::Other : Packing::Compressed;
 }
 
+bool is_jar_name(std::string_view name) {
+  return !name.starts_with("._") && has_ending(name, {".jar", ".war", ".ear", ".aar", ".jmod"});
+}
+
 bool may_be_installer(std::string_view name) {
   return !has(name, '.') || has_ending(name, {".sh", ".bash", ".run", ".bin", ".bsx", ".shar", ".installer"});
 }

@@ -13,9 +13,25 @@ inline constexpr std::array kProgramFolders{"/usr/bin",       "/usr/sbin", "/usr
                                             "/usr/local/bin", "/bin",      "/sbin"};
 inline constexpr std::string_view kDefaultPath = "/usr/local/bin:/usr/bin:/bin";
 
-// ldwhy installs the first four kinds, looks through the next two, and cannot read the last.
-enum class Packing : uint8_t { None, Wheel, Conda, SystemPackage, Tarball, Archive, Compressed, Other };
+// By name, ldwhy installs the first four kinds, looks through the next two, and cannot read Other. The rest
+// show in a file's bytes, or are folders.
+enum class Packing : uint8_t {
+  None,
+  Wheel,
+  Conda,
+  SystemPackage,
+  Tarball,
+  Archive,
+  Compressed,
+  Other,
+  Zip,
+  AppImage,
+  AppDir,
+  ImageFolder
+};
 Packing packing_of(std::string_view file_name);
+// Or any other archive of Java's.
+bool is_jar_name(std::string_view file_name);
 bool may_be_installer(std::string_view file_name);
 // libfoo.so and libfoo.so.1.2, but neither ld.so.conf nor the ._libfoo.so that macOS puts into archives.
 bool is_named_like_library(std::string_view name);

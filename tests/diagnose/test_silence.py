@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 from conftest import LDWHY, assert_nothing_is_passed_in_silence
-from packages.packing import EXT, conda, notes, oci_image, raised, tar, verdicts, wheel
+from packages.packing import EXT, conda, notes, raised, tar, verdicts, wheel
 from windows_loader.pe_writer import image
 
 MACH_O = b"\xcf\xfa\xed\xfe\x0c\0\0\x01\0\0\0\0\x06\0\0\0" + bytes(400)
@@ -128,21 +128,21 @@ def test_archives_in_a_folder_are_judged_or_refused(shop):
     shop.build(f"""{BROKEN} mkdir -p tars zips rpms; tar czf tars/tool.tar.gz libbad.so
         $PYTHON -m zipfile -c zips/tool.jar libbad.so; echo x >rpms/tool.rpm""")
     assert verdicts(shop.report("check", "tars")) == {"tars/tool.tar.gz/libbad.so": "fails"}
-    assert "zips/tool.jar" in refusal(shop, "zips")
+    assert verdicts(shop.report("check", "zips")) == {"zips/tool.jar/libbad.so": "fails"}
     assert "rpms/tool.rpm" in refusal(shop, "rpms")
 
 
 NESTS = {
-    "a.war": "zipped in.jar $1; zipped a.war in.jar",
+    "a.war": "zipped in.zip $1; zipped a.war in.zip",
     "a.gem": "tar czf data.tar.gz $1; echo x | gzip >metadata.gz; tar cf a.gem metadata.gz data.tar.gz",
     "a.7z": "cmake -E tar cf a.7z --format=7zip $1",
     "a.tar.gz": "cmake -E tar cf in.7z --format=7zip $1; tar czf a.tar.gz in.7z",
     "a.zip": "tar cJf in.txz $1; zipped payload in.txz; zipped a.zip payload",
     "a.run": "{ echo '#!/bin/sh'; echo exit; tar cz $1; } >a.run",
     "b.tar": "{ echo '#!/bin/sh'; echo exit; cat $1; } >setup.sh; zipped in.zip setup.sh; tar cf b.tar in.zip",
-    "a.plugin": "zipped a.plugin $1",
-    "a-1-py3-none-any.whl": "zipped in.jar $1; write a-1.dist-info/WHEEL 'Tag: py3-none-any'; "
-    "zipped a-1-py3-none-any.whl in.jar a-1.dist-info",
+    "a.plugin": "tar czf in.tgz $1; zipped a.plugin in.tgz",
+    "a-1-py3-none-any.whl": "zipped in.zip $1; write a-1.dist-info/WHEEL 'Tag: py3-none-any'; "
+    "zipped a-1-py3-none-any.whl in.zip a-1.dist-info",
 }
 
 
@@ -156,7 +156,7 @@ def test_archives_within_archives_pass_only_without_native_code(shop, name, cont
         assert (done.returncode, f"d/{name}" in done.stderr) == (status, status == 2), done.stderr
 
 
-@pytest.mark.parametrize(("content", "status"), [(MACH_O, 0), (None, 2)], ids=["macos", "linux"])
+@pytest.mark.parametrize(("content", "status"), [(MACH_O, 0), (None, 1)], ids=["macos", "linux"])
 def test_a_jar_for_another_system_is_data_in_a_system_folder(shop, content, status):
     put(shop, {"libjni.jnilib": content or LDWHY.read_bytes()[:4096]})
     shop.build("mkdir -p root/usr/share; $PYTHON -m zipfile -c root/usr/share/a.jar libjni.jnilib")
@@ -178,17 +178,10 @@ def test_a_tarball_of_wheels_is_refused(shop):
     assert path in refusal(shop, "wheels.tar")
 
 
-def test_an_image_layout_is_refused_with_a_command_that_helps(shop):
-    oci_image(shop, [{"bin/true": shutil.which("true")}])
-    shop.build("mkdir layout; tar -C layout -xf image.tar; rm image.tar")
-    shop.build(refusal(shop, "layout").split("make one with: ")[1])
-    assert raised(shop.report("check", "image.tar")) == ["missing-interpreter"]
-
-
-def test_an_appimage_is_refused_by_name(shop):
-    shop.build("mkdir d; cp /bin/true d/tool; printf 'AI\\002' | dd of=d/tool bs=1 seek=8 conv=notrunc")
-    for arguments in (["d"], ["d/tool"], ["tree", "d/tool"]):
-        assert "d/tool: not examined" in refusal(shop, *arguments)
+def test_an_appimage_within_a_package_is_refused_by_name(shop):
+    shop.build("cp /bin/true tool; printf 'AI\\002' | dd of=tool bs=1 seek=8 conv=notrunc; tar cf a.tar tool")
+    for arguments in (["a.tar"], ["a.tar/tool"]):
+        assert "a.tar/tool: not examined" in refusal(shop, *arguments)
 
 
 def test_a_limit_on_ldwhy_itself_is_no_fault_of_the_file(shop):

@@ -180,3 +180,26 @@ seed_link_line() {
   gcc -### -shared a.o -lm 2>driver || true
   ld --version >version
 }
+
+seed_squashfs() {
+  write "$SCRATCH/top/usr/a" words; ln "$SCRATCH"/top/{usr/a,b}; ln -s usr/a "$SCRATCH/top/link"
+  { head -c 9000 /dev/zero; seq 1200; } >"$SCRATCH/top/sparse"
+  for method in gzip xz lz4 zstd 'gzip -noI -noD -noF'; do
+    mksquashfs "$SCRATCH/top" "${method// /}" -quiet -no-progress -nopad -b 4096 -comp $method
+  done
+}
+
+seed_launcher() {
+  write script '#!/bin/sh
+HERE="$(dirname "$(readlink -f "${0}")")"; f() { export LD_LIBRARY_PATH=$1/lib${X:+:$X}; }
+for h in "$HERE"/hooks/*; do [ -f "$h" ] && . "$h"; done; case $1 in a|b) f "${HERE%/*}";; esac
+if [ -z "$Y" ]; then cat <<END >&2
+text
+END
+else cd `pwd`; fi
+exec env A=b "$HERE"/lib/ld-linux.so.2 --library-path "$HERE" bin "$@"'
+  write settings 'APPDIR=$ORIGIN
+APPDIR_LIBRARY_PATH=$APPDIR/lib
+APPDIR_LIBC_VERSION=2.31
+Exec=a'
+}

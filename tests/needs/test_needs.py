@@ -259,7 +259,7 @@ def test_amd_targets_and_damaged_gpu_code(shop):
         ("head -c 2000 d/a.so >d/cut.so", "cut.so"),
         (": >d/empty.so", "empty.so"),
         ("echo junk >d/bad-1-py3-none-any.whl", "bad-1-py3-none-any.whl"),
-        ("cd d; $PYTHON -m zipfile -c code.zip a.so", "code.zip"),
+        ("cd d; cmake -E tar cf code.7z --format=7zip a.so", "code.7z"),
     ],
 )
 def test_what_cannot_be_examined_is_named_beside_the_rest(shop, script, name):

@@ -1,5 +1,9 @@
 """Root file system tarballs, `docker save` and OCI images."""
 
+import gzip
+import hashlib
+import json
+
 import pytest
 from packages.packing import docker_image, notes, oci_image, raised, tar, verdicts
 
@@ -101,3 +105,60 @@ def test_an_image_serves_as_root_for_its_own_files_and_for_others(shop, base):
     report = shop.report("check", "--root", path, "liba.so", "libzip.so", f"{path}/usr/bin")
     assert verdicts(report) == {"liba.so": "loads", "libzip.so": "fails", "image.tar/usr/bin/demo": "loads"}
     assert "image.tar/opt/b/libb.so.1" in shop.ldwhy("tree", f"{path}/usr/bin/demo").stdout
+
+
+def test_an_image_as_a_folder(shop, base):
+    oci_image(shop, [base, {"opt/b/libb.so.1": shop.folder / "libb.so.1"}], Env=["LD_LIBRARY_PATH=/opt/b"])
+    shop.build('mkdir -p d/layout; tar -C d/layout -xf image.tar; so out/liba.so "$A" libb.so.1')
+    assert demo(shop, "d/layout") == "loads"
+    assert verdicts(shop.report("check", "d"))["d/layout/usr/bin/demo"] == "loads"
+    assert "d/layout/opt/b/libb.so.1" in shop.ldwhy("tree", "d/layout/usr/bin/demo").stdout
+    assert "d/layout/opt/b/libb.so.1" in shop.ldwhy("tree", "out/liba.so", "--root", "d/layout").stdout
+    shop.build("truncate -s 5000 d/layout/blobs/sha256/$(ls -S d/layout/blobs/sha256 | head -1)")
+    assert raised(shop.report("check", "d/layout")) == ["damaged-file"]
+
+
+def layout(shop, layer, configs):
+    """An index with a manifest for each configuration, which is its media type and its content."""
+    blobs = shop.folder / "layout/blobs/sha256"
+    blobs.mkdir(parents=True, exist_ok=True)
+
+    def blob(content):
+        content = content if isinstance(content, bytes) else json.dumps(content).encode()
+        digest = hashlib.sha256(content).hexdigest()
+        (blobs / digest).write_bytes(content)
+        return {"digest": f"sha256:{digest}"}
+
+    manifests = [
+        blob({"config": blob(config) | {"mediaType": f"application/vnd.{kind}"}, "layers": [blob(layer)]})
+        for kind, config in configs
+    ]
+    (shop.folder / "layout/index.json").write_text(json.dumps({"manifests": manifests}))
+    (shop.folder / "layout/oci-layout").write_text("{}")
+    shop.build("tar cf layout.tar -C layout .")
+
+
+def platform(system, architecture):
+    return "oci.image.config.v1+json", {"os": system, "architecture": architecture}
+
+
+def test_what_is_no_image_for_linux_is_passed_over(shop, base):
+    others = [("oci.empty.v1+json", {}), ("cncf.helm.config", b"text"), platform("unknown", "unknown")]
+    others += [platform("", ""), platform("windows", "amd64")]
+    layout(shop, tar(base), [*others, platform("linux", "amd64")])
+    for name in ("layout", "layout.tar"):
+        report = shop.report("check", name)
+        assert raised(report) == ["not-installed"]
+        assert ("windows/amd64" in notes(report), "architectures" in notes(report)) == (True, False)
+    layout(shop, tar(base), others)
+    assert "it is for windows/amd64" in shop.report("check", "layout")["problems"][0]
+
+
+@pytest.mark.parametrize("compress", [bytes, gzip.compress])
+def test_a_layer_may_end_with_its_last_file_and_no_sooner(shop, base, compress):
+    layer = tar(base | {"lib/libb.so.1": (shop.folder / "libb.so.1").read_bytes() + b"end"}).rstrip(b"\0")
+    for name in ("layout", "layout.tar"):
+        layout(shop, compress(layer), [platform("linux", "amd64")])
+        assert demo(shop, name) == "loads"
+        layout(shop, compress(layer[:-1]), [platform("linux", "amd64")])
+        assert raised(shop.report("check", name)) == ["damaged-file"]

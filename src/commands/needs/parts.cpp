@@ -30,6 +30,7 @@ ShippedPart* PartList::add(const Shipment& shipment, const ListedFile& file) {
   const std::string path = (*binary)->is_program() ? system.files.canonical(file.path) : file.path;
   ShippedPart& part = all.emplace_back(
       ShippedPart{&shipment, path, {file.typed}, file.is_named, *binary, marks_of(**binary)});
+  part.outside = file.opens;
   by_binary_.emplace(*binary, &part);
   if (const auto& environment = shipment.checker->knowledge().place_of(path).environment)
     part.environment = &*environment;

@@ -146,6 +146,12 @@ class Search {
     Strings folders = user.shipment->kind == Kind::SystemPackage || user.shipment->kind == Kind::Root
                           ? system_folders_for(user)
                           : Strings();
+    // What an AppImage's launcher sets.
+    if (user.shipment->kind == Kind::Package) {
+      for (const std::string_view folder :
+           tokens(user.system().settings.variables.get("LD_LIBRARY_PATH"), ":"))
+        folders.emplace_back(folder);
+    }
     // conda's Python passes its run path on to every module.
     if (has_own_prefix(user, PythonEnvironment::Kind::Conda) && user.marks.shares_run_paths &&
         !user.binary->is_program())

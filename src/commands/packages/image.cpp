@@ -2,6 +2,7 @@
 
 #include "commands/packages/installer.hpp"
 #include "commands/packages/json_member.hpp"
+#include "findings/facts/bundles.hpp"
 #include "findings/facts/packages.hpp"
 #include "formats/binary.hpp"
 #include "support/format.hpp"
@@ -24,9 +25,12 @@ bool may_be_layer(const MemberHeader& header, ArchiveReader& reader) {
          may_be_tar(reader.peek());
 }
 
-Tarball::Layer read_layer(Unpacker& unpacker, ArchiveReader& reader) {
+template <class... Source>
+Tarball::Layer read_layer(Unpacker& unpacker, const Source&... source) {
   try {
-    return {unpacker.read_inner_tar(reader)};
+    ArchiveReader reader(source...);
+    reader.allow_missing_padding();
+    return {unpacker.read_members(reader)};
   } catch (const FormatError& error) {
     return {{}, error.what()};  // It matters only if a manifest names this member.
   }
@@ -45,8 +49,16 @@ Json read_json(const Tarball& tarball, const std::string& name) {
   return parse_json(name, member ? member->content.bytes : "");
 }
 
-std::string blob_of(const Json& descriptor) {
-  return "blobs/" + replace_all(text_field(descriptor, "digest"), ":", "/");
+// skopeo's folders hold each blob at the top.
+std::string blob_of(const Tarball& tarball, const Json& descriptor) {
+  const std::string name = "blobs/" + replace_all(text_field(descriptor, "digest"), ":", "/");
+  return std::string(find_member(tarball.members, "index.json") ? name : base_name(name));
+}
+
+// Attestations, signatures and charts are stored like images, with a configuration of their own kind.
+bool is_artifact(const Json& manifest) {
+  const std::string kind = text_field(field(manifest, "config"), "mediaType");
+  return !kind.empty() && !contains(kind, "image.config") && !contains(kind, "container.image");
 }
 
 std::vector<ImageManifest> docker_manifests(const Tarball& tarball) {
@@ -61,16 +73,20 @@ std::vector<ImageManifest> docker_manifests(const Tarball& tarball) {
 std::vector<ImageManifest> oci_manifests(const Tarball& tarball) {
   std::vector<ImageManifest> manifests;
   std::set<std::string> seen;
-  for (Strings pending{"index.json"}; !pending.empty();) {
+  for (Strings pending{find_member(tarball.members, "index.json") ? "index.json" : "manifest.json"};
+       !pending.empty();) {
     const Json document = read_json(tarball, pending.back());
     pending.pop_back();
     for (const Json& descriptor : field(document, "manifests")) {
-      const std::string blob = blob_of(descriptor);
-      if (seen.insert(blob).second && follow(tarball, blob)) pending.push_back(blob);
+      const std::string blob = blob_of(tarball, descriptor);
+      for (const std::string& name : {blob, blob + ".manifest.json"}) {
+        if (follow(tarball, name) && seen.insert(name).second) pending.push_back(name);
+      }
     }
-    if (!document.contains("layers")) continue;
-    manifests.push_back({blob_of(field(document, "config")), {}});
-    for (const Json& layer : field(document, "layers")) manifests.back().layers.push_back(blob_of(layer));
+    if (!document.contains("layers") || is_artifact(document)) continue;
+    manifests.push_back({blob_of(tarball, field(document, "config")), {}});
+    for (const Json& layer : field(document, "layers"))
+      manifests.back().layers.push_back(blob_of(tarball, layer));
   }
   return manifests;
 }
@@ -83,20 +99,37 @@ bool is_native(std::string_view go_name) {
   return triplet_of(native_machine()).starts_with(prefix);
 }
 
+// arm comes in v6 and v7. Of the others, only what asks for more than the baseline is set apart.
+std::string architecture_of(const Json& config) {
+  const std::string name = text_field(config, "architecture");
+  const std::string variant = text_field(config, "variant");
+  return name != "arm" && (variant == "v1" || variant == "v8") ? name : name + variant;
+}
+
 ImageManifest choose_image(const Tarball& tarball, OpenPackage& package) {
   std::map<std::string, std::map<std::string, ImageManifest>> by_architecture;
-  const bool is_docker = find_member(tarball.members, "manifest.json");
+  Strings other_systems;
+  const bool is_docker = contains(bytes_of(tarball.members, "manifest.json"), "\"Layers\"");
   for (const ImageManifest& manifest : is_docker ? docker_manifests(tarball) : oci_manifests(tarball)) {
     const Json config = read_json(tarball, manifest.config);
-    const std::string architecture = text_field(config, "architecture");
-    // Attestations are stored as images for the architecture `unknown`, or as artifacts without any.
-    if (architecture == "unknown" || (!is_docker && config.empty())) continue;
-    // arm comes in v6 and v7.
-    const std::string variant = architecture == "arm" ? text_field(config, "variant") : "";
-    by_architecture[architecture + variant].emplace(manifest.config, manifest);
+    const std::string architecture = architecture_of(config);
+    const std::string system = text_field(config, "os");
+    // Older attestations are images for the platform `unknown`, and signatures are for none.
+    if (architecture == "unknown" || system == "unknown" || (!is_docker && architecture.empty())) continue;
+    if (system.empty() || system == "linux") {
+      by_architecture[architecture].emplace(manifest.config, manifest);
+    } else {
+      add_once(other_systems, format("{}/{}", system, architecture));
+    }
+  }
+  if (by_architecture.empty() && !other_systems.empty()) {
+    throw UsageError(format("{}: not examined: it is for {}, and ldwhy judges only images for Linux",
+                            package.archive, list_of(other_systems)));
   }
   if (by_architecture.empty())
     throw FormatError(is_docker ? "manifest.json" : "index.json", "lists no image");
+  if (!other_systems.empty())
+    package.notes.push_back(fact::other_images_passed_over(package.archive, other_systems));
   for (const auto& entry : by_architecture) package.variants.push_back(entry.first);
   std::ranges::stable_partition(package.variants, is_native);
   const auto chosen = by_architecture.find(package.variants.at(package.variant));
@@ -134,7 +167,7 @@ Tarball::Tarball(Unpacker& unpacker, bool may_be_image) {
   for (ArchiveReader reader(unpacker.file, ArchiveFormat::Tar); auto header = reader.next_member();) {
     if (may_be_image && may_be_layer(*header, reader)) {
       members.push_back(unpacker.count_member(std::move(*header)));
-      layers[members.back().name] = read_layer(unpacker, reader);
+      layers[members.back().name] = read_layer(unpacker, &reader);
     } else {
       members.push_back(unpacker.read_member(reader, std::move(*header)));
     }
@@ -152,10 +185,17 @@ void install_image(const Tarball& tarball, Installer& installer) {
   for (const std::string& name : manifest.layers) {
     const Member* member = follow(tarball, name);
     if (!member) throw FormatError("the layer " + name, "is missing");
-    if (const auto layer = tarball.layers.find(member->name); layer != tarball.layers.end()) {
-      if (!layer->second.damage.empty())
-        throw FormatError("in the layer " + name + ',', layer->second.damage);
-      apply_layer(layer->second.members, installer);
+    Tarball::Layer on_disk;
+    const auto unpacked = tarball.layers.find(member->name);
+    const Tarball::Layer* layer = unpacked == tarball.layers.end() ? nullptr : &unpacked->second;
+    if (tarball.folder && may_be_tar(member->content.bytes)) {
+      const ArchiveFile blob(join_path(package.archive, member->name));
+      on_disk = read_layer(*tarball.folder, blob, ArchiveFormat::Tar);
+      layer = &on_disk;
+    }
+    if (layer) {
+      if (!layer->damage.empty()) throw FormatError("in the layer " + name + ',', layer->damage);
+      apply_layer(layer->members, installer);
     } else if (member->content.bytes.find_first_not_of('\0') != std::string_view::npos) {
       throw FormatError("the layer " + name, "is not a tar");
     }

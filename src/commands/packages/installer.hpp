@@ -58,9 +58,12 @@ struct Tarball {
   };
 
   explicit Tarball(Unpacker& unpacker, bool may_be_image = true);
+  // An image as a folder. Its layers are unpacked when they are wanted.
+  Tarball(Unpacker& unpacker, Members files) : members(std::move(files)), folder(&unpacker) {}
 
   Members members;
   std::map<std::string, Layer> layers;  // By the member's name.
+  Unpacker* folder = nullptr;
 };
 
 // What `docker save` writes, or an OCI layout.

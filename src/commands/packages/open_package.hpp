@@ -13,7 +13,8 @@ struct PackagePath {
   // A tarball shows only when it is read whether it is a conda package, an image or something else.
   Packing format = Packing::Tarball;
   bool names_member = false;
-  size_t variant = 0;  // Which of an image's architectures; this machine's comes first.
+  size_t variant = 0;    // Which of an image's architectures; this machine's comes first.
+  bool is_named = true;  // By the user, and not met by a scan.
 };
 
 // Of a wheel's platform tag or a conda package's subdir.
@@ -21,6 +22,8 @@ inline bool is_windows_platform(std::string_view tag) { return tag.starts_with("
 
 // For `a.whl`, and for `a.whl/pkg/ext.so`, which names a file in it.
 std::optional<PackagePath> find_package(const FileTree& disk, const std::string& typed);
+// For an unpacked AppImage, and for a path that leads through one.
+std::optional<PackagePath> find_appdir(const FileTree& disk, const std::string& typed);
 
 // Where a package goes. The paths, of the system's tree, are for a wheel or a conda package.
 struct Destination {
@@ -31,6 +34,15 @@ struct Destination {
 };
 
 class Installation;
+struct AppImage;
+
+// In the tree it is a folder, with only the files that may hold native code.
+struct Jar {
+  std::string folder;
+  Strings natives{};  // For any system.
+  bool is_named = false;
+  bool has_fellows = false;  // Jars of its artifact for other kinds of Linux lie beside it.
+};
 
 // The release of glibc below which a package's installer refuses it.
 struct GlibcBound {
@@ -40,7 +52,7 @@ struct GlibcBound {
 
 // A package as it would be once installed. Nothing is written to the system.
 struct OpenPackage {
-  enum class Kind : uint8_t { Wheel, Conda, SystemPackage, Folder, Root };
+  enum class Kind : uint8_t { Wheel, Conda, SystemPackage, Folder, Root, Zip, Jar, AppImage };
 
   Kind kind = Kind::Wheel;
   std::string archive;                 // As typed.
@@ -58,6 +70,9 @@ struct OpenPackage {
   size_t variant = 0;                                  // The one that this is.
   std::optional<StandIn> stand_in{};  // What it lies on, if not on the system that it was opened for.
 
+  std::shared_ptr<AppImage> appimage{};
+  std::vector<Jar> jars{};  // Itself, or those in it. Their native code is not among `members`.
+
   bool goes_into_environment() const { return kind == Kind::Wheel || kind == Kind::Conda; }
 };
 
@@ -66,7 +81,7 @@ struct OpenPackage {
 // `disk` and `system` must outlive the result.
 OpenPackage open_package(const PackagePath& path, const FileTree& disk, const FileTree& system,
                          const Destination& destination = {});
-// For --root: a tarball, taken as a root file system whatever it holds.
-OpenPackage open_root(const std::string& typed, const FileTree& disk);
+// For --root: an image's folder, or a tarball, which is taken as a root file system whatever it holds.
+OpenPackage open_root(const PackagePath& path, const FileTree& disk);
 
 }  // namespace ldwhy

@@ -1,5 +1,8 @@
 #include "commands/packages/package_report.hpp"
 
+#include "commands/packages/bundles/appimage.hpp"
+#include "commands/packages/bundles/builds.hpp"
+#include "commands/packages/bundles/jar.hpp"
 #include "commands/packages/system/installation.hpp"
 #include "diagnose/gpu/judge.hpp"
 #include "findings/facts/files.hpp"
@@ -64,7 +67,8 @@ void tell_variant_apart(const OpenPackage& package, Target& target) {
 
 ScanSource source_of(const OpenPackage& package) {
   using enum OpenPackage::Kind;
-  if (package.kind == Folder) return ScanSource::Tarball;
+  if (package.kind == Folder || package.kind == Zip) return ScanSource::Tarball;
+  if (package.kind == AppImage) return ScanSource::NativePackage;
   if (package.kind == Root) return ScanSource::Root;
   const auto& tags = package.platform_tags;
   if (std::ranges::any_of(tags, is_windows_platform)) return ScanSource::WindowsPackage;
@@ -75,7 +79,9 @@ ScanSource source_of(const OpenPackage& package) {
 Report judge_package(const OpenPackage& package, const Checker& checker, const Strings& named,
                      const ProgressCallback& progress) {
   const ScanSettings settings{.progress = progress, .source = source_of(package)};
-  Report report = named.empty() ? scan_files(checker, package.archive, package.members, settings)
+  Facts notes = package.notes;
+  Report report = named.empty() ? scan_files(checker, package.archive,
+                                             members_to_judge(package, checker, notes), settings)
                                 : check_paths(checker, named, settings);
   if (package.kind == OpenPackage::Kind::Wheel) {
     if (std::ranges::none_of(package.platform_tags, is_windows_platform))
@@ -83,11 +89,15 @@ Report judge_package(const OpenPackage& package, const Checker& checker, const S
     hold_to_windows_tags(package, checker, report.targets);
     if (checker.settings().python.empty()) allow_for_unknown_windows(package, checker, report.targets);
   }
+  (named.empty() ? judge_jars : load_with_jar)(package, checker, report);
+  if (package.appimage) {
+    if (named.empty()) judge_start(package, checker, report);
+    adapt_to_appimage(package, report);
+  }
   if (package.kind == OpenPackage::Kind::SystemPackage) {
     assume_absent_dependencies(package, checker.system(), report);
     if (checker.settings().audit) audit_dependencies(package, checker, report.targets);
   }
-  Facts notes = package.notes;
   if (package.stand_in) {
     allow_for_stand_in(package, report);
     notes.insert(notes.begin(), stand_in_note(package, checker.system(), report.targets));
@@ -98,7 +108,8 @@ Report judge_package(const OpenPackage& package, const Checker& checker, const S
                         : std::nullopt;
   for (Target& target : report.targets) {
     for (Finding& finding : target.findings) {
-      drop_commands_that_edit_members(package, finding);
+      if (!package.appimage || package.appimage->real_folder.empty())
+        drop_commands_that_edit_members(package, finding);
       if (own) replace_reinstalling(own, finding);
       // Two packages put different files at one path.
       if (finding.severity != Severity::Note && !finding.root.empty())

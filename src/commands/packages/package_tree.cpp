@@ -9,7 +9,9 @@ namespace ldwhy {
 
 std::unique_ptr<PackageTree> PackageTree::as_root(const FileTree& disk, const std::string& archive) {
   auto with_folder = std::make_unique<MemoryTree>(&disk);
-  with_folder->add_directory(disk.canonical(disk.from_user_path(archive)));
+  const std::string top = disk.canonical(disk.from_user_path(archive));
+  with_folder->remove(top);  // An image's own folder must not show through.
+  with_folder->add_directory(top);
   auto root = std::make_unique<RootTree>(*with_folder, archive);
   auto tree = std::make_unique<PackageTree>(*root);
   tree->trees_below_.push_back(std::move(with_folder));
@@ -45,7 +47,10 @@ std::string PackageTree::moved(std::string_view path, std::string Label::* from,
 
 std::string PackageTree::from_user_path(const std::string& path) const {
   const std::string inside = moved(from_native_path(path), &Label::typed, &Label::folder);
-  return inside.empty() ? MemoryTree::from_user_path(path) : inside;
+  if (!inside.empty()) return inside;
+  // What the user types starts at the user's working directory, and not at the package's.
+  const std::string below = MemoryTree::from_user_path(path);
+  return working_directory_.empty() ? below : seen_from(MemoryTree::working_directory(), below);
 }
 
 // What is absent belongs to whoever has the nearest folder.

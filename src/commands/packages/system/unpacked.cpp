@@ -55,7 +55,7 @@ Members read_cpio(Unpacker& unpacker, std::string_view bytes, bool may_be_of_lar
 
 UnpackedPackage unpack_rpm(Unpacker& unpacker) {
   const FileContent content =
-      unpacker.file.size == 0 ? FileContent() : unpacker.file.content.map(0, unpacker.file.size);
+      unpacker.file.size == 0 ? FileContent() : unpacker.file.content->map(0, unpacker.file.size);
   const auto [header, payload] = read_rpm_file(content.bytes);
   if (header.text(RpmTag::PayloadCompressor) == "lzma")
     refuse(unpacker, "a payload that is compressed with lzma");
@@ -89,7 +89,7 @@ UnpackedPackage unpack_tar(Unpacker& unpacker, Manager manager) {
 UnpackedPackage unpack_system_package(Unpacker& unpacker) {
   const std::string& path = unpacker.file.path;
   std::string head(8, '\0');
-  unpacker.file.content.read_at(0, head);
+  unpacker.file.content->read_at(0, head);
   if (has_rpm_magic(head) || (path.ends_with(".rpm") && head != "!<arch>\n")) return unpack_rpm(unpacker);
   if (head == "!<arch>\n" || path.ends_with("deb")) return unpack_deb(unpacker);
   if (head.starts_with("ADB")) refuse(unpacker, "a package in the format of apk 3");
