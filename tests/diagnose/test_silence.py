@@ -125,11 +125,11 @@ def test_symlinks_bring_in_what_lies_outside(shop):
 
 
 def test_archives_in_a_folder_are_judged_or_refused(shop):
-    shop.build(f"""{BROKEN} mkdir -p tars zips rpms; tar czf tars/tool.tar.gz libbad.so
-        $PYTHON -m zipfile -c zips/tool.jar libbad.so; echo x >rpms/tool.rpm""")
+    shop.build(f"""{BROKEN} mkdir -p tars zips snaps; tar czf tars/tool.tar.gz libbad.so
+        $PYTHON -m zipfile -c zips/tool.jar libbad.so; echo x >snaps/tool.snap""")
     assert verdicts(shop.report("check", "tars")) == {"tars/tool.tar.gz/libbad.so": "fails"}
     assert verdicts(shop.report("check", "zips")) == {"zips/tool.jar/libbad.so": "fails"}
-    assert "rpms/tool.rpm" in refusal(shop, "rpms")
+    assert "snaps/tool.snap" in refusal(shop, "snaps")
 
 
 NESTS = {
