@@ -7,6 +7,7 @@
 #include "cli/setup.hpp"
 #include "commands/packages/package_report.hpp"
 #include "commands/packages/system/installation.hpp"
+#include "commands/packages/wheelhouse.hpp"
 #include "diagnose/gpu/judge.hpp"
 #include "diagnose/packages/review.hpp"
 #include "os/mapping.hpp"
@@ -19,6 +20,9 @@ struct Batch {
   std::optional<PackagePath> package;
   Strings paths{};
   bool are_names = false;  // Of installed packages.
+
+  // Those of the package that were named. None stands for all.
+  Strings members() const { return package->names_member ? paths : Strings(); }
 };
 
 std::vector<Batch> sort_into_batches(const Options& options) {
@@ -54,7 +58,8 @@ Report report_of_failure(const std::string& archive, const std::exception_ptr& f
   return {{}, {error.what()}};
 }
 
-Report check_package(const Options& options, const Batch& batch, const ProgressCallback& progress) {
+Report check_package(const Options& options, const Batch& batch, Wheelhouse& wheelhouse,
+                     const ProgressCallback& progress) {
   TargetFiles::of(options);  // A bad --root is no fault of this package's.
   PackagePath path = *batch.package;
   Report all;
@@ -68,8 +73,14 @@ Report check_package(const Options& options, const Batch& batch, const ProgressC
       break;
     }
     const CheckSetup setup(options, *target);
-    absorb(all, judge_package(*target->package, setup.checker, path.names_member ? batch.paths : Strings(),
-                              progress));
+    OpenPackage& package = *target->package;
+    Report report = judge_package(package, setup.checker, batch.members(), progress);
+    // With --python, that environment says what is installed.
+    if (options.python.empty() && may_lack_requirements(report))
+      package.requirements = wheelhouse.install_requirements(package, setup.checker);
+    if (!package.requirements.empty())
+      report = judge_package(package, CheckSetup(options, *target).checker, batch.members(), progress);
+    absorb(all, std::move(report));
     if (!path.names_member && !options.python.empty())
       absorb(all, what_it_would_break(options, setup, *target->package));
     if (!path.names_member) count = target->package->variants.size();
@@ -89,7 +100,10 @@ class Checks {
         add_files(batch);
       }
     }
+    for (const auto& [batch, part] : other_packages_)
+      parts_[part] = check_package(options_, batch, wheelhouse_, std::ref(progress_));
     check_system_packages();
+
     release_mapped_pages();
     Report all;
     for (Report& part : parts_) absorb(all, std::move(part));
@@ -98,9 +112,9 @@ class Checks {
 
  private:
   void add_package(const Batch& batch) {
-    if (batch.package->format != Packing::SystemPackage)
-      return parts_.push_back(check_package(options_, batch, std::ref(progress_)));
-    waiting_.emplace_back(batch, parts_.size());
+    wheelhouse_.add(*batch.package);
+    (batch.package->format == Packing::SystemPackage ? system_packages_ : other_packages_)
+        .emplace_back(batch, parts_.size());
     parts_.emplace_back();
   }
 
@@ -124,30 +138,30 @@ class Checks {
   }
 
   void check_system_packages() {
-    if (waiting_.empty()) return;
+    if (system_packages_.empty()) return;
     Strings archives;
-    for (const auto& [batch, part] : waiting_) archives.push_back(batch.package->archive);
+    for (const auto& [batch, part] : system_packages_) archives.push_back(batch.package->archive);
     const auto judge = [&](const OpenPackages& packages) {
       const TargetFiles target(options_, packages.begin()->second);
       CheckSetup setup(options_, target);
       for (const auto& [position, package] : packages) {
-        const auto& [batch, part] = waiting_[position];
+        const auto& [batch, part] = system_packages_[position];
         setup.turn_to(package);
-        parts_[part] =
-            judge_package(package, setup.checker, batch.package->names_member ? batch.paths : Strings(),
-                          std::ref(progress_));
+        parts_[part] = judge_package(package, setup.checker, batch.members(), std::ref(progress_));
       }
     };
     for (const auto& [position, failure] :
          open_together(archives, TargetFiles::of(options_).files(), may_stand_in(options_), judge))
-      parts_[waiting_[position].second] = report_of_failure(archives[position], failure);
+      parts_[system_packages_[position].second] = report_of_failure(archives[position], failure);
   }
 
   const Options& options_;
   ProgressLine progress_;
   std::vector<Report> parts_;  // In the order of the command line.
-  // System packages are judged together, when all are known. Each has its place among the parts.
-  std::vector<std::pair<Batch, size_t>> waiting_;
+                               // Packages are judged when all are known. Each has its place among the parts.
+  std::vector<std::pair<Batch, size_t>> system_packages_;
+  std::vector<std::pair<Batch, size_t>> other_packages_;
+  Wheelhouse wheelhouse_;
 };
 
 }  // namespace

@@ -181,9 +181,9 @@ void draw_by_package(Screen& screen, const std::vector<FindingGroup>& groups) {
       draw_headline(screen, lead);
     if (lead.severity != Severity::Warning || lead.is_in_baseline || is_part_of_error(group, groups))
       continue;
-    if (!lead.is_optional) draw_warning(screen, lead);
+    if (!lead.is_optional || !group.occurrences[0].target->package) draw_warning(screen, lead);
     for (const auto& [target, finding] : group.occurrences) {
-      if (finding->is_optional) optional[target->package->name].add(*target, *finding);
+      if (finding->is_optional && target->package) optional[target->package->name].add(*target, *finding);
     }
   }
   if (!optional.empty()) draw_optional_parts(screen, optional);

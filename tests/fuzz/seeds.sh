@@ -203,3 +203,18 @@ APPDIR_LIBRARY_PATH=$APPDIR/lib
 APPDIR_LIBC_VERSION=2.31
 Exec=a'
 }
+
+seed_system_packages() {
+  write "$SCRATCH/a.spec" "$(printf '%s\n' 'Name: a' 'Epoch: 1' 'Version: 1~b^c' 'Release: 1' 'Summary: a' 'License: MIT' \
+    'Requires: libz.so.1()(64bit), b >= 2-1, (c or (d and e))' 'Suggests: f' '%description' '%files' '%dir /a')"
+  mkdir -p "$SCRATCH/files/a"
+  rpmbuild --quiet -D "_topdir $SCRATCH" -D '__spec_install_pre true' --buildroot "$SCRATCH/files" -bb "$SCRATCH/a.spec"
+  cp "$SCRATCH"/RPMS/*/*.rpm a.rpm
+  "$PYTHON" "$0/../packages/rpm_databases.py" a.rpm
+  write status $'Package: a\nStatus: install ok installed\nVersion: 1:2~a-3\nDepends: b (>= 1.2-1) | c:any,\n d\n\nPackage: b'
+  write installed $'P:a\nV:1.2_rc1-r0\nD:so:libz.so.1 b~1.2 !c\nF:usr/lib\nR:liba.so.1\n\nP:b'
+  write pkginfo $'pkgname = a\npkgver = 1:2a-1\ndepend = libz.so=1-64\noptdepend = b: a reason'
+  write desc $'%NAME%\na\n\n%DEPENDS%\nb>=1\n\n%FILES%\nusr/\nusr/a'
+  write script 'lib=/usr/lib; update-alternatives --install "${lib}/libblas.so.3" blas $lib/blas/libblas.so.3 -10 \
+    --slave /a a /b'
+}

@@ -36,14 +36,12 @@ Installer::Installer(const Unpacker& unpacker, OpenPackage::Kind kind, const Fil
   if (kind != OpenPackage::Kind::Root) files.label(folder, package.archive);
 }
 
-Strings Installer::uninstall(const Package& installed) {
-  Strings removed;
+void Installer::uninstall(const Package& installed) {
   for (const RecordedFile& file : files_of(files, installed)) {
-    if (!files.is_directory(file.path)) files.remove(removed.emplace_back(file.path));
+    if (!files.is_directory(file.path)) files.remove(file.path);
   }
   const bool has_folder = installed.is_wheel();
   files.remove(has_folder ? std::string(directory_of(installed.manifest)) : installed.manifest);
-  return removed;
 }
 
 void Installer::place(const Member& member, const std::string& top, const std::string& path) {

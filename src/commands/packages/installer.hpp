@@ -22,8 +22,8 @@ class Installer {
   OpenPackage package;
   PackageTree& files;
 
-  // The release that is there goes first, so that its files fill no gap in the new one. Returns their paths.
-  Strings uninstall(const Package& installed);
+  // The release that is there goes first, so that its files fill no gap in the new one.
+  void uninstall(const Package& installed);
 
   // `top` is where the archive's top goes, which hard links start from.
   void place(const Member& member, const std::string& top, const std::string& path);

@@ -61,9 +61,10 @@ struct OpenPackage {
   Strings members{};                   // Its regular files, sorted.
   Facts notes{};                       // What was assumed or left out.
 
-  Strings platform_tags{};                             // Of a wheel, or a conda package's subdir.
-  Strings interpreter_tags{};                          // Of a wheel: "cp39-abi3".
-  GlibcBound least_glibc{};                            // Of a wheel, a conda or a system package.
+  Strings requirements{};      // The archives of the wheels or conda packages that were installed with it.
+  Strings platform_tags{};     // Of a wheel, or a conda package's subdir.
+  Strings interpreter_tags{};  // Of a wheel: "cp39-abi3".
+  GlibcBound least_glibc{};    // Of a wheel, a conda or a system package.
   std::shared_ptr<const Installation> installation{};  // Of a system package, and those that share its tree.
   Strings variables{};                                 // Of an image, each as NAME=VALUE.
   Strings variants{};                                  // The architectures that the archive holds images for.

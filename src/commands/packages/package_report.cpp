@@ -20,9 +20,10 @@ const std::string& archive_with(const OpenPackage& package, const std::string& p
 }
 
 bool mentions_member(const OpenPackage& package, const std::string& command) {
-  const auto is_mentioned = [&](const auto& one) { return contains(command, one.archive + '/'); };
-  return package.installation ? std::ranges::any_of(package.installation->named, is_mentioned)
-                              : is_mentioned(package);
+  const auto is_mentioned = [&](const std::string& archive) { return contains(command, archive + '/'); };
+  if (package.installation)
+    return std::ranges::any_of(package.installation->named, is_mentioned, &NamedPackage::archive);
+  return is_mentioned(package.archive) || std::ranges::any_of(package.requirements, is_mentioned);
 }
 
 // A member can be asked about by its path, but no tool can edit it there.
@@ -98,6 +99,8 @@ Report judge_package(const OpenPackage& package, const Checker& checker, const S
     assume_absent_dependencies(package, checker.system(), report);
     if (checker.settings().audit) audit_dependencies(package, checker, report.targets);
   }
+  if (!package.requirements.empty())
+    notes.push_back(fact::judged_with_requirements(package.archive, package.requirements));
   if (package.stand_in) {
     allow_for_stand_in(package, report);
     notes.insert(notes.begin(), stand_in_note(package, checker.system(), report.targets));

@@ -9,6 +9,7 @@ FACT(cannot_be_installed, File package, Text damage);
 FACT(is_no_root, Text archive);
 FACT(is_one_of_images, Text archive, Number count, Text machine);
 FACT(judged_on_stand_in, Text platform, Text libraries);
+FACT(judged_with_requirements, File package, Strings archives);
 FACT(image_sets, Text setting);
 FACT(symlink_leads_outside, Text link, Text target);
 FACT(symlink_becomes_text, Text link);

@@ -10,6 +10,8 @@ WORDS(is_one_of_images, "{archive} holds images for {count} architectures; this 
 WORDS(judged_on_stand_in,
       "judged on a stand-in for {platform}, taken to have {libraries} with the exports of "
       "Debian's builds; --root names a real system");
+WORDS(judged_with_requirements,
+      "{package} is judged with what it requires of the other packages: {archives}");
 WORDS(image_sets, "the image sets {setting}");
 WORDS(symlink_leads_outside, "the symlink {link} was not followed: {target} is outside the package");
 WORDS(symlink_becomes_text, "{link} is stored as a symlink, which pip installs as a text file");
@@ -53,7 +55,7 @@ WORDS(add_to_depends,
       "add the package that holds {library} to {manager=Depends, as dpkg-shlibdeps "
       "would|||Requires|depends|depends}");
 WORDS(declare_dependency, "add {package} to {manager=Depends|||Requires|depends|depends}");
-WORDS(install_suggestion, "to use this file, install {packages#|one of }{packages}");
+WORDS(install_suggestion, "if it is wanted, install {packages#|one of }{packages}");
 WORDS(build_for_tag, "build it for {machine}, or tag the wheel for {actual}");
 WORDS(build_in_image, "build the wheel in the {tag} image");
 WORDS(retag, "tag {for_versions?it {tag}, the oldest that allows its versions|the wheel {tag}}");

@@ -5,7 +5,7 @@
 #include "commands/packages/system/ties.hpp"
 #include "diagnose/hosts/knowledge.hpp"
 #include "findings/facts/packages.hpp"
-#include "knowledge/distributions.hpp"
+#include "inventory/system/databases.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/package_contents.hpp"
 #include "support/format.hpp"
@@ -202,10 +202,17 @@ class Assumer {
     return false;
   }
 
-  static bool warn(Finding& finding, const Strings& suggestions) {
+  bool warn(Finding& finding, const Strings& suggestions) const {
+    Strings words = system_install_words(distribution_with(files_, holder_of(finding)->record.manager));
+    words.push_back(suggestions[0]);
+    const std::string command = shell_command(words);
+    std::erase_if(finding.remedies, [&](const Remedy& other) { return other.command == command; });
+    finding.remedies.insert(
+        finding.remedies.begin(),
+        remedy::install_suggestion(suggestions).run(suggestions.size() == 1 ? command : ""));
     finding.severity = Severity::Warning;
+    finding.is_optional = true;
     finding.add(fact::suggestion_may_hold(suggestions));
-    finding.remedies.insert(finding.remedies.begin(), remedy::install_suggestion(suggestions));
     return false;
   }
 
@@ -232,7 +239,8 @@ void assume_absent_dependencies(const OpenPackage& package, const TargetSystem& 
         target.findings.push_back(std::move(finding));
       }
     }
-    if (had_errors && !has_error(target.findings)) target.verdict = Verdict::Loads;
+    if (had_errors && !has_error(target.findings) && !has(target.findings, true, &Finding::is_optional))
+      target.verdict = Verdict::Loads;
     if (!is_in_doubt || has_error(target.findings)) report.targets.push_back(std::move(target));
   }
   if (assumer.doubtful_needs.empty()) return;

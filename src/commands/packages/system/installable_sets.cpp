@@ -25,8 +25,10 @@ class SetMaker {
     for (size_t i = 0; i < packages_.size(); ++i) waiting.push_back(i);
     while (!waiting.empty()) {
       Draft draft{.manager = record(waiting[0]).manager, .is_in = std::vector<bool>(packages_.size())};
+      const bool is_for_one = goes_alone(waiting[0]);
       std::erase_if(waiting, [&](size_t i) {
         if (!draft.is_in[i] && !admits(draft, i)) return false;
+        if (!draft.set.judged.empty() && (is_for_one || goes_alone(i))) return false;
         // It waits for a set that has room for what it requires, unless this one is its own.
         Draft grown = draft;
         if (!add(grown, i) && !draft.set.judged.empty()) return false;
@@ -34,7 +36,7 @@ class SetMaker {
         draft.set.judged.push_back(i);
         return true;
       });
-      for (size_t i = 0; i < packages_.size(); ++i) {
+      for (size_t i = 0; i < packages_.size() && !is_for_one; ++i) {
         if (admits(draft, i)) add(draft, i);
       }
       sets.push_back(std::move(draft.set));
@@ -50,6 +52,13 @@ class SetMaker {
   };
 
   const SystemPackage& record(size_t i) const { return packages_[i].record; }
+
+  // A package for any machine may hold code all the same, and a stranger must not choose the machine for it.
+  bool goes_alone(size_t i) const {
+    return record(i).architecture.empty() &&
+           std::ranges::any_of(packages_[i].payload,
+                               [](const Member& member) { return has_elf_magic(member.content.bytes); });
+  }
 
   std::vector<size_t> offering(size_t user, const Relation& relation) const {
     std::vector<size_t> found;
