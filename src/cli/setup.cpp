@@ -68,8 +68,10 @@ CheckSettings check_settings(const Options& options, const TargetFiles& target, 
       .python = options.python.empty() ? "" : find_program(options.python, system),
       .judges_package = target.package && target.package->goes_into_environment(),
       .dll_directories = named_folders("--dll-directory", options.dll_directories, system.files)};
-  if (target.package && target.package->kind == OpenPackage::Kind::SystemPackage)
-    settings.system_package_files = target.package->members;
+  if (target.package && target.package->installation) {
+    for (const NamedPackage& named : target.package->installation->named)
+      settings.system_package_files.push_back(named.members);
+  }
   for (const auto& [typed, global] : options.earlier_files) {
     const bool is_path = has_slash(from_native_path(typed));
     const std::string path = system.files.from_user_path(is_path ? typed : "./" + typed);

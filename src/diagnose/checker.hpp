@@ -12,8 +12,8 @@ struct CheckSettings {
   std::string python{};  // An interpreter, or its environment.
   // The files come from a package that is not installed, so what it requires may be absent.
   bool judges_package = false;
-    Strings dll_directories{};
-  Strings system_package_files{};  // Of a .deb or the like that is being examined.
+  Strings dll_directories{};
+  std::vector<Strings> system_package_files{};  // Sorted, of each .deb or the like that is being examined.
 };
 
 class HostKnowledge;

@@ -15,9 +15,11 @@ Product product_with(const HostKnowledge& knowledge, const Strings& paths) {
   Product product;
   Strings code;
   for (const std::string& path : paths) {
-    if (starts_with_any(path, {"/usr/share/doc/", "/usr/share/man/", "/usr/share/locale/", "/usr/include/"})) continue;
-    const bool is_code = knowledge.system.files.link_target(path) ? is_shared_library_name(base_name(path))
-                                                                  : static_cast<bool>(knowledge.system.open_if(path, has_elf_magic));
+    if (starts_with_any(path, {"/usr/share/doc/", "/usr/share/man/", "/usr/share/locale/", "/usr/include/"}))
+      continue;
+    const bool is_code = knowledge.system.files.link_target(path)
+                             ? is_shared_library_name(base_name(path))
+                             : static_cast<bool>(knowledge.system.open_if(path, has_elf_magic));
     (is_code ? code : product.other_files).push_back(path);
   }
   product.members = knowledge.open_all(code);
@@ -27,8 +29,12 @@ Product product_with(const HostKnowledge& knowledge, const Strings& paths) {
 // Null unless the system's package manager installs the file.
 const Product* product_of(const Subject& subject) {
   const HostKnowledge& knowledge = subject.knowledge;
-  const Strings& examined = knowledge.settings.system_package_files;
-  if (has(examined, subject.path)) return &knowledge.products.get("", [&] { return product_with(knowledge, examined); });
+  for (const Strings& examined : knowledge.settings.system_package_files) {
+    if (std::ranges::binary_search(examined, subject.path))
+      return &knowledge.products.get(
+          std::to_string(&examined - knowledge.settings.system_package_files.data()) + '/',
+          [&] { return product_with(knowledge, examined); });
+  }
   const Owner owner = knowledge.inventory.owners.of(subject.path, true);
   if (!owner || !owner->is_of_system()) return nullptr;
   return &knowledge.products.get(owner->name, [&] {
@@ -42,13 +48,15 @@ const Product* product_of(const Subject& subject) {
 bool lies_apart(const Subject& subject) {
   const std::string folder = subject.files().real_folder_of(subject.path);
   return !is_common_ground(folder, subject.knowledge.system) && folder != "/usr/games" &&
-         !has(subject.knowledge.inventory.configured_folders(), folder) && !matches_any_glob("/lib /lib64 /lib/*-linux-gnu /bin /sbin", folder);
+         !has(subject.knowledge.inventory.configured_folders(), folder) &&
+         !matches_any_glob("/lib /lib64 /lib/*-linux-gnu /bin /sbin", folder);
 }
 
 bool has_launcher(const Subject& subject, const Product& product) {
   return subject.knowledge.sets_library_path.get(&product, [&] {
     return std::ranges::any_of(product.other_files, [&](const std::string& path) {
-      return subject.files().read_head(path, 2).or_empty() == "#!" && contains(subject.files().read(path).or_empty().bytes, "LD_LIBRARY_PATH");
+      return subject.files().read_head(path, 2).or_empty() == "#!" &&
+             contains(subject.files().read(path).or_empty().bytes, "LD_LIBRARY_PATH");
     });
   });
 }
@@ -64,10 +72,12 @@ std::string letters_of(std::string_view name) {
 bool is_named_for_folder(const Subject& subject, std::string_view library) {
   constexpr size_t kShortestName = 3;
   const std::string name = letters_of(base_name(library));
-  return std::ranges::any_of(private_folders_above(subject.files(), subject.path), [&](const std::string& folder) {
-    const std::string product = letters_of(base_name(folder));
-    return std::min(name.size(), product.size()) >= kShortestName && (name.starts_with(product) || product.starts_with(name));
-  });
+  return std::ranges::any_of(private_folders_above(subject.files(), subject.path),
+                             [&](const std::string& folder) {
+                               const std::string product = letters_of(base_name(folder));
+                               return std::min(name.size(), product.size()) >= kShortestName &&
+                                      (name.starts_with(product) || product.starts_with(name));
+                             });
 }
 
 Surroundings surroundings_of(const Subject& subject, const Lack& lack) {
@@ -77,17 +87,22 @@ Surroundings surroundings_of(const Subject& subject, const Lack& lack) {
 }  // namespace
 
 bool use_package_program(Subject& subject, const Lack& lack) {
-  const Product* product = subject.python || !subject.plan.scenario.program.empty() || subject.plan.host ? nullptr : product_of(subject);
+  const Product* product = subject.python || !subject.plan.scenario.program.empty() || subject.plan.host
+                               ? nullptr
+                               : product_of(subject);
   if (!product) return false;
   const bool is_plugin = lies_apart(subject);
   Strings programs;
   for (const Supplier& member : product->members) {
     // That a library's user is also linked to what it lacks does not mend the library.
-    if (member.binary->is_program() && (is_plugin || lack.supplied_by(*member.binary) > 0)) programs.push_back(member.path);
+    if (member.binary->is_program() && (is_plugin || lack.supplied_by(*member.binary) > 0))
+      programs.push_back(member.path);
   }
   const Strings homes = private_folders_above(subject.files(), subject.path);
-  for (const DirectoryEntry& entry : homes.empty() ? std::vector<DirectoryEntry>() : subject.files().list(homes.back()).or_empty()) {
-    for (const Supplier& program : subject.knowledge.programs_in(join_path(homes.back(), entry.name))) programs.push_back(program.path);
+  for (const DirectoryEntry& entry :
+       homes.empty() ? std::vector<DirectoryEntry>() : subject.files().list(homes.back()).or_empty()) {
+    for (const Supplier& program : subject.knowledge.programs_in(join_path(homes.back(), entry.name)))
+      programs.push_back(program.path);
   }
   subject.plan.scenario.program = best_host(subject, lack, programs);
   if (subject.plan.scenario.program.empty()) return false;
@@ -100,14 +115,17 @@ bool use_package_libraries(Subject& subject, const Lack& lack) {
   if (!product || !has_launcher(subject, *product)) return false;
   Strings supplied;
   const auto offer = [&](const Request& request, const std::string& path, const Binary& binary) {
-    if (binary.fits_with(subject.binary) && subject.plan.scenario.substitutes.emplace(request.name, path).second) supplied.push_back(request.name);
+    if (binary.fits_with(subject.binary) &&
+        subject.plan.scenario.substitutes.emplace(request.name, path).second)
+      supplied.push_back(request.name);
   };
   const Surroundings surroundings = surroundings_of(subject, lack);
   for (const Request* request : lack.libraries) {
     for (const Supplier& member : product->members) {
       if (has(member.names, request->name)) offer(*request, member.path, *member.binary);
     }
-    for (const NearbyFile& file : surroundings.named(request->name)) offer(*request, *file.path, *file.binary);
+    for (const NearbyFile& file : surroundings.named(request->name))
+      offer(*request, *file.path, *file.binary);
   }
   if (!supplied.empty()) subject.assume(fact::loaded_with(supplied, false, fact::script_sets_path()));
   return !supplied.empty();
@@ -117,21 +135,26 @@ bool use_package_symbols(Subject& subject, const Lack& lack) {
   const PluginHost* host = subject.plan.host;
   const bool is_plugin = lies_apart(subject);
   // Whoever names a library for all wants to hear that it cannot be opened alone.
-  if (lack.symbols.empty() || subject.is_extension() || (host && !host->shares_symbols && !host->programs.empty()) || (!is_plugin && subject.depth == Depth::Full)) return false;
+  if (lack.symbols.empty() || subject.is_extension() ||
+      (host && !host->shares_symbols && !host->programs.empty()) ||
+      (!is_plugin && subject.depth == Depth::Full))
+    return false;
   const Product* product = product_of(subject);
   if (!product) return false;
   std::vector<std::pair<Supplier, Fact>> offers;
   for (const Supplier& member : product->members) offers.emplace_back(member, fact::is_of_same_package());
   const Surroundings surroundings = surroundings_of(subject, lack);
   for (const NearbyFile& file : is_plugin ? surroundings.libraries() : NearbyFiles()) {
-    if (is_named_for_folder(subject, *file.path)) offers.emplace_back(Supplier{*file.path, file.binary}, fact::is_of_its_product());
+    if (is_named_for_folder(subject, *file.path))
+      offers.emplace_back(Supplier{*file.path, file.binary}, fact::is_of_its_product());
   }
   Strings& companions = subject.plan.scenario.openings.back().companions;
   const std::pair<Supplier, Fact>* best = nullptr;
   size_t most = 0;
   for (const auto& offer : offers) {
     const Supplier& file = offer.first;
-    if (file.binary->is_program() || lack.process.find_by_binary(*file.binary) || has(companions, file.path)) continue;
+    if (file.binary->is_program() || lack.process.find_by_binary(*file.binary) || has(companions, file.path))
+      continue;
     if (const size_t supplied = lack.supplied_by(*file.binary); supplied > most) {
       best = &offer;
       most = supplied;
@@ -155,8 +178,8 @@ bool use_package_symbols(Subject& subject, const Lack& lack) {
 bool doubt_unknown_host(Subject& subject, const Lack& lack) {
   // One could as well be a slip of the plugin's own.
   constexpr size_t kFewestOfAnInterface = 2;
-  if (subject.python || !subject.plan.scenario.program.empty() || lack.symbols.empty() || !lack.libraries.empty() || !lies_apart(subject) ||
-      !product_of(subject))
+  if (subject.python || !subject.plan.scenario.program.empty() || lack.symbols.empty() ||
+      !lack.libraries.empty() || !lies_apart(subject) || !product_of(subject))
     return false;
   const Surroundings surroundings = surroundings_of(subject, lack);
   Strings open;
@@ -164,7 +187,9 @@ bool doubt_unknown_host(Subject& subject, const Lack& lack) {
   for (const Fault* fault : lack.symbols) {
     if (!fault->stated_version.name.empty()) continue;
     add_once(open, fault->symbol.text);
-    const auto defines_it = [&](const NearbyFile& file) { return file.zone != Zone::Own && lack.process.would_bind(*file.binary, *fault); };
+    const auto defines_it = [&](const NearbyFile& file) {
+      return file.zone != Zone::Own && lack.process.would_bind(*file.binary, *fault);
+    };
     if (std::ranges::none_of(surroundings.libraries(), defines_it)) add_once(unknown, fault->symbol.text);
   }
   if (unknown.size() < kFewestOfAnInterface) return false;
