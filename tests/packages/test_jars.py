@@ -4,7 +4,7 @@ import io
 import zipfile
 
 import pytest
-from packages.packing import findings, notes, raised, tar, verdicts
+from packages.packing import deb, findings, notes, raised, tar, verdicts
 
 MACH_O = b"\xcf\xfa\xed\xfe" + bytes(60)
 
@@ -94,6 +94,19 @@ def test_jars_in_a_war_a_tarball_and_a_script(shop, others):
     assert "libc.so.6" in shop.ldwhy("tree", "a.war/lib/in.jar/linux/libx.so").stdout
     write(shop, "a.war", {"lib/in.jar": inner[:900]})
     assert "a.war/lib/in.jar" in shop.report("check", "a.war")["problems"][0]
+
+
+def test_a_jar_in_a_system_package(shop, others):
+    shop.build("mkdir -p d/opt")
+    write(shop, "d/opt/a.jar", others | {"linux/libx.so": shop.folder / "good.so"})
+    report = shop.report("check", deb(shop))
+    assert (verdicts(report), report["problems"]) == ({"demo.deb/opt/a.jar/linux/libx.so": "loads"}, [])
+
+
+def test_one_mangled_method_among_many_is_a_warning(shop):
+    shop.build("""soxx libx.so "void Java_A_odd() {} $(seq -f 'extern "C" void Java_A_m%g() {}' 20)" """)
+    [finding] = findings(shop.report("check", write(shop, "a.jar", {"libx.so": shop.folder / "libx.so"})), "warning")
+    assert finding["cause"] == "c-linkage"
 
 
 def test_a_zip_is_judged_as_unpacked(shop, others):

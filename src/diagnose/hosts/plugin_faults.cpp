@@ -1,6 +1,7 @@
 #include <ranges>
 
 #include "diagnose/hosts/rules.hpp"
+#include "findings/facts/bundles.hpp"
 #include "findings/facts/plugins.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -11,7 +12,10 @@ namespace ldwhy {
 namespace {
 
 Finding about_plugin(const Inquiry& inquiry, const std::string& path, Cause cause, Fact message) {
-  return {.cause = cause, .message = std::move(message), .object = inquiry.shown(path).path, .root = inquiry.root(path)};
+  return {.cause = cause,
+          .message = std::move(message),
+          .object = inquiry.shown(path).path,
+          .root = inquiry.root(path)};
 }
 
 std::pair<const LoadedObject*, HostRelease> host_in(const Process& process, const PluginHost& host) {
@@ -23,7 +27,8 @@ std::pair<const LoadedObject*, HostRelease> host_in(const Process& process, cons
 }
 
 Remedy rebuilding(const std::string& plugin, const PluginHost& host, const HostRelease& release) {
-  return remedy::rebuild_for_host(plugin, host.name, release ? release_as_written(host.mark, release) : "").run(std::string(host.rebuild));
+  return remedy::rebuild_for_host(plugin, host.name, release ? release_as_written(host.mark, release) : "")
+      .run(std::string(host.rebuild));
 }
 
 // Another installed program that would take the plugin as it is.
@@ -31,8 +36,10 @@ void offer_matching_host(const Subject& subject, const HostRelease& wanted, Find
   const PluginHost& host = *subject.plan.host;
   for (const HostProgram& program : programs_of_host(subject, host)) {
     for (const Supplier& file : subject.knowledge.loaded_with(program.path, "")) {
-      if (const HostRelease release = release_of_host(host.mark, *file.binary); release && takes_plugin(host.mark, release, wanted))
-        return finding.add(remedy::use_matching_host(subject.files().shown(program.path), host.name, release_as_written(host.mark, release)));
+      if (const HostRelease release = release_of_host(host.mark, *file.binary);
+          release && takes_plugin(host.mark, release, wanted))
+        return finding.add(remedy::use_matching_host(subject.files().shown(program.path), host.name,
+                                                     release_as_written(host.mark, release)));
     }
   }
 }
@@ -44,8 +51,9 @@ void check_release(const Subject& subject, const Inquiry& inquiry, const Process
   const auto [holder, release] = host_in(process, host);
   if (takes_plugin(host.mark, release, wanted)) return;
   const std::string ours = release_as_written(host.mark, release, wanted);
-  Finding finding = about_plugin(inquiry, subject.path, Cause::HostMismatch,
-                                 fact::is_for_other_host(subject.path, host.name, release_as_written(host.mark, wanted, release), ours));
+  Finding finding = about_plugin(
+      inquiry, subject.path, Cause::HostMismatch,
+      fact::is_for_other_host(subject.path, host.name, release_as_written(host.mark, wanted, release), ours));
   finding.providers = {holder->path};
   finding.add(fact::is_of_release(inquiry.describe(holder->path), host.name, ours));
   finding.add(rebuilding(subject.path, host, release));
@@ -58,26 +66,37 @@ void check_entry_points(const Subject& subject, const Inquiry& inquiry) {
   const PluginEntry entry = find_plugin_entry(subject.binary, subject.path);
   if (!entry.mangled.empty()) {
     const auto& [plain, mangled] = entry.mangled[0];
-    Finding finding = about_plugin(inquiry, subject.path, Cause::CLinkage,
-                                   fact::entry_is_mangled(subject.path, {plain, entry.mangled.size()}, host.name));
+    Finding finding =
+        about_plugin(inquiry, subject.path, Cause::CLinkage,
+                     fact::entry_is_mangled(subject.path, {plain, entry.mangled.size()}, host.name));
     for (const auto& names : entry.mangled) finding.symbols.push_back({names.first});
     finding.add(fact::exports_mangled(readable(mangled), plain));
     const bool may_be_registered = plain.starts_with("Java_") && exports(subject.binary, "JNI_OnLoad");
     if (may_be_registered) finding.add(fact::may_register_natives());
+    // Java looks each method up at its first call, so a few among very many break little.
+    constexpr size_t kVeryMany = 20;
+    size_t sound = 0;
+    subject.binary.for_each_export([&](const Definition& one) { sound += one.name.starts_with("Java_"); });
+    const bool is_stray = sound >= kVeryMany * entry.mangled.size();
+    if (is_stray) finding.add(fact::other_methods_are_found(sound));
     // R goes on without that function, and then looks routines up by their names.
-    if (may_be_registered || plain.starts_with("R_init_")) finding.severity = Severity::Warning;
+    if (may_be_registered || is_stray || plain.starts_with("R_init_")) finding.severity = Severity::Warning;
     finding.add(remedy::give_entry_c_linkage(subject.path));
     subject.plan.findings.push_back(std::move(finding));
   }
   const std::string_view required = host.required_export;
-  if (required.empty() || entry.name.empty() || exports(subject.binary, required) || has(std::views::keys(entry.mangled), required)) return;
-  Finding finding = about_plugin(inquiry, subject.path, Cause::NotExported, fact::lacks_required_export(subject.path, required, host.name));
+  if (required.empty() || entry.name.empty() || exports(subject.binary, required) ||
+      has(std::views::keys(entry.mangled), required))
+    return;
+  Finding finding = about_plugin(inquiry, subject.path, Cause::NotExported,
+                                 fact::lacks_required_export(subject.path, required, host.name));
   finding.add(remedy::define_required_export(subject.path, required, host.mark == ReleaseMark::Postgres));
   subject.plan.findings.push_back(std::move(finding));
 }
 
 bool is_guess(const Finding& finding) {
-  return finding.lacking == Lacking::Symbols && (finding.cause == Cause::Unexplained || finding.confidence == Confidence::Likely);
+  return finding.lacking == Lacking::Symbols &&
+         (finding.cause == Cause::Unexplained || finding.confidence == Confidence::Likely);
 }
 
 // A file for another release lacks the host's symbols, versions and library for that one reason.
@@ -87,7 +106,8 @@ void fold_into_mismatch(const PluginHost& host, Findings& findings) {
   Finding mismatch = *found;
   findings.erase(found);
   std::erase_if(findings, [&](const Finding& other) {
-    const bool is_of_host = is_guess(other) || other.cause == Cause::VersionSkew || other.cause == Cause::WrongCopy ||
+    const bool is_of_host = is_guess(other) || other.cause == Cause::VersionSkew ||
+                            other.cause == Cause::WrongCopy ||
                             contains(lowercase(other.missing), host.program) ||
                             (other.lacking == Lacking::Symbols && is_of_api(host, other.symbols[0].name));
     if (!is_error(other) || other.object != mismatch.object || !is_of_host) return false;
@@ -121,11 +141,12 @@ void explain_for_host(const Inquiry& inquiry, const Process& process, const Plan
   fold_into_mismatch(host, findings);
   const std::string plugin = subject_of(plan.scenario);
   for (Finding& finding : findings) {
-    if (plan.scenario.program.empty() || !is_error(finding) || finding.lacking != Lacking::Symbols || finding.cause == Cause::LoadOrder ||
-        finding.object != inquiry.shown(plugin).path)
+    if (plan.scenario.program.empty() || !is_error(finding) || finding.lacking != Lacking::Symbols ||
+        finding.cause == Cause::LoadOrder || finding.object != inquiry.shown(plugin).path)
       continue;
     const Symbols symbols(finding.symbols[0].name, finding.symbols.size());
-    const Binary* provider = finding.providers.empty() ? nullptr : inquiry.inventory.open(finding.providers[0]);
+    const Binary* provider =
+        finding.providers.empty() ? nullptr : inquiry.inventory.open(finding.providers[0]);
     const auto is_of_host = [&](const SymbolName& symbol) { return is_of_api(host, symbol.name); };
     if (finding.cause == Cause::Underlinked && host.shares_symbols && provider && provider->is_dynamic() &&
         find_plugin_entry(*provider, finding.providers[0]).host == &host) {
@@ -133,15 +154,19 @@ void explain_for_host(const Inquiry& inquiry, const Process& process, const Plan
       replace_explanation(finding, Cause::LoadOrder, fact::is_loaded_too_early(plugin, sibling, false));
       finding.add(fact::sibling_defines(inquiry.describe(sibling), symbols));
       finding.add(remedy::load_sibling_first(sibling, plugin, line_to_load(host, sibling)));
-    } else if (is_guess(finding) || (finding.cause == Cause::Underlinked && std::ranges::all_of(finding.symbols, is_of_host))) {
+    } else if (is_guess(finding) ||
+               (finding.cause == Cause::Underlinked && std::ranges::all_of(finding.symbols, is_of_host))) {
       if (std::ranges::all_of(finding.symbols, is_of_host)) {
-        replace_explanation(finding, Cause::HostMismatch, fact::host_lacks_symbols(plugin, host.name, symbols));
+        replace_explanation(finding, Cause::HostMismatch,
+                            fact::host_lacks_symbols(plugin, host.name, symbols));
         finding.confidence = Confidence::Likely;
         finding.providers = {plan.scenario.program};
         finding.add(fact::host_does_not_export(inquiry.describe(plan.scenario.program), symbols));
       }
-      if (host.list != ModuleList::None) finding.remedies.insert(finding.remedies.begin(), remedy::find_sibling(plugin, host.name, ""));
-      if (finding.cause != Cause::NeverDefined) finding.add(rebuilding(plugin, host, host_in(process, host).second));
+      if (host.list != ModuleList::None)
+        finding.remedies.insert(finding.remedies.begin(), remedy::find_sibling(plugin, host.name, ""));
+      if (finding.cause != Cause::NeverDefined)
+        finding.add(rebuilding(plugin, host, host_in(process, host).second));
     }
   }
   sort_by_severity(findings);

@@ -15,6 +15,7 @@ FACT(other_builds_passed_over, Text bundle, Strings systems);
 FACT(other_images_passed_over, Text archive, Strings platforms);
 FACT(has_no_build, File jar, Text wanted, Strings others);
 FACT(jar_may_fall_back);
+FACT(other_methods_are_found, Number count);
 FACT(is_loaded_from_jar, Strings libraries);
 FACT(is_extracted_to_noexec, File jar);
 

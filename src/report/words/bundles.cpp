@@ -28,6 +28,7 @@ WORDS(has_no_build, "{jar} has no native code for {wanted}, only for {others:8}"
 WORDS(jar_may_fall_back,
       "What needs that code throws UnsatisfiedLinkError, unless it falls back on Java or on a library of the "
       "system.");
+WORDS(other_methods_are_found, "Its {count} other methods are found, so only a call of one of these fails.");
 WORDS(is_loaded_from_jar, "the jar's own code is taken to load its {libraries} first");
 WORDS(is_extracted_to_noexec, "{jar} extracts its native code to /tmp, which is mounted noexec");
 

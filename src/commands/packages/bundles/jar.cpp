@@ -49,6 +49,7 @@ class JarOpener {
       // Whoever extracts a program makes it executable.
       if (member.name == "." || package_.files->add_file(path, member.content) != 0)
         throw FormatError(format("the member {}", member.name), "cannot be extracted");
+      if (package_.installation) package_.files->claim(path, package_.archive);
       if (is_native(member.name, member.content.bytes)) {
         add_once(jar.natives, path);
       } else if (!open_inner(path, member.content, depth + 1)) {

@@ -1,5 +1,6 @@
 
 
+#include "commands/packages/bundles/jar.hpp"
 #include "commands/packages/elf/ldconfig.hpp"
 #include "commands/packages/installer.hpp"
 #include "commands/packages/system/installation.hpp"
@@ -219,6 +220,9 @@ class SetInstaller {
     // Such packages link to each other's files as a matter of course, so only other places are outside.
     confine_symlinks(package, symlinks, {kCodeFolders.begin(), kCodeFolders.end()});
     list_members(package);
+    const ArchiveFile file(package.archive);
+    Unpacker unpacker(file);
+    unpack_jars(unpacker, package);
   }
 
   const std::vector<UnpackedPackage>& packages_;
