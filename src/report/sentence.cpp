@@ -121,9 +121,11 @@ std::string one_line(const Remedy& remedy) {
 }
 
 std::string describe(const Package& package) {
-  constexpr std::array kKinds{"", "Python ", "conda "};
-  return format("{}package {}{}{}", kKinds.at(static_cast<size_t>(package.manager)), package.name,
-                package.version.empty() ? "" : " ", package.version);
+  return format("{}package {}{}{}",
+                package.is_wheel()   ? "Python "
+                : package.is_conda() ? "conda "
+                                     : "",
+                package.name, package.version.empty() ? "" : " ", package.version);
 }
 
 }  // namespace ldwhy

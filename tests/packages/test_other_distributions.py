@@ -158,3 +158,5 @@ def test_the_databases_of_apk_and_pacman(shop, records, pack, command):
     assert shop.ldwhy("--root", "root", pack(shop, "user", {"usr/bin/user": "app"}, "depend = tool")).returncode == 1
     newer = pack(shop, "user", {"usr/bin/user": "app"}, "depend = tool>=1.1")
     assert "tool is older here" in notes(shop.report("check", "--root", "root", newer))
+    shop.build(": >root/usr/bin/app")
+    assert "(package tool 1-r0)" in shop.ldwhy("--root", "root", "root/usr/bin/app").stdout
