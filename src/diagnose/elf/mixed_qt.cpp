@@ -182,9 +182,12 @@ Finding describe(const LoadInquiry& inquiry, const Scenario& scenario, const Mix
     cure_plugin_path(inquiry, mixture, finding);
   } else {
     cure_library_path(inquiry, scenario, mixture, finding);
+    const std::string own = join_path(directory_of(core->path), base_name(part->path));
     finding.add(is_second_core ? remedy::rebuild_users_against(part->path, core->path)
-                               : remedy::complete_qt(part->path, inquiry.shown(core->path),
-                                                     qt_release_in(core->binary->bytes())));
+                : inquiry.files.exists(own)
+                    ? remedy::load_part_of_own_qt(inquiry.shown(own), inquiry.shown(part->path))
+                    : remedy::complete_qt(part->path, inquiry.shown(core->path),
+                                          qt_release_in(core->binary->bytes())));
   }
   return finding;
 }

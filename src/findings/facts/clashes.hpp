@@ -29,6 +29,7 @@ REMEDY(Configure, use_host_linked_to, File host, File copy);
 REMEDY(Configure, take_off_variable, File folder, Text variable);
 REMEDY(Configure, take_qt_from, File folder);
 REMEDY(Configure, use_plugins_of_own_qt, File core);
+REMEDY(Configure, load_part_of_own_qt, File own, File part);
 REMEDY(Install, complete_qt, File part, File core, Text release);
 
 }  // namespace ldwhy::remedy

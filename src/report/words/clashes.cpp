@@ -36,6 +36,7 @@ WORDS(build_with_headers_of_host,
       "rebuild {user} with the headers of {host:path}, and leave {copy?{copy}|that copy} off the link");
 WORDS(use_host_linked_to, "in place of {host:path}, run a build of it that is itself linked to {copy}");
 WORDS(take_off_variable, "take {folder:path} out of {variable}");
+WORDS(load_part_of_own_qt, "have {own:path} loaded, and not {part:path}");
 WORDS(take_qt_from, "take all of Qt from {folder:path}");
 WORDS(use_plugins_of_own_qt,
       "have Qt look only among the plugins that came with {core:path}: see qt.conf, and what sets "
