@@ -52,10 +52,10 @@ class HostKnowledge {
   std::optional<PythonEnvironment> named_python;
   PythonImports imports;
   Memo<Strings> related_programs;  // By the folder of a plugin.
-    Memo<EarlierLoads> earlier_loads;
+  Memo<EarlierLoads> earlier_loads;
   Memo<std::vector<HostProgram>> host_programs;  // By the host's name and the folder of a plugin.
   Memo<HostRelease> host_releases;               // By the program.
-  Memo<Product> products;                        // By the package's name.
+  Memo<Product> products;                        // By the package's name, or its first file.
   Memo<bool, const Product*> sets_library_path;
 
   struct Place {
@@ -78,10 +78,9 @@ class HostKnowledge {
   const RequiredPackages& required_by(const Package& package, const PythonEnvironment& environment,
                                       const std::string& path) const;
 
-   Suppliers open_all(const Strings& paths) const;
+  Suppliers open_all(const Strings& paths) const;
 
  private:
-
   Family family_in_folder(const std::string& home) const;
 
   Memo<Place> places_;

@@ -58,7 +58,8 @@ class ListReader {
       read_.push_back(path);
       const auto content = files_.read(path).or_empty();
       size_t number = 0;
-      for (const std::string_view line : split(without_byte_order_mark(content.bytes), "\n")) read_line(trim(line), path, ++number, depth);
+      for (const std::string_view line : split(without_byte_order_mark(content.bytes), "\n"))
+        read_line(trim(line), path, ++number, depth);
     }
   }
 
@@ -69,7 +70,8 @@ class ListReader {
       if (words.size() < 2) continue;
       const std::string directive = lowercase(words[0]);
       if (matches_any_glob("extension load_module loadmodule", directive))
-        modules_.push_back({std::string(plugin_name(words.back())), path, number, format("{}{}", trim(statement), list_ == ModuleList::Nginx ? ";" : "")});
+        modules_.push_back({std::string(plugin_name(words.back())), path, number,
+                            format("{}{}", trim(statement), list_ == ModuleList::Nginx ? ";" : "")});
       if (matches_any_glob("include includeoptional", directive)) include(words[1], depth + 1);
     }
   }
@@ -81,21 +83,29 @@ class ListReader {
   ListedModules modules_;
 };
 
-std::string command_to_reorder(const Inquiry& inquiry, const ListedModule& plugin, const ListedModule* sibling, const std::string& line) {
+std::string command_to_reorder(const Inquiry& inquiry, const ListedModule& plugin,
+                               const ListedModule* sibling, const std::string& line) {
   const auto user_path = [&](const std::string& path) { return inquiry.files.to_user_path(path); };
   if (sibling && sibling->file != plugin.file && directory_of(sibling->file) == directory_of(plugin.file)) {
     const std::string_view name = base_name(sibling->file);
-    const std::string first = join_path(directory_of(plugin.file), format("00-{}", name.substr(name.find_first_not_of("0123456789-"))));
-    if (first < plugin.file && !inquiry.files.link_status(first)) return shell_command({"mv", user_path(sibling->file), user_path(first)});
+    const std::string first = join_path(directory_of(plugin.file),
+                                        format("00-{}", name.substr(name.find_first_not_of("0123456789-"))));
+    if (first < plugin.file && !inquiry.files.link_status(first))
+      return shell_command({"mv", user_path(sibling->file), user_path(first)});
   }
   // sed would replace a symlink, and under --root could follow it out of the root.
-  const auto edited = [&](const ListedModule& module) { return user_path(inquiry.files.canonical(module.file)); };
+  const auto edited = [&](const ListedModule& module) {
+    return user_path(inquiry.files.canonical(module.file));
+  };
   const std::string insertion = format("{}i {}", plugin.line, replace_all(line, "\\", "\\\\"));
   if (!sibling) return shell_command({"sed", "-i", insertion, edited(plugin)});
   const std::string deletion = format("{}d", sibling->line);
   if (sibling->file == plugin.file)
-    return sibling->line == plugin.line ? "" : shell_command({"sed", "-i", "-e", insertion, "-e", deletion, edited(plugin)});
-  return format("{} && {}", shell_command({"sed", "-i", deletion, edited(*sibling)}), shell_command({"sed", "-i", insertion, edited(plugin)}));
+    return sibling->line == plugin.line
+               ? ""
+               : shell_command({"sed", "-i", "-e", insertion, "-e", deletion, edited(plugin)});
+  return format("{} && {}", shell_command({"sed", "-i", deletion, edited(*sibling)}),
+                shell_command({"sed", "-i", insertion, edited(plugin)}));
 }
 
 }  // namespace
@@ -104,7 +114,8 @@ void check_module_order(const Subject& subject, const Lack& lack, const Supplier
   const PluginHost& host = *subject.plan.host;
   if (host.list == ModuleList::None) return;
   const std::string& program = subject.plan.scenario.program;
-  const ListedModules modules = ListReader(subject.files(), host.list).read_for(program, subject.knowledge.system.open_named(program));
+  const ListedModules modules =
+      ListReader(subject.files(), host.list).read_for(program, subject.knowledge.system.open_named(program));
   const auto plugin = std::ranges::find(modules, plugin_name(subject.path), &ListedModule::name);
   const auto needed = std::ranges::find(modules, plugin_name(sibling.path), &ListedModule::name);
   if (plugin == modules.end() || needed < plugin) return;
@@ -116,18 +127,19 @@ void check_module_order(const Subject& subject, const Lack& lack, const Supplier
                   .message = fact::is_loaded_too_early(shown, sibling.path, is_listed),
                   .object = shown.path,
                   .lacking = Lacking::Symbols,
-                  .providers = {sibling.path},
-                  .root = format("{} {}", inquiry.root(subject.path), sibling.path)};
+                  .providers = {sibling.path}};
   for (const Fault* fault : lack.symbols) {
     // A function that is bound at its first call finds a module that came later.
-    if (fault->object != lack.process.target || !lack.process.would_bind(*sibling.binary, *fault) || (is_listed && fault->effect != Effect::Fatal) ||
+    if (fault->object != lack.process.target || !lack.process.would_bind(*sibling.binary, *fault) ||
+        (is_listed && fault->effect != Effect::Fatal) ||
         has(finding.symbols, fault->symbol.text, &SymbolName::name))
       continue;
     if (finding.symbols.empty()) finding.loader_error = lack.process.error_line(*fault);
     finding.symbols.push_back({std::string(fault->symbol.text)});
   }
   if (finding.symbols.empty()) return;
-  finding.add(fact::sibling_defines(inquiry.describe(sibling.path), {finding.symbols[0].name, finding.symbols.size()}));
+  finding.add(fact::sibling_defines(inquiry.describe(sibling.path),
+                                    {finding.symbols[0].name, finding.symbols.size()}));
   for (const auto& [listed, path] : {std::pair(plugin, subject.path), std::pair(needed, sibling.path)}) {
     if (listed == modules.end()) continue;
     finding.add(fact::is_listed_at(path, inquiry.files.to_user_path(listed->file), listed->line));
@@ -136,6 +148,8 @@ void check_module_order(const Subject& subject, const Lack& lack, const Supplier
   const std::string line = is_listed ? needed->text : line_to_load(host, sibling.path);
   finding.add(remedy::load_sibling_first(sibling.path, shown, is_listed ? "" : line)
                   .run(command_to_reorder(inquiry, *plugin, is_listed ? &*needed : nullptr, line)));
+  // One command may mend several modules.
+  finding.root = finding.remedies[0].command;
   subject.plan.findings.push_back(std::move(finding));
 }
 
