@@ -133,7 +133,7 @@ class Checks {
     parts_.push_back(batch.are_names ? check_installed(checker, python_for_names(options_, batch.paths),
                                                        batch.paths, settings)
                                      : check_with_packages(checker, batch.paths, settings));
-    allow_for_optional_dependencies(checker.system().files, parts_.back());
+    allow_for_optional_dependencies(checker.inventory(), parts_.back());
     judge_gpu_code(checker, parts_.back());
     for (const std::string& typed : archives) add_archive(typed);
   }

@@ -23,7 +23,7 @@ void allow_for_unknown_windows(const OpenPackage& wheel, const Checker& checker,
 // cure into assumptions or warnings, and those that it might cure into a problem.
 void assume_absent_dependencies(const OpenPackage& package, const TargetSystem& system, Report& report);
 // In a scan, a library that an installed package only recommends or suggests is a warning.
-void allow_for_optional_dependencies(const FileTree& files, Report& report);
+void allow_for_optional_dependencies(const Inventory& inventory, Report& report);
 // Adds a warning for each library that a target finds here, and that the dependencies do not bring.
 void audit_dependencies(const OpenPackage& package, const Checker& checker, std::vector<Target>& targets);
 

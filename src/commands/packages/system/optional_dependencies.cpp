@@ -22,16 +22,16 @@ std::vector<Relation> optional_dependencies_of(const FileTree& files, const Pack
 
 }  // namespace
 
-void allow_for_optional_dependencies(const FileTree& files, Report& report) {
+void allow_for_optional_dependencies(const Inventory& inventory, Report& report) {
+  const FileTree& files = inventory.system.files;
   const Memo<std::vector<Relation>> absent;
   for (Target& target : report.targets) {
     // A file that the user names is one that is wanted.
     if (target.loaded || !has_error(target.findings)) continue;
     for (Finding& finding : target.findings) {
-      const Owner& owner = finding.package;
-      if (!is_error(finding) || finding.cause != Cause::NotInstalled || !owner || !owner->is_of_system() ||
-          finding.chain.size() > 1)
-        continue;
+      if (!is_error(finding) || finding.cause != Cause::NotInstalled || finding.chain.size() > 1) continue;
+      const Owner owner = inventory.owners.of(files.from_user_path(finding.object), true);
+      if (!owner || !owner->is_of_system()) continue;
       const Strings names = names_where(
           absent.get(owner->name, [&] { return optional_dependencies_of(files, *owner); }),
           [&](const Relation& one) {
