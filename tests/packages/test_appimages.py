@@ -174,8 +174,9 @@ def test_a_bundled_library_is_too_old_for_one_of_the_system(shop, app, name):
     shop.build("""so system/libb.so.1 "$B int later(void) { return 0; }"
         so system/libpango.so.0 'int later(void); int draw(void) { return later(); }' system/libb.so.1 \
           -Wl,-z,now $(runpath $HERE)
-        exe app/usr/bin/demo 'int draw(void); int main(void) { return draw(); }' system/lib{b.so.1,pango.so.0} \
-          $(runpath $PWD/system)""")
+        so system/libcairo.so.2 'int later(void); int fill(void) { return later(); }' system/libb.so.1
+        exe app/usr/bin/demo 'int draw(void); int main(void) { return draw(); }' \
+          system/lib{b.so.1,pango.so.0,cairo.so.2} $(runpath $PWD/system)""")
     pack(shop)
     report = shop.report("check", name)
     assert (starts(shop), raised(report)) == (False, ["wrong-copy"])
@@ -248,6 +249,8 @@ def test_damage_and_limits(shop, app):
         assert raised(shop.report("check", path.name)) == ["damaged-file"]
     path.write_bytes(whole[: 65536 + 20] + b"\3" + whole[65536 + 21 :])
     assert "compressed with lzo" in shop.report("check", path.name)["problems"][0]
+    path.write_bytes(whole[:65536] + b"DWARFS\2\5")
+    assert "cannot read DwarFS" in shop.report("check", path.name)["problems"][0]
     tables = 65536 + struct.unpack_from("<Q", whole, 65536 + 64)[0]
     for seed in range(12):
         chance, spoilt = random.Random(seed), bytearray(whole)

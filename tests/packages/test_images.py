@@ -162,3 +162,11 @@ def test_a_layer_may_end_with_its_last_file_and_no_sooner(shop, base, compress):
         assert demo(shop, name) == "loads"
         layout(shop, compress(layer[:-1]), [platform("linux", "amd64")])
         assert raised(shop.report("check", name)) == ["damaged-file"]
+
+
+def test_the_folder_that_skopeo_writes(shop, base):
+    layout(shop, tar(base), [platform("linux", "amd64")])
+    [manifest] = json.loads((shop.folder / "layout/index.json").read_text())["manifests"]
+    shop.build(f"""mv layout/blobs/sha256 copy; cd copy; mv {manifest["digest"][7:]} manifest.json
+        sed -i 's/"layers": ../&"mediaType": "application\\/vnd.oci.image.layer.v1.tar", /' manifest.json""")
+    assert raised(shop.report("check", "copy")) == ["not-installed"]

@@ -123,3 +123,13 @@ def test_the_modules_of_a_jdk_are_data(shop, others):
     (shop.folder / "jdk/jmods/java.base.jmod").write_bytes(b"JM\1\0" + zipped({"lib/a.so": shop.folder / "bad.so"}))
     report = shop.report("check", "jdk")
     assert (verdicts(report), report["problems"]) == ({"jdk/lib/good.so": "loads"}, [])
+
+
+def test_the_pieces_of_an_unpacked_jdk_count_on_each_other(shop):
+    shop.build("""exe jdk/bin/java 'int main(void) { return 0; }'; so jdk/lib/server/libjvm.so 'int JNI_CreateJavaVM;'
+        so jdk/lib/libawt.so '#include <dlfcn.h>
+          void* open_toolkit(void) { return dlopen("libawt_headless.so", 258); }'
+        so jdk/lib/libawt_headless.so "$B"; so jdk/lib/libfont.so "$A int JNI_OnLoad(void) { return 0; }" """)
+    assert raised(shop.report("check", "jdk")) == []
+    shop.build("rm jdk/lib/libawt.so")
+    assert raised(shop.report("check", "jdk")) != []

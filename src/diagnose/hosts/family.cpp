@@ -1,7 +1,8 @@
 #include "diagnose/hosts/rules.hpp"
+#include "diagnose/surroundings.hpp"
+#include "findings/facts/plugins.hpp"
 #include "knowledge/library_names.hpp"
 #include "support/format.hpp"
-#include "findings/facts/plugins.hpp"
 #include "support/paths.hpp"
 
 // Pieces of one product that are only ever loaded together. To hide no library that was left off a link, they
@@ -62,6 +63,16 @@ std::optional<Supplier> find_runtime(const Lack& lack, std::string_view link) {
   return found;
 }
 
+// In a private folder, or in the prefix that its host has to itself, as an unpacked JDK is.
+bool is_part_of_product(const Subject& subject) {
+  if (!private_folders_above(subject.files(), subject.path).empty()) return true;
+  const std::string& host = subject.plan.scenario.program;
+  if (!subject.plan.host || host.empty()) return false;
+  const std::string prefix(directory_of(directory_of(subject.files().canonical(host))));
+  return !is_common_ground(prefix, subject.knowledge.system) && prefix != "/usr/local" &&
+         subject.files().real_folder_of(subject.path) == join_path(prefix, "lib");
+}
+
 void add_opened_together(const Subject& subject, const Lack& lack, const Family& family,
                          std::vector<FamilyOffer>& offers) {
   const auto names = [&](const Supplier& opener) -> const auto& {
@@ -71,7 +82,7 @@ void add_opened_together(const Subject& subject, const Lack& lack, const Family&
     return opener.binary != &subject.binary && has(names(opener), link_name(subject.path));
   });
   // Outside Python a product's launcher opens its core first, as Java's does.
-  if (!is_opened && (subject.python || private_folders_above(subject.files(), subject.path).empty())) return;
+  if (!is_opened && (subject.python || !is_part_of_product(subject))) return;
   for (const Supplier& opener : family.members) {
     if (opener.binary == &subject.binary) continue;
     const Fact reason = fact::brings_together(opener.path, true);
@@ -90,7 +101,9 @@ void add_opened_together(const Subject& subject, const Lack& lack, const Family&
 // A host that is extended by plugins, as zsh is, opens those that another builds on.
 void add_fellow_plugins(const Subject& subject, const Family& family, std::vector<FamilyOffer>& offers) {
   const std::string& host = subject.plan.scenario.program;
-  if (subject.python || subject.plan.host || host.empty() || private_folders_above(subject.files(), subject.path).empty()) return;
+  if (subject.python || subject.plan.host || host.empty() ||
+      private_folders_above(subject.files(), subject.path).empty())
+    return;
   for (const Supplier& member : family.members) {
     if (!member.binary->is_program() && !base_name(member.path).starts_with("lib"))
       offers.push_back({member, fact::needs_sibling_first(subject.path, member.path, base_name(host))});
@@ -114,7 +127,7 @@ bool use_family_libraries(Subject& subject, const Lack& lack) {
   if (lack.libraries.empty()) return false;
   std::vector<std::pair<Fact, Strings>> supplied;
   for (const auto& [file, reason] : offers_of_family(subject, lack)) {
-          for (const Request* request : lack.libraries) {
+    for (const Request* request : lack.libraries) {
       if (!has(file.names, request->name) ||
           !subject.plan.scenario.substitutes.emplace(request->name, file.path).second)
         continue;
@@ -122,7 +135,8 @@ bool use_family_libraries(Subject& subject, const Lack& lack) {
       supplied.back().second.push_back(request->name);
     }
   }
-  for (const auto& [reason, names] : supplied) subject.assume(reason.is(fact::needs_sibling_first) ? reason : fact::loaded_with(names, false, reason));
+  for (const auto& [reason, names] : supplied)
+    subject.assume(reason.is(fact::needs_sibling_first) ? reason : fact::loaded_with(names, false, reason));
   return !supplied.empty();
 }
 
@@ -150,7 +164,9 @@ bool use_family_symbols(Subject& subject, const Lack& lack) {
   if (best == merits.end() || best->first == 0) return false;
   const FamilyOffer& offer = offers[static_cast<size_t>(best - merits.begin())];
   subject.plan.scenario.openings.back().companions.push_back(offer.file.path);
-  subject.assume(offer.reason.is(fact::needs_sibling_first) ? offer.reason : fact::loaded_with({std::string(base_name(offer.file.path))}, true, offer.reason));
+  subject.assume(offer.reason.is(fact::needs_sibling_first)
+                     ? offer.reason
+                     : fact::loaded_with({std::string(base_name(offer.file.path))}, true, offer.reason));
   return true;
 }
 

@@ -10,6 +10,13 @@
 namespace ldwhy {
 namespace {
 
+// A finding that stands for several users names the file for each.
+bool seeks_one_file(const Finding& finding) {
+  return !finding.sought.empty() && std::ranges::all_of(finding.sought, [&](const SoughtLibrary& library) {
+    return library.path == finding.sought[0].path;
+  });
+}
+
 class Adviser {
  public:
   explicit Adviser(const OpenPackage& package)
@@ -25,7 +32,7 @@ class Adviser {
     const bool is_of_bundle = finding.object.starts_with(package_.archive + '/');
     const bool is_bundled_copy =
         finding.cause == Cause::WrongCopy && is_within(finding.root, package_.folder);
-    const bool is_out_of_reach = finding.cause == Cause::SearchPath && finding.sought.size() == 1 &&
+    const bool is_out_of_reach = finding.cause == Cause::SearchPath && seeks_one_file(finding) &&
                                  is_within(finding.sought[0].path, package_.folder);
     if (is_bundled_copy) {
       replace_bundled_copy(finding);
@@ -64,16 +71,15 @@ class Adviser {
 
   void replace_bundled_copy(Finding& finding) const {
     const std::string name(finding.sought.empty() ? base_name(finding.root) : finding.sought[0].name);
-    const bool is_replaceable = finding.sought.size() == 1 && !is_part_of_c_library(name) &&
-                                !is_within(finding.sought[0].path, package_.folder);
-    // It is only there if it has cured the fault in the model.
-    const bool can_preload = std::ranges::any_of(finding.remedies, [](const Remedy& fix) {
-      return fix.advice.is(remedy::preload_copy) || fix.advice.is(remedy::take_off_library_path) ||
-             fix.advice.is(remedy::put_first_on_library_path);
+    // Only what has cured the fault in the model has a command, so the system's copy suits the bundle too.
+    const bool is_tried = std::ranges::any_of(finding.remedies, [](const Remedy& fix) {
+      return !fix.command.empty() && fix.kind() != RemedyKind::Install;
     });
+    const bool is_replaceable = is_tried && seeks_one_file(finding) && !is_part_of_c_library(name) &&
+                                !is_within(finding.sought[0].path, package_.folder);
     finding.remedies.clear();
     finding.edits.clear();
-    if (is_replaceable && can_preload && has(appimage_.kept_variables, "LD_PRELOAD")) {
+    if (is_replaceable && has(appimage_.kept_variables, "LD_PRELOAD")) {
       finding.add(remedy::start_with_system_copy(name).run(format(
           "{} {}", prepending("LD_PRELOAD", shell_quoted(finding.sought[0].path)), shell_quoted(start_))));
     }
@@ -109,7 +115,7 @@ class Adviser {
     for (Remedy& fix : finding.remedies) {
       // The launcher adds its own folders.
       if (own != appimage_.launch.variables.end() && fix.command.starts_with("LD_LIBRARY_PATH=") &&
-          finding.cause == Cause::SearchPath && finding.sought.size() == 1)
+          finding.cause == Cause::SearchPath && seeks_one_file(finding))
         fix.command = prepending("LD_LIBRARY_PATH", shell_quoted(directory_of(finding.sought[0].path)));
       if (fix.advice.is(remedy::install_for_older_glibc) && is_of_bundle) {
         fix = remedy::get_appimage_for_older_glibc(package_.archive);
