@@ -1,5 +1,6 @@
 #include "commands/packages/bundles/appimage.hpp"
 #include "commands/packages/bundles/builds.hpp"
+#include "findings/facts/advice.hpp"
 #include "findings/facts/bundles.hpp"
 #include "findings/facts/libraries.hpp"
 #include "findings/facts/symbols.hpp"
@@ -71,9 +72,10 @@ class Adviser {
 
   void replace_bundled_copy(Finding& finding) const {
     const std::string name(finding.sought.empty() ? base_name(finding.root) : finding.sought[0].name);
-    // Only what has cured the fault in the model has a command, so the system's copy suits the bundle too.
+    // Such advice is only given once it has cured the fault in the model, so the other copy suits the bundle.
     const bool is_tried = std::ranges::any_of(finding.remedies, [](const Remedy& fix) {
-      return !fix.command.empty() && fix.kind() != RemedyKind::Install;
+      return fix.kind() == RemedyKind::Configure || fix.kind() == RemedyKind::EditBinary ||
+             fix.advice.is(remedy::link_with_run_path);
     });
     const bool is_replaceable = is_tried && seeks_one_file(finding) && !is_part_of_c_library(name) &&
                                 !is_within(finding.sought[0].path, package_.folder);
