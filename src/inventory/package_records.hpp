@@ -3,7 +3,7 @@
 #include "inventory/owners.hpp"
 #include "support/text.hpp"
 
-// The files that a wheel's RECORD, a record in conda-meta or a list of dpkg's names.
+// The files that a wheel's RECORD, a record in conda-meta or the system's database names.
 namespace ldwhy {
 
 struct RecordedFile {

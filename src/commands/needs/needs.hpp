@@ -11,7 +11,7 @@ struct Shipment {
   enum class Kind : uint8_t {
     Files,          // On the disk.
     Package,        // Alone in its tree, in a prefix.
-    SystemPackage,  // Alone in its tree, where the loader's own folders are.
+    SystemPackage,  // With those named beside it, where the loader's own folders are.
     Root,           // With a C library of its own.
   };
 
