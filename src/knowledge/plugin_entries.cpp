@@ -48,7 +48,7 @@ struct Match {
 };
 
 // In the order of the patterns. Every library of a scan comes here, so most names must fail on a comparison.
-std::vector<Match> matching_exports(const Binary& library, std::string_view name) {
+std::vector<Match> matching_definitions(const Binary& library, std::string_view name, bool are_hidden) {
   const auto& patterns = all_patterns();
   struct Test {
     const Pattern* pattern;
@@ -65,15 +65,16 @@ std::vector<Match> matching_exports(const Binary& library, std::string_view name
     test.end = glob.substr(glob.find_last_of("*]") + 1);
   }
   std::vector<Match> matches;
-  library.for_each_export([&](const Definition& symbol) {
-    const std::string_view plain = plain_name(symbol.name);
-    if (plain.empty()) return;
-    for (const Test& test : tests) {
-      if ((test.start.empty() ? plain.back() == test.glob.back() : plain[0] == test.start[0]) &&
-          plain.starts_with(test.start) && plain.ends_with(test.end) && matches_glob(test.glob, plain))
-        matches.push_back({test.pattern, plain, symbol.name});
-    }
-  });
+  (library.*(are_hidden ? &Binary::for_each_hidden_definition : &Binary::for_each_export))(
+      [&](const Definition& symbol) {
+        const std::string_view plain = plain_name(symbol.name);
+        if (plain.empty()) return;
+        for (const Test& test : tests) {
+          if ((test.start.empty() ? plain.back() == test.glob.back() : plain[0] == test.start[0]) &&
+              plain.starts_with(test.start) && plain.ends_with(test.end) && matches_glob(test.glob, plain))
+            matches.push_back({test.pattern, plain, symbol.name});
+        }
+      });
   std::ranges::stable_sort(matches, {}, &Match::pattern);
   return matches;
 }
@@ -84,7 +85,7 @@ PluginEntry find_plugin_entry(const Binary& library, std::string_view path) {
   const auto exports = [&](std::string_view name) {
     return !name.empty() && library.find_export(HashedName(name)).has_value();
   };
-  const std::vector<Match> matches = matching_exports(library, plugin_name(path));
+  const std::vector<Match> matches = matching_definitions(library, plugin_name(path), false);
   PluginEntry entry;
   const PluginHost* refused = nullptr;
   for (const auto& [pattern, plain, symbol] : matches) {
@@ -107,6 +108,18 @@ PluginEntry find_plugin_entry(const Binary& library, std::string_view path) {
       entry.host = &host;
   }
   return entry;
+}
+
+PluginEntry find_hidden_entry(const Binary& library, std::string_view path) {
+  for (const auto& [pattern, plain, symbol] : matching_definitions(library, plugin_name(path), true)) {
+    // Any other may belong to a module or a runtime that is built into the library.
+    const bool is_of_file =
+        contains(pattern->glob, "%s") || !base_name(path).starts_with("lib") || plain.starts_with("Java_");
+    if (is_of_file && plain == symbol && !has(plain, '.') &&
+        (!pattern->is_common || (!has(pattern->glob, '*') && uses_api(library, *pattern->host))))
+      return {pattern->host, std::string(plain)};
+  }
+  return {};
 }
 
 }  // namespace ldwhy

@@ -16,6 +16,9 @@ struct PluginEntry {
 
 PluginEntry find_plugin_entry(const Binary& library, std::string_view path);
 
+// For a library that exports none: one that only its static symbol table has.
+PluginEntry find_hidden_entry(const Binary& library, std::string_view path);
+
 inline bool is_of_api(const PluginHost& host, std::string_view symbol) {
   return matches_any_glob(host.api, symbol);
 }

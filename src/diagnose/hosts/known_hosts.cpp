@@ -142,7 +142,7 @@ void judge_as_plugin(Subject& subject, const PluginEntry& entry) {
   if (host.programs.empty()) {
     if (const std::string core = core_in_own_tree(subject, host); !core.empty()) {
       subject.open_first({.name = core, .global = true});
-      subject.assume(fact::judged_in_known_host(host.name, subject.files().shown(core), entry.name));
+      subject.assume(fact::judged_in_known_host(host.name, subject.files().shown(core), !entry.name.empty()));
     }
     return;
   }
@@ -157,7 +157,8 @@ void judge_as_plugin(Subject& subject, const PluginEntry& entry) {
   }
   scenario.openings.back().lazy =
       host.binding == BindTime::Lazy || (host.binding == BindTime::ByBuild && prefix != "/usr");
-  subject.assume(fact::judged_in_known_host(host.name, subject.files().shown(scenario.program), entry.name));
+  subject.assume(
+      fact::judged_in_known_host(host.name, subject.files().shown(scenario.program), !entry.name.empty()));
 }
 
 const PluginEntry& entry_of(Subject& subject) {
@@ -240,6 +241,10 @@ Strings sibling_paths(const Subject& subject) {
 }  // namespace
 
 void begin_with_known_host(Subject& subject) {
+  // The static symbol table is too large to read for every file of a scan.
+  if (entry_of(subject).name.empty() && subject.depth == Depth::Full &&
+      !contains(base_name(subject.path), ".so."))
+    check_hidden_entry(subject);
   const PluginEntry& entry = entry_of(subject);
   // Many a library has a binding for some language built in.
   if (entry.host && !(entry.is_common && base_name(subject.path).starts_with("lib")))
@@ -250,6 +255,9 @@ bool use_known_host(Subject& subject, const Lack& lack) {
   if (subject.plan.host || subject.is_extension()) return false;
   PluginEntry entry = entry_of(subject);
   if (!entry.host) entry.host = host_around(subject, lack);
+  if (const PluginHost* host = entry.host || subject.python ? nullptr : host_of_users(subject);
+      host && lacks_part_of(*host, lack))
+    entry.host = host;
   if (!entry.host || (subject.python && !entry.host->has_open_api && !lacks_part_of(*entry.host, lack)))
     return false;
   judge_as_plugin(subject, entry);

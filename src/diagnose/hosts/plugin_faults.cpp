@@ -128,6 +128,17 @@ void replace_explanation(Finding& finding, Cause cause, Fact message) {
 
 }  // namespace
 
+void check_hidden_entry(Subject& subject) {
+  const PluginEntry hidden = find_hidden_entry(subject.binary, subject.path);
+  if (!hidden.host) return;
+  subject.entry = hidden;
+  Finding finding =
+      about_plugin(Inquiry(subject.knowledge.inventory, subject.depth), subject.path, Cause::NotExported,
+                   fact::entry_is_hidden(subject.path, hidden.name, hidden.host->name));
+  finding.add(remedy::export_entry(subject.path, hidden.name));
+  subject.plan.findings.push_back(std::move(finding));
+}
+
 void check_plugin(const HostKnowledge& knowledge, const Process& process, Plan& plan) {
   const std::string path = subject_of(plan.scenario);
   const Subject subject{knowledge, path, knowledge.system.open_named(path), Depth::Full, plan};

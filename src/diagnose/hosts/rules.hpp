@@ -21,7 +21,7 @@ struct Subject {
   // One that would supply what it lacks, and merely may be taken.
   std::optional<ImportStep> doubtful_step{};
 
-    std::optional<PluginEntry> entry{};  // Once it has been looked for.
+  std::optional<PluginEntry> entry{};  // Once it has been looked for.
   bool is_for_absent_release = false;  // Of a host that is here in another.
   HostRelease release{};               // Of that host.
 
@@ -50,6 +50,8 @@ struct Lack {
 // Before anything is simulated.
 void begin_with_python(Subject& subject);
 void begin_with_known_host(Subject& subject);
+// Reports a library that defines an entry point and exports none, and takes it for that host's plugin.
+void check_hidden_entry(Subject& subject);
 void judge_in(Subject& subject, const PythonEnvironment& python);
 // Once the interpreter is chosen. The first returns whether it would open the file.
 bool check_tag(const Subject& subject);
@@ -92,6 +94,8 @@ std::string best_host(const Subject& subject, const Lack& lack, const Strings& p
 // The programs that the plugin's place points to: those of its product, and those that its folders are named
 // for.
 const Strings& related_programs(const Subject& subject);
+// The host of the plugins in its package that are linked to the subject, unless a program is too.
+const PluginHost* host_of_users(const Subject& subject);
 // Reports a plugin that the host's own list of modules has before the sibling.
 void check_module_order(const Subject& subject, const Lack& lack, const Supplier& sibling);
 

@@ -6,6 +6,7 @@
 #include "inventory/package_records.hpp"
 #include "knowledge/library_names.hpp"
 #include "support/paths.hpp"
+#include "symbols/cxx_names.hpp"
 
 // The files of one package of a distribution, which its maintainer has made to work together.
 namespace ldwhy {
@@ -69,15 +70,32 @@ std::string letters_of(std::string_view name) {
   return letters;
 }
 
-bool is_named_for_folder(const Subject& subject, std::string_view library) {
+bool are_namesakes(std::string_view one, std::string_view other) {
   constexpr size_t kShortestName = 3;
-  const std::string name = letters_of(base_name(library));
+  const std::string left = letters_of(base_name(one));
+  const std::string right = letters_of(base_name(other));
+  return std::min(left.size(), right.size()) >= kShortestName &&
+         (left.starts_with(right) || right.starts_with(left));
+}
+
+bool is_named_for_folder(const Subject& subject, std::string_view name) {
   return std::ranges::any_of(private_folders_above(subject.files(), subject.path),
-                             [&](const std::string& folder) {
-                               const std::string product = letters_of(base_name(folder));
-                               return std::min(name.size(), product.size()) >= kShortestName &&
-                                      (name.starts_with(product) || product.starts_with(name));
-                             });
+                             [&](const std::string& folder) { return are_namesakes(name, folder); });
+}
+
+// A framework that the host is built on has plugins of its own, in a folder of its name beside it.
+Suppliers plugins_of_frameworks(const Subject& subject, const Lack& lack) {
+  Strings paths;
+  for (const LoadedObject* object : lack.process.load_order) {
+    if (object->stage > 0 || object->origin.empty() || is_toolchain_runtime(object->path)) continue;
+    for (const DirectoryEntry& entry : subject.knowledge.system.files.entries(object->origin).or_empty()) {
+      if (entry.kind != FileKind::Directory || !are_namesakes(entry.name, object->path)) continue;
+      if (const FolderIndex* index =
+              subject.knowledge.inventory.index(join_path(object->origin, entry.name), 1))
+        append(paths, index->libraries);
+    }
+  }
+  return subject.knowledge.open_all(paths);
 }
 
 Surroundings surroundings_of(const Subject& subject, const Lack& lack) {
@@ -85,6 +103,17 @@ Surroundings surroundings_of(const Subject& subject, const Lack& lack) {
 }
 
 }  // namespace
+
+const PluginHost* host_of_users(const Subject& subject) {
+  const Product* product = subject.binary.own_name().empty() ? nullptr : product_of(subject);
+  const PluginHost* host = nullptr;
+  for (const Supplier& member : product ? product->members : Suppliers()) {
+    if (!member.binary->depends_on(subject.binary.own_name())) continue;
+    if (member.binary->is_program()) return nullptr;
+    if (!host) host = find_plugin_entry(*member.binary, member.path).host;
+  }
+  return host;
+}
 
 bool use_package_program(Subject& subject, const Lack& lack) {
   const Product* product = subject.python || !subject.plan.scenario.program.empty() || subject.plan.host
@@ -148,6 +177,8 @@ bool use_package_symbols(Subject& subject, const Lack& lack) {
     if (is_named_for_folder(subject, *file.path))
       offers.emplace_back(Supplier{*file.path, file.binary}, fact::is_of_its_product());
   }
+  for (const Supplier& file : is_plugin ? plugins_of_frameworks(subject, lack) : Suppliers())
+    offers.emplace_back(file, fact::is_plugin_of_framework());
   Strings& companions = subject.plan.scenario.openings.back().companions;
   const std::pair<Supplier, Fact>* best = nullptr;
   size_t most = 0;
@@ -192,7 +223,9 @@ bool doubt_unknown_host(Subject& subject, const Lack& lack) {
     };
     if (std::ranges::none_of(surroundings.libraries(), defines_it)) add_once(unknown, fault->symbol.text);
   }
-  if (unknown.size() < kFewestOfAnInterface) return false;
+  if (unknown.empty() ||
+      (unknown.size() < kFewestOfAnInterface && !is_named_for_folder(subject, name_family(unknown[0]))))
+    return false;
   subject.plan.absences.symbols.insert(open.begin(), open.end());
   const std::string shown = subject.files().shown(subject.path);
   const std::string folder(directory_of(shown));

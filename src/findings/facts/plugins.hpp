@@ -5,7 +5,7 @@
 // Plugins of the hosts in knowledge/plugin_hosts. `host` is the name of such a row, or of any program.
 namespace ldwhy::fact {
 
-FACT(judged_in_known_host, Text host, File program, Text entry_point);
+FACT(judged_in_known_host, Text host, File program, bool by_entry_point);
 FACT(judged_without_host, Text host, Text release, Number symbols);
 FACT(needs_sibling_first, File plugin, File sibling, Text host);
 FACT(is_loaded_too_early, File plugin, File sibling, bool is_listed);
@@ -18,10 +18,12 @@ FACT(host_does_not_export, File program, Symbols symbols);
 FACT(entry_is_mangled, File plugin, Symbols entry_points, Text host);
 FACT(exports_mangled, Text mangled, Text plain);
 FACT(may_register_natives);
+FACT(entry_is_hidden, File plugin, Text entry_point, Text host);
 FACT(host_loads_library, Text host, Strings libraries);
 FACT(is_of_same_package);
 FACT(script_sets_path);
 FACT(is_of_its_product);
+FACT(is_plugin_of_framework);
 FACT(links_only_together, File library, File mate);
 FACT(has_unknown_host, File plugin, Symbols symbols);
 FACT(lies_in_folder_of_plugins, File folder);
@@ -39,6 +41,7 @@ REMEDY(Install, use_matching_host, File program, Text host, Text release);
 // `release` may be empty.
 REMEDY(Rebuild, rebuild_for_host, File plugin, Text host, Text release);
 REMEDY(EditSource, give_entry_c_linkage, File plugin);
+REMEDY(EditSource, export_entry, File plugin, Text entry_point);
 REMEDY(Rebuild, link_to_mate, File library, File mate);
 REMEDY(EditSource, define_required_export, File plugin, Text symbol, bool is_magic_block);
 

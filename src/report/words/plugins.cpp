@@ -4,10 +4,9 @@
 
 namespace ldwhy::fact {
 
-WORDS(
-    judged_in_known_host,
-    "judged as a plugin of {program:path}, since {entry_point?{entry_point} is an entry point for|it lies in "
-    "the tree of} {host}; --host names another");
+WORDS(judged_in_known_host,
+      "judged as a plugin of {program:path}, since its {by_entry_point?entry point is|place and symbols are} "
+      "for {host}; --host names another");
 WORDS(
     judged_without_host,
     "it is for {host}{release? {release}}, which is not here{symbols?, so {symbols:symbol} {symbols#is|are} "
@@ -25,14 +24,18 @@ WORDS(entry_is_mangled,
       "{plugin} exports {entry_points:raw}{entry_points#| and other entry points} only with C++ mangling, so "
       "{host} cannot find {entry_points#it|them}");
 WORDS(exports_mangled, "It exports {mangled}, and no {plain}.");
+WORDS(entry_is_hidden, "{plugin} defines {entry_point} but does not export it, so {host} cannot find it");
 WORDS(may_register_natives, "That is harmless if its JNI_OnLoad passes the function to RegisterNatives.");
 WORDS(host_loads_library, "taken to be found by {host}, in its own tree: {libraries}");
 WORDS(is_of_same_package, "both are of one package");
 WORDS(script_sets_path, "they are of one package, whose scripts set LD_LIBRARY_PATH");
+WORDS(is_plugin_of_framework, "that is a plugin of a library of its host");
 WORDS(is_of_its_product, "its folder is named for that");
 WORDS(links_only_together, "{library} is not linked to {mate}, so a program must be linked to both");
-WORDS(has_unknown_host, "{plugin} seems to be a plugin of a program that is not here, and leaves {symbols} to that");
-WORDS(lies_in_folder_of_plugins, "A package of the system put it in {folder:path}, and no program here is known to open that.");
+WORDS(has_unknown_host,
+      "{plugin} seems to be a plugin of a program that is not here, and leaves {symbols} to that");
+WORDS(lies_in_folder_of_plugins,
+      "A package of the system put it in {folder:path}, and no program here is known to open that.");
 WORDS(lacks_required_export, "{plugin} does not export {symbol}, without which {host} refuses it");
 
 }  // namespace ldwhy::fact
@@ -47,6 +50,9 @@ WORDS(
 WORDS(use_matching_host, "use it with {program:path}, which is of {host} {release}");
 WORDS(rebuild_for_host,
       "take the build of {plugin} for {release?{host} {release}|this {host}}, or rebuild it");
+WORDS(export_entry,
+      "mark {entry_point} __attribute__((visibility(\"default\"))) and not static, list it in any version "
+      "script, and rebuild {plugin}");
 WORDS(link_to_mate, "put {mate} on the link of {library}, and add -Wl,-z,defs");
 WORDS(give_entry_c_linkage,
       "define it extern \"C\", with exactly the parameters that its header declares, and rebuild {plugin}");
