@@ -5,7 +5,7 @@
 
 BASE is a root from `debootstrap --variant=minbase bookworm`. FOLDER keeps the downloads and the reports. It must run
 as root, since links of update-alternatives are made by the packages' own scripts, in a chroot. Each error is printed
-with what the real loader says when it opens that file alone. `--keep PACKAGE` mounts one root, for asking the real host.
+with what the real loader says when it opens that file alone. `--keep PACKAGE` is for asking the real host.
 """
 
 import argparse
@@ -61,12 +61,12 @@ class Archive:
         return path
 
     def with_shared_objects(self) -> list[str]:
-        """Without cross toolchains and other architectures' runtimes, whose files are not for this machine."""
+        """Without the packages that hold only links to libraries, debug files or other architectures' runtimes."""
         names = set()
         for line in gzip.decompress(self.fetch(f"{SUITE}/Contents-amd64.gz").read_bytes()).splitlines():
             if b".so" in line and re.search(rb"\.so(\.[\d.]+)?\s", line):
                 names |= {owner.rsplit("/", 1)[1] for owner in line.split()[-1].decode().split(",")}
-        left_out = re.compile(r"-(dev|dbg|cross)$|-linux-(gnu|musl)|^lib(32|x32)")
+        left_out = re.compile(r"^(?!libghc-).*-dev$|-(dbg|cross)$|-linux-(gnu|musl)|^lib(32|x32)")
         return sorted(name for name in names & self.records.keys() if not left_out.search(name))
 
     def dependencies(self, name: str) -> list[str]:
@@ -97,7 +97,7 @@ class Archive:
         info.mkdir(parents=True, exist_ok=True)
         (info / f"{name}.list").write_bytes(b"".join(line[1:].rstrip(b"/") + b"\n" for line in listing.splitlines()))
         script = subprocess.run(["dpkg-deb", "-I", deb, "postinst"], capture_output=True).stdout
-        if b"update-alternatives" in script:
+        if b"update-alternatives" in script and b".so" in script:
             (info / f"{name}.postinst").write_bytes(script)
             (info / f"{name}.postinst").chmod(0o755)
         return part.rename(tree)
@@ -116,7 +116,7 @@ class Archive:
                 status.writelines(f"{self.stanzas[name]}\nStatus: install ok installed\n\n" for name in names)
             for name in names:
                 script = f"/var/lib/dpkg/info/{name}.postinst"
-                if (text := Path(f"{root}{script}")).exists() and b".so" in text.read_bytes() or name.endswith("-jre-headless"):
+                if Path(f"{root}{script}").exists():
                     run_in(root, script, "configure")
             run_in(root, "ldconfig")
             yield root
@@ -155,10 +155,10 @@ def main() -> None:
     parser.add_argument("base", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--skip", type=int, default=0, help="pass over this many of the shuffled packages")
+    parser.add_argument("--unseen", action="store_true", help="pass over the packages that FOLDER has a report of")
     parser.add_argument("--count", type=int, default=300)
     parser.add_argument("--only", nargs="+", metavar="PACKAGE", help="these packages instead of a sample")
-    parser.add_argument("--keep", metavar="PACKAGE", help="start a shell in a root with this package")
+    parser.add_argument("--keep", metavar="PACKAGE", help="start a shell in which $ROOT has this package")
     parser.add_argument("--ldwhy", default="build/ldwhy")
     options = parser.parse_args()
     archive = Archive(options.mirror, options.base.resolve(), options.folder.resolve())
@@ -169,7 +169,8 @@ def main() -> None:
         return
     population = [] if options.only else archive.with_shared_objects()
     random.Random(options.seed).shuffle(population)
-    sample = options.only or population[options.skip : options.skip + options.count]
+    seen = {report.stem for report in archive.folder.glob("reports/*.json")} if options.unseen else set()
+    sample = options.only or [name for name in population if name not in seen][: options.count]
     needed = sorted({dependency for name in sample for dependency in [name, *archive.dependencies(name)]})
     print(f"{len(sample)} of {len(population)} packages, {len(needed)} with their dependencies", flush=True)
     with ThreadPoolExecutor(2) as pool:

@@ -4,6 +4,7 @@
 #include <unordered_set>
 #include <variant>
 
+#include "diagnose/build_target.hpp"
 #include "diagnose/scan_listing.hpp"
 #include "diagnose/unjudged_files.hpp"
 #include "diagnose/windows/ground.hpp"
@@ -132,6 +133,7 @@ class Scan {
     });
     const auto is_nothing = [](const Candidate& file) { return file.content == Content::Nothing; };
     std::erase_if(candidates_, is_nothing);
+    sort_out_prebuilt_addons(checker_, candidates_);
     sort_out_windows_files(checker_.knowledge(), inputs_, settings_, candidates_);
     std::erase_if(candidates_, is_nothing);
     std::ranges::stable_sort(candidates_, {}, [](const Candidate& file) {

@@ -11,7 +11,7 @@ enum class Content : uint8_t {
   Unreadable,
   ForeignProgram,
   ForeignLibrary,
-  ForAnotherMachine,  // Than that of the Windows files around it.
+  ForAnotherMachine,  // Than that of the files around it.
   NamedForWindows,    // And without the header that it should have.
   Package,            // A wheel, conda or Debian package.
   OtherPackage,       // Of a kind that ldwhy cannot read.

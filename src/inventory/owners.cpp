@@ -155,7 +155,7 @@ std::vector<Package> Owners::find_in_environment(const std::string& path) const 
   return {};
 }
 
-std::optional<Package> Owners::find_in_dpkg(const std::string& path) const {
+std::optional<Package> Owners::find_in_system(const std::string& path) const {
   // With /usr merged, the list may spell the folder another way: match the name, then the file.
   const std::string ending = format("/{}\n", base_name(path));
   for (const Manager manager : {Manager::Dpkg, Manager::Rpm, Manager::Apk, Manager::Pacman}) {
@@ -177,11 +177,11 @@ const std::vector<Package>& Owners::in_environment(const std::string& path) cons
   return environment_owners_.get(path, [&] { return find_in_environment(files_.canonical(path)); });
 }
 
-std::optional<Package> Owners::of(const std::string& path, bool asks_dpkg) const {
+std::optional<Package> Owners::of(const std::string& path, bool asks_system) const {
   if (path.empty()) return std::nullopt;
   if (const std::vector<Package>& packages = in_environment(path); !packages.empty()) return packages.front();
-  if (!asks_dpkg) return std::nullopt;
-  return dpkg_owners_.get(path, [&] { return find_in_dpkg(files_.canonical(path)); });
+  if (!asks_system) return std::nullopt;
+  return system_owners_.get(path, [&] { return find_in_system(files_.canonical(path)); });
 }
 
 }  // namespace ldwhy

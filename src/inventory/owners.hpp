@@ -19,15 +19,15 @@ bool is_installed_by_system(const FileTree& files, const Package& package);
 // Not so for the RECORD that a conda package carries, of the wheel that it was built from.
 bool is_installed_by_pip(const FileTree& files, const Package& wheel);
 
-// Which package a file came from, by dpkg's database, wheels' RECORD files and conda-meta.
+// Which package a file came from, by the system's database, wheels' RECORD files and conda-meta.
 class Owners {
  public:
   explicit Owners(const FileTree& files) : files_(files) {}
 
   // The packages of the Python environment or conda prefix that claim this file; more than one is a fault.
   const std::vector<Package>& in_environment(const std::string& path) const;
-  // The first of those, or else with `asks_dpkg` the system's, which takes reading the list of every file.
-  std::optional<Package> of(const std::string& path, bool asks_dpkg) const;
+  // The first of those, or else with `asks_system` the system's, which takes reading the list of every file.
+  std::optional<Package> of(const std::string& path, bool asks_system) const;
 
  private:
   struct Manifest {
@@ -36,12 +36,12 @@ class Owners {
   };
   const std::vector<Manifest>& manifests(const std::string& folder, Package::Manager manager) const;
   std::vector<Package> find_in_environment(const std::string& path) const;
-  std::optional<Package> find_in_dpkg(const std::string& path) const;
+  std::optional<Package> find_in_system(const std::string& path) const;
 
   const FileTree& files_;
   Memo<std::vector<Manifest>> manifests_;
   Memo<std::vector<Package>> environment_owners_;
-  Memo<std::optional<Package>> dpkg_owners_;
+  Memo<std::optional<Package>> system_owners_;
 };
 
 }  // namespace ldwhy

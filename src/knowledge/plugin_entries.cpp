@@ -1,5 +1,7 @@
 #include "knowledge/plugin_entries.hpp"
 
+#include "support/paths.hpp"
+
 namespace ldwhy {
 namespace {
 

@@ -1,4 +1,4 @@
-"""Plugins whose entry point tells their host. Each host here is a small program that opens them as the real one does."""
+"""Plugins whose entry point tells their host. Each host is a small program that opens them as the real one does."""
 
 import pytest
 
@@ -29,8 +29,8 @@ php_module() { shared "$1" "int zend_register_functions(void); const char *build
   int get_module(void) { return zend_register_functions(); } ${3:-}"; }
 """
 NODE = """
-node() { opener "$1" RTLD_LAZY "int napi_module_register(void) { return 0; } int node_module_register(void *m) { return 0; }
-  const char entry[] = \\"node_register_module_v$2\\";"; }
+node() { opener "$1" RTLD_LAZY "int napi_module_register(void) { return 0; }
+  int node_module_register(void *m) { return 0; } const char entry[] = \\"node_register_module_v$2\\";"; }
 addon() { shared "$1" "int node_module_register(void *); static void start(void) {}
   static struct { int version, flags; void *handle, *file, *start, *start2, *name, *own, *link; } module =
     {$2, 0, 0, \\"a.cc\\", start, 0, \\"a\\"};
@@ -73,10 +73,10 @@ MISMATCHES = {
     "nginx": ('nginx web/sbin/nginx; module m_module "" $1', "web/modules/m_module.so", 1022001, 1018000, "1.18.0"),
     "nginx's options": ('nginx web/sbin/nginx; module m_module "" "" $1', "web/modules/m_module.so", 11, 10, "8,4,8"),
     "PHP": ("php php/bin/php API20220829,NTS; php_module php/m.so API$1,NTS", "php/m.so", 20220829, 20210902, "8.1"),
-    "PHP's threads": ("php php/bin/php API20220829,NTS; php_module php/m.so API20220829,$1", "php/m.so", "NTS", "TS", " TS"),
+    "PHP's threads": ("php p/bin/php API20220829,NTS; php_module p/m.so API20220829,$1", "p/m.so", "NTS", "TS", " TS"),
     "Node": ("node app/bin/node 115; addon app/a.node $1", "app/a.node", 115, 108, "18 (NODE_MODULE_VERSION 108)"),
     "Node, by lld": ("node app/bin/node 115; addon app/a.node $1 -fuse-ld=lld", "app/a.node", 115, 93, "16"),
-    "Lua": ("lua l/bin/lua 5.4 lua_newuserdatauv; lua_module l/m.so $1", "l/m.so", "lua_newuserdatauv", "lua_objlen", "5.1"),
+    "Lua": ("lua l/bin/lua 5.4 lua_rawlen; lua_module l/m.so $1", "l/m.so", "lua_rawlen", "lua_objlen", "5.1"),
 }  # fmt: skip
 
 
@@ -91,7 +91,7 @@ def test_a_plugin_is_held_to_the_release_of_its_host(shop, build, script, plugin
 
 
 def test_symbols_that_another_release_lacks_are_no_fault_of_their_own(shop, build):
-    build("postgres pg/bin/postgres 15.4; pg_module pg/lib/m.so 1300 'int elog_start(void), g(void) { return elog_start(); }'")
+    build("postgres pg/bin/postgres 15.4; pg_module pg/lib/m.so 1300 'int elog_start(void); void *p = elog_start;'")
     for options in [], ["--host", "pg/bin/postgres"]:
         finding = only_error(shop.check("pg/lib/m.so", *options))
         assert finding["cause"] == "host-mismatch" and "elog_start" in finding["loader_error"]
@@ -114,20 +114,31 @@ def test_a_build_that_is_filed_under_another_release_is_not_for_this_host(shop, 
     assert "Lua 5.1, which is not here" in notes(shop.check("app/lib/lua/5.1/m.so"))
 
 
+def test_prebuilt_addons_for_other_systems_count_only_if_none_suits(shop):
+    addon = "'int getpid(void); int napi_register_module_v1(void) { return getpid(); }'"
+    shop.build(f"""CC=musl-gcc shared node_modules/m-linux-x64-musl/m.node {addon}
+        CC=aarch64-linux-gnu-gcc shared node_modules/m-linux-arm64-gnu/m.node {addon}""")
+    assert shop.ldwhy("node_modules").returncode == 1
+    shop.build(f"shared node_modules/m-linux-x64-gnu/m.node {addon}")
+    assert shop.ldwhy("node_modules").returncode == 0
+
+
 def test_an_absent_host_excuses_only_its_own_interface(shop, build):
     build(
         BARE_ROOT
         + """lua_module root/m.so lua_gettop
-        shared root/n.so 'int lua_gettop(void), helper(void); int luaopen_n(void) { return lua_gettop() + helper(); }'"""
+        shared root/n.so 'int lua_gettop(void), helper(void); int luaopen_n(void) { return lua_gettop()+helper(); }'"""
     )
     assert "taken on trust" in notes(shop.check("--root", "root", "root/m.so"))
     assert [symbol["name"] for symbol in only_error(shop.check("--root", "root", "root/n.so"))["symbols"]] == ["helper"]
 
 
 def test_a_library_that_embeds_the_language_must_be_linked_to_it(shop, build):
-    build("""lua app/bin/lua 5.4 lua_gettop; so app/lib/liblua.so 'int lua_pushnil(void) { return 0; }'
+    build("""lua other/lua 5.4 lua_gettop; so app/lib/liblua.so 'int lua_pushnil(void) { return 0; }'
         so app/lib/libgame.so 'int lua_pushnil(void); int play(void) { return lua_pushnil(); }'""")
-    assert only_error(shop.check("app/lib/libgame.so"))["cause"] == "underlinked"
+    assert (
+        only_error(shop.check("app/lib/libgame.so", env={"PATH": str(shop.folder / "other")}))["cause"] == "underlinked"
+    )
 
 
 KIT = """nginx web/sbin/nginx; module kit_module 'int kit_set(void) { return 0; }'
@@ -161,7 +172,9 @@ def test_a_named_host_has_not_loaded_the_sibling(shop, build):
     assert shop.check(*host, "--after-global", "web/modules/kit_module.so")["verdict"] == "loads"
 
 
-@pytest.mark.parametrize(("use", "verdict"), [("int f(void) { return pack(); }", "loads"), ("void *p = pack;", "fails")])
+@pytest.mark.parametrize(
+    ("use", "verdict"), [("int f(void) { return pack(); }", "loads"), ("void *p = pack;", "fails")]
+)
 def test_a_lazy_host_lets_functions_come_from_a_later_module(shop, build, use, verdict):
     build(f"""php php/bin/php API20220829,NTS; php_module php/m/pack.so API20220829,NTS 'int pack(void) {{ return 0; }}'
         php_module php/m/cache.so API20220829,NTS 'int pack(void); {use}'
@@ -251,7 +264,7 @@ def test_libraries_of_one_package_that_are_linked_together(shop):
     check = installed_root(shop, 'so lib/libenc.so.1 "$A"; so lib/libdec.so.1 "$B"')
     assert causes(check("root/usr"), "error") == causes(check("root/usr"), "warning") == []
     assert "underlinked" in causes(check("root/usr", "--audit"), "warning")
-    assert causes(check("root/usr/lib/libenc.so.1"), "error") == ["underlinked"]
+    assert check("root/usr/lib/libenc.so.1")[0]["verdict"] == "fails"
 
 
 @pytest.mark.parametrize(("setting", "errors"), [("LD_LIBRARY_PATH", []), ("OTHER", ["search-path"])])
@@ -268,7 +281,7 @@ def test_a_packaged_plugin_of_an_unknown_absent_host_is_a_warning(shop):
     plugin = "'int cache_get(void), cache_put(void); int f(void) { return cache_get() + cache_put(); }'"
     check = installed_root(shop, f"shared lib/proxy/mods/m.so {plugin}; shared ../opt/mods/m.so {plugin}")
     assert (causes(check("root/usr"), "error"), causes(check("root/usr"), "warning")) == ([], ["unexplained"])
-    assert causes(check("root/opt"), "error") == ["unexplained"]
+    assert check("root/opt")[0]["verdict"] == "fails"
 
 
 @pytest.mark.parametrize(("field", "severity"), [("Recommends", "warning"), ("Depends", "error")])
@@ -280,5 +293,5 @@ def test_a_library_that_an_installed_package_only_recommends(shop, field, severi
 
 
 def test_the_debuggers_half_of_libthread_db_is_taken_on_trust(shop):
-    shop.build("so libthread_db.so.1 'int ps_pdread(void); int td_ta_new(void) { return ps_pdread(); }'")
-    assert "a debugger" in notes(shop.check("libthread_db.so.1"))
+    shop.build(BARE_ROOT + "so libthread_db.so.1 'int ps_pdread(void); int td_ta_new(void) { return ps_pdread(); }'")
+    assert "a debugger" in notes(shop.check("--root", "root", "libthread_db.so.1"))

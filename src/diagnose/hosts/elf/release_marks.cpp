@@ -13,7 +13,8 @@ using enum ReleaseMark;
 std::string_view text_after(std::string_view bytes, std::string_view start, std::string_view allowed,
                             size_t shortest = 1) {
   constexpr size_t kLongest = 64;
-  for (size_t at = find_bytes(bytes, start); at != std::string_view::npos; at = find_bytes(bytes, start, at + 1)) {
+  for (size_t at = find_bytes(bytes, start); at != std::string_view::npos;
+       at = find_bytes(bytes, start, at + 1)) {
     const std::string_view rest = bytes.substr(at + start.size(), kLongest);
     const std::string_view text = rest.substr(0, rest.find_first_not_of(allowed));
     if (text.size() >= shortest) return text;
@@ -81,7 +82,8 @@ class MarkReader {
     return index ? image_.elf->at_address(image_.dynamic->symbols.at(*index).value, "st_value") : Bytes();
   }
 
-  HostRelease exported_numbers(std::initializer_list<std::pair<const char*, uint64_t>> places, int size) const {
+  HostRelease exported_numbers(std::initializer_list<std::pair<const char*, uint64_t>> places,
+                               int size) const {
     Strings numbers;
     for (const auto& [name, offset] : places) {
       const Bytes data = exported_data(name);
@@ -103,7 +105,8 @@ class MarkReader {
   // struct module starts with a date, a minor number and an index of -1.
   HostRelease apache_module() const {
     return first_module([](const Bytes& module) {
-      return HostRelease{module.u32(8, "module_index") == UINT32_MAX ? std::to_string(module.u32(0, "version")) : ""};
+      return HostRelease{
+          module.u32(8, "module_index") == UINT32_MAX ? std::to_string(module.u32(0, "version")) : ""};
     });
   }
 
@@ -115,7 +118,9 @@ class MarkReader {
       return HostRelease{format("1.{}.{}", number / 1000 % 1000, number % 1000)};
     });
     constexpr size_t kShortestSignature = 24;
-    release.build = text_after(constants(), wide_ ? "8,4," : "4,4,", "01248,", kShortestSignature);
+    const std::string_view sizes = wide_ ? "8,4," : "4,4,";
+    if (const auto rest = text_after(constants(), sizes, "01248,", kShortestSignature); !rest.empty())
+      release.build = format("signature {}{}", sizes, rest);
     return release;
   }
 
@@ -163,7 +168,9 @@ class MarkReader {
     const Bytes data = section(".data");
     Strings numbers;
     for (uint64_t at = 0; data.holds(at, 8 + 7 * word_size()); at += word_size()) {
-      const auto pointer = [&](uint64_t index) { return data.word(at + 8 + index * word_size(), wide_, "node_module"); };
+      const auto pointer = [&](uint64_t index) {
+        return data.word(at + 8 + index * word_size(), wide_, "node_module");
+      };
       const uint32_t number = data.u32(at, "nm_version");
       // The linker may or may not leave addresses in the two names, but it treats them alike.
       if (number >= 46 && number < 256 && data.u32(at + 4, "nm_flags") == 0 && pointer(0) == 0 &&
@@ -176,8 +183,8 @@ class MarkReader {
 
   // After the mark come the format of the metadata, and Qt's major and minor release.
   HostRelease qt_metadata() const {
-    for (const auto& [name, mark] :
-         {std::pair(".note.qt.metadata", std::string_view("qt-project!\0", 12)), {".qtmetadata", "QTMETADATA !"}}) {
+    for (const auto& [name, mark] : {std::pair(".note.qt.metadata", std::string_view("qt-project!\0", 12)),
+                                     {".qtmetadata", "QTMETADATA !"}}) {
       const Bytes data = section(name);
       if (const size_t at = find_bytes(data.view(), mark); at != std::string_view::npos) {
         return {format("{}.{}", unsigned{data.u8(at + mark.size() + 1, name)},
@@ -214,8 +221,9 @@ class MarkReader {
   // Macros hide these, so nearly every module of those releases uses one.
   HostRelease lua_by_imports() const {
     if (imports_any(image_, {"lua_newuserdatauv", "lua_setiuservalue", "lua_getiuservalue"})) return {"5.4"};
-    const bool is_first = imports_any(image_, {"luaL_register", "lua_objlen", "lua_call", "lua_pcall", "lua_tointeger",
-                                               "lua_tonumber", "lua_setfenv", "lua_getfenv"});
+    const bool is_first =
+        imports_any(image_, {"luaL_register", "lua_objlen", "lua_call", "lua_pcall", "lua_tointeger",
+                             "lua_tonumber", "lua_setfenv", "lua_getfenv"});
     return {is_first ? "5.1" : ""};
   }
 
@@ -241,8 +249,10 @@ HostRelease release_of_host(ReleaseMark mark, const Binary& file) {
 
 bool takes_plugin(ReleaseMark mark, const HostRelease& host, const HostRelease& plugin) {
   if (!host || !plugin) return true;
-  if (mark == Qt) return host.number[0] == plugin.number[0] && compare_naturally(host.number, plugin.number) >= 0;
-  return host.number == plugin.number && (host.build == plugin.build || host.build.empty() || plugin.build.empty());
+  if (mark == Qt)
+    return host.number[0] == plugin.number[0] && compare_naturally(host.number, plugin.number) >= 0;
+  return host.number == plugin.number &&
+         (host.build == plugin.build || host.build.empty() || plugin.build.empty());
 }
 
 std::string release_as_written(ReleaseMark mark, const HostRelease& release, const HostRelease& other) {
