@@ -133,7 +133,9 @@ def run_in(root: Path, *command: str) -> str:
 def judge(archive: Archive, ldwhy: str, name: str) -> str:
     deb = archive.fetch(archive.records[name]["Filename"])
     with archive.root_with(archive.dependencies(name), archive.folder / f"place-{os.getpid()}-{name}") as root:
-        done = subprocess.run([ldwhy, "check", "--format", "json", "--root", root, deb], capture_output=True)
+        done = subprocess.run(
+            ["timeout", "120", ldwhy, "check", "--format", "json", "--root", root, deb], capture_output=True
+        )
         (archive.folder / "reports" / f"{name}.json").write_bytes(done.stdout)
         findings = [f for target in json.loads(done.stdout or "{}").get("targets", []) for f in target["findings"]]
         errors = [finding for finding in findings if finding["severity"] == "error"]

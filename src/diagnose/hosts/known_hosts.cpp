@@ -241,10 +241,10 @@ Strings sibling_paths(const Subject& subject) {
 }  // namespace
 
 void begin_with_known_host(Subject& subject) {
+  // Such a library is for linking, and its exports are not worth reading while it lacks nothing.
+  if (matches_glob("lib*.so.*", base_name(subject.path))) return;
   // The static symbol table is too large to read for every file of a scan.
-  if (entry_of(subject).name.empty() && subject.depth == Depth::Full &&
-      !contains(base_name(subject.path), ".so."))
-    check_hidden_entry(subject);
+  if (entry_of(subject).name.empty() && subject.depth == Depth::Full) check_hidden_entry(subject);
   const PluginEntry& entry = entry_of(subject);
   // Many a library has a binding for some language built in.
   if (entry.host && !(entry.is_common && base_name(subject.path).starts_with("lib")))

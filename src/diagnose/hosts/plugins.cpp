@@ -14,7 +14,7 @@ namespace {
 bool is_namesake(std::string_view program, std::string_view folder) {
   constexpr size_t kShortestPrefix = 5;
   if (program.empty() || folder.empty() || program[0] != folder[0]) return false;
-    program = without_release(program);
+  program = without_release(program);
   folder = without_release(folder);
   const size_t common = std::min(program.size(), folder.size());
   const size_t difference = std::max(program.size(), folder.size()) - common;
@@ -65,17 +65,6 @@ Strings find_related_programs(const Subject& subject) {
     }
   }
   return programs;
-}
-
-size_t supplied_by_all(const Lack& lack, const Suppliers& files) {
-  const auto is_supplied = [&](const Fault* fault) {
-    return std::ranges::any_of(files, [&](const Supplier& file) {
-      return lack.process.would_bind(*file.binary, *fault).has_value();
-    });
-  };
-  return static_cast<size_t>(
-      std::ranges::count_if(lack.symbols, is_supplied) +
-      std::ranges::count_if(files, [&](const Supplier& file) { return lack.is_missing(file); }));
 }
 
 // A program exports functions of its own only for the sake of plugins.
@@ -142,8 +131,20 @@ bool may_have_other_host(const Subject& subject, const Lack& lack) {
 
 }  // namespace
 
+size_t supplied_by_all(const Lack& lack, const Suppliers& files) {
+  const auto is_supplied = [&](const Fault* fault) {
+    return std::ranges::any_of(files, [&](const Supplier& file) {
+      return lack.process.would_bind(*file.binary, *fault).has_value();
+    });
+  };
+  return static_cast<size_t>(
+      std::ranges::count_if(lack.symbols, is_supplied) +
+      std::ranges::count_if(files, [&](const Supplier& file) { return lack.is_missing(file); }));
+}
+
 const Strings& related_programs(const Subject& subject) {
-  return subject.knowledge.related_programs.get(directory_of(subject.path), [&] { return find_related_programs(subject); });
+  return subject.knowledge.related_programs.get(directory_of(subject.path),
+                                                [&] { return find_related_programs(subject); });
 }
 
 std::string best_host(const Subject& subject, const Lack& lack, const Strings& programs) {
@@ -172,7 +173,7 @@ bool use_host_program(Subject& subject, const Lack& lack) {
   std::string host = best_host(subject, lack, related_programs(subject));
   if (host.empty() && !lack.symbols.empty())
     host = best_host(subject, lack, exporting_programs(subject, lack));
-  
+
   if (host.empty()) return false;
   subject.plan.scenario.program = host;
   subject.assume(fact::judged_as_plugin(subject.files().shown(host), true));

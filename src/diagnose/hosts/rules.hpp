@@ -89,6 +89,8 @@ std::span<const ImportStep> earlier_steps(const Subject& subject, const PythonEn
 const std::vector<HostProgram>& programs_of_host(const Subject& subject, const PluginHost& host);
 // The folder that holds an installation's bin and lib.
 std::string prefix_of_program(const FileTree& files, const std::string& program);
+// How many of the symbols and libraries.
+size_t supplied_by_all(const Lack& lack, const Suppliers& files);
 // Of the programs, the one that supplies the most, if that is most of what no fellow plugin does.
 std::string best_host(const Subject& subject, const Lack& lack, const Strings& programs);
 // The programs that the plugin's place points to: those of its product, and those that its folders are named

@@ -133,8 +133,13 @@ bool use_package_program(Subject& subject, const Lack& lack) {
     for (const Supplier& program : subject.knowledge.programs_in(join_path(homes.back(), entry.name)))
       programs.push_back(program.path);
   }
-  subject.plan.scenario.program = best_host(subject, lack, programs);
-  if (subject.plan.scenario.program.empty()) return false;
+  const std::string host = best_host(subject, lack, programs);
+  // A tool that is merely linked to the product's libraries is no host, unless those are all that is lacking.
+  if (host.empty() || (lack.supplied_by(subject.knowledge.system.open_named(host)) == 0 &&
+                       supplied_by_all(lack, subject.knowledge.loaded_with(host, "")) <
+                           lack.symbols.size() + lack.libraries.size()))
+    return false;
+  subject.plan.scenario.program = host;
   subject.assume(fact::judged_as_plugin(subject.files().shown(subject.plan.scenario.program), true));
   return true;
 }
@@ -179,6 +184,10 @@ bool use_package_symbols(Subject& subject, const Lack& lack) {
   }
   for (const Supplier& file : is_plugin ? plugins_of_frameworks(subject, lack) : Suppliers())
     offers.emplace_back(file, fact::is_plugin_of_framework());
+  // A package may hold several flavours of itself, each in a folder.
+  std::ranges::stable_partition(offers, [&](const auto& offer) {
+    return directory_of(offer.first.path) == directory_of(subject.path);
+  });
   Strings& companions = subject.plan.scenario.openings.back().companions;
   const std::pair<Supplier, Fact>* best = nullptr;
   size_t most = 0;
