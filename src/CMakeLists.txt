@@ -59,5 +59,9 @@ if(LDWHY_STATIC)
   target_link_options(ldwhy PRIVATE LINKER:--eh-frame-hdr,--wrap=__register_frame_info,--wrap=__deregister_frame_info)
 endif()
 
+foreach(target ldwhy_model ldwhy_core ldwhy)
+  ldwhy_compile_in_groups(${target})
+endforeach()
+
 configure_file(support/version.hpp.in generated/support/version.hpp)
 target_include_directories(ldwhy_model PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -11,10 +11,7 @@ list(FILTER sources EXCLUDE REGEX "^(${linux_only})")
 list(FILTER sources EXCLUDE REGEX "^linker/(build_tree|command|driver_words|find_inputs|fixed_addresses|garbage|library_references|link_line|own_symbols|passed_words|real_link|scratch_outputs|select_.*|simulate|symbol_resolver|toolchain|trace|trust)\\.cpp")
 
 # Compiled one by one, the sources would take three times as long.
-find_program(PYTHON_PROGRAM python3 REQUIRED)
-set(groups_folder ${PROJECT_BINARY_DIR}/groups)
-execute_process(COMMAND ${PYTHON_PROGRAM} ${PROJECT_SOURCE_DIR}/tools/group_sources.py ${src} ${groups_folder} ${sources}
-                OUTPUT_VARIABLE groups COMMAND_ERROR_IS_FATAL ANY)
+ldwhy_group_sources(groups ${sources})
 
 add_executable(ldwhy ${groups} ${CMAKE_CURRENT_LIST_DIR}/ldwhy.rc)
 target_include_directories(ldwhy PRIVATE ${src} ${PROJECT_BINARY_DIR}/generated ${CMAKE_CURRENT_LIST_DIR})

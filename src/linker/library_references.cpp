@@ -35,7 +35,7 @@ bool is_checked(const SymbolResolver& resolver, const Unit& library) {
   }
   return std::ranges::all_of(
       library.input->file->image.dynamic->dependencies,
-      [&](const Dependency& dependency) { return resolver.find_library(dependency.name); });
+      [&](const ElfDependency& dependency) { return resolver.find_library(dependency.name); });
 }
 
 void check_reference(LinkTrace& trace, const Unit& library, const SymbolState& symbol) {
@@ -61,8 +61,8 @@ void add_dependencies(const LinkEnvironment& environment, SymbolResolver& resolv
     const Unit& user = trace.units[next++];
     const InputMode mode{.copies_needed = user.input->named.mode.copies_needed};
     if (user.object || (!checks_libraries(trace) && !mode.copies_needed)) continue;
-    for (const Dependency& dependency : user.input->file->image.dynamic->dependencies) {
-      if (dependency.kind != Dependency::Kind::Needed || resolver.find_library(dependency.name)) continue;
+    for (const ElfDependency& dependency : user.input->file->image.dynamic->dependencies) {
+      if (dependency.kind != ElfDependency::Kind::Needed || resolver.find_library(dependency.name)) continue;
       const auto path =
           find_dependency(environment.cache, trace, *user.input, dependency.name, environment.loader_folders);
       if (!path) {

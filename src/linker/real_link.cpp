@@ -49,8 +49,8 @@ void read_output(const FileTree& files, const std::string& path, RealLink& link)
   const auto image = images.open(path);
   if (!image || !(*image)->dynamic) return;
   const InputFile output(files, path, **image);
-  for (const Dependency& dependency : output.image.dynamic->dependencies) {
-    if (dependency.kind == Dependency::Kind::Needed) link.needed.emplace_back(dependency.name);
+  for (const ElfDependency& dependency : output.image.dynamic->dependencies) {
+    if (dependency.kind == ElfDependency::Kind::Needed) link.needed.emplace_back(dependency.name);
   }
   for (const LinkSymbol& symbol : output.dynamic_symbols()) {
     if (!symbol.is_defined() && !symbol.weak && !contains(symbol.name, "@"))

@@ -20,6 +20,7 @@ add_executable(ldwhy-port ${port_sources} ../cli/port/main.cpp ../cli/console.cp
                ../cli/options.cpp)
 target_include_directories(ldwhy-port SYSTEM PRIVATE ${LIBCLANG_INCLUDE_DIR})
 target_precompile_headers(ldwhy-port REUSE_FROM ldwhy_model)
+ldwhy_compile_in_groups(ldwhy-port)
 target_compile_options(ldwhy-port PRIVATE ${cold_code_options})
 target_link_libraries(ldwhy-port PRIVATE ldwhy_core nlohmann_json::nlohmann_json ${LIBCLANG_LIBRARY})
 

@@ -61,10 +61,11 @@ void read_names(const DynamicEntries& entries, const Bytes& strings, DynamicInfo
     switch (tag) {
       case DT_NEEDED: info.dependencies.push_back({read_name(strings, value, "DT_NEEDED")}); break;
       case DT_FILTER:
-        info.dependencies.push_back({read_name(strings, value, "DT_FILTER"), Dependency::Kind::Filter});
+        info.dependencies.push_back({read_name(strings, value, "DT_FILTER"), ElfDependency::Kind::Filter});
         break;
       case DT_AUXILIARY:
-        info.dependencies.push_back({read_name(strings, value, "DT_AUXILIARY"), Dependency::Kind::Auxiliary});
+        info.dependencies.push_back(
+            {read_name(strings, value, "DT_AUXILIARY"), ElfDependency::Kind::Auxiliary});
         break;
       case DT_SONAME: info.soname = read_name(strings, value, "DT_SONAME"); break;
       default: break;
@@ -106,7 +107,7 @@ void read_relocations(const DynamicEntries& entries, bool wide, DynamicInfo& inf
 
 }  // namespace
 
-bool DynamicInfo::needs(std::string_view name) const { return has(dependencies, name, &Dependency::name); }
+bool DynamicInfo::needs(std::string_view name) const { return has(dependencies, name, &ElfDependency::name); }
 
 std::optional<uint32_t> DynamicInfo::find_export(const HashedName& name) const {
   std::optional<uint32_t> found;

@@ -7,7 +7,7 @@
 
 namespace ldwhy {
 
-struct Dependency {
+struct ElfDependency {
   enum class Kind : uint8_t { Needed, Filter, Auxiliary };
   std::string_view name;
   Kind kind = Kind::Needed;
@@ -16,7 +16,7 @@ struct Dependency {
 // What PT_DYNAMIC leads to. The views point into the file.
 struct DynamicInfo {
   std::string_view soname;
-  std::vector<Dependency> dependencies;
+  std::vector<ElfDependency> dependencies;
   std::optional<std::string_view> rpath;  // Absent when there is a RUNPATH, which overrides it everywhere.
   std::optional<std::string_view> runpath;
   uint64_t flags_1 = 0;

@@ -51,7 +51,7 @@ void check_packed_relocations(ElfProcess& process, const LoadedObject& object) {
          .object = &object,
          .number = count_packed_relocations(dynamic.relr, image_of(object).header->wide)});
   } else if (!process.is_musl() && !needed.empty() &&
-             std::ranges::any_of(dynamic.dependencies, [](const Dependency& entry) {
+             std::ranges::any_of(dynamic.dependencies, [](const ElfDependency& entry) {
                return entry.name.starts_with("libc.so.");
              })) {
     process.faults.push_back({.kind = FaultKind::RelrWithoutMarker, .object = &object});

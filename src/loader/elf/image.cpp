@@ -96,7 +96,7 @@ bool Image::fits_with(const Binary& other) const {
 std::vector<std::string_view> Image::needs() const {
   if (!dynamic) return {};
   std::vector<std::string_view> names(dynamic->dependencies.size());
-  std::ranges::transform(dynamic->dependencies, names.begin(), &Dependency::name);
+  std::ranges::transform(dynamic->dependencies, names.begin(), &ElfDependency::name);
   return names;
 }
 

@@ -33,9 +33,9 @@ Effect effect_of_failure(Request::Kind kind) {
   return kind == Request::Kind::Preload ? Effect::Warning : Effect::Fatal;
 }
 
-Request::Kind request_kind(Dependency::Kind kind) {
-  if (kind == Dependency::Kind::Needed) return Request::Kind::Needed;
-  return kind == Dependency::Kind::Filter ? Request::Kind::Filter : Request::Kind::Auxiliary;
+Request::Kind request_kind(ElfDependency::Kind kind) {
+  if (kind == ElfDependency::Kind::Needed) return Request::Kind::Needed;
+  return kind == ElfDependency::Kind::Filter ? Request::Kind::Filter : Request::Kind::Auxiliary;
 }
 
 bool is_of_filter(const Request& request) {
@@ -192,8 +192,8 @@ LoadedObject& Mapper::create_object(const Request& request, const Attempt& attem
 void Mapper::resolve_dependencies_of(LoadedObject& object) {
   if (std::exchange(object.expanded, true)) return;
   object.requests.reserve(dynamic_of(object).dependencies.size());
-  for (const Dependency& dependency : dynamic_of(object).dependencies) {
-    if (profile_.is_musl() && dependency.kind != Dependency::Kind::Needed) continue;
+  for (const ElfDependency& dependency : dynamic_of(object).dependencies) {
+    if (profile_.is_musl() && dependency.kind != ElfDependency::Kind::Needed) continue;
     object.requests.push_back(&resolve(dependency.name, request_kind(dependency.kind), object));
   }
   if (std::ranges::any_of(object.requests, [](const Request* request) { return is_of_filter(*request); }))

@@ -23,9 +23,9 @@ LoaderMarks marks_of(const Binary& binary) {
         !has(interpreters_of(*image->architecture, Libc::Glibc), *loader))
       marks.unusual_loader = *loader;
   }
-  for (const Dependency& dependency :
-       image->dynamic ? std::span(image->dynamic->dependencies) : std::span<const Dependency>()) {
-    if (dependency.kind == Dependency::Kind::Auxiliary) marks.auxiliaries.emplace_back(dependency.name);
+  for (const ElfDependency& dependency :
+       image->dynamic ? std::span(image->dynamic->dependencies) : std::span<const ElfDependency>()) {
+    if (dependency.kind == ElfDependency::Kind::Auxiliary) marks.auxiliaries.emplace_back(dependency.name);
   }
   const bool is_local = image->dynamic && image->dynamic->runpath && marks.libc != Libc::Musl;
   marks.shares_run_paths = !is_local;

@@ -95,7 +95,7 @@ class TagAudit {
     std::set<std::string_view> reached;
     for (const NativeFile& file : files) {
       std::unique_ptr<Process> process;
-      for (const Dependency& dependency : file.image->dynamic->dependencies) {
+      for (const ElfDependency& dependency : file.image->dynamic->dependencies) {
         const std::string_view name = dependency.name;
         if (!bundled_.contains(name) || reached.contains(name)) continue;
         if (!process) process = process_of(file);
@@ -221,7 +221,7 @@ class TagAudit {
     for (const auto& [name, kind] : file.image->dynamic->dependencies) {
       const bool is_bundled = !is_absolute(name) && bundled_.contains(base_name(name));
       if (left_to_requirements_.contains(std::string(name))) continue;  // That has its note already.
-      if (kind == Dependency::Kind::Needed && !is_bundled && !policy_.allows_library(name))
+      if (kind == ElfDependency::Kind::Needed && !is_bundled && !policy_.allows_library(name))
         add_once(outside, name);
     }
     if (outside.empty()) return;

@@ -41,8 +41,8 @@ Linkage linkage_of(const Image& image) {
                   std::string(dynamic.run_path()),
                   dynamic.rpath && !dynamic.rpath->empty(),
                   image.wants_executable_stack()};
-  for (const Dependency& dependency : dynamic.dependencies) {
-    if (dependency.kind == Dependency::Kind::Needed) linkage.needed.emplace_back(dependency.name);
+  for (const ElfDependency& dependency : dynamic.dependencies) {
+    if (dependency.kind == ElfDependency::Kind::Needed) linkage.needed.emplace_back(dependency.name);
   }
   return linkage;
 }
@@ -122,7 +122,7 @@ void AlteredSystem::relink(const std::string& path, const std::vector<Edit>& edi
   auto& dynamic = const_cast<DynamicInfo&>(*image.dynamic);
 
   std::erase_if(dynamic.dependencies,
-                [](const Dependency& one) { return one.kind == Dependency::Kind::Needed; });
+                [](const ElfDependency& one) { return one.kind == ElfDependency::Kind::Needed; });
   for (const std::string& name : after.needed) dynamic.dependencies.push_back({names_.emplace_back(name)});
   if (after.run_path != before.run_path) {
     dynamic.rpath = dynamic.runpath = std::nullopt;

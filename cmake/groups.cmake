@@ -1,0 +1,31 @@
+option(LDWHY_GROUPS "Compile the sources in groups: quicker from nothing, slower after an edit" OFF)
+
+# Sets `result` to files that each include several of the other arguments, which are relative to src/.
+function(ldwhy_group_sources result)
+  find_program(PYTHON_PROGRAM python3 REQUIRED)
+  execute_process(COMMAND ${PYTHON_PROGRAM} ${PROJECT_SOURCE_DIR}/tools/group_sources.py ${PROJECT_SOURCE_DIR}/src
+                          ${PROJECT_BINARY_DIR}/groups ${ARGN} OUTPUT_VARIABLE groups COMMAND_ERROR_IS_FATAL ANY)
+  set(${result} ${groups} PARENT_SCOPE)
+endfunction()
+
+# Under LDWHY_GROUPS, does that to the sources of a target. One with settings of its own stays alone.
+function(ldwhy_compile_in_groups target)
+  if(NOT LDWHY_GROUPS)
+    return()
+  endif()
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    get_property(definitions SOURCE ${source} PROPERTY COMPILE_DEFINITIONS)
+    get_property(options SOURCE ${source} PROPERTY COMPILE_OPTIONS)
+    get_property(skips_headers SOURCE ${source} PROPERTY SKIP_PRECOMPILE_HEADERS)
+    if(definitions OR options OR skips_headers)
+      list(APPEND alone ${source})
+    else()
+      cmake_path(ABSOLUTE_PATH source NORMALIZE)
+      cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/src)
+      list(APPEND plain ${source})
+    endif()
+  endforeach()
+  ldwhy_group_sources(groups ${plain})
+  set_property(TARGET ${target} PROPERTY SOURCES ${groups} ${alone})
+endfunction()
