@@ -27,7 +27,7 @@ WINDOWS_PACKAGES := g++-mingw-w64-x86-64-posix libz-mingw-w64-dev lld cmake ninj
 # Debian builds none of these for mingw-w64.
 WINDOWS_SOURCES := libarchive libzstd xz-utils bzip2 utf8proc libiberty
 LINT_PACKAGES := $(BUILD_PACKAGES) $(PORT_PACKAGES) libgtest-dev libdmlc-dev python3-dev python3-venv clang-format-19 \
-  clang-tidy-19
+  clang-tidy-22
 
 # The distribution's own, which has pytest and the headers from the packages above.
 PYTHON := /usr/bin/python3
@@ -78,12 +78,13 @@ test-windows: windows
 -include tests/hardening.mk
 
 # Without precompiled headers: clang-tidy cannot read GCC's, and they would hide a missing include.
+# Release 22 takes little more than half the time of 19.
 lint: $(LINTERS)/ruff
 	@.ci/install-packages $(LINT_PACKAGES)
 	.ci/check-layers
 	cmake --preset default -B build/lint -DLDWHY_TESTS=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
 	@echo clang-format; clang-format-19 --dry-run --Werror $(CXX_FILES)
-	run-clang-tidy-19 -quiet -p build/lint -extra-arg=-fno-caret-diagnostics
+	run-clang-tidy-22 -quiet -p build/lint -extra-arg=-fno-caret-diagnostics
 	$(LINTERS)/ruff check
 	$(LINTERS)/ruff format --check
 	$(LINTERS)/mypy

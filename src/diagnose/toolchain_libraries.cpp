@@ -43,7 +43,7 @@ Remedy installation(const Scene& scene, const LanguageToolchain& toolchain, std:
   const bool is_of_rust = toolchain.program == "rustc" && scene.user.binary;
   const std::string_view release =
       is_of_rust ? rustup_release_in(scene.user.binary->section(".comment")) : "";
-  const Remedy advice = remedy::install_toolchain(
+  Remedy advice = remedy::install_toolchain(
       toolchain.name, release, toolchain.is_tied_to_build ? scene.user.path : std::string(), library);
   if (!release.empty())
     return advice.run(shell_command({"rustup", "toolchain", "install", std::string(release)}));
