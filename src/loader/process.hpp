@@ -130,7 +130,7 @@ enum class FaultKind : uint8_t {
   MissingSymbol,
   SymbolNotInNamedLibrary,
   SymbolInUnversionedLibrary,
-  CopyLargerThanSlot,
+  CopyOfOtherSize,
   ProtectedSymbol,
   UnknownRelocation,
   RelrWithoutMarker,

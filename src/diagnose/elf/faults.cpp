@@ -56,7 +56,7 @@ Finding explain_elf_fault(const LoadInquiry& inquiry, const Fault& fault) {
     case UnknownInterpreter: return missing_interpreter(inquiry, fault);
     case StaticTls: return static_tls(inquiry, fault);
     case CpuLevel: return cpu_level(inquiry, fault);
-    case CopyLargerThanSlot: return copy_of_other_size(inquiry, fault);
+    case CopyOfOtherSize: return copy_of_other_size(inquiry, fault);
     case ProtectedSymbol: return now_protected(inquiry, fault);
     case NotExecutable:
       return report(Cause::NotLoadable, fact::is_not_executable(path), {},

@@ -46,7 +46,7 @@ class Diagnosis {
     for (const Finding& finding : findings_) misplaced.insert(finding.missing);
     const auto explain_others = [&](bool of_copies) {
       for (const Fault* fault : sorted_.others) {
-        if ((fault->kind == FaultKind::CopyLargerThanSlot) == of_copies) add(explain_other(*fault), *fault);
+        if ((fault->kind == FaultKind::CopyOfOtherSize) == of_copies) add(explain_other(*fault), *fault);
       }
     };
     explain_others(false);
@@ -81,7 +81,7 @@ class Diagnosis {
   void add(Finding finding, const Fault& fault) {
     finding.severity = fault.effect == Effect::Warning ? Severity::Warning : Severity::Error;
     finding.loader_error = inquiry_.process.error_line(fault);
-    if (fault.effect == Effect::FatalOnCall && fault.kind != FaultKind::CopyLargerThanSlot)
+    if (fault.effect == Effect::FatalOnCall && fault.kind != FaultKind::CopyOfOtherSize)
       finding.add(fact::dies_at_call());
     if (fault.kind == FaultKind::Library && !inquiry_.process.is_windows())
       advise_under_store_loader(inquiry_, finding, *fault.request);

@@ -95,7 +95,7 @@ void Binder::call_deferred_functions() {
   if (judges_a_library && process_.target) relevant = dependency_closure(*process_.target);
   // Nor is its copy of data from a library that this one does not use.
   for (Fault& fault : process_.faults) {
-    if (judges_a_library && fault.kind == FaultKind::CopyLargerThanSlot && !has(relevant, fault.other))
+    if (judges_a_library && fault.kind == FaultKind::CopyOfOtherSize && !has(relevant, fault.other))
       fault.effect = Effect::Warning;
   }
   // But those functions show what a library that the host lacks was for.
@@ -220,7 +220,7 @@ void Binder::check_program_reference(const LoadedObject& user, const Reference& 
   if (copies && definition.size != slot.size &&
       (definition.size > slot.size ||
        is_table_of_virtuals(wanted_by(dynamic_of(user), reference).name.text))) {
-    report(FaultKind::CopyLargerThanSlot, Effect::FatalOnCall, user, reference, answer.definer).number =
+    report(FaultKind::CopyOfOtherSize, Effect::FatalOnCall, user, reference, answer.definer).number =
         definition.size;
   }
   const bool takes_stub_address =

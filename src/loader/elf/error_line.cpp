@@ -101,7 +101,7 @@ std::string ElfProcess::error_line(const Fault& fault) const {
                     symbol, version, fault.stated_version.library);
     case SymbolInUnversionedLibrary:
       return "Inconsistency detected by ld.so: dl-lookup.c: check_match: Assertion failed!";
-    case CopyLargerThanSlot:
+    case CopyOfOtherSize:
       if (musl || fault.number < dynamic_of(*fault.object).symbols.at(fault.symbol_index).size) return "";
       return format("Symbol `{}' has different size in shared object, consider re-linking", symbol);
     case ProtectedSymbol:
