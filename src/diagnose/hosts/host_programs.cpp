@@ -12,10 +12,14 @@ namespace {
 class ProgramSearch {
  public:
   ProgramSearch(const Subject& subject, const PluginHost& host)
-      : knowledge_(subject.knowledge), files_(subject.files()), host_(host), home_(files_.real_folder_of(subject.path)) {}
+      : knowledge_(subject.knowledge),
+        files_(subject.files()),
+        host_(host),
+        home_(files_.real_folder_of(subject.path)) {}
 
   std::vector<HostProgram> run() && {
-    for (std::string folder = home_; found_.empty() && folder.size() > 1; folder = std::string(directory_of(folder)))
+    for (std::string folder = home_; found_.empty() && folder.size() > 1;
+         folder = std::string(directory_of(folder)))
       search_own_tree(folder);
     if (!found_.empty()) return std::move(found_);
     // The system's own modules are no business of what the user has on the path.
@@ -36,7 +40,8 @@ class ProgramSearch {
     const auto& entries = knowledge_.system.files.entries(folder).or_empty();
     for (const std::string_view glob : tokens(host_.programs)) {
       for (const DirectoryEntry& entry : entries) {
-        if (entry.name[0] == glob[0] && matches_glob(glob, entry.name)) add(join_path(folder, entry.name), is_preferred);
+        if (entry.name[0] == glob[0] && matches_glob(glob, entry.name))
+          add(join_path(folder, entry.name), is_preferred);
       }
     }
   }
@@ -44,7 +49,8 @@ class ProgramSearch {
   void search_prefix(const std::string& prefix, bool is_preferred) {
     for (const char* name : {"bin", "sbin"}) search_folder(join_path(prefix, name), is_preferred);
     for (const std::string_view pattern : tokens(host_.homes)) {
-      for (const std::string& folder : matching_paths(files_, prefix, pattern)) search_folder(folder, is_preferred);
+      for (const std::string& folder : matching_paths(files_, prefix, pattern))
+        search_folder(folder, is_preferred);
     }
   }
 
@@ -91,9 +97,10 @@ class ProgramSearch {
 }  // namespace
 
 const std::vector<HostProgram>& programs_of_host(const Subject& subject, const PluginHost& host) {
-  return subject.knowledge.host_programs.get(format("{}/{}", host.name, subject.files().real_folder_of(subject.path)), [&] {
-    return host.programs.empty() ? std::vector<HostProgram>() : ProgramSearch(subject, host).run();
-  });
+  return subject.knowledge.host_programs.get(
+      format("{}/{}", host.name, subject.files().real_folder_of(subject.path)), [&] {
+        return host.programs.empty() ? std::vector<HostProgram>() : ProgramSearch(subject, host).run();
+      });
 }
 
 std::string prefix_of_program(const FileTree& files, const std::string& program) {

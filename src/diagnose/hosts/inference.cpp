@@ -12,9 +12,11 @@ namespace {
 using HostRule = bool (*)(Subject&, const Lack&);
 
 // The firmer evidence first.
-constexpr auto kLibraryRules =
-    std::to_array<HostRule>({use_interpreter, use_earlier_imports, use_required_packages, use_global_preloads,
-                             use_libraries_of_host, use_sibling_plugins, use_family_libraries, use_loading_source, trust_absent_requirements, use_known_host, use_family_symbols, use_host_program, use_host_library, use_installed_host, trust_absent_host, use_package_program, use_package_libraries, use_package_symbols, doubt_unknown_host});
+constexpr auto kLibraryRules = std::to_array<HostRule>(
+    {use_interpreter, use_earlier_imports, use_required_packages, use_global_preloads, use_libraries_of_host,
+     use_sibling_plugins, use_family_libraries, use_loading_source, trust_absent_requirements, use_known_host,
+     use_family_symbols, use_host_program, use_host_library, use_installed_host, trust_absent_host,
+     use_package_program, use_package_libraries, use_package_symbols, doubt_unknown_host});
 // A program is its own host.
 constexpr auto kProgramRules = std::to_array<HostRule>({trust_absent_requirements, use_package_libraries});
 
@@ -76,7 +78,7 @@ std::unique_ptr<Process> settle_host(const HostKnowledge& knowledge, const std::
   const bool is_program = plan.scenario.judges_program;
   const auto rules = is_program ? std::span<const HostRule>(kProgramRules) : kLibraryRules;
   if (!is_program) begin_with_python(subject);
-    if (!is_program && !subject.python) begin_with_known_host(subject);
+  if (!is_program && !subject.python) begin_with_known_host(subject);
   auto process = simulate(system, plan.scenario);
   for (int round = 0; process->loader && process->target; ++round) {
     if (round == kMostRounds) {

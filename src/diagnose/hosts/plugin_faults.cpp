@@ -35,12 +35,10 @@ Remedy rebuilding(const std::string& plugin, const PluginHost& host, const HostR
 void offer_matching_host(const Subject& subject, const HostRelease& wanted, Finding& finding) {
   const PluginHost& host = *subject.plan.host;
   for (const HostProgram& program : programs_of_host(subject, host)) {
-    for (const Supplier& file : subject.knowledge.loaded_with(program.path, "")) {
-      if (const HostRelease release = release_of_host(host.mark, *file.binary);
-          release && takes_plugin(host.mark, release, wanted))
-        return finding.add(remedy::use_matching_host(subject.files().shown(program.path), host.name,
-                                                     release_as_written(host.mark, release)));
-    }
+    if (const HostRelease& release = release_of(subject, host, program.path);
+        release && takes_plugin(host.mark, release, wanted))
+      return finding.add(remedy::use_matching_host(subject.files().shown(program.path), host.name,
+                                                   release_as_written(host.mark, release)));
   }
 }
 

@@ -87,6 +87,11 @@ std::span<const ImportStep> earlier_steps(const Subject& subject, const PythonEn
 
 // Those in the plugin's own tree or prefix, or else the system's, likeliest first.
 const std::vector<HostProgram>& programs_of_host(const Subject& subject, const PluginHost& host);
+// Empty if the host, or the release of it that the plugin's place is for, is not here.
+std::string choose_program(Subject& subject, const PluginHost& host);
+const HostRelease& release_of(const Subject& subject, const PluginHost& host, const std::string& program);
+// The copies of the host's `core` in an installation.
+Strings cores_below(const Subject& subject, const PluginHost& host, const std::string& prefix);
 // The folder that holds an installation's bin and lib.
 std::string prefix_of_program(const FileTree& files, const std::string& program);
 // How many of the symbols and libraries.
