@@ -10,12 +10,12 @@
 #include "formats/gpu/cuda_containers.hpp"
 #include "formats/pe/pe_binary.hpp"
 #include "formats/signatures.hpp"
+#include "knowledge/plugin_entries.hpp"
 #include "loader/simulate.hpp"
 #include "loader/windows/paths.hpp"
 #include "loader/windows/windows_process.hpp"
 #include "os/own_windows.hpp"
 #include "support/format.hpp"
-#include "knowledge/plugin_entries.hpp"
 #include "support/paths.hpp"
 
 namespace ldwhy {
@@ -127,11 +127,11 @@ std::unique_ptr<Process> Checker::choose_process(const std::string& path, Depth 
   if (!settings_.host.empty() || !binary.is_dynamic() || is_on_linux) {
     auto process = simulate(system(), scenario);
     trust_named_driver(*process, plan);
-        if (process->is_windows()) {
+    if (process->is_windows()) {
       check_module_in_host(*knowledge_, path, *process, plan);
-    } else if (binary.is_dynamic() && !scenario.judges_program){
-plan.host = find_plugin_entry(binary, path).host;
-if (plan.host) check_plugin(*knowledge_, *process, plan);
+    } else if (binary.is_dynamic() && !scenario.judges_program) {
+      plan.host = find_plugin_entry(binary, path).host;
+      if (plan.host) check_plugin(*knowledge_, *process, plan);
     }
     return process;
   }
@@ -144,7 +144,8 @@ if (plan.host) check_plugin(*knowledge_, *process, plan);
     plan.assumptions.push_back(fact::judged_as_linked());
     return simulate(system(), scenario);
   }
-  if (depth == Depth::Full && scenario.program.empty() && !plan.absences.interpreter && plan.absences.symbols.empty())
+  if (depth == Depth::Full && scenario.program.empty() && !plan.absences.interpreter &&
+      plan.absences.symbols.empty())
     plan.assumptions.push_back(process->is_windows() ? fact::judged_in_bare_windows_program()
                                                      : fact::judged_in_bare_program());
   return process;
@@ -185,7 +186,7 @@ Target Checker::judge(const Plan& plan, const Process& process, Depth depth) con
       target.findings.push_back(unexplained_failure(process));
     }
   }
-    if (plan.host) explain_for_host(inquiry, process, plan, target.findings);
+  if (plan.host) explain_for_host(inquiry, process, plan, target.findings);
   doubt_missing_dlls(plan, target.findings);
   if (has_error(plan.findings)) target.verdict = Verdict::Fails;
   const std::string module =

@@ -15,7 +15,8 @@ Strings matching_paths(const FileTree& files, const std::string& folder, std::st
         continue;
       }
       for (const DirectoryEntry& entry : files.list(parent).or_empty()) {
-        if (!entry.name.starts_with('.') && matches_glob(step, entry.name)) paths.push_back(join_path(parent, entry.name));
+        if (!entry.name.starts_with('.') && matches_glob(step, entry.name))
+          paths.push_back(join_path(parent, entry.name));
       }
     }
   }

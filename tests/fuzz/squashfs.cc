@@ -12,7 +12,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (const auto parts = split_appimage(text_of(data, size))) touch(parts->file_system);
   const ArchiveFile file("image", size);
   Unpacker unpacker(file);
-  unpacker.count_bytes(Unpacker::kAlwaysAllowedBytes - Spool::kMemoryBytes / 4);  // So that a run stays short.
+  unpacker.count_bytes(Unpacker::kAlwaysAllowedBytes -
+                       Spool::kMemoryBytes / 4);  // So that a run stays short.
   try {
     attempt([&] {
       for (const Member& member : unpack_squashfs(text_of(data, size), unpacker)) {
