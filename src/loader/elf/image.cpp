@@ -66,6 +66,9 @@ Binary::Kind Image::kind() const {
 }
 
 bool Image::is_meant_to_be_loaded() const {
+  // Guile keeps its bytecode in such files, and maps them itself.
+  if (header && header->machine == EM_NONE && static_cast<uint8_t>(bytes()[EI_OSABI]) == ELFOSABI_STANDALONE)
+    return false;
   if (!elf) return true;
   if (elf->is_debug_file() || header->machine == EM_CUDA || header->machine == EM_AMDGPU) return false;
   return find_segment(PT_DYNAMIC) || architecture;
