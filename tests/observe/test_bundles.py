@@ -62,3 +62,10 @@ def test_the_server_of_a_mount_is_let_go(shop):
     shop.build(program(serve))
     done = shop.ldwhy("run", "--", "./app")
     assert (done.returncode, done.stderr.split()) == (0, ["TracerPid:", "0"])
+
+
+def test_a_build_for_musl_is_blamed_and_not_the_linker_script_that_it_finds(shop):
+    shop.build("so a.so '#include <stdio.h>\nint a(void) { return puts(\"\"); }'", cc="musl-gcc")
+    shop.build(program('if (!dlopen("./a.so", RTLD_NOW)) return fprintf(stderr, "%s\\n", dlerror()) > 0;'))
+    _, findings = run(shop, "./app")
+    assert labels(findings) == [("error", "wrong-libc")]

@@ -97,7 +97,7 @@ bool accounts_for(const Finding& finding, const PastedError& error) {
     case CannotMap:
       return is_about_refused_file(finding, error) &&
              (is(Cause::DamagedFile) || is(Cause::NotLoadable) || is(Cause::WrongArchitecture) ||
-              is(Cause::NoexecMount));
+              is(Cause::NoexecMount) || is(Cause::WrongLibc));
     case Misaligned: return is(Cause::Alignment) && is_about_refused_file(finding, error);
     case StaticTls: return is(Cause::StaticTls);
     case ExecutableStack: return is(Cause::ExecutableStack);
