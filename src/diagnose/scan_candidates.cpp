@@ -148,7 +148,7 @@ bool marks_image_layout(const FileTree& files, const std::string& path) {
 }
 
 bool is_appdir(const FileTree& files, const std::string& folder) {
-  return files.exists(join_path(folder, "AppRun")) &&
+  return files.link_status(join_path(folder, "AppRun")) &&
          std::ranges::any_of(files.list(folder).or_empty(), [](const DirectoryEntry& entry) {
            return entry.name.ends_with(".desktop") || entry.name == ".DirIcon" || entry.name == "usr";
          });

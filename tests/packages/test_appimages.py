@@ -100,6 +100,9 @@ LAUNCHERS = {
     "ok by default": 'if [ -z "$TOP" ]; then TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd); else exit 1; fi\n'
     'export PATH="$TOP/usr/bin:$PATH" LD_LIBRARY_PATH="${TOP}/usr/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"\ndemo',
     "ok by hooks": HERE + 'for hook in "$HERE"/apprun-hooks/*; do . "$hook"; done\nexec "$HERE"/usr/bin/demo "$@"',
+    "ok by machine": HERE + "case $(uname -m) in\n (i?86 | arm*) D=lib32;;\n x86_64|aarch64) D=lib;;\n *) D=x\nesac\n"
+    "LD_LIBRARY_PATH=$HERE/usr/$D $HERE/usr/bin/demo",
+    "in a case not taken": HERE + "case a in a) ;; *) export LD_LIBRARY_PATH=$HERE/usr/lib;; esac; $HERE/usr/bin/demo",
     "ok by a second script": HERE + 'case $1 in -h) exit;; *) ;; esac\nexec "$HERE"/AppRun.wrapped "$@"',
 }
 
@@ -259,3 +262,42 @@ def test_damage_and_limits(shop, app):
         assert shop.ldwhy(path.name).returncode in (0, 1, 2)
     path.write_bytes(whole.replace(struct.pack("<Q", 12345), struct.pack("<Q", 1 << 40)))
     assert "more than the limit" in shop.report("check", path.name)["problems"][0]
+
+
+def test_a_folder_that_an_unknown_case_chooses_is_in_doubt(shop, app):
+    choice = "case $(id -u) in [0-9]*) D=lib;; *) D=x;; esac\n"
+    launcher(shop, HERE + choice + "export LD_LIBRARY_PATH=$HERE/usr/$D; exec $HERE/usr/bin/demo")
+    assert starts(shop)
+    [finding] = findings(shop.report("check", "app"), "error")
+    assert finding["confidence"] == "likely"
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("mv app/usr/bin/demo app/usr/bin/other", "not-installed"),
+        ("chmod -x app/usr/bin/demo", "not-loadable"),
+        ("ln -sf usr/bin/gone app/AppRun", "damaged-file"),
+    ],
+)
+def test_what_the_launcher_starts_must_be_there_to_execute(shop, app, fault, cause):
+    shop.build(fault)
+    pack(shop)
+    assert not starts(shop)
+    for name in ("app", "demo.AppImage"):
+        assert [one["cause"] for one in findings(shop.report("check", name), "error")] == [cause]
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "if id; then exec $HERE/usr/bin/demo; fi; exec $HERE/gone",
+        "if id; then P=usr/bin/demo; else P=gone; fi; exec $HERE/$P",
+        'P="$HERE/usr/bin/demo --flag"; exec $P',
+        "exec $HERE/usr/bin/dem*",
+    ],
+)
+def test_a_program_that_may_not_be_the_one_started_is_not_missed(shop, app, ending):
+    launcher(shop, f"{HERE}export LD_LIBRARY_PATH=$HERE/usr/lib\n{ending}")
+    assert starts(shop)
+    assert raised(shop.report("check", "app")) == []

@@ -170,3 +170,12 @@ def test_the_folder_that_skopeo_writes(shop, base):
     shop.build(f"""mv layout/blobs/sha256 copy; cd copy; mv {manifest["digest"][7:]} manifest.json
         sed -i 's/"layers": ../&"mediaType": "application\\/vnd.oci.image.layer.v1.tar", /' manifest.json""")
     assert raised(shop.report("check", "copy")) == ["not-installed"]
+
+
+def test_an_absent_entry_point_is_a_warning(shop, base):
+    layers = [base | {"usr/lib/libb.so.1": shop.folder / "libb.so.1"}]
+    for config in ({"Entrypoint": ["/usr/bin/gone"]}, {"Entrypoint": None, "Cmd": ["/usr/bin/gone"]}):
+        image = docker_image(shop, layers, **config)
+        assert raised(shop.report("check", image)) == ["not-installed"]
+        assert shop.ldwhy(image).returncode == 0
+    assert raised(shop.report("check", docker_image(shop, layers, Entrypoint=["/usr/bin/demo"], Cmd=["/data"]))) == []

@@ -203,6 +203,9 @@ void install_image(const Tarball& tarball, Installer& installer) {
   const Json document = read_json(tarball, manifest.config);
   const Json& config = field(document, "config");
   package.variables = texts_field(config, "Env");
+  Strings command = texts_field(config, "Entrypoint");
+  append(command, texts_field(config, "Cmd"));
+  if (!command.empty()) package.entry_point = command[0];
   if (const std::string folder = text_field(config, "WorkingDir"); is_absolute(folder)) {
     package.files->set_working_directory(folder);
   }

@@ -67,6 +67,7 @@ struct OpenPackage {
   GlibcBound least_glibc{};    // Of a wheel, a conda or a system package.
   std::shared_ptr<const Installation> installation{};  // Of a system package, and those that share its tree.
   Strings variables{};                                 // Of an image, each as NAME=VALUE.
+  std::string entry_point{};                           // Of an image: the program that it starts.
   Strings variants{};                                  // The architectures that the archive holds images for.
   size_t variant = 0;                                  // The one that this is.
   std::optional<StandIn> stand_in{};  // What it lies on, if not on the system that it was opened for.

@@ -5,10 +5,13 @@
 #include "commands/packages/bundles/jar.hpp"
 #include "commands/packages/system/installation.hpp"
 #include "diagnose/gpu/judge.hpp"
+#include "findings/facts/bundles.hpp"
 #include "findings/facts/files.hpp"
+#include "findings/facts/libraries.hpp"
 #include "findings/facts/packages.hpp"
 #include "findings/finding.hpp"
 #include "support/format.hpp"
+#include "support/paths.hpp"
 
 namespace ldwhy {
 namespace {
@@ -45,6 +48,34 @@ void replace_reinstalling(const Owner& own, Finding& finding) {
   for (Remedy& fix : finding.remedies) {
     if (fix.advice == remedy::reinstall(own).advice) fix = remedy::fetch_package_again();
   }
+}
+
+// A system package is installed at one place, so a run path to its own folder holds on every machine.
+void allow_run_paths_to_own_folders(const OpenPackage& package, Report& report) {
+  const Installation& installation = *package.installation;
+  const Strings members = installation.members_within_reach(installation.holder_of(package.archive)->record);
+  const auto leads_to_own_folder = [&](const Finding& finding) {
+    if (!finding.message.is(fact::has_fixed_entry)) return false;
+    const auto& entry = std::get<std::string>(finding.message.arguments()[2]);
+    const std::string folder = package.files->canonical(entry);
+    return is_absolute(entry) && std::ranges::any_of(members, [&](const std::string& member) {
+             return directory_of(member) == folder;
+           });
+  };
+  for (Target& target : report.targets) std::erase_if(target.findings, leads_to_own_folder);
+}
+
+void warn_of_absent_entry_point(const OpenPackage& package, Report& report) {
+  if (!is_absolute(package.entry_point) || package.files->exists(package.entry_point)) return;
+  report.targets.push_back(
+      {.path = package.archive,
+       .findings = {{.severity = Severity::Warning,
+                     .cause = Cause::NotInstalled,
+                     .message = fact::starts_absent_program(package.archive, package.entry_point),
+                     .object = package.archive,
+                     .evidence = {fact::volume_may_bring_it()},
+                     .remedies = {remedy::supply_started_program(true)},
+                     .root = package.entry_point}}});
 }
 
 void add_notes(const Facts& notes, Target& target) {
@@ -97,11 +128,15 @@ Report judge_package(const OpenPackage& package, const Checker& checker, const S
   }
   if (package.kind == OpenPackage::Kind::SystemPackage) {
     assume_absent_dependencies(package, checker.system(), report);
-    if (checker.settings().audit) audit_dependencies(package, checker, report.targets);
+    if (checker.settings().audit) {
+      allow_run_paths_to_own_folders(package, report);
+      audit_dependencies(package, checker, report.targets);
+    }
   }
   if (!package.requirements.empty())
     notes.push_back(fact::judged_with_requirements(package.archive, package.requirements));
   if (package.kind == OpenPackage::Kind::Root) allow_for_optional_dependencies(checker.inventory(), report);
+  if (named.empty()) warn_of_absent_entry_point(package, report);
   if (package.stand_in) {
     allow_for_stand_in(package, report);
     notes.insert(notes.begin(), stand_in_note(package, checker.system(), report.targets));

@@ -7,6 +7,9 @@ namespace ldwhy::fact {
 
 FACT(judged_as_launched, Text bundle, Strings settings, Text loader, bool is_guessed);
 FACT(launcher_may_differ);
+FACT(starts_absent_program, File starter, Text program);
+FACT(volume_may_bring_it);
+FACT(is_started_by_launcher);
 FACT(runtime_lacks_fuse, File appimage, Text library);
 FACT(lacks_fusermount, bool can_do_without);
 FACT(is_opened_for_graphics, File driver, bool has_other);
@@ -28,6 +31,7 @@ REMEDY(Configure, start_with_system_copy, Text library);
 REMEDY(Configure, delete_bundled_copy, Text library, bool is_packed);
 REMEDY(Configure, start_with_folder, bool is_packed);
 REMEDY(Rebuild, leave_out_of_appimage, Text library, bool is_of_libc, bool system_has_one);
+REMEDY(Rebuild, supply_started_program, bool is_image);
 REMEDY(Rebuild, put_into_appimage, Text library);
 REMEDY(Rebuild, reach_in_appimage, Text folder);
 REMEDY(Install, get_appimage_for_older_glibc, File appimage);

@@ -11,6 +11,10 @@ WORDS(
     "read}");
 WORDS(launcher_may_differ,
       "Not all of AppRun could be read, so it may set this right. ldwhy run shows what happens.");
+WORDS(starts_absent_program, "{starter} starts {program}, which does not exist");
+WORDS(volume_may_bring_it,
+      "A container of it starts only if a volume brings that file, or with another command.");
+WORDS(is_started_by_launcher, "The application cannot start without it.");
 WORDS(runtime_lacks_fuse, "{appimage} needs {library} to mount itself, and that is not installed");
 WORDS(
     lacks_fusermount,
@@ -47,6 +51,8 @@ WORDS(
     "if you build the AppImage, {is_of_libc?leave {library} and the rest of the C library out, or start the "
     "program through their own loader|{system_has_one?leave {library} out, so that the system's is "
     "used|bundle one {library} that suits all its files}}");
+WORDS(supply_started_program,
+      "put the program there, or correct its path in {is_image?ENTRYPOINT or CMD|the launcher}");
 WORDS(put_into_appimage, "if you build the AppImage, bundle {library}");
 WORDS(reach_in_appimage, "if you build the AppImage, have AppRun or a run path lead to {folder}");
 WORDS(get_appimage_for_older_glibc,

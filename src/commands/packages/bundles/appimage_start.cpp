@@ -1,6 +1,7 @@
 #include "commands/packages/bundles/appimage.hpp"
 #include "diagnose/checker.hpp"
 #include "findings/facts/bundles.hpp"
+#include "findings/facts/files.hpp"
 #include "loader/simulate.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -83,9 +84,34 @@ void judge_graphics_driver(const OpenPackage& package, const Checker& checker, T
   }
 }
 
+void report_unstartable(const OpenPackage& package, Report& report) {
+  const std::string& path = package.appimage->launch.unstartable;
+  const std::string typed = package.files->to_user_path(path);
+  const bool exists = package.files->exists(path);
+  const std::string culprit =
+      exists ? typed : package.files->to_user_path(join_path(package.folder, "AppRun"));
+  Finding finding{.object = culprit, .root = path};
+  if (exists) {
+    finding.cause = Cause::NotLoadable;
+    finding.message = fact::is_not_executable(typed);
+    finding.add(fact::is_started_by_launcher());
+    finding.add(remedy::make_executable().run(shell_command({"chmod", "+x", typed})));
+  } else {
+    finding.cause = Cause::NotInstalled;
+    finding.message = fact::starts_absent_program(culprit, relative_path(package.folder, path));
+    finding.add(remedy::supply_started_program(false));
+  }
+  if (!has(report.targets, culprit, &Target::path)) report.targets.push_back({.path = culprit});
+  Target& target = *std::ranges::find(report.targets, culprit, &Target::path);
+  std::erase_if(target.findings, [](const Finding& one) { return one.message.is(fact::is_not_executable); });
+  target.findings.push_back(std::move(finding));
+  target.verdict = Verdict::Fails;
+}
+
 }  // namespace
 
 void judge_start(const OpenPackage& package, const Checker& checker, Report& report) {
+  if (!package.appimage->launch.unstartable.empty()) report_unstartable(package, report);
   const std::string& program = package.appimage->launch.program;
   const auto main = std::ranges::find(report.targets, package.files->to_user_path(program), &Target::path);
   if (!program.empty() && main != report.targets.end() && main->verdict == Verdict::Loads)

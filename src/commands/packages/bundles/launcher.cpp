@@ -6,6 +6,7 @@
 #include "commands/packages/stand_in.hpp"
 #include "formats/signatures.hpp"
 #include "knowledge/library_names.hpp"
+#include "os/own_windows.hpp"
 #include "support/paths.hpp"
 
 namespace ldwhy {
@@ -29,7 +30,9 @@ class LauncherReader {
         state_{{join_path(folder, "AppRun")}, {{"APPDIR", folder}}, files.working_directory()} {}
 
   Launch read() {
+    note_if_unstartable();
     for (int count = 0; count < kMostLaunchers && follow(); ++count) {
+      note_if_unstartable();
       if (state_.command.empty() || !files_.exists(state_.command[0])) start_desktop_entry();
     }
     if (!state_.command.empty() && is_loader(state_.command[0])) read_loader_command();
@@ -53,6 +56,15 @@ class LauncherReader {
     return own == state_.variables.end() ? std::string(inherited_.get(name)) : own->second;
   }
 
+  void note_if_unstartable() {
+    if (!state_.is_certain || state_.command.empty() ||
+        !is_within(files_.canonical(state_.command[0]), folder_))
+      return;
+    const auto status = files_.status(state_.command[0]);
+    if (!status || (!kRunsOnWindows && status->kind == FileKind::Regular && (status->mode & 0111) == 0))
+      launch_.unstartable = files_.canonical(state_.command[0]);
+  }
+
   void prepend_folders(const std::string& folders) {
     const std::string rest = value_of(kLibraryPath);
     state_.variables[kLibraryPath] = rest.empty() || folders.empty() ? folders + rest : folders + ':' + rest;
@@ -73,6 +85,7 @@ class LauncherReader {
     }
     // Any other program is the application, which is loaded before it can set anything.
     if (is_elf && !starts_with_any(base_name(path), {"AppRun", "sharun"})) return false;
+    state_.is_certain = false;
     if (files_.exists(join_path(folder_, "AppRun.env")) && read_builder_settings()) return true;
     if (is_elf && read_appimagekit_format(file.bytes)) return true;
     names_loader_ |= files_.exists(join_path(folder_, "sharun"));
@@ -130,6 +143,7 @@ class LauncherReader {
   }
 
   void start_desktop_entry() {
+    state_.is_certain = false;
     state_.command.clear();
     for (const DirectoryEntry& entry : files_.list(folder_).or_empty()) {
       if (!entry.name.ends_with(".desktop")) continue;

@@ -9,6 +9,7 @@ struct Launch {
   NamedValues variables{};  // Those that it sets.
   std::string working_directory{};
   std::string program{};        // Empty if it is not known.
+  std::string unstartable{};    // What is certain to be started, and is absent or may not be executed.
   std::string loader{};         // One of the bundle's own, in the place of the system's.
   std::string unused_folder{};  // It holds a C library that is only for older systems.
   bool is_guessed = false;      // It could not be read in full, so its usual folders were assumed.

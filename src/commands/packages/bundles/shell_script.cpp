@@ -39,7 +39,9 @@ class ScriptReader {
     for (const auto& entry : start.variables) exported_.insert(entry.first);
     shell_.values["0"] = start.command[0];
     shell_.values["#"] = "0";
-    shell_.values["?"] = std::string(1, kUnknownPart);
+    for (const char* name : {"?", "HOSTTYPE", "MACHTYPE", "OSTYPE"})
+      shell_.values[name] = std::string(1, kUnknownPart);
+    is_straight_ = start.is_certain;
   }
 
   Handover read() {
@@ -47,6 +49,7 @@ class ScriptReader {
     source(shell_.get("0"), Truth::Yes);
     if (result_.command.empty()) hand_over({});
     result_.is_guessed |= steps_ > kMostSteps;
+    result_.is_certain &= !result_.is_guessed;
     return result_;
   }
 
@@ -110,7 +113,7 @@ class ScriptReader {
       const Truth holds = run_block(rest, "do", reach);
       run_block(rest, "done", std::min({reach, Truth::Maybe, words[0] == "while" ? holds : opposite(holds)}));
     } else if (words[0] == "case") {
-      run_block(rest, "esac", std::min(reach, Truth::Maybe));
+      run_case(words.size() > 1 ? words[1] : "", rest, reach);
     } else if (words[0] == "(") {
       run_block(rest, ")", Truth::No);
     } else if (words[0] == "function" && words.size() > 1) {
@@ -130,6 +133,44 @@ class ScriptReader {
     } while (take(rest, "elif"));
     if (take(rest, "else")) run_list(rest, {"fi"}, reach);
     take(rest, "fi");
+  }
+
+  Truth matches(const std::string& subject, Words patterns) {
+    Truth any = Truth::No;
+    for (const std::string& written : patterns) {
+      const std::string pattern = shell_.expand(written);
+      const bool is_clear = is_known(subject) && is_known(pattern) && !is_doubtful(written);
+      any = std::max(any, pattern == "*" ? Truth::Yes
+                          : is_clear     ? truth_of(matches_glob(pattern, subject))
+                                         : Truth::Maybe);
+    }
+    return any;
+  }
+
+  void run_case(const std::string& written, Commands& rest, Truth reach) {
+    const std::string subject = is_doubtful(written) ? std::string(1, kUnknownPart) : shell_.expand(written);
+    Truth above = Truth::No;
+    while (!rest.empty() && (rest[0].words[0] == kBranch || rest[0].words[0] == kBranchFallenInto)) {
+      const Words branch = rest[0].words;
+      rest = rest.subspan(1);
+      const Truth holds = matches(subject, branch.subspan(1));
+      const Truth fallen = branch[0] == kBranch ? Truth::No : std::min(above, Truth::Maybe);
+      above = std::max(fallen, std::min(reach, holds));
+      run_list(rest, {kBranch, kBranchFallenInto, "esac"}, above);
+      reach = std::min(reach, opposite(holds));
+    }
+    take(rest, "esac");
+  }
+
+  // Whether the word uses a variable that may well have another value.
+  bool is_doubtful(std::string_view word) const {
+    for (size_t at = 0; (at = word.find('$', at)) != std::string_view::npos;) {
+      const std::string_view rest = word.substr(at + (word.substr(at).starts_with("${") ? 2 : 1));
+      if (doubtful_.contains(std::string(rest.begin(), std::ranges::find_if_not(rest, is_identifier_char))))
+        return true;
+      ++at;
+    }
+    return false;
   }
 
   void add_matches(std::string_view pattern, Strings& items) const {
@@ -161,7 +202,13 @@ class ScriptReader {
     const std::string name(assigned_name(word));
     const std::string start = word[name.size()] == '+' ? shell_.get(name) : "";
     const std::string value = start + shell_.expand(word.substr(word.find('=') + 1));
-    result_.is_guessed |= reach == Truth::Maybe && name.starts_with("LD_");
+    const bool is_in_doubt = reach == Truth::Maybe || is_doubtful(word);
+    result_.is_guessed |= is_in_doubt && name.starts_with("LD_");
+    if (is_in_doubt) {
+      doubtful_.insert(name);
+    } else if (start.empty()) {
+      doubtful_.erase(name);
+    }
     if (reach == Truth::Maybe && name == "LD_PRELOAD") return;
     shell_.values[name] = value.size() > kLargestScript ? std::string(1, kUnknownPart) : value;
     if (exports_all_) exported_.insert(name);
@@ -226,7 +273,7 @@ class ScriptReader {
     if (const auto function = functions_.find(name); function != functions_.end()) {
       call(function->second, arguments, reach);
     } else {
-      start_program(words, has(written, "\"$@\"") || has(written, "$@"), reach);
+      start_program(words, written, reach);
     }
     return Truth::Maybe;
   }
@@ -235,7 +282,10 @@ class ScriptReader {
     const std::string operand = arguments.empty() ? "" : arguments.back();
     if (name == "source" || name == ".") {
       if (!arguments.empty()) source(shell_.path_of(arguments[0]), reach);
+    } else if (name == "read") {
+      doubtful_.insert(arguments.begin(), arguments.end());
     } else if (name == "cd") {
+      is_straight_ &= reach == Truth::Yes && is_known(operand);
       if (is_known(operand)) shell_.working_directory = files_.canonical(shell_.path_of(operand));
     } else if (name == "unset") {
       for (const std::string& variable : arguments) {
@@ -244,6 +294,7 @@ class ScriptReader {
     } else if (name == "set") {
       exports_all_ = operand == "-a" || (exports_all_ && operand != "+a");
     } else if (name == "exit" || name == "return") {
+      is_straight_ &= name == "exit" || reach == Truth::Yes;
       (name == "exit" ? has_ended_ : has_returned_) = reach == Truth::Yes;
     } else if (name == "eval") {
       result_.is_guessed = true;
@@ -263,13 +314,19 @@ class ScriptReader {
     for (size_t i = 0; i < outer.size(); ++i) shell_.values[std::to_string(i + 1)] = outer[i];
   }
 
-  void start_program(Words words, bool passes_arguments, Truth reach) {
+  void start_program(Words words, Words written, Truth reach) {
+    const bool passes_arguments = has(written, "\"$@\"") || has(written, "$@");
+    const bool uses_doubtful =
+        std::ranges::any_of(written, [&](const std::string& word) { return is_doubtful(word); });
+    bool is_executed = true;
     NamedValues own;
     bool replaces_shell = false;
     for (; !words.empty(); words = words.subspan(1)) {
       const std::string& word = words[0];
       replaces_shell |= word == "exec";
+      is_executed &= !matches_any_glob("sh bash", base_name(word));
       if (const std::string_view name = assigned_name(word); !name.empty()) {
+        result_.is_guessed |= uses_doubtful && name.starts_with("LD_");
         own[std::string(name)] = word.substr(word.find('=') + 1);
       } else if ((word == "-a" || word == "-u") && words.size() > 1) {
         words = words.subspan(1);
@@ -286,6 +343,11 @@ class ScriptReader {
                                        [&](const std::string& path) { return files_.exists(path); });
     const bool is_own = !command[0].empty() && is_within(files_.canonical(command[0]), bundle_);
     if (!is_own && !replaces_shell && !passes_arguments) return;
+    // Words are not split into fields here, nor are patterns expanded.
+    const bool is_plain = is_known(command[0]) && command[0].find_first_of(" \t*?[{~") == std::string::npos;
+    is_straight_ &= reach == Truth::Yes || !replaces_shell;
+    result_.is_certain = is_straight_ && reach == Truth::Yes && is_plain && is_executed && !uses_doubtful &&
+                         (replaces_shell || passes_arguments);
     hand_over(std::move(command));
     for (const auto& [name, value] : own) result_.variables[name] = value;
     has_ended_ = replaces_shell && reach == Truth::Yes;
@@ -306,6 +368,8 @@ class ScriptReader {
   ShellValues shell_;
   Handover result_;
   std::set<std::string> exported_;
+  std::set<std::string> doubtful_{"APPIMAGE", "ARGV0", "OWD"};  // The runtime sets these.
+  bool is_straight_ = true;  // No turn that could not be worked out leads elsewhere.
   std::deque<ScriptCommands> scripts_;
   std::map<std::string, Commands> functions_;
   size_t steps_ = 0;

@@ -10,6 +10,7 @@ struct Handover {
   NamedValues variables{};  // Those that launchers have exported.
   std::string working_directory{};
   bool is_guessed = false;  // Something that bears on the loader could not be worked out.
+  bool is_certain = true;   // This very file is executed, whatever could not be worked out.
 };
 
 // Reads the shell script that `start` runs, without arguments, up to the last program within `bundle` that it

@@ -17,6 +17,8 @@ class Splitter {
       if (take(" ") || take("\t") || take("\\\n")) continue;
       if (text_[at_] == '#') {
         at_ = std::min(text_.find('\n', at_), text_.size());
+      } else if (!patterns_.empty()) {
+        take_part_of_patterns();
       } else if (!take_operator()) {
         add_word(take_word());
       }
@@ -36,6 +38,19 @@ class Splitter {
     if (!current_.words.empty()) commands_.push_back(std::exchange(current_, {}));
   }
 
+  void take_part_of_patterns() {
+    if (take("\n")) {
+      skip_document();
+    } else if (take(")")) {
+      commands_.push_back({std::exchange(patterns_, {})});
+    } else if (!take("(") && !take("|")) {
+      patterns_.push_back(take_word());
+      if (patterns_.size() > 2 || patterns_[1] != "esac") return;
+      patterns_.clear();
+      add_word("esac");
+    }
+  }
+
   bool take_operator() {
     if (take("&&") || take("||")) {
       finish();
@@ -48,13 +63,15 @@ class Splitter {
       add_word("(");
       ++subshells_;
     } else if (take(")")) {
-      if (subshells_ == 0) current_ = {};  // A pattern of a `case`.
       finish();
       if (subshells_ > 0) add_word(")");
       subshells_ -= subshells_ > 0;
     } else if (take("\n")) {
       finish();
       skip_document();
+    } else if (take(";;&") || take(";&") || take(";;")) {
+      finish();
+      patterns_ = {std::string(text_[at_ - 1] == '&' ? kBranchFallenInto : kBranch)};
     } else if (take(";") || take("|") || take("&")) {
       finish();
     } else {
@@ -106,7 +123,9 @@ class Splitter {
     Strings& words = current_.words;
     if (word == "{" && words.size() == 2 && words[0] == "function") finish();
     words.push_back(word);
-    if (words.size() == 1 ? has(kKeywords, word) : words[0] == "case" && word == "in") finish();
+    const bool opens_case = words[0] == "case" && word == "in";
+    if (opens_case) patterns_ = {std::string(kBranch)};
+    if (opens_case || (words.size() == 1 && has(kKeywords, word))) finish();
   }
 
   std::string_view text_;
@@ -114,6 +133,7 @@ class Splitter {
   size_t subshells_ = 0;
   std::string redirection_;
   std::string document_end_;
+  Strings patterns_;  // Not empty while those of a branch are read.
   ScriptCommand current_;
   ScriptCommands commands_;
 };

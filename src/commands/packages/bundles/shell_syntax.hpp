@@ -12,6 +12,8 @@ struct ScriptCommand {
       words;  // As written, without redirections. A keyword is alone, except `for`, `case` and `function`.
   Link link = Link::Always;
 };
+// These stand before the patterns of a branch of `case`: the second if the branch above may fall into it.
+inline constexpr std::string_view kBranch = ";;", kBranchFallenInto = ";&";
 using ScriptCommands = std::vector<ScriptCommand>;
 
 ScriptCommands split_script(std::string_view text);

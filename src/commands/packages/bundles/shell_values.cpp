@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "commands/packages/bundles/shell_syntax.hpp"
+#include "loader/target_system.hpp"
 #include "support/paths.hpp"
 
 namespace ldwhy {
@@ -94,7 +95,19 @@ std::string ShellValues::expand_parameter(std::string_view inside) {
   return value;
 }
 
-// Only the commands by which a script finds its own folder.
+// What `uname -m` prints, by the target's shell. A shell of 32 bits says little about its kernel.
+const std::string& ShellValues::machine_name() {
+  if (machine_name_.empty()) {
+    const TargetSystem system(files_, {.variables = {}, .cpu_level = "", .is_elsewhere = true});
+    const Binary* shell = system.open("/bin/sh").or_empty();
+    const std::string_view triplet = shell ? triplet_of(shell->machine()) : "";
+    const std::string name(triplet.substr(0, triplet.find('-')));
+    machine_name_ = matches_any_glob("x86_64 aarch64 riscv64 s390x", name) ? name : unknown_value();
+  }
+  return machine_name_;
+}
+
+// Only the commands by which a script finds its own folder and its machine.
 std::string ShellValues::output_of(std::string_view script) {
   const std::string before = working_directory;
   std::string output;
@@ -108,6 +121,8 @@ std::string ShellValues::output_of(std::string_view script) {
     const std::string_view name = words.empty() ? "" : base_name(words[0]);
     if (name == "pwd") {
       output += files_.canonical(working_directory);
+    } else if (command.words == Strings{"uname", "-m"} || command.words == Strings{"arch"}) {
+      output += machine_name();
     } else if (has_operand && name == "cd") {
       working_directory = path_of(words[1]);
     } else if (has_operand && (name == "dirname" || name == "basename" || name == "echo")) {

@@ -31,9 +31,11 @@ class ShellValues {
   std::string expand(std::string_view word, bool is_quoted);
   std::string expand_parameter(std::string_view inside);
   std::string output_of(std::string_view script);
+  const std::string& machine_name();
 
   const FileTree& files_;
   const Variables& inherited_;
+  std::string machine_name_;
   int depth_ = 0;
 };
 
