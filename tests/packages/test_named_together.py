@@ -156,3 +156,26 @@ def test_a_conda_package_gets_its_dependency(built, library, status):
     built.build(f"mv {needed} b-files-1.0-0.tar.bz2")
     user = conda(built, ".conda", {"bin/user": built.folder / "user"}, ["b-files >=1"], subdir="linux-64")
     assert built.ldwhy(user, "b-files-1.0-0.tar.bz2").returncode == status
+
+
+def test_no_dependency_is_advised_for_the_other_c_library(shop):
+    shop.build("so liba.so.1 '#include <stdio.h>\nint a(void) { return puts(\"\"); }'", cc="musl-gcc")
+    shop.build("""mkdir -p root/lib root/lib64; cp /lib64/ld-linux-x86-64.so.2 root/lib64
+        cp /lib/x86_64-linux-gnu/libc.so.6 root/lib""")
+    output = shop.ldwhy("--root", "root", deb(shop, "a", {"usr/lib/liba.so.1": "liba.so.1"})).stdout
+    assert "error[wrong-libc]" in output
+    assert "Depends" not in output
+
+
+@pytest.mark.parametrize(("folder", "causes"), [("/usr/lib/app", []), ("/usr/lib/app:/build/lib", ["baked-path"])])
+def test_a_run_path_may_name_a_folder_that_the_package_installs(built, folder, causes):
+    built.build(f'exe app "$A $MAIN" ./libb.so.1 -Wl,-rpath,{folder}')
+    package = deb(built, "app", {"usr/bin/app": "app", "usr/lib/app/libb.so.1": "libb.so.1"})
+    assert raised(built.report("check", "--audit", package)) == causes
+
+
+def test_guiles_bytecode_is_passed_over(built):
+    code = bytearray((built.folder / "app").read_bytes())
+    code[7], code[18:20] = 0xFF, b"\0\0"  # Standalone, and for no machine.
+    package = deb(built, "b", {LIBRARY: "libb.so.1", "usr/lib/guile/boot.go": bytes(code)})
+    assert verdicts(built.report("check", package)) == {f"{package}/{LIBRARY}": "loads"}

@@ -160,3 +160,22 @@ def test_the_databases_of_apk_and_pacman(shop, records, pack, command):
     assert "tool is older here" in notes(shop.report("check", "--root", "root", newer))
     shop.build(": >root/usr/bin/app")
     assert "(package tool 1-r0)" in shop.ldwhy("--root", "root", "root/usr/bin/app").stdout
+
+
+@pytest.mark.parametrize(
+    ("pack", "compiler", "folder", "requires"),
+    [(rpm, "gcc", "usr/lib64", "Requires: b"), (apk, "musl-gcc", "usr/lib", "depend = b\ndepend = so:libb.so.1")],
+)
+def test_a_capability_is_not_trusted_once_the_required_package_has_moved_on(shop, pack, compiler, folder, requires):
+    shop.build(f'{BUILD}; so libb.so.2 "$B"', cc=compiler)
+    user = pack(shop, "app", {"usr/bin/app": "app"}, requires)
+    [finding] = findings(shop.report("check", user, pack(shop, "b", {f"{folder}/libb.so.2": "libb.so.2"})), "error")
+    assert finding["cause"] == "other-variant"
+    assert "rebuild" in finding["fix"][0]
+
+
+def test_a_library_that_the_stand_in_lacks_is_named_for_its_symbols(shop):
+    shop.build("so liba.so.1 'int zlibVersion(void); int a(void) { return zlibVersion(); }' -Wl,-z,now", cc="musl-gcc")
+    [finding] = findings(shop.report("check", apk(shop, "a", {"usr/lib/liba.so.1": "liba.so.1"})), "error")
+    assert finding["cause"] == "underlinked"
+    assert "-lz" in finding["fix"][0]

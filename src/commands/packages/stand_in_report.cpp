@@ -2,7 +2,9 @@
 #include <utility>
 
 #include "commands/packages/package_report.hpp"
+#include "findings/facts/files.hpp"
 #include "findings/facts/packages.hpp"
+#include "findings/facts/symbols.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/system_exports.hpp"
 #include "support/format.hpp"
@@ -35,6 +37,25 @@ void drop_repeats_of_tag(Findings& findings) {
     std::erase_if(findings, [](const Finding& finding) { return finding.cause == Cause::WrongArchitecture; });
 }
 
+// A stand-in holds few libraries, so the one that was left off the link may be only in the tables.
+void name_unlinked_library(const StandIn& stand_in, Finding& finding) {
+  if (finding.cause != Cause::NeverDefined || finding.symbols.empty()) return;
+  for (const SystemLibrary& library : system_libraries_of(stand_in.machine)) {
+    const auto is_exported = [&](const SymbolName& symbol) {
+      return has(library.exports, symbol.name, &SystemLibrary::Export::name);
+    };
+    if (is_toolchain_runtime(library.soname) || !std::ranges::all_of(finding.symbols, is_exported)) continue;
+    const std::string name(link_name(library.soname));
+    finding.cause = Cause::Underlinked;
+    finding.confidence = Confidence::Likely;
+    finding.message = fact::not_linked_to(finding.object, {"lib" + name}, false);
+    finding.evidence = {
+        fact::defines(library.soname, {finding.symbols[0].name, finding.symbols.size()}, true, false)};
+    finding.remedies = {remedy::link_with(finding.object, "-l" + name)};
+    return;
+  }
+}
+
 }  // namespace
 
 Fact stand_in_note(const OpenPackage& package, const TargetSystem& system,
@@ -57,6 +78,7 @@ void allow_for_stand_in(const OpenPackage& package, Report& report) {
   Strings unknown;
   for (Target& target : std::exchange(report.targets, {})) {
     drop_repeats_of_tag(target.findings);
+    for (Finding& finding : target.findings) name_unlinked_library(*package.stand_in, finding);
     const size_t doubts = std::erase_if(target.findings, [&](const Finding& finding) {
       const std::string need = beyond_stand_in(package, finding);
       if (!need.empty()) add_once(unknown, need);

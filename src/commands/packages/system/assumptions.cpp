@@ -154,11 +154,27 @@ class Assumer {
     });
   }
 
+  // A named package that it requires has the library, but with another soname.
+  bool has_moved_on(const Finding& finding) const {
+    const NamedPackage& holder = *holder_of(finding);
+    const auto is_other_major = [&](const std::string& member) {
+      const std::string_view name = base_name(member);
+      return contains(name, ".so.") && link_name(name) == link_name(finding.missing) &&
+             !has(holder.members, member);
+    };
+    return finding.cause == Cause::OtherVariant &&
+           std::ranges::any_of(installation_.members_within_reach(holder.record), is_other_major);
+  }
+
   bool reconsider_library(Finding& finding) {
     const std::string soname = finding.missing;
     const std::string path = path_of(finding);
     const AbsentDependencies& absent = absent_for(finding);
-    const auto stands_for_it = [&](const Relation& one) { return stands_for_library(one, soname); };
+    // A capability is written by the build, and promises no further package that still has the old soname.
+    const bool is_superseded = has_moved_on(finding);
+    const auto stands_for_it = [&](const Relation& one) {
+      return stands_for_library(one, soname) && (!is_superseded || library_in(one).empty());
+    };
     const auto is_likely = [&](const Relation& one) { return is_likely_to_hold(one, soname); };
     for (const Relations* relations : {&absent.required, &absent.recommended}) {
       if (const Strings names = names_where(*relations, stands_for_it); !names.empty())
@@ -182,6 +198,7 @@ class Assumer {
     const Strings possible =
         names_where(absent.required, [&](const Relation& one) { return may_hold_library(one, soname); });
     if (!possible.empty()) finding.confidence = Confidence::Likely;
+    if (is_superseded || finding.cause == Cause::WrongLibc) return false;
     // Where a dependency has the library, it is the way there that is lacking.
     const auto holds_it = [&](const std::string& member) { return base_name(member).starts_with(soname); };
     const SystemPackage& record = holder_of(finding)->record;
