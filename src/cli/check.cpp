@@ -11,6 +11,7 @@
 #include "diagnose/gpu/judge.hpp"
 #include "diagnose/packages/review.hpp"
 #include "os/mapping.hpp"
+#include "support/format.hpp"
 
 namespace ldwhy {
 namespace {
@@ -133,7 +134,7 @@ class Checks {
     parts_.push_back(batch.are_names ? check_installed(checker, python_for_names(options_, batch.paths),
                                                        batch.paths, settings)
                                      : check_with_packages(checker, batch.paths, settings));
-    allow_for_optional_dependencies(checker.inventory(), parts_.back());
+    excuse_installed_packages(checker.inventory(), parts_.back());
     judge_gpu_code(checker, parts_.back());
     for (const std::string& typed : archives) add_archive(typed);
   }
@@ -176,6 +177,9 @@ int check_command(CommandLine& line) {
   line.gpu_options();
   Options options = line.parse();
   options.ignores_packages = true;
+  if (!options.root.empty() && options.root != "/" && has(options.inputs, "/"))
+    throw UsageError(format("/ is this machine's, even with --root: to check that system, name {}",
+                            shell_quoted(options.root)));
 
   // Bad values are refused before the work.
   options.policy();

@@ -87,9 +87,10 @@ Content classify_container(std::string_view path) {
 // Whether a file that is named like a library, and is not ELF, has other business there.
 bool is_no_library_on_purpose(std::string_view bytes, std::string_view path) {
   if (is_linker_script(bytes) || has_archive_magic(bytes)) return true;
-  // Records about a library, and documentation.
+  // Records about a library, documentation, and data such as roff's includes.
   const std::string_view folder = base_name(directory_of(path));
-  return is_text(bytes) && (folder == "alternatives" || contains(path, "/man/") || contains(path, "/doc/"));
+  return is_text(bytes) && (folder == "alternatives" || contains(path, "/man/") || contains(path, "/doc/") ||
+                            (contains(path, "/usr/share/") && !base_name(path).starts_with("lib")));
 }
 
 // A package for several systems has a module for each, or Python source to fall back on.

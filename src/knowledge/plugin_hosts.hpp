@@ -10,6 +10,9 @@ namespace ldwhy {
 
 // Where a plugin and its host say which release they are of.
 enum class ReleaseMark : uint8_t { None, Apache, Lua, Nginx, Node, Perl, Php, Postgres, Qt, Ruby };
+constexpr bool is_of_language(ReleaseMark mark) {
+  return mark == ReleaseMark::Lua || mark == ReleaseMark::Perl || mark == ReleaseMark::Ruby;
+}
 // The file that lists the modules which a host opens as it starts.
 enum class ModuleList : uint8_t { None, Apache, Nginx, Php };
 // When a plugin's functions are bound. Distributions build PHP to do it at once, and its own default is lazy.

@@ -111,7 +111,9 @@ def test_a_build_that_is_filed_under_another_release_is_not_for_this_host(shop, 
         lua app/bin/lua5.4 5.4 lua_newuserdatauv; lua_module app/lib/lua/5.1/m.so lua_objlen""")
     verdicts = {target["path"]: target["verdict"] for target in shop.report("check", "app")["targets"]}
     assert [path for path in verdicts if verdicts[path] != "loads"] == ["app/m/node-v115-linux/a.node"]
-    assert "Lua 5.1, which is not here" in notes(shop.check("app/lib/lua/5.1/m.so"))
+    assert "built for Lua 5.1" in said(shop.check("app/lib/lua/5.1/m.so"), "warning")[0]["message"]
+    build("postgres pg/bin/postgres 16.1; pg_module pg/lib/m15.so 1500")
+    assert only_error(shop.check("pg/lib/m15.so"))["cause"] == "host-mismatch"
 
 
 def test_prebuilt_addons_for_other_systems_count_only_if_none_suits(shop):
@@ -216,6 +218,14 @@ def test_an_entry_point_that_is_hidden(shop):
     assert shop.check("libgame.so")["verdict"] == "loads"
 
 
+def test_an_entry_point_of_another_name_or_none(shop):
+    shop.build("""shared new.so 'int rb_define_class(void); int Init_old(void) { return rb_define_class(); }'
+        cp new.so old.so; shared e.node "$B" """)
+    assert "Init_new" in only_error(shop.check("new.so"))["message"]
+    assert shop.check("old.so")["verdict"] == "loads"
+    assert "self-register" in said(shop.check("e.node"), "warning")[0]["message"]
+
+
 def test_natives_that_may_be_registered_by_hand_are_a_warning(shop):
     shop.build("""soxx libj.so 'extern "C" int JNI_OnLoad() { return 0; } int Java_A_f(void *) { return 0; }'""")
     target = shop.check("libj.so")
@@ -282,6 +292,51 @@ def test_a_packaged_plugin_of_an_unknown_absent_host_is_a_warning(shop):
     check = installed_root(shop, f"shared lib/proxy/mods/m.so {plugin}; shared ../opt/mods/m.so {plugin}")
     assert (causes(check("root/usr"), "error"), causes(check("root/usr"), "warning")) == ([], ["unexplained"])
     assert check("root/opt")[0]["verdict"] == "fails"
+
+
+def test_a_packaged_plugin_whose_library_has_lost_symbols_is_an_error(shop):
+    check = installed_root(
+        shop,
+        """so ../lib/libgst.so.1 'int gst_init;'
+        shared lib/media/m.so 'extern int gst_init, gst_go, gst_stop; int *p[] = {&gst_init, &gst_go, &gst_stop};' \\
+          ../lib/libgst.so.1""",
+    )
+    assert causes(check("root/usr"), "error") == ["version-skew"]
+
+
+def test_a_module_for_a_language_that_its_own_package_has_built_in(shop):
+    check = installed_root(
+        shop,
+        """exe bin/perl 'int Perl_newXS; int main(void) { return 0; }' -rdynamic
+        exe bin/chat 'int window_find(void) { return 0; } int main(void) { return 0; }' -rdynamic
+        xs() { shared lib/perl5/auto/$1/$1.so "extern int Perl_newXS, $2(); void *boot_$1[] = {&Perl_newXS, $2};"; }
+        xs Windows window_find; xs Broken forgotten""",
+    )
+    assert [target["path"] for target in check("root/usr") if target["verdict"] != "loads"] == [
+        "root/usr/lib/perl5/auto/Broken/Broken.so"
+    ]
+
+
+def test_the_names_of_an_absent_library_are_not_put_down_to_the_hosts_release(shop):
+    shop.build("""exe app/served 'int web_a, web_b, web_c, web_d; int main(void) { return 0; }' -rdynamic
+        shared app/p.so 'extern int web_a, web_b, web_c, web_d, yamlish_get, yamlish_put;
+          int *p[] = {&web_a, &web_b, &web_c, &web_d, &yamlish_get, &yamlish_put};'""")
+    assert only_error(shop.check("app/p.so", "--host", "app/served"))["cause"] != "version-skew"
+
+
+def test_an_installed_library_may_leave_symbols_to_its_programs_but_those_must_have_them(shop):
+    check = installed_root(shop, 'so lib/liba.so.1 "$A"')
+    assert (causes(check("root/usr"), "error"), len(causes(check("root/usr"), "warning"))) == ([], 1)
+    shop.build('exe root/usr/bin/app "$MAIN" root/usr/lib/liba.so.1 $(runpath /usr/lib)')
+    assert [target["path"] for target in check("root/usr") if target["verdict"] != "loads"] == ["root/usr/bin/app"]
+    assert "name root" in shop.ldwhy("--root", "root", "/").stderr
+
+
+def test_a_library_that_was_deleted_from_an_installed_package_is_reinstalled(shop):
+    check = installed_root(shop, 'so lib/libz.so.1 "$B"; shared ../opt/m.so "$A" lib/libz.so.1')
+    shop.build("""cd root; write etc/os-release 'ID=debian\nVERSION_ID="12"'; rm usr/lib/libz.so.1
+        cd var/lib/dpkg; sed -i s/demo/zlib1g/ status; mv info/demo.list info/zlib1g.list""")
+    assert "--reinstall zlib1g" in only_error(check("root/opt/m.so")[0])["fix"][0]
 
 
 @pytest.mark.parametrize(("field", "severity"), [("Recommends", "warning"), ("Depends", "error")])

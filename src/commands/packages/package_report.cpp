@@ -135,8 +135,9 @@ Report judge_package(const OpenPackage& package, const Checker& checker, const S
   }
   if (!package.requirements.empty())
     notes.push_back(fact::judged_with_requirements(package.archive, package.requirements));
-  if (package.kind == OpenPackage::Kind::Root) allow_for_optional_dependencies(checker.inventory(), report);
   if (named.empty()) warn_of_absent_entry_point(package, report);
+  if (package.kind == OpenPackage::Kind::Root || package.installation)
+    excuse_installed_packages(checker.inventory(), report, package.installation.get());
   if (package.stand_in) {
     allow_for_stand_in(package, report);
     notes.insert(notes.begin(), stand_in_note(package, checker.system(), report.targets));

@@ -22,8 +22,10 @@ void allow_for_unknown_windows(const OpenPackage& wheel, const Checker& checker,
 // These are for a system package. The first turns the errors that installing its absent dependencies would
 // cure into assumptions or warnings, and those that it might cure into a problem.
 void assume_absent_dependencies(const OpenPackage& package, const TargetSystem& system, Report& report);
-// In a scan, a library that an installed package only recommends or suggests is a warning.
-void allow_for_optional_dependencies(const Inventory& inventory, Report& report);
+// In a scan, makes warnings of what a distribution ships on purpose: a file that needs a mere recommendation,
+// and a library that leaves symbols to the programs that are linked to it.
+void excuse_installed_packages(const Inventory& inventory, Report& report,
+                               const Installation* examined = nullptr);
 // Adds a warning for each library that a target finds here, and that the dependencies do not bring.
 void audit_dependencies(const OpenPackage& package, const Checker& checker, std::vector<Target>& targets);
 

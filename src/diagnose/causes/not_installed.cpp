@@ -1,15 +1,25 @@
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/installing.hpp"
+#include "findings/facts/files.hpp"
 #include "findings/facts/libraries.hpp"
 #include "inventory/package_records.hpp"
+#include "inventory/system/databases.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/library_sources.hpp"
 #include "knowledge/system_libraries.hpp"
+#include "python/package_tool.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 
 namespace ldwhy {
 namespace {
+
+// apt does nothing when it is asked to install a package that it has on record.
+Owner package_that_lost(const Scene& scene, const Distribution& distribution, std::string_view library) {
+  const std::string name = system_package_for(distribution, library, scene.machine);
+  const auto records = installed_if_readable(scene.files, Package::Manager::Dpkg, name);
+  return records.empty() ? Owner() : Owner(static_cast<const Package&>(records[0]));
+}
 
 void describe_namesakes(const Scene& scene, const MissingLibrary& missing, const std::string& name,
                         Finding& finding) {
@@ -42,6 +52,11 @@ void add_system_installation(const Scene& scene, const std::string& name, Findin
   const std::string_view vendor = vendor_product_with(name);
   const auto cure =
       from_system(distribution, {name}, scene.machine.empty() ? native_machine() : scene.machine);
+  const Owner lost = cure && !scene.is_from_log && scene.machine == native_machine()
+                         ? package_that_lost(scene, distribution, name)
+                         : Owner();
+  if (lost)
+    return finding.add(remedy::reinstall(lost).run(PackageTool(scene.inventory.system, *lost).reinstall()));
   // The other installers take any soname, whether or not a package has it.
   if (cure && (vendor.empty() || distribution.installer == Distribution::Installer::Apt))
     return finding.add(*cure);

@@ -82,8 +82,13 @@ bool is_telling(const Scene& scene, const Ownership& found) {
 
 // A host that has most of what its plugin uses, or a dependency that has nothing of it, was meant to have
 // these.
-const Source* meant_provider(const Scene& scene, size_t lacking, Fact& evidence) {
+const Source* meant_provider(const Scene& scene, const Wants& lacking, Fact& evidence) {
   constexpr size_t kFewestOfAnInterface = 3;
+  // Several names with one prefix, which nothing here has, are those of a library or a plugin that is absent.
+  const std::string_view family = name_family(lacking[0].name());
+  const bool are_of_one_api =
+      lacking.size() > 1 && !family.empty() &&
+      std::ranges::all_of(lacking, [&](const Want& want) { return name_family(want.name()) == family; });
   for (const Source& source : scene.present) {
     if (!source.binary || source.is_own || source.standing != Standing::Direct ||
         is_toolchain_runtime(source.path))
@@ -99,7 +104,10 @@ const Source* meant_provider(const Scene& scene, size_t lacking, Fact& evidence)
         if (used.version.empty() && exports(*source.binary, used.name)) supplied.insert(used.name);
       });
       evidence = fact::supplies_the_rest(scene.describe(source.path), supplied.size());
-      if (supplied.size() >= std::max(kFewestOfAnInterface, 2 * lacking)) return &source;
+      if (supplied.size() >= std::max(kFewestOfAnInterface, 2 * lacking.size()) &&
+          (!are_of_one_api ||
+           scene.inventory.exports_of(*source.binary).count_within(std::array{family}) > 0))
+        return &source;
     }
   }
   return nullptr;
@@ -150,8 +158,7 @@ Explanation version_skew_inferred(const Scene& scene, const Wants& wants) {
     if (!tells && !(found.owner && found.owner->is_own)) stray.push_back(want);
   }
   Fact evidence;
-  const Source* library =
-      first.owner || stray.empty() ? first.owner : meant_provider(scene, stray.size(), evidence);
+  const Source* library = first.owner || stray.empty() ? first.owner : meant_provider(scene, stray, evidence);
   if (!library) return std::nullopt;
   Finding finding = version_skew(scene, *library, first.owner ? owned : stray);
   finding.confidence = Confidence::Likely;

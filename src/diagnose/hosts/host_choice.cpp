@@ -20,7 +20,7 @@ std::string language_release_in(const PluginHost& host, std::string_view step, b
 // The release that the plugin's place is for, by the innermost step of its path that names one.
 std::string release_of_place(const Subject& subject, const PluginHost& host, const Strings& known) {
   constexpr size_t kNearSteps = 4;
-  const bool is_language = has(std::array{ReleaseMark::Lua, ReleaseMark::Perl, ReleaseMark::Ruby}, host.mark);
+  const bool is_language = is_of_language(host.mark);
   const std::string path = subject.files().canonical(subject.path);
   const auto steps = tokens(path, "/");
   for (size_t i = steps.size(), depth = 0; i-- > 0; ++depth) {
@@ -29,7 +29,7 @@ std::string release_of_place(const Subject& subject, const PluginHost& host, con
           depth == 1 || (i > 0 && (contains(steps[i - 1], host.program) || steps[i - 1] == "gems"));
       if (std::string release = language_release_in(host, steps[i], is_filed); !release.empty())
         return release;
-    } else if (depth < kNearSteps) {
+    } else if (depth < kNearSteps && (depth > 0 || host.mark == ReleaseMark::Node)) {
       for (const std::string& release : known) {
         if (matches_any_glob(replace_all("% %.[0-9s]* *[!0-9.]% *[!0-9.]%[!0-9]*", "%", release), steps[i]))
           return release;

@@ -13,10 +13,11 @@ using HostRule = bool (*)(Subject&, const Lack&);
 
 // The firmer evidence first.
 constexpr auto kLibraryRules = std::to_array<HostRule>(
-    {use_interpreter, use_earlier_imports, use_required_packages, use_global_preloads, use_libraries_of_host,
-     use_sibling_plugins, use_family_libraries, use_loading_source, trust_absent_requirements, use_known_host,
-     use_family_symbols, use_host_program, use_host_library, use_installed_host, trust_absent_host,
-     use_package_program, use_package_libraries, use_package_symbols, doubt_unknown_host});
+    {use_interpreter,           use_earlier_imports, use_required_packages, use_global_preloads,
+     use_libraries_of_host,     use_sibling_plugins, use_family_libraries,  use_loading_source,
+     trust_absent_requirements, use_known_host,      use_family_symbols,    use_host_program,
+     use_host_library,          use_installed_host,  trust_absent_host,     use_package_program,
+     use_package_libraries,     use_package_symbols, trust_outer_host,      doubt_unknown_host});
 // A program is its own host.
 constexpr auto kProgramRules = std::to_array<HostRule>({trust_absent_requirements, use_package_libraries});
 
@@ -62,6 +63,11 @@ void Subject::open_first(Opening opening) const {
 bool Lack::is_missing(const Supplier& file) const {
   return std::ranges::any_of(libraries,
                              [&](const Request* request) { return has(file.names, request->name); });
+}
+
+bool Lack::is_defined_by(const Suppliers& files, const Fault& fault) const {
+  return std::ranges::any_of(
+      files, [&](const Supplier& file) { return process.would_bind(*file.binary, fault).has_value(); });
 }
 
 size_t Lack::supplied_by(const Binary& binary) const {

@@ -37,6 +37,7 @@ void judge_as_plugin(Subject& subject, const PluginEntry& entry) {
     return;
   }
   scenario.program = choose_program(subject, host);
+  if (subject.is_for_absent_release && subject.depth == Depth::Full) warn_of_other_release(subject);
   if (scenario.program.empty()) return;
   const std::string prefix = prefix_of_program(subject.files(), scenario.program);
   if (const Strings cores = cores_below(subject, host, prefix); !cores.empty()) {
@@ -64,9 +65,11 @@ bool lacks_part_of(const PluginHost& host, const Lack& lack) {
          });
 }
 
-// A piece of a runtime, such as the JDK's libjimage.so, has no entry point.
+// A piece of a runtime, such as the JDK's libjimage.so, has no entry point, and may use it only through
+// others.
 const PluginHost* host_around(const Subject& subject, const Lack& lack) {
   for (const PluginHost& host : kPluginHosts) {
+    if (matches_any_glob(host.places, subject.path) && lacks_part_of(host, lack)) return &host;
     if (host.core.empty() || !lacks_part_of(host, lack)) continue;
     for (const HostProgram& program : programs_of_host(subject, host)) {
       const std::string prefix = prefix_of_program(subject.files(), program.path);
@@ -114,12 +117,9 @@ bool trust_absent_host(Subject& subject, const Lack& lack) {
   Absences& absences = subject.plan.absences;
   const size_t before = absences.symbols.size() + absences.libraries.size();
   for (const Fault* fault : lack.symbols) {
-    const auto defines_it = [&](const Supplier& file) {
-      return lack.process.would_bind(*file.binary, *fault).has_value();
-    };
     if (is_absent ? is_of_api(*host, fault->symbol.text) ||
                         (host->has_open_api && fault->stated_version.name.empty())
-                  : std::ranges::any_of(subject.knowledge.loaded_with(other, ""), defines_it))
+                  : lack.is_defined_by(subject.knowledge.loaded_with(other, ""), *fault))
       absences.symbols.emplace(fault->symbol.text);
   }
   const auto note = [&](size_t symbols) {

@@ -2,7 +2,9 @@
 
 #include "diagnose/hosts/rules.hpp"
 #include "findings/facts/bundles.hpp"
+#include "findings/facts/files.hpp"
 #include "findings/facts/plugins.hpp"
+#include "python/package_tool.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 #include "symbols/cxx_names.hpp"
@@ -31,6 +33,11 @@ Remedy rebuilding(const std::string& plugin, const PluginHost& host, const HostR
       .run(std::string(host.rebuild));
 }
 
+// A distribution keeps a plugin in step with its host, so the file was replaced or is out of date.
+Remedy reinstalling(const Inquiry& inquiry, const Owner& owner) {
+  return remedy::reinstall(owner).run(PackageTool(inquiry.inventory.system, *owner).reinstall());
+}
+
 // Another installed program that would take the plugin as it is.
 void offer_matching_host(const Subject& subject, const HostRelease& wanted, Finding& finding) {
   const PluginHost& host = *subject.plan.host;
@@ -54,6 +61,9 @@ void check_release(const Subject& subject, const Inquiry& inquiry, const Process
       fact::is_for_other_host(subject.path, host.name, release_as_written(host.mark, wanted, release), ours));
   finding.providers = {holder->path};
   finding.add(fact::is_of_release(inquiry.describe(holder->path), host.name, ours));
+
+  if (const Owner owner = inquiry.owner(subject.path); owner && owner->is_of_system())
+    finding.add(reinstalling(inquiry, owner));
   finding.add(rebuilding(subject.path, host, release));
   offer_matching_host(subject, wanted, finding);
   subject.plan.findings.push_back(std::move(finding));
@@ -82,6 +92,16 @@ void check_entry_points(const Subject& subject, const Inquiry& inquiry) {
     finding.add(remedy::give_entry_c_linkage(subject.path));
     subject.plan.findings.push_back(std::move(finding));
   }
+  // Ruby looks for the function that is named after the file.
+  if (const std::string wanted = format("Init_{}", plugin_name(subject.path));
+      host.mark == ReleaseMark::Ruby && entry.mangled.empty() &&
+      !base_name(subject.path).starts_with("lib") && !entry.name.empty() && entry.name != wanted) {
+    Finding finding = about_plugin(inquiry, subject.path, Cause::NotExported,
+                                   fact::lacks_required_export(subject.path, wanted, host.name));
+    finding.add(remedy::rename_entry(entry.name, wanted,
+                                     format("{}.so", entry.name.substr(entry.name.find('_') + 1))));
+    subject.plan.findings.push_back(std::move(finding));
+  }
   const std::string_view required = host.required_export;
   if (required.empty() || entry.name.empty() || exports(subject.binary, required) ||
       has(std::views::keys(entry.mangled), required))
@@ -89,6 +109,17 @@ void check_entry_points(const Subject& subject, const Inquiry& inquiry) {
   Finding finding = about_plugin(inquiry, subject.path, Cause::NotExported,
                                  fact::lacks_required_export(subject.path, required, host.name));
   finding.add(remedy::define_required_export(subject.path, required, host.mark == ReleaseMark::Postgres));
+  subject.plan.findings.push_back(std::move(finding));
+}
+
+void warn_of_silent_addon(const Subject& subject) {
+  if (!subject.path.ends_with(".node") ||
+      imports_any(subject.binary, {"napi_module_register", "node_module_register"}))
+    return;
+  Finding finding = about_plugin(Inquiry(subject.knowledge.inventory, subject.depth), subject.path,
+                                 Cause::NotExported, fact::does_not_register(subject.path));
+  finding.severity = Severity::Warning;
+  finding.add(remedy::register_addon(subject.path));
   subject.plan.findings.push_back(std::move(finding));
 }
 
@@ -100,7 +131,7 @@ bool is_guess(const Finding& finding) {
 // A file for another release lacks the host's symbols, versions and library for that one reason.
 void fold_into_mismatch(const PluginHost& host, Findings& findings) {
   const auto found = std::ranges::find(findings, Cause::HostMismatch, &Finding::cause);
-  if (found == findings.end()) return;
+  if (found == findings.end() || !is_error(*found)) return;
   Finding mismatch = *found;
   findings.erase(found);
   std::erase_if(findings, [&](const Finding& other) {
@@ -108,7 +139,8 @@ void fold_into_mismatch(const PluginHost& host, Findings& findings) {
                             other.cause == Cause::WrongCopy ||
                             contains(lowercase(other.missing), host.program) ||
                             (other.lacking == Lacking::Symbols && is_of_api(host, other.symbols[0].name));
-    if (!is_error(other) || other.object != mismatch.object || !is_of_host) return false;
+    if (!is_error(other) || (other.object != mismatch.object && !is_guess(other)) || !is_of_host)
+      return false;
     append(mismatch.symbols, other.symbols);
     if (mismatch.loader_error.empty()) mismatch.loader_error = other.loader_error;
     return true;
@@ -126,9 +158,24 @@ void replace_explanation(Finding& finding, Cause cause, Fact message) {
 
 }  // namespace
 
+void warn_of_other_release(const Subject& subject) {
+  const PluginHost& host = *subject.plan.host;
+  for (const HostProgram& program : programs_of_host(subject, host)) {
+    const HostRelease& release = release_of(subject, host, program.path);
+    if (takes_plugin(host.mark, release, subject.release)) continue;
+    Finding finding = about_plugin(
+        Inquiry(subject.knowledge.inventory, subject.depth), subject.path, Cause::HostMismatch,
+        fact::is_for_other_host(subject.path, host.name, release_as_written(host.mark, subject.release),
+                                release_as_written(host.mark, release)));
+    finding.severity = Severity::Warning;
+    finding.add(rebuilding(subject.path, host, release));
+    return subject.plan.findings.push_back(std::move(finding));
+  }
+}
+
 void check_hidden_entry(Subject& subject) {
   const PluginEntry hidden = find_hidden_entry(subject.binary, subject.path);
-  if (!hidden.host) return;
+  if (!hidden.host) return warn_of_silent_addon(subject);
   subject.entry = hidden;
   Finding finding =
       about_plugin(Inquiry(subject.knowledge.inventory, subject.depth), subject.path, Cause::NotExported,
@@ -149,9 +196,14 @@ void explain_for_host(const Inquiry& inquiry, const Process& process, const Plan
   const PluginHost& host = *plan.host;
   fold_into_mismatch(host, findings);
   const std::string plugin = subject_of(plan.scenario);
+  // A program that the user has named may load the host later, or never.
+  const auto is_host = [&](const LoadedObject* object) { return exports(*object->binary, host.signature); };
+  if (plan.scenario.program.empty() || (plugin_host_run_as(plan.scenario.program) != &host &&
+                                        std::ranges::none_of(process.global_scope, is_host)))
+    return;
   for (Finding& finding : findings) {
-    if (plan.scenario.program.empty() || !is_error(finding) || finding.lacking != Lacking::Symbols ||
-        finding.cause == Cause::LoadOrder || finding.object != inquiry.shown(plugin).path)
+    if (!is_error(finding) || finding.lacking != Lacking::Symbols || finding.cause == Cause::LoadOrder ||
+        finding.object != inquiry.shown(plugin).path)
       continue;
     const Symbols symbols(finding.symbols[0].name, finding.symbols.size());
     const Binary* provider =
@@ -170,6 +222,9 @@ void explain_for_host(const Inquiry& inquiry, const Process& process, const Plan
                             fact::host_lacks_symbols(plugin, host.name, symbols));
         finding.confidence = Confidence::Likely;
         finding.providers = {plan.scenario.program};
+        finding.root = inquiry.root(plugin);
+        if (const Owner owner = inquiry.inventory.owners.of(plugin, true); owner && owner->is_of_system())
+          finding.add(reinstalling(inquiry, owner));
         finding.add(fact::host_does_not_export(inquiry.describe(plan.scenario.program), symbols));
       }
       if (host.list != ModuleList::None)
@@ -178,7 +233,7 @@ void explain_for_host(const Inquiry& inquiry, const Process& process, const Plan
         finding.add(rebuilding(plugin, host, host_in(process, host).second));
     }
   }
-  sort_by_severity(findings);
+  findings = consolidate(std::move(findings));
 }
 
 }  // namespace ldwhy

@@ -132,11 +132,7 @@ bool may_have_other_host(const Subject& subject, const Lack& lack) {
 }  // namespace
 
 size_t supplied_by_all(const Lack& lack, const Suppliers& files) {
-  const auto is_supplied = [&](const Fault* fault) {
-    return std::ranges::any_of(files, [&](const Supplier& file) {
-      return lack.process.would_bind(*file.binary, *fault).has_value();
-    });
-  };
+  const auto is_supplied = [&](const Fault* fault) { return lack.is_defined_by(files, *fault); };
   return static_cast<size_t>(
       std::ranges::count_if(lack.symbols, is_supplied) +
       std::ranges::count_if(files, [&](const Supplier& file) { return lack.is_missing(file); }));

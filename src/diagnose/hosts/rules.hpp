@@ -45,11 +45,14 @@ struct Lack {
   bool is_missing(const Supplier& file) const;
   // How many of the symbols it defines.
   size_t supplied_by(const Binary& binary) const;
+  bool is_defined_by(const Suppliers& files, const Fault& fault) const;
 };
 
 // Before anything is simulated.
 void begin_with_python(Subject& subject);
 void begin_with_known_host(Subject& subject);
+// For a file that the user names, and that is for a release of its host which is not here.
+void warn_of_other_release(const Subject& subject);
 // Reports a library that defines an entry point and exports none, and takes it for that host's plugin.
 void check_hidden_entry(Subject& subject);
 void judge_in(Subject& subject, const PythonEnvironment& python);
@@ -72,6 +75,9 @@ bool trust_absent_host(Subject& subject, const Lack& lack);
 bool use_package_libraries(Subject& subject, const Lack& lack);
 bool use_package_program(Subject& subject, const Lack& lack);
 bool use_package_symbols(Subject& subject, const Lack& lack);
+// For the module of a language that a program or plugin of the same package has built in, as mod_perl has
+// Perl.
+bool trust_outer_host(Subject& subject, const Lack& lack);
 bool doubt_unknown_host(Subject& subject, const Lack& lack);
 bool use_host_program(Subject& subject, const Lack& lack);
 bool use_host_library(Subject& subject, const Lack& lack);

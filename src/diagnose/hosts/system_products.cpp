@@ -5,6 +5,7 @@
 #include "formats/signatures.hpp"
 #include "inventory/package_records.hpp"
 #include "knowledge/library_names.hpp"
+#include "python/modules.hpp"
 #include "support/paths.hpp"
 #include "symbols/cxx_names.hpp"
 
@@ -53,6 +54,13 @@ bool lies_apart(const Subject& subject) {
          !matches_any_glob("/lib /lib64 /lib/*-linux-gnu /bin /sbin", folder);
 }
 
+// Any program may have one of these built in, and give its modules further functions.
+bool is_for_embedded_language(const Subject& subject) {
+  if (subject.python)
+    return !is_site_folder(subject.place().import_root) && !contains(subject.path, "/lib-dynload/");
+  return subject.plan.host && is_of_language(subject.plan.host->mark);
+}
+
 bool has_launcher(const Subject& subject, const Product& product) {
   return subject.knowledge.sets_library_path.get(&product, [&] {
     return std::ranges::any_of(product.other_files, [&](const std::string& path) {
@@ -96,6 +104,21 @@ Suppliers plugins_of_frameworks(const Subject& subject, const Lack& lack) {
     }
   }
   return subject.knowledge.open_all(paths);
+}
+
+// Then that library is of another release, and no host is lacking.
+bool is_of_linked_library(const Subject& subject, const Fault& fault) {
+  const std::array family{name_family(fault.symbol.text)};
+  return !family[0].empty() && std::ranges::any_of(fault.object->requests, [&](const Request* request) {
+    return request->object &&
+           subject.knowledge.inventory.exports_of(*request->object->binary).count_within(family) > 0;
+  });
+}
+
+bool is_wanted_by_neighbour(const Subject& subject, std::string_view symbol) {
+  return std::ranges::any_of(subject.family().members, [&](const Supplier& member) {
+    return member.binary != &subject.binary && imports_any(*member.binary, {symbol});
+  });
 }
 
 Surroundings surroundings_of(const Subject& subject, const Lack& lack) {
@@ -169,14 +192,20 @@ bool use_package_symbols(Subject& subject, const Lack& lack) {
   const PluginHost* host = subject.plan.host;
   const bool is_plugin = lies_apart(subject);
   // Whoever names a library for all wants to hear that it cannot be opened alone.
-  if (lack.symbols.empty() || subject.is_extension() ||
+  if (lack.symbols.empty() || (subject.is_extension() && !is_for_embedded_language(subject)) ||
       (host && !host->shares_symbols && !host->programs.empty()) ||
       (!is_plugin && subject.depth == Depth::Full))
     return false;
   const Product* product = product_of(subject);
   if (!product) return false;
   std::vector<std::pair<Supplier, Fact>> offers;
-  for (const Supplier& member : product->members) offers.emplace_back(member, fact::is_of_same_package());
+  for (const Supplier& member : product->members) {
+    offers.emplace_back(member, fact::is_of_same_package());
+    if (!is_plugin || !member.binary->depends_on(subject.binary.own_name())) continue;
+    // A private library is never loaded but through its users.
+    for (const Supplier& file : subject.knowledge.loaded_with(member.path, ""))
+      offers.emplace_back(file, fact::brings_together(member.path, false));
+  }
   const Surroundings surroundings = surroundings_of(subject, lack);
   for (const NearbyFile& file : is_plugin ? surroundings.libraries() : NearbyFiles()) {
     if (is_named_for_folder(subject, *file.path))
@@ -215,25 +244,57 @@ bool use_package_symbols(Subject& subject, const Lack& lack) {
   return true;
 }
 
+bool trust_outer_host(Subject& subject, const Lack& lack) {
+  const Product* product = subject.plan.host && !lack.symbols.empty() ? product_of(subject) : nullptr;
+  const auto trust = [&](const auto& is_supplied, Fact note) {
+    for (const Fault* fault : lack.symbols) {
+      if (is_supplied(*fault)) subject.plan.absences.symbols.emplace(fault->symbol.text);
+    }
+    subject.assume(std::move(note));
+    return true;
+  };
+  for (const Supplier& member : product ? product->members : Suppliers()) {
+    if (member.binary->is_program() && lack.supplied_by(*member.binary) > 0) {
+      const Suppliers& files = subject.knowledge.loaded_with(member.path, "");
+      return trust([&](const Fault& fault) { return lack.is_defined_by(files, fault); },
+                   fact::judged_as_plugin(subject.files().shown(member.path), true));
+    }
+    const PluginHost* outer =
+        member.binary->is_program() ? nullptr : find_plugin_entry(*member.binary, member.path).host;
+    const auto is_of_outer = [&](const Fault* fault) {
+      return is_of_api(*outer, fault->symbol.text) && fault->stated_version.name.empty();
+    };
+    if (outer && outer != subject.plan.host && std::ranges::any_of(lack.symbols, is_of_outer))
+      return trust([](const Fault& fault) { return fault.stated_version.name.empty(); },
+                   fact::runs_within(outer->name, member.path));
+  }
+  return false;
+}
+
 bool doubt_unknown_host(Subject& subject, const Lack& lack) {
   // One could as well be a slip of the plugin's own.
   constexpr size_t kFewestOfAnInterface = 2;
-  if (subject.python || !subject.plan.scenario.program.empty() || lack.symbols.empty() ||
-      !lack.libraries.empty() || !lies_apart(subject) || !product_of(subject))
+  const bool has_host = subject.python || !subject.plan.scenario.program.empty();
+  if ((has_host && !is_for_embedded_language(subject)) || lack.symbols.empty() || !lack.libraries.empty() ||
+      !lies_apart(subject) || !product_of(subject))
     return false;
   const Surroundings surroundings = surroundings_of(subject, lack);
   Strings open;
   Strings unknown;
   for (const Fault* fault : lack.symbols) {
-    if (!fault->stated_version.name.empty()) continue;
+    if (!fault->stated_version.name.empty() || is_python_api(fault->symbol.text) ||
+        (subject.plan.host && is_of_api(*subject.plan.host, fault->symbol.text)))
+      continue;
     add_once(open, fault->symbol.text);
     const auto defines_it = [&](const NearbyFile& file) {
       return file.zone != Zone::Own && lack.process.would_bind(*file.binary, *fault);
     };
-    if (std::ranges::none_of(surroundings.libraries(), defines_it)) add_once(unknown, fault->symbol.text);
+    if (!is_of_linked_library(subject, *fault) && std::ranges::none_of(surroundings.libraries(), defines_it))
+      add_once(unknown, fault->symbol.text);
   }
   if (unknown.empty() ||
-      (unknown.size() < kFewestOfAnInterface && !is_named_for_folder(subject, name_family(unknown[0]))))
+      (unknown.size() < kFewestOfAnInterface && !is_named_for_folder(subject, name_family(unknown[0])) &&
+       !is_wanted_by_neighbour(subject, unknown[0])))
     return false;
   subject.plan.absences.symbols.insert(open.begin(), open.end());
   const std::string shown = subject.files().shown(subject.path);

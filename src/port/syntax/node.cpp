@@ -124,6 +124,7 @@ std::optional<long long> Node::integer_value() const {
   return value;
 }
 
+// NOLINTBEGIN(bugprone-return-const-ref-from-parameter): every node lives in its program's tree.
 const Node& without_implicit(const Node& node) {
   return node.is_implicit() && node.operand() ? without_implicit(*node.operand()) : node;
 }
@@ -139,6 +140,7 @@ const Node& with_implicit(const Node& node) {
 const Node& with_casts(const Node& node) {
   return node.parent && node.parent->is_cast() ? with_casts(*node.parent) : node;
 }
+// NOLINTEND(bugprone-return-const-ref-from-parameter)
 
 const Entity* holder_of(const Node& node) {
   const Node& bare = without_casts(node);

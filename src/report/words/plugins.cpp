@@ -18,15 +18,24 @@ WORDS(sibling_defines, "{sibling:full} defines {symbols:first}{symbols#| and the
 WORDS(is_listed_at, "{list:path}:{line} loads {module}.");
 WORDS(is_for_other_host, "{plugin} was built for {host} {built_for}, and this is {host} {release}");
 WORDS(is_of_release, "{file:full} is of {host} {release}, and takes no plugin for another.");
-WORDS(host_lacks_symbols, "{plugin} was built for another release or build of {host}, which has {symbols}");
+WORDS(host_lacks_symbols,
+      "{plugin} was built for another release or build of {host}: this one lacks {symbols:first}");
 WORDS(host_does_not_export, "{program:full} does not export {symbols:first}.");
 WORDS(entry_is_mangled,
       "{plugin} exports {entry_points:raw}{entry_points#| and other entry points} only with C++ mangling, so "
       "{host} cannot find {entry_points#it|them}");
 WORDS(exports_mangled, "It exports {mangled}, and no {plain}.");
 WORDS(entry_is_hidden, "{plugin} defines {entry_point} but does not export it, so {host} cannot find it");
+WORDS(does_not_register,
+      "{addon} has no entry point for Node.js, which will say that it did not self-register");
+WORDS(is_left_to_programs,
+      "It is a library of the distribution. A program that is linked to it may supply them, and is judged by "
+      "itself.");
 WORDS(may_register_natives, "That is harmless if its JNI_OnLoad passes the function to RegisterNatives.");
 WORDS(host_loads_library, "taken to be found by {host}, in its own tree: {libraries}");
+WORDS(runs_within,
+      "taken to run within {host}, through {plugin} of the same package; the symbols that it leaves to that "
+      "are taken on trust");
 WORDS(is_of_same_package, "both are of one package");
 WORDS(script_sets_path, "they are of one package, whose scripts set LD_LIBRARY_PATH");
 WORDS(is_plugin_of_framework, "that is a plugin of a library of its host");
@@ -53,6 +62,8 @@ WORDS(rebuild_for_host,
 WORDS(export_entry,
       "mark {entry_point} __attribute__((visibility(\"default\"))) and not static, list it in any version "
       "script, and rebuild {plugin}");
+WORDS(rename_entry, "rename {entry_point} to {wanted}, or the file to {file_name}");
+WORDS(register_addon, "add NAPI_MODULE_INIT or NODE_MODULE to a source file that is built into {addon}");
 WORDS(link_to_mate, "put {mate} on the link of {library}, and add -Wl,-z,defs");
 WORDS(give_entry_c_linkage,
       "define it extern \"C\", with exactly the parameters that its header declares, and rebuild {plugin}");

@@ -10,6 +10,7 @@
 #include "knowledge/package_contents.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
+#include "findings/facts/plugins.hpp"
 #include "symbols/cxx_names.hpp"
 
 namespace ldwhy {
@@ -37,7 +38,11 @@ class Assumer {
     const auto& outdated = installation_.owners_of_outdated_files;
     if (const auto owner = outdated.find(finding.missing); owner != outdated.end())
       return assume(finding, Confidence::Likely, {owner->second});
-    if (lacks_library(finding)) return reconsider_library(finding);
+        if (lacks_library(finding)) return reconsider_library(finding);
+    if (finding.message.is(fact::has_unknown_host) && installation_.holder_of(finding.object)) {
+      assume_tied_host(finding);
+      return false;
+    }
     const bool lacks_symbols = holder_of(finding) && finding.missing.empty() && !finding.symbols.empty();
     return lacks_symbols && is_plugin(path_of(finding)) && reconsider_symbols(finding);
   }
@@ -54,7 +59,7 @@ class Assumer {
   }
 
   const AbsentDependencies& absent_for(const Finding& finding) {
-    const auto [entry, is_new] = absent_.try_emplace(holder_of(finding));
+    const auto [entry, is_new] = absent_.try_emplace(installation_.holder_of(finding.object));
     if (is_new) entry->second = installation_.absent_for(entry->first->record, files_);
     return entry->second;
   }
@@ -104,6 +109,9 @@ class Assumer {
   bool is_tied_to(const Finding& finding, const Relation& dependency) const {
     const std::string plugin = path_of(finding);
     if (holds_no_code(dependency.name)) return false;
+    // A library may be the host itself, as libstrongswan is of libstrongswan-aes.so.
+    if (dependency.name.starts_with("lib") && base_name(plugin).starts_with(dependency.name + '-'))
+      return true;
     // The plugin gets the libraries of its host.
     if (dependency.name.starts_with("lib") || !library_in(dependency).empty()) {
       return std::ranges::any_of(missing_in_programs_, [&](const auto& lack) {
@@ -120,6 +128,18 @@ class Assumer {
            });
   }
 
+  // Returns whether an absent dependency is tied to the plugin, which makes a note of the finding.
+  bool assume_tied_host(Finding& finding) {
+    const AbsentDependencies& absent = absent_for(finding);
+    for (const Relations* relations : {&absent.required, &absent.recommended, &absent.suggested}) {
+      const Strings hosts = names_where(*relations, [&](const Relation& one) { return is_tied_to(finding, one); });
+      if (hosts.empty()) continue;
+      assume(finding, Confidence::Likely, hosts);
+      return true;
+    }
+    return false;
+  }
+
   bool reconsider_symbols(Finding& finding) {
     const bool is_underlinked = finding.cause == Cause::Underlinked;
     const bool is_unproven = finding.cause == Cause::Unexplained || finding.cause == Cause::NeverDefined ||
@@ -127,11 +147,7 @@ class Assumer {
     if (!is_underlinked && !is_unproven) return false;
     const AbsentDependencies& absent = absent_for(finding);
     // Its host may well be linked to a library that defines them, as PHP is to PCRE.
-    for (const Relations* relations : {&absent.required, &absent.recommended, &absent.suggested}) {
-      const Strings hosts =
-          names_where(*relations, [&](const Relation& one) { return is_tied_to(finding, one); });
-      if (!hosts.empty()) return assume(finding, Confidence::Likely, hosts);
-    }
+    if (assume_tied_host(finding)) return false;
     // A host need not be named as its folder is.
     return !is_underlinked && doubt(format("the symbols that {} leaves open", base_name(finding.object)),
                                     names_where(absent.required, [](const Relation& one) {
