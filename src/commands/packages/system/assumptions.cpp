@@ -5,12 +5,12 @@
 #include "commands/packages/system/ties.hpp"
 #include "diagnose/hosts/knowledge.hpp"
 #include "findings/facts/packages.hpp"
+#include "findings/facts/plugins.hpp"
 #include "inventory/system/databases.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/package_contents.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "findings/facts/plugins.hpp"
 #include "symbols/cxx_names.hpp"
 
 namespace ldwhy {
@@ -38,7 +38,7 @@ class Assumer {
     const auto& outdated = installation_.owners_of_outdated_files;
     if (const auto owner = outdated.find(finding.missing); owner != outdated.end())
       return assume(finding, Confidence::Likely, {owner->second});
-        if (lacks_library(finding)) return reconsider_library(finding);
+    if (lacks_library(finding)) return reconsider_library(finding);
     if (finding.message.is(fact::has_unknown_host) && installation_.holder_of(finding.object)) {
       assume_tied_host(finding);
       return false;
@@ -132,7 +132,8 @@ class Assumer {
   bool assume_tied_host(Finding& finding) {
     const AbsentDependencies& absent = absent_for(finding);
     for (const Relations* relations : {&absent.required, &absent.recommended, &absent.suggested}) {
-      const Strings hosts = names_where(*relations, [&](const Relation& one) { return is_tied_to(finding, one); });
+      const Strings hosts =
+          names_where(*relations, [&](const Relation& one) { return is_tied_to(finding, one); });
       if (hosts.empty()) continue;
       assume(finding, Confidence::Likely, hosts);
       return true;
