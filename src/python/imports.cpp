@@ -166,7 +166,10 @@ class PythonImports::Walk {
 
   void import_all(std::span<const PythonSource::Import> wanted, const std::string& path,
                   const std::string& top) {
-    for (const auto& [level, module, global] : wanted) {
+    for (const auto& [level, module, sets_global] : wanted) {
+      // The flags of sys.setdlopenflags hold for all that the import brings in.
+      const bool was_global = std::exchange(is_global_, is_global_ || sets_global);
+      const bool global = is_global_;
       const auto names = tokens(module, ".");
       std::string_view folder = path;
       for (size_t i = 0; i < level && is_within(folder, top); ++i) folder = directory_of(folder);
@@ -175,12 +178,17 @@ class PythonImports::Walk {
       } else if (!names.empty()) {
         import_absolute(names, global);
       }
+      is_global_ = was_global;
     }
   }
 
   PythonContext context_of(const std::string& path, const std::string& top) const {
-    return {.names = {{"__file__", {PythonValue::Kind::String, path}}},
-            .serves_others = path != join_path(top, "__init__.py")};
+    PythonContext context{.names = {{"__file__", {PythonValue::Kind::String, path}}},
+                          .serves_others = path != join_path(top, "__init__.py")};
+    // SWIG's modules ask whether they are in a package.
+    if (holds(std::string(directory_of(path)), "__init__.py"))
+      context.names["__package__"] = {PythonValue::Kind::Truth, "1"};
+    return context;
   }
 
   std::string key_of(const std::string& path) const {
@@ -355,6 +363,7 @@ class PythonImports::Walk {
   std::unordered_set<std::string> seen_;
   Importer importer_;
   size_t depth_ = 0;
+  bool is_global_ = false;
 };
 
 void refuse_doubtful_step(const FileTree& files, const std::string& path, const ImportStep& step) {

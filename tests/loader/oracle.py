@@ -42,6 +42,8 @@ class Oracle:
         if self.last_run.returncode:
             return "fails", None
         waits = not openings and self.run(openings, (variables or {}) | {"LD_BIND_NOW": "1"}).returncode
+        # The loader starts a program whose copy of a variable is too short, and that goes wrong later.
+        waits = waits or "different size" in self.last_run.stderr
         files = self.own_files(map(self.outside, self.last_run.stdout.splitlines()))
         return "fails-on-call" if waits else "loads", files
 

@@ -92,3 +92,19 @@ def test_a_package_that_merely_holds_the_library_is_no_host(shop, library, opene
     if opened:
         shop.build(f"sed -i s/libcore.so/{library}/ $SITE/host/__init__.py")
     assert judge_outside(shop, "build/op.so")["verdict"] == "fails"
+
+
+def test_global_flags_hold_through_a_module_of_source(shop):
+    shop.build("""venv; extension $SITE/pkg/_error$EXT _error 'int pkg_error;'
+        extension $SITE/pkg/_repo$EXT _repo 'extern int pkg_error; int *p = &pkg_error;'
+        write $SITE/pkg/error.py 'if __package__ or "." in __name__:
+    from . import _error
+else:
+    import _error'
+        write $SITE/pkg/__init__.py 'import os, sys
+sys.setdlopenflags(os.RTLD_NOW | os.RTLD_GLOBAL)
+from . import error
+sys.setdlopenflags(os.RTLD_NOW)
+from . import _repo'
+        venv/bin/python -c 'import pkg'""")
+    assert shop.ldwhy("venv").returncode == 0

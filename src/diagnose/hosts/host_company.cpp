@@ -26,8 +26,9 @@ std::string java_folder_of_r(const Subject& subject, const std::string& home) {
 Strings library_folders_of_host(const Subject& subject) {
   const Scenario& scenario = subject.plan.scenario;
   if (scenario.program.empty())
-    return scenario.openings.size() > 1 ? Strings{std::string(directory_of(scenario.openings[0].name))}
-                                        : Strings();
+    return is_absolute(scenario.openings[0].name) && scenario.openings.size() > 1
+               ? Strings{std::string(directory_of(scenario.openings[0].name))}
+               : Strings();
   const std::string prefix = prefix_of_program(subject.files(), scenario.program);
   Strings folders{join_path(prefix, "lib")};
   for (const std::string& core : cores_below(subject, *subject.plan.host, prefix))

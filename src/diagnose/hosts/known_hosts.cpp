@@ -38,7 +38,12 @@ void judge_as_plugin(Subject& subject, const PluginEntry& entry) {
   }
   scenario.program = choose_program(subject, host);
   if (subject.is_for_absent_release && subject.depth == Depth::Full) warn_of_other_release(subject);
-  if (scenario.program.empty()) return;
+  if (scenario.program.empty()) {
+    // Every one of these hosts is linked to it.
+    if (subject.knowledge.system.has_glibc_library(subject.binary, "libm.so.6"))
+      subject.open_first({.name = "libm.so.6", .global = true});
+    return;
+  }
   const std::string prefix = prefix_of_program(subject.files(), scenario.program);
   if (const Strings cores = cores_below(subject, host, prefix); !cores.empty()) {
     // Its launcher has the loader find that.

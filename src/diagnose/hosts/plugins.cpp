@@ -170,7 +170,8 @@ bool use_host_program(Subject& subject, const Lack& lack) {
   if (host.empty() && !lack.symbols.empty())
     host = best_host(subject, lack, exporting_programs(subject, lack));
 
-  if (host.empty()) return false;
+  if (host.empty() || (base_name(subject.path).starts_with("lib") && is_mere_tool(subject, lack, host)))
+    return false;
   subject.plan.scenario.program = host;
   subject.assume(fact::judged_as_plugin(subject.files().shown(host), true));
   return true;

@@ -107,6 +107,9 @@ std::string best_host(const Subject& subject, const Lack& lack, const Strings& p
 // The programs that the plugin's place points to: those of its product, and those that its folders are named
 // for.
 const Strings& related_programs(const Subject& subject);
+// A program of a system package that is linked to its libraries is no host, unless those are all that is
+// lacking.
+bool is_mere_tool(const Subject& subject, const Lack& lack, const std::string& program);
 // The host of the plugins in its package that are linked to the subject, unless a program is too.
 const PluginHost* host_of_users(const Subject& subject);
 // Reports a plugin that the host's own list of modules has before the sibling.

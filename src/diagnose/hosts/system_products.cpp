@@ -138,6 +138,13 @@ const PluginHost* host_of_users(const Subject& subject) {
   return host;
 }
 
+bool is_mere_tool(const Subject& subject, const Lack& lack, const std::string& program) {
+  return lack.supplied_by(subject.knowledge.system.open_named(program)) == 0 &&
+         supplied_by_all(lack, subject.knowledge.loaded_with(program, "")) <
+             lack.symbols.size() + lack.libraries.size() &&
+         product_of(subject);
+}
+
 bool use_package_program(Subject& subject, const Lack& lack) {
   const Product* product = subject.python || !subject.plan.scenario.program.empty() || subject.plan.host
                                ? nullptr
@@ -157,11 +164,7 @@ bool use_package_program(Subject& subject, const Lack& lack) {
       programs.push_back(program.path);
   }
   const std::string host = best_host(subject, lack, programs);
-  // A tool that is merely linked to the product's libraries is no host, unless those are all that is lacking.
-  if (host.empty() || (lack.supplied_by(subject.knowledge.system.open_named(host)) == 0 &&
-                       supplied_by_all(lack, subject.knowledge.loaded_with(host, "")) <
-                           lack.symbols.size() + lack.libraries.size()))
-    return false;
+  if (host.empty() || is_mere_tool(subject, lack, host)) return false;
   subject.plan.scenario.program = host;
   subject.assume(fact::judged_as_plugin(subject.files().shown(subject.plan.scenario.program), true));
   return true;
@@ -275,15 +278,19 @@ bool doubt_unknown_host(Subject& subject, const Lack& lack) {
   // One could as well be a slip of the plugin's own.
   constexpr size_t kFewestOfAnInterface = 2;
   const bool has_host = subject.python || !subject.plan.scenario.program.empty();
-  if ((has_host && !is_for_embedded_language(subject)) || lack.symbols.empty() || !lack.libraries.empty() ||
-      !lies_apart(subject) || !product_of(subject))
+  // Such a host lets a plugin open further modules, before it calls them or only if they are there.
+  const PluginHost* host = subject.plan.host;
+  const bool opens_modules =
+      host && host->has_open_api && host->shares_symbols && host->binding == BindTime::Lazy;
+  if ((has_host && !opens_modules && !is_for_embedded_language(subject)) || lack.symbols.empty() ||
+      !lack.libraries.empty() || !lies_apart(subject) || !product_of(subject))
     return false;
   const Surroundings surroundings = surroundings_of(subject, lack);
   Strings open;
   Strings unknown;
   for (const Fault* fault : lack.symbols) {
     if (!fault->stated_version.name.empty() || is_python_api(fault->symbol.text) ||
-        (subject.plan.host && is_of_api(*subject.plan.host, fault->symbol.text)))
+        (host && is_of_api(*host, fault->symbol.text)))
       continue;
     add_once(open, fault->symbol.text);
     const auto defines_it = [&](const NearbyFile& file) {
@@ -292,9 +299,9 @@ bool doubt_unknown_host(Subject& subject, const Lack& lack) {
     if (!is_of_linked_library(subject, *fault) && std::ranges::none_of(surroundings.libraries(), defines_it))
       add_once(unknown, fault->symbol.text);
   }
-  if (unknown.empty() ||
-      (unknown.size() < kFewestOfAnInterface && !is_named_for_folder(subject, name_family(unknown[0])) &&
-       !is_wanted_by_neighbour(subject, unknown[0])))
+  if (unknown.empty() || (unknown.size() < kFewestOfAnInterface && !opens_modules &&
+                          !is_named_for_folder(subject, name_family(unknown[0])) &&
+                          !is_wanted_by_neighbour(subject, unknown[0])))
     return false;
   subject.plan.absences.symbols.insert(open.begin(), open.end());
   const std::string shown = subject.files().shown(subject.path);

@@ -41,10 +41,9 @@ WORDS(script_sets_path, "they are of one package, whose scripts set LD_LIBRARY_P
 WORDS(is_plugin_of_framework, "that is a plugin of a library of its host");
 WORDS(is_of_its_product, "its folder is named for that");
 WORDS(links_only_together, "{library} is not linked to {mate}, so a program must be linked to both");
-WORDS(has_unknown_host,
-      "{plugin} seems to be a plugin of a program that is not here, and leaves {symbols} to that");
+WORDS(has_unknown_host, "{plugin} seems to leave {symbols} to a host or a module that is not here");
 WORDS(lies_in_folder_of_plugins,
-      "A package of the system put it in {folder:path}, and no program here is known to open that.");
+      "A package of the system puts it in {folder:path}, and no installed library defines them.");
 WORDS(lacks_required_export, "{plugin} does not export {symbol}, without which {host} refuses it");
 
 }  // namespace ldwhy::fact
