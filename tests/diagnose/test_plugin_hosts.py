@@ -304,6 +304,16 @@ def test_a_packaged_plugin_whose_library_has_lost_symbols_is_an_error(shop):
     assert causes(check("root/usr"), "error") == ["version-skew"]
 
 
+def test_a_stale_copy_is_not_made_up_for_by_the_packages_own(shop):
+    check = installed_root(
+        shop,
+        """so lib/libmedia.so.1 "$B"; so ../opt/libmedia.so.1 "$EMPTY"
+        shared lib/media/m.so "$A" lib/libmedia.so.1""",
+    )
+    assert causes(check("root/usr", "--env", "LD_LIBRARY_PATH=/usr/lib"), "error") == []
+    assert causes(check("root/usr", "--env", "LD_LIBRARY_PATH=/opt:/usr/lib"), "error") == ["wrong-copy"]
+
+
 def test_a_module_for_a_language_that_its_own_package_has_built_in(shop):
     check = installed_root(
         shop,

@@ -46,7 +46,7 @@ std::string PackageTree::moved(std::string_view path, std::string Label::* from,
 }
 
 std::string PackageTree::from_user_path(const std::string& path) const {
-  const std::string inside = moved(from_native_path(path), &Label::typed, &Label::folder);
+  std::string inside = moved(from_native_path(path), &Label::typed, &Label::folder);
   if (!inside.empty()) return inside;
   // What the user types starts at the user's working directory, and not at the package's.
   const std::string below = MemoryTree::from_user_path(path);

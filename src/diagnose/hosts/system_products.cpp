@@ -1,65 +1,11 @@
-#include "diagnose/hosts/rules.hpp"
-#include "diagnose/surroundings.hpp"
+#include "diagnose/hosts/product.hpp"
 #include "findings/facts/plugins.hpp"
-#include "findings/facts/symbols.hpp"
-#include "formats/signatures.hpp"
-#include "inventory/package_records.hpp"
 #include "knowledge/library_names.hpp"
-#include "python/modules.hpp"
 #include "support/paths.hpp"
-#include "symbols/cxx_names.hpp"
 
 // The files of one package of a distribution, which its maintainer has made to work together.
 namespace ldwhy {
 namespace {
-
-Product product_with(const HostKnowledge& knowledge, const Strings& paths) {
-  Product product;
-  Strings code;
-  for (const std::string& path : paths) {
-    if (starts_with_any(path, {"/usr/share/doc/", "/usr/share/man/", "/usr/share/locale/", "/usr/include/"}))
-      continue;
-    const bool is_code = knowledge.system.files.link_target(path)
-                             ? is_shared_library_name(base_name(path))
-                             : static_cast<bool>(knowledge.system.open_if(path, has_elf_magic));
-    (is_code ? code : product.other_files).push_back(path);
-  }
-  product.members = knowledge.open_all(code);
-  return product;
-}
-
-// Null unless the system's package manager installs the file.
-const Product* product_of(const Subject& subject) {
-  const HostKnowledge& knowledge = subject.knowledge;
-  for (const Strings& examined : knowledge.settings.system_package_files) {
-    if (std::ranges::binary_search(examined, subject.path))
-      return &knowledge.products.get(
-          std::to_string(&examined - knowledge.settings.system_package_files.data()) + '/',
-          [&] { return product_with(knowledge, examined); });
-  }
-  const Owner owner = knowledge.inventory.owners.of(subject.path, true);
-  if (!owner || !owner->is_of_system()) return nullptr;
-  return &knowledge.products.get(owner->name, [&] {
-    Strings paths;
-    for (RecordedFile& file : files_of(subject.files(), *owner)) paths.push_back(std::move(file.path));
-    return product_with(knowledge, paths);
-  });
-}
-
-// Where neither the loader nor a shell looks.
-bool lies_apart(const Subject& subject) {
-  const std::string folder = subject.files().real_folder_of(subject.path);
-  return !is_common_ground(folder, subject.knowledge.system) && folder != "/usr/games" &&
-         !has(subject.knowledge.inventory.configured_folders(), folder) &&
-         !matches_any_glob("/lib /lib64 /lib/*-linux-gnu /bin /sbin", folder);
-}
-
-// Any program may have one of these built in, and give its modules further functions.
-bool is_for_embedded_language(const Subject& subject) {
-  if (subject.python)
-    return !is_site_folder(subject.place().import_root) && !contains(subject.path, "/lib-dynload/");
-  return subject.plan.host && is_of_language(subject.plan.host->mark);
-}
 
 bool has_launcher(const Subject& subject, const Product& product) {
   return subject.knowledge.sets_library_path.get(&product, [&] {
@@ -68,27 +14,6 @@ bool has_launcher(const Subject& subject, const Product& product) {
              contains(subject.files().read(path).or_empty().bytes, "LD_LIBRARY_PATH");
     });
   });
-}
-
-// aprutil for apr-util-1 and for libaprutil-1.so.0.
-std::string letters_of(std::string_view name) {
-  std::string letters = lowercase(name.substr(name.starts_with("lib") ? 3 : 0));
-  letters.resize(std::min(letters.find(".so"), letters.size()));
-  std::erase_if(letters, [](char c) { return !is_lower(c); });
-  return letters;
-}
-
-bool are_namesakes(std::string_view one, std::string_view other) {
-  constexpr size_t kShortestName = 3;
-  const std::string left = letters_of(base_name(one));
-  const std::string right = letters_of(base_name(other));
-  return std::min(left.size(), right.size()) >= kShortestName &&
-         (left.starts_with(right) || right.starts_with(left));
-}
-
-bool is_named_for_folder(const Subject& subject, std::string_view name) {
-  return std::ranges::any_of(private_folders_above(subject.files(), subject.path),
-                             [&](const std::string& folder) { return are_namesakes(name, folder); });
 }
 
 // A framework that the host is built on has plugins of its own, in a folder of its name beside it.
@@ -104,25 +29,6 @@ Suppliers plugins_of_frameworks(const Subject& subject, const Lack& lack) {
     }
   }
   return subject.knowledge.open_all(paths);
-}
-
-// Then that library is of another release, and no host is lacking.
-bool is_of_linked_library(const Subject& subject, const Fault& fault) {
-  const std::array family{name_family(fault.symbol.text)};
-  return !family[0].empty() && std::ranges::any_of(fault.object->requests, [&](const Request* request) {
-    return request->object &&
-           subject.knowledge.inventory.exports_of(*request->object->binary).count_within(family) > 0;
-  });
-}
-
-bool is_wanted_by_neighbour(const Subject& subject, std::string_view symbol) {
-  return std::ranges::any_of(subject.family().members, [&](const Supplier& member) {
-    return member.binary != &subject.binary && imports_any(*member.binary, {symbol});
-  });
-}
-
-Surroundings surroundings_of(const Subject& subject, const Lack& lack) {
-  return {subject.knowledge.inventory, lack.process, {std::string(directory_of(subject.path))}};
 }
 
 }  // namespace
@@ -225,8 +131,13 @@ bool use_package_symbols(Subject& subject, const Lack& lack) {
   size_t most = 0;
   for (const auto& offer : offers) {
     const Supplier& file = offer.first;
-    if (file.binary->is_program() || lack.process.find_by_binary(*file.binary) || has(companions, file.path))
-      continue;
+    // Another copy or release of a library that is loaded shows a fault, and is no company.
+    const bool is_rival = std::ranges::any_of(lack.process.load_order, [&](const LoadedObject* object) {
+      return object->binary == file.binary ||
+             (file.binary->own_name().starts_with("lib") &&
+              link_name(object->binary->own_name()) == link_name(file.binary->own_name()));
+    });
+    if (file.binary->is_program() || is_rival || has(companions, file.path)) continue;
     if (const size_t supplied = lack.supplied_by(*file.binary); supplied > most) {
       best = &offer;
       most = supplied;
@@ -272,50 +183,6 @@ bool trust_outer_host(Subject& subject, const Lack& lack) {
                    fact::runs_within(outer->name, member.path));
   }
   return false;
-}
-
-bool doubt_unknown_host(Subject& subject, const Lack& lack) {
-  // One could as well be a slip of the plugin's own.
-  constexpr size_t kFewestOfAnInterface = 2;
-  const bool has_host = subject.python || !subject.plan.scenario.program.empty();
-  // Such a host lets a plugin open further modules, before it calls them or only if they are there.
-  const PluginHost* host = subject.plan.host;
-  const bool opens_modules =
-      host && host->has_open_api && host->shares_symbols && host->binding == BindTime::Lazy;
-  if ((has_host && !opens_modules && !is_for_embedded_language(subject)) || lack.symbols.empty() ||
-      !lack.libraries.empty() || !lies_apart(subject) || !product_of(subject))
-    return false;
-  const Surroundings surroundings = surroundings_of(subject, lack);
-  Strings open;
-  Strings unknown;
-  for (const Fault* fault : lack.symbols) {
-    if (!fault->stated_version.name.empty() || is_python_api(fault->symbol.text) ||
-        (host && is_of_api(*host, fault->symbol.text)))
-      continue;
-    add_once(open, fault->symbol.text);
-    const auto defines_it = [&](const NearbyFile& file) {
-      return file.zone != Zone::Own && lack.process.would_bind(*file.binary, *fault);
-    };
-    if (!is_of_linked_library(subject, *fault) && std::ranges::none_of(surroundings.libraries(), defines_it))
-      add_once(unknown, fault->symbol.text);
-  }
-  if (unknown.empty() || (unknown.size() < kFewestOfAnInterface && !opens_modules &&
-                          !is_named_for_folder(subject, name_family(unknown[0])) &&
-                          !is_wanted_by_neighbour(subject, unknown[0])))
-    return false;
-  subject.plan.absences.symbols.insert(open.begin(), open.end());
-  const std::string shown = subject.files().shown(subject.path);
-  const std::string folder(directory_of(shown));
-  Finding finding{.severity = Severity::Warning,
-                  .confidence = Confidence::Likely,
-                  .message = fact::has_unknown_host(shown, {unknown[0], open.size()}),
-                  .object = shown,
-                  .evidence = {fact::lies_in_folder_of_plugins(folder)},
-                  .remedies = {remedy::name_host(shown, false)},
-                  .root = folder};
-  for (const std::string& name : open) finding.symbols.push_back({name});
-  subject.plan.findings.push_back(std::move(finding));
-  return true;
 }
 
 }  // namespace ldwhy
