@@ -182,6 +182,7 @@ bool Review::is_suspect(const Package& package) const { return scope.clues && ha
 const Package& Review::host_of(const Package& package) const {
   const Framework* framework = find_framework(normalised_name(package.name));
   const Package* host = framework ? installed.find(framework->name) : nullptr;
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the caller keeps it.
   return host ? *host : package;
 }
 
