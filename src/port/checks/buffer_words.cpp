@@ -101,8 +101,7 @@ class BufferWords {
 
   // Through a helper that takes `void*`, the line to change is the caller's.
   static const Node& site_of(const Copy& copy, const Node& object) {
-    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): every node lives in its program's tree.
-
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it lives in the program's tree.
     return object.function == copy.call->function ? *copy.call : object;
   }
 
