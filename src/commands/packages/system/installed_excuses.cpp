@@ -13,14 +13,15 @@ namespace {
 
 std::vector<Relation> optional_dependencies_of(const FileTree& files, const Package& package) {
   std::vector<Relation> relations;
-  for (const SystemPackage& record : installed_if_readable(files, package.manager, package.name)) {
+  const std::vector<SystemPackage> installed = installed_if_readable(files, package.manager);
+  for (const SystemPackage& record : installed) {
+    if (record.name != package.name) continue;
     for (const auto* list : {&record.recommended, &record.suggested}) {
       for (const Dependency& dependency : *list) append(relations, dependency);
     }
   }
-  std::erase_if(relations, [&](const Relation& relation) {
-    return !installed_if_readable(files, package.manager, relation.name).empty();
-  });
+  std::erase_if(relations,
+                [&](const Relation& relation) { return has(installed, relation.name, &Package::name); });
   return relations;
 }
 
