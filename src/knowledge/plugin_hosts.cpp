@@ -224,10 +224,6 @@ const PluginHost* plugin_host_run_as(std::string_view program) {
   return host == kHosts.end() ? nullptr : host;
 }
 
-const PluginHost& plugin_host_named(std::string_view name) {
-  return kHosts.at(static_cast<size_t>(std::ranges::find(kHosts, name, &PluginHost::name) - kHosts.begin()));
-}
-
 std::string_view release_with_interface(ReleaseMark mark, std::string_view number) {
   // Source: Zend/zend_modules.h, Node's abi_version_registry.json, and ap_mmn.h.
   const auto pairs =

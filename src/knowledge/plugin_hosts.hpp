@@ -54,8 +54,6 @@ extern const std::span<const PluginHost> kPluginHosts;
 
 // By the name of its program's file. Null if it is none of them.
 const PluginHost* plugin_host_run_as(std::string_view program);
-// By `name`, such as "nginx".
-const PluginHost& plugin_host_named(std::string_view name);
 
 // The 8.2 of PHP that has the API 20220829. Empty if it is not known.
 std::string_view release_with_interface(ReleaseMark mark, std::string_view number);

@@ -92,9 +92,8 @@ class ElfSystem {
 
   // Null if `loader_path` is absent, or is not a loader that ldwhy knows.
   const Runtime* runtime_at(const std::string& loader_path) const;
-  // The loader at its standard path for this file's architecture, preferring one C library, or the newest of
-  // a
-  // system that has only a store. May be null.
+  // The loader at its standard path for this file's architecture, preferring one C library. On a system
+  // that has only a store, the newest there. May be null.
   const Runtime* standard_runtime(const Image& file, Libc preferred) const;
   const Runtime* newest_in_store(const Image& file, Libc preferred) const;
   bool has_store() const;
