@@ -224,3 +224,10 @@ def test_a_reader_that_leaves_ends_the_writer(shop):
     done = shop.execute("sh", "-c", '"$0" run -- yes 2>&1 >report | head -1', LDWHY)
     assert done.stdout == "y\n"
     assert "Broken pipe" in (shop.folder / "report").read_text()
+
+
+def test_the_c_library_may_open_what_is_loaded_already(shop):
+    body = "int backtrace(void **, int); void *frames[4]; return !backtrace(frames, 4);"
+    shop.build(program(body) + " -lgcc_s")
+    done = shop.ldwhy("run", "--", "./app")
+    assert (done.returncode, "dlmopen" in done.stdout + done.stderr) == (0, False)

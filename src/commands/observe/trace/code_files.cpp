@@ -19,8 +19,8 @@ CodeFile read_code_file(std::string_view bytes) {
   const DynamicInfo dynamic = read_dynamic(elf);
   // PHP goes on to ask whether its tracer is gdb, and cares for no other.
   if (dynamic.find_export(HashedName("zend_gdb_present"))) file.looks_for_debugger = false;
-  for (const std::string_view name :
-       {"_dl_debug_state", "_r_debug", "_dl_debug_addr", "_dl_signal_exception", "dlopen", "exit"}) {
+  for (const std::string_view name : {"_dl_debug_state", "_r_debug", "_dl_debug_addr", "_dl_signal_exception",
+                                      "__rseq_offset", "dlopen", "exit"}) {
     if (const auto index = dynamic.find_export(HashedName(name)))
       file.exports[name] = dynamic.symbols.at(*index).value;
   }

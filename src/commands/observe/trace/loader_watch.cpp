@@ -234,7 +234,15 @@ LoaderWatch::Event LoaderWatch::on_loader_activity(const ProcessView& process) {
     if (activity_ == r_debug::RT_CONSISTENT && (is_musl || before == r_debug::RT_ADD)) finish_start(process);
     return Event::None;
   }
-  if (activity_ == before) return before == r_debug::RT_CONSISTENT ? Event::OtherNamespace : Event::None;
+  if (activity_ == before) {
+    if (before != r_debug::RT_CONSISTENT) return Event::None;
+    // It also calls once where the C library opens a file that is loaded already, as backtrace does libgcc_s.
+    // From 2.35 on, which brought that symbol, a second namespace raises r_version.
+    const bool has_another = loader_->exports.contains("__rseq_offset")
+                                 ? !fields.empty() && static_cast<uint32_t>(fields[0]) > 1
+                                 : ++idle_calls_ > 1;
+    return has_another ? Event::OtherNamespace : Event::None;
+  }
   const std::optional<size_t> last_own = std::exchange(last_own_opening_, std::nullopt);
   if (activity_ == r_debug::RT_ADD) return Event::None;
   const size_t known = objects_.size();

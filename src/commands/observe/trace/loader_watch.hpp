@@ -77,6 +77,7 @@ class LoaderWatch {
     uint64_t activity, entry, dlopen, error, exit;
   } at_{};
   uint32_t activity_ = 0;  // The last r_state.
+  size_t idle_calls_ = 0;  // Of _dl_debug_state, with no change to the first namespace.
   std::vector<Object> objects_;
   std::multimap<uint64_t, size_t> openings_by_handle_;
   std::optional<size_t> last_own_opening_;  // Made by the C library, with nothing since.
