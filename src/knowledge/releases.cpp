@@ -148,7 +148,8 @@ std::string release_that_introduced(std::string_view version) {
   const std::string_view number = number_of(version);
   if (series == "GLIBCXX") return first_with(kLibstdcxx, number, "GCC");
   if (series == "CXXABI") return first_with(kCxxAbi, number, "GCC");
-  if (series == "GCC" || series == "GFORTRAN") return format("GCC {}", number);
+  // libgfortran numbers its versions as GCC does only from 7 on.
+  if (series == "GCC" || (series == "GFORTRAN" && !number.starts_with("1."))) return format("GCC {}", number);
   return "";
 }
 

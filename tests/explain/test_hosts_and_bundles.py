@@ -168,3 +168,10 @@ def test_each_other_message(shop, text, cause, words):
 @pytest.mark.parametrize("text", ["use module a version 2 instead of 3", "the cache has incompatible version 3"])
 def test_prose_is_not_taken_for_one(shop, text):
     assert shop.ldwhy("explain", input=text).returncode == 2
+
+
+def test_a_stack_frame_does_not_continue_a_line_of_a_terminals_width(shop):
+    start = "java.lang.UnsatisfiedLinkError: Can't load library: /srv/"
+    line = start + "/libkv.so".rjust(132 - len(start), "a")
+    done = shop.ldwhy("explain", input=f"{line}\n\tat java.base/java.lang.System.load(System.java:1970)\n")
+    assert "libkv.so" in done.stdout and "libkv.soat" not in done.stdout

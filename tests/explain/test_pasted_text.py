@@ -438,3 +438,9 @@ def test_the_lines_around_a_whole_message_raise_no_doubt(shop):
 def test_errors_that_were_not_read_give_status_2(shop, line):
     done = shop.ldwhy("explain", input="".join(f"{line.format(number)}.\n" for number in range(2001)))
     assert (done.returncode, "were not read" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(("version", "is_of_gcc"), [("8", True), ("1.4", False)])
+def test_only_later_versions_of_libgfortran_are_releases_of_gcc(shop, version, is_of_gcc):
+    line = f"/srv/libgfortran.so.3: version `GFORTRAN_{version}' not found (required by /srv/libq.so)"
+    assert (f"GCC {version}" in shop.ldwhy("explain", input=line).stdout) == is_of_gcc

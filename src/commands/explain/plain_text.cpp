@@ -85,6 +85,9 @@ bool is_full(const std::vector<LineEnd>& ends, size_t index) {
   return has_wider ? has_twin && is_usual : has_twin || is_usual;
 }
 
+// As Java, Node and .NET print them.
+bool is_stack_frame(std::string_view line) { return line.starts_with("at ") && has(line, '('); }
+
 template <class Visit>
 void for_each_line(std::string_view text, const Visit& visit) {
   while (!text.empty()) {
@@ -115,8 +118,10 @@ std::string plain_text(std::string_view bytes) {
   });
   for (size_t i = 0; i < ends.size(); ++i) {
     // dyld gives each of these a line of its own.
-    const bool precedes_label = starts_with_any(std::string_view(out).substr(ends[i].offset + 1),
-                                                {"Expected ", "Referenced from:", "Reason:"});
+    const std::string_view rest = std::string_view(out).substr(ends[i].offset + 1);
+    const std::string_view next = rest.substr(0, rest.find('\n'));
+    const bool precedes_label =
+        starts_with_any(next, {"Expected ", "Referenced from:", "Reason:"}) || is_stack_frame(next);
     if (is_full(ends, i) && !precedes_label) out[ends[i].offset] = kWrap;
   }
   return out;
