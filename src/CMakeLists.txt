@@ -25,8 +25,8 @@ if(LDWHY_ARCHIVES)
 endif()
 # After libarchive, which uses it too.
 target_link_libraries(ldwhy_model PRIVATE ${ZSTD_LIBRARY})
-set_source_files_properties(files/archive_reader.cpp formats/squashfs_compression.cpp PROPERTIES COMPILE_DEFINITIONS
-                            LDWHY_ARCHIVES=$<BOOL:${LDWHY_ARCHIVES}>)
+set_source_files_properties(files/archive_reader.cpp formats/pyinstaller.cpp formats/squashfs_compression.cpp
+                            PROPERTIES COMPILE_DEFINITIONS LDWHY_ARCHIVES=$<BOOL:${LDWHY_ARCHIVES}>)
 
 file(GLOB tables CONFIGURE_DEPENDS knowledge/data/*)
 set_source_files_properties(knowledge/distributions.cpp knowledge/plugin_releases.cpp knowledge/symbol_history.cpp

@@ -136,6 +136,12 @@ class Checks {
                                      : check_with_packages(checker, batch.paths, settings));
     excuse_installed_packages(checker.inventory(), parts_.back());
     judge_gpu_code(checker, parts_.back());
+    std::vector<PackagePath> carried;
+    for (const Target& target : parts_.back().targets) {
+      if (auto package = libraries_carried_by(checker.system(), target.path))
+        carried.push_back(std::move(*package));
+    }
+    for (const PackagePath& package : carried) add_package({package, {package.archive}});
     for (const std::string& typed : archives) add_archive(typed);
   }
 

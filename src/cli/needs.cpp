@@ -9,6 +9,7 @@
 #include "cli/setup.hpp"
 #include "commands/packages/bundles/appimage.hpp"
 #include "commands/packages/bundles/jar.hpp"
+#include "commands/packages/bundles/pyinstaller.hpp"
 #include "commands/packages/package_report.hpp"
 #include "commands/packages/system/installation.hpp"
 #include "os/mapping.hpp"
@@ -20,6 +21,7 @@ namespace {
 
 Variables launch_variables(OpenPackage& package) {
   Variables variables;
+  apply_bootloader(package, variables);
   if (!package.appimage) return variables;
   apply_launcher(package, {});
   for (const auto& [name, value] : package.appimage->launch.variables) variables.set(name, value);
@@ -61,6 +63,7 @@ class Arguments {
     }
     if (options_.inputs.empty() || !names.empty())
       add_installed(checker_, python_for_names(options_, names), names, settings_, shipments);
+    add_carried_libraries();
     for (const std::string& typed : archives_) add_archive(typed);
     add_system_packages();
   }
@@ -68,6 +71,18 @@ class Arguments {
  private:
   void add_problem(const std::string& typed, std::string problem) {
     shipments.push_back({.checker = &checker_, .typed = typed, .listing = {{}, {std::move(problem)}}});
+  }
+
+  void add_carried_libraries() {
+    std::vector<PackagePath> carried;
+    for (const Shipment& shipment : shipments) {
+      if (shipment.checker != &checker_) continue;
+      for (const ListedFile& file : shipment.listing.files) {
+        if (auto package = libraries_carried_by(checker_.system(), file.typed))
+          carried.push_back(std::move(*package));
+      }
+    }
+    for (const PackagePath& package : carried) add_package(package, package.archive);
   }
 
   void add_archive(const std::string& typed) try {

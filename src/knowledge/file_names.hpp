@@ -27,6 +27,7 @@ enum class Packing : uint8_t {
   Zip,
   AppImage,
   AppDir,
+  PyInstaller,
   ImageFolder
 };
 Packing packing_of(std::string_view file_name);

@@ -189,6 +189,12 @@ seed_squashfs() {
   done
 }
 
+seed_pyinstaller() {
+  so "$SCRATCH/frozen/liba.so" 'int a;' $SMALL; cp "$SCRATCH"/frozen/lib{a,b}.so
+  ln -s liba.so "$SCRATCH/frozen/link"
+  "$PYTHON" "$0/../packages/frozen.py" "$SCRATCH/frozen" >archive
+}
+
 seed_launcher() {
   write script '#!/bin/sh
 HERE="$(dirname "$(readlink -f "${0}")")"; f() { export LD_LIBRARY_PATH=$1/lib${X:+:$X}; }

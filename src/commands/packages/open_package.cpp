@@ -4,11 +4,13 @@
 
 #include "commands/packages/bundles/appimage.hpp"
 #include "commands/packages/bundles/jar.hpp"
+#include "commands/packages/bundles/pyinstaller.hpp"
 #include "commands/packages/installer.hpp"
 #include "diagnose/scan_candidates.hpp"
 #include "files/folder_members.hpp"
 #include "findings/facts/packages.hpp"
 #include "formats/appimage.hpp"
+#include "formats/pyinstaller.hpp"
 #include "formats/rpm/header.hpp"
 #include "formats/signatures.hpp"
 #include "knowledge/library_names.hpp"
@@ -131,6 +133,7 @@ OpenPackage open_for_any_system(const PackagePath& path, const FileTree& disk, c
       case Packing::Wheel: return open_wheel(unpacker, system, destination);
       case Packing::Conda: return open_conda_zip(unpacker, system, destination);
       case Packing::Zip: return open_zip(unpacker, path, disk, system);
+      case Packing::PyInstaller: return open_pyinstaller_program(unpacker, disk, system);
       case Packing::AppImage: return open_appimage(unpacker, disk, system);
       default: return open_tarball(unpacker, path, disk, system, destination);
     }
@@ -156,9 +159,14 @@ std::optional<PackagePath> find_package(const FileTree& disk, const std::string&
   const auto marks_image = [&](const char* name) {
     return disk.exists(join_path(archive, name)) && marks_image_layout(disk, join_path(archive, name));
   };
-  const Packing packing = status->kind == FileKind::Regular ? format_of(disk, archive)
-                          : marks_image("oci-layout") || marks_image("manifest.json") ? Packing::ImageFolder
-                                                                                      : Packing::None;
+  Packing packing = status->kind == FileKind::Regular                           ? format_of(disk, archive)
+                    : marks_image("oci-layout") || marks_image("manifest.json") ? Packing::ImageFolder
+                                                                                : Packing::None;
+  // By itself it is a program, to be judged as one.
+  if (packing == Packing::None && status->kind == FileKind::Regular &&
+      archive != without_trailing_slashes(path) &&
+      holds_pyinstaller_libraries(pyinstaller_archive_in(disk.read(archive).or_empty().bytes)))
+    packing = Packing::PyInstaller;
   if (packing == Packing::None) return std::nullopt;
   if (packing == Packing::ImageFolder) archive = std::string(without_trailing_slashes(archive));
   return PackagePath{to_native_path(archive), packing, archive != without_trailing_slashes(path)};

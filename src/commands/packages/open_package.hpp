@@ -52,7 +52,7 @@ struct GlibcBound {
 
 // A package as it would be once installed. Nothing is written to the system.
 struct OpenPackage {
-  enum class Kind : uint8_t { Wheel, Conda, SystemPackage, Folder, Root, Zip, Jar, AppImage };
+  enum class Kind : uint8_t { Wheel, Conda, SystemPackage, Folder, Root, Zip, Jar, AppImage, PyInstaller };
 
   Kind kind = Kind::Wheel;
   std::string archive;                 // As typed.

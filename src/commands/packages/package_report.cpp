@@ -3,6 +3,7 @@
 #include "commands/packages/bundles/appimage.hpp"
 #include "commands/packages/bundles/builds.hpp"
 #include "commands/packages/bundles/jar.hpp"
+#include "commands/packages/bundles/pyinstaller.hpp"
 #include "commands/packages/system/installation.hpp"
 #include "diagnose/gpu/judge.hpp"
 #include "findings/facts/bundles.hpp"
@@ -100,7 +101,7 @@ void tell_variant_apart(const OpenPackage& package, Target& target) {
 ScanSource source_of(const OpenPackage& package) {
   using enum OpenPackage::Kind;
   if (package.kind == Folder || package.kind == Zip) return ScanSource::Tarball;
-  if (package.kind == AppImage) return ScanSource::NativePackage;
+  if (package.kind == AppImage || package.kind == PyInstaller) return ScanSource::NativePackage;
   if (package.kind == Root) return ScanSource::Root;
   const auto& tags = package.platform_tags;
   if (std::ranges::any_of(tags, is_windows_platform)) return ScanSource::WindowsPackage;
@@ -126,6 +127,7 @@ Report judge_package(const OpenPackage& package, const Checker& checker, const S
     if (named.empty()) judge_start(package, checker, report);
     adapt_to_appimage(package, report);
   }
+  if (package.kind == OpenPackage::Kind::PyInstaller) adapt_to_pyinstaller(package, report);
   if (package.kind == OpenPackage::Kind::SystemPackage) {
     assume_absent_dependencies(package, checker.system(), report);
     if (checker.settings().audit) {

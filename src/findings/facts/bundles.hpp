@@ -6,6 +6,7 @@
 namespace ldwhy::fact {
 
 FACT(judged_as_launched, Text bundle, Strings settings, Text loader, bool is_guessed);
+FACT(judged_as_unpacked, Text program);
 FACT(launcher_may_differ);
 FACT(starts_absent_program, File starter, Text program);
 FACT(volume_may_bring_it);
@@ -34,9 +35,9 @@ REMEDY(Rebuild, leave_out_of_appimage, Text library, bool is_of_libc, bool syste
 REMEDY(Rebuild, supply_started_program, bool is_image);
 REMEDY(Rebuild, put_into_appimage, Text library);
 REMEDY(Rebuild, reach_in_appimage, Text folder);
-REMEDY(Install, get_appimage_for_older_glibc, File appimage);
+REMEDY(Install, get_bundle_for_older_glibc, File bundle);
 REMEDY(Rebuild, as_its_maker, Fact advice);
-REMEDY(Investigate, tell_its_maker, File appimage);
+REMEDY(Investigate, tell_its_maker, File bundle);
 REMEDY(Install, get_jar_for, File jar, Text system);
 REMEDY(Configure, extract_elsewhere);
 

@@ -9,6 +9,9 @@ WORDS(
     "{bundle} is judged as its AppRun {is_guessed?is taken to start|starts} it, {loader?through {loader} and "
     "}with {settings?{settings:and}|no library path of its own}{is_guessed?; not all of AppRun could be "
     "read}");
+WORDS(judged_as_unpacked,
+      "the libraries in {program} are judged as PyInstaller unpacks them, with their folder first in "
+      "LD_LIBRARY_PATH");
 WORDS(launcher_may_differ,
       "Not all of AppRun could be read, so it may set this right. ldwhy run shows what happens.");
 WORDS(starts_absent_program, "{starter} starts {program}, which does not exist");
@@ -55,11 +58,11 @@ WORDS(supply_started_program,
       "put the program there, or correct its path in {is_image?ENTRYPOINT or CMD|the launcher}");
 WORDS(put_into_appimage, "if you build the AppImage, bundle {library}");
 WORDS(reach_in_appimage, "if you build the AppImage, have AppRun or a run path lead to {folder}");
-WORDS(get_appimage_for_older_glibc,
-      "get a release of {appimage} that was built on a system no newer than this one, or build it on such a "
+WORDS(get_bundle_for_older_glibc,
+      "get a release of {bundle} that was built on a system no newer than this one, or build it on such a "
       "system");
 WORDS(as_its_maker, "if you build the AppImage, {advice}");
-WORDS(tell_its_maker, "send this report to whoever builds {appimage}");
+WORDS(tell_its_maker, "send this report to whoever builds {bundle}");
 WORDS(get_jar_for, "get a release or classifier of {jar} that has a build for {system}");
 WORDS(extract_elsewhere, "start Java with -Djava.io.tmpdir=FOLDER, for a folder that allows execution");
 

@@ -120,7 +120,7 @@ class Adviser {
           finding.cause == Cause::SearchPath && seeks_one_file(finding))
         fix.command = prepending("LD_LIBRARY_PATH", shell_quoted(directory_of(finding.sought[0].path)));
       if (fix.advice.is(remedy::install_for_older_glibc) && is_of_bundle) {
-        fix = remedy::get_appimage_for_older_glibc(package_.archive);
+        fix = remedy::get_bundle_for_older_glibc(package_.archive);
       } else if (is_packed_ && is_of_bundle && fix.kind() >= RemedyKind::Rebuild && fix.command.empty()) {
         fix = remedy::as_its_maker(fix.advice);
       }

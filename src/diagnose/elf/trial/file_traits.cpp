@@ -2,6 +2,7 @@
 
 #include "findings/facts/advice.hpp"
 #include "formats/elf/sections.hpp"
+#include "formats/pyinstaller.hpp"
 #include "inventory/export_index.hpp"
 #include "knowledge/library_names.hpp"
 #include "support/format.hpp"
@@ -57,7 +58,7 @@ Fact reason_in_contents(const std::string& path, const ElfFile& elf) {
     return fact::has_appended_data(path, data.size());
   for (const Section& section : sections.all()) {
     const std::string_view name = sections.name(section);
-    if (name == "pydata") return fact::has_pyinstaller_archive(path);
+    if (name == kPyInstallerSection) return fact::has_pyinstaller_archive(path);
     if (!(section.flags & SHF_ALLOC) && (contains(name, "signature") || name == ".sig" || name == ".sign"))
       return fact::is_signed(path, 0, name);
   }

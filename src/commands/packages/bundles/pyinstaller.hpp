@@ -1,0 +1,18 @@
+#pragma once
+
+#include "commands/packages/open_package.hpp"
+#include "diagnose/checker.hpp"
+#include "files/unpacker.hpp"
+
+// The libraries that a one-file program of PyInstaller's unpacks. The program itself is judged as any other.
+namespace ldwhy {
+
+OpenPackage open_pyinstaller_program(Unpacker& unpacker, const FileTree& disk, const FileTree& system);
+// Puts the unpacked folder first on the library path, if the package is such a program.
+void apply_bootloader(const OpenPackage& package, Variables& variables);
+// Likewise: the program is the host, and has opened the Python that it carries.
+void judge_in_bootloader(const OpenPackage& package, CheckSettings& settings);
+// Its user can change nothing in it, and it holds modules that the program may never import.
+void adapt_to_pyinstaller(const OpenPackage& package, Report& report);
+
+}  // namespace ldwhy
