@@ -2,6 +2,7 @@
 
 #include "cli/gpu_options.hpp"
 #include "commands/packages/bundles/appimage.hpp"
+#include "commands/packages/bundles/pyinstaller.hpp"
 #include "commands/packages/system/installation.hpp"
 #include "files/disk_tree.hpp"
 #include "files/root_tree.hpp"
@@ -44,6 +45,7 @@ MachineSettings machine_settings(const Options& options, const TargetFiles& targ
       throw UsageError(format("--env {}: expected NAME=VALUE", setting));
     settings.variables.set(with_usual_name(setting.substr(0, equals)), setting.substr(equals + 1));
   }
+  if (target.package) apply_bootloader(*target.package, settings.variables);
   if (target.package && target.package->appimage) {
     for (const auto& [name, value] : target.package->appimage->launch.variables)
       settings.variables.set(name, value);
@@ -78,6 +80,7 @@ CheckSettings check_settings(const Options& options, const TargetFiles& target, 
     // A bare name that is not a file here is searched for, as dlopen would.
     settings.earlier_openings.push_back({is_path || system.files.exists(path) ? path : typed, global});
   }
+  if (target.package) judge_in_bootloader(*target.package, settings);
   return settings;
 }
 
@@ -192,6 +195,10 @@ CheckSetup::CheckSetup(const Options& options, const TargetFiles& target)
       inventory(system, named_folders("--search", options.search_trees, system.files)),
       checker(inventory, check_settings(options, target, system)),
       policy(options.policy()) {
+  for (const std::string& typed : target.package ? Strings() : options.inputs) {
+    if (const std::string path = system.files.from_user_path(typed); system.files.is_directory(path))
+      inventory.scanned_trees.push_back(system.files.canonical(path));
+  }
   if (target.package) turn_to(*target.package);
   if (target.package && target.package->appimage) appimage = &*target.package;
 }

@@ -125,13 +125,18 @@ std::unique_ptr<Process> Checker::choose_process(const std::string& path, Depth 
       plan.assumptions.push_back(fact::judged_on_new_windows());
   }
   if (!settings_.host.empty() || !binary.is_dynamic() || is_on_linux) {
+    if (!settings_.host.empty() && binary.is_dynamic() && !binary.is_for_windows() &&
+        !scenario.judges_program)
+      plan.host = find_plugin_entry(binary, path).host;
+    if (plan.host)
+      scenario.openings.back().companions =
+          modules_opened_before(*knowledge_, *plan.host, settings_.host, path);
     auto process = simulate(system(), scenario);
     trust_named_driver(*process, plan);
     if (process->is_windows()) {
       check_module_in_host(*knowledge_, path, *process, plan);
-    } else if (binary.is_dynamic() && !scenario.judges_program) {
-      plan.host = find_plugin_entry(binary, path).host;
-      if (plan.host) check_plugin(*knowledge_, *process, plan);
+    } else if (plan.host) {
+      check_plugin(*knowledge_, *process, plan);
     }
     return process;
   }
@@ -161,11 +166,6 @@ Target Checker::judge(const std::string& path, Depth depth) const {
   Plan plan;
   const auto process = choose_process(path, depth, plan);
   Target target = judge(plan, *process, depth);
-  // The loader accepts a second runtime, which then crashes as it starts.
-  if (std::ranges::any_of(target.findings, [](const Finding& finding) {
-        return is_error(finding) && finding.cause == Cause::DuplicateRuntime;
-      }))
-    target.verdict = Verdict::Fails;
   target.path = system().files.to_user_path(path);
   return target;
 }
@@ -188,7 +188,11 @@ Target Checker::judge(const Plan& plan, const Process& process, Depth depth) con
   }
   if (plan.host) explain_for_host(inquiry, process, plan, target.findings);
   doubt_missing_dlls(plan, target.findings);
-  if (has_error(plan.findings)) target.verdict = Verdict::Fails;
+  // The loader accepts a second runtime, which then crashes as it starts.
+  const bool has_second_runtime = std::ranges::any_of(target.findings, [](const Finding& finding) {
+    return is_error(finding) && finding.cause == Cause::DuplicateRuntime;
+  });
+  if (has_second_runtime || has_error(plan.findings)) target.verdict = Verdict::Fails;
   const std::string module =
       has_error(target.findings) ? module_name_of(system(), subject_of(plan.scenario)) : "";
   for (Finding& finding : target.findings) {

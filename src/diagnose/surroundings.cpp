@@ -85,6 +85,7 @@ void Surroundings::add_home(const std::string& home) {
       }
       return;
     }
+    if (has(inventory_.scanned_trees, folder)) add_once(scanned_trees_, folder);
     if (std::exchange(folder, parent) == parent) return;
   }
 }
@@ -192,6 +193,22 @@ NearbyFiles Surroundings::named(std::string_view name) const {
            is_link_time_stub(inventory_.system.files.canonical(*file.path));
   });
   return found;
+}
+
+std::string Surroundings::broken_link(std::string_view name) const {
+  const FileTree& files = inventory_.system.files;
+  for (const NearbyFile& file : starting_with(name)) {
+    if (file.zone == Zone::Searched && base_name(*file.path) == name && !files.exists(*file.path))
+      return *file.path;
+  }
+  return "";
+}
+
+NearbyFiles Surroundings::named_in_scanned_trees(std::string_view name) const {
+  Surroundings trees(inventory_, machine_, suits_);
+  trees.is_for_windows_ = is_for_windows_;
+  for (const std::string& tree : scanned_trees_) trees.add(tree, FolderIndex::kWholeTree, Zone::Own);
+  return trees.named(name);
 }
 
 NearbyFiles Surroundings::listed(List list, Zone farthest) const {

@@ -46,6 +46,10 @@ class Surroundings {
   NearbyFiles starting_with(std::string_view prefix) const;
   // Those that could be used, other than link-time stubs.
   NearbyFiles named(std::string_view name) const;
+  // A symlink of that name that leads nowhere, in a folder that is searched. Empty if there is none.
+  std::string broken_link(std::string_view name) const;
+  // The last resort: those anywhere in a folder that is being scanned, and holds the file under judgement.
+  NearbyFiles named_in_scanned_trees(std::string_view name) const;
   // Not yet opened.
   NearbyFiles listed(List list, Zone farthest) const;
   PkgConfig& pkg_config() const;
@@ -61,6 +65,7 @@ class Surroundings {
   bool is_for_windows_ = false;
   std::function<bool(const NearbyFile&)> suits_;
   std::vector<std::pair<const FolderIndex*, Zone>> places_;
+  Strings scanned_trees_;
   mutable std::optional<NearbyFiles> libraries_;
   mutable std::optional<PkgConfig> pkg_config_;
 };

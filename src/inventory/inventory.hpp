@@ -19,6 +19,7 @@ class Inventory {
   const TargetSystem& system;
   Strings search_trees;
   Strings package_folders;  // Those that hold the code of a package that is being examined.
+  Strings scanned_trees;    // The real paths of the folders that were named to be judged.
   Owners owners;
 
   // A program, library, archive or object file. Null if it cannot be read.

@@ -1,5 +1,6 @@
 #include "inventory/toolchain_homes.hpp"
 
+#include "files/glob.hpp"
 #include "support/paths.hpp"
 
 namespace ldwhy {
@@ -7,17 +8,7 @@ namespace {
 
 // Of several releases, the newest comes first.
 Strings folders_matching(const RememberingTree& files, std::string_view top, std::string_view glob) {
-  Strings found{std::string(top)};
-  for (const std::string_view part : tokens(glob, "/")) {
-    Strings below;
-    for (const std::string& folder : found) {
-      for (const DirectoryEntry& entry : files.entries(folder).value) {
-        if (entry.kind != FileKind::Regular && matches_glob(part, entry.name))
-          below.push_back(join_path(folder, entry.name));
-      }
-    }
-    found = std::move(below);
-  }
+  Strings found = matching_paths(files, std::string(top), glob);
   std::erase_if(found, [&](const std::string& path) { return !files.is_directory(path); });
   std::ranges::sort(found, [](const std::string& one, const std::string& other) {
     return compare_naturally(one, other) > 0;
@@ -39,7 +30,7 @@ Strings homes_of(const TargetSystem& system, const LanguageToolchain& toolchain)
   const std::string_view own = variables.is_set("HOME") ? variables.get("HOME") : "/root";
   for (const std::string_view glob : tokens(toolchain.homes)) {
     const bool is_own = glob.starts_with('~');
-    append(homes, folders_matching(system.files, is_own ? own : "/", glob.substr(is_own ? 1 : 0)));
+    append(homes, folders_matching(system.files, is_own ? own : "/", glob.substr(is_own ? 2 : 0)));
   }
   return homes;
 }

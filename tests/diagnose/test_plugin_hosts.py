@@ -360,3 +360,38 @@ def test_a_library_that_an_installed_package_only_recommends(shop, field, severi
 def test_the_debuggers_half_of_libthread_db_is_taken_on_trust(shop):
     shop.build(BARE_ROOT + "so libthread_db.so.1 'int ps_pdread(void); int td_ta_new(void) { return ps_pdread(); }'")
     assert "a debugger" in notes(shop.check("--root", "root", "libthread_db.so.1"))
+
+
+@pytest.mark.parametrize(
+    ("script", "right", "wrong"),
+    [
+        ("pg_module $1 1500", "postgresql/15/lib/m.so", "postgresql/16/lib/m.so"),
+        ("lua_module $1 luaL_register", "lua/5.1/m.so", "lua/5.4/m.so"),
+    ],
+)
+def test_without_the_host_a_plugin_is_held_against_its_folder(shop, build, script, right, wrong):
+    build(BARE_ROOT + f"put() {{ {script}; }}; put root/usr/lib/{right}; put root/usr/lib/{wrong}")
+    targets = shop.report("check", "--root", "root", "root/usr")["targets"]
+    causes = {target["path"]: [finding["cause"] for finding in said(target, "error")] for target in targets}
+    assert causes == {f"root/usr/lib/{right}": [], f"root/usr/lib/{wrong}": ["host-mismatch"]}
+
+
+def test_a_scan_finds_a_hidden_entry_point(shop, build):
+    build("""postgres pg/bin/postgres 15.4
+        shared pg/lib/m.so 'int Pg_magic_func(void) { return 0; }' -fvisibility=hidden""")
+    [target] = shop.report("check", "pg/lib")["targets"]
+    assert only_error(target)["cause"] == "not-exported"
+
+
+def test_what_a_later_release_of_the_host_hides_is_no_second_fault(shop, build):
+    build("""opener pg/bin/postgres RTLD_NOW 'void *CurrentMemoryContext; int palloc(void) { return 0; }
+          const char banner[] = "postgres (PostgreSQL) 16.1";
+          __attribute__((visibility("hidden"))) int set_title(void) { return 0; }'
+        pg_module pg/lib/m.so 1500 'int set_title(void); int g(void) { return set_title(); }'""")
+    assert only_error(shop.check("pg/lib/m.so"))["cause"] == "host-mismatch"
+
+
+@pytest.mark.parametrize(("name", "causes"), [("m", []), ("a-m", []), ("other", ["not-exported"])])
+def test_lua_looks_for_the_function_of_the_files_name(shop, build, name, causes):
+    build(f"lua app/bin/lua 5.4 lua_newuserdatauv; lua_module app/lib/lua/5.4/{name}.so lua_newuserdatauv")
+    assert [finding["cause"] for finding in said(shop.check(f"app/lib/lua/5.4/{name}.so"), "error")] == causes

@@ -198,3 +198,36 @@ def test_a_corrected_link_takes_one_release_of_each_library(shop):
         object p.o 'extern int base_1, top_1; int f(void) { return base_1 + top_1; }'""")
     [target] = shop.report("link", "--", "gcc", "-shared", "p.o", "-Lv3", "-ltop", "-lbase")["targets"]
     assert not {"-ltop", "-lbase"} & set(target["corrected_command"])
+
+
+def test_a_library_elsewhere_in_the_scanned_tree_is_installed(shop):
+    shop.build("""so app/vendor/x/y/libf.so 'int f(void) { return 0; }'
+        exe app/bin/main 'int f(void); int main(void) { return f(); }' app/vendor/x/y/libf.so""")
+    [finding] = [finding for target in shop.report("check", "app")["targets"] for finding in errors(target)]
+    assert finding["cause"] == "search-path"
+    assert "vendor/x/y" in " ".join(finding["fix"])
+
+
+@pytest.mark.parametrize(("lacking", "cause"), [(2, "never-defined"), (40, "unexplained")])
+def test_one_function_from_a_header_does_not_make_a_namespace_the_files_own(shop, lacking, cause):
+    names = [f"op{number}()" for number in range(lacking)]
+    shop.build(f"""soxx liba.so 'namespace bignum {{ int {", ".join(names)}; int helper() {{ return 0; }} }}
+        using namespace bignum; int f() {{ return {" + ".join(names)}; }}'""")
+    assert [finding["cause"] for finding in errors(shop.check("./liba.so"))] == [cause]
+
+
+def test_inline_members_of_an_absent_librarys_class_do_not_make_it_the_files_own(shop):
+    names = [f"paint{number}()" for number in range(40)]
+    shop.build(f"""so libother.so 'int other;'; soxx liba.so 'extern int other; struct Text {{ Text(char); Text() {{}} }};
+        namespace gui {{ int {", ".join(names)}; }} using namespace gui;
+        int f() {{ Text a, b(other); return {" + ".join(names)}; }}' libother.so $(runpath '$ORIGIN')""")
+    assert "never-defined" not in [finding["cause"] for finding in errors(shop.check("./liba.so"))]
+
+
+def test_a_lost_link_of_the_alternatives(shop):
+    shop.build("""mkdir -p root/lib64 root/usr/lib; cp /lib64/ld-linux-x86-64.so.2 root/lib64
+        cp "$(gcc -print-file-name=libc.so.6)" root/usr/lib; write root/var/lib/dpkg/alternatives/blas auto
+        so root/usr/lib/blas/libblas.so.3 'int dot;'; ln -s /etc/alternatives/blas root/usr/lib/libblas.so.3
+        exe root/usr/bin/app 'int main(void) {}' root/usr/lib/blas/libblas.so.3""")
+    [finding] = errors(shop.check("--root", "root", "root/usr/bin/app"))
+    assert finding["remedies"][0]["command"].endswith("update-alternatives --auto blas")

@@ -11,15 +11,6 @@ namespace {
 
 using Kind = Observation::Kind;
 
-// Under its own name or built into another program, as PHP is into Apache.
-bool runs_host(const Process& process, const PluginHost& host) {
-  if (plugin_host_run_as(process.program().path) == &host) return true;
-  const HashedName signature(host.signature);
-  return !host.signature.empty() && std::ranges::any_of(process.load_order, [&](const LoadedObject* object) {
-    return object->binary->find_export(signature).has_value();
-  });
-}
-
 class PluginJudge {
  public:
   PluginJudge(const RecordedProcess& process, const Checker& checker, const Process& modelled, Replay& result)
@@ -84,7 +75,7 @@ void judge_plugins(const RecordedProcess& process, const Checker& checker, Repla
   if (!modelled->loader || modelled->is_windows()) return;
   std::vector<const PluginHost*> hosts;
   for (const PluginHost& host : kPluginHosts) {
-    if (runs_host(*modelled, host)) hosts.push_back(&host);
+    if (has_host(modelled->load_order, modelled->program().path, host)) hosts.push_back(&host);
   }
   PluginJudge judge(process, checker, *modelled, result);
   NameSet seen;

@@ -1,3 +1,6 @@
+#include <map>
+#include <set>
+
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/near_names.hpp"
 #include "diagnose/providers.hpp"
@@ -10,6 +13,9 @@ namespace {
 
 // More than this, from a file that owns none of them, is some other library's interface.
 constexpr size_t kMostStrayNames = 3;
+
+// A file gets a few of a library's functions from its headers, or specialises its templates.
+constexpr size_t kMostLackingForEachDefined = 8;
 
 // The usual reasons why names of these kinds are declared and never defined.
 void add_remedies(const Scene& scene, const Wants& wants, Finding& finding) {
@@ -27,6 +33,22 @@ void add_remedies(const Scene& scene, const Wants& wants, Finding& finding) {
              })) {
     finding.add(remedy::define_static_member());
   }
+}
+
+// Of the classes, namespaces and prefixes in which the file lacks names, those that are another library's.
+std::set<std::string> foreign_scopes(const Scene& scene, const Wants& wants) {
+  std::map<std::string, size_t> lacking;
+  std::set<std::string> foreign;
+  for (const Want& want : scene.is_from_log ? Wants() : wants) {
+    const Ownership found = find_owner(scene, want.name());
+    if (!found.owner || !found.owner->is_own) continue;
+    // A prefix of one letter is shared by chance.
+    const size_t most = found.scope.size() == 1 && !is_cxx(want.name())
+                            ? kMostStrayNames
+                            : kMostLackingForEachDefined * found.count;
+    if (++lacking[found.scope] > most) foreign.insert(found.scope);
+  }
+  return foreign;
 }
 
 Explanation missing_main(const Scene& scene, const Wants& wants) {
@@ -82,6 +104,7 @@ Explanation never_defined(const Scene& scene, const Wants& wants) {
   }
   const auto is_stray = [&](const Want& want) { return !classes.contains(name_family(want.name())); };
   const size_t strays = those_where(wants, is_stray).size();
+  const std::set<std::string> foreign = foreign_scopes(scene, wants);
   std::string scope;
   const Wants of_own = those_where(wants, [&](const Want& want) {
     const NamePath path = name_path(want.name());
@@ -89,8 +112,11 @@ Explanation never_defined(const Scene& scene, const Wants& wants) {
       return readable(want.name()).starts_with("vtable for ") && (scene.is_link || path.parts.size() == 1);
     if (!want.version.empty()) return false;
     if (signatures && names_of(signatures->wants).contains(want.name())) return true;
-    if (const Ownership found = find_owner(scene, want.name()); found.owner && found.owner->is_own)
-      return scope = found.scope, true;
+    if (const Ownership found = find_owner(scene, want.name()); found.owner && found.owner->is_own) {
+      if (foreign.contains(found.scope)) return false;
+      scope = found.scope;
+      return true;
+    }
     // Inline members show that the class is compiled into this file.
     const bool has_namesake = !path.parts.empty() && std::ranges::any_of(own, [&](const Source& source) {
       return !scene.inventory.exports_of(*source.binary, scene.depth == Depth::Full)
@@ -100,7 +126,10 @@ Explanation never_defined(const Scene& scene, const Wants& wants) {
     if (has_namesake && (stands_alone || path.parts.size() == 1)) return true;
     return stands_alone && strays <= kMostStrayNames && !want.name().starts_with("__");
   });
-  if (of_own.empty()) return std::nullopt;
+  // Among many names of a library that is absent, a few look like the file's own by chance.
+  const bool is_by_chance =
+      scope.empty() && !signatures && wants.size() > kMostLackingForEachDefined * of_own.size();
+  if (of_own.empty() || (is_by_chance && !scene.is_from_log)) return std::nullopt;
 
   Finding finding =
       scene.finding(Cause::NeverDefined, fact::never_defines(scene.user.path, mention(of_own)), of_own);
@@ -110,7 +139,8 @@ Explanation never_defined(const Scene& scene, const Wants& wants) {
   if (signatures) signatures->show(finding, readable);
   if (signatures) finding.add(remedy::match_declaration());
   add_remedies(scene, of_own, finding);
-  if (scope.empty()) finding.add(remedy::name_other_owner());
+  // Libraries share a prefix more often than a namespace.
+  if (scope.empty() || !is_cxx(of_own[0].name())) finding.add(remedy::name_other_owner());
   return finding;
 }
 

@@ -3,10 +3,30 @@
 #include "diagnose/copy_choice.hpp"
 #include "diagnose/toolchain_libraries.hpp"
 #include "findings/facts/libraries.hpp"
+#include "findings/facts/plugins.hpp"
 #include "knowledge/library_names.hpp"
 #include "support/paths.hpp"
 
 namespace ldwhy {
+
+namespace {
+
+// The distribution chooses among the copies, through a link that may be lost.
+bool advise_restoring_alternative(const Scene& scene, const std::string& name, Finding& finding) {
+  const std::string link = scene.is_from_log || scene.is_on_windows ? "" : scene.nearby->broken_link(name);
+  const std::string target = link.empty() ? "" : scene.files.link_target(link).or_empty();
+  if (!target.starts_with("/etc/alternatives/")) return false;
+  const std::string group(base_name(target));
+  if (!scene.files.exists("/var/lib/dpkg/alternatives/" + group) &&
+      !scene.files.exists("/var/lib/alternatives/" + group))
+    return false;
+  finding.root = link;
+  finding.add(fact::leads_nowhere(scene.shown(link), target));
+  finding.add(remedy::restore_alternative(name).run(shell_command({"update-alternatives", "--auto", group})));
+  return true;
+}
+
+}  // namespace
 
 Sources misplaced_copies(const Scene& scene, const MissingLibrary& missing) {
   // A second C library or Python in the process is no cure.
@@ -37,6 +57,7 @@ Sources misplaced_copies(const Scene& scene, const MissingLibrary& missing) {
           is_near || scene.forms == Scene::Forms::ArchivesOnly ? "" : copy_in_toolchain(scene, name);
       !held.empty())
     return {{held, scene.inventory.open(held), Standing::Nearby, Zone::Elsewhere}};
+  if (files.empty() && !scene.is_link) files = scene.nearby->named_in_scanned_trees(name);
   if (files.empty()) return {};
 
   Sources copies = sources_of(files);
@@ -56,6 +77,7 @@ Finding search_path(const Scene& scene, const MissingLibrary& missing, const Sou
   Finding finding = scene.finding(Cause::SearchPath,
                                   fact::is_misplaced(scene.user.path, missing.name, scene.is_link), wants);
   finding.root += ' ' + missing.name;
+  if (advise_restoring_alternative(scene, missing.name, finding)) return finding;
   if (copies.size() > 1) {
     leave_choice_open(scene, finding, missing.name, copies);
     return finding;

@@ -83,6 +83,7 @@ std::unique_ptr<Process> settle_host(const HostKnowledge& knowledge, const std::
   if (subject.binary.is_for_windows()) return settle_windows_host(subject);
   const bool is_program = plan.scenario.judges_program;
   const auto rules = is_program ? std::span<const HostRule>(kProgramRules) : kLibraryRules;
+  if (is_program) check_listed_modules(subject);
   if (!is_program) begin_with_python(subject);
   if (!is_program && !subject.python) begin_with_known_host(subject);
   auto process = simulate(system, plan.scenario);
@@ -105,7 +106,9 @@ std::unique_ptr<Process> settle_host(const HostKnowledge& knowledge, const std::
       lack_of(*process, {}).symbols.size() > lack_of(*process, plan.absences).symbols.size())
     subject.assume(fact::python_is_trusted(""));
   if (subject.python && process->target) check_module_name(subject);
-  if (plan.host) check_plugin(knowledge, *process, plan);
+  if (!plan.host) return process;
+  check_plugin(knowledge, *process, plan);
+  check_lines_of_module(subject);
   return process;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "diagnose/checker.hpp"
+#include "diagnose/hosts/listed_modules.hpp"
 #include "diagnose/hosts/release_marks.hpp"
 #include "python/imports.hpp"
 #include "python/metadata.hpp"
@@ -55,6 +56,7 @@ class HostKnowledge {
   Memo<EarlierLoads> earlier_loads;
   Memo<std::vector<HostProgram>> host_programs;  // By the host's name and the folder of a plugin.
   Memo<HostRelease> host_releases;               // By the program.
+  Memo<ListedModules> listed_modules;            // By the host's name and the program.
   Memo<Product> products;                        // By the package's name, or its first file.
   Memo<bool, const Product*> sets_library_path;
 
@@ -104,6 +106,8 @@ Strings private_folders_above(const FileTree& files, const std::string& path);
 // or opens it last, and is completed.
 std::unique_ptr<Process> settle_host(const HostKnowledge& knowledge, const std::string& path, Depth depth,
                                      Plan& plan);
+// Whether it is loaded under its own name, or built into another program as PHP is into Apache.
+bool has_host(const Scope& objects, const std::string& program, const PluginHost& host);
 // For a plugin of a known host, in whichever program: puts its own faults into the plan.
 void check_plugin(const HostKnowledge& knowledge, const Process& process, Plan& plan);
 // Says in the host's terms what the findings of such a plugin mean.

@@ -37,7 +37,10 @@ void judge_as_plugin(Subject& subject, const PluginEntry& entry) {
     return;
   }
   scenario.program = choose_program(subject, host);
-  if (subject.is_for_absent_release && subject.depth == Depth::Full) warn_of_other_release(subject);
+  if (scenario.program.empty()) check_folder_of_release(subject);
+  if (subject.is_for_absent_release && subject.depth == Depth::Full &&
+      !has(subject.plan.findings, Cause::HostMismatch, &Finding::cause))
+    warn_of_other_release(subject);
   if (scenario.program.empty()) {
     // Every one of these hosts is linked to it.
     if (subject.knowledge.system.has_glibc_library(subject.binary, "libm.so.6"))
@@ -60,6 +63,17 @@ void judge_as_plugin(Subject& subject, const PluginEntry& entry) {
 const PluginEntry& entry_of(Subject& subject) {
   if (!subject.entry) subject.entry = find_plugin_entry(subject.binary, subject.path);
   return *subject.entry;
+}
+
+// As -fvisibility=hidden leaves it.
+bool is_mute_plugin(const Subject& subject) {
+  if (base_name(subject.path).starts_with("lib")) return false;
+  bool is_mute = true;
+  subject.binary.for_each_export([&](const Definition& symbol) {
+    is_mute = is_mute &&
+              (!symbol.is_function || symbol.is_weak || symbol.name == "_init" || symbol.name == "_fini");
+  });
+  return is_mute;
 }
 
 bool lacks_part_of(const PluginHost& host, const Lack& lack) {
@@ -92,7 +106,8 @@ void begin_with_known_host(Subject& subject) {
   // Such a library is for linking, and its exports are not worth reading while it lacks nothing.
   if (matches_glob("lib*.so.*", base_name(subject.path))) return;
   // The static symbol table is too large to read for every file of a scan.
-  if (entry_of(subject).name.empty() && subject.depth == Depth::Full) check_hidden_entry(subject);
+  if (entry_of(subject).name.empty() && (subject.depth == Depth::Full || is_mute_plugin(subject)))
+    check_hidden_entry(subject);
   const PluginEntry& entry = entry_of(subject);
   // Many a library has a binding for some language built in.
   if (entry.host && !(entry.is_common && base_name(subject.path).starts_with("lib")))

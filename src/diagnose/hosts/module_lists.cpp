@@ -1,156 +1,260 @@
+#include "diagnose/hosts/listed_modules.hpp"
 #include "diagnose/hosts/rules.hpp"
-#include "files/glob.hpp"
+#include "findings/facts/files.hpp"
+#include "findings/facts/libraries.hpp"
 #include "findings/facts/plugins.hpp"
+#include "python/package_tool.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
-#include "symbols/cxx_names.hpp"
 
-// The order in which a host's configuration has it open its modules.
+// The faults of the lines with which a host's configuration has it open its modules.
 namespace ldwhy {
 namespace {
 
-struct ListedModule {
-  std::string name;
-  std::string file;
-  size_t line;
-  std::string text;
-};
-using ListedModules = std::vector<ListedModule>;
-
-// The first of a program's strings that starts and ends so, without that start.
-std::string_view constant_between(std::string_view constants, std::string_view start, std::string_view end) {
-  for (const std::string_view text : tokens(constants, std::string_view("\0 ", 2))) {
-    if (text.starts_with(start) && text.ends_with(end)) return text.substr(start.size());
-  }
-  return {};
-}
-
-class ListReader {
+// One configuration, and the commands that edit it.
+class ListJudge {
  public:
-  ListReader(const FileTree& files, ModuleList list) : files_(files), list_(list) {}
+  ListJudge(const Subject& subject, const PluginHost& host, const ListedModules& modules)
+      : subject_(subject),
+        inquiry_(subject.knowledge.inventory, subject.depth),
+        host_(host),
+        modules_(modules),
+        shown_(inquiry_.shown(subject.path).path) {}
 
-  ListedModules read_for(const std::string& program, const Binary& binary) && {
-    const std::string_view constants = binary.section(".rodata");
-    const std::string prefix = prefix_of_program(files_, program);
-    if (list_ == ModuleList::Php) {
-      std::string_view folder = constant_between(constants, "/", "/conf.d");
-      if (folder.empty()) folder = constant_between(constants, "/", "/php.d");
-      base_ = directory_of(format("/{}", folder));
-      include("php.ini", 0);
-      if (!folder.empty()) include(format("/{}/*.ini", folder), 0);
-    } else if (list_ == ModuleList::Nginx) {
-      const std::string_view named = constant_between(constants, "--conf-path=", ".conf");
-      const std::string path = seen_from(prefix, named.empty() ? "conf/nginx.conf" : named);
-      base_ = directory_of(path);
-      include(path, 0);
-    } else {
-      base_ = replace_all(constant_between(constants, "HTTPD_ROOT=\"", "\""), "\"", "");
-      include(replace_all(constant_between(constants, "SERVER_CONFIG_FILE=\"", "\""), "\"", ""), 0);
+  void check_presence() const {
+    for (const ListedModule& module : modules_) {
+      if (module.path.empty() || inquiry_.files.status(module.path).error != ENOENT) continue;
+      const std::string path = inquiry_.files.to_user_path(module.path);
+      Finding finding = about(Cause::NotInstalled, fact::lists_absent_module(host_.name, path, goes_on()));
+      if (goes_on()) finding.severity = Severity::Warning;
+      finding.missing = base_name(path);
+      cite(module, path, finding);
+      finding.add(fact::does_not_exist(path, false));
+      const Owner owner = inquiry_.inventory.owners.of(module.path, true);
+      finding.add(
+          owner ? remedy::reinstall(owner).run(PackageTool(inquiry_.inventory.system, *owner).reinstall())
+                : remedy::install_listed_module(path, host_.name));
+      finding.add(remedy::stop_loading(path).run(commenting_out(module)));
+      finding.root = inquiry_.root(module.path);
+      subject_.plan.findings.push_back(std::move(finding));
     }
-    return std::move(modules_);
+  }
+
+  void check_own_lines() const {
+    const ListedModule* earlier = nullptr;
+    for (const ListedModule& module : modules_) {
+      if (module.path.empty() || inquiry_.inventory.system.open(module.path).or_empty() != &subject_.binary)
+        continue;
+      if (!module.entry.empty() && !exports(subject_.binary, module.entry)) {
+        report_wrong_entry(module);
+      } else if (earlier && earlier->entry == module.entry) {
+        report_repeat(*earlier, module);
+      } else {
+        earlier = &module;
+      }
+    }
+  }
+
+  void check_order(const Lack& lack, const Supplier& sibling) const {
+    const ListedModule* plugin = listing_of(subject_.path);
+    const ListedModule* needed = listing_of(sibling.path);
+    if (!plugin || (needed && needed < plugin)) return;
+    Finding finding =
+        about(Cause::LoadOrder, fact::is_loaded_too_early(shown_, sibling.path, needed != nullptr));
+    if (plugin->is_conditional) finding.severity = Severity::Warning;
+    finding.lacking = Lacking::Symbols;
+    finding.providers = {sibling.path};
+    for (const Fault* fault : lack.symbols) {
+      // A function that is bound at its first call finds a module that came later.
+      if (fault->object != lack.process.target || !lack.process.would_bind(*sibling.binary, *fault) ||
+          (needed && fault->effect != Effect::Fatal) ||
+          has(finding.symbols, fault->symbol.text, &SymbolName::name))
+        continue;
+      if (finding.symbols.empty()) finding.loader_error = lack.process.error_line(*fault);
+      finding.symbols.push_back({std::string(fault->symbol.text)});
+    }
+    if (finding.symbols.empty()) return;
+    finding.add(fact::sibling_defines(inquiry_.describe(sibling.path),
+                                      {finding.symbols[0].name, finding.symbols.size()}));
+    cite(*plugin, subject_.path, finding);
+    if (needed) cite(*needed, sibling.path, finding);
+    if (const ListedModule* again = listing_of(subject_.path, needed); needed && again) {
+      cite(*again, subject_.path, finding);
+      finding.add(remedy::drop_repeated_line(shown_).run(commenting_out(*plugin)));
+    } else {
+      const std::string line = needed ? "" : line_to_load(host_, sibling.path);
+      finding.add(remedy::load_sibling_first(sibling.path, shown_, line)
+                      .run(needed ? reordering(*plugin, *needed, *sibling.binary)
+                                  : sed({inserting(line, first_user(*plugin, *sibling.binary))},
+                                        first_user(*plugin, *sibling.binary))));
+    }
+    report(std::move(finding));
   }
 
  private:
-  void include(std::string_view pattern, int depth) {
-    constexpr int kDeepest = 8;
-    for (const std::string& path : depth < kDeepest ? matching_paths(files_, base_, pattern) : Strings()) {
-      if (has(read_, path)) continue;
-      read_.push_back(path);
-      const auto content = files_.read(path).or_empty();
-      size_t number = 0;
-      for (const std::string_view line : split(without_byte_order_mark(content.bytes), "\n"))
-        read_line(trim(line), path, ++number, depth);
-    }
+  bool goes_on() const { return host_.list == ModuleList::Php; }
+
+  Finding about(Cause cause, Fact message) const {
+    return {.cause = cause, .message = std::move(message), .object = shown_};
   }
 
-  void read_line(std::string_view line, const std::string& path, size_t number, int depth) {
-    const std::string_view code = line.substr(0, line.find_first_of(list_ == ModuleList::Php ? ";" : "#"));
-    for (const std::string_view statement : tokens(code, ";")) {
-      const auto words = tokens(statement, " \t=\"'");
-      if (words.size() < 2) continue;
-      const std::string directive = lowercase(words[0]);
-      if (matches_any_glob("extension load_module loadmodule", directive))
-        modules_.push_back({std::string(plugin_name(words.back())), path, number,
-                            format("{}{}", trim(statement), list_ == ModuleList::Nginx ? ";" : "")});
-      if (matches_any_glob("include includeoptional", directive)) include(words[1], depth + 1);
-    }
+  void cite(const ListedModule& module, const std::string& path, Finding& finding) const {
+    const std::string list = inquiry_.files.to_user_path(module.file);
+    finding.add(fact::is_listed_at(path, list, module.line));
+    finding.locations.push_back({list, static_cast<int>(module.line)});
   }
 
-  const FileTree& files_;
-  ModuleList list_;
-  std::string base_;
-  Strings read_;
-  ListedModules modules_;
+  // One command may mend several modules, or several faults of one.
+  void report(Finding finding) const {
+    finding.root = finding.remedies[0].command;
+    if (finding.root.empty() || !has(subject_.plan.findings, finding.root, &Finding::root))
+      subject_.plan.findings.push_back(std::move(finding));
+  }
+
+  void report_wrong_entry(const ListedModule& module) const {
+    Strings others;
+    subject_.binary.for_each_export([&](const Definition& symbol) {
+      const bool is_entry = goes_on() ? symbol.name == "get_module" || symbol.name == "zend_extension_entry"
+                                      : symbol.name.ends_with("_module") && !symbol.is_function;
+      if (is_entry) others.emplace_back(symbol.name);
+    });
+    if (others.size() != 1) return;
+    const std::string line = goes_on() ? (module.is_of_engine ? module.text.substr(5) : "zend_" + module.text)
+                                       : format("LoadModule {} {}", others[0], module.written);
+    Finding finding =
+        about(Cause::NotExported, fact::lacks_required_export(shown_, module.entry, host_.name));
+    cite(module, subject_.path, finding);
+    finding.add(
+        remedy::correct_line(line).run(sed({format("{}c {}", module.address, for_sed(line))}, module)));
+    report(std::move(finding));
+  }
+
+  void report_repeat(const ListedModule& first, const ListedModule& second) const {
+    Finding finding = about(Cause::LoadOrder, fact::is_listed_twice(shown_, host_.name, goes_on()));
+    if (goes_on()) finding.severity = Severity::Warning;
+    cite(first, subject_.path, finding);
+    cite(second, subject_.path, finding);
+    const bool keeps_second = is_shared(second) && !is_shared(first);
+    finding.add(remedy::drop_repeated_line(shown_).run(commenting_out(keeps_second ? first : second)));
+    report(std::move(finding));
+  }
+
+  const ListedModule* listing_of(const std::string& path, const ListedModule* after = nullptr) const {
+    for (const ListedModule& module : modules_) {
+      if (module.name == plugin_name(path) && !module.is_of_engine && (!after || &module > after))
+        return &module;
+    }
+    return nullptr;
+  }
+
+  // The sibling goes before all that need it, so that one command serves them all.
+  const ListedModule& first_user(const ListedModule& plugin, const Binary& sibling) const {
+    return *std::ranges::find_if(modules_, [&](const ListedModule& module) {
+      const Binary* binary =
+          module.path.empty() ? nullptr : inquiry_.inventory.system.open(module.path).or_empty();
+      return &module == &plugin || (binary && !module.is_of_engine && counts_on(*binary, sibling));
+    });
+  }
+
+  // A package's file that is enabled by a symlink, which other configurations may have too.
+  bool is_shared(const ListedModule& module) const { return !!inquiry_.files.link_target(module.file); }
+
+  static std::string for_sed(const std::string& line) { return replace_all(line, "\\", "\\\\"); }
+  static std::string inserting(const std::string& line, const ListedModule& before) {
+    return format("{}i {}", before.address, for_sed(line));
+  }
+
+  // sed would replace a symlink, and under --root could follow it out of the root.
+  std::string sed(const Strings& scripts, const ListedModule& module) const {
+    Strings words{"sed", "-i"};
+    for (const std::string& script : scripts) {
+      if (scripts.size() > 1) words.emplace_back("-e");
+      words.push_back(script);
+    }
+    words.push_back(inquiry_.files.to_user_path(inquiry_.files.canonical(module.file)));
+    return shell_command(words);
+  }
+
+  std::string commenting_out(const ListedModule& module) const {
+    return module.has_line_to_itself
+               ? sed({format("{}s/^/{}/", module.address, goes_on() ? ";" : "#")}, module)
+               : "";
+  }
+
+  // A free name that sorts before or after `than`. Empty if there is none.
+  std::string new_file(const ListedModule& beside, const std::string& name, bool comes_first,
+                       const std::string& than) const {
+    const std::string path = join_path(directory_of(beside.file), name);
+    return (path < than) == comes_first && !inquiry_.files.link_status(path)
+               ? inquiry_.files.to_user_path(path)
+               : "";
+  }
+
+  std::string reordering(const ListedModule& plugin, const ListedModule& sibling,
+                         const Binary& binary) const {
+    const ListedModule& user = first_user(plugin, binary);
+    const std::string_view name = base_name(sibling.file);
+    if (sibling.file != user.file && directory_of(sibling.file) == directory_of(user.file)) {
+      const std::string first = new_file(
+          sibling, format("00-{}", name.substr(std::min(name.find_first_not_of("0123456789-"), name.size()))),
+          true, user.file);
+      if (!first.empty()) return shell_command({"mv", inquiry_.files.to_user_path(sibling.file), first});
+    }
+    if (is_shared(sibling) && !is_shared(plugin) && has(name, '.') && plugin.has_line_to_itself) {
+      const std::string last = new_file(sibling, format("zz-{}{}", plugin.name, name.substr(name.rfind('.'))),
+                                        false, sibling.file);
+      if (!last.empty())
+        return format("{} >{} && {}", shell_command({"echo", plugin.text}), shell_quoted(last),
+                      commenting_out(plugin));
+    }
+    if (!sibling.has_line_to_itself) return "";
+    const std::string insertion = inserting(sibling.text, user);
+    const std::string deletion = sibling.address + 'd';
+    return sibling.file == user.file ? sed({insertion, deletion}, user)
+                                     : format("{} && {}", sed({deletion}, sibling), sed({insertion}, user));
+  }
+
+  const Subject& subject_;
+  Inquiry inquiry_;
+  const PluginHost& host_;
+  const ListedModules& modules_;
+  std::string shown_;
 };
 
-std::string command_to_reorder(const Inquiry& inquiry, const ListedModule& plugin,
-                               const ListedModule* sibling, const std::string& line) {
-  const auto user_path = [&](const std::string& path) { return inquiry.files.to_user_path(path); };
-  if (sibling && sibling->file != plugin.file && directory_of(sibling->file) == directory_of(plugin.file)) {
-    const std::string_view name = base_name(sibling->file);
-    const std::string first = join_path(directory_of(plugin.file),
-                                        format("00-{}", name.substr(name.find_first_not_of("0123456789-"))));
-    if (first < plugin.file && !inquiry.files.link_status(first))
-      return shell_command({"mv", user_path(sibling->file), user_path(first)});
+// PHP has a configuration for each of its programs.
+std::vector<ListJudge> judges_for_plugin(const Subject& subject) {
+  const PluginHost& host = *subject.plan.host;
+  const std::string& chosen = subject.plan.scenario.program;
+  if (host.list == ModuleList::None || chosen.empty()) return {};
+  Strings programs{chosen};
+  if (subject.knowledge.settings.host.empty()) {
+    for (const HostProgram& other : programs_of_host(subject, host)) {
+      if (prefix_of_program(subject.files(), other.path) == prefix_of_program(subject.files(), chosen) &&
+          takes_plugin(host.mark, release_of(subject, host, other.path), release_of(subject, host, chosen)))
+        add_once(programs, other.path);
+    }
   }
-  // sed would replace a symlink, and under --root could follow it out of the root.
-  const auto edited = [&](const ListedModule& module) {
-    return user_path(inquiry.files.canonical(module.file));
-  };
-  const std::string insertion = format("{}i {}", plugin.line, replace_all(line, "\\", "\\\\"));
-  if (!sibling) return shell_command({"sed", "-i", insertion, edited(plugin)});
-  const std::string deletion = format("{}d", sibling->line);
-  if (sibling->file == plugin.file)
-    return sibling->line == plugin.line
-               ? ""
-               : shell_command({"sed", "-i", "-e", insertion, "-e", deletion, edited(plugin)});
-  return format("{} && {}", shell_command({"sed", "-i", deletion, edited(*sibling)}),
-                shell_command({"sed", "-i", insertion, edited(plugin)}));
+  std::vector<ListJudge> judges;
+  for (const std::string& program : programs)
+    judges.emplace_back(subject, host, modules_listed_for(subject.knowledge, host, program));
+  return judges;
 }
 
 }  // namespace
 
-void check_module_order(const Subject& subject, const Lack& lack, const Supplier& sibling) {
-  const PluginHost& host = *subject.plan.host;
-  if (host.list == ModuleList::None) return;
-  const std::string& program = subject.plan.scenario.program;
-  const ListedModules modules =
-      ListReader(subject.files(), host.list).read_for(program, subject.knowledge.system.open_named(program));
-  const auto plugin = std::ranges::find(modules, plugin_name(subject.path), &ListedModule::name);
-  const auto needed = std::ranges::find(modules, plugin_name(sibling.path), &ListedModule::name);
-  if (plugin == modules.end() || needed < plugin) return;
-  const bool is_listed = needed != modules.end();
+void check_listed_modules(const Subject& subject) {
+  for (const PluginHost& host : kPluginHosts) {
+    if (host.list != ModuleList::None && matches_any_glob(host.programs, base_name(subject.path)))
+      ListJudge(subject, host, modules_listed_for(subject.knowledge, host, subject.path)).check_presence();
+  }
+}
 
-  const Inquiry inquiry(subject.knowledge.inventory, subject.depth);
-  const File shown = inquiry.shown(subject.path);
-  Finding finding{.cause = Cause::LoadOrder,
-                  .message = fact::is_loaded_too_early(shown, sibling.path, is_listed),
-                  .object = shown.path,
-                  .lacking = Lacking::Symbols,
-                  .providers = {sibling.path}};
-  for (const Fault* fault : lack.symbols) {
-    // A function that is bound at its first call finds a module that came later.
-    if (fault->object != lack.process.target || !lack.process.would_bind(*sibling.binary, *fault) ||
-        (is_listed && fault->effect != Effect::Fatal) ||
-        has(finding.symbols, fault->symbol.text, &SymbolName::name))
-      continue;
-    if (finding.symbols.empty()) finding.loader_error = lack.process.error_line(*fault);
-    finding.symbols.push_back({std::string(fault->symbol.text)});
-  }
-  if (finding.symbols.empty()) return;
-  finding.add(fact::sibling_defines(inquiry.describe(sibling.path),
-                                    {finding.symbols[0].name, finding.symbols.size()}));
-  for (const auto& [listed, path] : {std::pair(plugin, subject.path), std::pair(needed, sibling.path)}) {
-    if (listed == modules.end()) continue;
-    finding.add(fact::is_listed_at(path, inquiry.files.to_user_path(listed->file), listed->line));
-    finding.locations.push_back({inquiry.files.to_user_path(listed->file), static_cast<int>(listed->line)});
-  }
-  const std::string line = is_listed ? needed->text : line_to_load(host, sibling.path);
-  finding.add(remedy::load_sibling_first(sibling.path, shown, is_listed ? "" : line)
-                  .run(command_to_reorder(inquiry, *plugin, is_listed ? &*needed : nullptr, line)));
-  // One command may mend several modules.
-  finding.root = finding.remedies[0].command;
-  subject.plan.findings.push_back(std::move(finding));
+void check_lines_of_module(const Subject& subject) {
+  for (const ListJudge& judge : judges_for_plugin(subject)) judge.check_own_lines();
+}
+
+void check_module_order(const Subject& subject, const Lack& lack, const Supplier& sibling) {
+  for (const ListJudge& judge : judges_for_plugin(subject)) judge.check_order(lack, sibling);
 }
 
 }  // namespace ldwhy

@@ -69,6 +69,14 @@ void check_release(const Subject& subject, const Inquiry& inquiry, const Process
   subject.plan.findings.push_back(std::move(finding));
 }
 
+void report_misnamed(const Subject& subject, const Inquiry& inquiry, const std::string& entry,
+                     const std::string& wanted) {
+  Finding finding = about_plugin(inquiry, subject.path, Cause::NotExported,
+                                 fact::lacks_required_export(subject.path, wanted, subject.plan.host->name));
+  finding.add(remedy::rename_entry(entry, wanted, format("{}.so", entry.substr(entry.find('_') + 1))));
+  subject.plan.findings.push_back(std::move(finding));
+}
+
 void check_entry_points(const Subject& subject, const Inquiry& inquiry) {
   const PluginHost& host = *subject.plan.host;
   const PluginEntry entry = find_plugin_entry(subject.binary, subject.path);
@@ -95,13 +103,8 @@ void check_entry_points(const Subject& subject, const Inquiry& inquiry) {
   // Ruby looks for the function that is named after the file.
   if (const std::string wanted = format("Init_{}", plugin_name(subject.path));
       host.mark == ReleaseMark::Ruby && entry.mangled.empty() &&
-      !base_name(subject.path).starts_with("lib") && !entry.name.empty() && entry.name != wanted) {
-    Finding finding = about_plugin(inquiry, subject.path, Cause::NotExported,
-                                   fact::lacks_required_export(subject.path, wanted, host.name));
-    finding.add(remedy::rename_entry(entry.name, wanted,
-                                     format("{}.so", entry.name.substr(entry.name.find('_') + 1))));
-    subject.plan.findings.push_back(std::move(finding));
-  }
+      !base_name(subject.path).starts_with("lib") && !entry.name.empty() && entry.name != wanted)
+    report_misnamed(subject, inquiry, entry.name, wanted);
   const std::string_view required = host.required_export;
   if (required.empty() || entry.name.empty() || exports(subject.binary, required) ||
       has(std::views::keys(entry.mangled), required))
@@ -110,6 +113,18 @@ void check_entry_points(const Subject& subject, const Inquiry& inquiry) {
                                  fact::lacks_required_export(subject.path, required, host.name));
   finding.add(remedy::define_required_export(subject.path, required, host.mark == ReleaseMark::Postgres));
   subject.plan.findings.push_back(std::move(finding));
+}
+
+// `require` looks for luaopen_ and the module's name, which ends in the file's or starts with it.
+void check_name_for_lua(const Subject& subject, const Inquiry& inquiry) {
+  const std::string_view name = plugin_name(subject.path);
+  if (!contains(subject.path, "/lua/5.") || has(name, '-') || name.starts_with("lib")) return;
+  Strings entries;
+  subject.binary.for_each_export([&](const Definition& symbol) {
+    if (symbol.name.starts_with("luaopen_")) entries.emplace_back(symbol.name);
+  });
+  if (entries.size() != 1 || contains(entries[0], name)) return;
+  report_misnamed(subject, inquiry, entries[0], format("luaopen_{}", name));
 }
 
 void warn_of_silent_addon(const Subject& subject) {
@@ -135,7 +150,9 @@ void fold_into_mismatch(const PluginHost& host, Findings& findings) {
   Finding mismatch = *found;
   findings.erase(found);
   std::erase_if(findings, [&](const Finding& other) {
-    const bool is_of_host = is_guess(other) || other.cause == Cause::VersionSkew ||
+    const bool is_hidden_by_host = other.cause == Cause::NotExported && other.lacking == Lacking::Symbols &&
+                                   other.providers == mismatch.providers;
+    const bool is_of_host = is_guess(other) || is_hidden_by_host || other.cause == Cause::VersionSkew ||
                             other.cause == Cause::WrongCopy ||
                             contains(lowercase(other.missing), host.program) ||
                             (other.lacking == Lacking::Symbols && is_of_api(host, other.symbols[0].name));
@@ -173,9 +190,34 @@ void warn_of_other_release(const Subject& subject) {
   }
 }
 
+void check_folder_of_release(const Subject& subject) {
+  const PluginHost& host = *subject.plan.host;
+  if (!is_of_language(host.mark) && host.mark != ReleaseMark::Postgres && host.mark != ReleaseMark::Php)
+    return;
+  const HostRelease built_for = release_built_for(host.mark, subject.binary);
+  if (!built_for) return;
+  // postgresql/16, php/20220829, lua/5.4 or ruby/3.1.0: a number of the form of its own.
+  std::string form;
+  for (const char c : built_for.number) form += c == '.' ? "." : "[0-9]";
+  const auto steps = tokens(subject.path, "/");
+  for (size_t i = steps.size() - 1; i-- > 1;) {
+    if (steps[i - 1] != host.program || !matches_any_glob(format("{} {}.[0-9]*", form, form), steps[i]))
+      continue;
+    const HostRelease place{std::string(steps[i].substr(0, built_for.number.size()))};
+    if (place.number == built_for.number) return;
+    Finding finding = about_plugin(
+        Inquiry(subject.knowledge.inventory, subject.depth), subject.path, Cause::HostMismatch,
+        fact::lies_with_other_release(subject.path, host.name, release_as_written(host.mark, built_for),
+                                      release_as_written(host.mark, place)));
+    finding.add(rebuilding(subject.path, host, place));
+    return subject.plan.findings.push_back(std::move(finding));
+  }
+}
+
 void check_hidden_entry(Subject& subject) {
   const PluginEntry hidden = find_hidden_entry(subject.binary, subject.path);
-  if (!hidden.host) return warn_of_silent_addon(subject);
+  if (!hidden.host && subject.depth == Depth::Full) warn_of_silent_addon(subject);
+  if (!hidden.host) return;
   subject.entry = hidden;
   Finding finding =
       about_plugin(Inquiry(subject.knowledge.inventory, subject.depth), subject.path, Cause::NotExported,
@@ -184,12 +226,19 @@ void check_hidden_entry(Subject& subject) {
   subject.plan.findings.push_back(std::move(finding));
 }
 
+bool has_host(const Scope& objects, const std::string& program, const PluginHost& host) {
+  const auto is_host = [&](const LoadedObject* object) { return exports(*object->binary, host.signature); };
+  return plugin_host_run_as(program) == &host ||
+         (!host.signature.empty() && std::ranges::any_of(objects, is_host));
+}
+
 void check_plugin(const HostKnowledge& knowledge, const Process& process, Plan& plan) {
   const std::string path = subject_of(plan.scenario);
   const Subject subject{knowledge, path, knowledge.system.open_named(path), Depth::Full, plan};
   const Inquiry inquiry(knowledge.inventory, Depth::Full);
   check_release(subject, inquiry, process);
   check_entry_points(subject, inquiry);
+  if (plan.host->mark == ReleaseMark::Lua) check_name_for_lua(subject, inquiry);
 }
 
 void explain_for_host(const Inquiry& inquiry, const Process& process, const Plan& plan, Findings& findings) {
@@ -197,10 +246,7 @@ void explain_for_host(const Inquiry& inquiry, const Process& process, const Plan
   fold_into_mismatch(host, findings);
   const std::string plugin = subject_of(plan.scenario);
   // A program that the user has named may load the host later, or never.
-  const auto is_host = [&](const LoadedObject* object) { return exports(*object->binary, host.signature); };
-  if (plan.scenario.program.empty() || (plugin_host_run_as(plan.scenario.program) != &host &&
-                                        std::ranges::none_of(process.global_scope, is_host)))
-    return;
+  if (plan.scenario.program.empty() || !has_host(process.global_scope, plan.scenario.program, host)) return;
   for (Finding& finding : findings) {
     if (!is_error(finding) || finding.lacking != Lacking::Symbols || finding.cause == Cause::LoadOrder ||
         finding.object != inquiry.shown(plugin).path)

@@ -53,6 +53,8 @@ void begin_with_python(Subject& subject);
 void begin_with_known_host(Subject& subject);
 // For a file that the user names, and that is for a release of its host which is not here.
 void warn_of_other_release(const Subject& subject);
+// Without its host, a plugin is still held against the release that its folder is for.
+void check_folder_of_release(const Subject& subject);
 // Reports a library that defines an entry point and exports none, and takes it for that host's plugin.
 void check_hidden_entry(Subject& subject);
 void judge_in(Subject& subject, const PythonEnvironment& python);
@@ -112,6 +114,10 @@ const Strings& related_programs(const Subject& subject);
 bool is_mere_tool(const Subject& subject, const Lack& lack, const std::string& program);
 // The host of the plugins in its package that are linked to the subject, unless a program is too.
 const PluginHost* host_of_users(const Subject& subject);
+// For the program of a known host: reports the modules that its configuration lists and that are not there.
+void check_listed_modules(const Subject& subject);
+// For a plugin: reports a line that names it a second time, or with another entry point than it has.
+void check_lines_of_module(const Subject& subject);
 // Reports a plugin that the host's own list of modules has before the sibling.
 void check_module_order(const Subject& subject, const Lack& lack, const Supplier& sibling);
 

@@ -90,6 +90,8 @@ bool use_package_libraries(Subject& subject, const Lack& lack) {
     for (const Supplier& member : product->members) {
       if (has(member.names, request->name)) offer(*request, member.path, *member.binary);
     }
+    // That shows that the loader was meant to find it by itself.
+    if (!surroundings.broken_link(request->name).empty()) continue;
     for (const NearbyFile& file : surroundings.named(request->name))
       offer(*request, *file.path, *file.binary);
   }

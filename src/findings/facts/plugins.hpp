@@ -11,6 +11,9 @@ FACT(needs_sibling_first, File plugin, File sibling, Text host);
 FACT(is_loaded_too_early, File plugin, File sibling, bool is_listed);
 FACT(sibling_defines, File sibling, Symbols symbols);
 FACT(is_listed_at, File module, File list, Number line);
+FACT(lists_absent_module, Text host, File module, bool goes_on);
+FACT(is_listed_twice, File module, Text host, bool goes_on);
+FACT(lies_with_other_release, File plugin, Text host, Text built_for, Text release);
 FACT(is_for_other_host, File plugin, Text host, Text built_for, Text release);
 FACT(is_of_release, File file, Text host, Text release);
 FACT(host_lacks_symbols, File plugin, Text host, Symbols symbols);
@@ -38,6 +41,11 @@ namespace ldwhy::remedy {
 
 // `line` is what line_to_load gives for the sibling, and may be empty.
 REMEDY(Configure, load_sibling_first, File sibling, File plugin, Text line);
+REMEDY(Install, install_listed_module, File module, Text host);
+REMEDY(Configure, stop_loading, File module);
+REMEDY(Configure, drop_repeated_line, File module);
+REMEDY(Configure, correct_line, Text line);
+REMEDY(Configure, restore_alternative, Text library);
 // Where the sibling is not known.
 REMEDY(Install, find_sibling, File plugin, Text host, Text line);
 REMEDY(Install, use_matching_host, File program, Text host, Text release);

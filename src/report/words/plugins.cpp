@@ -16,6 +16,13 @@ WORDS(is_loaded_too_early,
       "{plugin} needs {sibling} to be loaded first, and that is {is_listed?loaded after it|not loaded}");
 WORDS(sibling_defines, "{sibling:full} defines {symbols:first}{symbols#| and the rest}.");
 WORDS(is_listed_at, "{list:path}:{line} loads {module}.");
+WORDS(lists_absent_module,
+      "{host} is set to load {module}, which is not there, so it {goes_on?warns at every start|will not "
+      "start}");
+WORDS(is_listed_twice,
+      "{host} is set to load {module} twice, so it {goes_on?warns at every start|will not start}");
+WORDS(lies_with_other_release,
+      "{plugin} was built for {host} {built_for}, and lies in the folder of {host} {release}");
 WORDS(is_for_other_host, "{plugin} was built for {host} {built_for}, and this is {host} {release}");
 WORDS(is_of_release, "{file:full} is of {host} {release}, and takes no plugin for another.");
 WORDS(host_lacks_symbols,
@@ -55,6 +62,12 @@ WORDS(
     find_sibling,
     "if another module of {host} defines it, install that and load it before {plugin}{line?, with an earlier "
     "`{line}` line}");
+WORDS(install_listed_module,
+      "install the build of {module} for this {host}, or correct its name in that line");
+WORDS(stop_loading, "if you do not need {module}, take that line out");
+WORDS(drop_repeated_line, "take out the extra line that loads {module}");
+WORDS(correct_line, "change that line to `{line}`");
+WORDS(restore_alternative, "have the system choose its {library} again");
 WORDS(use_matching_host, "use it with {program:path}, which is of {host} {release}");
 WORDS(rebuild_for_host,
       "take the build of {plugin} for {release?{host} {release}|this {host}}, or rebuild it");

@@ -1,0 +1,181 @@
+#include "diagnose/hosts/listed_modules.hpp"
+
+#include <unordered_set>
+
+#include "diagnose/hosts/rules.hpp"
+#include "files/glob.hpp"
+#include "support/format.hpp"
+#include "support/paths.hpp"
+
+namespace ldwhy {
+namespace {
+
+using Words = std::vector<std::string_view>;
+
+std::string sed_address(const Words& lines, size_t index) {
+  const std::string_view line = trim(lines[index]);
+  const auto is_same = [&](std::string_view other) { return trim(other) == line; };
+  if (std::ranges::count_if(lines, is_same) > 1 ||
+      std::ranges::any_of(line, [](char c) { return c < ' ' || c > '~'; }))
+    return format("{}", index + 1);
+  const std::string_view blanks = line == lines[index] ? "" : "[[:space:]]*";
+  std::string pattern;
+  for (const char c : line) {
+    if (has(std::string_view("\\/.*[^$"), c)) pattern += '\\';
+    pattern += c;
+  }
+  return format("/^{}{}{}$/", blanks, pattern, blanks);
+}
+
+class ListReader {
+ public:
+  ListReader(const FileTree& files, ModuleList list, const Binary& binary)
+      : files_(files),
+        list_(list),
+        constants_(tokens(binary.section(".rodata"), std::string_view("\0 ", 2))) {}
+
+  ListedModules read_for(const std::string& program) && {
+    if (list_ == ModuleList::Php) {
+      read_for_php();
+    } else if (list_ == ModuleList::Nginx) {
+      const std::string prefix = prefix_of_program(files_, program);
+      const std::string_view named = constant("--conf-path=", "*.conf");
+      const std::string path = seen_from(prefix, named.empty() ? "conf/nginx.conf" : named);
+      base_ = directory_of(path);
+      module_folder_ = constant("--prefix=", "*");
+      if (module_folder_.empty()) module_folder_ = prefix;
+      include(path, 0);
+    } else {
+      module_folder_ = base_ = replace_all(constant("HTTPD_ROOT=\"", "*\""), "\"", "");
+      include(replace_all(constant("SERVER_CONFIG_FILE=\"", "*\""), "\"", ""), 0);
+    }
+    // Only now, since PHP's last `extension_dir` holds for every line.
+    for (ListedModule& module : modules_) module.path = resolved(module.path);
+    return std::move(modules_);
+  }
+
+ private:
+  // The rest of the first of the program's strings that starts so, and whose rest matches.
+  std::string_view constant(std::string_view start, std::string_view globs) const {
+    for (const std::string_view text : constants_) {
+      if (text.starts_with(start) && matches_any_glob(globs, text.substr(start.size())))
+        return text.substr(start.size());
+    }
+    return {};
+  }
+
+  void read_for_php() {
+    const std::string_view modules = constant("/", "*[/-]20[0-9][0-9][01][0-9][0-3][0-9] *php*/modules");
+    if (!modules.empty()) module_folder_ = format("/{}", modules);
+    const std::string_view folder = constant("/", "*/conf.d */php.d");
+    base_ = directory_of(format("/{}", folder));
+    include("php.ini", 0);
+    if (!folder.empty()) include(format("/{}/*.ini", folder), 0);
+  }
+
+  std::string resolved(const std::string& written) const {
+    const std::string path = seen_from(module_folder_, written);
+    const bool is_known = is_absolute(written) || (is_absolute(module_folder_) && !written.empty());
+    if (!is_known || has(path, '$')) return "";
+    if (list_ != ModuleList::Php) return path.ends_with(".so") ? path : "";
+    // It opens a relative path from the folder in which it is started.
+    if (has_slash(written)) return is_absolute(written) ? path : "";
+    return path.ends_with(".so") || files_.exists(path) ? path : path + ".so";
+  }
+
+  void include(std::string_view pattern, int depth) {
+    constexpr int kDeepest = 8;
+    for (const std::string& path : depth < kDeepest ? matching_paths(files_, base_, pattern) : Strings()) {
+      if (has(read_, path)) continue;
+      read_.push_back(path);
+      const auto content = files_.read(path).or_empty();
+      const Words lines = split(content.bytes, "\n");
+      for (size_t i = 0; i < lines.size(); ++i) read_line(lines, i, path, depth);
+    }
+  }
+
+  void read_line(const Words& lines, size_t index, const std::string& path, int depth) {
+    const std::string_view line = trim(without_byte_order_mark(lines[index]));
+    const std::string_view code = line.substr(0, line.find_first_of(list_ == ModuleList::Php ? ";" : "#"));
+    const Words statements = tokens(trim(code), ";");
+    for (const std::string_view statement : statements) {
+      const Words words = tokens(statement, " \t=\"'");
+      const std::string directive = lowercase(words.empty() ? "" : words[0]);
+      if (directive.starts_with("<if")) ++open_conditions_;
+      if (directive.starts_with("</if")) --open_conditions_;
+      if (words.size() < 2) continue;
+      if (matches_any_glob("extension zend_extension load_module loadmodule", directive)) {
+        modules_.push_back({.name = std::string(plugin_name(words.back())),
+                            .file = path,
+                            .line = index + 1,
+                            .address = sed_address(lines, index),
+                            .text = format("{}{}", trim(statement), list_ == ModuleList::Nginx ? ";" : ""),
+                            .written = std::string(words.back()),
+                            .path = std::string(file_that_is_opened(words)),
+                            .entry = std::string(entry_of(directive, words)),
+                            .has_line_to_itself = statements.size() == 1,
+                            .is_conditional = open_conditions_ > 0,
+                            .is_of_engine = directive == "zend_extension"});
+      }
+      if (matches_any_glob("extension_dir serverroot", directive))
+        module_folder_ = words.size() == 2 ? words[1] : "";
+      if (matches_any_glob("include includeoptional", directive)) include(words[1], depth + 1);
+    }
+  }
+
+  static std::string_view entry_of(std::string_view directive, const Words& words) {
+    if (directive == "extension") return "get_module";
+    if (directive == "zend_extension") return "zend_extension_entry";
+    return directive == "loadmodule" ? words[1] : "";
+  }
+
+  // More words are the parts of a path with blanks.
+  std::string_view file_that_is_opened(const Words& words) {
+    if (list_ != ModuleList::Apache) return words.size() == 2 ? words[1] : "";
+    // Apache passes over a module that it has already.
+    const bool is_first = apache_modules_.insert(std::string(words[1])).second;
+    return words.size() == 3 && is_first && open_conditions_ == 0 ? words[2] : "";
+  }
+
+  const FileTree& files_;
+  ModuleList list_;
+  Words constants_;
+  std::string base_;  // Of includes.
+  std::string module_folder_;
+  int open_conditions_ = 0;
+  std::unordered_set<std::string> apache_modules_;
+  Strings read_;
+  ListedModules modules_;
+};
+
+}  // namespace
+
+const ListedModules& modules_listed_for(const HostKnowledge& knowledge, const PluginHost& host,
+                                        const std::string& program) {
+  return knowledge.listed_modules.get(format("{}/{}", host.name, program), [&] {
+    const Binary& binary = knowledge.system.open_named(program);
+    return host.list == ModuleList::None || !exports(binary, host.signature)
+               ? ListedModules()
+               : ListReader(knowledge.system.files, host.list, binary).read_for(program);
+  });
+}
+
+bool counts_on(const Binary& module, const Binary& sibling) {
+  return has_import(module, [&](const Import& symbol) {
+    return !symbol.is_weak && symbol.version.empty() && exports(sibling, symbol.name);
+  });
+}
+
+Strings modules_opened_before(const HostKnowledge& knowledge, const PluginHost& host,
+                              const std::string& program, const std::string& plugin) {
+  Strings paths;
+  for (const ListedModule& module : modules_listed_for(knowledge, host, program)) {
+    if (module.name == plugin_name(plugin)) break;
+    const Binary* binary = module.path.empty() ? nullptr : knowledge.system.open(module.path).or_empty();
+    if (binary && binary->is_dynamic() && counts_on(knowledge.system.open_named(plugin), *binary))
+      paths.push_back(module.path);
+  }
+  return paths;
+}
+
+}  // namespace ldwhy
