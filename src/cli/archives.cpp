@@ -2,7 +2,6 @@
 
 #include "cli/setup.hpp"
 #include "diagnose/scan_candidates.hpp"
-#include "formats/pyinstaller.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 
@@ -24,16 +23,6 @@ std::optional<PackagePath> package_with_code(const Options& options, const std::
   throw UsageError(typed + ": not examined: ldwhy cannot judge the native code in it until it is unpacked");
 } catch (const FormatError& error) {
   throw UsageError(format("{}: not examined: {}", typed, error.what()));
-}
-
-std::optional<PackagePath> libraries_carried_by(const TargetSystem& system, const std::string& typed) {
-  const Binary* binary = system.open(system.files.from_user_path(typed)).or_empty();
-  if (!binary || !binary->is_program() ||
-      !holds_pyinstaller_libraries(binary->section(kPyInstallerSection)) ||
-      TargetFiles::disk().status(typed).or_empty().id !=
-          system.files.status(system.files.from_user_path(typed)).or_empty().id)
-    return std::nullopt;
-  return PackagePath{typed, Packing::PyInstaller};
 }
 
 }  // namespace ldwhy

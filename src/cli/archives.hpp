@@ -2,15 +2,11 @@
 
 #include "cli/options.hpp"
 #include "commands/packages/open_package.hpp"
-#include "loader/target_system.hpp"
 
 namespace ldwhy {
 
 // For an archive that a scan has met. Nothing if it holds only source code or data, as most do. Throws
 // UsageError if it holds native code that ldwhy cannot get at, or cannot be read.
 std::optional<PackagePath> package_with_code(const Options& options, const std::string& typed);
-
-// For a one-file program of PyInstaller's that lies on this machine's disk.
-std::optional<PackagePath> libraries_carried_by(const TargetSystem& system, const std::string& typed);
 
 }  // namespace ldwhy

@@ -2,6 +2,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/deliver.hpp"
+#include "cli/frozen_programs.hpp"
 #include "cli/gpu_options.hpp"
 #include "cli/names.hpp"
 #include "cli/setup.hpp"
@@ -9,6 +10,7 @@
 #include "commands/packages/system/installation.hpp"
 #include "commands/packages/wheelhouse.hpp"
 #include "diagnose/gpu/judge.hpp"
+#include "diagnose/hosts/knowledge.hpp"
 #include "diagnose/packages/review.hpp"
 #include "os/mapping.hpp"
 #include "support/format.hpp"
@@ -89,6 +91,25 @@ Report check_package(const Options& options, const Batch& batch, Wheelhouse& whe
   return all;
 }
 
+// Whoever names a host asks whether it will start, and so also about the modules that it is set to open.
+void add_listed_modules(const Checker& checker, const ScanSettings& settings, Report& report) {
+  const TargetSystem& system = checker.system();
+  Strings modules;
+  for (const Target& target : report.targets) {
+    const PluginHost* host = target.loaded ? plugin_host_run_as(target.path) : nullptr;
+    if (!host || !checker.settings().host.empty()) continue;
+    for (const ListedModule& module :
+         modules_listed_for(checker.knowledge(), *host, system.files.from_user_path(target.path))) {
+      if (!module.path.empty() && system.files.exists(module.path))
+        add_once(modules, system.files.canonical(module.path));
+    }
+  }
+  if (modules.empty()) return;
+  for (const Target& target : report.targets)
+    std::erase(modules, system.files.canonical(system.files.from_user_path(target.path)));
+  if (!modules.empty()) absorb(report, scan_files(checker, "", modules, settings));
+}
+
 class Checks {
  public:
   explicit Checks(const Options& options) : options_(options) {}
@@ -134,15 +155,26 @@ class Checks {
     parts_.push_back(batch.are_names ? check_installed(checker, python_for_names(options_, batch.paths),
                                                        batch.paths, settings)
                                      : check_with_packages(checker, batch.paths, settings));
+    add_listed_modules(checker, settings, parts_.back());
     excuse_installed_packages(checker.inventory(), parts_.back());
     judge_gpu_code(checker, parts_.back());
-    std::vector<PackagePath> carried;
-    for (const Target& target : parts_.back().targets) {
-      if (auto package = libraries_carried_by(checker.system(), target.path))
-        carried.push_back(std::move(*package));
-    }
-    for (const PackagePath& package : carried) add_package({package, {package.archive}});
+    add_frozen_programs(checker.system(), settings);
     for (const std::string& typed : archives) add_archive(typed);
+  }
+
+  void add_frozen_programs(const TargetSystem& system, const ScanSettings& settings) {
+    const size_t part = parts_.size() - 1;
+    std::vector<FrozenProgram> programs;
+    for (const Target& target : parts_[part].targets) {
+      if (auto program = frozen_program(system, target.path)) programs.push_back(std::move(*program));
+    }
+    for (const FrozenProgram& program : programs) {
+      if (program.folder.empty()) {
+        add_package({program.as_package(), {program.typed}});
+      } else {
+        judge_frozen_folder(options_, program, settings, parts_[part]);
+      }
+    }
   }
 
   void check_system_packages() {

@@ -5,6 +5,7 @@
 #include "cli/archives.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/frozen_programs.hpp"
 #include "cli/names.hpp"
 #include "cli/setup.hpp"
 #include "commands/packages/bundles/appimage.hpp"
@@ -63,7 +64,7 @@ class Arguments {
     }
     if (options_.inputs.empty() || !names.empty())
       add_installed(checker_, python_for_names(options_, names), names, settings_, shipments);
-    add_carried_libraries();
+    add_frozen_libraries();
     for (const std::string& typed : archives_) add_archive(typed);
     add_system_packages();
   }
@@ -73,16 +74,26 @@ class Arguments {
     shipments.push_back({.checker = &checker_, .typed = typed, .listing = {{}, {std::move(problem)}}});
   }
 
-  void add_carried_libraries() {
-    std::vector<PackagePath> carried;
+  void add_frozen_libraries() {
+    std::vector<FrozenProgram> programs;
     for (const Shipment& shipment : shipments) {
       if (shipment.checker != &checker_) continue;
       for (const ListedFile& file : shipment.listing.files) {
-        if (auto package = libraries_carried_by(checker_.system(), file.typed))
-          carried.push_back(std::move(*package));
+        if (auto program = frozen_program(checker_.system(), file.typed))
+          programs.push_back(std::move(*program));
       }
     }
-    for (const PackagePath& package : carried) add_package(package, package.archive);
+    const FileTree& files = checker_.system().files;
+    for (const FrozenProgram& program : programs) {
+      if (program.folder.empty()) {
+        add_package(program.as_package(), program.typed);
+      } else if (files.exists(program.python)) {
+        add_path(checker_, files.to_user_path(program.folder), settings_, shipments);
+      } else {
+        add_problem(program.typed, format("{}: not examined: {} is not there", program.typed,
+                                          files.to_user_path(program.python)));
+      }
+    }
   }
 
   void add_archive(const std::string& typed) try {

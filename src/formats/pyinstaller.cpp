@@ -3,7 +3,6 @@
 #include <memory>
 #include <utility>
 
-#include "formats/binary.hpp"
 #include "formats/elf/sections.hpp"
 #include "support/bytes.hpp"
 #include "support/errors.hpp"
@@ -20,6 +19,8 @@ namespace {
 
 constexpr char kNativeCode = 'b';
 constexpr char kSymlink = 'n';
+constexpr char kOption = 'o';
+constexpr char kInOtherProgram = 'd';
 
 struct Entry {
   std::string_view name;
@@ -29,23 +30,43 @@ struct Entry {
   std::string_view stored;
 };
 
-std::vector<Entry> table_of_contents(std::string_view archive) {
+struct Archive {
+  std::vector<Entry> entries;
+  std::string_view python;
+};
+
+std::string_view up_to_null(std::string_view text) { return text.substr(0, text.find('\0')); }
+
+// It is found from the file's end, since the section headers may be lost.
+Archive read_archive(std::string_view program) {
   constexpr std::string_view kCookie = "MEI\014\013\012\013\016";
   constexpr uint64_t kCookieSize = 88;
   constexpr uint64_t kFixedFields = 18;
   const char* const field = "PyInstaller's table of contents";
-  const Bytes bytes(archive, std::endian::big);
-  const Bytes cookie = bytes.slice(archive.rfind(kCookie), kCookieSize, field);
+  const Bytes file(program, std::endian::big);
+  const size_t at = program.rfind(kCookie);
+  const Bytes cookie = file.slice(at, kCookieSize, field);
+  const Bytes bytes = file.slice(at + kCookieSize - cookie.u32(8, field), cookie.u32(8, field), field);
   std::vector<Entry> entries;
   for (Bytes table = bytes.slice(cookie.u32(12, field), cookie.u32(16, field), field); !table.empty();) {
     const Bytes record = table.slice(0, table.u32(0, field), field);
     const std::string_view name = record.from(kFixedFields, field).view();
-    entries.push_back({name.substr(0, name.find('\0')), static_cast<char>(record.u8(17, field)),
-                       record.u8(16, field) != 0, record.u32(12, field),
+    entries.push_back({up_to_null(name), static_cast<char>(record.u8(17, field)), record.u8(16, field) != 0,
+                       record.u32(12, field),
                        bytes.slice(record.u32(4, field), record.u32(8, field), field).view()});
     table = table.from(record.size(), field);
   }
-  return entries;
+  return {std::move(entries), up_to_null(cookie.from(24, field).view())};
+}
+
+bool is_bootloader(std::string_view program) try {
+  const ElfSections sections{ElfFile(program)};
+  return std::ranges::any_of(sections.all(),
+                             [&](const Section& one) { return sections.name(one) == kPyInstallerSection; });
+} catch (const FormatError&) {
+  // A download that was cut short loses the section headers first.
+  constexpr size_t kLargestBootloader = size_t{1} << 20;
+  return contains(program.substr(0, kLargestBootloader), "_pyi_main_co");
 }
 
 #if LDWHY_ARCHIVES
@@ -85,25 +106,26 @@ FileContent content_of(const Entry& entry, const MemberHeader& header, Unpacker&
 
 }  // namespace
 
-std::string_view pyinstaller_archive_in(std::string_view program) {
-  return unless_damaged([&] {
-    const ElfSections sections{ElfFile(program)};
-    for (const Section& section : sections.all()) {
-      if (sections.name(section) == kPyInstallerSection) return sections.contents(section).view();
-    }
-    return std::string_view();
-  });
+std::optional<PyInstallerLayout> pyinstaller_layout(std::string_view program) try {
+  if (!is_bootloader(program)) return std::nullopt;
+  const Archive archive = read_archive(program);
+  if (has(archive.entries, kInOtherProgram, &Entry::type)) return std::nullopt;
+  PyInstallerLayout layout{.carries_libraries = has(archive.entries, kNativeCode, &Entry::type),
+                           .python = archive.python};
+  constexpr std::string_view kFolderOption = "pyi-contents-directory ";
+  for (const Entry& entry : archive.entries) {
+    if (entry.type == kOption && entry.name.starts_with(kFolderOption))
+      layout.folder = entry.name.substr(kFolderOption.size());
+  }
+  return layout;
+} catch (const FormatError&) {
+  return PyInstallerLayout();
 }
 
-bool holds_pyinstaller_libraries(std::string_view archive) {
-  return !archive.empty() &&
-         unless_damaged([&] { return has(table_of_contents(archive), kNativeCode, &Entry::type); });
-}
-
-Members unpack_pyinstaller_archive(std::string_view archive, Unpacker& unpacker) {
+Members unpack_pyinstaller_program(std::string_view program, Unpacker& unpacker) {
   constexpr uint32_t kLongestPath = 4096;
   Members members;
-  for (const Entry& entry : table_of_contents(archive)) {
+  for (const Entry& entry : read_archive(program).entries) {
     if (entry.type != kNativeCode && (entry.type != kSymlink || entry.size > kLongestPath)) continue;
     MemberHeader header;
     header.name = entry.name;
@@ -113,7 +135,7 @@ Members unpack_pyinstaller_archive(std::string_view archive, Unpacker& unpacker)
     member.content = content_of(entry, member, unpacker);
     if (entry.type != kSymlink) continue;
     member.kind = MemberKind::Symlink;
-    member.target = member.content.bytes.substr(0, member.content.bytes.find('\0'));
+    member.target = up_to_null(member.content.bytes);
   }
   return members;
 }

@@ -2,17 +2,20 @@
 
 #include "files/unpacker.hpp"
 
-// The archive that a program of PyInstaller's carries, and unpacks as it starts.
+// The archive that a program of PyInstaller's carries.
 namespace ldwhy {
 
 inline constexpr std::string_view kPyInstallerSection = "pydata";
 
-// Empty for any other file.
-std::string_view pyinstaller_archive_in(std::string_view program);
-// Whether it has native code, which that of a program with a folder of its own has not. False if it is
-// damaged.
-bool holds_pyinstaller_libraries(std::string_view archive);
+struct PyInstallerLayout {
+  bool carries_libraries = true;  // Taken to be so if the archive is damaged.
+  std::string_view folder = ".";  // Where they lie otherwise, from the program's own.
+  std::string_view python{};      // The name of its libpython.
+};
+
+// Nothing for any other file, and for one whose libraries another program carries.
+std::optional<PyInstallerLayout> pyinstaller_layout(std::string_view program);
 // Its native code and its symlinks. Throws FormatError for damage, and as an Unpacker does.
-Members unpack_pyinstaller_archive(std::string_view archive, Unpacker& unpacker);
+Members unpack_pyinstaller_program(std::string_view program, Unpacker& unpacker);
 
 }  // namespace ldwhy

@@ -51,6 +51,7 @@ def loaded(shop):
         ("line kit echo | sed 's/$/\\r/' | tac >web/conf/nginx.conf", ["kit", "echo"]),
         ("(line echo; echo 'include on/*;') >web/conf/nginx.conf; enable 10 kit; enable 50 echo", ["kit", "echo"]),
         ("(line echo; echo 'include on/*;') >web/conf/nginx.conf; enable 10 kit", ["kit", "echo"]),
+        ("echo 'include on/*;' >web/conf/nginx.conf; enable 50 echo; enable 60 lua", ["kit", "echo", "lua"]),
     ],
 )
 def test_all_the_fixes_together_load_each_module_once_and_in_order(shop, build, configuration, order):
@@ -63,7 +64,7 @@ def test_all_the_fixes_together_load_each_module_once_and_in_order(shop, build, 
 
 def test_a_module_that_is_listed_and_absent(shop, build):
     build(WEB + "line kit gone >web/conf/nginx.conf")
-    finding = only_error(shop.check("web/sbin/nginx"))
+    [finding] = faults(shop, "web/sbin/nginx")
     assert finding["cause"] == "not-installed" and "gone_module.so" in finding["message"]
     shop.build(finding["remedies"][1]["command"])
     assert not faults(shop, "web") and loaded(shop) == ["kit"]
@@ -74,7 +75,7 @@ def test_a_module_that_is_listed_and_absent(shop, build):
     [
         ("extension=gone", 1),
         ("zend_extension=/absent/xdebug.so", 1),
-        ("extension=pdo\nextension_dir=/absent", 1),
+        ("[PATH=/www]\nextension=gone", 0),
         ("extension=pdo\n;extension=gone\nextension=${NAME}\nextension=own/gone.so", 0),
         ("extension=gone\nextension_dir=ext", 0),
     ],
@@ -122,3 +123,30 @@ def test_each_program_of_php_has_its_own_configuration(shop, build):
     assert "php/fpm/php.ini" in command_of(only_error(shop.check("php/20220829/mysql.so")))
     assert shop.check("php/20220829/mysql.so", "--host", "php/bin/php")["verdict"] == "loads"
     assert only_error(shop.check("php/20220829/mysql.so", "--host", "php/sbin/php-fpm"))["cause"] == "load-order"
+
+
+def test_a_host_that_is_named_is_judged_with_its_modules(shop, build):
+    build(WEB + "line echo kit >web/conf/nginx.conf")
+    assert [finding["cause"] for finding in faults(shop, "web/sbin/nginx")] == ["load-order"]
+    follow_advice(shop, "web/sbin/nginx")
+
+
+def test_a_folder_of_another_release_is_one_fault(shop, build):
+    build(PHP_HOME + "write php/cli/php.ini 'extension=pdo\nextension=mysql\nextension_dir=/absent/20210902'")
+    assert [finding["cause"] for finding in faults(shop, "php/bin/php")] == ["search-path"]
+    follow_advice(shop, "php/bin/php")
+
+
+@pytest.mark.parametrize(
+    ("script", "folder"),
+    [
+        (WEB + "(echo load_module; echo modules/kit_module.so\\;; line echo) >web/conf/nginx.conf", "web"),
+        (WEB + """echo 'return 200 "a; load_module gone.so; b";' >web/conf/nginx.conf""", "web"),
+        (APACHE + "write web/httpd.conf '# note \\\nLoadModule gone_module modules/mod_gone.so'", "web"),
+        (PHP_HOME + "write php/cli/php.ini 'extension=${HERE}pdo.so\nextension=mysql'", "php"),
+        (PHP_HOME + "write php/cli/php.ini extension=mysql; write php/cli/php-cli.ini extension=pdo", "php"),
+    ],
+)
+def test_less_usual_ways_to_write_what_works(shop, build, script, folder):
+    build(script)
+    assert not faults(shop, folder)

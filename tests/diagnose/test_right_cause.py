@@ -218,9 +218,10 @@ def test_one_function_from_a_header_does_not_make_a_namespace_the_files_own(shop
 
 def test_inline_members_of_an_absent_librarys_class_do_not_make_it_the_files_own(shop):
     names = [f"paint{number}()" for number in range(40)]
-    shop.build(f"""so libother.so 'int other;'; soxx liba.so 'extern int other; struct Text {{ Text(char); Text() {{}} }};
+    shop.build(f"""so libother.so 'int other;'; soxx liba.so 'extern int other;
+        struct Text {{ Text(char); ~Text() {{}} }};
         namespace gui {{ int {", ".join(names)}; }} using namespace gui;
-        int f() {{ Text a, b(other); return {" + ".join(names)}; }}' libother.so $(runpath '$ORIGIN')""")
+        int f() {{ Text a(other); return {" + ".join(names)}; }}' libother.so $(runpath '$ORIGIN')""")
     assert "never-defined" not in [finding["cause"] for finding in errors(shop.check("./liba.so"))]
 
 

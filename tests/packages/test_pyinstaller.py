@@ -1,4 +1,4 @@
-"""The libraries in a one-file program of PyInstaller's."""
+"""The libraries of PyInstaller's programs, in one file or in a folder."""
 
 import json
 from pathlib import Path
@@ -7,7 +7,7 @@ import pytest
 
 FREEZE = f"""
 $PYTHON {Path(__file__).with_name("frozen.py")} top >archive
-exe dist/app 'int main(void) {{}}'; objcopy --add-section pydata=archive dist/app"""
+exe dist/app 'char name[] = "_pyi_main_co"; int main(void) {{}}'; objcopy --add-section pydata=archive dist/app"""
 HEALTHY = """so top/kv.libs/libkv.so.1 'char table[600000] = {1}; int kv(void) { return 0; }'
     ln -s kv.libs/libkv.so.1 top/libkv.so.1; write top/notes.txt words
     so top/libpython3.11.so.1.0 'int kv(void); int f(void) { return kv(); }' top/libkv.so.1
@@ -56,9 +56,28 @@ def test_a_module_meets_the_python_that_is_carried(shop):
     assert [target["verdict"] for target in shop.report("check", "dist/app")["targets"]] == ["loads"] * 3
 
 
-def test_one_without_libraries_is_a_plain_program(shop):
-    shop.build("write top/main.pyc words" + FREEZE)
-    assert shop.check("dist/app")["verdict"] == "loads"
+AS_FOLDER = "\nmkdir dist; mv top/* dist; write top/main.pyc words" + FREEZE
+
+
+def test_one_with_a_folder_is_judged_with_that(shop):
+    shop.build(HEALTHY + AS_FOLDER)
+    for named in "dist/app", "dist":
+        assert {target["path"]: target["verdict"] for target in shop.report("check", named)["targets"]} == (
+            dict.fromkeys(["dist/app", "dist/kv.libs/libkv.so.1", "dist/libpython3.11.so.1.0"], "loads")
+        )
+    shop.build("cp dist/app alone")
+    assert [finding["cause"] for finding in said(shop.report("check", "alone"), "error")] == ["not-installed"]
+
+
+def test_a_folder_that_was_built_on_a_newer_system(shop):
+    shop.build(TOO_NEW + AS_FOLDER)
+    assert [finding["cause"] for finding in said(shop.report("check", "dist/app"), "error")] == ["runtime-too-old"]
+    assert "GLIBC_2.99" in json.dumps(shop.report("needs", "dist/app"))
+
+
+def test_a_download_that_was_cut_short(shop):
+    shop.build(HEALTHY + FREEZE + "; truncate -s -4000 dist/app")
+    assert [finding["cause"] for finding in said(shop.report("check", "dist/app"), "error")] == ["damaged-file"]
 
 
 def test_a_damaged_member(shop):

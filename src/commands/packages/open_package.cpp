@@ -165,7 +165,9 @@ std::optional<PackagePath> find_package(const FileTree& disk, const std::string&
   // By itself it is a program, to be judged as one.
   if (packing == Packing::None && status->kind == FileKind::Regular &&
       archive != without_trailing_slashes(path) &&
-      holds_pyinstaller_libraries(pyinstaller_archive_in(disk.read(archive).or_empty().bytes)))
+      pyinstaller_layout(disk.read(archive).or_empty().bytes)
+          .value_or(PyInstallerLayout{false})
+          .carries_libraries)
     packing = Packing::PyInstaller;
   if (packing == Packing::None) return std::nullopt;
   if (packing == Packing::ImageFolder) archive = std::string(without_trailing_slashes(archive));

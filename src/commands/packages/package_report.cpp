@@ -127,7 +127,8 @@ Report judge_package(const OpenPackage& package, const Checker& checker, const S
     if (named.empty()) judge_start(package, checker, report);
     adapt_to_appimage(package, report);
   }
-  if (package.kind == OpenPackage::Kind::PyInstaller) adapt_to_pyinstaller(package, report);
+  if (package.kind == OpenPackage::Kind::PyInstaller)
+    adapt_to_pyinstaller(package.archive, package.folder, report);
   if (package.kind == OpenPackage::Kind::SystemPackage) {
     assume_absent_dependencies(package, checker.system(), report);
     if (checker.settings().audit) {

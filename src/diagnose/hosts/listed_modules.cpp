@@ -27,16 +27,23 @@ std::string sed_address(const Words& lines, size_t index) {
   return format("/^{}{}{}$/", blanks, pattern, blanks);
 }
 
+struct ListFile {
+  std::string path;
+  Words lines;
+  bool is_of_folder;
+  int depth;
+};
+
 class ListReader {
  public:
   ListReader(const FileTree& files, ModuleList list, const Binary& binary)
       : files_(files),
         list_(list),
-        constants_(tokens(binary.section(".rodata"), std::string_view("\0 ", 2))) {}
+        constants_(tokens(binary.section(".rodata"), std::string_view("\0 \n", 3))) {}
 
   ListedModules read_for(const std::string& program) && {
     if (list_ == ModuleList::Php) {
-      read_for_php();
+      read_for_php(base_name(program));
     } else if (list_ == ModuleList::Nginx) {
       const std::string prefix = prefix_of_program(files_, program);
       const std::string_view named = constant("--conf-path=", "*.conf");
@@ -50,7 +57,10 @@ class ListReader {
       include(replace_all(constant("SERVER_CONFIG_FILE=\"", "*\""), "\"", ""), 0);
     }
     // Only now, since PHP's last `extension_dir` holds for every line.
-    for (ListedModule& module : modules_) module.path = resolved(module.path);
+    for (ListedModule& module : modules_) {
+      if (!default_folder_.empty()) module.path_by_default = resolved(default_folder_, module.path);
+      module.path = resolved(module_folder_, module.path);
+    }
     return std::move(modules_);
   }
 
@@ -64,18 +74,21 @@ class ListReader {
     return {};
   }
 
-  void read_for_php() {
+  void read_for_php(std::string_view program) {
     const std::string_view modules = constant("/", "*[/-]20[0-9][0-9][01][0-9][0-3][0-9] *php*/modules");
-    if (!modules.empty()) module_folder_ = format("/{}", modules);
+    if (!modules.empty()) default_folder_ = module_folder_ = format("/{}", modules);
     const std::string_view folder = constant("/", "*/conf.d */php.d");
     base_ = directory_of(format("/{}", folder));
-    include("php.ini", 0);
+    const std::string own = contains(program, "fpm")   ? "php-fpm-fcgi.ini"
+                            : contains(program, "cgi") ? "php-cgi-fcgi.ini"
+                                                       : "php-cli.ini";
+    include(files_.exists(join_path(base_, own)) ? own : "php.ini", 0);
     if (!folder.empty()) include(format("/{}/*.ini", folder), 0);
   }
 
-  std::string resolved(const std::string& written) const {
-    const std::string path = seen_from(module_folder_, written);
-    const bool is_known = is_absolute(written) || (is_absolute(module_folder_) && !written.empty());
+  std::string resolved(const std::string& folder, const std::string& written) const {
+    const std::string path = seen_from(folder, written);
+    const bool is_known = is_absolute(written) || (is_absolute(folder) && !written.empty());
     if (!is_known || has(path, '$')) return "";
     if (list_ != ModuleList::Php) return path.ends_with(".so") ? path : "";
     // It opens a relative path from the folder in which it is started.
@@ -88,38 +101,66 @@ class ListReader {
     for (const std::string& path : depth < kDeepest ? matching_paths(files_, base_, pattern) : Strings()) {
       if (has(read_, path)) continue;
       read_.push_back(path);
+      if (list_ == ModuleList::Apache && files_.is_directory(path)) include(join_path(path, "*"), depth + 1);
       const auto content = files_.read(path).or_empty();
-      const Words lines = split(content.bytes, "\n");
-      for (size_t i = 0; i < lines.size(); ++i) read_line(lines, i, path, depth);
+      read_file({path, split(content.bytes, "\n"), has(base_name(pattern), '*'), depth});
     }
   }
 
-  void read_line(const Words& lines, size_t index, const std::string& path, int depth) {
-    const std::string_view line = trim(without_byte_order_mark(lines[index]));
-    const std::string_view code = line.substr(0, line.find_first_of(list_ == ModuleList::Php ? ";" : "#"));
-    const Words statements = tokens(trim(code), ";");
-    for (const std::string_view statement : statements) {
-      const Words words = tokens(statement, " \t=\"'");
-      const std::string directive = lowercase(words.empty() ? "" : words[0]);
-      if (directive.starts_with("<if")) ++open_conditions_;
-      if (directive.starts_with("</if")) --open_conditions_;
-      if (words.size() < 2) continue;
-      if (matches_any_glob("extension zend_extension load_module loadmodule", directive)) {
-        modules_.push_back({.name = std::string(plugin_name(words.back())),
-                            .file = path,
-                            .line = index + 1,
-                            .address = sed_address(lines, index),
-                            .text = format("{}{}", trim(statement), list_ == ModuleList::Nginx ? ";" : ""),
-                            .written = std::string(words.back()),
-                            .path = std::string(file_that_is_opened(words)),
-                            .entry = std::string(entry_of(directive, words)),
-                            .has_line_to_itself = statements.size() == 1,
-                            .is_conditional = open_conditions_ > 0,
-                            .is_of_engine = directive == "zend_extension"});
+  void read_file(const ListFile& file) {
+    bool continues_comment = false;
+    for (size_t i = 0; i < file.lines.size(); ++i) {
+      const std::string_view line = trim(without_byte_order_mark(file.lines[i]));
+      // The rest of the file is for one folder or one site, and loads nothing.
+      if (list_ == ModuleList::Php && matches_any_glob("[[]path=* [[]host=*", lowercase(line))) return;
+      const bool is_comment = continues_comment || line.starts_with('#');
+      continues_comment = list_ == ModuleList::Apache && is_comment && line.ends_with('\\');
+      if (is_comment) continue;
+      const std::string_view code = line.substr(0, line.find_first_of(list_ == ModuleList::Php ? ";" : "#"));
+      const Words statements = tokens(trim(code), ";");
+      for (const std::string_view statement : statements) {
+        read_statement(file, i, trim(statement), statements.size() == 1);
+        // What follows is within a string.
+        if (std::ranges::count(statement, '"') % 2 != 0 || std::ranges::count(statement, '\'') % 2 != 0)
+          break;
       }
-      if (matches_any_glob("extension_dir serverroot", directive))
-        module_folder_ = words.size() == 2 ? words[1] : "";
-      if (matches_any_glob("include includeoptional", directive)) include(words[1], depth + 1);
+    }
+  }
+
+  void read_statement(const ListFile& file, size_t index, std::string_view statement, bool is_alone) {
+    const Words words = tokens(statement, " \t=\"'");
+    if (words.empty()) return;
+    const std::string directive = lowercase(words[0]);
+    if (directive.starts_with("<if")) ++open_conditions_;
+    if (directive.starts_with("</if")) --open_conditions_;
+    const auto add = [&]() -> ListedModule& {
+      const std::string_view last = words.back();
+      return modules_.emplace_back(
+          ListedModule{.name = std::string(plugin_name(last.substr(last.rfind('}') + 1))),
+                       .file = file.path,
+                       .line = index + 1,
+                       .address = sed_address(file.lines, index),
+                       .text = format("{}{}", statement, list_ == ModuleList::Nginx ? ";" : ""),
+                       .written = std::string(last),
+                       .is_of_folder = file.is_of_folder,
+                       .is_conditional = open_conditions_ > 0});
+    };
+    if (words.size() > 1 && matches_any_glob("extension zend_extension load_module loadmodule", directive)) {
+      ListedModule& module = add();
+      module.path = file_that_is_opened(words);
+      module.entry = entry_of(directive, words);
+      module.has_line_to_itself = is_alone && !statement.ends_with('\\');
+      module.is_of_engine = directive == "zend_extension";
+    } else if (list_ != ModuleList::Php && words.back().ends_with(".so")) {
+      // The rest of a directive that began on an earlier line, or Apache's LoadFile.
+      add();
+    } else if (words.size() > 1 && matches_any_glob("extension_dir serverroot", directive)) {
+      module_folder_ = words.size() == 2 ? words[1] : "";
+      ListedModule& line = add();
+      line.name.clear();
+      line.sets_folder = line.has_line_to_itself = true;
+    } else if (words.size() > 1 && matches_any_glob("include includeoptional", directive)) {
+      include(words[1], file.depth + 1);
     }
   }
 
@@ -142,6 +183,7 @@ class ListReader {
   Words constants_;
   std::string base_;  // Of includes.
   std::string module_folder_;
+  std::string default_folder_;
   int open_conditions_ = 0;
   std::unordered_set<std::string> apache_modules_;
   Strings read_;

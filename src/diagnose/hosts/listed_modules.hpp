@@ -14,9 +14,12 @@ struct ListedModule {
   size_t line;
   std::string address;  // For sed. By its text where that is unique, since other commands may move the line.
   std::string text;
-  std::string written;  // The module's path as it stands there.
-  std::string path{};   // Empty if it cannot be told, or the line may not take effect.
-  std::string entry{};  // What the line has the host look up in the module, if it says.
+  std::string written;            // The module's path as it stands there.
+  std::string path{};             // Empty if it cannot be told, or the line may not take effect.
+  std::string entry{};            // What the line has the host look up in the module, if it says.
+  std::string path_by_default{};  // Where PHP would look without its line for `extension_dir`.
+  bool sets_folder = false;       // This is that line, and lists no module.
+  bool is_of_folder = false;      // Its file is one of all that a folder holds.
   bool has_line_to_itself = false;
   bool is_conditional = false;
   bool is_of_engine = false;  // PHP opens these before all others, wherever they stand.

@@ -24,6 +24,10 @@ class ListJudge {
   void check_presence() const {
     for (const ListedModule& module : modules_) {
       if (module.path.empty() || inquiry_.files.status(module.path).error != ENOENT) continue;
+      if (!module.path_by_default.empty() && inquiry_.files.exists(module.path_by_default)) {
+        report_wrong_folder(module);
+        continue;
+      }
       const std::string path = inquiry_.files.to_user_path(module.path);
       Finding finding = about(Cause::NotInstalled, fact::lists_absent_module(host_.name, path, goes_on()));
       if (goes_on()) finding.severity = Severity::Warning;
@@ -85,8 +89,7 @@ class ListJudge {
       const std::string line = needed ? "" : line_to_load(host_, sibling.path);
       finding.add(remedy::load_sibling_first(sibling.path, shown_, line)
                       .run(needed ? reordering(*plugin, *needed, *sibling.binary)
-                                  : sed({inserting(line, first_user(*plugin, *sibling.binary))},
-                                        first_user(*plugin, *sibling.binary))));
+                                  : adding(line, sibling.path, first_user(*plugin, *sibling.binary))));
     }
     report(std::move(finding));
   }
@@ -109,6 +112,18 @@ class ListJudge {
     finding.root = finding.remedies[0].command;
     if (finding.root.empty() || !has(subject_.plan.findings, finding.root, &Finding::root))
       subject_.plan.findings.push_back(std::move(finding));
+  }
+
+  void report_wrong_folder(const ListedModule& module) const {
+    const auto line = std::ranges::find(modules_.rbegin(), modules_.rend(), true, &ListedModule::sets_folder);
+    const std::string list = inquiry_.files.to_user_path(line->file);
+    const std::string usual = inquiry_.files.to_user_path(std::string(directory_of(module.path_by_default)));
+    Finding finding =
+        about(Cause::SearchPath, fact::looks_for_modules_elsewhere(host_.name, line->written, usual));
+    finding.severity = Severity::Warning;
+    finding.locations.push_back({list, static_cast<int>(line->line)});
+    finding.add(remedy::drop_line(line->text).run(commenting_out(*line)));
+    report(std::move(finding));
   }
 
   void report_wrong_entry(const ListedModule& module) const {
@@ -157,7 +172,9 @@ class ListJudge {
   }
 
   // A package's file that is enabled by a symlink, which other configurations may have too.
-  bool is_shared(const ListedModule& module) const { return !!inquiry_.files.link_target(module.file); }
+  bool is_shared(const ListedModule& module) const {
+    return module.is_of_folder && !!inquiry_.files.link_target(module.file);
+  }
 
   static std::string for_sed(const std::string& line) { return replace_all(line, "\\", "\\\\"); }
   static std::string inserting(const std::string& line, const ListedModule& before) {
@@ -190,6 +207,22 @@ class ListJudge {
                : "";
   }
 
+  std::string adding(const std::string& line, const std::string& sibling, const ListedModule& user) const {
+    const std::string_view name = base_name(user.file);
+    if (is_shared(user) && has(name, '.')) {
+      const std::string_view rank = name.substr(0, name.find_first_not_of("0123456789-"));
+      const std::string file =
+          new_file(user, format("{}0-{}{}", rank, plugin_name(sibling), name.substr(name.rfind('.'))), true,
+                   user.file);
+      if (!file.empty()) return writing(line, file);
+    }
+    return user.has_line_to_itself ? sed({inserting(line, user)}, user) : "";
+  }
+
+  static std::string writing(const std::string& line, const std::string& file) {
+    return format("{} >{}", shell_command({"echo", line}), shell_quoted(file));
+  }
+
   std::string reordering(const ListedModule& plugin, const ListedModule& sibling,
                          const Binary& binary) const {
     const ListedModule& user = first_user(plugin, binary);
@@ -203,11 +236,9 @@ class ListJudge {
     if (is_shared(sibling) && !is_shared(plugin) && has(name, '.') && plugin.has_line_to_itself) {
       const std::string last = new_file(sibling, format("zz-{}{}", plugin.name, name.substr(name.rfind('.'))),
                                         false, sibling.file);
-      if (!last.empty())
-        return format("{} >{} && {}", shell_command({"echo", plugin.text}), shell_quoted(last),
-                      commenting_out(plugin));
+      if (!last.empty()) return format("{} && {}", writing(plugin.text, last), commenting_out(plugin));
     }
-    if (!sibling.has_line_to_itself) return "";
+    if (!sibling.has_line_to_itself || !user.has_line_to_itself) return "";
     const std::string insertion = inserting(sibling.text, user);
     const std::string deletion = sibling.address + 'd';
     return sibling.file == user.file ? sed({insertion, deletion}, user)

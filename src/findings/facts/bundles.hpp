@@ -7,6 +7,7 @@ namespace ldwhy::fact {
 
 FACT(judged_as_launched, Text bundle, Strings settings, Text loader, bool is_guessed);
 FACT(judged_as_unpacked, Text program);
+FACT(lacks_its_python, File program, File python);
 FACT(launcher_may_differ);
 FACT(starts_absent_program, File starter, Text program);
 FACT(volume_may_bring_it);
@@ -37,6 +38,7 @@ REMEDY(Rebuild, put_into_appimage, Text library);
 REMEDY(Rebuild, reach_in_appimage, Text folder);
 REMEDY(Install, get_bundle_for_older_glibc, File bundle);
 REMEDY(Rebuild, as_its_maker, Fact advice);
+REMEDY(Install, copy_whole_folder, File program);
 REMEDY(Investigate, tell_its_maker, File bundle);
 REMEDY(Install, get_jar_for, File jar, Text system);
 REMEDY(Configure, extract_elsewhere);

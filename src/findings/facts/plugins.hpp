@@ -12,6 +12,7 @@ FACT(is_loaded_too_early, File plugin, File sibling, bool is_listed);
 FACT(sibling_defines, File sibling, Symbols symbols);
 FACT(is_listed_at, File module, File list, Number line);
 FACT(lists_absent_module, Text host, File module, bool goes_on);
+FACT(looks_for_modules_elsewhere, Text host, Text folder, File usual);
 FACT(is_listed_twice, File module, Text host, bool goes_on);
 FACT(lies_with_other_release, File plugin, Text host, Text built_for, Text release);
 FACT(is_for_other_host, File plugin, Text host, Text built_for, Text release);
@@ -44,6 +45,7 @@ REMEDY(Configure, load_sibling_first, File sibling, File plugin, Text line);
 REMEDY(Install, install_listed_module, File module, Text host);
 REMEDY(Configure, stop_loading, File module);
 REMEDY(Configure, drop_repeated_line, File module);
+REMEDY(Configure, drop_line, Text line);
 REMEDY(Configure, correct_line, Text line);
 REMEDY(Configure, restore_alternative, Text library);
 // Where the sibling is not known.

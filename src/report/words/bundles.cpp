@@ -12,6 +12,7 @@ WORDS(
 WORDS(judged_as_unpacked,
       "the libraries in {program} are judged as PyInstaller unpacks them, with their folder first in "
       "LD_LIBRARY_PATH");
+WORDS(lacks_its_python, "{program} was made by PyInstaller to open {python:path}, which is not there");
 WORDS(launcher_may_differ,
       "Not all of AppRun could be read, so it may set this right. ldwhy run shows what happens.");
 WORDS(starts_absent_program, "{starter} starts {program}, which does not exist");
@@ -62,6 +63,8 @@ WORDS(get_bundle_for_older_glibc,
       "get a release of {bundle} that was built on a system no newer than this one, or build it on such a "
       "system");
 WORDS(as_its_maker, "if you build the AppImage, {advice}");
+WORDS(copy_whole_folder,
+      "copy the whole folder in which {program} came, and start it there or through a symlink");
 WORDS(tell_its_maker, "send this report to whoever builds {bundle}");
 WORDS(get_jar_for, "get a release or classifier of {jar} that has a build for {system}");
 WORDS(extract_elsewhere, "start Java with -Djava.io.tmpdir=FOLDER, for a folder that allows execution");

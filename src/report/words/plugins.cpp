@@ -19,6 +19,8 @@ WORDS(is_listed_at, "{list:path}:{line} loads {module}.");
 WORDS(lists_absent_module,
       "{host} is set to load {module}, which is not there, so it {goes_on?warns at every start|will not "
       "start}");
+WORDS(looks_for_modules_elsewhere,
+      "{host} is set to look for its modules in {folder}, and they are in {usual:path}");
 WORDS(is_listed_twice,
       "{host} is set to load {module} twice, so it {goes_on?warns at every start|will not start}");
 WORDS(lies_with_other_release,
@@ -66,6 +68,7 @@ WORDS(install_listed_module,
       "install the build of {module} for this {host}, or correct its name in that line");
 WORDS(stop_loading, "if you do not need {module}, take that line out");
 WORDS(drop_repeated_line, "take out the extra line that loads {module}");
+WORDS(drop_line, "take out the line `{line}`");
 WORDS(correct_line, "change that line to `{line}`");
 WORDS(restore_alternative, "have the system choose its {library} again");
 WORDS(use_matching_host, "use it with {program:path}, which is of {host} {release}");

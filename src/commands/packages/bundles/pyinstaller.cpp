@@ -21,16 +21,20 @@ bool is_interpreter(std::string_view path) { return matches_glob("libpython3.[0-
 OpenPackage open_pyinstaller_program(Unpacker& unpacker, const FileTree& disk, const FileTree& system) {
   const FileContent file = disk.read_if_present(from_native_path(unpacker.file.path));
   Installer installer(unpacker, OpenPackage::Kind::PyInstaller, system, kUnpackedFolder);
-  installer.place_within(unpack_pyinstaller_archive(pyinstaller_archive_in(file.bytes), unpacker));
+  installer.place_within(unpack_pyinstaller_program(file.bytes, unpacker));
   installer.files.add_file(kBootloader, file, {.mode = 0755});
   installer.package.notes.push_back(fact::judged_as_unpacked(unpacker.file.path));
   return installer.finish();
 }
 
+std::string path_of_bootloader(const std::string& folder, const Variables& inherited) {
+  const std::string_view old = inherited.get("LD_LIBRARY_PATH");
+  return old.empty() ? folder : format("{}:{}", folder, old);
+}
+
 void apply_bootloader(const OpenPackage& package, Variables& variables) {
-  if (package.kind != OpenPackage::Kind::PyInstaller) return;
-  const std::string_view old = variables.get("LD_LIBRARY_PATH");
-  variables.set("LD_LIBRARY_PATH", old.empty() ? package.folder : format("{}:{}", package.folder, old));
+  if (package.kind == OpenPackage::Kind::PyInstaller)
+    variables.set("LD_LIBRARY_PATH", path_of_bootloader(package.folder, variables));
 }
 
 void judge_in_bootloader(const OpenPackage& package, CheckSettings& settings) {
@@ -41,7 +45,7 @@ void judge_in_bootloader(const OpenPackage& package, CheckSettings& settings) {
     settings.earlier_openings.insert(settings.earlier_openings.begin(), {.name = *python, .global = true});
 }
 
-void adapt_to_pyinstaller(const OpenPackage& package, Report& report) {
+void adapt_to_pyinstaller(const std::string& program, const std::string& folder, Report& report) {
   for (Target& target : report.targets) {
     // A file that is named is judged in full, and only then is it known what it loads.
     const bool is_needed = target.loaded || is_interpreter(target.path);
@@ -55,10 +59,9 @@ void adapt_to_pyinstaller(const OpenPackage& package, Report& report) {
       }
       std::erase_if(finding.remedies, [&](const Remedy& fix) {
         return finding.cause != Cause::NotInstalled || fix.advice.is(remedy::name_other_tree) ||
-               contains(fix.command, package.folder);
+               contains(fix.command, folder);
       });
-      finding.add(is_too_new ? remedy::get_bundle_for_older_glibc(package.archive)
-                             : remedy::tell_its_maker(package.archive));
+      finding.add(is_too_new ? remedy::get_bundle_for_older_glibc(program) : remedy::tell_its_maker(program));
     }
   }
 }
