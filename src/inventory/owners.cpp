@@ -71,7 +71,10 @@ bool lists_file(const FileTree& files, std::string_view list, const std::string&
   for (size_t hit = find_bytes(list, ending); hit != std::string_view::npos;
        hit = find_bytes(list, ending, hit + 1)) {
     const size_t start = list.rfind('\n', hit) + 1;
-    if (files.is_same_file(std::string(list.substr(start, hit + ending.size() - 1 - start)), path))
+    const std::string listed(list.substr(start, hit + ending.size() - 1 - start));
+    // A file that is lost is known by its folder.
+    if (files.exists(path) ? files.is_same_file(listed, path)
+                           : files.real_folder_of(listed) == files.real_folder_of(path))
       return true;
   }
   return false;

@@ -1,7 +1,7 @@
 """The lines with which nginx, PHP and Apache are told to open their modules."""
 
 import pytest
-from diagnose.test_plugin_hosts import NGINX, OPENER, PHP, command_of, only_error, said
+from diagnose.test_plugin_hosts import BARE_ROOT, NGINX, OPENER, PHP, command_of, only_error, said
 
 WEB = """nginx web/sbin/nginx; module kit_module 'int kit_set(void) { return 0; }'
     for name in echo lua; do module ${name}_module 'int kit_set(void); int f(void) { return kit_set(); }'; done
@@ -150,3 +150,15 @@ def test_a_folder_of_another_release_is_one_fault(shop, build):
 def test_less_usual_ways_to_write_what_works(shop, build, script, folder):
     build(script)
     assert not faults(shop, folder)
+
+
+def test_a_module_that_its_package_has_lost(shop, build):
+    build(
+        BARE_ROOT
+        + WEB
+        + """line gone >web/conf/nginx.conf; mv web root
+        write root/var/lib/dpkg/info/mod-gone.list /web/modules/gone_module.so
+        write root/var/lib/dpkg/status 'Package: mod-gone\nStatus: install ok installed\nVersion: 1'"""
+    )
+    [finding] = faults(shop, "--root", "root", "root/web/sbin/nginx")
+    assert "--reinstall mod-gone" in finding["remedies"][0]["command"]
