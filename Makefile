@@ -77,12 +77,13 @@ test-windows: windows
 
 -include tests/hardening.mk
 
-# Without precompiled headers: clang-tidy cannot read GCC's, and they would hide a missing include.
-# Release 22 takes little more than half the time of 19.
+# clang-tidy cannot read GCC's precompiled headers, so groups of sources spare it the parsing. With no optimisation, few
+# sources have options of their own, which would keep them alone. Release 22 takes little more than half the time of 19.
 lint: $(LINTERS)/ruff
 	@.ci/install-packages $(LINT_PACKAGES)
 	.ci/check-layers
-	cmake --preset default -B build/lint -DLDWHY_TESTS=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
+	cmake --preset default -B build/lint -DLDWHY_TESTS=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DLDWHY_GROUPS=ON \
+	  -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG
 	@echo clang-format; clang-format-19 --dry-run --Werror $(CXX_FILES)
 	run-clang-tidy-22 -quiet -p build/lint -extra-arg=-fno-caret-diagnostics
 	$(LINTERS)/ruff check

@@ -104,7 +104,7 @@ def main() -> None:
     paths = []
     for group in sort_into_groups(top, sys.argv[3:]):
         path = out / f"{group.kind}_{group.sources[0].replace('/', '_')}"
-        text = "".join(f'#include "{name}"\n' for name in group.sources)
+        text = "".join(f'#include "{name}"  // NOLINT(bugprone-suspicious-include)\n' for name in group.sources)
         if not path.exists() or path.read_text() != text:
             path.write_text(text)
         paths.append(str(path))
