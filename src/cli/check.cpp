@@ -93,11 +93,12 @@ Report check_package(const Options& options, const Batch& batch, Wheelhouse& whe
 
 // Whoever names a host asks whether it will start, and so also about the modules that it is set to open.
 void add_listed_modules(const Checker& checker, const ScanSettings& settings, Report& report) {
+  if (!checker.settings().host.empty()) return;
   const TargetSystem& system = checker.system();
   Strings modules;
   for (const Target& target : report.targets) {
     const PluginHost* host = target.loaded ? plugin_host_run_as(target.path) : nullptr;
-    if (!host || !checker.settings().host.empty()) continue;
+    if (!host) continue;
     for (const ListedModule& module :
          modules_listed_for(checker.knowledge(), *host, system.files.from_user_path(target.path))) {
       if (!module.path.empty() && system.files.exists(module.path))

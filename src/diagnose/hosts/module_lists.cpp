@@ -274,10 +274,9 @@ std::vector<ListJudge> judges_for_plugin(const Subject& subject) {
 }  // namespace
 
 void check_listed_modules(const Subject& subject) {
-  for (const PluginHost& host : kPluginHosts) {
-    if (host.list != ModuleList::None && matches_any_glob(host.programs, base_name(subject.path)))
-      ListJudge(subject, host, modules_listed_for(subject.knowledge, host, subject.path)).check_presence();
-  }
+  const PluginHost* host = plugin_host_run_as(subject.path);
+  if (!host || host->list == ModuleList::None) return;
+  ListJudge(subject, *host, modules_listed_for(subject.knowledge, *host, subject.path)).check_presence();
 }
 
 void check_lines_of_module(const Subject& subject) {
