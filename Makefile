@@ -59,7 +59,7 @@ test:
 	$(PYTHON) tests/cases/run.py --fix tests/cases/*.toml
 
 test-large: windows
-	@.ci/install-packages $(TEST_PACKAGES)
+	@.ci/install-packages $(TEST_PACKAGES) debootstrap debian-archive-keyring
 	cmake --preset default -DLDWHY_TESTS=ON
 	cmake --build --preset default
 	$(PYTHON) -m pytest -q tests/large
