@@ -66,6 +66,7 @@ int port_command(CommandLine& line) {
       "database=" + database,   "sysroot=" + sysroot,           "format=" + options.format,
       "color=" + options.color, "fail-on=" + options.fail_on,   format("threads={}", options.threads)};
   words.push_back(format("timeout={}", seconds));
+  if (options.audit) words.emplace_back("audit=yes");
   words.push_back(format("parent={}", own_process_id()));
   for (const std::string& input : options.inputs) words.push_back("input=" + input);
   for (const std::string& rule : options.ignored) words.push_back("ignore=" + rule);

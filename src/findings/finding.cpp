@@ -15,6 +15,7 @@ std::string_view name_of(Confidence confidence) {
 
 std::string_view name_of(Verdict verdict) {
   if (verdict == Verdict::Loads) return "loads";
+  if (verdict == Verdict::NotExamined) return "not-examined";
   return verdict == Verdict::FailsOnCall ? "fails-on-call" : "fails";
 }
 

@@ -4,7 +4,7 @@
 
 namespace ldwhy {
 
-// From best to worst.
-enum class Verdict : uint8_t { Loads, FailsOnCall, Fails };
+// From best to worst. Only a source file that was parsed in part is NotExamined.
+enum class Verdict : uint8_t { Loads, FailsOnCall, Fails, NotExamined };
 
 }  // namespace ldwhy

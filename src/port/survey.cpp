@@ -96,7 +96,9 @@ Report survey(const std::vector<Compilation>& compilations, const Machine& machi
       continue;
     // A file that was parsed only in part is never said to compile.
     report.targets.push_back({.path = compilations[i].shown,
-                              .verdict = fails || !problem.empty() ? Verdict::Fails : Verdict::Loads,
+                              .verdict = fails             ? Verdict::Fails
+                                         : problem.empty() ? Verdict::Loads
+                                                           : Verdict::NotExamined,
                               .findings = std::move(findings),
                               .component = compilations[i].component});
   }
@@ -117,7 +119,7 @@ Table count_by_component(const Report& report) {
     auto count = std::ranges::find(counts, target.component, &Count::name);
     if (count == counts.end()) count = counts.insert(count, {target.component});
     ++count->files;
-    count->failing += target.verdict == Verdict::Loads ? 0 : 1;
+    count->failing += target.verdict == Verdict::Fails ? 1 : 0;
     for (const Finding& finding : target.findings) {
       if (finding.severity == Severity::Error) count->errors.insert(key_of(finding));
       if (finding.severity == Severity::Warning) count->warnings.insert(key_of(finding));

@@ -129,7 +129,7 @@ std::string graphs_html(const Report& report) {
 std::string files_html(const Report& report) {
   if (report.targets.size() < 2) return "";
   std::string rows;
-  for (const Verdict verdict : {Verdict::Fails, Verdict::FailsOnCall, Verdict::Loads}) {
+  for (const Verdict verdict : {Verdict::Fails, Verdict::FailsOnCall, Verdict::NotExamined, Verdict::Loads}) {
     for (const Target& target : report.targets) {
       if (target.verdict != verdict) continue;
       rows += element("tr", "item",

@@ -111,7 +111,7 @@ std::string package_count(const Report& report) {
 }
 
 std::string verdict_count(const Report& report) {
-  const size_t total = report.targets.size();
+  const size_t total = report.targets.size() - count_verdicts(report, Verdict::NotExamined);
   if (total == 0 && !report.problems.empty()) return "nothing checked";
   const size_t failing = total - count_verdicts(report, Verdict::Loads);
   switch (report.question) {
@@ -208,7 +208,8 @@ std::string place_of(const Location& location) {
 std::string closing_count(const Report& report, const std::vector<FindingGroup>& groups) {
   std::string count = verdict_count(report);
   const auto ignored = std::ranges::count_if(report.targets, [](const Target& target) {
-    return target.verdict != Verdict::Loads && !has_error(target.findings) && !is_excused(target);
+    return target.verdict != Verdict::Loads && target.verdict != Verdict::NotExamined &&
+           !has_error(target.findings) && !is_excused(target);
   });
   if (ignored > 0)
     count += format(" ({} ignored)", is_by_package(report) ? count_of(static_cast<size_t>(ignored), "file")
