@@ -55,7 +55,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, severity, cause, confidence, message
 
 namespace port {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Examination, findings, problem)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Proviso, keys, trait, walk, is_wanted)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Claim, finding, provisos, is_suspected)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Testimony, traits, flows)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Examination, findings, problem, claims, testimony)
 
 // MessagePack, since JSON's strings cannot hold a name that is not UTF-8.
 std::string packed(const Examination& examination) {

@@ -87,7 +87,9 @@ Examination Examiner::examine(const Compilation& compilation, const Flags& flags
   add_notes(*target, examination);
 
   const Program program(*target);
-  const std::vector<Suspicion> suspicions = inspect(program, machine_);
+  Inspected inspected = inspect(program, machine_);
+  const std::vector<Suspicion>& suspicions = inspected.suspicions;
+  examination.testimony = std::move(inspected.testimony);
   const auto needs_host = [](const Suspicion& suspicion) { return suspicion.needs != OnHost::Anything; };
   const auto is_error = [&](const Diagnostic& diagnostic) { return stops_build(diagnostic, *target); };
   const bool compares = std::ranges::any_of(suspicions, needs_host);
@@ -98,14 +100,17 @@ Examination Examiner::examine(const Compilation& compilation, const Flags& flags
     const Unit host(compilation.path, Toolchain::host_flags(flags), toolchain_.host_extras());
     examination.problem = first_error_of(host);
     append(examination.findings, target_only_errors(program, host, machine_));
-    if (compares) on_host = inspect(Program(host), machine_);
+    if (compares) on_host = inspect(Program(host), machine_).suspicions;
   }
   if (!program.is_whole() && examination.problem.empty())
     examination.problem = "examined only in part, since its code nests too deeply";
-  append(examination.findings, confirmed(suspicions, on_host));
+  for (Claim& claim : confirmed(suspicions, on_host)) {
+    if (claim.finding.severity == Severity::Error) examination.findings.push_back(std::move(claim.finding));
+    else examination.claims.push_back(std::move(claim));
+  }
   // Inline assembly that the build machine compiles too is an error already. What is left is the target's.
   const auto is_assembly = [](const Suspicion& suspicion) {
-    return suspicion.finding.cause == Cause::X86Only && suspicion.needs == OnHost::Present;
+    return suspicion.claim.finding.cause == Cause::X86Only && suspicion.needs == OnHost::Present;
   };
   if (examination.problem.empty() && std::ranges::any_of(suspicions, is_assembly) &&
       !has_error(examination.findings)) {

@@ -13,6 +13,7 @@ namespace fact {
 FACT(place, File file, Number line);
 FACT(likewise, Fact fault);
 FACT(headers_stand_in, Text machine);
+FACT(is_only_suspected);
 
 // Errors that only the target has.
 FACT(template_refuses, Text type, Text machine);
@@ -59,6 +60,25 @@ FACT(takes_first_byte_as_highest, Text machine);
 FACT(is_put_into_buffer, Text type);
 FACT(stores_highest_byte_first, Text machine);
 
+// Conversions that are missing or misused, and tests of the byte order that fail.
+FACT(converts_other_width, Text conversion, Number size, Fact type);
+FACT(swap_misplaces_bytes, Text machine);
+FACT(halves_are_exchanged, Text conversion);
+FACT(is_in_order_already, Text machine);
+FACT(converts_native_value, Text conversion);
+FACT(swaps_only_on, Text machine);
+FACT(is_used_unconverted, Text name);
+FACT(is_converted_at, Fact place);
+FACT(bytes_are_reversed_on, Text machine);
+FACT(stored_struct_has_bit_fields, Text type);
+FACT(bits_fill_from_other_end, Text machine);
+FACT(test_mistakes_order, Text machine);
+FACT(both_are_undefined, Text left, Text right);
+FACT(is_defined_everywhere, Text name);
+FACT(only_clang_defines, Text name, Text machine);
+FACT(only_other_files_see, Text name);
+FACT(is_defined_as, Text name, Text value);
+
 // One object at two widths.
 FACT(sized_type, Text type, Number size);
 FACT(is_accessed_as, Fact real, bool by_reference, Fact seen);
@@ -69,11 +89,17 @@ FACT(widths_agree_only_here, Text machine);
 FACT(union_is_read_as, Text written, Text read);
 FACT(overlaps_other_end, Text narrow, Text wide, Text machine);
 FACT(format_stores, Text code, Number size, Text type, Number width);
+FACT(format_takes, Text code, Number size, Fact type);
+FACT(later_arguments_shift, Text machine);
 FACT(fills_other_end, Text machine);
+FACT(is_passed_with_length, Fact type, Text function, Number length);
+FACT(is_taken_as, Fact type, Text function, Number size);
+FACT(is_used_as_text, Fact type);
 
 // The sign of plain char.
 FACT(char_is_compared_with, Text constant);
 FACT(char_is_used_as_number);
+FACT(bytes_are_widened_as_char);
 FACT(char_range_differs, Text machine);
 
 // A long of 32 bits.
@@ -123,6 +149,14 @@ REMEDY(EditSource, use_wire_header);
 REMEDY(EditSource, load_with_shifts);
 REMEDY(EditSource, store_with_shifts);
 
+// Conversions, and tests of the byte order.
+REMEDY(EditSource, convert_at_width, Number bits);
+REMEDY(EditSource, convert_whole);
+REMEDY(EditSource, convert_only_at_edge);
+REMEDY(EditSource, convert_like_the_rest, bool is_little, Number bits);
+REMEDY(EditSource, use_masks);
+REMEDY(EditSource, ask_compiler_for_order);
+
 // One object at two widths.
 REMEDY(EditSource, use_one_fixed_width);
 REMEDY(EditSource, shift_or_assign);
@@ -132,11 +166,14 @@ REMEDY(EditSource, copy_at_one_width);
 REMEDY(EditSource, give_members_fixed_width);
 REMEDY(EditSource, keep_one_integer);
 REMEDY(EditSource, match_format);
+REMEDY(EditSource, pass_own_variable, Number size);
+REMEDY(EditSource, use_char_array);
 
 // The sign of plain char.
 REMEDY(EditSource, keep_in_int);
 REMEDY(EditSource, say_which_char);
 REMEDY(EditSource, choose_char_by_use);
+REMEDY(EditSource, take_as_unsigned_char);
 REMEDY(Rebuild, compile_with_signed_char);
 
 // A long of 32 bits.

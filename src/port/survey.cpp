@@ -1,6 +1,7 @@
 #include "port/survey.hpp"
 
 #include <set>
+#include <utility>
 
 #include "port/assembly_file.hpp"
 #include "port/examiner.hpp"
@@ -66,10 +67,21 @@ Examination examine(Examiner& examiner, const Compilation& compilation, const Fl
   }
 }
 
+// The findings of one file, now that every file has been heard.
+Findings standing(const Examination& examination, const Ledger& ledger, bool audits) {
+  Findings findings = examination.findings;
+  for (const Claim& claim : examination.claims) {
+    const auto holds = [&](const Proviso& proviso) { return ledger.holds(proviso); };
+    if ((audits || !claim.is_suspected) && std::ranges::all_of(claim.provisos, holds))
+      findings.push_back(claim.finding);
+  }
+  return findings;
+}
+
 }  // namespace
 
 Report survey(const std::vector<Compilation>& compilations, const Machine& machine,
-              const std::string& sysroot, const WorkerLimits& limits,
+              const std::string& sysroot, bool audits, const WorkerLimits& limits,
               const std::function<void(size_t, size_t)>& progress) {
   const Toolchain toolchain(machine, sysroot);
   std::vector<Flags> flags;
@@ -84,11 +96,17 @@ Report survey(const std::vector<Compilation>& compilations, const Machine& machi
   };
   const std::vector<WorkerOutcome> outcomes = run_in_workers(compilations.size(), work, limits, progress);
 
+  std::vector<Examination> examinations;
+  Ledger ledger;
+  for (const auto& [answer, failure] : outcomes) {
+    examinations.push_back(failure.empty() ? unpacked(answer) : Examination{.problem = "not examined: " + failure});
+    ledger.add(std::exchange(examinations.back().testimony, {}));
+  }
+
   Report report{.targets = {}, .problems = {}, .question = Question::Ports};
   for (size_t i = 0; i < compilations.size(); ++i) {
-    const auto& [answer, failure] = outcomes[i];
-    auto [findings, problem] =
-        failure.empty() ? unpacked(answer) : Examination{.problem = "not examined: " + failure};
+    Findings findings = standing(examinations[i], ledger, audits);
+    const std::string& problem = examinations[i].problem;
     const bool fails = has_error(findings);
     if (!problem.empty()) add_once(report.problems, format("{}: {}", compilations[i].shown, problem));
     if (!problem.empty() &&

@@ -12,7 +12,7 @@ namespace ldwhy::port {
 // What breaks on `machine` in each file. A file that cannot be examined is one of the problems.
 // Throws UsageError if the target's headers are missing.
 Report survey(const std::vector<Compilation>& compilations, const Machine& machine,
-              const std::string& sysroot, const WorkerLimits& limits,
+              const std::string& sysroot, bool audits, const WorkerLimits& limits,
               const std::function<void(size_t done, size_t total)>& progress);
 
 // The findings counted by CMake target or folder, worst first.

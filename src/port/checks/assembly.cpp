@@ -54,7 +54,7 @@ void check(Inspection& inspection, CXCursor cursor) {
                   .root = place_of(written.location())};
   add_once(finding.locations, used.location());
   inspection.suspicions.push_back(
-      {std::move(finding), OnHost::Present, format("{}+{}", written.path(), written.offset)});
+      {{std::move(finding)}, OnHost::Present, format("{}+{}", written.path(), written.offset)});
 }
 
 // clang ignores `__attribute__((target("avx2")))` for other machines, and GCC refuses it.

@@ -1,7 +1,9 @@
 // Words that are copied, or cast, out of byte buffers and into them.
 
 #include "port/checks/inspection.hpp"
+#include "port/flow/testimony.hpp"
 #include "port/syntax/names.hpp"
+#include "support/text.hpp"
 
 namespace ldwhy::port {
 namespace {
@@ -23,17 +25,90 @@ bool is_returned_to_outside(const Entity* holder) {
   });
 }
 
-// No format holds pointers.
-bool may_be_format(CXType type) {
-  return depends_on_order(type) &&
-         std::ranges::none_of(leaves_of(type), [](const Leaf& leaf) { return is_pointer(leaf.type); });
-}
+// The system's structs are in the machine's order or say which they are in.
+bool is_own_format(CXType type) { return may_be_format(type) && !(is_record(type) && is_declared_by_system(type)); }
 
 // `(int*)arena_take(size)`
 bool is_allocation(const Node& bytes) {
   return bytes.is_call() && !bytes.is_element_access() && !bytes.callee().starts_with("mmap") &&
          clang_isConstQualifiedType(plain(pointee_of(bytes.type()))) == 0;
 }
+
+// `return (T*)top;`: a stack or a pool hands out room.
+bool is_handed_out(const Node& cast) {
+  const Node& pointer = with_casts(cast);
+  const Entity* taker = pointer.receiver;
+  const auto is_returned = [](const Node* use) {
+    return with_casts(*use).receiver && with_casts(*use).receiver->is_function();
+  };
+  const Entity* room = holder_of(cast);
+  return taker && room && !room->is_parameter() &&
+         (taker->is_function() || (taker->is_local() && std::ranges::any_of(taker->uses, is_returned)));
+}
+
+// `depth == 8 ? bytes[i] : ((uint16_t*)bytes)[i]`: the caller says what the elements are.
+bool is_one_of_several_types(const Node& cast) {
+  const Entity* holder = holder_of(cast);
+  const long long width = size_of(pointee_of(cast.type()));
+  const auto has_other_width = [&](const Node& part) {
+    return part.is_element_access() && holder_of(part) == holder && size_of(part.type()) != width;
+  };
+  for (const Node* inner = &cast; holder && inner->parent; inner = inner->parent) {
+    const Node* condition = inner->parent->condition();
+    if (!condition || condition == inner) continue;
+    const bool is_of_length = any_within(*condition, [&](const Node& part) {
+      return part.entity && (part.entity == holder || has_part(part.entity->name, "len left remain"));
+    });
+    const auto is_rival = [&](const Node* branch) {
+      const bool is_switch = inner->parent->kind() == CXCursor_SwitchStmt;
+      return (is_switch || branch != inner) && any_within(*branch, has_other_width);
+    };
+    if (!is_of_length && std::ranges::any_of(inner->parent->children, is_rival)) return true;
+  }
+  return false;
+}
+
+// A `void*` that one function walks in words and also in bytes, as a hash does with its tail.
+bool is_also_walked_in_bytes(const Node& cast) {
+  const Entity* start = holder_of(cast);
+  if (!start || !start->is_parameter()) return false;
+  return any_within(*cast.function, [&](const Node& part) {
+    if (!part.is_element_access() || part.is_call() || !is_byte(part.type()) || with_implicit(part).is_assigned())
+      return false;
+    return has(origins_of(*part.operand(), Reach::Function).holders, start) ||
+           std::ranges::any_of(origins_of(*part.operand(), Reach::Function).objects, [&](const Node* words) {
+             return holder_of(*words) && holder_of(*words) == with_casts(cast).receiver;
+           });
+  });
+}
+
+// `word * 2654435761u >> shift` picks a slot of a table in memory, and any slot will do.
+bool picks_slot(const Node* use) {
+  const Node* product = use ? with_casts(*use).parent : nullptr;
+  if (product && product->is(CXBinaryOperator_Shl)) product = with_casts(*product).parent;
+  return product && product->is(CXBinaryOperator_Mul) && with_casts(*product).parent->is(CXBinaryOperator_Shr);
+}
+
+// The function that holds `site`, if all that it does is to load or store the word that it is pointed to.
+const Entity* word_helper_of(const Node& site) {
+  constexpr size_t kMostStatements = 3;
+  const Entity* function = site.function->entity;
+  if (!function || !function->is_function() || function->uses.empty() || site.function->children.empty())
+    return nullptr;
+  const auto takes_pointer = [](const Node* call) { return !call->arguments.empty() && takes_bytes(*call->arguments[0]); };
+  const auto computes = [](const Node& part) { return part.kind() == CXCursor_BinaryOperator && !part.is(CXBinaryOperator_Assign); };
+  const Node& body = *site.function->children.back();
+  return body.children.size() <= kMostStatements && !any_within(body, computes) &&
+                 std::ranges::all_of(function->uses, takes_pointer)
+             ? function
+             : nullptr;
+}
+
+// Why the bytes that a word is taken from may have a meaning outside the process.
+struct Exposure {
+  std::vector<Proviso> provisos{};
+  bool is_suspected = false;
+};
 
 class BufferWords {
  public:
@@ -51,30 +126,74 @@ class BufferWords {
   }
 
  private:
-  void report_load(const Node& site, CXType type, const Fate& fate) {
+  void report_load(const Node& site, CXType type, const Fate& fate, const Exposure& exposure = {},
+                   const Nodes& related = {}) {
     // A helper that loads one machine word from anywhere says nothing of a format.
     const bool is_word_helper = site.is_cast() && is_void(pointee_of(without_casts(site).type()));
-    if (fate.kind != Fate::Carried && !is_word_helper) inspection_.compare_layout(site, type, Read);
+    if (fate.kind != Fate::Carried && !is_word_helper && !exposure.is_suspected)
+      inspection_.compare_layout(site, type, Read);
     if (!inspection_.machine.is_big_endian || fate.kind != Fate::Interpreted) return;
-    Warning warning{Cause::ByteOrder,
-                    fact::is_taken_from_buffer(name_of(type)),
-                    {conversion_remedy(type, Direction::In), remedy::load_with_shifts()},
-                    {fact::takes_first_byte_as_highest(inspection_.machine.name)},
-                    {fate.at}};
-    if (fate.field) warning.evidence.push_back(fact::field_is_unconverted(fate.field->name));
+    Warning warning{.cause = Cause::ByteOrder,
+                    .message = fact::is_taken_from_buffer(name_of(type)),
+                    .remedies = {conversion_remedy(type, Direction::In), remedy::load_with_shifts()},
+                    .evidence = {fact::takes_first_byte_as_highest(inspection_.machine.name)},
+                    .related = related,
+                    .provisos = exposure.provisos,
+                    .is_suspected = exposure.is_suspected || picks_slot(fate.at)};
+    warning.related.push_back(fate.at);
+    blame_fields(warning, type, fate.field);
     inspection_.warn_of_order(site, std::move(warning));
   }
 
-  void report_store(const Node& site, CXType type, const std::optional<NativeValue>& native) {
-    inspection_.compare_layout(site, type, Stored);
+  // Each call of a helper such as `read32(bytes)` has its own bytes, and its own use for the word.
+  void report_loads_through(const Entity& helper, const Node& site, CXType type) {
+    if (inspection_.tests.governs(site)) return;
+    std::vector<std::pair<const Node*, Exposure>> faulty;
+    bool is_native_on_purpose = false;
+    for (const Node* call : helper.uses) {
+      const Fate fate = inspection_.incoming.of_value(*call);
+      is_native_on_purpose = is_native_on_purpose || fate.kind != Fate::Interpreted;
+      const Node& bytes = without_casts(*call->arguments[0]);
+      if (fate.kind != Fate::Interpreted || points_to_object(bytes) || inspection_.tests.governs_callers(*call)) continue;
+      if (const auto exposure = exposure_of(bytes, true)) faulty.emplace_back(call, *exposure);
+    }
+    for (const auto& [call, exposure] : faulty)
+      report_load(is_native_on_purpose ? *call : site, type, inspection_.incoming.of_value(*call), exposure, {call});
+  }
+
+  // `is_data` says that they are taken for a format if another file supplies them.
+  std::optional<Exposure> exposure_of(const Node& bytes, bool is_data) const {
+    const Origins origins = origins_of(bytes, Reach::Unit);
+    const Buffers& buffers = inspection_.buffers;
+    if (buffers.is_received(origins)) return Exposure{};
+    if (buffers.holds_foreign_bytes(origins)) return Exposure{.is_suspected = buffers.is_scratch(origins, Direction::In)};
+    if (!origins.is_from_outside || !origins.objects.empty()) return std::nullopt;
+    const Strings keys = keys_of(origins);
+    const auto is_lent = [](const Entity* holder) { return holder->is_parameter() || holder->is_local(); };
+    const Proviso is_foreign{keys, Trait::Foreign, Proviso::Back};
+    if (!crosses_interface(origins) || !is_data) return Exposure{{is_foreign}, !is_void(pointee_of(bytes.type())) || !is_data};
+    Exposure exposure{.is_suspected = buffers.is_scratch(origins, Direction::In)};
+    const auto is_plain_entry = [&](const Entity* holder) { return is_lent(holder) && takes_bytes(*holder->definition); };
+    if (!keys.empty() && std::ranges::all_of(origins.holders, is_plain_entry)) exposure.provisos = {is_foreign};
+    return exposure;
+  }
+
+  void report_store(const Node& site, CXType type, const std::optional<NativeValue>& native,
+                    bool is_suspected = false) {
+    if (!is_suspected) inspection_.compare_layout(site, type, Stored);
     if (!inspection_.machine.is_big_endian || !native) return;
-    Warning warning{Cause::ByteOrder,
-                    fact::is_put_into_buffer(name_of(type)),
-                    {conversion_remedy(type, Direction::Out), remedy::store_with_shifts()},
-                    {fact::stores_highest_byte_first(inspection_.machine.name)}};
+    Warning warning{.cause = Cause::ByteOrder,
+                    .message = fact::is_put_into_buffer(name_of(type)),
+                    .remedies = {conversion_remedy(type, Direction::Out), remedy::store_with_shifts()},
+                    .evidence = {fact::stores_highest_byte_first(inspection_.machine.name)},
+                    .is_suspected = is_suspected};
     if (native->field) {
-      warning.evidence.push_back(fact::field_is_unconverted(native->field->name));
       warning.related = {native->set_at};
+      blame_fields(warning, type, native->field);
+    }
+    const Entity* helper = word_helper_of(site);
+    for (const Node* call : helper ? helper->uses : Nodes()) {
+      if (!inspection_.outgoing.has_fixed_bytes(*call->arguments.back())) warning.related.push_back(call);
     }
     inspection_.warn_of_order(site, std::move(warning));
   }
@@ -106,15 +225,16 @@ class BufferWords {
   }
 
   void check_load(const Copy& copy, const Nodes& targets) {
-    const Origins origins = origins_of(*copy.from, Reach::Unit);
-    const bool is_foreign = inspection_.buffers.holds_foreign_bytes(origins);
-    if (!is_foreign &&
-        (!crosses_interface(origins) || inspection_.buffers.is_scratch(origins, Direction::In)))
-      return;
+    const std::optional<Exposure> exposure = exposure_of(*copy.from, true);
     for (const Node* object : targets) {
       const CXType type = pointee_of(object->type());
-      if (!may_be_format(type) || inspection_.tests.governs(*copy.call)) continue;
-      report_load(site_of(copy, *object), type, inspection_.incoming.of_object(*object, type));
+      if (!is_own_format(type) || inspection_.tests.governs(*copy.call)) continue;
+      const Entity* helper = object->function == copy.call->function ? word_helper_of(*copy.call) : nullptr;
+      if (helper && number_width(clang_getCursorResultType(helper->cursor)) > 0) {
+        report_loads_through(*helper, *copy.call, type);
+      } else if (exposure) {
+        report_load(site_of(copy, *object), type, inspection_.incoming.of_object(*object, type), *exposure);
+      }
     }
   }
 
@@ -129,7 +249,7 @@ class BufferWords {
       return;
     for (const Node* object : sources) {
       const CXType type = pointee_of(object->type());
-      if (!may_be_format(type) || is_union(type) || inspection_.tests.governs(*copy.call)) continue;
+      if (!is_own_format(type) || is_union(type) || inspection_.tests.governs(*copy.call)) continue;
       const std::optional<NativeValue> native = inspection_.outgoing.native_object(*object, type);
       // A field that is never seen to be given a number may well have been given bytes.
       const Entity* holder = holder_of(*object);
@@ -142,10 +262,13 @@ class BufferWords {
   void check_cast(const Node& cast) {
     const CXType type = pointee_of(cast.type());
     const Node& bytes = without_casts(cast);
-    if (points_to_object(bytes) || is_declared_by_system(type) || !may_be_format(type) ||
-        is_allocation(bytes))
-      return;
+    if (points_to_object(bytes) || !is_own_format(type) || is_allocation(bytes) || is_header_before(cast)) return;
+    if (const Entity* helper = word_helper_of(cast); helper && number_width(clang_getCursorResultType(helper->cursor)) > 0 &&
+                                                     helper->sources.size() == 1 && cast.is_within(*helper->sources[0]))
+      return report_loads_through(*helper, cast, type);
     const Origins origins = origins_of(bytes, Reach::Unit);
+    const bool has_channel = inspection_.buffers.is_received(origins) || inspection_.buffers.is_sent(origins);
+    if (!has_channel && is_handed_out(cast)) return;
     if (!origins.objects.empty() || is_reordered(bytes)) return;
     const Node& pointer = with_casts(cast);
     const Node* access =
@@ -153,23 +276,30 @@ class BufferWords {
     // Memory that is handed out as `char*` is often raw storage; a constant buffer, or one of uint8_t, is
     // not.
     const CXType byte = plain(pointee_of(bytes.type()));
-    const bool is_data =
-        is_byte(byte) && (clang_isConstQualifiedType(byte) != 0 || (access && !is_plain_char(byte))) &&
-        !bytes.is(CXBinaryOperator_Sub) && number_width(type) > 0 && crosses_interface(origins);
+    const bool is_constant = clang_isConstQualifiedType(byte) != 0;
+    const bool is_data = (is_constant || (access && is_byte(byte) && !is_plain_char(byte))) &&
+                         !bytes.is(CXBinaryOperator_Sub) && number_width(type) > 0;
+    const bool is_typed = !has_channel && is_one_of_several_types(cast);
+    const Buffers& buffers = inspection_.buffers;
+    const bool is_storage = is_typed || (!has_channel && buffers.is_scratch(origins, Direction::Out));
+    const auto store = [&](const Node& value) {
+      const bool is_native = !inspection_.outgoing.has_fixed_bytes(value);
+      report_store(cast, type, is_native ? std::optional(NativeValue{}) : std::nullopt, is_storage);
+    };
     if (access && access->is_assigned()) {
-      const bool is_native = !inspection_.outgoing.has_fixed_bytes(access->sibling());
-      if (is_data || inspection_.buffers.is_seen_as_bytes(origins)) {
-        report_store(cast, type, is_native ? std::optional(NativeValue{}) : std::nullopt);
-      }
-    } else if (is_data || inspection_.buffers.holds_foreign_bytes(origins)) {
-      report_load(cast, type, inspection_.incoming.of_fields(type, inspection_.incoming.of_value(cast)));
-    } else if (inspection_.buffers.is_seen_as_bytes(origins)) {
-      const bool is_filled = pointer.receiver && !pointer.receiver->element_sources.empty();
+      if ((is_data && crosses_interface(origins)) || buffers.is_seen_as_bytes(origins)) store(access->sibling());
+      return;
+    }
+    std::optional<Exposure> exposure = exposure_of(bytes, is_data);
+    if (is_void(byte) && is_data && is_integer(type) && is_also_walked_in_bytes(cast)) exposure = Exposure{};
+    if (exposure && (!exposure->is_suspected || !buffers.is_seen_as_bytes(origins))) {
+      exposure->is_suspected = exposure->is_suspected || is_typed;
+      report_load(cast, type, inspection_.incoming.of_fields(type, inspection_.incoming.of_value(cast)), *exposure);
+    } else if (buffers.is_seen_as_bytes(origins)) {
       if (is_record(type)) {
-        report_store(cast, type, inspection_.outgoing.native_field(type));
-      } else if (is_filled) {
-        const bool is_native = !inspection_.outgoing.has_fixed_bytes(*pointer.receiver->element_sources[0]);
-        report_store(cast, type, is_native ? std::optional(NativeValue{}) : std::nullopt);
+        report_store(cast, type, inspection_.outgoing.native_field(type), is_storage);
+      } else if (pointer.receiver && !pointer.receiver->element_sources.empty()) {
+        store(*pointer.receiver->element_sources[0]);
       }
     }
   }
@@ -178,7 +308,7 @@ class BufferWords {
   void check_text_use(const Node& call) {
     const bool compares =
         is_one_of(call.callee(), "memcmp strncmp") &&
-        std::ranges::any_of(call.arguments, [](const Node* side) { return !literal_of(*side).empty(); });
+        std::ranges::any_of(call.arguments, [](const Node* side) { return is_byte(pointee_of(without_casts(*side).type())); });
     if (!compares && !is_one_of(call.callee(), "printf fprintf")) return;
     for (const Node* argument : call.arguments) {
       const Node& object = without_casts(*argument);

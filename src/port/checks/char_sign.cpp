@@ -3,6 +3,7 @@
 #include <set>
 
 #include "port/checks/inspection.hpp"
+#include "port/flow/testimony.hpp"
 #include "port/syntax/names.hpp"
 #include "support/text.hpp"
 
@@ -56,8 +57,10 @@ const Node* high_constant_in(const Node& value, std::set<const Entity*>& seen) {
     return *constant < 0 || *constant >= kFirstHighByte ? &bare : nullptr;
   }
   const bool is_difference = bare.is(CXBinaryOperator_Sub) && is_plain_char(with_casts(bare).type()) &&
-                             !bare.children[0]->integer_value() && !bare.children[1]->integer_value();
-  if (bare.is(CXUnaryOperator_Minus) || is_difference) return &bare;
+                             !bare.children[0]->integer_value() && !bare.children[1]->integer_value() &&
+                             !is_pointer(bare.children[0]->type());
+  const bool is_signed_byte = plain(bare.type()).kind == CXType_SChar && is_plain_char(with_casts(bare).type());
+  if (bare.is(CXUnaryOperator_Minus) || is_difference || is_signed_byte) return &bare;
   if (bare.kind() == CXCursor_ConditionalOperator && bare.children.size() == 3) {
     const Node* first = high_constant_in(*bare.children[1], seen);
     return first ? first : high_constant_in(*bare.children[2], seen);
@@ -118,7 +121,13 @@ bool is_used_as_number(const Node& value, std::set<const Entity*>& seen) {
   // An int that only carries a character on is no different.
   const Entity& receiver = *value.receiver;
   if (!receiver.is_local() && !receiver.is_parameter()) return true;
-  if (!seen.insert(&receiver).second) return false;
+  // Whoever tests the high bits has seen to the sign.
+  const auto tests_high_bits = [](const Node* use) {
+    const Node& whole = with_casts(*use);
+    return whole.parent->is(CXBinaryOperator_And) && whole.parent->parent->condition() == whole.parent &&
+           (whole.sibling().integer_value().value_or(0) & kFirstHighByte) != 0;
+  };
+  if (!seen.insert(&receiver).second || std::ranges::any_of(receiver.uses, tests_high_bits)) return false;
   return std::ranges::any_of(receiver.uses, [&](const Node* use) {
     const Node& whole = with_casts(*use);
     if (whole.parent->is_comparison() && whole.sibling().integer_value() <= 0)
@@ -126,6 +135,16 @@ bool is_used_as_number(const Node& value, std::set<const Entity*>& seen) {
     return !whole.is_assigned() &&
            (whole.receiver ? whole.receiver->is_function() : is_used_as_number(whole, seen));
   });
+}
+
+// An element of a string, or a variable that is given one.
+bool is_from_text(const Node& character) {
+  const Node& bare = without_implicit(character);
+  const Entity* holder = holder_of(bare);
+  if (bare.is_element_access()) return holder && !holder->is_field() && holder->element_sources.empty();
+  return holder && holder->is_local() && std::ranges::any_of(holder->sources, [](const Node* source) {
+           return without_implicit(*source).is_element_access() && is_plain_char(source->type());
+         });
 }
 
 // The constant that a comparison or a case label holds the char against, if the sign decides the outcome.
@@ -150,11 +169,82 @@ std::optional<long long> telling_constant(const Node& value, const Node& charact
   const CXBinaryOperatorKind operation = as_seen_from(value);
   const bool is_equality = operation == CXBinaryOperator_EQ || operation == CXBinaryOperator_NE;
   if (!is_equality && is_half_of_range_test(*value.parent, holder_of(character))) return std::nullopt;
-  const bool tests_sign =
-      *constant == 0 && (operation == CXBinaryOperator_LT || operation == CXBinaryOperator_GE);
-  const bool is_high = (*constant >= kFirstHighByte && *constant < 2 * kFirstHighByte) ||
-                       (*constant == kFirstHighByte - 1 && operation == CXBinaryOperator_GT);
-  return (*constant < 0 && *constant >= -kFirstHighByte) || tests_sign || is_high ? constant : std::nullopt;
+  // `*text > 0` is true for the high bytes on the target only. For a count it means what it says.
+  const bool tests_sign = *constant == 0 && (operation == CXBinaryOperator_LT || operation == CXBinaryOperator_GE ||
+                                             (!is_equality && is_from_text(character)));
+  if (is_equality) return tests_sign || (*constant >= -kFirstHighByte && *constant < 0) ||
+                          (*constant >= kFirstHighByte && *constant < 2 * kFirstHighByte) ? constant : std::nullopt;
+  // As `c < limit`. One that is true or false for every char of both signs tells nothing.
+  const long long limit = *constant + (operation == CXBinaryOperator_LE || operation == CXBinaryOperator_GT ? 1 : 0);
+  const bool tells = (limit > -kFirstHighByte && limit <= 0) || (limit >= kFirstHighByte && limit < 2 * kFirstHighByte);
+  return tests_sign || tells ? constant : std::nullopt;
+}
+
+// The declaration that would have to say `signed` or `unsigned`.
+std::optional<Place> declaration_of(const Node& character) {
+  const Node& bare = without_implicit(character);
+  const Entity* holder = bare.is_call() && !bare.is_element_access() ? bare.entity : holder_of(bare);
+  if (!holder || bare.is_explicit_cast() || holder->is_system() || is_pointer(holder->type()) ||
+      !is_plain_char(holder->is_function() ? clang_getCursorResultType(holder->cursor) : element_of(holder->type())))
+    return std::nullopt;
+  return Place::of(clang_getCursorLocation(holder->cursor));
+}
+
+// `typedef char int8;`
+std::optional<Place> typedef_that_says_signed(CXType type) {
+  for (const CXCursor& declaration : typedefs_of(type)) {
+    const std::string name = text_of(clang_getCursorSpelling(declaration));
+    const bool says_signed = (has_word(name, "8") && (has_word(name, "s i signed") || has_part(name, "int")) &&
+                              !has_part(name, "uint")) ||
+                             has_part(name, "sbyte schar");
+    const Place place = Place::of(clang_getCursorLocation(declaration));
+    if (says_signed && !place.is_system) return place;
+  }
+  return std::nullopt;
+}
+
+// `(char)byte` and `*(char*)bytes`, as ways to extend the sign.
+bool extends_sign(const Node& bare) {
+  const Node& cast = bare.is_element_access() && !bare.is_call() ? without_implicit(*bare.operand()) : bare;
+  if (!cast.is_explicit_cast()) return false;
+  const auto narrowed = [&](const Node& node) { return &cast == &bare ? node.type() : pointee_of(node.type()); };
+  const CXType from = narrowed(without_casts(cast));
+  if (is_byte(from)) return !is_plain_char(from);
+  // Beside `(short)value` and `(int32_t)value` it is the smallest of the signed types.
+  const Entity* holder = holder_of(cast);
+  return holder && any_within(*bare.function, [&](const Node& other) {
+           return other.is_explicit_cast() && holder_of(other) == holder && plain(narrowed(other)).kind == CXType_Short;
+         });
+}
+
+// `bytes[1] << 8 | bytes[0]`: on x86 the sign of one byte runs over those above it.
+bool is_part_of_word(const Node& value, const Node& bare) {
+  const auto is_byte_shift = [](const Node& node) {
+    const long long count = node.is(CXBinaryOperator_Shl) ? node.children[1]->integer_value().value_or(0) : 0;
+    return count > 0 && count % 8 == 0;
+  };
+  const Node* outer = value.parent;
+  if (!bare.is_element_access() || with_casts(*outer).parent->is(CXBinaryOperator_And)) return false;
+  if (is_byte_shift(*outer)) {
+    // At the top of the word there is nothing to run over.
+    return outer->children[0] == &value && outer->children[1]->integer_value() < 8 * number_width(outer->type()) - 8;
+  }
+  return (outer->is(CXBinaryOperator_Or) || outer->is(CXBinaryOperator_Add)) && any_within(value.sibling(), is_byte_shift);
+}
+
+bool is_of_literals(const Origins& origins) {
+  return !origins.is_from_outside && !origins.others.empty() &&
+         std::ranges::all_of(origins.others, [](const Node* other) { return !literal_of(*other).empty(); });
+}
+
+// `hash = hash * 33 + *text`, `hash ^= *text`
+bool is_hashed(const Node& value, const Node& bare) {
+  const Node& outer = *value.parent;
+  const Entity* function = value.function->entity;
+  const bool mixes = outer.is(CXBinaryOperator_XorAssign) || outer.is(CXBinaryOperator_Xor) ||
+                     outer.is(CXBinaryOperator_AddAssign) || outer.is(CXBinaryOperator_Add);
+  return mixes && bare.is_element_access() && number_width(outer.type()) > 1 && function &&
+         (names_digest(function->name) || has_part(function->name, "hash fnv murmur djb"));
 }
 
 void check_widening(Inspection& inspection, const Node& character) {
@@ -165,29 +255,50 @@ void check_widening(Inspection& inspection, const Node& character) {
   if (value.parent->is_comparison() && !holder_of(bare) && bare.integer_value()) return;
   std::set<const Entity*> seen;
   const Node* stored = high_constant_in(bare, seen);
-  const Fact ranges = fact::char_range_differs(inspection.machine.name);
-  const Remedy flag = remedy::compile_with_signed_char();
+  const std::optional<Place> misnomer = typedef_that_says_signed(bare.type());
+  Warning warning{.cause = Cause::CharSignedness,
+                  .message = fact::char_is_used_as_number(),
+                  .remedies = {remedy::choose_char_by_use(), remedy::compile_with_signed_char()},
+                  .evidence = {fact::char_range_differs(inspection.machine.name)},
+                  .related = {stored},
+                  .subject = misnomer ? misnomer : declaration_of(character),
+                  .changes_subject = true};
   if (const auto constant = telling_constant(value, character)) {
-    const Entity* holder = holder_of(bare);
-    const Remedy edit = *constant == -1 ? remedy::keep_in_int() : remedy::say_which_char();
-    inspection.warn(character, {Cause::CharSignedness,
-                                fact::char_is_compared_with(std::to_string(*constant)),
-                                {edit, flag},
-                                {ranges},
-                                {stored, holder && holder->is_local() ? holder->definition : nullptr}});
-    return;
+    warning.message = fact::char_is_compared_with(std::to_string(*constant));
+    warning.remedies[0] = *constant == -1 && !misnomer ? remedy::keep_in_int() : remedy::say_which_char();
+    return inspection.warn(character, std::move(warning));
   }
-  // `(char)byte` as a way to extend the sign.
-  const bool is_sign_extension = bare.is_explicit_cast() && !is_plain_char(without_casts(bare).type()) &&
-                                 is_byte(without_casts(bare).type()) &&
-                                 !(value.receiver && value.receiver->is_parameter());
+  const bool is_hash = is_hashed(value, bare);
+  if (!stored && (is_hash || is_part_of_word(value, bare))) {
+    // Text is mostly ASCII, and the hash of a table never leaves the process.
+    const Origins origins = origins_of(*bare.operand(), Reach::Unit);
+    const auto is_untyped = [](const Entity* holder) { return is_void(pointee_of(holder->type())); };
+    const bool is_binary = inspection.buffers.is_received(origins) || std::ranges::any_of(origins.holders, is_untyped);
+    warning.is_suspected = is_hash ? !names_digest(value.function->entity->name) && !is_binary : is_of_literals(origins);
+    warning.message = fact::bytes_are_widened_as_char();
+    warning.remedies[0] = remedy::take_as_unsigned_char();
+    if (const Entity* bytes = holder_of(bare)) warning.subject = Place::of(clang_getCursorLocation(bytes->cursor));
+    warning.changes_subject = false;
+    return inspection.warn(character, std::move(warning));
+  }
   std::set<const Entity*> carriers;
-  if ((!stored && !is_sign_extension) || !is_used_as_number(value, carriers)) return;
-  inspection.warn(character, {Cause::CharSignedness,
-                              fact::char_is_used_as_number(),
-                              {remedy::choose_char_by_use(), flag},
-                              {ranges},
-                              {stored, holder_of(bare) ? holder_of(bare)->definition : nullptr}});
+  const bool is_passed = value.receiver && value.receiver->is_parameter();
+  if (!is_used_as_number(value, carriers)) return;
+  if (!stored && !misnomer && (is_passed || !extends_sign(bare))) {
+    const Entity* holder = holder_of(bare);
+    if (!holder || !warning.subject || key_of(*holder).empty()) return;
+    warning.provisos = {{{key_of(*holder)}, Trait::Negative}};
+  }
+  inspection.warn(character, std::move(warning));
+}
+
+// Another file may be the one to compute with it.
+void add_testimony(Inspection& inspection, const Node& value) {
+  const Entity& receiver = *value.receiver;
+  if (receiver.is_parameter() || !is_plain_char(element_of(receiver.type()))) return;
+  std::set<const Entity*> seen;
+  if (const std::string key = key_of(receiver); !key.empty() && high_constant_in(value, seen))
+    inspection.testimony.traits.emplace(key, Trait::Negative);
 }
 
 }  // namespace
@@ -197,6 +308,7 @@ void check_char_sign(Inspection& inspection) {
   if (!unit.macro("__CHAR_UNSIGNED__") || unit.macro("LDWHY_CHAR_SIGN_IS_CHOSEN")) return;
   for (const Node& node : inspection.program.nodes()) {
     if (is_widened_char(node)) check_widening(inspection, node);
+    if (node.receiver) add_testimony(inspection, node);
   }
 }
 

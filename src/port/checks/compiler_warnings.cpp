@@ -6,16 +6,6 @@
 #include "support/text.hpp"
 
 namespace ldwhy::port {
-namespace {
-
-// `%lu` for a size_t is harmless on both machines; `%lu` for a uint64_t takes half of it.
-bool mixes_widths(std::string_view message) {
-  const size_t middle = message.find(" but the argument has ");
-  if (middle == std::string_view::npos) return false;
-  return contains(message.substr(0, middle), "long long") != contains(message.substr(middle), "long long");
-}
-
-}  // namespace
 
 void check_compiler_warnings(Inspection& inspection) {
   const Unit& unit = inspection.program.unit();
@@ -24,7 +14,6 @@ void check_compiler_warnings(Inspection& inspection) {
     const Place& place = diagnostic.place;
     if (known == kWidthWarnings.end() || place.is_system || is_silenced(unit, place, Cause::TypeWidth))
       continue;
-    if (known->option == "-Wformat" && !mixes_widths(diagnostic.message)) continue;
     // clang warns even in a branch that `sizeof(long) == 8` rules out.
     const auto is_dead_here = [&](const Node& node) {
       return node.children.empty() && node.place().line == place.line && node.place().file == place.file &&
@@ -44,7 +33,7 @@ void check_compiler_warnings(Inspection& inspection) {
       if (!frame.is_system) add_once(finding.locations, frame.location());
     }
     inspection.suspicions.push_back(
-        {std::move(finding), OnHost::Absent, format("{}+{}{}", place.path(), place.offset, known->option)});
+        {{std::move(finding)}, OnHost::Absent, format("{}+{}{}", place.path(), place.offset, known->option)});
   }
 }
 

@@ -17,7 +17,6 @@ inline constexpr auto kWidthWarnings = std::to_array<WidthWarning>({
     {"-Wshift-overflow", &remedy::widen_constant},
     {"-Winteger-overflow", &remedy::widen_constant},
     {"-Wconstant-conversion", &remedy::keep_in_64_bits},
-    {"-Wformat", &remedy::use_format_macros},
     {"-Wfortify-source", &remedy::take_size_with_sizeof},
 });
 

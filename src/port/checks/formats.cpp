@@ -1,4 +1,4 @@
-// PyArg_ParseTuple and scanf store as many bytes as their format says, whatever the variable holds.
+// A function with a format stores, or takes from its arguments, as many bytes as the format says.
 
 #include <map>
 
@@ -26,7 +26,7 @@ long long width_of_code(char code, long long long_width) {
 std::vector<Slot> python_slots(std::string_view pattern, long long long_width) {
   std::vector<Slot> slots;
   for (const char code : pattern.substr(0, pattern.find_first_of(":;"))) {
-    if (!has(std::string_view("\"()|$* "), code)) slots.push_back({{code}, width_of_code(code, long_width)});
+    if (!has(std::string_view("\"()[]{},|$* "), code)) slots.push_back({{code}, width_of_code(code, long_width)});
   }
   return slots;
 }
@@ -80,10 +80,53 @@ void check_call(Inspection& inspection, const Node& call, size_t at, size_t next
   }
 }
 
+// One for each argument that follows the format. Nothing if it has conversions that printf lacks.
+std::vector<Slot> printf_slots(std::string_view pattern, long long long_width) {
+  std::vector<Slot> slots;
+  for (size_t at = pattern.find('%'); at != std::string_view::npos; at = pattern.find('%', at + 1)) {
+    const size_t start = at;
+    at = pattern.find_first_not_of("0123456789.-+ #'*hljztq", at + 1);
+    if (at == std::string_view::npos || !has(std::string_view("%diuoxXcspfgeG"), pattern[at])) return {};
+    const std::string_view code = pattern.substr(start, at + 1 - start);
+    if (pattern[at] == '%') continue;
+    slots.insert(slots.end(), static_cast<size_t>(std::ranges::count(code, '*')), {"*", 4});
+    const bool is_wide = contains(code, "ll") || code.find_first_of("jq") != std::string_view::npos;
+    const bool is_long = code.find_first_of("lzt") != std::string_view::npos;
+    const bool is_number = has(std::string_view("diuoxX"), pattern[at]);
+    slots.push_back({std::string(code), !is_number ? 0 : is_wide ? 8 : is_long ? long_width : 4});
+  }
+  return slots;
+}
+
+// On x86-64 every integer argument has eight bytes of its own, which hides a wrong format.
+void check_values(Inspection& inspection, const Node& call) {
+  const CXType function = plain(is_pointer(call.entity->type()) ? pointee_of(call.entity->type()) : call.entity->type());
+  if (clang_isFunctionTypeVariadic(function) == 0 || function.kind != CXType_FunctionProto) return;
+  const auto fixed = static_cast<size_t>(clang_getNumArgTypes(function));
+  if (fixed == 0 || call.arguments.size() <= fixed || contains(call.callee(), "scanf")) return;
+  const Node& pattern = *call.arguments[fixed - 1];
+  const bool builds_value = has_part(call.callee(), "pybuildvalue pyobjectcallfunction pyobjectcallmethod");
+  const std::string text = literal_of(pattern);
+  const std::vector<Slot> slots = builds_value ? python_slots(replace_all(text, ":", ""), size_of(pattern.type()))
+                                               : printf_slots(text, size_of(pattern.type()));
+  if (slots.size() != call.arguments.size() - fixed) return;
+  for (size_t i = 0; i < slots.size(); ++i) {
+    const Node& value = *call.arguments[fixed + i];
+    if (slots[i].width == 0 || !is_integer(value.type()) || (slots[i].width == 8) == (number_width(value.type()) == 8))
+      continue;
+    inspection.warn(call, {.cause = Cause::TypeWidth,
+                           .message = fact::format_takes(slots[i].code, std::max(slots[i].width, 4LL), sized(value.type())),
+                           .remedies = {builds_value ? remedy::match_format() : remedy::use_format_macros()},
+                           .evidence = {fact::later_arguments_shift(inspection.machine.name)},
+                           .related = {&pattern, &value}});
+  }
+}
+
 }  // namespace
 
 void check_formats(Inspection& inspection) {
   for (const Node& node : inspection.program.nodes()) {
+    if (inspection.machine.is_32_bit && node.is_call() && node.entity) check_values(inspection, node);
     std::string_view name = node.callee();
     // PY_SSIZE_T_CLEAN renames them.
     if (name.starts_with("_PyArg_") && name.ends_with("_SizeT")) name = name.substr(1, name.rfind('_') - 1);

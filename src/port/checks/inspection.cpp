@@ -1,5 +1,6 @@
 #include "port/checks/inspection.hpp"
 
+#include "port/flow/testimony.hpp"
 #include "port/syntax/names.hpp"
 #include "report/summary.hpp"
 #include "support/format.hpp"
@@ -37,6 +38,15 @@ Nodes instantiation_chain(const Node& site) {
   return chain;
 }
 
+// The line of one of the project's macros that holds the fault. One that only passes its arguments on, as a
+// wrapper of memcpy does, holds none.
+std::optional<Place> macro_at_fault(const Node& site) {
+  const std::optional<Place> spelled = site.place_in_macro();
+  const auto is_supplied = [](const Node* argument) { return !without_implicit(*argument).place_in_macro(); };
+  const bool is_wrapper = site.is_call() && std::ranges::all_of(site.arguments, is_supplied);
+  return spelled && !spelled->is_system && !is_wrapper ? spelled : std::nullopt;
+}
+
 Fact layout_of(CXType type) {
   Facts fields;
   for (const Leaf& leaf : is_record(element_of(type)) ? leaves_of(type) : std::vector<Leaf>())
@@ -64,6 +74,21 @@ bool is_silenced(const Unit& unit, const Place& place, Cause cause) {
   });
 }
 
+Fact sized(CXType type) { return fact::sized_type(name_of(element_of(type)), size_of(element_of(type))); }
+
+void blame_fields(Warning& warning, CXType type, const Entity* field) {
+  if (!is_record(element_of(type))) return;
+  Proviso is_never_converted{.trait = Trait::Converted, .is_wanted = false};
+  if (field) {
+    warning.evidence.push_back(fact::field_is_unconverted(field->name));
+    warning.subject = Place::of(clang_getCursorLocation(field->cursor));
+    is_never_converted.keys = {key_of(*field)};
+  } else {
+    for (const Leaf& leaf : leaves_of(type)) is_never_converted.keys.push_back(key_of({leaf.field, ""}));
+  }
+  warning.provisos.push_back(std::move(is_never_converted));
+}
+
 Remedy conversion_remedy(CXType type, Direction direction) {
   const CXType element = element_of(type);
   const bool is_written = direction == Direction::Out;
@@ -78,7 +103,8 @@ Inspection::Inspection(const Program& program_to_check, const Machine& target)
       tests(program),
       buffers(program),
       incoming(program, tests),
-      outgoing(program, tests, incoming) {}
+      outgoing(program, tests, incoming),
+      conversions(program, tests) {}
 
 void Inspection::warn(const Node& site, Warning warning) {
   const Place place = site.place();
@@ -89,28 +115,40 @@ void Inspection::warn(const Node& site, Warning warning) {
         fact::is_instantiated_as(fact_of_place(chain.back()->place().location()),
                                  text_of(clang_getCursorDisplayName(site.function->cursor))));
   }
-  Nodes lines{&site};
-  append(lines, chain);
-  append(lines, warning.related);
+  std::vector<Place> lines;
+  if (warning.changes_subject && warning.subject && !warning.subject->is_system) lines.push_back(*warning.subject);
+  if (const std::optional<Place> macro = macro_at_fault(site)) lines.push_back(*macro);
+  lines.push_back(place);
+  Nodes others = chain;
+  append(others, warning.related);
+  for (const Node* other : others) {
+    if (other && !other->place().is_system) lines.push_back(other->place());
+  }
+  record(place, lines, std::move(warning));
+}
+
+void Inspection::warn_at(const Place& place, Warning warning) { record(place, {place}, std::move(warning)); }
+
+void Inspection::record(const Place& site, const std::vector<Place>& lines, Warning warning) {
+  // Fields may be declared side by side.
+  const std::string root = warning.subject ? format("{}+{}", warning.subject->location().file, warning.subject->offset)
+                                           : place_of(lines[0].location());
   Finding finding{.severity = warning.severity,
                   .cause = warning.cause,
                   .confidence = Confidence::Likely,
                   .message = std::move(warning.message),
-                  .object = place.location().file,
+                  .object = lines[0].location().file,
                   .evidence = std::move(warning.evidence),
                   .remedies = std::move(warning.remedies),
-                  .root = place_of(place.location())};
-  for (const Node* line : lines) {
-    if (!line || line->place().is_system) continue;
-    if (is_silenced(program.unit(), line->place(), warning.cause)) return;
-    add_once(finding.locations, line->place().location());
+                  .root = root};
+  for (const Place& line : lines) {
+    if (is_silenced(program.unit(), line, warning.cause)) return;
+    add_once(finding.locations, line.location());
   }
-  if (const Place spelled = Place::spelling_of(clang_getCursorLocation(site.cursor));
-      spelled.file && !spelled.is_system) {
-    if (is_silenced(program.unit(), spelled, warning.cause)) return;
-    add_once(finding.locations, spelled.location());
-  }
-  suspicions.push_back({std::move(finding), warning.needs, format("{}+{}", place.path(), place.offset),
+  if (warning.is_suspected) finding.evidence.push_back(fact::is_only_suspected());
+  suspicions.push_back({{std::move(finding), std::move(warning.provisos), warning.is_suspected},
+                        warning.needs,
+                        format("{}+{}", site.path(), site.offset),
                         std::move(warning.shape)});
 }
 
@@ -124,6 +162,7 @@ void Inspection::warn_of_order(const Node& site, Warning warning) {
                             std::ranges::all_of(site.function->children, is_number) &&
                             clang_Cursor_getNumArguments(function->cursor) > 0 &&
                             number_width(clang_getCursorResultType(function->cursor)) > 0;
+  warning.is_suspected = warning.is_suspected || (function && names_randomness(function->name));
   if (!is_converter && !tests.governs(site) && !tests.governs_callers(site)) warn(site, std::move(warning));
 }
 
@@ -149,10 +188,17 @@ void Inspection::compare_layout(const Node& site, CXType type, Passage passage, 
   }
 }
 
-std::vector<Suspicion> inspect(const Program& program, const Machine& machine) {
+Inspected inspect(const Program& program, const Machine& machine) {
   Inspection inspection(program, machine);
+  inspection.testimony = testimony_of_buffers(program, inspection.buffers, inspection.tests);
   check_transfers(inspection);
   check_buffer_words(inspection);
+  if (machine.is_big_endian) {
+    check_conversions(inspection);
+    check_lent_numbers(inspection);
+    check_stored_fields(inspection);
+    check_order_macros(inspection);
+  }
   if (machine.is_big_endian || machine.is_32_bit) {
     check_punning(inspection);
     check_unions(inspection);
@@ -166,16 +212,17 @@ std::vector<Suspicion> inspect(const Program& program, const Machine& machine) {
     check_long_width(inspection);
     check_compiler_warnings(inspection);
   }
-  return std::move(inspection.suspicions);
+  return {std::move(inspection.suspicions), std::move(inspection.testimony)};
 }
 
-Findings confirmed(const std::vector<Suspicion>& on_target, const std::vector<Suspicion>& on_host) {
-  Findings findings;
+std::vector<Claim> confirmed(const std::vector<Suspicion>& on_target, const std::vector<Suspicion>& on_host) {
+  std::vector<Claim> claims;
   for (const Suspicion& suspicion : on_target) {
     const std::vector<const Suspicion*> theirs = at_site(on_host, suspicion);
     if (suspicion.needs == OnHost::Absent && !theirs.empty()) continue;
     if (suspicion.needs == OnHost::Present && theirs.empty()) continue;
-    Finding finding = suspicion.finding;
+    Claim claim = suspicion.claim;
+    Finding& finding = claim.finding;
     if (suspicion.needs == OnHost::OtherShape) {
       // A template has several at one site, which pair up unless some of its types are one type on one
       // machine.
@@ -188,9 +235,9 @@ Findings confirmed(const std::vector<Suspicion>& on_target, const std::vector<Su
       finding.evidence.insert(finding.evidence.begin(),
                               fact::layouts_differ(theirs[pairs_up ? position : 0]->shape, suspicion.shape));
     }
-    findings.push_back(std::move(finding));
+    claims.push_back(std::move(claim));
   }
-  return findings;
+  return claims;
 }
 
 }  // namespace ldwhy::port

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "port/examination.hpp"
 #include "port/facts.hpp"
+#include "port/flow/conversions.hpp"
 #include "port/flow/origins.hpp"
 #include "port/flow/outgoing.hpp"
 #include "port/machine.hpp"
@@ -12,7 +14,7 @@ namespace ldwhy::port {
 enum class OnHost : uint8_t { Anything, Absent, Present, OtherShape };
 
 struct Suspicion {
-  Finding finding;
+  Claim claim;
   OnHost needs = OnHost::Anything;
   std::string site{};  // The same for both machines.
   Fact shape{};        // For OnHost::OtherShape, a layout.
@@ -27,6 +29,11 @@ struct Warning {
   OnHost needs = OnHost::Anything;
   Fact shape{};
   Severity severity = Severity::Warning;
+  // The declaration of what is at fault. All warnings of one subject are one finding.
+  std::optional<Place> subject{};
+  bool changes_subject = false;  // That is the line to change.
+  std::vector<Proviso> provisos{};
+  bool is_suspected = false;  // Nothing shows that it matters, so that only --audit reports it.
 };
 
 // One unit under the checks, and what they have found.
@@ -36,7 +43,9 @@ class Inspection {
 
   // Drops the warning if the code cannot run, or a comment silences it.
   void warn(const Node& site, Warning warning);
-  // The same, unless the code has asked for the byte order.
+  // For a line of the preprocessor.
+  void warn_at(const Place& place, Warning warning);
+  // As `warn`, unless the code has asked for the byte order.
   void warn_of_order(const Node& site, Warning warning);
   // That `type` is stored at `site` as it lies in memory, which matters if the two machines lay it out
   // differently.
@@ -48,16 +57,31 @@ class Inspection {
   Buffers buffers;
   Incoming incoming;
   Outgoing outgoing;
+  Conversions conversions;
   std::vector<Suspicion> suspicions;
+  Testimony testimony;
+
+ private:
+  // `lines` start with the one to change.
+  void record(const Place& site, const std::vector<Place>& lines, Warning warning);
 };
 
 // Whether the line, or a comment line just above it, says `ldwhy: ignore`.
 bool is_silenced(const Unit& unit, const Place& place, Cause cause);
+// A type and its size; for an array, those of its elements.
+Fact sized(CXType type);
+// Makes `warning` one of `field`, which is the first of the struct `type` that has no conversion in this unit.
+// Without a field it stands only if no other file converts any.
+void blame_fields(Warning& warning, CXType type, const Entity* field);
 // How to give a value of `type` a fixed order.
 Remedy conversion_remedy(CXType type, Direction direction);
 
 void check_transfers(Inspection& inspection);
 void check_buffer_words(Inspection& inspection);
+void check_conversions(Inspection& inspection);
+void check_stored_fields(Inspection& inspection);
+void check_lent_numbers(Inspection& inspection);
+void check_order_macros(Inspection& inspection);
 void check_punning(Inspection& inspection);
 void check_unions(Inspection& inspection);
 void check_formats(Inspection& inspection);
@@ -66,9 +90,14 @@ void check_long_width(Inspection& inspection);
 void check_assembly(Inspection& inspection);
 void check_compiler_warnings(Inspection& inspection);
 
+struct Inspected {
+  std::vector<Suspicion> suspicions{};
+  Testimony testimony{};
+};
+
 // Runs the checks that matter for `machine`.
-std::vector<Suspicion> inspect(const Program& program, const Machine& machine);
+Inspected inspect(const Program& program, const Machine& machine);
 // The suspicions that stand, given those of the build machine.
-Findings confirmed(const std::vector<Suspicion>& on_target, const std::vector<Suspicion>& on_host);
+std::vector<Claim> confirmed(const std::vector<Suspicion>& on_target, const std::vector<Suspicion>& on_host);
 
 }  // namespace ldwhy::port

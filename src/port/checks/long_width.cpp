@@ -76,11 +76,22 @@ void check_narrowing(Inspection& inspection, const Node& cast) {
   const Node& bare = without_implicit(value);
   const bool is_trusting =
       cast.is_implicit() && is_long(cast.type()) && !bare.integer_value() &&
-      (bare.is_name() || bare.is(CXBinaryOperator_Mul) || bare.is(CXBinaryOperator_Shl)) && whole.receiver &&
-      !whole.argument_index();
+      (bare.is_name() || bare.is_call() || bare.is(CXBinaryOperator_Mul) || bare.is(CXBinaryOperator_Shl)) &&
+      whole.receiver && (!whole.argument_index() || is_typedef_of(cast.type(), kTimeTypes));
   if (!has_wide_twin && !large && !is_trusting) return;
   report(inspection, cast, fact::is_cut_to(name_of(without_implicit(value).type()), name_of(cast.type())),
          has_wide_twin ? remedy::call_wide_twin_of(callee) : remedy::keep_in_64_bits(), {large});
+}
+
+// `1000 * count / seconds`
+bool holds_large_product(const Node& value) {
+  const Node& bare = without_implicit(value);
+  if (bare.binary_operator() == CXBinaryOperator_Invalid || number_width(bare.type()) != 4 || bare.integer_value())
+    return false;
+  if (bare.is(CXBinaryOperator_Add) || bare.is(CXBinaryOperator_Sub) || bare.is(CXBinaryOperator_Div))
+    return std::ranges::any_of(bare.children, [](const Node* side) { return holds_large_product(*side); });
+  const auto is_large = [](const Node* side) { return side->integer_value() >= kMillisecondsPerSecond; };
+  return bare.is(CXBinaryOperator_Mul) && std::ranges::any_of(bare.children, is_large);
 }
 
 // The result is widened to 64 bits, but only after it has lost the top 32.
@@ -92,13 +103,18 @@ void check_widening(Inspection& inspection, const Node& value) {
                         value.operand()->integer_value() == 0) &&
                        plain(value.type()).kind != CXType_Long && plain(value.type()).kind != CXType_Int;
   const bool is_parsed = is_one_of(value.callee(), "atol strtol strtoul stol stoul lround lrint");
-  const bool is_product = value.is(CXBinaryOperator_Mul) && is_long(value.type()) && !value.integer_value() &&
-                          std::ranges::any_of(value.children, [](const Node* side) {
-                            return side->integer_value() >= kMillisecondsPerSecond;
-                          });
+  const bool is_product = holds_large_product(value);
+  // `-2` or `-size`, as a size_t, is a large positive number once it is widened.
+  const auto is_negative = [](const Node* side) {
+    const Node& bare = without_implicit(*side);
+    return bare.is(CXUnaryOperator_Minus) && bare.integer_value() != 0;
+  };
+  const bool is_unsigned = plain(value.type()).kind == CXType_UInt || plain(value.type()).kind == CXType_ULong;
+  const bool loses_sign = is_unsigned && (is_negative(&value) || (value.kind() == CXCursor_ConditionalOperator &&
+                                                                  std::ranges::any_of(value.children, is_negative)));
   if (is_parsed) {
     report(inspection, value, fact::gives_long(value.callee()), remedy::parse_as_long_long());
-  } else if (is_open_shift || is_mask || is_product) {
+  } else if (is_open_shift || is_mask || is_product || loses_sign) {
     report(inspection, value, fact::is_computed_in(name_of(value.type())), remedy::compute_in_64_bits());
   }
 }
@@ -182,6 +198,11 @@ void check_long_width(Inspection& inspection) {
       continue;
     }
     if (node.is(CXBinaryOperator_Mul) || node.is(CXBinaryOperator_Shl)) check_arithmetic(inspection, node);
+    const auto is_time = [](const Node* side) { return is_typedef_of(without_implicit(*side).type(), kTimeTypes); };
+    const Node* user = with_implicit(node).parent;
+    if (node.is(CXBinaryOperator_Add) && std::ranges::all_of(node.children, is_time) && user &&
+        user->is(CXBinaryOperator_Div))
+      report(inspection, node, fact::product_overflows("time_t", 2), remedy::cast_before_multiplying());
     if (is_shift) check_shift_count(inspection, node);
     if (!node.is_implicit() && is_wide(with_implicit(node).type())) check_widening(inspection, node);
   }

@@ -28,15 +28,9 @@ void report(Inspection& inspection, const Node& site, const Fact& what, const Re
   }
 }
 
-Fact sized(CXType type) { return fact::sized_type(name_of(element_of(type)), size_of(element_of(type))); }
-
 // A pointer counts as a number where its own width is in question.
 long long width_of(const Inspection& inspection, CXType type) {
   return inspection.machine.is_32_bit && is_pointer(type) ? size_of(type) : common_width(type);
-}
-
-bool is_address_of_one(const Node& pointer) {
-  return pointer.is(CXUnaryOperator_AddrOf) && !without_implicit(*pointer.operand()).is_element_access();
 }
 
 // Whether the array is given numbers, or read as numbers, under its own type: otherwise it is only room.

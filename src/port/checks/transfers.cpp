@@ -1,7 +1,9 @@
 // Numbers and structs that go raw to or from files, streams and sockets.
 
 #include "port/checks/inspection.hpp"
+#include "port/flow/testimony.hpp"
 #include "port/syntax/names.hpp"
+#include "support/text.hpp"
 
 namespace ldwhy::port {
 namespace {
@@ -41,7 +43,16 @@ bool is_handled_on_the_way(const Inspection& inspection, const Transfer& transfe
          });
 }
 
-void check_order(Inspection& inspection, const Transfer& transfer, const Node& object, CXType type) {
+// A lone number on a descriptor that was made elsewhere, in a file that deals in eventfds or starts children.
+bool may_stay_on_machine(const Inspection& inspection, const Transfer& transfer, CXType type) {
+  if (!is_one_of(transfer.name, "read write") || transfer.call->object || !is_integer(type)) return false;
+  const std::string text = lowercase(inspection.program.unit().content(transfer.call->place().file));
+  const bool has_counter = contains(text, "eventfd") || contains(text, "timerfd");
+  return (has_counter && number_width(type) == 8) || contains(text, "fork(") || contains(text, "fork (");
+}
+
+void check_order(Inspection& inspection, const Transfer& transfer, const Node& object, CXType type,
+                 std::vector<Proviso> provisos) {
   Warning warning{Cause::ByteOrder,
                   fact::is_transferred_in_native_order(name_of(type), transfer.direction == Direction::Out),
                   {conversion_remedy(type, transfer.direction)}};
@@ -60,7 +71,11 @@ void check_order(Inspection& inspection, const Transfer& transfer, const Node& o
     warning.evidence = {fact::bytes_come_from(transfer.name, inspection.machine.name)};
     warning.related = {fate.at};
   }
-  if (field) warning.evidence.push_back(fact::field_is_unconverted(field->name));
+  if (const std::string key = key_of_parameter_for(*transfer.buffer); !key.empty())
+    provisos.push_back({{key}, Trait::Reordered, Proviso::Here, false});
+  warning.provisos = std::move(provisos);
+  warning.is_suspected = may_stay_on_machine(inspection, transfer, type) || names_randomness(transfer.name);
+  blame_fields(warning, type, field);
   if (is_wrapped || object.place().line != transfer.call->place().line)
     warning.related.push_back(transfer.call);
   if (clang_getCursorLanguage(transfer.call->entity ? transfer.call->entity->cursor : object.cursor) ==
@@ -70,9 +85,31 @@ void check_order(Inspection& inspection, const Transfer& transfer, const Node& o
   inspection.warn_of_order(object, std::move(warning));
 }
 
+// Only the other files can say whether `append(log, &size, 4)` ends in a file.
+void check_handover(Inspection& inspection, const Node& call) {
+  for (size_t i = 0; i + 1 < call.arguments.size(); ++i) {
+    const Node& buffer = *call.arguments[i];
+    if (!takes_bytes(buffer) || !is_integer(call.arguments[i + 1]->type())) continue;
+    const std::string key = key_of_parameter_for(buffer);
+    const Origins origins = key.empty() ? Origins() : origins_of(buffer, Reach::Callers);
+    for (const Node* object : origins.objects) {
+      const CXType type = pointee_of(object->type());
+      if (!may_be_format(type) || is_native_by_design(type) || points_past(*object, type)) continue;
+      for (const auto& [direction, trait] : {std::pair(Direction::Out, Trait::Sent), {Direction::In, Trait::Received}}) {
+        const Transfer transfer{&call, &buffer, direction, call.entity->name};
+        if (!stays_on_machine(transfer) && !is_handled_on_the_way(inspection, transfer, origins))
+          check_order(inspection, transfer, *object, type, {{{key}, trait, Proviso::Onward}});
+      }
+    }
+  }
+}
+
 }  // namespace
 
 void check_transfers(Inspection& inspection) {
+  for (const Node& node : inspection.program.nodes()) {
+    if (inspection.machine.is_big_endian && node.is_call() && !as_transfer(node)) check_handover(inspection, node);
+  }
   for (const Transfer& transfer : inspection.buffers.transfers()) {
     const Origins origins = origins_of(*transfer.buffer, Reach::Callers);
     if (origins.objects.empty() || is_dead(*transfer.call)) continue;
@@ -81,7 +118,7 @@ void check_transfers(Inspection& inspection) {
     for (const Node* object : origins.objects) {
       const CXType type = pointee_of(object->type());
       if (is_native_by_design(type) || points_past(*object, type)) continue;
-      if (checks_order && depends_on_order(type)) check_order(inspection, transfer, *object, type);
+      if (checks_order && may_be_format(type)) check_order(inspection, transfer, *object, type, {});
       if (!is_record(type) && is_view_of_bytes(*object)) continue;
       inspection.compare_layout(*object, type, transfer.direction == Direction::Out ? Written : Read,
                                 {transfer.call});

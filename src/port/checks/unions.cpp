@@ -116,6 +116,8 @@ std::vector<const Access*> writes_seen_by(const Access& read, const std::vector<
   for (const Access& write : all) {
     if (&write == &read) break;
     if (!write.is_write || write.node->function != read.node->function || write.owner != read.owner) continue;
+    // Two fields of one member lie side by side.
+    if (write.member == read.member && write.width != read.width && !is_union(write.member->type())) continue;
     if (!writes.empty() && writes[0]->member != write.member && writes[0]->width != write.width)
       writes.clear();
     if (leads_to(write, read)) writes.push_back(&write);
@@ -164,7 +166,13 @@ void check_read(Inspection& inspection, const Access& read, const std::vector<Ac
     return;
   }
   const Fate fate = inspection.incoming.of_value(*read.whole);
-  if (write.width < read.width && fate.kind != Fate::Interpreted) return;
+  // Which part of a number is overwritten matters wherever the number goes.
+  const bool patches = std::ranges::any_of(all, [&](const Access& whole) {
+    return whole.is_write && whole.width == read.width && whole.value && !is_fixed(whole.value) &&
+           leads_to(whole, write) && write.whole->kind() == CXCursor_ArraySubscriptExpr &&
+           write.whole->children[1]->integer_value();
+  });
+  if (write.width < read.width && fate.kind != Fate::Interpreted && !patches) return;
   inspection.warn_of_order(
       write.width < read.width ? *writes[0]->node : *read.node,
       {Cause::ByteOrder,

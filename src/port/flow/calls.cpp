@@ -15,13 +15,11 @@ constexpr std::string_view kWriters =
 constexpr std::string_view kLocalChannels =
     "pipe pipe2 socketpair eventfd timerfd_create signalfd inotify_init inotify_init1 tmpfile memfd_create";
 
-bool takes_bytes(const Node& argument) {
-  const CXType pointee = pointee_of(argument.type());
-  return is_void(pointee) || is_byte(pointee);
-}
-
 // A function whose body is out of sight is judged by its name: `Stream::Write(const void*, size_t)`.
 std::optional<Direction> direction_of(const Entity& function, const Node& buffer) {
+  if (names_digest(function.name) && clang_isConstQualifiedType(plain(pointee_of(buffer.type()))) != 0)
+    return Direction::Out;
+  if (names_digest(function.name) && has_word(function.name, "update rc")) return Direction::Out;
   if (function.definition && function.is_function() && clang_CXXMethod_isVirtual(function.cursor) == 0) {
     return std::nullopt;
   }
@@ -77,6 +75,11 @@ bool is_local_channel(const Node& handle, Channels& known) {
 }
 
 }  // namespace
+
+bool takes_bytes(const Node& argument) {
+  const CXType pointee = pointee_of(argument.type());
+  return is_void(pointee) || is_byte(pointee);
+}
 
 std::optional<Transfer> as_transfer(const Node& node) {
   if (node.receiver && node.receiver->name == "iov_base") return as_vector_transfer(node);

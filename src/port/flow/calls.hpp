@@ -22,6 +22,8 @@ struct Copy {
   std::optional<long long> size{};
 };
 
+// Whether it is a `void*`, or points to bytes.
+bool takes_bytes(const Node& argument);
 // Takes a call, or the value that an `iovec` is given.
 std::optional<Transfer> as_transfer(const Node& node);
 // memcpy and its like, and the calls that append a range of bytes to a string or vector.

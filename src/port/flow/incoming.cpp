@@ -2,6 +2,7 @@
 
 #include "port/flow/origins.hpp"
 #include "port/syntax/names.hpp"
+#include "support/text.hpp"
 
 namespace ldwhy::port {
 namespace {
@@ -34,6 +35,39 @@ bool is_word_load(const Node& node) {
   return pointer.is_explicit_cast() && !points_to_object(without_casts(pointer));
 }
 
+// The constants that `mask` can be, or nothing if it can be something else.
+Nodes constants_of(const Node& mask, int depth = 0) {
+  const Node& bare = without_casts(mask);
+  if (mask.integer_value()) return {&mask};
+  Nodes choices;
+  if (bare.kind() == CXCursor_ConditionalOperator) choices.assign(bare.children.begin() + 1, bare.children.end());
+  if (bare.is_name() && bare.entity && bare.entity->is_local()) choices = bare.entity->sources;
+  Nodes constants;
+  for (const Node* choice : depth < kDeepestSearch ? choices : Nodes()) {
+    const Nodes more = constants_of(*choice, depth + 1);
+    if (more.empty()) return {};
+    append(constants, more);
+  }
+  return constants;
+}
+
+// A mask for each character of a word, which is applied to a second word too: the two are to be compared.
+bool masks_two_alike(const Node& mask) {
+  const auto repeats = [](const Node* constant) {
+    const auto bits = static_cast<unsigned long long>(constant->integer_value().value_or(0));
+    const long long half = 4 * number_width(constant->type());
+    return half >= 16 && bits >> half == (bits & ((1ULL << half) - 1));
+  };
+  const Nodes constants = constants_of(mask);
+  if (constants.empty() || !std::ranges::all_of(constants, repeats)) return false;
+  const bool is_symmetric_mask = std::ranges::all_of(constants, [](const Node* one) { return is_symmetric(*one); });
+  return is_symmetric_mask || any_within(*mask.function, [&](const Node& other) {
+           if (&other == mask.parent || other.binary_operator() != mask.parent->binary_operator()) return false;
+           const Node& twin = *other.children[mask.parent->children[0] == &mask ? 0 : 1];
+           return holder_of(twin) == holder_of(mask) && twin.integer_value() == mask.integer_value();
+         });
+}
+
 }  // namespace
 
 bool is_symmetric(const Node& value) {
@@ -47,7 +81,12 @@ bool is_symmetric(const Node& value) {
 }
 
 bool has_fixed_order(CXType type) {
-  return is_typedef_of(type, "in_addr_t in_port_t __be16 __be32 __be64 __le16 __le32 __le64 __sum16");
+  return has_little_endian_type(type) ||
+         is_typedef_of(type, "in_addr_t in_port_t __be16 __be32 __be64 be16 be32 be64 be16_t be32_t be64_t __sum16");
+}
+
+bool has_little_endian_type(CXType type) {
+  return is_typedef_of(type, "__le16 __le32 __le64 le16 le32 le64 sle16 sle32 sle64 le16_t le32_t le64_t");
 }
 
 bool Incoming::is_filled_raw(const Entity& entity) const {
@@ -135,12 +174,12 @@ std::optional<Fate> Incoming::of_operand(const Node& operand) const {
   }
   const CXBinaryOperatorKind operation = outer.binary_operator();
   if (operation >= CXBinaryOperator_And && operation <= CXBinaryOperator_Or) {
-    const bool is_bytewise = ignores_order(operand.sibling()) ||
+    const bool is_bytewise = ignores_order(operand.sibling()) || masks_two_alike(operand.sibling()) ||
                              (operation == CXBinaryOperator_Xor && !operand.sibling().integer_value());
     return is_bytewise ? std::nullopt : std::optional(interpreted);
   }
   if (operation >= CXBinaryOperator_AndAssign && operation <= CXBinaryOperator_OrAssign) {
-    if (outer.children[0] == &operand) return ignores_order(operand.sibling()) ? Fate{} : interpreted;
+    if (outer.children[0] == &operand) return ignores_order(operand.sibling()) || masks_two_alike(operand.sibling()) ? Fate{} : interpreted;
     return outer.receiver ? of_entity(*outer.receiver) : Fate{};
   }
   const bool is_truth = outer.is(CXUnaryOperator_LNot) || operation == CXBinaryOperator_LAnd ||

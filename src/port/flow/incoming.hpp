@@ -48,5 +48,6 @@ class Incoming {
 bool is_symmetric(const Node& value);
 // `__be32`, `in_port_t`: a type that says that its order is fixed.
 bool has_fixed_order(CXType type);
+bool has_little_endian_type(CXType type);
 
 }  // namespace ldwhy::port

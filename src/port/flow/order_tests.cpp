@@ -112,13 +112,21 @@ bool OrderTests::follows_early_exit(const Node& node) const {
   return is_named_in_order_conditional(*node.function, "return");
 }
 
+bool OrderTests::is_decided(const Node& node) const {
+  return is_in_order_conditional(node.place()) ||
+         is_under_condition(node, [&](const Node& condition) { return is_test(condition); }) ||
+         follows_early_exit(node);
+}
+
+bool OrderTests::is_in_order_macro(const Node& node) const {
+  const std::optional<Place> spelled = node.place_in_macro();
+  return spelled && is_in_order_conditional(*spelled);
+}
+
 bool OrderTests::governs(const Node& node) const {
   const Place place = node.place();
   const auto is_macro = [&](std::string_view name) { return is_order_macro(name); };
-  return is_in_order_conditional(place) ||
-         std::ranges::any_of(unit_.text(place.file).names_around(place.offset), is_macro) ||
-         is_under_condition(node, [&](const Node& condition) { return is_test(condition); }) ||
-         follows_early_exit(node);
+  return std::ranges::any_of(unit_.text(place.file).names_around(place.offset), is_macro) || is_decided(node);
 }
 
 bool OrderTests::governs_callers(const Node& node, int depth) const {

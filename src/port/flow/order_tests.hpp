@@ -12,6 +12,12 @@ class OrderTests {
 
   // Whether the result of such a test decides if `node` runs, or what it expands to.
   bool governs(const Node& node) const;
+  // The same, but not for merely being in the argument of a macro that asks.
+  bool is_decided(const Node& node) const;
+  // Whether it is written in the body of a macro that is defined under such a test.
+  bool is_in_order_macro(const Node& node) const;
+  // Whether what the macro expands to depends on the order.
+  bool is_order_macro(std::string_view name) const;
   // Whether every call of the function that holds `node` is so governed.
   bool governs_callers(const Node& node, int depth = 0) const;
   // Whether `entity` is declared, or named, within such an #if: even in a branch that the target skips.
@@ -20,7 +26,6 @@ class OrderTests {
   bool is_conditional_swap(const Node& node) const;
 
  private:
-  bool is_order_macro(std::string_view name) const;
   bool is_order_conditional(const Conditional& conditional) const;
   bool is_in_order_conditional(const Place& place) const;
   bool is_named_in_order_conditional(const Node& function, std::string_view name) const;

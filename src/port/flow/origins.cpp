@@ -67,7 +67,6 @@ void trace(const Node& start, Reach reach, Origins& found) {
     }
   } else if (node.is_name() && node.entity) {
     trace_entity(*node.entity, reach, found);
-
   } else if (node.is_call()) {
     trace_call(node, reach, found);
   } else if (node.kind() == CXCursor_StringLiteral || node.kind() == CXCursor_CompoundLiteralExpr) {
@@ -75,18 +74,20 @@ void trace(const Node& start, Reach reach, Origins& found) {
   }
 }
 
-bool is_spelled_out(const Node* node) {
+bool maps_file(const Node* node) {
   constexpr int kReadOnly = 1, kPrivate = 2;  // PROT_READ and MAP_PRIVATE.
+  return is_one_of(node->callee(), "mmap mmap64") && node->arguments.size() == 6 &&
+         !node->arguments[4]->integer_value() &&
+         // What is shared and writable is shared with this machine.
+         (node->arguments[2]->integer_value() == kReadOnly || node->arguments[3]->integer_value() == kPrivate);
+}
+
+bool is_spelled_out(const Node* node) {
   if (node->is_call()) {
-    const bool maps_file =
-        is_one_of(node->callee(), "mmap mmap64") && node->arguments.size() == 6 &&
-        !node->arguments[4]->integer_value() &&
-        // What is shared and writable is shared with this machine.
-        (node->arguments[2]->integer_value() == kReadOnly || node->arguments[3]->integer_value() == kPrivate);
     const auto has_list = [](const Node& part) {
       return part.kind() == CXCursor_InitListExpr && part.children.size() > 1;
     };
-    return maps_file || (node->callee() == "vector" && any_within(*node, has_list));
+    return node->callee() == "vector" && any_within(*node, has_list);
   }
   return literal_of(*node) != "\"\"";
 }
@@ -121,6 +122,19 @@ bool points_to_object(const Node& node) {
   return pointee.kind != CXType_Invalid && !is_void(pointee) && !is_byte(element_of(pointee));
 }
 
+bool is_header_before(const Node& cast) {
+  const Node& bytes = without_casts(cast);
+  const auto measures = [](const Node& part) {
+    return part.kind() == CXCursor_UnaryExpr || part.kind() == CXCursor_MemberRef;
+  };
+  const bool is_struct = is_record(pointee_of(cast.type()));
+  if (bytes.is(CXBinaryOperator_Sub)) return is_struct || any_within(*bytes.children[1], measures);
+  const Node& whole = with_casts(cast);
+  if (!whole.parent || whole.parent->children.size() != 2 || whole.parent->children[0] != &whole) return false;
+  return whole.parent->is(CXBinaryOperator_Sub) ||
+         (whole.parent->is_element_access() && whole.sibling().integer_value().value_or(0) < 0);
+}
+
 Origins origins_of(const Node& pointer, Reach reach) {
   Origins found;
   trace(pointer, reach, found);
@@ -129,7 +143,12 @@ Origins origins_of(const Node& pointer, Reach reach) {
 
 Buffers::Buffers(const Program& program) {
   for (const Node& node : program.nodes()) {
-    if (const auto copy = as_copy(node)) copies_.push_back(*copy);
+    if (const auto copy = as_copy(node)) {
+      copies_.push_back(*copy);
+      if (points_to_object(without_casts(*copy->from))) given_words_.insert(holder_of(*copy->to));
+      if (points_to_object(without_casts(*copy->to))) giving_words_.insert(holder_of(*copy->from));
+    }
+    if (node.is_explicit_cast() && points_to_object(node) && takes_bytes(without_casts(node))) add_word_access(node);
     const auto transfer = as_transfer(node);
     if (!transfer || stays_on_machine(*transfer)) continue;
     transfers_.push_back(*transfer);
@@ -139,10 +158,19 @@ Buffers::Buffers(const Program& program) {
   }
 }
 
+void Buffers::add_word_access(const Node& cast) {
+  const Node* access = with_casts(cast).parent;
+  if (!access || !access->is_element_access()) return;
+  (with_implicit(*access).is_assigned() ? given_words_ : giving_words_).insert(holder_of(cast));
+}
+
+bool Buffers::is_received(const Origins& origins) const {
+  return std::ranges::any_of(origins.others, maps_file) ||
+         std::ranges::any_of(origins.holders, [&](const Entity* holder) { return received_.contains(holder); });
+}
+
 bool Buffers::holds_foreign_bytes(const Origins& origins) const {
-  const auto is_received = [&](const Entity* holder) { return received_.contains(holder); };
-  return std::ranges::any_of(origins.others, is_spelled_out) ||
-         std::ranges::any_of(origins.holders, is_received) ||
+  return is_received(origins) || std::ranges::any_of(origins.others, is_spelled_out) ||
          (std::ranges::any_of(origins.holders, is_built_bytewise) && !is_scratch(origins, Direction::In));
 }
 
@@ -156,12 +184,8 @@ bool Buffers::is_seen_as_bytes(const Origins& origins) const {
 }
 
 bool Buffers::is_scratch(const Origins& origins, Direction direction) const {
-  return std::ranges::any_of(copies_, [&](const Copy& copy) {
-    const Node& buffer = direction == Direction::In ? *copy.to : *copy.from;
-    const Node& word = direction == Direction::In ? *copy.from : *copy.to;
-    const Entity* holder = holder_of(buffer);
-    return holder && has(origins.holders, holder) && points_to_object(without_casts(word));
-  });
+  const std::set<const Entity*>& opposite = direction == Direction::In ? given_words_ : giving_words_;
+  return std::ranges::any_of(origins.holders, [&](const Entity* holder) { return opposite.contains(holder); });
 }
 
 }  // namespace ldwhy::port

@@ -26,6 +26,9 @@ Origins origins_of(const Node& pointer, Reach reach);
 // Whether it points to, or is an array of, something other than `void` and bytes.
 bool points_to_object(const Node& node);
 
+// `text - sizeof(struct header)`, `((int*)list)[-1]`: what an allocation keeps in front of its user's bytes.
+bool is_header_before(const Node& cast);
+
 // Which byte buffers hold bytes that have a meaning outside the program's memory.
 class Buffers {
  public:
@@ -34,7 +37,9 @@ class Buffers {
   const std::vector<Transfer>& transfers() const { return transfers_; }
   const std::vector<Copy>& copies() const { return copies_; }
 
-  // Read from a file or socket, spelled out in the source, or put together byte by byte.
+  // Read from a file or socket, or mapped.
+  bool is_received(const Origins& origins) const;
+  // That, spelled out in the source, or put together byte by byte.
   bool holds_foreign_bytes(const Origins& origins) const;
   // Written to a file or socket.
   bool is_sent(const Origins& origins) const;
@@ -44,10 +49,15 @@ class Buffers {
   bool is_scratch(const Origins& origins, Direction direction) const;
 
  private:
+  void add_word_access(const Node& cast);
+
   std::vector<Transfer> transfers_;
   std::vector<Copy> copies_;
   std::set<const Entity*> received_;
   std::set<const Entity*> sent_;
+  // The buffers that whole words are put into, and taken from.
+  std::set<const Entity*> given_words_;
+  std::set<const Entity*> giving_words_;
 };
 
 }  // namespace ldwhy::port

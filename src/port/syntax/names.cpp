@@ -69,6 +69,16 @@ bool names_swap(std::string_view name) {
   return !is_one_of(name, "swap iter_swap swap_ranges") && has_part(name, "swap swab reverse flip");
 }
 
+bool names_digest(std::string_view name) {
+  return has_word(name, "sha md crc adler hmac digest blake rc aes chacha encrypt decrypt checksum cksum") &&
+         !has_word(name, "final init ctx context") &&
+         (!has_word(name, "rc md") || has_part(name, "rc4 md4 md5 mdupdate"));
+}
+
+bool names_randomness(std::string_view name) {
+  return has_word(name, "rand srand rng prng drbg salt") || has_part(name, "random seed entropy getrand");
+}
+
 bool names_x86_feature(std::string_view list) {
   return has_part(list, "sse avx bmi popcnt lzcnt fma pclmul x86");
 }

@@ -18,6 +18,10 @@ bool names_byte_order(std::string_view name);
 bool names_conversion(std::string_view name);
 // `bswap_32`, `ByteSwap`: reverses bytes on any machine.
 bool names_swap(std::string_view name);
+// `SHA256_Update`, `crc32`, `rc4`: gives a result that other machines must be able to repeat.
+bool names_digest(std::string_view name);
+// `seed_generator`, `add_entropy`: any bytes serve it, in any order.
+bool names_randomness(std::string_view name);
 // `__x86_64__`, `__SSE2__`.
 bool names_x86_macro(std::string_view name);
 // `"avx2,bmi"`, as in an attribute or a pragma.

@@ -39,6 +39,14 @@ bool Entity::is_indirect() const {
 
 Place Node::place() const { return Place::of(clang_getCursorLocation(cursor)); }
 
+std::optional<Place> Node::place_in_macro() const {
+  Place spelled = Place::spelling_of(clang_getCursorLocation(cursor));
+  const Place used = place();
+  if (!spelled.file || (spelled.file == used.file && spelled.offset == used.offset)) return std::nullopt;
+  spelled.is_system = Place::of(clang_getLocationForOffset(clang_Cursor_getTranslationUnit(cursor), spelled.file, 0)).is_system;
+  return spelled;
+}
+
 std::pair<unsigned, unsigned> Node::extent() const {
   const CXSourceRange range = clang_getCursorExtent(cursor);
   return {Place::of(clang_getRangeStart(range)).offset, Place::of(clang_getRangeEnd(range)).offset};
@@ -141,6 +149,10 @@ const Node& with_casts(const Node& node) {
   return node.parent && node.parent->is_cast() ? with_casts(*node.parent) : node;
 }
 // NOLINTEND(bugprone-return-const-ref-from-parameter)
+
+bool is_address_of_one(const Node& pointer) {
+  return pointer.is(CXUnaryOperator_AddrOf) && !without_implicit(*pointer.operand()).is_element_access();
+}
 
 const Entity* holder_of(const Node& node) {
   const Node& bare = without_casts(node);

@@ -44,6 +44,8 @@ struct Node {
   CXCursorKind kind() const { return cursor.kind; }
   CXType type() const { return clang_getCursorType(cursor); }
   Place place() const;
+  // Where its first character is written, if that is in the body of a macro.
+  std::optional<Place> place_in_macro() const;
   // The file offsets that it spans.
   std::pair<unsigned, unsigned> extent() const;
 
@@ -81,6 +83,8 @@ const Node& without_casts(const Node& node);
 const Node& with_implicit(const Node& node);
 const Node& with_casts(const Node& node);
 
+// `&number`, as against `&array[i]`.
+bool is_address_of_one(const Node& pointer);
 // The variable or field whose storage `node` names or points into, or null.
 const Entity* holder_of(const Node& node);
 // The value of a string literal, with its quotes and escapes. Empty for any other node.

@@ -142,6 +142,17 @@ std::vector<std::string_view> SourceText::names_around(unsigned offset) const {
   return names;
 }
 
+std::optional<Invocation> SourceText::invocation_around(unsigned begin, unsigned end) const {
+  size_t first = index_at(begin);
+  size_t after = index_at(end);
+  for (; first >= 2 && after < tokens_.size(); --first, ++after) {
+    if (tokens_[first - 1].text != "(" || tokens_[after].text != ")") break;
+    const Token& name = tokens_[first - 2];
+    if (name.is_name) return Invocation{name.text, name.offset, tokens_[after].offset + 1};
+  }
+  return std::nullopt;
+}
+
 int SourceText::line_of(unsigned offset) const {
   return 1 + static_cast<int>(std::ranges::count(content_.substr(0, offset), '\n'));
 }

@@ -2,6 +2,7 @@
 
 #include <clang-c/Index.h>
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,6 +27,13 @@ struct Conditional {
   bool holds(unsigned offset) const { return begin <= offset && offset < end; }
 };
 
+// `name(argument)`, as the offsets of its name and of the end of its parenthesis.
+struct Invocation {
+  std::string_view name;
+  unsigned begin = 0;
+  unsigned end = 0;
+};
+
 // A file as it is written, with the branches that the preprocessor skipped.
 class SourceText {
  public:
@@ -43,6 +51,8 @@ class SourceText {
   Tokens statement_at(unsigned offset) const;
   // The name at `offset`, and each name whose parentheses are open there.
   std::vector<std::string_view> names_around(unsigned offset) const;
+  // The one whose only argument is [begin, end).
+  std::optional<Invocation> invocation_around(unsigned begin, unsigned end) const;
   int line_of(unsigned offset) const;
 
  private:

@@ -64,11 +64,18 @@ std::string name_of(CXType type) {
   return canonical.find("(unnamed") == std::string::npos ? canonical : "an unnamed type";
 }
 
-bool is_typedef_of(CXType type, std::string_view names) {
+std::vector<CXCursor> typedefs_of(CXType type) {
+  std::vector<CXCursor> declarations;
   for (; type.kind != CXType_Invalid; type = desugared(type)) {
-    if (type.kind == CXType_Typedef && is_one_of(text_of(clang_getTypedefName(type)), names)) return true;
+    if (type.kind == CXType_Typedef) declarations.push_back(clang_getTypeDeclaration(type));
   }
-  return false;
+  return declarations;
+}
+
+bool is_typedef_of(CXType type, std::string_view names) {
+  return std::ranges::any_of(typedefs_of(type), [&](const CXCursor& declaration) {
+    return is_one_of(text_of(clang_getCursorSpelling(declaration)), names);
+  });
 }
 
 bool is_void(CXType type) { return plain(type).kind == CXType_Void; }
@@ -153,6 +160,11 @@ std::vector<Leaf> leaves_of(CXType type) {
 }
 
 bool depends_on_order(CXType type) { return std::ranges::any_of(leaves_of(type), &Leaf::depends_on_order); }
+
+bool may_be_format(CXType type) {
+  return depends_on_order(type) &&
+         std::ranges::none_of(leaves_of(type), [](const Leaf& leaf) { return is_pointer(leaf.type); });
+}
 
 long long common_width(CXType type) {
   const std::vector<Leaf> leaves = leaves_of(type);

@@ -14,6 +14,8 @@ std::string text_of(CXString string);
 CXType plain(CXType type);
 // As written, without `const` and `&`.
 std::string name_of(CXType type);
+// The typedefs that `type` is named through, outermost first.
+std::vector<CXCursor> typedefs_of(CXType type);
 // Whether `type` is, or is a typedef of, one of these typedefs.
 bool is_typedef_of(CXType type, std::string_view names);
 
@@ -52,6 +54,8 @@ std::vector<Leaf> leaves_of(CXType type);
 
 // Whether its bytes in memory depend on the machine's byte order.
 bool depends_on_order(CXType type);
+// That, and it holds no pointer, as no format does.
+bool may_be_format(CXType type);
 // The width that all its numbers share, or 0.
 long long common_width(CXType type);
 

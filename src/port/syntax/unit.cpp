@@ -115,6 +115,15 @@ std::string_view Unit::content(CXFile file) const {
   return bytes ? std::string_view(bytes, size) : std::string_view();
 }
 
+std::vector<std::pair<unsigned, unsigned>> Unit::skipped_ranges(CXFile file) const {
+  std::vector<std::pair<unsigned, unsigned>> offsets;
+  CXSourceRangeList* list = clang_getSkippedRanges(get(), file);
+  for (const CXSourceRange& range : std::span(list->ranges, list->count))
+    offsets.emplace_back(Place::of(clang_getRangeStart(range)).offset, Place::of(clang_getRangeEnd(range)).offset);
+  clang_disposeSourceRangeList(list);
+  return offsets;
+}
+
 std::optional<Macro> Unit::macro(std::string_view name) const {
   const auto found = macros_.find(std::string(name));
   if (found == macros_.end()) return std::nullopt;

@@ -65,6 +65,9 @@ class Unit {
   // Without the cost of finding its tokens.
   std::string_view content(CXFile file) const;
 
+  // The offsets between which the preprocessor passed over `file`.
+  std::vector<std::pair<unsigned, unsigned>> skipped_ranges(CXFile file) const;
+
   // The last definition of each macro.
   const std::unordered_map<std::string, CXCursor>& macro_definitions() const { return macros_; }
   std::optional<Macro> macro(std::string_view name) const;

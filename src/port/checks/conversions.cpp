@@ -1,0 +1,107 @@
+// Conversions of byte order that are wrong in a way that x86 hides, since there they do nothing.
+
+#include "port/checks/inspection.hpp"
+#include "port/syntax/names.hpp"
+
+namespace ldwhy::port {
+namespace {
+
+// A field or an element, whose width is that of the format. A local may be wider than what it holds.
+long long stored_width(const Node& node) {
+  const bool is_field = node.kind() == CXCursor_MemberRefExpr && node.entity && node.entity->is_field() &&
+                        clang_Cursor_isBitField(node.entity->cursor) == 0;
+  return (is_field || node.is_element_access()) && is_integer(node.type()) ? number_width(node.type()) : 0;
+}
+
+const Node* destination_of(const Conversion& conversion) {
+  const Node& whole = with_casts(*conversion.result);
+  const bool is_stored = whole.parent->is(CXBinaryOperator_Assign) && !whole.is_assigned();
+  return is_stored ? &without_implicit(whole.sibling()) : nullptr;
+}
+
+// The side of `conversion` that is in the fixed order, if it is in memory and has another width.
+const Node* misfit_of(const Inspection& inspection, const Conversion& conversion) {
+  const auto misfits = [&](const Node* node) {
+    return node && stored_width(*node) != 0 && stored_width(*node) != conversion.width;
+  };
+  const Node* destination = destination_of(conversion);
+  const Node& source = without_casts(*conversion.operand);
+  const bool stores = conversion.way == Conversion::FromHost || inspection.conversions.is_computed(source);
+  // The two directions do the same, and so their names are often mixed up.
+  const bool source_fits = stored_width(source) == conversion.width;
+  if (stores && misfits(destination) && !(source_fits && stored_width(*destination) > conversion.width))
+    return destination;
+  const bool destination_fits = destination && stored_width(*destination) == conversion.width;
+  if (stores || !misfits(&source) || (destination_fits && conversion.way == Conversion::Either)) return nullptr;
+  // A wide field that the program fills itself may hold a narrower value.
+  const Entity* holder = holder_of(source);
+  const auto is_narrow_value = [&](const Node* value) {
+    return number_width(without_casts(*value).type()) <= conversion.width;
+  };
+  const bool may_hold_less = stored_width(source) > conversion.width && holder &&
+                             (std::ranges::any_of(holder->sources, is_narrow_value) ||
+                              std::ranges::any_of(holder->element_sources, is_narrow_value));
+  return may_hold_less ? nullptr : &source;
+}
+
+void check_width(Inspection& inspection, const Conversion& conversion) {
+  const Node* misfit = conversion.width != 0 ? misfit_of(inspection, conversion) : nullptr;
+  if (!misfit) return;
+  const long long width = number_width(misfit->type());
+  inspection.warn(*conversion.operand,
+                  {.cause = Cause::ByteOrder,
+                   .message = fact::converts_other_width(conversion.name, conversion.width, sized(misfit->type())),
+                   .remedies = {remedy::convert_at_width(width > 1 ? 8 * width : 0)},
+                   .evidence = {fact::swap_misplaces_bytes(inspection.machine.name)}});
+}
+
+// `le32toh(p[0] | p[1] << 8)`, `htole16(size + 2) * 2`, and `htonl(x) << 32 | htonl(x >> 32)`.
+void check_needless(Inspection& inspection, const Conversion& conversion) {
+  const Conversions& conversions = inspection.conversions;
+  const Node& operand = without_casts(*conversion.operand);
+  const Conversion* earlier = conversions.that_gives(*conversion.operand);
+  const bool is_repeated = earlier && earlier != &conversion && earlier->name == conversion.name &&
+                           !conversion.name.starts_with("__") && conversion.is_little_endian;
+  const auto is_by_32 = [](const Node& shift) {
+    return (shift.is(CXBinaryOperator_Shl) || shift.is(CXBinaryOperator_Shr)) &&
+           shift.children[1]->integer_value() == 32;
+  };
+  const Node* user = with_casts(*conversion.result).parent;
+  const bool crosses_halves =
+      !conversion.is_little_endian && conversion.width == 4 && is_by_32(operand) &&
+      (user->is(CXBinaryOperator_Or) || user->is(CXBinaryOperator_Add)) &&
+      any_within(with_casts(*conversion.result).sibling(), is_by_32);
+  if (crosses_halves) {
+    inspection.warn(operand, {.cause = Cause::ByteOrder,
+                              .message = fact::halves_are_exchanged(conversion.name),
+                              .remedies = {remedy::convert_whole()},
+                              .evidence = {fact::is_in_order_already(inspection.machine.name)}});
+    return;
+  }
+  // `htonl(1) == 1` asks for the order.
+  if (!is_repeated && (!conversions.is_computed(operand) || operand.integer_value() == 1)) return;
+  const Node* use = is_repeated ? &operand : conversions.use_as_number(*conversion.result);
+  const auto is_byte_taken = [](const Node& part) { return part.is_element_access() && is_byte(part.type()); };
+  const bool is_assembled = conversion.way == Conversion::ToHost && conversion.is_little_endian &&
+                            operand.is(CXBinaryOperator_Or) && any_within(operand, is_byte_taken);
+  if (!use && !is_assembled) return;
+  inspection.warn(operand, {.cause = Cause::ByteOrder,
+                            .message = fact::converts_native_value(conversion.name),
+                            .remedies = {remedy::convert_only_at_edge()},
+                            .evidence = {fact::swaps_only_on(conversion.is_little_endian ? inspection.machine.name
+                                                                                         : "x86")},
+                            .related = {use}});
+}
+
+}  // namespace
+
+void check_conversions(Inspection& inspection) {
+  for (const Conversion& conversion : inspection.conversions.all()) {
+    const Node& operand = *conversion.operand;
+    if (inspection.tests.is_decided(operand) || inspection.tests.governs_callers(operand)) continue;
+    if (conversion.is_little_endian) check_width(inspection, conversion);
+    check_needless(inspection, conversion);
+  }
+}
+
+}  // namespace ldwhy::port

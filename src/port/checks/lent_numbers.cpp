@@ -1,0 +1,155 @@
+// The address of a number is handed to code that takes it for bytes, or for a number of another width.
+
+#include "port/checks/inspection.hpp"
+#include "port/flow/testimony.hpp"
+#include "port/syntax/names.hpp"
+
+namespace ldwhy::port {
+namespace {
+
+constexpr std::string_view kRequestsForInt =
+    "FIONREAD FIONBIO FIOASYNC TIOCINQ TIOCOUTQ SIOCINQ SIOCOUTQ SIOCATMARK TIOCMGET TIOCMSET TIOCMBIS TIOCMBIC "
+    "TIOCGPTN TIOCSPTLCK BLKSSZGET BLKPBSZGET BLKROGET FIGETBSZ FIBMAP FS_IOC_GETFLAGS FS_IOC_SETFLAGS";
+
+// `&number`, or a pointer to one, where `argument` is a `void*` or points to bytes.
+const Node* lent_number(const Node& argument) {
+  if (!is_pointer(argument.type())) return nullptr;
+  const Node& pointer = without_casts(argument);
+  const bool is_one = is_address_of_one(pointer) || (pointer.is_name() && is_pointer(pointer.type()));
+  return is_one && number_width(pointee_of(pointer.type())) > 1 ? &pointer : nullptr;
+}
+
+std::string parameter_name(const Node& call, size_t position) {
+  if (!call.entity || !call.entity->is_function()) return "";
+  return text_of(
+      clang_getCursorSpelling(clang_Cursor_getArgument(call.entity->cursor, static_cast<unsigned>(position))));
+}
+
+// The number of bytes that the call says are at its argument `at`.
+std::optional<long long> length_given(const Node& call, size_t at) {
+  const Nodes& arguments = call.arguments;
+  const auto copy = as_copy(call);
+  const size_t position = copy && copy->size ? 2 : at + 1;
+  if (position >= arguments.size() || !is_integer(without_casts(*arguments[position]).type()) ||
+      has_part(call.callee(), "memset memchr printf scanf"))
+    return std::nullopt;
+  const auto length = arguments[position]->integer_value();
+  const bool is_last = position + 1 == arguments.size();
+  const std::string name = parameter_name(call, position);
+  const bool says_bytes = copy || without_casts(*arguments[position]).kind() == CXCursor_UnaryExpr ||
+                          has_part(name, "len bytes size sz") ||
+                          (is_last && (name.empty() || has_word(name, "n l"))) || as_transfer(call);
+  if (!length || !says_bytes || has_part(name, "elem item memb")) return std::nullopt;
+  // `fread(&word, 1, 4, file)`
+  const bool has_count = !copy && !is_last && is_integer(arguments[position + 1]->type()) &&
+                         !has_part(parameter_name(call, position + 1), "flag off");
+  if (!has_count) return length;
+  const auto count = arguments[position + 1]->integer_value();
+  return count && *count > 0 ? std::optional(*length * *count) : std::nullopt;
+}
+
+bool is_reordered(const Inspection& inspection, const Node& pointer) {
+  const CXType type = pointee_of(pointer.type());
+  const bool is_filled = clang_isConstQualifiedType(plain(pointee_of(with_casts(pointer).type()))) == 0;
+  const Entity* holder = holder_of(pointer);
+  const bool is_set = holder && (!holder->is_local() || std::ranges::any_of(holder->sources, [](const Node* value) {
+    return !is_symmetric(*value);
+  }));
+  if (is_filled && inspection.incoming.of_object(pointer, type).kind == Fate::Converted) return true;
+  return (is_set || !is_filled) && !inspection.outgoing.native_object(pointer, type);
+}
+
+void report(Inspection& inspection, const Node& pointer, Fact message, Remedy remedy,
+            std::vector<Proviso> provisos = {}) {
+  if (is_reordered(inspection, pointer)) return;
+  if (const std::string key = key_of_parameter_for(with_casts(pointer)); !key.empty())
+    provisos.push_back({{key}, Trait::Reordered, Proviso::Here, false});
+  inspection.warn_of_order(pointer, {.cause = Cause::ByteOrder,
+                                     .message = std::move(message),
+                                     .remedies = {std::move(remedy)},
+                                     .evidence = {fact::first_bytes_differ(inspection.machine.name)},
+                                     .provisos = std::move(provisos)});
+}
+
+// The kernel takes an int, whatever the variable is.
+bool wants_int(const Inspection& inspection, const Node& call, size_t at) {
+  const auto names = [&](size_t position) {
+    const Place place = call.arguments[position]->place();
+    const Tokens word = inspection.program.unit().text(place.file).between(place.offset, place.offset + 1);
+    return word.empty() ? std::string_view() : word[0].text;
+  };
+  if (call.callee() == "ioctl") return at == 2 && is_one_of(names(1), kRequestsForInt);
+  return is_one_of(call.callee(), "setsockopt getsockopt") && at == 3 &&
+         is_one_of(names(1), "SOL_SOCKET IPPROTO_TCP SOL_TCP IPPROTO_IPV6") &&
+         !is_one_of(names(2), "SO_COOKIE SO_NETNS_COOKIE SO_MAX_PACING_RATE");
+}
+
+// Whether nothing in the call can be the size of the number, or the name of its type.
+bool lacks_size(const Node& call) {
+  return std::ranges::none_of(call.arguments, [](const Node* other) { return number_width(other->type()) > 0; });
+}
+
+void check_argument(Inspection& inspection, const Node& call, size_t at) {
+  const Node& argument = *call.arguments[at];
+  const Node* pointer = lent_number(argument);
+  if (!pointer) return;
+  const CXType type = pointee_of(pointer->type());
+  const long long width = number_width(type);
+  if (wants_int(inspection, call, at)) {
+    if (width != 4)
+      report(inspection, *pointer, fact::is_taken_as(sized(type), call.callee(), 4), remedy::pass_own_variable(4));
+    return;
+  }
+  if (!takes_bytes(argument)) return;
+  const auto length = length_given(call, at);
+  if (length && *length > 0 && *length < width) {
+    // A copy between two numbers has a check of its own.
+    const auto copy = as_copy(call);
+    if (copy && lent_number(*copy->to) && lent_number(*copy->from)) return;
+    return report(inspection, *pointer, fact::is_passed_with_length(sized(type), call.callee(), *length),
+                  remedy::pass_own_variable(*length));
+  }
+  if (!is_address_of_one(*pointer)) return;
+  const bool is_text = is_plain_char(pointee_of(argument.type())) && is_integer(type) && call.entity &&
+                       call.entity->is_system() && (lacks_size(call) || call.callee().starts_with("str"));
+  if (is_text) return report(inspection, *pointer, fact::is_used_as_text(sized(type)), remedy::use_char_array());
+  const std::string key = key_of_parameter_for(argument);
+  for (const long long taken : {2, 4, 8}) {
+    if (key.empty() || taken == width) continue;
+    report(inspection, *pointer, fact::is_taken_as(sized(type), call.callee(), taken),
+           remedy::pass_own_variable(taken), {{{key}, taken_as(taken)}});
+  }
+}
+
+// `text = (char*)&character`, where `text` points to strings at other times.
+void check_text_pointer(Inspection& inspection, const Node& value) {
+  const Node* pointer = is_plain_char(pointee_of(value.type())) ? lent_number(value) : nullptr;
+  if (!pointer || !is_address_of_one(*pointer) || !value.receiver->is_local()) return;
+  const auto is_literal = [](const Node* source) { return !literal_of(*source).empty(); };
+  if (std::ranges::any_of(value.receiver->sources, is_literal))
+    report(inspection, *pointer, fact::is_used_as_text(sized(pointee_of(pointer->type()))), remedy::use_char_array());
+}
+
+// `(int*)&wide`, put into a `void*` whose readers will believe the cast.
+void check_disguise(Inspection& inspection, const Node& value) {
+  const Node& cast = without_implicit(value);
+  const Node* pointer = cast.is_explicit_cast() && is_void(pointee_of(value.type())) ? lent_number(cast) : nullptr;
+  const CXType seen = pointee_of(cast.type());
+  if (!pointer || !is_address_of_one(*pointer) || number_width(seen) <= 1) return;
+  const CXType real = pointee_of(pointer->type());
+  if (number_width(seen) != number_width(real))
+    report(inspection, *pointer, fact::is_accessed_as(sized(real), false, sized(seen)), remedy::shift_or_assign());
+}
+
+}  // namespace
+
+void check_lent_numbers(Inspection& inspection) {
+  for (const Node& node : inspection.program.nodes()) {
+    for (size_t at = 0; at < node.arguments.size(); ++at) check_argument(inspection, node, at);
+    if (!node.receiver || node.argument_index()) continue;
+    check_text_pointer(inspection, node);
+    check_disguise(inspection, node);
+  }
+}
+
+}  // namespace ldwhy::port

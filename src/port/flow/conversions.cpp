@@ -1,0 +1,207 @@
+#include "port/flow/conversions.hpp"
+
+#include "port/flow/incoming.hpp"
+#include "port/syntax/names.hpp"
+
+namespace ldwhy::port {
+namespace {
+
+constexpr int kDeepestCopy = 3;
+// `read_le32(fd)` takes a number and gives one, but not the same.
+constexpr std::string_view kAccessWords = "read get load peek fetch write put store set is skip parse emit";
+
+long long width_named_by(std::string_view name) {
+  if (name.starts_with("__")) name.remove_prefix(2);
+  if (is_one_of(name, "htons ntohs")) return 2;
+  if (is_one_of(name, "htonl ntohl")) return 4;
+  if (has_word(name, "16") || has_part(name, "short")) return 2;
+  if (has_word(name, "32")) return 4;
+  return has_word(name, "64 htonll ntohll") ? 8 : 0;
+}
+
+Conversion::Way way_named_by(std::string_view name) {
+  if (has_part(name, "hton htole htobe cputo hostto nativeto cpu2 tole tobe tolittle tobig"))
+    return Conversion::FromHost;
+  return has_part(name, "toh tocpu 2cpu tonative fromle frombe fromlittle frombig") ? Conversion::ToHost
+                                                                                   : Conversion::Either;
+}
+
+bool moves_bytes(const Node& result, const Node& operand) {
+  return any_within(result, [&](const Node& part) {
+    return !part.is_within(operand) && (names_swap(part.callee()) || part.is(CXBinaryOperator_Shl));
+  });
+}
+
+bool is_arithmetic(CXBinaryOperatorKind operation) {
+  return (operation >= CXBinaryOperator_Mul && operation <= CXBinaryOperator_Shr) ||
+         (operation >= CXBinaryOperator_MulAssign && operation <= CXBinaryOperator_ShrAssign);
+}
+
+// Such a function has no use for a number in any order but the machine's.
+bool counts_with(const Entity& function) {
+  return function.is_system() &&
+         (has_part(function.name, "alloc printf seek") ||
+          is_one_of(function.name, "memcpy memmove memcmp fread fwrite read write resize reserve min max"));
+}
+
+}  // namespace
+
+Conversions::Conversions(const Program& program, const OrderTests& tests) : program_(program), tests_(tests) {
+  for (const Node& node : program.nodes()) {
+    if (clang_isExpression(node.kind()) == 0 || !node.parent) continue;
+    if (!node.is_implicit() && number_width(node.type()) > 0) add_macro_use(node);
+    if (node.is_call() && node.entity && node.arguments.size() == 1) add_call(node);
+  }
+}
+
+// libclang shows a macro's expansion only, so its argument is found by the tokens around it.
+void Conversions::add_macro_use(const Node& operand) {
+  const Place place = operand.place();
+  // Only in a macro does clang tell the place of the text from that of the expansion.
+  unsigned expanded_at = 0;
+  clang_getExpansionLocation(clang_getCursorLocation(operand.cursor), nullptr, nullptr, nullptr, &expanded_at);
+  if (!place.file || expanded_at == place.offset) return;
+  const auto [begin, end] = operand.extent();
+  const std::optional<Invocation> use = program_.unit().text(place.file).invocation_around(begin, end);
+  if (!use || has_word(use->name, kAccessWords)) return;
+  const std::optional<Macro> macro = program_.unit().macro(use->name);
+  if (!macro || (!names_conversion(use->name) && !tests_.is_order_macro(use->name))) return;
+  const Node* result = &operand;
+  for (const Node* outer = operand.parent; outer != operand.function; outer = outer->parent) {
+    const std::pair<unsigned, unsigned> extent = outer->extent();
+    if (extent.first < use->begin || extent.second > use->end) break;
+    // An inner macro's expansion spans the same text as the argument that it is.
+    if (extent == std::pair(begin, end) && !outer->is_implicit()) return;
+    result = outer;
+  }
+  const bool only_reorders = &without_casts(*result) == &without_casts(operand) || moves_bytes(*result, operand);
+  if (number_width(result->type()) > 0 && (names_conversion(use->name) || only_reorders))
+    add(use->name, operand, *result);
+}
+
+void Conversions::add_call(const Node& call) {
+  const Node& operand = without_implicit(*call.arguments[0]);
+  const std::string_view name = call.callee();
+  if (number_width(call.type()) == 0 || number_width(operand.type()) == 0 || has_word(name, kAccessWords)) return;
+  const bool is_chosen_swap = names_swap(name) && tests_.is_in_order_macro(call);
+  if (names_conversion(name) || is_chosen_swap) add(name, operand, call);
+}
+
+void Conversions::add(std::string_view name, const Node& operand, const Node& result) {
+  const bool says_big = has_part(name, "hton ntoh htobe betoh") || has_word(name, "be big net network msb");
+  const bool says_little = has_part(name, "htole letoh") || has_word(name, "le little lsb");
+  const Conversion made{std::string(name),  &operand,
+                        &result,            width_named_by(name),
+                        way_named_by(name), says_little != says_big ? says_little : moves_bytes(result, operand)};
+  // A macro is met after the call that it expands to, and has the name that the user wrote.
+  const auto [entry, is_new] = by_operand_.try_emplace(&without_casts(operand));
+  if (!is_new && name.starts_with("__")) return;
+  Conversion& kept = is_new ? all_.emplace_back() : const_cast<Conversion&>(*entry->second);
+  entry->second = &(kept = made);
+  by_result_[&result] = &kept;
+}
+
+const Conversion* Conversions::that_takes(const Node& value) const {
+  const auto found = by_operand_.find(&without_casts(value));
+  return found == by_operand_.end() ? nullptr : found->second;
+}
+
+const Conversion* Conversions::that_gives(const Node& value) const {
+  for (const Node* node = &with_casts(value); node; node = node->is_cast() ? node->operand() : nullptr) {
+    if (const auto found = by_result_.find(node); found != by_result_.end()) return found->second;
+  }
+  return nullptr;
+}
+
+bool Conversions::is_ordered_constant(const Node& value) const {
+  return value.integer_value() && !is_symmetric(value) && !is_symmetric(without_casts(value)) &&
+         !tests_.governs(value) &&
+         !any_within(value, [&](const Node& part) {
+           const bool is_variable = part.is_name() && part.entity && !part.entity->sources.empty();
+           return by_result_.contains(&part) || (is_variable && tests_.governs(*part.entity->sources[0]));
+         });
+}
+
+bool Conversions::is_computed(const Node& value, int depth) const {
+  if (that_gives(value)) return false;
+  const Node& bare = without_casts(value);
+  if (tests_.is_decided(bare)) return false;
+  if (bare.kind() == CXCursor_UnaryExpr || (!bare.is_name() && is_ordered_constant(bare))) return true;
+  if (is_arithmetic(bare.binary_operator())) return !tests_.governs(bare) || that_takes(bare);
+  if (depth == kDeepestCopy) return false;
+  const auto is_computed_too = [&](const Node* inner) { return is_computed(*inner, depth + 1); };
+  if (bare.is(CXBinaryOperator_Or) || bare.is(CXBinaryOperator_OrAssign))
+    return std::ranges::any_of(bare.children, is_computed_too);
+  const Entity* source = bare.is_name() || bare.is_call() ? bare.entity : nullptr;
+  if (!source || (!source->is_local() && !source->is_function()) || source->sources.empty()) return false;
+  return computed_.get(*source, depth, [&] {
+    const auto is_lent = [](const Node* use) { return with_implicit(*use).parent->is(CXUnaryOperator_AddrOf); };
+    const auto is_fit = [&](const Node* inner) { return is_symmetric(*inner) || is_computed_too(inner); };
+    return (source->is_function() || std::ranges::none_of(source->uses, is_lent)) &&
+           std::ranges::all_of(source->sources, is_fit) && std::ranges::any_of(source->sources, is_computed_too);
+  });
+}
+
+bool Conversions::meets_constant(const Node& value) const {
+  const Node& whole = with_casts(value);
+  const CXBinaryOperatorKind operation = whole.parent->binary_operator();
+  const bool is_bitwise = (operation >= CXBinaryOperator_EQ && operation <= CXBinaryOperator_Or) ||
+                          (operation >= CXBinaryOperator_AndAssign && operation <= CXBinaryOperator_OrAssign);
+  if (!is_bitwise || !is_ordered_constant(whole.sibling())) return false;
+  // All the bits of a narrow field.
+  return whole.sibling().integer_value() != (1LL << 8 * std::min(number_width(value.type()), 4LL)) - 1;
+}
+
+const Node* Conversions::use_through(const Entity& variable, int depth) const {
+  if (depth == kDeepestCopy || variable.is_indirect() || tests_.mentions(variable)) return nullptr;
+  return uses_.get(variable, depth, [&]() -> const Node* {
+    const auto may_convert = [&](const Node* use) {
+      return that_takes(*use) || with_implicit(*use).parent->is(CXUnaryOperator_AddrOf) ||
+             tests_.is_conditional_swap(*use);
+    };
+    if (std::ranges::any_of(variable.uses, may_convert)) return nullptr;
+    // A variable that holds one thing and then another says nothing of either.
+    const auto is_other = [&](const Node* source) { return !source->integer_value(); };
+    if (variable.is_local() && std::ranges::count_if(variable.sources, is_other) > 1) return nullptr;
+    for (const Node* use : variable.uses) {
+      if (const Node* found = use_as_number(*use, depth + 1)) return found;
+    }
+    return nullptr;
+  });
+}
+
+const Node* Conversions::use_as_number(const Node& value, int depth) const {
+  const Node& whole = with_casts(value);
+  if (!whole.parent || tests_.is_decided(whole) || tests_.is_conditional_swap(whole)) return nullptr;
+  const Conversion* taker = that_takes(value);
+  if (taker && !taker->result->is_within(whole)) return nullptr;
+  if (taker && !that_gives(value)) return nullptr;
+  const Node& outer = *whole.parent;
+  const CXBinaryOperatorKind operation = outer.binary_operator();
+  if (is_arithmetic(operation) || outer.is_step() || outer.kind() == CXCursor_ArraySubscriptExpr) return &whole;
+  if (operation >= CXBinaryOperator_LT && operation <= CXBinaryOperator_GE)
+    return whole.sibling().integer_value() == 0 ? nullptr : &whole;
+  if (meets_constant(value)) return &whole;
+  if (operation == CXBinaryOperator_EQ || operation == CXBinaryOperator_NE) {
+    const Conversion* other = that_gives(whole.sibling());
+    const bool is_number = other ? other->way == Conversion::ToHost && !is_computed(*other->operand) &&
+                                       without_casts(*other->operand).kind() == CXCursor_MemberRefExpr
+                                 : is_computed(whole.sibling());
+    return is_number && !whole.sibling().integer_value() ? &whole : nullptr;
+  }
+  if (outer.kind() == CXCursor_SwitchStmt) {
+    const auto is_label = [&](const Node& part) {
+      return part.kind() == CXCursor_CaseStmt && is_ordered_constant(*part.children[0]);
+    };
+    return any_within(outer, is_label) ? &whole : nullptr;
+  }
+  if (outer.kind() == CXCursor_ConditionalOperator && outer.condition() != &whole)
+    return use_as_number(outer, depth);
+  if (const Entity* receiver = whole.receiver) {
+    if (outer.is(CXBinaryOperator_Assign) && !without_implicit(whole.sibling()).is_name()) return nullptr;
+    return receiver->is_local() || receiver->is_parameter() ? use_through(*receiver, depth) : nullptr;
+  }
+  return whole.argument_index() && outer.entity && counts_with(*outer.entity) ? &whole : nullptr;
+}
+
+}  // namespace ldwhy::port
