@@ -17,6 +17,8 @@ void Ledger::add(const Testimony& testimony) {
 bool Ledger::has_trait(const std::string& key, Trait trait) const {
   const auto is_said = [&](Trait said) { return traits_.contains({key, said}); };
   if (is_said(trait)) return true;
+  if (trait == Trait::Untyped)
+    return is_said(Trait::Foreign) || (is_said(Trait::Defined) && !is_said(Trait::Given));
   if (trait == Trait::Foreign) return is_said(Trait::Entry) && !is_said(Trait::Given);
   if (trait == Trait::Sent) return is_said(Trait::SentByName) && !is_said(Trait::Defined);
   return trait == Trait::Received && is_said(Trait::ReceivedByName) && !is_said(Trait::Defined);

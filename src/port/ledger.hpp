@@ -15,6 +15,7 @@ enum class Trait : uint8_t {
   Entry,          // A parameter for bytes, which are foreign unless the build itself supplies them.
   Given,          // A call in the build supplies them.
   Foreign,        // They have a meaning outside the program's memory.
+  Untyped,        // That, or no call in the build says what they are.
   Sent,           // They reach a file, a socket or a digest.
   SentByName,     // Only the function's name says so, which counts if its body is not in the build.
   Received,       // They are filled from a file or a socket.

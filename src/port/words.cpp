@@ -64,9 +64,11 @@ WORDS(halves_are_exchanged, "the two halves of a 64-bit number go through {conve
 WORDS(is_in_order_already, "On {machine} the number is in network order already, and must stay as it is.");
 WORDS(converts_native_value, "{conversion} takes a number that is in the machine's order, and its result is used as one");
 WORDS(swaps_only_on, "It reverses the bytes on {machine} only.");
+WORDS(conversion_assumes_x86, "{conversion} {is_little?does nothing|reverses the bytes} on a big-endian machine too");
+WORDS(is_used_after_reversal, "{name} is converted in place to be stored, and then used as a number");
 WORDS(is_used_unconverted, "{name?{name}|a word} holds a fixed byte order, and is used without a conversion");
-WORDS(is_converted_at, "{place} has one.");
-WORDS(bytes_are_reversed_on, "Without it, x86 and {machine} see different numbers.");
+WORDS(is_converted_at, "{place} converts, and this code does not.");
+WORDS(bytes_are_reversed_on, "So x86 and {machine} see different numbers.");
 WORDS(stored_struct_has_bit_fields, "{type} has a fixed byte order, but holds bit-fields");
 WORDS(bits_fill_from_other_end, "Bit-fields start at the lowest bit on x86, and at the highest on {machine}.");
 WORDS(test_mistakes_order, "an #if takes {machine} for a little-endian machine");
@@ -90,7 +92,7 @@ WORDS(format_stores, "the format '{code}' stores {size:byte} into {type}, which 
 WORDS(format_takes, "the format '{code}' takes {size:byte}, and is given {type}");
 WORDS(later_arguments_shift, "On {machine} this argument and all after it are misread.");
 WORDS(fills_other_end, "x86 puts the value into the low end of the variable, and {machine} does not.");
-WORDS(is_passed_with_length, "the address of {type} is passed{function? to {function}} with a length of {length}");
+WORDS(is_passed_with_length, "the address of {type} is passed{function? to {function}} with a length {length?of {length}|that varies}");
 WORDS(is_taken_as, "{function} takes the address of {type} for that of {size:byte}");
 WORDS(is_used_as_text, "the address of {type} is used as a string");
 
@@ -158,6 +160,8 @@ WORDS(store_with_shifts, "store the value byte by byte with shifts");
 WORDS(convert_at_width, "{bits?use the conversion for {bits} bits|drop the conversion, since one byte has no order}");
 WORDS(convert_whole, "use htobe64 or be64toh of <endian.h>");
 WORDS(convert_only_at_edge, "drop the conversion: convert only where a value is read from bytes or stored in them");
+WORDS(define_with_endian_header, "define it with {is_little?htole32|htobe32} or its like of <endian.h>, which fit every machine");
+WORDS(convert_a_copy, "convert a copy, and keep the variable as it is");
 WORDS(convert_like_the_rest, "convert it here too, with {is_little?le{bits}toh to read it and htole{bits}|be{bits}toh to read it and htobe{bits}} to store it, or the project's own names for those");
 WORDS(use_masks, "keep these bits in a whole byte or word, and take them with masks and shifts");
 WORDS(ask_compiler_for_order, "ask the compiler, which needs no header: #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__");

@@ -42,8 +42,9 @@ bool is_handed_out(const Node& cast) {
     return with_casts(*use).receiver && with_casts(*use).receiver->is_function();
   };
   const Entity* room = holder_of(cast);
-  return taker && room && !room->is_parameter() &&
-         (taker->is_function() || (taker->is_local() && std::ranges::any_of(taker->uses, is_returned)));
+  const bool is_kept = taker && taker->is_field() && number_width(pointee_of(cast.type())) > 0;
+  return is_kept || (taker && room && !room->is_parameter() &&
+         (taker->is_function() || (taker->is_local() && std::ranges::any_of(taker->uses, is_returned))));
 }
 
 // `depth == 8 ? bytes[i] : ((uint16_t*)bytes)[i]`: the caller says what the elements are.
@@ -66,6 +67,17 @@ bool is_one_of_several_types(const Node& cast) {
     if (!is_of_length && std::ranges::any_of(inner->parent->children, is_rival)) return true;
   }
   return false;
+}
+
+// Whether the words behind `cast` are taken one after another, and not as one value of a caller's.
+bool is_walked(const Node& cast) {
+  const auto moves_on = [](const Node* use) {
+    const Node& whole = with_casts(*use);
+    return whole.parent->is_step() || whole.parent->kind() == CXCursor_CompoundAssignOperator ||
+           (whole.parent->kind() == CXCursor_ArraySubscriptExpr && !whole.parent->children[1]->integer_value());
+  };
+  const Entity* words = with_casts(cast).receiver;
+  return moves_on(&cast) || (words && words->is_local() && std::ranges::any_of(words->uses, moves_on));
 }
 
 // A `void*` that one function walks in words and also in bytes, as a hash does with its tail.
@@ -139,7 +151,10 @@ class BufferWords {
                     .evidence = {fact::takes_first_byte_as_highest(inspection_.machine.name)},
                     .related = related,
                     .provisos = exposure.provisos,
-                    .is_suspected = exposure.is_suspected || picks_slot(fate.at)};
+                    .is_suspected = exposure.is_suspected || picks_slot(fate.at) || is_only_counted(fate.at)};
+    // A variable that is filled again and again is one fault.
+    if (const Entity* word = with_casts(site).receiver; word && word->is_local() && !site.place_in_macro())
+      warning.subject = word->definition->place();
     warning.related.push_back(fate.at);
     blame_fields(warning, type, fate.field);
     inspection_.warn_of_order(site, std::move(warning));
@@ -174,7 +189,7 @@ class BufferWords {
     if (!crosses_interface(origins) || !is_data) return Exposure{{is_foreign}, !is_void(pointee_of(bytes.type())) || !is_data};
     Exposure exposure{.is_suspected = buffers.is_scratch(origins, Direction::In)};
     const auto is_plain_entry = [&](const Entity* holder) { return is_lent(holder) && takes_bytes(*holder->definition); };
-    if (!keys.empty() && std::ranges::all_of(origins.holders, is_plain_entry)) exposure.provisos = {is_foreign};
+    if (!keys.empty() && std::ranges::all_of(origins.holders, is_plain_entry)) exposure.provisos = {{keys, Trait::Untyped, Proviso::Back}};
     return exposure;
   }
 
@@ -291,7 +306,14 @@ class BufferWords {
       return;
     }
     std::optional<Exposure> exposure = exposure_of(bytes, is_data);
-    if (is_void(byte) && is_data && is_integer(type) && is_also_walked_in_bytes(cast)) exposure = Exposure{};
+    if (is_void(byte) && !has_channel) {
+      const bool is_run_of_words = is_data && is_integer(type) && is_walked(cast);
+      if (is_run_of_words && is_also_walked_in_bytes(cast)) exposure = Exposure{};
+      if (exposure && !is_run_of_words && number_width(type) > 0) exposure->is_suspected = true;
+    } else if (access && is_data && is_integer(type) && buffers.is_seen_as_bytes(origins) &&
+               !buffers.is_scratch(origins, Direction::In)) {
+      exposure = Exposure{};
+    }
     if (exposure && (!exposure->is_suspected || !buffers.is_seen_as_bytes(origins))) {
       exposure->is_suspected = exposure->is_suspected || is_typed;
       report_load(cast, type, inspection_.incoming.of_fields(type, inspection_.incoming.of_value(cast)), *exposure);

@@ -32,17 +32,19 @@ CXBinaryOperatorKind as_seen_from(const Node& operand) {
 
 // `c < 0 || c > 127` and `c >= 0 && c < size` mean the same with either sign.
 bool is_half_of_range_test(const Node& comparison, const Entity* holder) {
-  const auto is_logical = [](const Node* node) {
-    return node && (node->is(CXBinaryOperator_LAnd) || node->is(CXBinaryOperator_LOr));
-  };
-  const Node* whole = &comparison;
-  while (is_logical(with_implicit(*whole).parent)) whole = with_implicit(*whole).parent;
-  return any_within(*whole, [&](const Node& other) {
-    const bool orders =
-        other.is_comparison() && !other.is(CXBinaryOperator_EQ) && !other.is(CXBinaryOperator_NE);
-    return &other != &comparison && orders &&
-           (holder_of(*other.children[0]) == holder || holder_of(*other.children[1]) == holder);
-  });
+  const Node* joint = with_implicit(comparison).parent;
+  if (!joint || (!joint->is(CXBinaryOperator_LAnd) && !joint->is(CXBinaryOperator_LOr))) return false;
+  const CXBinaryOperatorKind operation = joint->binary_operator();
+  while (with_implicit(*joint).parent && with_implicit(*joint).parent->is(operation)) joint = with_implicit(*joint).parent;
+  for (Nodes pending{joint}; !pending.empty();) {
+    const Node& other = without_implicit(*pending.back());
+    pending.pop_back();
+    if (other.is(operation)) append(pending, other.children);
+    const bool orders = other.is_comparison() && !other.is(CXBinaryOperator_EQ) && !other.is(CXBinaryOperator_NE);
+    if (&other != &comparison && orders && (holder_of(*other.children[0]) == holder || holder_of(*other.children[1]) == holder))
+      return true;
+  }
+  return false;
 }
 
 // Where a constant that does not fit in seven bits enters what `value` reads.
@@ -61,6 +63,11 @@ const Node* high_constant_in(const Node& value, std::set<const Entity*>& seen) {
                              !is_pointer(bare.children[0]->type());
   const bool is_signed_byte = plain(bare.type()).kind == CXType_SChar && is_plain_char(with_casts(bare).type());
   if (bare.is(CXUnaryOperator_Minus) || is_difference || is_signed_byte) return &bare;
+  if (bare.is(CXBinaryOperator_AddAssign)) return high_constant_in(*bare.children[1], seen);
+  if (bare.is(CXBinaryOperator_SubAssign) && !bare.children[1]->integer_value() && !is_pointer(bare.type()) &&
+      !is_plain_char(without_casts(*bare.children[1]).type()) && holder_of(*bare.children[0]) &&
+      holder_of(*bare.children[0])->sources.size() > 1 && std::ranges::any_of(holder_of(*bare.children[0])->sources, [](const Node* start) { return start->integer_value() == 0; }))
+    return &bare;
   if (bare.kind() == CXCursor_ConditionalOperator && bare.children.size() == 3) {
     const Node* first = high_constant_in(*bare.children[1], seen);
     return first ? first : high_constant_in(*bare.children[2], seen);
@@ -127,7 +134,8 @@ bool is_used_as_number(const Node& value, std::set<const Entity*>& seen) {
     return whole.parent->is(CXBinaryOperator_And) && whole.parent->parent->condition() == whole.parent &&
            (whole.sibling().integer_value().value_or(0) & kFirstHighByte) != 0;
   };
-  if (!seen.insert(&receiver).second || std::ranges::any_of(receiver.uses, tests_high_bits)) return false;
+  const bool is_bare = is_plain_char(without_casts(value).type());
+  if (!seen.insert(&receiver).second || (is_bare && std::ranges::any_of(receiver.uses, tests_high_bits))) return false;
   return std::ranges::any_of(receiver.uses, [&](const Node* use) {
     const Node& whole = with_casts(*use);
     if (whole.parent->is_comparison() && whole.sibling().integer_value() <= 0)
@@ -180,6 +188,18 @@ std::optional<long long> telling_constant(const Node& value, const Node& charact
   return tests_sign || tells ? constant : std::nullopt;
 }
 
+// `int c = *text; if (c < 0)`: where a wider variable that holds nothing but chars is tested for their sign.
+const Node* test_of_carrier(const Node& value) {
+  const Entity* carrier = value.receiver;
+  const auto is_char = [](const Node* source) { return is_plain_char(without_implicit(*source).type()); };
+  if (!carrier || !carrier->is_local() || !std::ranges::all_of(carrier->sources, is_char)) return nullptr;
+  for (const Node* use : carrier->uses) {
+    const Node& whole = with_implicit(*use);
+    if (whole.parent->is_comparison() && telling_constant(whole, *use) <= 0 && telling_constant(whole, *use)) return &whole;
+  }
+  return nullptr;
+}
+
 // The declaration that would have to say `signed` or `unsigned`.
 std::optional<Place> declaration_of(const Node& character) {
   const Node& bare = without_implicit(character);
@@ -217,6 +237,15 @@ bool extends_sign(const Node& bare) {
          });
 }
 
+// Whether the expression that `value` is part of is cut down again, by a mask or a cast to one byte.
+bool is_masked_later(const Node& value) {
+  for (const Node* node = &value; node->parent && !node->receiver; node = &with_casts(*node->parent)) {
+    if (node->parent->is(CXBinaryOperator_And) || is_byte(node->type())) return true;
+    if (node->parent->binary_operator() == CXBinaryOperator_Invalid) break;
+  }
+  return false;
+}
+
 // `bytes[1] << 8 | bytes[0]`: on x86 the sign of one byte runs over those above it.
 bool is_part_of_word(const Node& value, const Node& bare) {
   const auto is_byte_shift = [](const Node& node) {
@@ -224,7 +253,8 @@ bool is_part_of_word(const Node& value, const Node& bare) {
     return count > 0 && count % 8 == 0;
   };
   const Node* outer = value.parent;
-  if (!bare.is_element_access() || with_casts(*outer).parent->is(CXBinaryOperator_And)) return false;
+  if (!bare.is_element_access() || is_masked_later(value)) return false;
+
   if (is_byte_shift(*outer)) {
     // At the top of the word there is nothing to run over.
     return outer->children[0] == &value && outer->children[1]->integer_value() < 8 * number_width(outer->type()) - 8;
@@ -232,9 +262,14 @@ bool is_part_of_word(const Node& value, const Node& bare) {
   return (outer->is(CXBinaryOperator_Or) || outer->is(CXBinaryOperator_Add)) && any_within(value.sibling(), is_byte_shift);
 }
 
-bool is_of_literals(const Origins& origins) {
-  return !origins.is_from_outside && !origins.others.empty() &&
-         std::ranges::all_of(origins.others, [](const Node* other) { return !literal_of(*other).empty(); });
+// A tag such as "RIFF", or other text, has no high bytes.
+bool is_ascii(const Origins& origins) {
+  const auto is_literal = [](const Node* other) { return !literal_of(*other).empty(); };
+  const auto says_text = [](const Entity* holder) {
+    return has_word(holder->name, "tag fourcc magic id str string text name") || has_part(holder->name, "fourcc");
+  };
+  return (!origins.others.empty() && std::ranges::all_of(origins.others, is_literal)) ||
+         (!origins.holders.empty() && says_text(origins.holders[0]));
 }
 
 // `hash = hash * 33 + *text`, `hash ^= *text`
@@ -243,7 +278,7 @@ bool is_hashed(const Node& value, const Node& bare) {
   const Entity* function = value.function->entity;
   const bool mixes = outer.is(CXBinaryOperator_XorAssign) || outer.is(CXBinaryOperator_Xor) ||
                      outer.is(CXBinaryOperator_AddAssign) || outer.is(CXBinaryOperator_Add);
-  return mixes && bare.is_element_access() && number_width(outer.type()) > 1 && function &&
+  return mixes && bare.is_element_access() && !is_masked_later(value) && number_width(outer.type()) > 1 && function &&
          (names_digest(function->name) || has_part(function->name, "hash fnv murmur djb"));
 }
 
@@ -263,7 +298,12 @@ void check_widening(Inspection& inspection, const Node& character) {
                   .related = {stored},
                   .subject = misnomer ? misnomer : declaration_of(character),
                   .changes_subject = true};
-  if (const auto constant = telling_constant(value, character)) {
+  std::optional<long long> constant = telling_constant(value, character);
+  if (const Node* test = constant ? nullptr : test_of_carrier(value)) {
+    constant = test->sibling().integer_value();
+    warning.related.push_back(test);
+  }
+  if (constant) {
     warning.message = fact::char_is_compared_with(std::to_string(*constant));
     warning.remedies[0] = *constant == -1 && !misnomer ? remedy::keep_in_int() : remedy::say_which_char();
     return inspection.warn(character, std::move(warning));
@@ -274,7 +314,7 @@ void check_widening(Inspection& inspection, const Node& character) {
     const Origins origins = origins_of(*bare.operand(), Reach::Unit);
     const auto is_untyped = [](const Entity* holder) { return is_void(pointee_of(holder->type())); };
     const bool is_binary = inspection.buffers.is_received(origins) || std::ranges::any_of(origins.holders, is_untyped);
-    warning.is_suspected = is_hash ? !names_digest(value.function->entity->name) && !is_binary : is_of_literals(origins);
+    warning.is_suspected = is_hash ? !names_digest(value.function->entity->name) && !is_binary : !is_binary && (is_ascii(origins) || has_part(inspection.first_word_of(*value.parent), "tag fourcc"));
     warning.message = fact::bytes_are_widened_as_char();
     warning.remedies[0] = remedy::take_as_unsigned_char();
     if (const Entity* bytes = holder_of(bare)) warning.subject = Place::of(clang_getCursorLocation(bytes->cursor));
@@ -282,9 +322,12 @@ void check_widening(Inspection& inspection, const Node& character) {
     return inspection.warn(character, std::move(warning));
   }
   std::set<const Entity*> carriers;
-  const bool is_passed = value.receiver && value.receiver->is_parameter();
-  if (!is_used_as_number(value, carriers)) return;
-  if (!stored && !misnomer && (is_passed || !extends_sign(bare))) {
+  const bool is_passed = value.receiver && value.argument_index();
+  const bool is_real = !is_integer(value.type()) && plain(value.type()).kind != CXType_Enum;
+  const bool gives_negative = stored && stored->integer_value().value_or(0) < 0 && value.argument_index() && value.parent->entity &&
+                              !value.parent->entity->definition && !value.parent->entity->is_system();
+  if (!is_real && !gives_negative && !is_used_as_number(value, carriers)) return;
+  if (!stored && !misnomer && !(is_real && bare.is_element_access()) && (is_passed || !extends_sign(bare))) {
     const Entity* holder = holder_of(bare);
     if (!holder || !warning.subject || key_of(*holder).empty()) return;
     warning.provisos = {{{key_of(*holder)}, Trait::Negative}};

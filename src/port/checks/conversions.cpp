@@ -19,6 +19,11 @@ const Node* destination_of(const Conversion& conversion) {
   return is_stored ? &without_implicit(whole.sibling()) : nullptr;
 }
 
+bool is_in_place(const Conversion& conversion) {
+  const Node* destination = destination_of(conversion);
+  return destination && holder_of(*destination) && holder_of(*destination) == holder_of(*conversion.operand);
+}
+
 // The side of `conversion` that is in the fixed order, if it is in memory and has another width.
 const Node* misfit_of(const Inspection& inspection, const Conversion& conversion) {
   const auto misfits = [&](const Node* node) {
@@ -79,7 +84,10 @@ void check_needless(Inspection& inspection, const Conversion& conversion) {
     return;
   }
   // `htonl(1) == 1` asks for the order.
-  if (!is_repeated && (!conversions.is_computed(operand) || operand.integer_value() == 1)) return;
+  const bool is_plain_variable = conversion.way == Conversion::FromHost && conversion.is_little_endian &&
+                                 operand.kind() == CXCursor_DeclRefExpr && !inspection.incoming.is_raw(operand) &&
+                                 operand.entity->is_parameter() && !is_in_place(conversion);
+  if (!is_repeated && !is_plain_variable && (!conversions.is_computed(operand) || operand.integer_value() == 1)) return;
   const Node* use = is_repeated ? &operand : conversions.use_as_number(*conversion.result);
   const auto is_byte_taken = [](const Node& part) { return part.is_element_access() && is_byte(part.type()); };
   const bool is_assembled = conversion.way == Conversion::ToHost && conversion.is_little_endian &&
@@ -93,12 +101,62 @@ void check_needless(Inspection& inspection, const Conversion& conversion) {
                             .related = {use}});
 }
 
+// `#define to_be32(x) bswap_32(x)`, or a stand-in for le32toh that does nothing.
+void check_definition(Inspection& inspection, const Conversion& conversion) {
+  const std::optional<Macro> macro = inspection.program.unit().macro(conversion.name);
+  const Entity* function = conversion.result->callee() == conversion.name ? conversion.result->entity : nullptr;
+  if (!function && (!macro || macro->place.is_system)) return;
+  Nodes body = function ? function->sources : Nodes();
+  inspection.warn(*conversion.operand,
+                  {.cause = Cause::ByteOrder,
+                   .message = fact::conversion_assumes_x86(conversion.name, conversion.is_little_endian),
+                   .remedies = {remedy::define_with_endian_header(conversion.is_little_endian)},
+                   .evidence = {fact::bytes_are_reversed_on(inspection.machine.name)},
+                   .related = std::move(body),
+                   .subject = function ? function->definition->place() : macro->place,
+                   .changes_subject = true});
+}
+
+// Where `use` is reversed in place: `size = htole32(size)`, or `if (big_endian) swap(&size)`.
+bool is_reversed_at(const Inspection& inspection, const Node& use) {
+  if (const Conversion* conversion = inspection.conversions.that_takes(use))
+    return is_in_place(*conversion) && conversion->is_little_endian && conversion->way != Conversion::ToHost;
+  const Node& whole = with_casts(use).parent->is(CXUnaryOperator_AddrOf) ? with_casts(*with_casts(use).parent) : use;
+  return whole.argument_index() && names_swap(whole.parent->callee()) && inspection.tests.is_decided(use);
+}
+
+// A count that was reversed to be written, and then serves as a count again.
+void check_use_after_reversal(Inspection& inspection, const Entity& variable) {
+  if (variable.sources.empty() || variable.sources[0]->parent != variable.definition ||
+      is_symmetric(*variable.sources[0]) || !inspection.conversions.is_computed(*variable.sources[0]))
+    return;
+  const auto is_reversed = [&](const Node* use) { return is_reversed_at(inspection, *use); };
+  const auto first = std::ranges::find_if(variable.uses, is_reversed);
+  if (first == variable.uses.end()) return;
+  const auto is_later = [&](const Node* use) { return use->place().offset > (*first)->place().offset; };
+  for (const Node* use : variable.uses) {
+    if (!is_later(use)) continue;
+    if (is_reversed(use) || with_implicit(*use).is_assigned() || inspection.conversions.that_takes(*use)) return;
+    if (!inspection.conversions.use_as_number(*use)) continue;
+    return inspection.warn(*use, {.cause = Cause::ByteOrder,
+                                  .message = fact::is_used_after_reversal(variable.name),
+                                  .remedies = {remedy::convert_a_copy()},
+                                  .evidence = {fact::swaps_only_on(inspection.machine.name)},
+                                  .related = {*first}});
+  }
+}
+
 }  // namespace
 
 void check_conversions(Inspection& inspection) {
+  for (const Node& node : inspection.program.nodes()) {
+    if (node.kind() == CXCursor_VarDecl && node.entity->is_local() && is_integer(node.type()))
+      check_use_after_reversal(inspection, *node.entity);
+  }
   for (const Conversion& conversion : inspection.conversions.all()) {
     const Node& operand = *conversion.operand;
     if (inspection.tests.is_decided(operand) || inspection.tests.governs_callers(operand)) continue;
+    if (conversion.belies_name) check_definition(inspection, conversion);
     if (conversion.is_little_endian) check_width(inspection, conversion);
     check_needless(inspection, conversion);
   }

@@ -18,7 +18,7 @@ long long width_of_code(char code, long long long_width) {
   if (has(std::string_view("bBc"), code)) return 1;
   if (has(std::string_view("hH"), code)) return 2;
   if (has(std::string_view("iICp"), code)) return 4;
-  if (has(std::string_view("lkn"), code)) return long_width;
+  if (has(std::string_view("lkn#"), code)) return long_width;
   return has(std::string_view("LK"), code) ? 8 : 0;
 }
 

@@ -4,6 +4,7 @@
 #include "port/syntax/names.hpp"
 #include "report/summary.hpp"
 #include "support/format.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy::port {
@@ -47,6 +48,11 @@ std::optional<Place> macro_at_fault(const Node& site) {
   return spelled && !spelled->is_system && !is_wrapper ? spelled : std::nullopt;
 }
 
+// `htonll` made of two `htonl`, which leaves the halves to be put in order.
+bool joins_conversions(const Node& function) {
+  return any_within(function, [](const Node& part) { return part.callee() == "__uint32_identity" || is_one_of(part.callee(), "htonl ntohl"); });
+}
+
 Fact layout_of(CXType type) {
   Facts fields;
   for (const Leaf& leaf : is_record(element_of(type)) ? leaves_of(type) : std::vector<Leaf>())
@@ -72,6 +78,11 @@ bool is_silenced(const Unit& unit, const Place& place, Cause cause) {
     const int last_line = text.line_of(comment.offset + static_cast<unsigned>(comment.text.size()));
     return text.line_of(comment.offset) == place.line || (comment.opens_line && last_line + 1 == place.line);
   });
+}
+
+bool is_only_counted(const Node* byte) {
+  const Node* element = byte ? with_casts(*byte).parent : nullptr;
+  return element && element->kind() == CXCursor_ArraySubscriptExpr && with_implicit(*element).parent->is_step();
 }
 
 Fact sized(CXType type) { return fact::sized_type(name_of(element_of(type)), size_of(element_of(type))); }
@@ -159,11 +170,19 @@ void Inspection::warn_of_order(const Node& site, Warning warning) {
     return child->kind() != CXCursor_ParmDecl || number_width(child->type()) > 0;
   };
   const bool is_converter = function && (names_conversion(function->name) || names_swap(function->name)) &&
+                            !joins_conversions(*site.function) &&
                             std::ranges::all_of(site.function->children, is_number) &&
                             clang_Cursor_getNumArguments(function->cursor) > 0 &&
                             number_width(clang_getCursorResultType(function->cursor)) > 0;
-  warning.is_suspected = warning.is_suspected || (function && names_randomness(function->name));
+  warning.is_suspected = warning.is_suspected || (function && names_randomness(function->name)) ||
+ names_randomness(base_name(site.place().path()).substr(0, base_name(site.place().path()).find('.')));
   if (!is_converter && !tests.governs(site) && !tests.governs_callers(site)) warn(site, std::move(warning));
+}
+
+std::string_view Inspection::first_word_of(const Node& node) const {
+  const unsigned begin = node.extent().first;
+  const Tokens word = program.unit().text(node.place().file).between(begin, begin + 1);
+  return word.empty() ? "" : word[0].text;
 }
 
 void Inspection::compare_layout(const Node& site, CXType type, Passage passage, const Nodes& related) {

@@ -50,6 +50,8 @@ class Inspection {
   // That `type` is stored at `site` as it lies in memory, which matters if the two machines lay it out
   // differently.
   void compare_layout(const Node& site, CXType type, Passage passage, const Nodes& related = {});
+  // As it is written, which for a constant is its name.
+  std::string_view first_word_of(const Node& node) const;
 
   const Program& program;
   const Machine& machine;
@@ -68,6 +70,8 @@ class Inspection {
 
 // Whether the line, or a comment line just above it, says `ldwhy: ignore`.
 bool is_silenced(const Unit& unit, const Place& place, Cause cause);
+// `counts[byte]++`: a histogram takes the bytes of a word in any order.
+bool is_only_counted(const Node* byte);
 // A type and its size; for an array, those of its elements.
 Fact sized(CXType type);
 // Makes `warning` one of `field`, which is the first of the struct `type` that has no conversion in this unit.

@@ -1,15 +1,12 @@
 // The address of a number is handed to code that takes it for bytes, or for a number of another width.
 
 #include "port/checks/inspection.hpp"
+#include "port/checks/untyped_interfaces.hpp"
 #include "port/flow/testimony.hpp"
 #include "port/syntax/names.hpp"
 
 namespace ldwhy::port {
 namespace {
-
-constexpr std::string_view kRequestsForInt =
-    "FIONREAD FIONBIO FIOASYNC TIOCINQ TIOCOUTQ SIOCINQ SIOCOUTQ SIOCATMARK TIOCMGET TIOCMSET TIOCMBIS TIOCMBIC "
-    "TIOCGPTN TIOCSPTLCK BLKSSZGET BLKPBSZGET BLKROGET FIGETBSZ FIBMAP FS_IOC_GETFLAGS FS_IOC_SETFLAGS";
 
 // `&number`, or a pointer to one, where `argument` is a `void*` or points to bytes.
 const Node* lent_number(const Node& argument) {
@@ -55,7 +52,7 @@ bool is_reordered(const Inspection& inspection, const Node& pointer) {
   const bool is_set = holder && (!holder->is_local() || std::ranges::any_of(holder->sources, [](const Node* value) {
     return !is_symmetric(*value);
   }));
-  if (is_filled && inspection.incoming.of_object(pointer, type).kind == Fate::Converted) return true;
+  if (is_filled && !is_set && inspection.incoming.of_object(pointer, type).kind == Fate::Converted) return true;
   return (is_set || !is_filled) && !inspection.outgoing.native_object(pointer, type);
 }
 
@@ -71,22 +68,39 @@ void report(Inspection& inspection, const Node& pointer, Fact message, Remedy re
                                      .provisos = std::move(provisos)});
 }
 
-// The kernel takes an int, whatever the variable is.
-bool wants_int(const Inspection& inspection, const Node& call, size_t at) {
-  const auto names = [&](size_t position) {
-    const Place place = call.arguments[position]->place();
-    const Tokens word = inspection.program.unit().text(place.file).between(place.offset, place.offset + 1);
-    return word.empty() ? std::string_view() : word[0].text;
-  };
-  if (call.callee() == "ioctl") return at == 2 && is_one_of(names(1), kRequestsForInt);
-  return is_one_of(call.callee(), "setsockopt getsockopt") && at == 3 &&
-         is_one_of(names(1), "SOL_SOCKET IPPROTO_TCP SOL_TCP IPPROTO_IPV6") &&
-         !is_one_of(names(2), "SO_COOKIE SO_NETNS_COOKIE SO_MAX_PACING_RATE");
+// The width that a well-known function takes its argument `at` for, by the request that it is given. 0 if unknown.
+long long width_wanted(const Inspection& inspection, const Node& call, size_t at) {
+  for (const UntypedCall& known : kUntypedCalls) {
+    if (at != known.pointer_at || !is_one_of(call.callee(), known.functions)) continue;
+    if (is_one_of(inspection.first_word_of(*call.arguments[1]), known.requests) &&
+        !is_one_of(inspection.first_word_of(*call.arguments[2]), kWideSocketOptions))
+      return known.width;
+  }
+  return 0;
 }
 
 // Whether nothing in the call can be the size of the number, or the name of its type.
 bool lacks_size(const Node& call) {
   return std::ranges::none_of(call.arguments, [](const Node* other) { return number_width(other->type()) > 0; });
+}
+
+// `memcpy(&value, bytes, size)`, for a number that is kept in as few bytes as it needs.
+bool takes_varying_part(const Inspection& inspection, const Node& call, const Node& argument, const Node& pointer) {
+  const auto copy = as_copy(call);
+  const auto transfer = as_transfer(call);
+  const size_t position = copy ? 2 : *argument.argument_index() + 1;
+  if ((!copy && !transfer) || position + 1 != call.arguments.size()) return false;
+  const Node& length = without_casts(*call.arguments[position]);
+  const Entity* holder = holder_of(pointer);
+  const Entity* function = call.function->entity;
+  const auto is_whole = [](const Node* source) { return without_casts(*source).kind() == CXCursor_UnaryExpr; };
+  if (length.integer_value() || !is_integer(length.type()) || !holder || holder->is_field() ||
+      (holder_of(length) && !holder_of(length)->sources.empty() && std::ranges::all_of(holder_of(length)->sources, is_whole)))
+    return false;
+  // Any bytes will do for these.
+  if (function && has_part(function->name, "hash fill rand")) return false;
+  const bool is_filled = copy ? copy->to == &argument : transfer->direction == Direction::In;
+  return !is_filled || inspection.incoming.of_object(pointer, pointee_of(pointer.type())).kind == Fate::Interpreted;
 }
 
 void check_argument(Inspection& inspection, const Node& call, size_t at) {
@@ -95,9 +109,9 @@ void check_argument(Inspection& inspection, const Node& call, size_t at) {
   if (!pointer) return;
   const CXType type = pointee_of(pointer->type());
   const long long width = number_width(type);
-  if (wants_int(inspection, call, at)) {
-    if (width != 4)
-      report(inspection, *pointer, fact::is_taken_as(sized(type), call.callee(), 4), remedy::pass_own_variable(4));
+  if (const long long wanted = width_wanted(inspection, call, at)) {
+    if (width != wanted)
+      report(inspection, *pointer, fact::is_taken_as(sized(type), call.callee(), wanted), remedy::pass_own_variable(wanted));
     return;
   }
   if (!takes_bytes(argument)) return;
@@ -106,10 +120,16 @@ void check_argument(Inspection& inspection, const Node& call, size_t at) {
     // A copy between two numbers has a check of its own.
     const auto copy = as_copy(call);
     if (copy && lent_number(*copy->to) && lent_number(*copy->from)) return;
+    // A field that is never seen to be given a number may well have been given bytes.
+    const Entity* holder = holder_of(*pointer);
+    if (copy && copy->from == &argument && holder && holder->is_field() && holder->sources.empty()) return;
     return report(inspection, *pointer, fact::is_passed_with_length(sized(type), call.callee(), *length),
                   remedy::pass_own_variable(*length));
   }
   if (!is_address_of_one(*pointer)) return;
+  if (is_integer(type) && takes_varying_part(inspection, call, argument, *pointer))
+    return report(inspection, *pointer, fact::is_passed_with_length(sized(type), call.callee(), 0),
+                  remedy::take_bytes_with_shifts());
   const bool is_text = is_plain_char(pointee_of(argument.type())) && is_integer(type) && call.entity &&
                        call.entity->is_system() && (lacks_size(call) || call.callee().starts_with("str"));
   if (is_text) return report(inspection, *pointer, fact::is_used_as_text(sized(type)), remedy::use_char_array());
@@ -141,11 +161,36 @@ void check_disguise(Inspection& inspection, const Node& value) {
     report(inspection, *pointer, fact::is_accessed_as(sized(real), false, sized(seen)), remedy::shift_or_assign());
 }
 
+// A row of a table of options or of a Python type's members, which names a type beside an address or an offset.
+void check_table_row(Inspection& inspection, const Node& row) {
+  long long wanted = 0;
+  std::string_view kind;
+  const Node* place = nullptr;
+  CXType type{};
+  for (const Node* item : row.children) {
+    const std::string_view word = inspection.first_word_of(*item);
+    for (const TypeCode& known : kTypeCodes) {
+      if (is_one_of(word, known.names)) std::tie(wanted, kind) = std::pair(known.width, word);
+    }
+    const Node& bare = without_casts(*item);
+    if (const Node* pointer = lent_number(*item); pointer || (is_address_of_one(bare) && number_width(pointee_of(bare.type())) == 1))
+      std::tie(place, type) = std::pair(item, pointee_of(bare.type()));
+    if (word == "offsetof" && !bare.children.empty() && bare.children.back()->entity)
+      std::tie(place, type) = std::pair(item, bare.children.back()->entity->type());
+  }
+  if (wanted == 0 || !place || number_width(type) == 0 || number_width(type) == wanted) return;
+  inspection.warn_of_order(*place, {.cause = Cause::ByteOrder,
+                                    .message = fact::is_taken_as(sized(type), kind, wanted),
+                                    .remedies = {remedy::match_format()},
+                                    .evidence = {fact::first_bytes_differ(inspection.machine.name)}});
+}
+
 }  // namespace
 
 void check_lent_numbers(Inspection& inspection) {
   for (const Node& node : inspection.program.nodes()) {
     for (size_t at = 0; at < node.arguments.size(); ++at) check_argument(inspection, node, at);
+    if (node.kind() == CXCursor_InitListExpr && is_record(node.type())) check_table_row(inspection, node);
     if (!node.receiver || node.argument_index()) continue;
     check_text_pointer(inspection, node);
     check_disguise(inspection, node);

@@ -13,11 +13,11 @@ constexpr std::string_view kOutputCalls =
 
 // On a 32-bit target the order is that of x86, and only widths that agree on the build machine are news.
 void report(Inspection& inspection, const Node& site, const Fact& what, const Remedy& for_order,
-            const Nodes& related) {
+            const Nodes& related, const Entity* subject = nullptr) {
   if (inspection.machine.is_big_endian) {
-    inspection.warn_of_order(
-        site,
-        {Cause::ByteOrder, what, {for_order}, {fact::first_bytes_differ(inspection.machine.name)}, related});
+    Warning warning{Cause::ByteOrder, what, {for_order}, {fact::first_bytes_differ(inspection.machine.name)}, related};
+    if (subject && !site.place_in_macro()) warning.subject = Place::of(clang_getCursorLocation(subject->cursor));
+    inspection.warn_of_order(site, std::move(warning));
   } else {
     inspection.warn(site, {Cause::TypeWidth,
                            what,
@@ -29,8 +29,8 @@ void report(Inspection& inspection, const Node& site, const Fact& what, const Re
 }
 
 // A pointer counts as a number where its own width is in question.
-long long width_of(const Inspection& inspection, CXType type) {
-  return inspection.machine.is_32_bit && is_pointer(type) ? size_of(type) : common_width(type);
+long long width_of(CXType type) {
+  return is_pointer(type) ? size_of(type) : common_width(type);
 }
 
 // Whether the array is given numbers, or read as numbers, under its own type: otherwise it is only room.
@@ -83,19 +83,26 @@ bool touches_value(const Inspection& inspection, const Node& pointer) {
 
 void check_recast(Inspection& inspection, const Node& cast) {
   const CXType seen = pointee_of(cast.type());
-  const long long seen_width = width_of(inspection, seen);
+  const long long seen_width = width_of(seen);
   if (seen_width <= 1 && plain(seen).kind != CXType_Bool) return;
   const Origins origins = origins_of(*cast.operand(), Reach::Callers);
   if (is_chosen_by_tag(cast, origins)) return;
   for (const Node* object : origins.objects) {
     const CXType real = pointee_of(object->type());
-    const long long real_width = width_of(inspection, real);
+    const long long real_width = width_of(real);
     // A struct is often cast to its first member, or to a struct that starts alike.
     if (real_width <= 1 || real_width == seen_width || (is_record(real) && is_record(seen))) continue;
+    if ((is_pointer(real) || is_pointer(seen)) && inspection.machine.is_big_endian &&
+        (!is_address_of_one(*object) || is_record(real) || is_record(seen)))
+      continue;
     const Node* user = with_casts(cast).parent;
+    // `get((int*)length)`, where the caller has lent its own `size_t`.
+    const bool is_lent_on = object->is_within(cast) && object->is_name() && with_casts(cast).argument_index() &&
+                            (is_typedef_of(real, "size_t ssize_t time_t off_t") || plain(real).kind == CXType_Enum ||
+                             is_typedef_of(seen, "size_t ssize_t socklen_t")) && number_width(seen) > 0;
     const bool is_read_at_once =
         user->is_element_access() && object->is_within(cast) && !with_implicit(*user).is_assigned();
-    if (!is_address_of_one(*object) && !is_read_at_once && !is_used_as_declared(holder_of(*object))) continue;
+    if (!is_address_of_one(*object) && !is_read_at_once && !is_lent_on && !is_used_as_declared(holder_of(*object))) continue;
     // What lies past the numbers, or has been a run of bytes in between, is room for something else.
     const auto is_byte_pointer = [](const Entity* step) { return is_byte(pointee_of(step->type())); };
     if (!is_address_of_one(*object) && std::ranges::any_of(origins.holders, is_byte_pointer)) continue;
@@ -145,7 +152,7 @@ void check_byte_access(Inspection& inspection, const Node& access) {
       (!index || index->integer_value()) && std::ranges::none_of(origins.holders, is_moved);
   const bool is_printed = whole.argument_index() && is_one_of(whole.parent->callee(), kOutputCalls);
   const Entity* function = access.function->entity;
-  if ((!picks_one && !is_printed) || is_moved_to_byte(access) || (function && names_swap(function->name)))
+  if ((!picks_one && !is_printed) || is_only_counted(&access) || is_moved_to_byte(access) || (function && names_swap(function->name)))
     return;
   for (const Node* object : origins.objects) {
     const CXType real = pointee_of(object->type());
@@ -157,8 +164,24 @@ void check_byte_access(Inspection& inspection, const Node& access) {
                              : inspection.outgoing.native_object(*object, real).has_value();
     if (!matters || inspection.tests.governs(*object)) continue;
     report(inspection, object->function == access.function ? access : *object,
-           fact::bytes_are_picked(sized(real)), remedy::take_bytes_with_shifts(), {object, &access});
+           fact::bytes_are_picked(sized(real)), remedy::take_bytes_with_shifts(), {object, &access}, holder);
   }
+}
+
+// `(uint8_t*)pixels + 3`, to step through one channel.
+void check_offset_into_word(Inspection& inspection, const Node& sum) {
+  const Node& cast = without_implicit(*sum.children[0]);
+  const long long width = cast.is_explicit_cast() ? number_width(pointee_of(without_casts(cast).type())) : 0;
+  const Node& offset = without_casts(*sum.children[1]);
+  if (width <= 1 || !with_casts(sum).argument_index() || as_copy(*with_casts(sum).parent)) return;
+  const auto counts_to_width = [&](const Node* use) {
+    const Node& whole = with_implicit(*use);
+    return whole.parent->is(CXBinaryOperator_LT) && whole.sibling().integer_value() == width;
+  };
+  const bool is_channel = offset.is_name() && offset.entity && std::ranges::any_of(offset.entity->uses, counts_to_width);
+  if (is_channel || (offset.integer_value() > 0 && offset.integer_value() < width))
+    report(inspection, sum, fact::bytes_are_picked(sized(pointee_of(without_casts(cast).type()))),
+           remedy::take_bytes_with_shifts(), {});
 }
 
 // What was put into the start of a wider slot may be taken from there again.
@@ -185,8 +208,8 @@ void check_short_copy(Inspection& inspection, const Copy& copy) {
   if (targets.size() != 1 || sources.size() != 1) return;
   const CXType to = pointee_of(targets[0]->type());
   const CXType from = pointee_of(sources[0]->type());
-  const long long to_width = width_of(inspection, to);
-  const long long from_width = width_of(inspection, from);
+  const long long to_width = width_of(to);
+  const long long from_width = width_of(from);
   if (to_width == 0 || from_width == 0 || (is_record(element_of(to)) && is_record(element_of(from)))) return;
   // A struct may be kept in an array of words that is only room for it.
   const Node& words = is_record(to) ? *sources[0] : *targets[0];
@@ -239,6 +262,8 @@ void check_punning(Inspection& inspection) {
     } else if (inspection.machine.is_big_endian && !node.is_call() && node.is_element_access() &&
                is_byte(node.type())) {
       check_byte_access(inspection, node);
+    } else if (inspection.machine.is_big_endian && node.is(CXBinaryOperator_Add) && is_byte(pointee_of(node.type()))) {
+      check_offset_into_word(inspection, node);
     }
   }
   for (const Copy& copy : inspection.buffers.copies()) check_short_copy(inspection, copy);

@@ -31,6 +31,8 @@ std::string key_of_record(CXType record) {
 
 bool may_be_stored(CXType record) { return !is_union(record) && may_be_format(record); }
 
+bool is_packed(CXType record) { return size_of(record) > 1 && clang_Type_getAlignOf(record) == 1; }
+
 class StoredFields {
  public:
   explicit StoredFields(Inspection& inspection) : inspection_(inspection), conversions_(inspection.conversions) {}
@@ -61,8 +63,8 @@ class StoredFields {
   }
 
   void collect(const Node& node) {
-    if (node.is_cast() && is_record(pointee_of(node.type())) && takes_bytes(*node.operand()) &&
-        is_byte(pointee_of(without_casts(node).type())))
+    const CXType under = node.is_cast() ? plain(pointee_of(without_casts(node).type())) : CXType{};
+    if (is_record(pointee_of(node.type())) && (is_byte(under) || (is_void(under) && clang_isConstQualifiedType(under) != 0)))
       overlays_.insert(key_of_record(pointee_of(node.type())));
     const bool is_element = node.is_element_access() && !node.is_call();
     if ((!node.is_name() && !is_element) || !node.parent || !is_integer(node.type())) return;
@@ -131,7 +133,7 @@ class StoredFields {
   bool is_stored(const Slot& slot) const {
     if (!slot.is_stored()) return false;
     if (slot.is_directed || !slot.entity) return true;
-    return slot.entity->is_field() ? overlays_.contains(key_of_record(record_of(*slot.entity)))
+    return slot.entity->is_field() ? is_packed(record_of(*slot.entity)) || overlays_.contains(key_of_record(record_of(*slot.entity)))
                                    : inspection_.incoming.is_filled_raw(*slot.entity);
   }
 
@@ -204,7 +206,7 @@ class StoredFields {
       return report(slot, uses, example);
     }
     if (!is_field || record->has_native || !may_be_stored(record->type)) return;
-    if (record->little_endian > record->others && !inspection_.tests.mentions(*slot.entity))
+    if (record->little_endian >= record->others && !inspection_.tests.mentions(*slot.entity))
       return report(slot, slot.unconverted, record->example);
     if (slot.converted.empty() && !slot.entity->is_system())
       report(slot, slot.unconverted, nullptr, {{{key_of(*slot.entity)}, Trait::LittleEndian}});

@@ -1,5 +1,6 @@
 #include "port/flow/conversions.hpp"
 
+#include "port/flow/calls.hpp"
 #include "port/flow/incoming.hpp"
 #include "port/syntax/names.hpp"
 
@@ -84,15 +85,35 @@ void Conversions::add_call(const Node& call) {
   const std::string_view name = call.callee();
   if (number_width(call.type()) == 0 || number_width(operand.type()) == 0 || has_word(name, kAccessWords)) return;
   const bool is_chosen_swap = names_swap(name) && tests_.is_in_order_macro(call);
-  if (names_conversion(name) || is_chosen_swap) add(name, operand, call);
+  const bool says_order = has_word(name, "be le") && tests_.always_swaps(*call.entity);
+  if (says_order || names_conversion(name) || tests_.converts(*call.entity) || is_chosen_swap) add(name, operand, call);
 }
 
 void Conversions::add(std::string_view name, const Node& operand, const Node& result) {
   const bool says_big = has_part(name, "hton ntoh htobe betoh") || has_word(name, "be big net network msb");
   const bool says_little = has_part(name, "htole letoh") || has_word(name, "le little lsb");
-  const Conversion made{std::string(name),  &operand,
-                        &result,            width_named_by(name),
-                        way_named_by(name), says_little != says_big ? says_little : moves_bytes(result, operand)};
+  const bool moves = moves_bytes(result, operand);
+  Conversion made{std::string(name),    &operand,           &result,
+                  width_named_by(name), way_named_by(name), says_little != says_big ? says_little : moves};
+  // `SWAP_BE` may as well mean that it swaps on such a machine.
+  if (says_little != says_big && (made.way != Conversion::Either || !names_swap(name)) && !has_word(name, "if on")) {
+    const bool is_macro = result.callee() != name;
+    const Node* body = is_macro ? &result : result.entity->definition;
+    const auto may_adapt = [&](const Node& part) {
+      return !part.is_within(operand) && (part.condition() || (part.is_call() && !part.callee().starts_with("__")));
+    };
+    const auto does_nothing = [&] {
+      if (is_macro) return &without_casts(result) == &without_casts(operand);
+      const Nodes& returned = result.entity->sources;
+      const Entity* given = returned.size() == 1 ? holder_of(*returned[0]) : nullptr;
+      return given && given->is_parameter() && given->uses.size() == 1 && without_casts(*returned[0]).is_name();
+    };
+    const bool swaps = is_macro ? moves && !any_within(result, [&](const Node& part) {
+      return !part.is_within(operand) && (part.is_element_access() || names_conversion(part.callee()));
+    }) : tests_.always_swaps(*result.entity);
+    made.belies_name = body && !any_within(*body, may_adapt) && number_width(operand.type()) > 1 &&
+                       (says_big ? swaps : does_nothing());
+  }
   // A macro is met after the call that it expands to, and has the name that the user wrote.
   const auto [entry, is_new] = by_operand_.try_emplace(&without_casts(operand));
   if (!is_new && name.starts_with("__")) return;
@@ -153,7 +174,7 @@ bool Conversions::meets_constant(const Node& value) const {
 }
 
 const Node* Conversions::use_through(const Entity& variable, int depth) const {
-  if (depth == kDeepestCopy || variable.is_indirect() || tests_.mentions(variable)) return nullptr;
+  if (depth >= kDeepestCopy || variable.is_indirect() || tests_.mentions(variable)) return nullptr;
   return uses_.get(variable, depth, [&]() -> const Node* {
     const auto may_convert = [&](const Node* use) {
       return that_takes(*use) || with_implicit(*use).parent->is(CXUnaryOperator_AddrOf) ||
@@ -161,7 +182,9 @@ const Node* Conversions::use_through(const Entity& variable, int depth) const {
     };
     if (std::ranges::any_of(variable.uses, may_convert)) return nullptr;
     // A variable that holds one thing and then another says nothing of either.
-    const auto is_other = [&](const Node* source) { return !source->integer_value(); };
+    const auto is_other = [&](const Node* source) {
+      return !source->integer_value() && !source->is_step() && source->kind() != CXCursor_CompoundAssignOperator;
+    };
     if (variable.is_local() && std::ranges::count_if(variable.sources, is_other) > 1) return nullptr;
     for (const Node* use : variable.uses) {
       if (const Node* found = use_as_number(*use, depth + 1)) return found;
@@ -174,8 +197,8 @@ const Node* Conversions::use_as_number(const Node& value, int depth) const {
   const Node& whole = with_casts(value);
   if (!whole.parent || tests_.is_decided(whole) || tests_.is_conditional_swap(whole)) return nullptr;
   const Conversion* taker = that_takes(value);
-  if (taker && !taker->result->is_within(whole)) return nullptr;
-  if (taker && !that_gives(value)) return nullptr;
+  // A conversion that expands to nothing both takes and gives the same node.
+  if (taker && taker->result != &value) return nullptr;
   const Node& outer = *whole.parent;
   const CXBinaryOperatorKind operation = outer.binary_operator();
   if (is_arithmetic(operation) || outer.is_step() || outer.kind() == CXCursor_ArraySubscriptExpr) return &whole;
@@ -198,10 +221,23 @@ const Node* Conversions::use_as_number(const Node& value, int depth) const {
   if (outer.kind() == CXCursor_ConditionalOperator && outer.condition() != &whole)
     return use_as_number(outer, depth);
   if (const Entity* receiver = whole.receiver) {
+    // A struct with pointers is the program's own, and no copy of the format.
+    if (receiver->is_field() && !has_fixed_order(receiver->type()) && !is_pointer(receiver->type())) {
+      const auto is_taken = [&](const Node* use) { return that_takes(*use) != nullptr; };
+      const CXType record = clang_getCursorType(clang_getCursorSemanticParent(receiver->cursor));
+      const auto counts = [&](const Node* use) { return use_as_number(*use, kDeepestCopy + 1) != nullptr; };
+      const bool is_own = depth <= kDeepestCopy && std::ranges::none_of(receiver->uses, is_taken) &&
+                          ((!may_be_format(record) && std::ranges::any_of(receiver->uses, counts)) ||
+                           number_width(element_of(receiver->type())) != number_width(without_casts(value).type()));
+      return is_own ? &whole : nullptr;
+    }
     if (outer.is(CXBinaryOperator_Assign) && !without_implicit(whole.sibling()).is_name()) return nullptr;
     return receiver->is_local() || receiver->is_parameter() ? use_through(*receiver, depth) : nullptr;
   }
-  return whole.argument_index() && outer.entity && counts_with(*outer.entity) ? &whole : nullptr;
+  if (!whole.argument_index() || !outer.entity) return nullptr;
+  const std::optional<Transfer> transfer = as_transfer(outer);
+  const bool is_length = transfer && transfer->buffer->argument_index() == *whole.argument_index() - 1;
+  return is_length || counts_with(*outer.entity) ? &whole : nullptr;
 }
 
 }  // namespace ldwhy::port

@@ -14,6 +14,8 @@ struct Conversion {
   Way way;
   // It does nothing on x86, so that no test there shows its misuse.
   bool is_little_endian;
+  // Its name says one order, and on this machine it gives the other.
+  bool belies_name = false;
 };
 
 // The conversions of a unit that was parsed for a big-endian machine.

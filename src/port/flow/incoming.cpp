@@ -80,6 +80,16 @@ bool is_symmetric(const Node& value) {
   return true;
 }
 
+bool is_splat(const Node& value) {
+  const Node& bare = without_casts(value);
+  if (bare.is_name() && bare.entity && bare.entity->is_local() && bare.entity->sources.size() == 1 &&
+      !without_casts(*bare.entity->sources[0]).is_name())
+    return is_splat(*bare.entity->sources[0]);
+  return bare.is(CXBinaryOperator_Mul) && std::ranges::any_of(bare.children, [](const Node* side) {
+           return is_symmetric(*side) && (side->integer_value().value_or(0) & 0xffff) == 0x0101;
+         });
+}
+
 bool has_fixed_order(CXType type) {
   return has_little_endian_type(type) ||
          is_typedef_of(type, "in_addr_t in_port_t __be16 __be32 __be64 be16 be32 be64 be16_t be32_t be64_t __sum16");
@@ -127,14 +137,14 @@ bool Incoming::is_raw(const Node& value, int depth) const {
 
 bool Incoming::ignores_order(const Node& other) const {
   const Node& bare = without_casts(other);
-  return is_symmetric(other) || is_symmetric(bare) || is_raw(other) || names_conversion(bare.callee()) ||
+  return is_symmetric(other) || is_symmetric(bare) || is_splat(bare) || is_raw(other) || names_conversion(bare.callee()) ||
          has_fixed_order(bare.type()) || tests_.governs(other);
 }
 
 Fate Incoming::of_argument(const Node& argument) const {
   const Node& call = *argument.parent;
   const std::string_view name = call.callee();
-  if (names_conversion(name)) return {Fate::Converted, &call};
+  if (call.entity && tests_.converts(*call.entity)) return {Fate::Converted, &call};
   if (argument.receiver) return of_entity(*argument.receiver);
   // The body of such a swap may well hold the test.
   if (names_swap(name) && !call.entity->is_system() && !name.starts_with("__"))
@@ -179,9 +189,15 @@ std::optional<Fate> Incoming::of_operand(const Node& operand) const {
     return is_bytewise ? std::nullopt : std::optional(interpreted);
   }
   if (operation >= CXBinaryOperator_AndAssign && operation <= CXBinaryOperator_OrAssign) {
-    if (outer.children[0] == &operand) return ignores_order(operand.sibling()) || masks_two_alike(operand.sibling()) ? Fate{} : interpreted;
+    const Node& other = without_casts(operand.sibling());
+    const bool joins_arrays = other.is_element_access() && without_casts(operand).is_element_access() &&
+                              number_width(other.type()) == number_width(operand.type());
+    if (outer.children[0] == &operand) return joins_arrays || ignores_order(operand.sibling()) || masks_two_alike(operand.sibling()) ? Fate{} : interpreted;
     return outer.receiver ? of_entity(*outer.receiver) : Fate{};
   }
+  // `(word - 0x01010101) & ~word & 0x80808080` looks for a zero byte wherever it is.
+  const bool is_sum = operation == CXBinaryOperator_Add || operation == CXBinaryOperator_Sub;
+  if (is_sum && is_symmetric(operand.sibling()) && operand.sibling().integer_value() > 0xffff) return std::nullopt;
   const bool is_truth = outer.is(CXUnaryOperator_LNot) || operation == CXBinaryOperator_LAnd ||
                         operation == CXBinaryOperator_LOr;
   const bool is_computed = clang_isExpression(outer.kind()) != 0 && !is_truth && !operand.is_assigned() &&

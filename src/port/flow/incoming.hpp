@@ -46,6 +46,8 @@ class Incoming {
 
 // A constant whose bytes are all the same, such as 0 or ~0.
 bool is_symmetric(const Node& value);
+// `byte * 0x01010101`, whose bytes are all the same too.
+bool is_splat(const Node& value);
 // `__be32`, `in_port_t`: a type that says that its order is fixed.
 bool has_fixed_order(CXType type);
 bool has_little_endian_type(CXType type);

@@ -1,6 +1,7 @@
 #include "port/flow/order_tests.hpp"
 
 #include "port/syntax/names.hpp"
+#include "support/text.hpp"
 
 namespace ldwhy::port {
 namespace {
@@ -127,6 +128,30 @@ bool OrderTests::governs(const Node& node) const {
   const Place place = node.place();
   const auto is_macro = [&](std::string_view name) { return is_order_macro(name); };
   return std::ranges::any_of(unit_.text(place.file).names_around(place.offset), is_macro) || is_decided(node);
+}
+
+bool OrderTests::always_swaps(const Entity& function) const {
+  const Node* body = function.is_function() ? function.definition : nullptr;
+  if (!body || clang_Cursor_getNumArguments(function.cursor) != 1 ||
+      number_width(clang_getCursorType(clang_Cursor_getArgument(function.cursor, 0))) <= 1)
+    return false;
+  const auto shifts = [&](CXBinaryOperatorKind operation) {
+    return any_within(*body, [&](const Node& part) { return part.is(operation); });
+  };
+  const auto swaps = [](const Node& part) { return part.callee().starts_with("__") && names_swap(part.callee()); };
+  // What goes through an array of bytes by shifts comes out right on any machine.
+  const auto may_adapt = [&](const Node& part) {
+    return part.condition() || part.is_element_access() || (part.is_call() && !swaps(part)) || governs(part);
+  };
+  return (any_within(*body, swaps) || (shifts(CXBinaryOperator_Shl) && shifts(CXBinaryOperator_Shr))) &&
+         !any_within(*body, may_adapt);
+}
+
+bool OrderTests::converts(const Entity& function) const {
+  if (names_conversion(function.name)) return !always_swaps(function);
+  // `be::swap(word)`
+  const std::string scope = text_of(clang_getCursorSpelling(clang_getCursorSemanticParent(function.cursor)));
+  return function.is_function() && (is_one_of(scope, "be le") || names_byte_order(scope)) && !contains(scope, ".");
 }
 
 bool OrderTests::governs_callers(const Node& node, int depth) const {

@@ -18,6 +18,10 @@ class OrderTests {
   bool is_in_order_macro(const Node& node) const;
   // Whether what the macro expands to depends on the order.
   bool is_order_macro(std::string_view name) const;
+  // Whether it is named as a conversion, and is not seen to reverse bytes on every machine.
+  bool converts(const Entity& function) const;
+  // Whether its body reverses bytes with no test of any kind.
+  bool always_swaps(const Entity& function) const;
   // Whether every call of the function that holds `node` is so governed.
   bool governs_callers(const Node& node, int depth = 0) const;
   // Whether `entity` is declared, or named, within such an #if: even in a branch that the target skips.

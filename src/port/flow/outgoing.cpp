@@ -57,7 +57,7 @@ const Node* last_assignment(const Entity& variable, const Node& site) {
 
 bool Outgoing::is_converted(const Node& value) const {
   const Node& bare = without_casts(value);
-  if (tests_.governs(bare) || tests_.is_conditional_swap(bare) || has_fixed_order(bare.type())) return true;
+  if (tests_.governs(bare) || tests_.is_conditional_swap(bare) || has_fixed_order(bare.type()) || is_splat(bare)) return true;
   if (incoming_.is_raw(bare) && !bare.is(CXBinaryOperator_Xor)) return true;
   if (bare.kind() == CXCursor_ConditionalOperator) {
     return std::ranges::any_of(
@@ -74,7 +74,10 @@ bool Outgoing::is_converted(const Node& value) const {
     const Entity& function = *bare.entity;
     const bool may_hold_test =
         !function.definition && !function.is_system() && !function.name.starts_with("__");
-    if (names_conversion(function.name) || (may_hold_test && names_swap(function.name))) return true;
+    // `read_le32(bytes)` gives a number in the machine's order.
+    const bool takes_number = !bare.arguments.empty() && number_width(bare.arguments.back()->type()) > 0;
+    if (!takes_number && names_conversion(function.name) && has_word(function.name, "read get load peek")) return false;
+    if (tests_.converts(function) || (may_hold_test && names_swap(function.name))) return true;
     if (function.cursor.kind != CXCursor_Constructor) return is_converted(function);
     return any_within(bare, [](const Node& part) { return names_conversion(part.callee()); });
   }

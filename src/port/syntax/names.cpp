@@ -66,7 +66,7 @@ bool names_conversion(std::string_view name) {
 }
 
 bool names_swap(std::string_view name) {
-  return !is_one_of(name, "swap iter_swap swap_ranges") && has_part(name, "swap swab reverse flip");
+  return !is_one_of(name, "swap iter_swap swap_ranges") && (has_part(name, "swap swab reverse flip memrev intrev") || has_word(name, "rev"));
 }
 
 bool names_digest(std::string_view name) {
