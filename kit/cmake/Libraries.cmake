@@ -33,6 +33,31 @@ function(_ldwhy_find_library out word)
   set(${out} "" PARENT_SCOPE)
 endfunction()
 
+# Without its development package a library has no libNAME.so, but may be there as libacl.so.1 or libldap-2.5.so.0.
+# The latest release in the first folder that has one. Empty if none.
+function(_ldwhy_find_runtime_library out word)
+  string(SUBSTRING "${word}" 2 -1 name)
+  set(${out} "" PARENT_SCOPE)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB files LIST_DIRECTORIES FALSE "${folder}/lib${name}.so.[0-9]*" "${folder}/lib${name}-[0-9]*.*.so*")
+    list(FILTER files INCLUDE REGEX "\\.so(\\.[0-9.]+)?$")
+    list(SORT files COMPARE NATURAL ORDER DESCENDING)
+    foreach(file IN LISTS files)
+      cmake_path(GET file FILENAME base)
+      string(REPLACE "lib${name}" "" rest "${base}")
+      if(EXISTS "${file}" AND rest MATCHES "^(-[0-9.]+)?\\.so")
+        # The soname's link outlives an upgrade of the library, which the file that it leads to does not.
+        string(REGEX REPLACE "(\\.so\\.[0-9]+)[0-9.]*$" "\\1" link "${file}")
+        if(EXISTS "${link}")
+          set(file "${link}")
+        endif()
+        set(${out} "${file}" PARENT_SCOPE)
+        return()
+      endif()
+    endforeach()
+  endforeach()
+endfunction()
+
 # Whether `folder` is one of the folders that follow, however each is spelled.
 function(_ldwhy_is_among out folder)
   file(REAL_PATH "${folder}" folder)

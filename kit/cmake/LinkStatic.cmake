@@ -86,6 +86,26 @@ macro(_ldwhy_extend_pkg_config_path)
   list(APPEND environment "PKG_CONFIG_PATH=${path}")
 endmacro()
 
+# The project's compiler, with what tells it the target machine. That of C++ brings the runtimes of both languages.
+function(_ldwhy_link_driver out)
+  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+  set(words cc)
+  foreach(language Fortran C CXX)
+    if(language IN_LIST languages AND CMAKE_${language}_COMPILER)
+      separate_arguments(flags UNIX_COMMAND
+                         "${CMAKE_${language}_COMPILER_ARG1} ${CMAKE_${language}_FLAGS} ${CMAKE_EXE_LINKER_FLAGS}")
+      set(words "${CMAKE_${language}_COMPILER}" ${flags})
+      if(CMAKE_${language}_COMPILER_TARGET AND CMAKE_${language}_COMPILE_OPTIONS_TARGET)
+        list(APPEND words "--target=${CMAKE_${language}_COMPILER_TARGET}")
+      endif()
+    endif()
+  endforeach()
+  if(CMAKE_SYSROOT)
+    list(APPEND words "--sysroot=${CMAKE_SYSROOT}")
+  endif()
+  set(${out} "${words}" PARENT_SCOPE)
+endfunction()
+
 function(_ldwhy_link_static target packages private_folders builders environment)
   foreach(package IN LISTS packages)
     string(REGEX REPLACE " .*" "" name "${package}")
@@ -101,6 +121,9 @@ function(_ldwhy_link_static target packages private_folders builders environment
   _ldwhy_extend_pkg_config_path(${private_folders} ${folders})
   _ldwhy_system_folders(system_folders)
   set(pkg_config "${PKG_CONFIG_EXECUTABLE}" ${PKG_CONFIG_ARGN})
+  _ldwhy_link_driver(compiler)
+  _ldwhy_step_name(step ${target} static)
+  set(stem "${CMAKE_CURRENT_BINARY_DIR}/ldwhy-flags/${step}")
 
   if(builders OR dependencies)
     _ldwhy_link_static_when_built(${builders} ${dependencies})
@@ -140,10 +163,8 @@ endfunction()
 # Neither the archives nor their .pc files need exist yet, so the flags go through response files. The step
 # runs in every build, because an ExternalProject does not say which files it changes.
 function(_ldwhy_link_static_when_built)
-  _ldwhy_step_name(step ${target} static)
-  set(stem "${CMAKE_CURRENT_BINARY_DIR}/ldwhy-flags/${step}")
   _ldwhy_script(script StaticClosure [[_ldwhy_write_static_flags("${stem}" ${packages})]]
-                stem packages pkg_config environment system_folders private_folders)
+                stem packages pkg_config environment system_folders private_folders compiler)
   _ldwhy_update_file("${stem}.cmake" "${script}")
   list(JOIN packages ", " names)
   add_custom_target(${step} "${CMAKE_COMMAND}" -P "${stem}.cmake" VERBATIM

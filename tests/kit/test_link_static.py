@@ -175,3 +175,52 @@ def test_an_archive_that_is_yet_to_be_built(project, generator, call):
     project.build()
     assert project.run("build/app") == "107"
     assert project.needed("build/libflow.so") == ["libz.so.1"]
+
+
+CURL = "#include <curl/curl.h>\nint main(void) { CURL *c = curl_easy_init(); curl_easy_cleanup(c); return !c; }"
+ARCHIVE = """#include <archive.h>
+int main(void) { struct archive *a = archive_read_new(); archive_read_support_filter_all(a);
+                 return archive_read_support_format_all(a); }"""
+
+
+def test_debians_libcurl_and_libarchive(project):
+    """Their .pc files list libraries whose development packages Debian does not install with them."""
+    project.write("curl.c", CURL)
+    project.write("archive.c", ARCHIVE)
+    project.make(
+        """add_executable(curl curl.c)
+        ldwhy_link_static(curl libcurl)
+        add_executable(archive archive.c)
+        ldwhy_link_static(archive libarchive)"""
+    )
+    for name in ("curl", "archive"):
+        project.run(f"build/{name}")
+        assert not any(library.startswith(f"lib{name}.") for library in project.needed(f"build/{name}"))
+        assert project.shop.ldwhy("flags", f"lib{name}").returncode == 0
+
+
+def package_with_private_part(project, fields, definer):
+    project.shop.build(f"archive p/lib/libtop.a 'int low(void); int top(void) {{ return low(); }}'; {definer}")
+    head = f"Name: top\nDescription: x\nVersion: 1\nLibs: -L{project.folder}/p/lib -ltop"
+    project.write("p/lib/pkgconfig/top.pc", f"{head}\n{fields}\n")
+    project.write("core.c", "int top(void); int core(void) { return top(); }")
+    return "add_library(core SHARED core.c)\nldwhy_link_static(core top PREFIX p)"
+
+
+@pytest.mark.parametrize(
+    ("fields", "file"),
+    [("Libs.private: -lunused -llow", "liblow-2.5.so.0"), ("Requires.private: liblow >= 2, unused", "liblow.so.3")],
+)
+def test_a_private_dependency_needs_no_development_package(project, fields, file):
+    definer = f"so p/lib/{file} 'int low(void) {{ return 1; }}'; so p/lib/liblow-extra.so.1 ''"
+    project.make(package_with_private_part(project, fields, definer))
+    assert project.needed("build/libcore.so") == [file]
+
+
+def test_an_absent_dependency_that_is_used_stops_the_build(project):
+    done = project.try_configure(package_with_private_part(project, "Libs.private: -llow", ""))
+    assert "not installed: -llow" in " ".join(done.stderr.split())
+    assert "-llow" in project.complaint(project.try_build())
+    for field in ("Requires.private", "Requires"):
+        done = project.try_configure(package_with_private_part(project, f"{field}: low", ""))
+        assert " low" in project.complaint(done)
