@@ -125,3 +125,26 @@ def test_a_call_that_shows_only_once_lto_code_is_compiled(shop, libraries, statu
     shop.build(PACKAGES + f"""archive "$L/libwave.a" '{source}' -flto -O2; pc wave '{libraries}'""")
     done = shop.ldwhy("flags", "wave", env=VARIABLES)
     assert (done.returncode, "undefined reference" in done.stderr) == (status, bool(status)), done.stderr
+
+
+def test_a_package_with_no_library_stands_for_those_that_it_requires(shop):
+    shop.build(
+        PACKAGES
+        + """object m.o "$MAIN"; archive "$L/liba.a" "$A"; so "$L/liba.so" "$A"; pc a 'Requires.private: b'
+        archive "$L/libb.a" "$B"; so "$L/libb.so" "$B"; pc b; so "$L/libonly.so" "$B"; pc only
+        meta() { write "$L/pkgconfig/$1.pc" "$(printf 'Name: x\\nDescription: x\\nVersion: 1\\n%b' "$2")"; }
+        meta inner 'Requires: a\\nLibs: -lm'; meta outer 'Requires: inner'; meta hollow 'Requires: only'"""
+    )
+    assert ask(shop, "outer") == (["-lm", "liba.a", "-lb"], [])
+    flags, [warning] = ask(shop, "hollow")
+    assert (flags, warning["severity"]) == (["-lonly"], "warning")
+
+
+def test_a_library_with_a_release_in_its_name_needs_no_development_package(shop):
+    shop.build(
+        PACKAGES
+        + """archive "$L/liba.a" "$A"; so "$L/libb-2.5.so.0" "$B"; so "$L/libb-1.0-extra.so.0" ""
+        pc a 'Libs.private: -lb'"""
+    )
+    flags, [warning] = ask(shop, "a")
+    assert (flags, warning["cause"]) == (["liba.a", "libb-2.5.so.0"], "not-installed")

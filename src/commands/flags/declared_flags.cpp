@@ -17,6 +17,29 @@ bool is_modal(const std::string& word) {
                                       contains(word, "as-needed") || contains(word, "-Bstatic"));
 }
 
+// libacl.so.1, or with a release in its name, libldap-2.5.so.0.
+bool is_runtime_name(const std::string& file, const std::string& library) {
+  const std::string stem = "lib" + library;
+  if (!file.starts_with(stem) || !contains(file, ".so")) return false;
+  const std::string rest = file.substr(stem.size());
+  const std::string release = rest.substr(0, rest.find(".so"));
+  return rest.starts_with(".so.") || (matches_glob("-[0-9]*.*", release) &&
+                                      release.find_first_not_of("0123456789.", 1) == std::string::npos);
+}
+
+bool names_library(const std::string& word) {
+  return word.starts_with("-l") ||
+         (!word.starts_with('-') && (word.ends_with(".a") || is_shared_library_name(word)));
+}
+
+// -lm and -ldl are nobody's own.
+bool has_own_library(const PcPackage& package) {
+  return std::ranges::any_of(package.libs, [](const std::string& word) {
+    return names_library(word) &&
+           !(word.starts_with("-l") && is_toolchain_runtime(format("lib{}.so", word.substr(2))));
+  });
+}
+
 class Collector {
  public:
   Collector(const InputFiles& cache, const LinkTrace& bare_link, PkgConfig& pkg_config,
@@ -95,16 +118,10 @@ class Collector {
     for (const std::string& folder : folders_of(package)) {
       for (const DirectoryEntry& entry : cache_.files.list(folder).or_empty()) {
         const std::string path = join_path(folder, entry.name);
-        if (entry.name.starts_with(format("lib{}.so.", word.substr(2))) && is_usable(path))
-          return cache_.files.shown(path);
+        if (is_runtime_name(entry.name, word.substr(2)) && is_usable(path)) return cache_.files.shown(path);
       }
     }
     return "";
-  }
-
-  static bool names_library(const std::string& word) {
-    return word.starts_with("-l") ||
-           (!word.starts_with('-') && (word.ends_with(".a") || is_shared_library_name(word)));
   }
 
   // glibc keeps empty archives for the libraries that it has absorbed.
@@ -129,7 +146,7 @@ class Collector {
 
   // A package with no library of its own passes on all that it lists.
   bool is_embedded(const PcPackage& package) const {
-    if (std::ranges::none_of(package.libs, names_library)) return wants_archives(package);
+    if (!has_own_library(package)) return wants_archives(package);
     return std::ranges::any_of(package.libs, [&](const std::string& word) {
       return names_library(word) && is_embeddable(find(package, word, wants_archive(package, word)));
     });
@@ -244,6 +261,18 @@ class Collector {
 };
 
 }  // namespace
+
+void name_what_is_stood_for(PkgConfig& pkg_config, std::vector<const PcPackage*>& named) {
+  // The list grows as it is read.
+  for (size_t next = 0; next < named.size();) {
+    const PcPackage& package = *named[next++];
+    if (has_own_library(package)) continue;
+    for (const PcRequirement& requirement :
+         package.required.empty() ? package.private_required : package.required) {
+      if (const PcPackage* other = pkg_config.find(requirement.name)) add_once(named, other);
+    }
+  }
+}
 
 DeclaredFlags declared_flags(const InputFiles& cache, const LinkTrace& bare_link, PkgConfig& pkg_config,
                              const Embedding& embedding) {

@@ -24,6 +24,9 @@ struct DeclaredFlags {
   Findings absences;  // What is declared privately and not installed: a fault only if it is used.
 };
 
+// A package with no library of its own, such as openssl, stands for those that it requires. This adds them.
+void name_what_is_stood_for(PkgConfig& pkg_config, std::vector<const PcPackage*>& named);
+
 // `bare_link` is a link of nothing, which shows the compiler's folders and machine.
 DeclaredFlags declared_flags(const InputFiles& cache, const LinkTrace& bare_link, PkgConfig& pkg_config,
                              const Embedding& embedding);

@@ -48,6 +48,7 @@ std::vector<const PcPackage*> find_named(PkgConfig& pkg_config, const Strings& w
     }
     add_once(named, package);
   }
+  name_what_is_stood_for(pkg_config, named);
   return named;
 }
 
