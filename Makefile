@@ -21,7 +21,8 @@ CROSS_PACKAGES := qemu-user $(foreach machine,s390x aarch64 i686,g++-$(machine)-
   $(foreach machine,s390x arm64 i386 armhf ppc64 ppc64el riscv64,libc6-dev-$(machine)-cross)
 TEST_PACKAGES := $(DEMO_PACKAGES) $(PORT_PACKAGES) $(CROSS_PACKAGES) make libgtest-dev python3-pytest python3-dev \
   python3-venv python3-ipython patchelf pkgconf musl-tools graphviz cmark-gfm chromium clang-19 lld mold meson libdmlc-dev zstd bzip2 \
-  squashfs-tools genisoimage man-db zsh fish file dpkg-dev rpm strace wine64 wine g++-mingw-w64-x86-64-posix
+  squashfs-tools genisoimage man-db zsh fish file dpkg-dev rpm strace wine64 wine g++-mingw-w64-x86-64-posix \
+  automake libtool python3-setuptools libcurl4-gnutls-dev libxml2-dev
 WINDOWS_PACKAGES := g++-mingw-w64-x86-64-posix libz-mingw-w64-dev lld cmake ninja-build libcli11-dev libfmt-dev \
   nlohmann-json3-dev libc6-dev dpkg-dev python3 python3-wheel
 # Debian builds none of these for mingw-w64.
@@ -59,7 +60,7 @@ test:
 	$(PYTHON) tests/cases/run.py --fix tests/cases/*.toml
 
 test-large: windows
-	@.ci/install-packages $(TEST_PACKAGES) debootstrap debian-archive-keyring
+	@.ci/install-packages $(TEST_PACKAGES) debootstrap debian-archive-keyring cargo
 	cmake --preset default -DLDWHY_TESTS=ON
 	cmake --build --preset default
 	$(PYTHON) -m pytest -q tests/large

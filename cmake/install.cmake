@@ -3,6 +3,11 @@ include(GNUInstallDirs)
 include(${CMAKE_CURRENT_LIST_DIR}/packages.cmake)
 
 install(TARGETS ldwhy COMPONENT program)
+# Copies, since a wheel cannot hold a symlink. They lie beside the program in the build tree too.
+foreach(name ldwhy-cc ldwhy-c++)
+  configure_file(packaging/ldwhy-cc ${PROJECT_BINARY_DIR}/${name} COPYONLY)
+  install(PROGRAMS ${PROJECT_BINARY_DIR}/${name} TYPE BIN COMPONENT program)
+endforeach()
 
 # The notices of what is linked in, as the build machine's packages word them. THIRD-PARTY.md explains each.
 install(FILES LICENSE TYPE DOC RENAME copyright COMPONENT program)

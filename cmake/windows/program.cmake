@@ -4,8 +4,8 @@ include(${CMAKE_CURRENT_LIST_DIR}/libraries.cmake)
 
 set(src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${src} ${src}/*.cpp)
-set(linux_only os/posix/ os/linux/ port/ diagnose/link/ commands/flags/ commands/repair/ commands/observe/trace/
-               commands/observe/python_probe cli/port cli/link cli/fix)
+set(linux_only os/posix/ os/linux/ port/ diagnose/link/ commands/flags/ commands/link_run/ commands/repair/
+               commands/observe/trace/ commands/observe/python_probe cli/port cli/link cli/fix)
 list(JOIN linux_only | linux_only)
 list(FILTER sources EXCLUDE REGEX "^(${linux_only})")
 list(FILTER sources EXCLUDE REGEX "^linker/(build_tree|command|driver_words|find_inputs|fixed_addresses|garbage|library_references|link_line|own_symbols|passed_words|real_link|scratch_outputs|select_.*|simulate|symbol_resolver|toolchain|trace|trust)\\.cpp")

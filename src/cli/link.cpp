@@ -3,10 +3,13 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/deliver.hpp"
+#include "cli/link_run.hpp"
 #include "cli/setup.hpp"
 #include "commands/flags/embedding_flags.hpp"
 #include "diagnose/link/judge_link.hpp"
+#include "findings/facts/build_steps.hpp"
 #include "report/formats.hpp"
+#include "report/sentence.hpp"
 #include "support/errors.hpp"
 
 namespace ldwhy {
@@ -30,32 +33,39 @@ linking::LinkTools open_tools(const Options& options, linking::ToolSettings sett
 int link_command(CommandLine& line) {
   std::string build_tree;
   Strings command;
-  std::string host;
-  linking::ToolSettings tool_settings;
+  LinkOptions own;
   line.inputs("TARGET", "With -p, the one target to judge", 0, 1);
   line.text("-p,--build", build_tree, "DIR", "A build tree of CMake (Makefiles or Ninja) or Meson");
   line.trailing(command, "-- COMMAND...");
-  line.text("--host", host, "PROGRAM", "The program that will open the output, and may define its symbols");
+  line.flag("--run", own.runs,
+            "Really run the command, as a step of a build; without this nothing is written");
+  line.text("--host", own.host, "PROGRAM",
+            "The program that will open the output, and may define its symbols");
+  line.repeatable("--allow-undefined", own.allowed, "GLOB",
+                  "Symbols that a shared library may leave to its host");
   line.python_option();
   line.threads_option();
-  declare_tools(line, tool_settings);
+  declare_tools(line, own.tools);
   const Options& options = line.parse();
 
   if (build_tree.empty() == command.empty() || (build_tree.empty() && !options.inputs.empty())) {
     throw UsageError("link takes either `-- COMMAND...` or `-p BUILD [TARGET]`");
   }
+  if (own.runs && command.empty()) throw UsageError("--run takes `-- COMMAND...`, and no build tree");
+  if (own.runs) return run_link(options, own, command);
   const CheckSetup& setup = CheckSetup::open(options);
-  const TargetSystem& system = setup.system;
-  const linking::LinkTools tools = open_tools(options, tool_settings);
-  const linking::LinkSettings settings{.audit = options.audit,
-                                       .is_for_python = !options.python.empty(),
-                                       .host = host.empty() ? "" : find_program(host, system)};
-  if (!host.empty()) system.open_named(settings.host);
-  const std::string target = options.inputs.empty() ? "" : options.inputs[0];
-  return deliver(build_tree.empty()
-                     ? Report{{judge_link(tools, settings, {system.files, command, ""})}, {}, Question::Links}
-                     : judge_build_tree(tools, settings, build_tree, target),
-                 options);
+  const linking::LinkTools tools = open_tools(options, own.tools);
+  const linking::LinkSettings settings = link_settings(options, own, setup);
+  if (!build_tree.empty()) {
+    return deliver(
+        judge_build_tree(tools, settings, build_tree, options.inputs.empty() ? "" : options.inputs[0]),
+        options);
+  }
+  const int status = deliver(
+      Report{{judge_link(tools, settings, {setup.system.files, command, ""})}, {}, Question::Links}, options);
+  // Whoever has put this into a build sees it pass, and then misses the file.
+  if (options.format == "text") write_standard_output(words(fact::nothing_was_written()) + '\n');
+  return status;
 }
 
 int flags_command(CommandLine& line) {

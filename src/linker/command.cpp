@@ -122,6 +122,10 @@ std::pair<size_t, ProgramKind> find_link_program(const Strings& words) {
   // The launcher of ldwhy_link_by_name() is `sh link-exactly.sh NM READELF`.
   const size_t first = words.size() > 4 && base_name(words[1]) == "link-exactly.sh" ? 4 : 0;
   for (size_t i = first; i < words.size(); ++i) {
+    if (base_name(words[i]) == "ldwhy" && i + 1 < words.size() && words[i + 1] == "link") {
+      while (i < words.size() && words[i] != "--") ++i;
+      continue;
+    }
     const bool is_setting = contains(words[i], "=") && !words[i].starts_with('-') && !is_absolute(words[i]);
     if (!is_setting && !has(kLaunchers, base_name(words[i]))) return {i, kind_of_program(words[i])};
   }

@@ -55,7 +55,7 @@ std::string linker_behind(const FileTree& files, const LinkCommand& command, con
 Strings settings_before(const LinkCommand& command) {
   Strings settings;
   for (size_t i = find_link_program(command.given).first; i-- > 0;) {
-    if (contains(command.given[i], "=")) settings.push_back(command.given[i]);
+    if (matches_glob("[!-]*=*", command.given[i])) settings.push_back(command.given[i]);
   }
   return settings;
 }
@@ -91,8 +91,10 @@ Subprocess Toolchain::program_of(const LinkCommand& command, const std::string& 
   Strings all = own;
   append(all, settings_.variables);
   const Trust trust = trust_for(command);
-  // A compiler may be a link to ccache, which would write to its cache.
-  Subprocess program{{trust.find_program(name, own)}, command.directory, {"LC_ALL=C", "CCACHE_DISABLE=1"}};
+  // A compiler may be a link to ccache, which would write to its cache, or ldwhy-cc, which would judge again.
+  Subprocess program{{trust.find_program(name, own)},
+                     command.directory,
+                     {"LC_ALL=C", "CCACHE_DISABLE=1", "LDWHY_LINK_DISABLE=1"}};
   append(program.variables, trust.precautions(all));
   std::erase_if(all, [](const std::string& setting) { return setting.starts_with("CCACHE_"); });
   append(program.variables, all);

@@ -1,5 +1,7 @@
+#include "report/build_step.hpp"
 #include "report/finding_text.hpp"
 #include "report/formats.hpp"
+#include "report/sentence.hpp"
 #include "report/summary.hpp"
 #include "report/text_table.hpp"
 #include "support/format.hpp"
@@ -30,10 +32,8 @@ void draw_apart(Screen& screen, const Table& table) {
   screen.gap();
 }
 
-}  // namespace
-
-std::string render_text(const Report& report, const Terminal& terminal) {
-  if (report.targets.empty() && !report.problems.empty()) return "";
+// Without `ending`, the last line counts the verdicts.
+std::string draw_report(const Report& report, const Terminal& terminal, const Fact& ending) {
   const std::vector<FindingGroup> groups = group_findings(report);
   Screen screen(terminal);
   for (const Table& table : report.tables) {
@@ -65,8 +65,19 @@ std::string render_text(const Report& report, const Terminal& terminal) {
     if (!table.precedes_findings) draw_apart(screen, table);
   }
   if (!groups.empty() && groups[0].lead->severity != Severity::Note) screen.gap();
-  screen.paragraph({""}, {{closing_count(report, groups), is_well(report) ? Ink::Green : Ink::Red}});
+  screen.paragraph({""}, {{ending ? words(ending) : closing_count(report, groups),
+                           is_well(report) ? Ink::Green : Ink::Red}});
   return screen.text();
+}
+
+}  // namespace
+
+std::string render_text(const Report& report, const Terminal& terminal) {
+  return report.targets.empty() && !report.problems.empty() ? "" : draw_report(report, terminal, {});
+}
+
+std::string render_build_step(const Report& report, const Terminal& terminal, const Fact& ending) {
+  return draw_report(report, terminal, ending);
 }
 
 }  // namespace ldwhy

@@ -15,6 +15,13 @@ def assert_diagnoses_hwloc(shop, *command):
     assert "-ludev" in finding["fix"][0]
 
 
+def assert_stands_in_for_compilers(shop, prefix):
+    shop.build("object open.o 'const char *zlibVersion(void); int f(void) { return *zlibVersion(); }'")
+    for name in ("ldwhy-cc", "ldwhy-c++"):
+        done = shop.execute(prefix / "bin" / name, "-shared", "open.o", "-o", "open.so")
+        assert done.returncode == 1 and "-lz" in done.stderr, done.stderr
+
+
 def assert_kit_is_found(shop, prefix):
     shop.build(f"""
     write user/CMakeLists.txt 'cmake_minimum_required(VERSION 3.20)

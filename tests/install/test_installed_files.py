@@ -9,7 +9,7 @@ import sys
 
 import pytest
 from conftest import LDWHY
-from install.installed import SOURCE, assert_diagnoses_hwloc, assert_kit_is_found
+from install.installed import SOURCE, assert_diagnoses_hwloc, assert_kit_is_found, assert_stands_in_for_compilers
 from packages.packing import wheel
 
 BUILD = LDWHY.parent
@@ -30,6 +30,7 @@ def path_with(prefix):
 
 def test_cmake_install_brings_the_program_and_the_kit(shop, prefix):
     assert_diagnoses_hwloc(shop, prefix / "bin/ldwhy")
+    assert_stands_in_for_compilers(shop, prefix)
     assert_kit_is_found(shop, prefix)
     assert (prefix / "bin/ldwhy-port").exists() == (BUILD / "ldwhy-port").exists()
     assert "Tim Kientzle" in (prefix / "share/doc/ldwhy/notices/libarchive-dev").read_text()

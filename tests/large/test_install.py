@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from install.installed import SOURCE, assert_diagnoses_hwloc, assert_kit_is_found
+from install.installed import SOURCE, assert_diagnoses_hwloc, assert_kit_is_found, assert_stands_in_for_compilers
 
 
 def run(*command):
@@ -24,6 +24,7 @@ def wheel(tmp_path_factory):
 
 def assert_works(shop, prefix):
     assert_diagnoses_hwloc(shop, prefix / "bin/ldwhy")
+    assert_stands_in_for_compilers(shop, prefix)
     assert_diagnoses_hwloc(shop, prefix / "bin/python", "-m", "ldwhy")
     assert_kit_is_found(shop, prefix)
     assert "There is no dynamic section" in shop.build(f"readelf -d '{prefix}/bin/ldwhy'")

@@ -29,6 +29,7 @@ void check_unseen_uses(const LinkInquiry& inquiry, const RealLink& real, Finding
       open.push_back({symbol});
   }
   left_to_host(inquiry, open, notes);
+  left_to_absent_host(inquiry, open, notes);
   if (open.empty()) return;
   Finding& finding = found.emplace_back(inquiry.finding(
       Cause::Unexplained, fact::lto_leaves_undefined(inquiry.output_path(), mention(open)), "LTO"));

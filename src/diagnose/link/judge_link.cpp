@@ -49,7 +49,8 @@ References references_back_to(const LinkTrace& trace, const std::string& embedde
 }
 
 void explain_open_references(const LinkInquiry& inquiry, References open, Findings& found) {
-  for (const auto cause : {left_to_host, link_order, declared_hidden, absent_dependency}) {
+  for (const auto cause :
+       {left_to_host, link_order, declared_hidden, absent_dependency, left_to_absent_host}) {
     if (!open.empty()) cause(inquiry, open, found);
   }
   while (!open.empty()) {

@@ -1,27 +1,49 @@
+#include "diagnose/link/allowances.hpp"
 #include "diagnose/link/link_causes.hpp"
 #include "findings/facts/links.hpp"
-#include "knowledge/runtimes.hpp"
-#include "loader/simulate.hpp"
-#include "python/modules.hpp"
 
 // What a link may leave open, and what could not be seen.
 namespace ldwhy::linking {
 namespace {
 
-bool is_python_extension(const LinkTrace& trace) {
-  return ModuleFile(trace.line().output).is_tagged() ||
-         std::ranges::any_of(trace.symbols, [](const auto& entry) {
-           return entry.second.is_defined_here() && is_init_function(entry.first);
-         });
-}
+// What the link would make, as far as its symbols go.
+class PlannedOutput final : public Binary {
+ public:
+  explicit PlannedOutput(const LinkTrace& trace) : trace_(trace) {}
 
-bool is_left_to_program(std::string_view name) {
-  const CompilerRuntime* runtime = compiler_runtime_of(name);
-  return runtime && runtime->is_left_to_program;
-}
+  Kind kind() const override { return Kind::Library; }
+  std::string_view bytes() const override { return {}; }
+  std::string machine() const override { return trace_.machine ? machine_name(*trace_.machine) : ""; }
+  void for_each_import(const ImportVisitor& visit) const override {
+    for (const auto& [name, symbol] : trace_.symbols) {
+      if (symbol.used_by_object && !symbol.is_defined_here()) visit({name});
+    }
+  }
+  void for_each_export(const DefinitionVisitor& visit) const override {
+    for (const auto& [name, symbol] : trace_.symbols) {
+      if (symbol.is_defined_here()) visit({name});
+    }
+  }
+  void for_each_hidden_definition(const DefinitionVisitor& /*visit*/) const override {}
 
-// Any program exports what its libraries leave open. Only -rdynamic, which a host needs, exports main too.
-bool opens_plugins(const Binary& program) { return exports(program, "main"); }
+ private:
+  std::optional<Definition> look_up(const HashedName& name, std::string_view /*version*/) const override {
+    const SymbolState* symbol = trace_.find(name.text);
+    return symbol && symbol->is_defined_here() ? std::optional(Definition{symbol->name}) : std::nullopt;
+  }
+
+  const LinkTrace& trace_;
+};
+
+void leave_to(const LinkInquiry& inquiry, const Allowance& allowance, References& open, Findings& found) {
+  const References theirs = take_references(open, [&](const OpenReference& reference) {
+    return !reference.is_hidden && allowance.covers(reference.symbol);
+  });
+  if (theirs.empty()) return;
+  found.push_back(inquiry.finding(Cause::Assumption,
+                                  fact::leaves_open(inquiry.output_path(), mention(theirs), allowance.host),
+                                  allowance.name, Severity::Note));
+}
 
 void note(const LinkInquiry& inquiry, Fact message, Fact evidence, Remedy cure, Findings& found) {
   found.push_back({.severity = Severity::Note,
@@ -37,32 +59,34 @@ void note(const LinkInquiry& inquiry, Fact message, Fact evidence, Remedy cure, 
 
 void left_to_host(const LinkInquiry& inquiry, References& open, Findings& found) {
   if (!inquiry.trace.line().is_shared()) return;
-  const auto leave_to = [&](const std::string& program, bool is_python,
-                            const std::function<bool(std::string_view)>& is_theirs) {
-    const References theirs = take_references(open, [&](const OpenReference& reference) {
-      return !reference.is_hidden && is_theirs(reference.symbol);
-    });
-    if (theirs.empty()) return;
-    const Fact message = fact::leaves_open(inquiry.output_path(), mention(theirs), program, is_python);
-    found.push_back(
-        inquiry.finding(Cause::Assumption, message, is_python ? "Python" : program, Severity::Note));
+  const PlannedOutput output(inquiry.trace);
+  const bool is_sanitized =
+      std::ranges::any_of(inquiry.trace.command.words,
+                          [](const LinkCommand::Word& word) { return word.text.starts_with("-fsanitize"); });
+  for (const Allowance& allowance :
+       allowances_for(inquiry.inventory, inquiry.settings, output, inquiry.output_path(), is_sanitized))
+    leave_to(inquiry, allowance, open, found);
+}
+
+void left_to_absent_host(const LinkInquiry& inquiry, References& open, Findings& found) {
+  if (!inquiry.trace.line().is_shared()) return;
+  const PluginHost* host = absent_host_of_any_name(inquiry.inventory, inquiry.settings,
+                                                   PlannedOutput(inquiry.trace), inquiry.output_path());
+  if (!host) return;
+  const Surroundings& nearby = inquiry.surroundings();
+  // A package's archive was not written for this host.
+  NameSet of_packages;
+  for (const OpenReference& reference : open) {
+    if (reference.user && reference.user->member &&
+        nearby.pkg_config().describing(inquiry.root(reference.user->input->path)))
+      of_packages.insert(reference.symbol);
+  }
+  const auto is_nobody_elses = [&](std::string_view name) {
+    return !of_packages.contains(name) &&
+           std::ranges::none_of(nearby.libraries(),
+                                [&](const NearbyFile& file) { return exports(*file.binary, name); });
   };
-  if (inquiry.settings.is_for_python || is_python_extension(inquiry.trace)) leave_to("", true, is_python_api);
-  if (std::ranges::any_of(inquiry.trace.command.words,
-                          [](const LinkCommand::Word& word) { return word.text.starts_with("-fsanitize"); }))
-    leave_to("", false, is_left_to_program);
-  if (const std::string& host = inquiry.settings.host; !host.empty()) {
-    const auto process = simulate(inquiry.inventory.system, {.program = host});
-    leave_to(host, false, [&](std::string_view name) {
-      return std::ranges::any_of(process->load_order,
-                                 [&](const LoadedObject* object) { return exports(*object->binary, name); });
-    });
-  }
-  for (const std::string& path : inquiry.settings.outputs) {
-    const Binary* program = inquiry.inventory.open(path);
-    if (program && program->is_program() && opens_plugins(*program))
-      leave_to(path, false, [&](std::string_view name) { return exports(*program, name); });
-  }
+  leave_to(inquiry, {std::string(host->name), fact::host_by_name(host->name), is_nobody_elses}, open, found);
 }
 
 void add_assumptions(const LinkInquiry& inquiry, Findings& found) {

@@ -15,6 +15,7 @@ void left_to_host(const LinkInquiry& inquiry, References& open, Findings& found)
 void link_order(const LinkInquiry& inquiry, References& open, Findings& found);
 void declared_hidden(const LinkInquiry& inquiry, References& open, Findings& found);
 void absent_dependency(const LinkInquiry& inquiry, References& open, Findings& found);
+void left_to_absent_host(const LinkInquiry& inquiry, References& open, Findings& found);
 
 void not_pic(const LinkInquiry& inquiry, Findings& found);
 void duplicate_symbols(const LinkInquiry& inquiry, Findings& found);

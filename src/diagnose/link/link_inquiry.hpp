@@ -1,5 +1,6 @@
 #pragma once
 
+#include "diagnose/checker.hpp"
 #include "diagnose/scene.hpp"
 #include "linker/simulate.hpp"
 
@@ -20,6 +21,9 @@ struct LinkSettings {
   bool audit = false;
   bool is_for_python = false;  // The interpreter will open the output, whatever it is called.
   std::string host{};          // A program that will open the output, and so may define symbols.
+  Strings allowed{};           // Globs of further symbols that may stay open.
+  const HostKnowledge* known_hosts = nullptr;  // Where to look for the program of a known host.
+  bool is_build_step = false;  // An error stops a build, so what every host has loaded counts as the host's.
   std::string build_tree{};    // The top of the tree that the link is a step of.
   Strings outputs{};           // What the other steps there make.
   std::string embedded{};      // An archive of which any member may be wanted.

@@ -16,6 +16,23 @@ namespace ldwhy::linking {
 
 using Kind = InputFile::Kind;
 
+namespace {
+
+// A member of that name, which defines what the unit does.
+bool has_member(const InputFiles& cache, const std::string& archive, const Unit& unit) {
+  const auto& symbols = unit.object->symbols;
+  const auto own = std::ranges::find_if(
+      symbols, [](const LinkSymbol& symbol) { return symbol.is_defined() && !symbol.weak; });
+  const auto file = cache.open(archive);
+  if (own == symbols.end() || !file || (*file)->kind != Kind::Archive) return false;
+  return unless_damaged([&] {
+    const ArchiveSymbol* entry = (*file)->find_in_index(HashedName(own->name));
+    return entry && (*file)->member_at(entry->member_offset).name == unit.member->name;
+  });
+}
+
+}  // namespace
+
 const Input* holder_of(const OpenReference& reference) {
   const Unit* unit = reference.user;
   return unit && (unit->member || !unit->object) ? unit->input : nullptr;
@@ -136,6 +153,14 @@ Sources LinkScene::copies_of(const Source& source) const {
 
 std::vector<Embedded> LinkScene::archives_behind(const Wants& wants, const Strings& /*suspected*/) const {
   if (user.is_shared() || wants.empty()) return {};
+  // rustc copies the members of a -sys crate's archive into the crate's own, and passes the archive's folder.
+  const Unit* unit = references_to(wants)[0].user;
+  if (user.path.ends_with(".rlib") && unit && unit->member) {
+    for (const NearbyFile& file : nearby->starting_with("lib")) {
+      if (file.path->ends_with(".a") && has_member(inquiry_.cache, *file.path, *unit))
+        return {{*file.path, wants, fact::has_members_of(user.path, *file.path)}};
+    }
+  }
   return {{user.path, wants}};
 }
 

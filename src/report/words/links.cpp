@@ -42,9 +42,13 @@ WORDS(is_not_pic,
 WORDS(has_relocation, "{unit} has the relocation {type} against {symbol:full}.");
 WORDS(members_are_not_pic, "Of the members that are linked from {archive:full}, this holds for {members}.");
 WORDS(has_text_relocations, "{linker} links it with text relocations, which lld, musl and SELinux refuse.");
-WORDS(leaves_open,
-      "{output} leaves {symbols} to {host?{host}|{is_python?the Python interpreter|the sanitizer's "
-      "runtime}}, and so cannot be linked with -z defs");
+WORDS(leaves_open, "{output} leaves {symbols} to {host}, and so cannot be linked with -z defs");
+WORDS(host_program, "{program}");
+WORDS(host_by_name, "{name}");
+WORDS(python_as_host, "the Python interpreter");
+WORDS(sanitizer_as_host, "the sanitizer's runtime");
+WORDS(host_of_allowed_names, "its host, as --allow-undefined says");
+WORDS(has_members_of, "{holder} has that code from {archive:path}.");
 WORDS(lto_is_unread,
       "{has_symbols?of the LTO code in {units}, only the symbol table can|the LTO code in {units} cannot} be "
       "read");
