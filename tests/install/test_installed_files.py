@@ -90,6 +90,7 @@ def test_the_deb_requires_nothing_and_works_where_it_is_unpacked(shop):
     shop.build(f"cpack --config '{BUILD}/CPackConfig.cmake' -B out; dpkg-deb -x out/ldwhy_*.deb root")
     assert shop.build("dpkg-deb -f out/ldwhy_*.deb Package Depends") == "Package: ldwhy\n"
     assert_diagnoses_hwloc(shop, "root/usr/bin/ldwhy")
+    assert_stands_in_for_compilers(shop, shop.folder / "root/usr")
     assert_kit_is_found(shop, shop.folder / "root/usr")
     assert (shop.folder / "root/usr/share/zsh/vendor-completions/_ldwhy").is_file()
     assert list(shop.folder.glob("root/usr/share/man/man1/ldwhy.1*"))

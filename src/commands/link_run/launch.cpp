@@ -104,11 +104,13 @@ std::string output_named_by(const PassedWords& words) {
 
 Launch::Work work_of(const FileTree& files, Launch& launch) {
   using enum Launch::Work;
-  if (makes_no_binary(launch) || (launch.tool == Tool::Libtool && !libtool_links(launch))) return NoLink;
-  if (launch.tool == Tool::Unknown && (!launch.asks_for_shared || launch.output.empty())) {
+  if (launch.tool == Tool::Unknown && !launch.asks_for_shared) {
+    // As in `sh -c 'gcc -shared …'`.
     const auto hides_link = [](const std::string& word) { return has(tokens(word), "-shared"); };
     return std::ranges::any_of(launch.command, hides_link) ? Untold : NoLink;
   }
+  if (makes_no_binary(launch) || (launch.tool == Tool::Libtool && !libtool_links(launch))) return NoLink;
+  if (launch.tool == Tool::Unknown && launch.output.empty()) return Untold;
   if (launch.output.empty()) launch.output = "a.out";
   const auto is_input = [](const PassedWord& word) {
     return word.route != Route::Value &&
