@@ -115,6 +115,26 @@ Remedy remedy_for(const Finding& finding, const std::optional<CXType>& type,
   return remedy::use_what_target_has(machine.name);
 }
 
+// Where a header refuses the target, and is included only under a switch such as -DUSE_LIBXSMM, that is the cure.
+void offer_switch(Finding& finding, const Place& refusal, const Unit& unit, const Machine& machine) {
+  std::vector<Place> lines{refusal};
+  const auto inclusion = std::ranges::find(unit.inclusions(), refusal.file, &Inclusion::file);
+  if (inclusion != unit.inclusions().end()) append(lines, inclusion->through);
+  for (const Place& line : lines) {
+    for (const Conditional& conditional : unit.text(line.file).conditionals()) {
+      if (!conditional.holds(line.offset)) continue;
+      for (const std::string_view name : conditional.names) {
+        const std::optional<Macro> macro = unit.macro(name);
+        if (!macro || macro->place.file || !has_word(name, "use with enable have has")) continue;
+        finding.evidence.push_back(fact::is_switched_on_by(fact_of_place(line.location()), name));
+        finding.remedies.insert(finding.remedies.begin(), remedy::build_without(name, machine.name));
+        add_once(finding.locations, line.location());
+        return;
+      }
+    }
+  }
+}
+
 Finding describe(const Diagnostic& error, const Program& target, const Unit& host, const Machine& machine) {
   std::vector<Place> places{error.place};
   append(places, error.instantiations);
@@ -136,7 +156,11 @@ Finding describe(const Diagnostic& error, const Program& target, const Unit& hos
   }
   const auto own = std::ranges::find(places, false, &Place::is_system);
   if (own != places.end() && !error.instantiations.empty()) {
-    for (const Location& call : other_calls(*own, target, type)) add_once(finding.locations, call);
+    // The calls are the lines to change, so they come before the rest of the chain.
+    std::vector<Location> calls{own->location()};
+    for (const Location& call : other_calls(*own, target, type)) add_once(calls, call);
+    for (const Location& location : finding.locations) add_once(calls, location);
+    finding.locations = std::move(calls);
   }
   if (finding.locations.empty()) {
     const auto inclusion = std::ranges::find(target.unit().inclusions(), error.place.file, &Inclusion::file);
@@ -181,15 +205,19 @@ Findings target_only_errors(const Program& target, const Unit& host, const Machi
   Findings findings = describe_x86_errors(of_x86, target.unit(), machine);
   // Once a header is missing, or an #error has fired, what follows is most often its consequence.
   bool is_derailed = !x86_inclusions(target.unit(), machine).empty();
-  if (is_derailed) add_intrinsic_calls(findings[0], target);
+  if (is_derailed) {
+    add_intrinsic_calls(findings[0], target);
+    offer_switch(findings[0], x86_inclusions(target.unit(), machine)[0].first, target.unit(), machine);
+  }
   for (const Diagnostic* error : of_x86) known.insert(identity_of(*error));
   for (const Diagnostic* error : others) {
     const bool may_follow = error->instantiations.empty() && !error->message.starts_with("static assertion");
     if ((is_derailed && may_follow) || !known.insert(identity_of(*error)).second) continue;
     findings.push_back(describe(*error, target, host, machine));
     const Tokens line = target.unit().text(error->place.file).rest_of_line(error->place.offset);
-    is_derailed = is_derailed || error->message.ends_with("file not found") ||
-                  (!line.empty() && line[0].text == "error");
+    const bool refuses = !line.empty() && line[0].text == "error";
+    if (refuses) offer_switch(findings.back(), error->place, target.unit(), machine);
+    is_derailed = is_derailed || refuses || error->message.ends_with("file not found");
   }
   return findings;
 }

@@ -78,6 +78,7 @@ Examination Examiner::examine(const Compilation& compilation, const Flags& flags
   Examination examination;
   if (!flags.x86.empty())
     examination.findings.push_back(describe_x86_flags(flags.x86, compilation, machine_));
+  if (!flags.native.empty()) examination.findings.push_back(describe_native_flags(flags.native, compilation, machine_));
   std::vector<MachineFact> facts;
   const std::unique_ptr<Unit> target = parse_for_target(compilation, flags, facts);
   for (const MachineFact& fact : facts) {

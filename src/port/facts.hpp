@@ -20,6 +20,8 @@ FACT(template_refuses, Text type, Text machine);
 FACT(fails_only_on, Text machine, Text diagnostic);
 FACT(compiler_says, Fact place, Text diagnostic);
 FACT(macro_differs, Text name, Text here, Text there, Text machine);
+FACT(warning_is_fatal, Text option);
+FACT(is_switched_on_by, Fact place, Text macro);
 FACT(macro_depends_on, Text name, Text origin, Text here, Text there, Text machine);
 
 // What a configure step wrote down.
@@ -33,6 +35,7 @@ FACT(is_included_for, Fact place, Text machine);
 FACT(code_is_x86_only, Text quotation);
 FACT(code_is_unguarded, Text machine);
 FACT(compiler_lacks_options, Text machine, Strings options);
+FACT(cross_compiler_lacks_options, Text machine, Strings options);
 FACT(was_parsed_without_options);
 FACT(is_x86_assembly, File file);
 FACT(instruction_is_unguarded, Text instruction, Text machine);
@@ -128,6 +131,9 @@ REMEDY(EditSource, use_fixed_widths);
 REMEDY(EditSource, write_big_endian_branch);
 REMEDY(EditSource, write_branch, Text machine, Text macro, Text value);
 REMEDY(EditSource, use_what_target_has, Text machine);
+REMEDY(EditSource, guard_like_its_uses);
+REMEDY(Rebuild, let_warning_pass, Text name);
+REMEDY(Rebuild, build_without, Text macro, Text machine);
 
 // What a configure step wrote down.
 REMEDY(Rebuild, configure_for, Text machine);
@@ -137,6 +143,7 @@ REMEDY(EditSource, derive_from_compiler, bool is_order);
 REMEDY(EditSource, guard_code);
 REMEDY(EditSource, include_simde);
 REMEDY(Rebuild, add_options_only_for_x86);
+REMEDY(Rebuild, drop_native_options);
 REMEDY(Rebuild, build_only_for_x86);
 REMEDY(EditSource, correct_assembly);
 REMEDY(EditSource, guard_assembly);

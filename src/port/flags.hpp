@@ -13,6 +13,7 @@ struct Flags {
   Strings common{};
   Strings host_only{};
   Strings x86{};  // Those that the target's compiler would refuse.
+  Strings native{};  // Those that only a compiler on the target itself takes.
 };
 
 // Keeps only what changes how the source is read, so that no flag of GCC's can trouble clang.

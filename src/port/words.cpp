@@ -12,6 +12,8 @@ WORDS(template_refuses, "a template cannot take {type} on {machine}");
 WORDS(fails_only_on, "only on {machine}: {diagnostic}");
 WORDS(compiler_says, "{place} says: {diagnostic}");
 WORDS(macro_differs, "{name} is {here} here and {there} on {machine}.");
+WORDS(warning_is_fatal, "The build makes an error of this warning ({option}).");
+WORDS(is_switched_on_by, "{place} brings this code in only because the build defines {macro}.");
 WORDS(
     macro_depends_on,
     "{name} differs between the two: it depends on {origin}, which is {here} here and {there} on {machine}.");
@@ -30,6 +32,7 @@ WORDS(is_included_for, "{place} includes it for {machine} too.");
 WORDS(code_is_x86_only, "this code is for x86 only: {quotation}");
 WORDS(code_is_unguarded, "It compiles here, and no #if keeps it from {machine}.");
 WORDS(compiler_lacks_options, "the compiler for {machine} does not take {options}");
+WORDS(cross_compiler_lacks_options, "a cross compiler for {machine} does not take {options}");
 WORDS(was_parsed_without_options, "The source was parsed for the target without x86 flags.");
 WORDS(is_x86_assembly, "{file} is x86 assembly");
 WORDS(instruction_is_unguarded, "No #if keeps `{instruction}` from {machine}.");
@@ -117,8 +120,8 @@ WORDS(warns_only_at_32_bits, "clang warns of this ({option}) only where long and
 namespace ldwhy::port::remedy {
 
 WORDS(write_underlying_integer,
-      "write the enum's underlying integer, static_cast<{integer}>(value), and read one {integer} and cast "
-      "it back; the bytes on x86 stay the same");
+      "write the enum's underlying integer, static_cast<{integer}>(value); where it is read, read one "
+      "{integer} and cast it back; the bytes on x86 stay the same");
 WORDS(serialize_fields, "write and read the fields of {type} one by one, or give it a serializer of its own");
 WORDS(use_signed_char, "use signed char or int8_t for values that can be negative");
 WORDS(use_fixed_widths,
@@ -127,6 +130,9 @@ WORDS(write_big_endian_branch,
       "write the big-endian branch: store numbers one by one, and convert each with htole32 or its like");
 WORDS(write_branch, "write the branch for {machine}, where {macro} is {value}");
 WORDS(use_what_target_has, "use what {machine} has too, or keep this code from it with an #if");
+WORDS(guard_like_its_uses, "put it under the same #if as the code that uses it, or mark it __attribute__((unused))");
+WORDS(let_warning_pass, "compile with -Wno-error={name}");
+WORDS(build_without, "build for {machine} without -D{macro} and the part that it switches on; a configure step for {machine} may do so already");
 
 WORDS(configure_for,
       "have the configure step produce it for {machine}, and do not reuse the build machine's");
@@ -138,6 +144,7 @@ WORDS(guard_code, "put it under #if defined(__x86_64__), with plain C or C++ in 
 WORDS(include_simde, "include SIMDe instead, which has these intrinsics for every machine");
 WORDS(add_options_only_for_x86,
       "add such flags only for x86: in CMake, test CMAKE_SYSTEM_PROCESSOR or use check_compiler_flag");
+WORDS(drop_native_options, "leave it out of a cross build: in CMake, add it only if CMAKE_CROSSCOMPILING is false");
 WORDS(build_only_for_x86, "build it only for x86, and a version in C elsewhere");
 WORDS(correct_assembly, "correct it, or build a version in C for this target");
 WORDS(guard_assembly,

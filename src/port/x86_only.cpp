@@ -112,6 +112,16 @@ Findings describe_x86_errors(const std::vector<const Diagnostic*>& errors, const
   return findings;
 }
 
+Finding describe_native_flags(const Strings& flags, const Compilation& compilation, const Machine& machine) {
+  return {.severity = Severity::Warning,
+          .cause = Cause::X86Only,
+          .confidence = Confidence::Likely,
+          .message = fact::cross_compiler_lacks_options(machine.name, flags),
+          .object = compilation.shown,
+          .remedies = {remedy::drop_native_options()},
+          .root = join(flags, " ")};
+}
+
 Finding describe_x86_flags(const Strings& flags, const Compilation& compilation, const Machine& machine) {
   // A build may well choose its flags by the processor, which its list of commands does not show.
   const bool is_typed = compilation.compiler.empty();

@@ -18,5 +18,6 @@ std::vector<std::pair<Place, std::string>> x86_inclusions(const Unit& unit, cons
 Findings describe_x86_errors(const std::vector<const Diagnostic*>& errors, const Unit& unit,
                              const Machine& machine);
 Finding describe_x86_flags(const Strings& flags, const Compilation& compilation, const Machine& machine);
+Finding describe_native_flags(const Strings& flags, const Compilation& compilation, const Machine& machine);
 
 }  // namespace ldwhy::port

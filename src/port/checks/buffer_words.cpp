@@ -160,6 +160,11 @@ class BufferWords {
     inspection_.warn_of_order(site, std::move(warning));
   }
 
+  bool gives_raw_word(const Entity& helper) const {
+    return helper.sources.size() == 1 && number_width(helper.sources[0]->type()) > 0 &&
+           inspection_.incoming.is_raw(*helper.sources[0]);
+  }
+
   // Each call of a helper such as `read32(bytes)` has its own bytes, and its own use for the word.
   void report_loads_through(const Entity& helper, const Node& site, CXType type) {
     if (inspection_.tests.governs(site)) return;
@@ -245,7 +250,7 @@ class BufferWords {
       const CXType type = pointee_of(object->type());
       if (!is_own_format(type) || inspection_.tests.governs(*copy.call)) continue;
       const Entity* helper = object->function == copy.call->function ? word_helper_of(*copy.call) : nullptr;
-      if (helper && number_width(clang_getCursorResultType(helper->cursor)) > 0) {
+      if (helper && gives_raw_word(*helper)) {
         report_loads_through(*helper, *copy.call, type);
       } else if (exposure) {
         report_load(site_of(copy, *object), type, inspection_.incoming.of_object(*object, type), *exposure);
@@ -278,8 +283,7 @@ class BufferWords {
     const CXType type = pointee_of(cast.type());
     const Node& bytes = without_casts(cast);
     if (points_to_object(bytes) || !is_own_format(type) || is_allocation(bytes) || is_header_before(cast)) return;
-    if (const Entity* helper = word_helper_of(cast); helper && number_width(clang_getCursorResultType(helper->cursor)) > 0 &&
-                                                     helper->sources.size() == 1 && cast.is_within(*helper->sources[0]))
+    if (const Entity* helper = word_helper_of(cast); helper && gives_raw_word(*helper) && cast.is_within(*helper->sources[0]))
       return report_loads_through(*helper, cast, type);
     const Origins origins = origins_of(bytes, Reach::Unit);
     const bool has_channel = inspection_.buffers.is_received(origins) || inspection_.buffers.is_sent(origins);

@@ -61,7 +61,7 @@ const Node* high_constant_in(const Node& value, std::set<const Entity*>& seen) {
   const bool is_difference = bare.is(CXBinaryOperator_Sub) && is_plain_char(with_casts(bare).type()) &&
                              !bare.children[0]->integer_value() && !bare.children[1]->integer_value() &&
                              !is_pointer(bare.children[0]->type());
-  const bool is_signed_byte = plain(bare.type()).kind == CXType_SChar && is_plain_char(with_casts(bare).type());
+  const bool is_signed_byte = plain(without_implicit(value).type()).kind == CXType_SChar && is_plain_char(value.type());
   if (bare.is(CXUnaryOperator_Minus) || is_difference || is_signed_byte) return &bare;
   if (bare.is(CXBinaryOperator_AddAssign)) return high_constant_in(*bare.children[1], seen);
   if (bare.is(CXBinaryOperator_SubAssign) && !bare.children[1]->integer_value() && !is_pointer(bare.type()) &&
@@ -122,7 +122,8 @@ bool is_used_as_number(const Node& value, std::set<const Entity*>& seen) {
   const bool computes = (operation >= CXBinaryOperator_Mul && operation <= CXBinaryOperator_Shr) ||
                         operation == CXBinaryOperator_Or || operation == CXBinaryOperator_Xor ||
                         outer.is(CXUnaryOperator_Minus);
-  if (computes) return is_pointer(outer.type()) || is_used_as_number(with_casts(outer), seen);
+  const bool scales = operation >= CXBinaryOperator_Mul && operation <= CXBinaryOperator_Rem;
+  if (computes) return scales || is_pointer(outer.type()) || is_used_as_number(with_casts(outer), seen);
   if (outer.kind() == CXCursor_ArraySubscriptExpr) return true;
   if (!value.receiver) return false;
   // An int that only carries a character on is no different.

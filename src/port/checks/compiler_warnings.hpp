@@ -20,4 +20,20 @@ inline constexpr auto kWidthWarnings = std::to_array<WidthWarning>({
     {"-Wfortify-source", &remedy::take_size_with_sizeof},
 });
 
+// The warnings of -Wall and -Wextra that GCC gives too, and that code under an #if most often brings about.
+struct SharedWarning {
+  std::string_view name;
+  std::string_view group;
+};
+
+inline constexpr auto kSharedWarnings = std::to_array<SharedWarning>({
+    {"unused-variable", "-Wall"},
+    {"unused-but-set-variable", "-Wall"},
+    {"unused-function", "-Wall"},
+    {"unused-label", "-Wall"},
+    {"return-type", "-Wall"},
+    {"sizeof-pointer-memaccess", "-Wall"},
+    {"unused-parameter", "-Wextra"},
+});
+
 }  // namespace ldwhy::port

@@ -24,12 +24,29 @@ bool is_in_place(const Conversion& conversion) {
   return destination && holder_of(*destination) && holder_of(*destination) == holder_of(*conversion.operand);
 }
 
+// That, or where the local variable that takes the result is copied to.
+const Node* final_destination_of(const Conversion& conversion) {
+  const Entity* local = with_casts(*conversion.result).receiver;
+  const auto is_alike = [&](const Node* source) {
+    return source == &with_casts(*conversion.result) || source->integer_value();
+  };
+  const bool only_carries = local && local->is_local() && is_integer(local->type()) &&
+                            conversion.way == Conversion::FromHost && std::ranges::all_of(local->sources, is_alike);
+  for (const Node* use : only_carries ? local->uses : Nodes()) {
+    const Node& whole = with_casts(*use);
+    if (whole.parent->is(CXBinaryOperator_Assign) && !whole.is_assigned() &&
+ stored_width(without_implicit(whole.sibling())) > 1)
+      return &without_implicit(whole.sibling());
+  }
+  return destination_of(conversion);
+}
+
 // The side of `conversion` that is in the fixed order, if it is in memory and has another width.
 const Node* misfit_of(const Inspection& inspection, const Conversion& conversion) {
   const auto misfits = [&](const Node* node) {
     return node && stored_width(*node) != 0 && stored_width(*node) != conversion.width;
   };
-  const Node* destination = destination_of(conversion);
+  const Node* destination = final_destination_of(conversion);
   const Node& source = without_casts(*conversion.operand);
   const bool stores = conversion.way == Conversion::FromHost || inspection.conversions.is_computed(source);
   // The two directions do the same, and so their names are often mixed up.

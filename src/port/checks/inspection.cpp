@@ -210,6 +210,7 @@ void Inspection::compare_layout(const Node& site, CXType type, Passage passage, 
 Inspected inspect(const Program& program, const Machine& machine) {
   Inspection inspection(program, machine);
   inspection.testimony = testimony_of_buffers(program, inspection.buffers, inspection.tests);
+  check_fatal_warnings(inspection);
   check_transfers(inspection);
   check_buffer_words(inspection);
   if (machine.is_big_endian) {

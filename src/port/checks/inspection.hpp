@@ -92,6 +92,7 @@ void check_formats(Inspection& inspection);
 void check_char_sign(Inspection& inspection);
 void check_long_width(Inspection& inspection);
 void check_assembly(Inspection& inspection);
+void check_fatal_warnings(Inspection& inspection);
 void check_compiler_warnings(Inspection& inspection);
 
 struct Inspected {

@@ -64,7 +64,12 @@ bool touches_value(const Inspection& inspection, const Node& pointer) {
   const Node& whole = with_casts(pointer);
   if (whole.parent->is_element_access()) {
     const Node& access = with_implicit(*whole.parent);
-    if (access.is_assigned()) return true;
+    // `*(uint64_t*)to = *(uint64_t*)from` moves two floats at once.
+    if (access.is_assigned()) {
+      const Node& value = without_casts(access.sibling());
+      return !value.is_element_access() || value.is_call() || size_of(value.type()) != size_of(access.type()) ||
+             size_of(pointee_of(without_casts(*value.operand()).type())) != size_of(pointee_of(without_casts(pointer).type()));
+    }
     // Even a test for zero differs if it sees the other part.
     const bool sees_part =
         size_of(pointee_of(pointer.type())) < size_of(pointee_of(without_casts(pointer).type()));
@@ -103,6 +108,12 @@ void check_recast(Inspection& inspection, const Node& cast) {
     const bool is_read_at_once =
         user->is_element_access() && object->is_within(cast) && !with_implicit(*user).is_assigned();
     if (!is_address_of_one(*object) && !is_read_at_once && !is_lent_on && !is_used_as_declared(holder_of(*object))) continue;
+    const Node& element = object->is(CXUnaryOperator_AddrOf) ? without_implicit(*object->operand()) : *object;
+    const bool is_past_array = (element.kind() == CXCursor_ArraySubscriptExpr || element.is(CXBinaryOperator_Add)) &&
+                               !element.children[1]->integer_value() && with_casts(cast).receiver &&
+                               !with_casts(cast).argument_index() &&
+                               clang_isConstQualifiedType(plain(seen)) == 0;
+    if (is_past_array) continue;
     // What lies past the numbers, or has been a run of bytes in between, is room for something else.
     const auto is_byte_pointer = [](const Entity* step) { return is_byte(pointee_of(step->type())); };
     if (!is_address_of_one(*object) && std::ranges::any_of(origins.holders, is_byte_pointer)) continue;
@@ -173,7 +184,7 @@ void check_offset_into_word(Inspection& inspection, const Node& sum) {
   const Node& cast = without_implicit(*sum.children[0]);
   const long long width = cast.is_explicit_cast() ? number_width(pointee_of(without_casts(cast).type())) : 0;
   const Node& offset = without_casts(*sum.children[1]);
-  if (width <= 1 || !with_casts(sum).argument_index() || as_copy(*with_casts(sum).parent)) return;
+  if (width <= 1 || !with_casts(sum).argument_index() || as_copy(*with_casts(sum).parent) || as_transfer(*with_casts(sum).parent)) return;
   const auto counts_to_width = [&](const Node* use) {
     const Node& whole = with_implicit(*use);
     return whole.parent->is(CXBinaryOperator_LT) && whole.sibling().integer_value() == width;

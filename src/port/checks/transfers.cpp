@@ -43,12 +43,37 @@ bool is_handled_on_the_way(const Inspection& inspection, const Transfer& transfe
          });
 }
 
-// A lone number on a descriptor that was made elsewhere, in a file that deals in eventfds or starts children.
+// A lone number on a descriptor that was made elsewhere, in a file that deals in eventfds or starts children; or
+// anything in a file that is named after the process.
 bool may_stay_on_machine(const Inspection& inspection, const Transfer& transfer, CXType type) {
-  if (!is_one_of(transfer.name, "read write") || transfer.call->object || !is_integer(type)) return false;
-  const std::string text = lowercase(inspection.program.unit().content(transfer.call->place().file));
-  const bool has_counter = contains(text, "eventfd") || contains(text, "timerfd");
-  return (has_counter && number_width(type) == 8) || contains(text, "fork(") || contains(text, "fork (");
+  const Unit& unit = inspection.program.unit();
+  if (any_within(*transfer.call->function, [](const Node& part) { return is_one_of(part.callee(), "mkstemp tmpnam"); }))
+    return true;
+  const auto names_file = [](const Node& part) {
+    return is_one_of(part.callee(), "sprintf snprintf") &&
+           any_within(part, [](const Node& word) { return word.entity && has_word(word.entity->name, "pid getpid"); });
+  };
+  if (transfer.name.starts_with('f') && any_within(*transfer.call->function, names_file)) return true;
+  if (!is_integer(type) || transfer.name.starts_with('f')) return false;
+  const std::string text = lowercase(unit.content(transfer.call->place().file));
+  const bool is_system_call = is_one_of(transfer.name, "read write") && !transfer.call->object;
+  const bool has_counter = unit.macro("EFD_CLOEXEC") || unit.macro("TFD_CLOEXEC") ||
+                           (is_system_call && (contains(text, "eventfd") || contains(text, "timerfd")));
+  return (has_counter && plain(type).kind == CXType_ULong) ||
+         (is_system_call && (contains(text, "fork(") || contains(text, "fork (")));
+}
+
+// A vector of words that is only aligned room: no element is read as a number, and its bytes are handed on.
+bool is_room(const Node& object) {
+  const Entity* holder = holder_of(object.is_call() && object.arguments.size() == 1 ? *object.arguments[0] : object);
+  return holder && is_record(holder->type()) && std::ranges::any_of(holder->uses, [](const Node* use) {
+           const Node* view = use;
+           while (view->parent && !view->is_explicit_cast() && clang_isExpression(view->parent->kind()) != 0 &&
+                  view->parent->binary_operator() == CXBinaryOperator_Invalid)
+             view = view->parent;
+           const Entity* keeper = with_casts(*view).receiver;
+           return view->is_explicit_cast() && is_byte(pointee_of(view->type())) && keeper && keeper->is_field();
+         });
 }
 
 void check_order(Inspection& inspection, const Transfer& transfer, const Node& object, CXType type,
@@ -74,7 +99,7 @@ void check_order(Inspection& inspection, const Transfer& transfer, const Node& o
   if (const std::string key = key_of_parameter_for(*transfer.buffer); !key.empty())
     provisos.push_back({{key}, Trait::Reordered, Proviso::Here, false});
   warning.provisos = std::move(provisos);
-  warning.is_suspected = may_stay_on_machine(inspection, transfer, type) || names_randomness(transfer.name);
+  warning.is_suspected = may_stay_on_machine(inspection, transfer, type) || names_randomness(transfer.name) || is_room(object);
   blame_fields(warning, type, field);
   if (is_wrapped || object.place().line != transfer.call->place().line)
     warning.related.push_back(transfer.call);

@@ -120,7 +120,7 @@ std::optional<Copy> as_copy(const Node& node) {
 
 bool stays_on_machine(const Transfer& transfer) {
   const Node& call = *transfer.call;
-  if (!call.is_call()) return false;
+  if (transfer.buffer == &call) return false;
   const Node* handle = transfer.buffer == call.arguments[0] ? call.arguments.back() : call.arguments[0];
   Channels known;
   return is_local_channel(call.object ? *call.object : *handle, known);

@@ -3,6 +3,7 @@
 #include "port/flow/calls.hpp"
 #include "port/flow/incoming.hpp"
 #include "port/syntax/names.hpp"
+#include "support/text.hpp"
 
 namespace ldwhy::port {
 namespace {
@@ -89,6 +90,29 @@ void Conversions::add_call(const Node& call) {
   if (says_order || names_conversion(name) || tests_.converts(*call.entity) || is_chosen_swap) add(name, operand, call);
 }
 
+bool Conversions::always_swaps(const Conversion& conversion) const {
+  const Node& result = *conversion.result;
+  if (result.callee() == conversion.name) return tests_.always_swaps(*result.entity);
+  const auto may_adapt = [&](const Node& part) {
+    return !part.is_within(*conversion.operand) &&
+           (part.condition() || part.is_element_access() || (part.is_call() && !part.callee().starts_with("__")));
+  };
+  return moves_bytes(result, *conversion.operand) && !any_within(result, may_adapt);
+}
+
+bool Conversions::does_nothing(const Conversion& conversion) const {
+  const Node& result = *conversion.result;
+  if (result.callee() == conversion.name) {
+    const Nodes& returned = result.entity->sources;
+    const Entity* given = returned.size() == 1 ? holder_of(*returned[0]) : nullptr;
+    return given && given->is_parameter() && given->uses.size() == 1 && without_casts(*returned[0]).is_name();
+  }
+  const std::optional<Macro> macro = program_.unit().macro(conversion.name);
+  const auto may_act = [&](const std::string& word) { return program_.unit().macro(word) || names_swap(word); };
+  return macro && &without_casts(result) == &without_casts(*conversion.operand) &&
+         std::ranges::none_of(macro->body, may_act) && !has(macro->body, "<<");
+}
+
 void Conversions::add(std::string_view name, const Node& operand, const Node& result) {
   const bool says_big = has_part(name, "hton ntoh htobe betoh") || has_word(name, "be big net network msb");
   const bool says_little = has_part(name, "htole letoh") || has_word(name, "le little lsb");
@@ -96,24 +120,9 @@ void Conversions::add(std::string_view name, const Node& operand, const Node& re
   Conversion made{std::string(name),    &operand,           &result,
                   width_named_by(name), way_named_by(name), says_little != says_big ? says_little : moves};
   // `SWAP_BE` may as well mean that it swaps on such a machine.
-  if (says_little != says_big && (made.way != Conversion::Either || !names_swap(name)) && !has_word(name, "if on")) {
-    const bool is_macro = result.callee() != name;
-    const Node* body = is_macro ? &result : result.entity->definition;
-    const auto may_adapt = [&](const Node& part) {
-      return !part.is_within(operand) && (part.condition() || (part.is_call() && !part.callee().starts_with("__")));
-    };
-    const auto does_nothing = [&] {
-      if (is_macro) return &without_casts(result) == &without_casts(operand);
-      const Nodes& returned = result.entity->sources;
-      const Entity* given = returned.size() == 1 ? holder_of(*returned[0]) : nullptr;
-      return given && given->is_parameter() && given->uses.size() == 1 && without_casts(*returned[0]).is_name();
-    };
-    const bool swaps = is_macro ? moves && !any_within(result, [&](const Node& part) {
-      return !part.is_within(operand) && (part.is_element_access() || names_conversion(part.callee()));
-    }) : tests_.always_swaps(*result.entity);
-    made.belies_name = body && !any_within(*body, may_adapt) && number_width(operand.type()) > 1 &&
-                       (says_big ? swaps : does_nothing());
-  }
+  if (says_little != says_big && (made.way != Conversion::Either || !names_swap(name)) && !has_word(name, "if on") &&
+      number_width(operand.type()) > 1)
+    made.belies_name = says_big ? always_swaps(made) : does_nothing(made);
   // A macro is met after the call that it expands to, and has the name that the user wrote.
   const auto [entry, is_new] = by_operand_.try_emplace(&without_casts(operand));
   if (!is_new && name.starts_with("__")) return;
@@ -174,7 +183,7 @@ bool Conversions::meets_constant(const Node& value) const {
 }
 
 const Node* Conversions::use_through(const Entity& variable, int depth) const {
-  if (depth >= kDeepestCopy || variable.is_indirect() || tests_.mentions(variable)) return nullptr;
+  if (depth >= kDeepestCopy || variable.is_indirect() || number_width(variable.type()) == 0 || tests_.mentions(variable)) return nullptr;
   return uses_.get(variable, depth, [&]() -> const Node* {
     const auto may_convert = [&](const Node* use) {
       return that_takes(*use) || with_implicit(*use).parent->is(CXUnaryOperator_AddrOf) ||

@@ -39,6 +39,8 @@ class Conversions {
   void add_macro_use(const Node& operand);
   void add_call(const Node& call);
   void add(std::string_view name, const Node& operand, const Node& result);
+  bool always_swaps(const Conversion& conversion) const;
+  bool does_nothing(const Conversion& conversion) const;
   bool is_ordered_constant(const Node& value) const;
   const Node* use_through(const Entity& variable, int depth) const;
 

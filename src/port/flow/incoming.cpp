@@ -30,7 +30,10 @@ bool is_accessor_of(const Node& call, const Node& callee) {
 }
 
 bool is_word_load(const Node& node) {
-  if (!node.is_element_access() || node.is_call()) return false;
+  const bool is_field = node.kind() == CXCursor_MemberRefExpr && node.operand() && is_pointer(node.operand()->type());
+  if ((!node.is_element_access() && !is_field) || node.is_call() || is_byte(node.type())) return false;
+  // `((struct unaligned*)bytes)->word`, as against a field of an object that was handed over as a `void*`.
+  if (is_field && size_of(pointee_of(node.operand()->type())) > 8) return false;
   const Node& pointer = without_implicit(*node.operand());
   return pointer.is_explicit_cast() && !points_to_object(without_casts(pointer));
 }
@@ -119,7 +122,8 @@ bool Incoming::is_raw(const Node& value, int depth) const {
   if (is_word_load(bare)) return true;
   if (depth == kDeepestSearch) return false;
   const auto is_raw_too = [&](const Node* inner) { return is_raw(*inner, depth + 1); };
-  if (bare.is(CXBinaryOperator_Xor) || bare.kind() == CXCursor_ConditionalOperator) {
+  const bool is_masked = bare.is(CXBinaryOperator_And) && is_symmetric(*bare.children[1]);
+  if (is_masked || bare.is(CXUnaryOperator_Not) || bare.is(CXBinaryOperator_Xor) || bare.kind() == CXCursor_ConditionalOperator) {
     return std::ranges::any_of(bare.children, is_raw_too);
   }
   const Entity* entity = bare.is_call() && !bare.is_element_access() ? bare.entity : holder_of(bare);

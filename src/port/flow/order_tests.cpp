@@ -42,6 +42,14 @@ bool OrderTests::is_order_macro(std::string_view name) const {
                   std::ranges::any_of(macro->body, depends) || is_in_order_conditional(macro->place);
 }
 
+bool OrderTests::only_converts(std::string_view name, int depth) const {
+  const std::optional<Macro> macro = unit_.macro(name);
+  if (!macro || !macro->takes_arguments || depth == kDeepestCaller) return false;
+  return std::ranges::any_of(macro->body, [&](const std::string& word) {
+    return (names_conversion(word) && !names_byte_order(word)) || names_swap(word) || only_converts(word, depth + 1);
+  });
+}
+
 bool OrderTests::is_order_conditional(const Conditional& conditional) const {
   return std::ranges::any_of(conditional.names, [&](std::string_view name) {
     return !name.ends_with("_H") && (names_byte_order(name) || is_order_macro(name));
@@ -90,7 +98,7 @@ bool OrderTests::is_test(const Node& expression) const {
   const auto [begin, end] = expression.extent();
   for (const Token& token : unit_.text(expression.place().file).between(begin, std::max(end, begin + 1))) {
     if (!token.is_name || names_conversion(token.text) != names_byte_order(token.text)) continue;
-    if (names_byte_order(token.text) || is_order_macro(token.text)) return answer = true;
+    if (names_byte_order(token.text) || (is_order_macro(token.text) && !only_converts(token.text))) return answer = true;
   }
   return answer = any_within(expression, [&](const Node& node) {
            // `htonl(1) == 1`

@@ -30,6 +30,8 @@ class OrderTests {
   bool is_conditional_swap(const Node& node) const;
 
  private:
+  // `#define SIZE(header) le32toh((header)->size)` depends on the order, but is no test of it.
+  bool only_converts(std::string_view name, int depth = 0) const;
   bool is_order_conditional(const Conditional& conditional) const;
   bool is_in_order_conditional(const Place& place) const;
   bool is_named_in_order_conditional(const Node& function, std::string_view name) const;

@@ -104,7 +104,7 @@ bool is_built_bytewise(const Entity* holder) {
 
 bool is_read_bytewise(const Entity* holder) {
   return std::ranges::any_of(holder->uses, [](const Node* use) {
-    const Node& whole = with_implicit(*use);
+    const Node& whole = with_implicit(use->parent && use->parent->is_step() ? *use->parent : *use);
     if (!whole.parent) return false;
     if (whole.parent->kind() == CXCursor_CXXForRangeStmt || whole.parent->callee() == "operator<<")
       return true;

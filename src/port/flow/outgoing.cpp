@@ -58,7 +58,11 @@ const Node* last_assignment(const Entity& variable, const Node& site) {
 bool Outgoing::is_converted(const Node& value) const {
   const Node& bare = without_casts(value);
   if (tests_.governs(bare) || tests_.is_conditional_swap(bare) || has_fixed_order(bare.type()) || is_splat(bare)) return true;
-  if (incoming_.is_raw(bare) && !bare.is(CXBinaryOperator_Xor)) return true;
+  if (incoming_.is_raw(bare) && !bare.is(CXBinaryOperator_Xor)) {
+    // What is read raw and counted with is in the machine's order, rightly or not.
+    const Fate fate = bare.is_name() ? incoming_.of_object(bare, bare.type()) : Fate{};
+    return fate.kind != Fate::Interpreted || !fate.at;
+  }
   if (bare.kind() == CXCursor_ConditionalOperator) {
     return std::ranges::any_of(
         bare.children, [&](const Node* side) { return side != bare.condition() && is_converted(*side); });

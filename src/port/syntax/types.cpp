@@ -25,8 +25,10 @@ bool is_standard_array(CXType type) {
 
 void collect_leaves(CXType type, CXCursor field, long long bit_offset, std::vector<Leaf>& leaves) {
   const CXType element = element_of(type);
-  if (!is_record(element)) {
-    leaves.push_back({element, field, bit_offset, clang_Cursor_isBitField(field) != 0});
+  // A reference may well lead back to its owner.
+  const bool refers = clang_Cursor_isNull(field) == 0 && is_reference(type);
+  if (refers || !is_record(element)) {
+    leaves.push_back({element, field, bit_offset, clang_Cursor_isBitField(field) != 0, refers || is_pointer(element)});
     return;
   }
   if (size_of(element) == 0) return;
@@ -162,15 +164,15 @@ std::vector<Leaf> leaves_of(CXType type) {
 bool depends_on_order(CXType type) { return std::ranges::any_of(leaves_of(type), &Leaf::depends_on_order); }
 
 bool may_be_format(CXType type) {
-  return depends_on_order(type) &&
-         std::ranges::none_of(leaves_of(type), [](const Leaf& leaf) { return is_pointer(leaf.type); });
+  const std::vector<Leaf> leaves = leaves_of(type);
+  return std::ranges::any_of(leaves, &Leaf::depends_on_order) && std::ranges::none_of(leaves, &Leaf::is_address);
 }
 
 long long common_width(CXType type) {
   const std::vector<Leaf> leaves = leaves_of(type);
   if (leaves.empty() || is_union(element_of(type))) return 0;
   const long long width = number_width(leaves[0].type);
-  const auto fits = [&](const Leaf& leaf) { return !leaf.is_bit_field && number_width(leaf.type) == width; };
+  const auto fits = [&](const Leaf& leaf) { return !leaf.is_bit_field && !leaf.is_address && number_width(leaf.type) == width; };
   return std::ranges::all_of(leaves, fits) ? width : 0;
 }
 

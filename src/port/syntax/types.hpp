@@ -47,6 +47,7 @@ struct Leaf {
   CXCursor field;  // Null if the type is not a struct.
   long long bit_offset = 0;
   bool is_bit_field = false;
+  bool is_address = false;
 
   bool depends_on_order() const { return is_bit_field || number_width(type) > 1; }
 };
