@@ -115,7 +115,8 @@ Remedy remedy_for(const Finding& finding, const std::optional<CXType>& type,
   return remedy::use_what_target_has(machine.name);
 }
 
-// Where a header refuses the target, and is included only under a switch such as -DUSE_LIBXSMM, that is the cure.
+// Where a header refuses the target, and is included only under a switch such as -DUSE_LIBXSMM, that is the
+// cure.
 void offer_switch(Finding& finding, const Place& refusal, const Unit& unit, const Machine& machine) {
   std::vector<Place> lines{refusal};
   const auto inclusion = std::ranges::find(unit.inclusions(), refusal.file, &Inclusion::file);

@@ -78,7 +78,8 @@ Examination Examiner::examine(const Compilation& compilation, const Flags& flags
   Examination examination;
   if (!flags.x86.empty())
     examination.findings.push_back(describe_x86_flags(flags.x86, compilation, machine_));
-  if (!flags.native.empty()) examination.findings.push_back(describe_native_flags(flags.native, compilation, machine_));
+  if (!flags.native.empty())
+    examination.findings.push_back(describe_native_flags(flags.native, compilation, machine_));
   std::vector<MachineFact> facts;
   const std::unique_ptr<Unit> target = parse_for_target(compilation, flags, facts);
   for (const MachineFact& fact : facts) {
@@ -106,8 +107,10 @@ Examination Examiner::examine(const Compilation& compilation, const Flags& flags
   if (!program.is_whole() && examination.problem.empty())
     examination.problem = "examined only in part, since its code nests too deeply";
   for (Claim& claim : confirmed(suspicions, on_host)) {
-    if (claim.finding.severity == Severity::Error) examination.findings.push_back(std::move(claim.finding));
-    else examination.claims.push_back(std::move(claim));
+    if (claim.finding.severity == Severity::Error)
+      examination.findings.push_back(std::move(claim.finding));
+    else
+      examination.claims.push_back(std::move(claim));
   }
   // Inline assembly that the build machine compiles too is an error already. What is left is the target's.
   const auto is_assembly = [](const Suspicion& suspicion) {

@@ -72,6 +72,7 @@ FACT(converts_native_value, Text conversion);
 FACT(swaps_only_on, Text machine);
 FACT(conversion_assumes_x86, Text conversion, bool is_little);
 FACT(is_used_after_reversal, Text name);
+FACT(is_used_before_conversion, Text name);
 FACT(is_used_unconverted, Text name);
 FACT(is_converted_at, Fact place);
 FACT(bytes_are_reversed_on, Text machine);
@@ -82,6 +83,7 @@ FACT(both_are_undefined, Text left, Text right);
 FACT(is_defined_everywhere, Text name);
 FACT(only_clang_defines, Text name, Text machine);
 FACT(only_other_files_see, Text name);
+FACT(no_file_sees, Text name);
 FACT(is_defined_as, Text name, Text value);
 
 // One object at two widths.
@@ -103,6 +105,7 @@ FACT(is_used_as_text, Fact type);
 
 // The sign of plain char.
 FACT(char_is_compared_with, Text constant);
+FACT(char_is_given, Text constant);
 FACT(char_is_used_as_number);
 FACT(bytes_are_widened_as_char);
 FACT(char_range_differs, Text machine);
@@ -164,6 +167,8 @@ REMEDY(EditSource, convert_whole);
 REMEDY(EditSource, convert_only_at_edge);
 REMEDY(EditSource, define_with_endian_header, bool is_little);
 REMEDY(EditSource, convert_a_copy);
+REMEDY(EditSource, convert_first);
+REMEDY(EditSource, use_conversion_for_swap, Number bits);
 REMEDY(EditSource, convert_like_the_rest, bool is_little, Number bits);
 REMEDY(EditSource, use_masks);
 REMEDY(EditSource, ask_compiler_for_order);

@@ -93,7 +93,8 @@ class Translator {
       for (const std::string& word : words_) {
         is_on = is_on || word == warning.group || word == "-W" + name || word == "-Werror=" + name;
         if (word == "-Werror" || word == "-Wno-error") is_fatal = word == "-Werror";
-        if (word == "-Werror=" + name || word == "-Wno-error=" + name) is_fatal_by_name = word.starts_with("-Werror");
+        if (word == "-Werror=" + name || word == "-Wno-error=" + name)
+          is_fatal_by_name = word.starts_with("-Werror");
       }
       const bool is_off = has(words_, "-w") || has(words_, "-Wno-" + name) ||
                           (name.starts_with("unused") && has(words_, "-Wno-unused"));
@@ -160,7 +161,8 @@ class Translator {
       append(flags_.common, {"-D_OPENMP=201511", "-D__malloc__(...)=__malloc__"});
     const bool has_no_64_bit_flag = !machine_.is_x86 && !machine_.is_big_endian && machine_.name != "ppc64le";
     if (flag == "-m64" && has_no_64_bit_flag) flags_.x86.push_back(flag);
-    if (is_one_of(flag, "-march=native -mtune=native -mcpu=native") && !machine_.is_x86) add_once(flags_.native, flag);
+    if (is_one_of(flag, "-march=native -mtune=native -mcpu=native") && !machine_.is_x86)
+      add_once(flags_.native, flag);
     if (flag == "-march=native") (machine_.is_x86 ? flags_.common : flags_.host_only).push_back(flag);
     if (!is_x86_feature_option(flag)) return;
     if (!machine_.is_x86) add_once(flags_.x86, flag);

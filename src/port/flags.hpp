@@ -12,7 +12,7 @@ struct Flags {
   Language language = Language::Other;
   Strings common{};
   Strings host_only{};
-  Strings x86{};  // Those that the target's compiler would refuse.
+  Strings x86{};     // Those that the target's compiler would refuse.
   Strings native{};  // Those that only a compiler on the target itself takes.
 };
 

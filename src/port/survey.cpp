@@ -99,7 +99,8 @@ Report survey(const std::vector<Compilation>& compilations, const Machine& machi
   std::vector<Examination> examinations;
   Ledger ledger;
   for (const auto& [answer, failure] : outcomes) {
-    examinations.push_back(failure.empty() ? unpacked(answer) : Examination{.problem = "not examined: " + failure});
+    examinations.push_back(failure.empty() ? unpacked(answer)
+                                           : Examination{.problem = "not examined: " + failure});
     ledger.add(std::exchange(examinations.back().testimony, {}));
   }
 

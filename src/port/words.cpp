@@ -6,7 +6,7 @@ namespace ldwhy::port::fact {
 WORDS(place, "{file?{file:path}}{line?:{line}}");
 WORDS(likewise, "Likewise, {fault}.");
 WORDS(headers_stand_in, "where {machine} lacks a library's headers, the build machine's stand in");
-WORDS(is_only_suspected, "Nothing shows that this is seen outside the process.");
+WORDS(is_only_suspected, "This is only suspected: nothing shows that it changes a result.");
 
 WORDS(template_refuses, "a template cannot take {type} on {machine}");
 WORDS(fails_only_on, "only on {machine}: {diagnostic}");
@@ -63,22 +63,28 @@ WORDS(stores_highest_byte_first, "{machine} stores the highest byte first, and x
 
 WORDS(converts_other_width, "{conversion} converts {size:byte}, but is used for {type}");
 WORDS(swap_misplaces_bytes, "It does nothing on x86. On {machine} it moves the bytes to the wrong place.");
-WORDS(halves_are_exchanged, "the two halves of a 64-bit number go through {conversion} and change places on any machine");
+WORDS(halves_are_exchanged,
+      "the two halves of a 64-bit number go through {conversion} and change places on any machine");
 WORDS(is_in_order_already, "On {machine} the number is in network order already, and must stay as it is.");
-WORDS(converts_native_value, "{conversion} takes a number that is in the machine's order, and its result is used as one");
+WORDS(converts_native_value,
+      "{conversion} takes a number that is in the machine's order, and its result is used as one");
 WORDS(swaps_only_on, "It reverses the bytes on {machine} only.");
-WORDS(conversion_assumes_x86, "{conversion} {is_little?does nothing|reverses the bytes} on a big-endian machine too");
+WORDS(conversion_assumes_x86,
+      "{conversion} {is_little?does nothing|reverses the bytes} on a big-endian machine too");
 WORDS(is_used_after_reversal, "{name} is converted in place to be stored, and then used as a number");
+WORDS(is_used_before_conversion, "{name} is used as a number before it is converted");
 WORDS(is_used_unconverted, "{name?{name}|a word} holds a fixed byte order, and is used without a conversion");
 WORDS(is_converted_at, "{place} converts, and this code does not.");
 WORDS(bytes_are_reversed_on, "So x86 and {machine} see different numbers.");
 WORDS(stored_struct_has_bit_fields, "{type} has a fixed byte order, but holds bit-fields");
-WORDS(bits_fill_from_other_end, "Bit-fields start at the lowest bit on x86, and at the highest on {machine}.");
+WORDS(bits_fill_from_other_end,
+      "Bit-fields start at the lowest bit on x86, and at the highest on {machine}.");
 WORDS(test_mistakes_order, "an #if takes {machine} for a little-endian machine");
 WORDS(both_are_undefined, "Neither {left} nor {right} is defined here, so they are equal on every machine.");
 WORDS(is_defined_everywhere, "The C library defines {name} on every machine, as the name of an order.");
 WORDS(only_clang_defines, "For {machine}, clang defines {name} and GCC does not.");
 WORDS(only_other_files_see, "Other files of the build see {name}, but this one does not include its header.");
+WORDS(no_file_sees, "No header or flag of this build defines {name}.");
 WORDS(is_defined_as, "The branch that it takes defines {name} as {value}.");
 
 WORDS(sized_type, "{type} ({size:byte})");
@@ -95,13 +101,17 @@ WORDS(format_stores, "the format '{code}' stores {size:byte} into {type}, which 
 WORDS(format_takes, "the format '{code}' takes {size:byte}, and is given {type}");
 WORDS(later_arguments_shift, "On {machine} this argument and all after it are misread.");
 WORDS(fills_other_end, "x86 puts the value into the low end of the variable, and {machine} does not.");
-WORDS(is_passed_with_length, "the address of {type} is passed{function? to {function}} with a length {length?of {length}|that varies}");
+WORDS(is_passed_with_length,
+      "the address of {type} is passed{function? to {function}} with a length {length?of {length}|that "
+      "varies}");
 WORDS(is_taken_as, "{function} takes the address of {type} for that of {size:byte}");
 WORDS(is_used_as_text, "the address of {type} is used as a string");
 
 WORDS(char_is_compared_with, "a plain char is compared with {constant}");
+WORDS(char_is_given, "a plain char is given {constant}");
 WORDS(char_is_used_as_number, "a plain char that can be negative on x86 is used as a number");
-WORDS(bytes_are_widened_as_char, "bytes are widened as plain char, so that x86 extends the sign of those from 128 up");
+WORDS(bytes_are_widened_as_char,
+      "bytes are widened as plain char, so that x86 extends the sign of those from 128 up");
 WORDS(char_range_differs, "Plain char holds -128 to 127 on x86, and 0 to 255 on {machine}.");
 
 WORDS(long_is_narrower, "long, size_t, time_t and pointers have 64 bits on x86-64, and 32 on {machine}.");
@@ -130,9 +140,12 @@ WORDS(write_big_endian_branch,
       "write the big-endian branch: store numbers one by one, and convert each with htole32 or its like");
 WORDS(write_branch, "write the branch for {machine}, where {macro} is {value}");
 WORDS(use_what_target_has, "use what {machine} has too, or keep this code from it with an #if");
-WORDS(guard_like_its_uses, "put it under the same #if as the code that uses it, or mark it __attribute__((unused))");
+WORDS(guard_like_its_uses,
+      "put it under the same #if as the code that uses it, or mark it __attribute__((unused))");
 WORDS(let_warning_pass, "compile with -Wno-error={name}");
-WORDS(build_without, "build for {machine} without -D{macro} and the part that it switches on; a configure step for {machine} may do so already");
+WORDS(build_without,
+      "build for {machine} without -D{macro} and the part that it switches on; a configure step for "
+      "{machine} may do so already");
 
 WORDS(configure_for,
       "have the configure step produce it for {machine}, and do not reuse the build machine's");
@@ -144,7 +157,8 @@ WORDS(guard_code, "put it under #if defined(__x86_64__), with plain C or C++ in 
 WORDS(include_simde, "include SIMDe instead, which has these intrinsics for every machine");
 WORDS(add_options_only_for_x86,
       "add such flags only for x86: in CMake, test CMAKE_SYSTEM_PROCESSOR or use check_compiler_flag");
-WORDS(drop_native_options, "leave it out of a cross build: in CMake, add it only if CMAKE_CROSSCOMPILING is false");
+WORDS(drop_native_options,
+      "leave it out of a cross build: in CMake, add it only if CMAKE_CROSSCOMPILING is false");
 WORDS(build_only_for_x86, "build it only for x86, and a version in C elsewhere");
 WORDS(correct_assembly, "correct it, or build a version in C for this target");
 WORDS(guard_assembly,
@@ -164,14 +178,23 @@ WORDS(use_wire_header,
 WORDS(load_with_shifts, "put the value together from its bytes with shifts");
 WORDS(store_with_shifts, "store the value byte by byte with shifts");
 
-WORDS(convert_at_width, "{bits?use the conversion for {bits} bits|drop the conversion, since one byte has no order}");
+WORDS(convert_at_width,
+      "{bits?use the conversion for {bits} bits|drop the conversion, since one byte has no order}");
 WORDS(convert_whole, "use htobe64 or be64toh of <endian.h>");
-WORDS(convert_only_at_edge, "drop the conversion: convert only where a value is read from bytes or stored in them");
-WORDS(define_with_endian_header, "define it with {is_little?htole32|htobe32} or its like of <endian.h>, which fit every machine");
+WORDS(convert_only_at_edge,
+      "drop the conversion: convert only where a value is read from bytes or stored in them");
+WORDS(define_with_endian_header,
+      "define it with {is_little?htole32|htobe32} or its like of <endian.h>, which fit every machine");
 WORDS(convert_a_copy, "convert a copy, and keep the variable as it is");
-WORDS(convert_like_the_rest, "convert it here too, with {is_little?le{bits}toh to read it and htole{bits}|be{bits}toh to read it and htobe{bits}} to store it, or the project's own names for those");
+WORDS(convert_first, "convert it as soon as it is read");
+WORDS(use_conversion_for_swap,
+      "use be{bits}toh or htobe{bits} of <endian.h>, which swap only where they must");
+WORDS(convert_like_the_rest,
+      "convert it here too, with {is_little?le{bits}toh to read it and htole{bits}|be{bits}toh to read it "
+      "and htobe{bits}} to store it, or the project's own names for those");
 WORDS(use_masks, "keep these bits in a whole byte or word, and take them with masks and shifts");
-WORDS(ask_compiler_for_order, "ask the compiler, which needs no header: #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__");
+WORDS(ask_compiler_for_order,
+      "ask the compiler, which needs no header: #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__");
 
 WORDS(use_one_fixed_width, "use a fixed-width type such as int64_t on both sides");
 WORDS(shift_or_assign,
@@ -188,7 +211,8 @@ WORDS(use_char_array, "put the character into an array of char, and use that");
 WORDS(keep_in_int, "keep the value in an int, as getchar returns it, or in a signed char");
 WORDS(say_which_char, "say which is meant: signed char or unsigned char");
 WORDS(choose_char_by_use, "use signed char or int8_t for small numbers, and unsigned char for bytes");
-WORDS(take_as_unsigned_char, "take them as unsigned char; or as signed char, if results from x86 are stored and must stay");
+WORDS(take_as_unsigned_char,
+      "take them as unsigned char; or as signed char, if results from x86 are stored and must stay");
 WORDS(compile_with_signed_char, "compile with -fsigned-char, which hides the fault for these files only");
 
 WORDS(call_wide_twin_of, "call the function for long long instead of {function}");

@@ -43,7 +43,8 @@ Report survey_with_progress(Request& request) {
                        : port::read_database(database, request.all("input"), request.all("flag"));
   ProgressLine progress;
   const WorkerLimits limits{thread_count(), std::stod(request.one("timeout"))};
-  return port::survey(compilations, machine, request.one("sysroot"), !request.one("audit").empty(), limits, std::ref(progress));
+  return port::survey(compilations, machine, request.one("sysroot"), !request.one("audit").empty(), limits,
+                      std::ref(progress));
 }
 
 int run(Request request) {

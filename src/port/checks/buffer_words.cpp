@@ -19,6 +19,8 @@ bool crosses_interface(const Origins& origins) {
 }
 
 bool is_returned_to_outside(const Entity* holder) {
+  if (holder->is_function())
+    return holder->uses.empty() && clang_getCursorLinkage(holder->cursor) == CXLinkage_External;
   return std::ranges::any_of(holder->uses, [](const Node* use) {
     const Entity* function = with_casts(*use).receiver;
     return function && function->is_function() && function->uses.empty();
@@ -26,7 +28,9 @@ bool is_returned_to_outside(const Entity* holder) {
 }
 
 // The system's structs are in the machine's order or say which they are in.
-bool is_own_format(CXType type) { return may_be_format(type) && !(is_record(type) && is_declared_by_system(type)); }
+bool is_own_format(CXType type) {
+  return may_be_format(type) && !(is_record(type) && is_declared_by_system(type));
+}
 
 // `(int*)arena_take(size)`
 bool is_allocation(const Node& bytes) {
@@ -42,9 +46,19 @@ bool is_handed_out(const Node& cast) {
     return with_casts(*use).receiver && with_casts(*use).receiver->is_function();
   };
   const Entity* room = holder_of(cast);
-  const bool is_kept = taker && taker->is_field() && number_width(pointee_of(cast.type())) > 0;
-  return is_kept || (taker && room && !room->is_parameter() &&
-         (taker->is_function() || (taker->is_local() && std::ranges::any_of(taker->uses, is_returned))));
+  // `first = (int*)block; block += size;` carves arrays out of one allocation.
+  const bool is_carved =
+      taker && room && room->is_local() && !with_casts(cast).argument_index() &&
+      std::ranges::count_if(room->uses,
+                            [](const Node* use) {
+                              return points_to_object(with_casts(*use)) && with_casts(*use).receiver;
+                            }) > 1 &&
+      clang_isConstQualifiedType(plain(pointee_of(room->type()))) == 0;
+  const bool is_kept =
+      ((taker && taker->is_field()) || is_carved) && number_width(pointee_of(cast.type())) > 0;
+  return is_kept ||
+         (taker && room && !room->is_parameter() &&
+          (taker->is_function() || (taker->is_local() && std::ranges::any_of(taker->uses, is_returned))));
 }
 
 // `depth == 8 ? bytes[i] : ((uint16_t*)bytes)[i]`: the caller says what the elements are.
@@ -58,7 +72,11 @@ bool is_one_of_several_types(const Node& cast) {
     const Node* condition = inner->parent->condition();
     if (!condition || condition == inner) continue;
     const bool is_of_length = any_within(*condition, [&](const Node& part) {
-      return part.entity && (part.entity == holder || has_part(part.entity->name, "len left remain"));
+      if (!part.entity) return false;
+      const bool is_bounded =
+          !condition->is(CXBinaryOperator_EQ) && inner->parent->kind() != CXCursor_SwitchStmt;
+      return part.entity == holder || has_part(part.entity->name, "len left remain avail") ||
+             (is_bounded && has_word(part.entity->name, "size count n"));
     });
     const auto is_rival = [&](const Node* branch) {
       const bool is_switch = inner->parent->kind() == CXCursor_SwitchStmt;
@@ -74,7 +92,8 @@ bool is_walked(const Node& cast) {
   const auto moves_on = [](const Node* use) {
     const Node& whole = with_casts(*use);
     return whole.parent->is_step() || whole.parent->kind() == CXCursor_CompoundAssignOperator ||
-           (whole.parent->kind() == CXCursor_ArraySubscriptExpr && !whole.parent->children[1]->integer_value());
+           (whole.parent->kind() == CXCursor_ArraySubscriptExpr &&
+            !whole.parent->children[1]->integer_value());
   };
   const Entity* words = with_casts(cast).receiver;
   return moves_on(&cast) || (words && words->is_local() && std::ranges::any_of(words->uses, moves_on));
@@ -85,7 +104,8 @@ bool is_also_walked_in_bytes(const Node& cast) {
   const Entity* start = holder_of(cast);
   if (!start || !start->is_parameter()) return false;
   return any_within(*cast.function, [&](const Node& part) {
-    if (!part.is_element_access() || part.is_call() || !is_byte(part.type()) || with_implicit(part).is_assigned())
+    if (!part.is_element_access() || part.is_call() || !is_byte(part.type()) ||
+        with_implicit(part).is_assigned())
       return false;
     return has(origins_of(*part.operand(), Reach::Function).holders, start) ||
            std::ranges::any_of(origins_of(*part.operand(), Reach::Function).objects, [&](const Node* words) {
@@ -94,11 +114,24 @@ bool is_also_walked_in_bytes(const Node& cast) {
   });
 }
 
+// `if (size < sizeof(struct header))`, in a function that is given bytes and their number.
+bool is_measured_against(const Node& cast) {
+  const Entity* bytes = holder_of(cast);
+  return bytes && bytes->is_parameter() && any_within(*cast.function, [&](const Node& part) {
+           if (!part.is(CXBinaryOperator_LT)) return false;
+           const Entity* size = holder_of(*part.children[0]);
+           return size && size->is_parameter() &&
+                  without_casts(*part.children[1]).kind() == CXCursor_UnaryExpr &&
+                  part.children[1]->integer_value() == size_of(pointee_of(cast.type()));
+         });
+}
+
 // `word * 2654435761u >> shift` picks a slot of a table in memory, and any slot will do.
 bool picks_slot(const Node* use) {
   const Node* product = use ? with_casts(*use).parent : nullptr;
   if (product && product->is(CXBinaryOperator_Shl)) product = with_casts(*product).parent;
-  return product && product->is(CXBinaryOperator_Mul) && with_casts(*product).parent->is(CXBinaryOperator_Shr);
+  return product && product->is(CXBinaryOperator_Mul) &&
+         with_casts(*product).parent->is(CXBinaryOperator_Shr);
 }
 
 // The function that holds `site`, if all that it does is to load or store the word that it is pointed to.
@@ -107,8 +140,12 @@ const Entity* word_helper_of(const Node& site) {
   const Entity* function = site.function->entity;
   if (!function || !function->is_function() || function->uses.empty() || site.function->children.empty())
     return nullptr;
-  const auto takes_pointer = [](const Node* call) { return !call->arguments.empty() && takes_bytes(*call->arguments[0]); };
-  const auto computes = [](const Node& part) { return part.kind() == CXCursor_BinaryOperator && !part.is(CXBinaryOperator_Assign); };
+  const auto takes_pointer = [](const Node* call) {
+    return !call->arguments.empty() && takes_bytes(*call->arguments[0]);
+  };
+  const auto computes = [](const Node& part) {
+    return part.kind() == CXCursor_BinaryOperator && !part.is(CXBinaryOperator_Assign);
+  };
   const Node& body = *site.function->children.back();
   return body.children.size() <= kMostStatements && !any_within(body, computes) &&
                  std::ranges::all_of(function->uses, takes_pointer)
@@ -167,18 +204,22 @@ class BufferWords {
 
   // Each call of a helper such as `read32(bytes)` has its own bytes, and its own use for the word.
   void report_loads_through(const Entity& helper, const Node& site, CXType type) {
-    if (inspection_.tests.governs(site)) return;
+    const auto may_swap = [](const Node& part) { return names_swap(part.callee()); };
+    if (inspection_.tests.governs(site) || any_within(*helper.definition, may_swap)) return;
     std::vector<std::pair<const Node*, Exposure>> faulty;
     bool is_native_on_purpose = false;
     for (const Node* call : helper.uses) {
       const Fate fate = inspection_.incoming.of_value(*call);
       is_native_on_purpose = is_native_on_purpose || fate.kind != Fate::Interpreted;
       const Node& bytes = without_casts(*call->arguments[0]);
-      if (fate.kind != Fate::Interpreted || points_to_object(bytes) || inspection_.tests.governs_callers(*call)) continue;
+      if (fate.kind != Fate::Interpreted || points_to_object(bytes) ||
+          inspection_.tests.governs_callers(*call))
+        continue;
       if (const auto exposure = exposure_of(bytes, true)) faulty.emplace_back(call, *exposure);
     }
     for (const auto& [call, exposure] : faulty)
-      report_load(is_native_on_purpose ? *call : site, type, inspection_.incoming.of_value(*call), exposure, {call});
+      report_load(is_native_on_purpose ? *call : site, type, inspection_.incoming.of_value(*call), exposure,
+                  {call});
   }
 
   // `is_data` says that they are taken for a format if another file supplies them.
@@ -186,15 +227,30 @@ class BufferWords {
     const Origins origins = origins_of(bytes, Reach::Unit);
     const Buffers& buffers = inspection_.buffers;
     if (buffers.is_received(origins)) return Exposure{};
-    if (buffers.holds_foreign_bytes(origins)) return Exposure{.is_suspected = buffers.is_scratch(origins, Direction::In)};
-    if (!origins.is_from_outside || !origins.objects.empty()) return std::nullopt;
+    if (buffers.holds_foreign_bytes(origins))
+      return Exposure{.is_suspected = buffers.is_scratch(origins, Direction::In)};
+    if (!origins.objects.empty()) return std::nullopt;
+    if (!origins.is_from_outside) {
+      // A block that is gathered from the caller's bytes.
+      const auto fills = [&](const Copy& copy) {
+        const Node& from = without_casts(*copy.from);
+        return has(origins.holders, holder_of(*copy.to)) && is_byte(pointee_of(from.type())) &&
+               crosses_interface(origins_of(from, Reach::Callers));
+      };
+      if (std::ranges::none_of(buffers.copies(), fills)) return std::nullopt;
+      return Exposure{.is_suspected = buffers.is_scratch(origins, Direction::In)};
+    }
     const Strings keys = keys_of(origins);
     const auto is_lent = [](const Entity* holder) { return holder->is_parameter() || holder->is_local(); };
     const Proviso is_foreign{keys, Trait::Foreign, Proviso::Back};
-    if (!crosses_interface(origins) || !is_data) return Exposure{{is_foreign}, !is_void(pointee_of(bytes.type())) || !is_data};
+    if (!crosses_interface(origins) || !is_data)
+      return Exposure{{is_foreign}, !is_void(pointee_of(bytes.type())) || !is_data};
     Exposure exposure{.is_suspected = buffers.is_scratch(origins, Direction::In)};
-    const auto is_plain_entry = [&](const Entity* holder) { return is_lent(holder) && takes_bytes(*holder->definition); };
-    if (!keys.empty() && std::ranges::all_of(origins.holders, is_plain_entry)) exposure.provisos = {{keys, Trait::Untyped, Proviso::Back}};
+    const auto is_plain_entry = [&](const Entity* holder) {
+      return is_lent(holder) && takes_bytes(*holder->definition);
+    };
+    if (!keys.empty() && std::ranges::all_of(origins.holders, is_plain_entry))
+      exposure.provisos = {{keys, Trait::Untyped, Proviso::Back}};
     return exposure;
   }
 
@@ -282,8 +338,10 @@ class BufferWords {
   void check_cast(const Node& cast) {
     const CXType type = pointee_of(cast.type());
     const Node& bytes = without_casts(cast);
-    if (points_to_object(bytes) || !is_own_format(type) || is_allocation(bytes) || is_header_before(cast)) return;
-    if (const Entity* helper = word_helper_of(cast); helper && gives_raw_word(*helper) && cast.is_within(*helper->sources[0]))
+    if (points_to_object(bytes) || !is_own_format(type) || is_allocation(bytes) || is_header_before(cast))
+      return;
+    if (const Entity* helper = word_helper_of(cast);
+        helper && gives_raw_word(*helper) && cast.is_within(*helper->sources[0]))
       return report_loads_through(*helper, cast, type);
     const Origins origins = origins_of(bytes, Reach::Unit);
     const bool has_channel = inspection_.buffers.is_received(origins) || inspection_.buffers.is_sent(origins);
@@ -296,8 +354,14 @@ class BufferWords {
     // not.
     const CXType byte = plain(pointee_of(bytes.type()));
     const bool is_constant = clang_isConstQualifiedType(byte) != 0;
-    const bool is_data = (is_constant || (access && is_byte(byte) && !is_plain_char(byte))) &&
-                         !bytes.is(CXBinaryOperator_Sub) && number_width(type) > 0;
+    const Entity* holder = holder_of(bytes);
+    const bool is_message =
+        is_byte(byte) && holder && is_byte(pointee_of(holder->type())) && names_message(holder->name);
+    const bool is_unsigned = is_byte(byte) && !is_plain_char(byte);
+    const bool is_data =
+        !bytes.is(CXBinaryOperator_Sub) &&
+        (is_record(type) ? (is_byte(byte) && is_constant) || is_message || (is_unsigned && is_packed(type))
+                         : is_constant || (access && (is_unsigned || is_message)));
     const bool is_typed = !has_channel && is_one_of_several_types(cast);
     const Buffers& buffers = inspection_.buffers;
     const bool is_storage = is_typed || (!has_channel && buffers.is_scratch(origins, Direction::Out));
@@ -306,21 +370,28 @@ class BufferWords {
       report_store(cast, type, is_native ? std::optional(NativeValue{}) : std::nullopt, is_storage);
     };
     if (access && access->is_assigned()) {
-      if ((is_data && crosses_interface(origins)) || buffers.is_seen_as_bytes(origins)) store(access->sibling());
+      if ((is_data && crosses_interface(origins)) || buffers.is_seen_as_bytes(origins))
+        store(access->sibling());
       return;
     }
     std::optional<Exposure> exposure = exposure_of(bytes, is_data);
     if (is_void(byte) && !has_channel) {
       const bool is_run_of_words = is_data && is_integer(type) && is_walked(cast);
       if (is_run_of_words && is_also_walked_in_bytes(cast)) exposure = Exposure{};
+      if (is_constant && is_record(type) && is_measured_against(cast)) exposure = Exposure{};
       if (exposure && !is_run_of_words && number_width(type) > 0) exposure->is_suspected = true;
-    } else if (access && is_data && is_integer(type) && buffers.is_seen_as_bytes(origins) &&
+    } else if (access && is_data && is_integer(type) && buffers.is_taken_apart(origins) &&
                !buffers.is_scratch(origins, Direction::In)) {
       exposure = Exposure{};
     }
     if (exposure && (!exposure->is_suspected || !buffers.is_seen_as_bytes(origins))) {
       exposure->is_suspected = exposure->is_suspected || is_typed;
-      report_load(cast, type, inspection_.incoming.of_fields(type, inspection_.incoming.of_value(cast)), *exposure);
+      const Fate fate = inspection_.incoming.of_fields(type, inspection_.incoming.of_value(cast));
+      // Without a file in sight, a struct must show a field that is only ever read.
+      if (is_record(type) && !buffers.holds_foreign_bytes(origins) &&
+          (!fate.field || !fate.field->sources.empty()))
+        exposure->is_suspected = true;
+      report_load(cast, type, fate, *exposure);
     } else if (buffers.is_seen_as_bytes(origins)) {
       if (is_record(type)) {
         report_store(cast, type, inspection_.outgoing.native_field(type), is_storage);
@@ -332,16 +403,19 @@ class BufferWords {
 
   // `memcmp(&magic, "RIFF", 4)`, or `printf("%.4s", (char*)&tag)`.
   void check_text_use(const Node& call) {
-    const bool compares =
-        is_one_of(call.callee(), "memcmp strncmp") &&
-        std::ranges::any_of(call.arguments, [](const Node* side) { return is_byte(pointee_of(without_casts(*side).type())); });
+    const bool compares = is_one_of(call.callee(), "memcmp strncmp") &&
+                          std::ranges::any_of(call.arguments, [](const Node* side) {
+                            return is_byte(pointee_of(without_casts(*side).type()));
+                          });
     if (!compares && !is_one_of(call.callee(), "printf fprintf")) return;
     for (const Node* argument : call.arguments) {
       const Node& object = without_casts(*argument);
       const CXType type = pointee_of(object.type());
       if (!object.is(CXUnaryOperator_AddrOf) || number_width(type) <= 1) continue;
-      if (compares || is_byte(pointee_of(argument->type())))
-        report_store(call, type, inspection_.outgoing.native_object(object, type));
+      if (!compares && !is_byte(pointee_of(argument->type()))) continue;
+      // One that is never seen to be given a number may have been filled with bytes.
+      if (const auto native = inspection_.outgoing.native_object(object, type); native && native->set_at)
+        report_store(call, type, native);
     }
   }
 

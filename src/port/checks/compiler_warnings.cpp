@@ -18,16 +18,17 @@ void check_fatal_warnings(Inspection& inspection) {
     const Tokens declaration = inspection.program.unit().text(place.file).statement_at(place.offset);
     const auto says_inline = [](const Token& token) { return contains(lowercase(token.text), "inline"); };
     if (option == "-Wunused-function" && std::ranges::any_of(declaration, says_inline)) continue;
-    Finding finding{.cause = Cause::TargetCompileError,
-                    .confidence = Confidence::Likely,
-                    .message = fact::fails_only_on(inspection.machine.name, diagnostic.message),
-                    .object = place.location().file,
-                    .evidence = {fact::warning_is_fatal(option)},
-                    .remedies = {option.starts_with("-Wunused") ? remedy::guard_like_its_uses()
-                                                                : remedy::use_what_target_has(inspection.machine.name),
-                                 remedy::let_warning_pass(option.substr(2))},
-                    .locations = {place.location()},
-                    .root = place_of(place.location())};
+    Finding finding{
+        .cause = Cause::TargetCompileError,
+        .confidence = Confidence::Likely,
+        .message = fact::fails_only_on(inspection.machine.name, diagnostic.message),
+        .object = place.location().file,
+        .evidence = {fact::warning_is_fatal(option)},
+        .remedies = {option.starts_with("-Wunused") ? remedy::guard_like_its_uses()
+                                                    : remedy::use_what_target_has(inspection.machine.name),
+                     remedy::let_warning_pass(option.substr(2))},
+        .locations = {place.location()},
+        .root = place_of(place.location())};
     inspection.suspicions.push_back(
         {{std::move(finding)}, OnHost::Absent, format("{}+{}{}", place.path(), place.offset, option)});
   }

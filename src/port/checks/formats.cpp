@@ -26,7 +26,8 @@ long long width_of_code(char code, long long long_width) {
 std::vector<Slot> python_slots(std::string_view pattern, long long long_width) {
   std::vector<Slot> slots;
   for (const char code : pattern.substr(0, pattern.find_first_of(":;"))) {
-    if (!has(std::string_view("\"()[]{},|$* "), code)) slots.push_back({{code}, width_of_code(code, long_width)});
+    if (!has(std::string_view("\"()[]{},|$* "), code))
+      slots.push_back({{code}, width_of_code(code, long_width)});
   }
   return slots;
 }
@@ -100,22 +101,26 @@ std::vector<Slot> printf_slots(std::string_view pattern, long long long_width) {
 
 // On x86-64 every integer argument has eight bytes of its own, which hides a wrong format.
 void check_values(Inspection& inspection, const Node& call) {
-  const CXType function = plain(is_pointer(call.entity->type()) ? pointee_of(call.entity->type()) : call.entity->type());
+  const CXType function =
+      plain(is_pointer(call.entity->type()) ? pointee_of(call.entity->type()) : call.entity->type());
   if (clang_isFunctionTypeVariadic(function) == 0 || function.kind != CXType_FunctionProto) return;
   const auto fixed = static_cast<size_t>(clang_getNumArgTypes(function));
   if (fixed == 0 || call.arguments.size() <= fixed || contains(call.callee(), "scanf")) return;
   const Node& pattern = *call.arguments[fixed - 1];
   const bool builds_value = has_part(call.callee(), "pybuildvalue pyobjectcallfunction pyobjectcallmethod");
   const std::string text = literal_of(pattern);
-  const std::vector<Slot> slots = builds_value ? python_slots(replace_all(text, ":", ""), size_of(pattern.type()))
-                                               : printf_slots(text, size_of(pattern.type()));
+  const std::vector<Slot> slots = builds_value
+                                      ? python_slots(replace_all(text, ":", ""), size_of(pattern.type()))
+                                      : printf_slots(text, size_of(pattern.type()));
   if (slots.size() != call.arguments.size() - fixed) return;
   for (size_t i = 0; i < slots.size(); ++i) {
     const Node& value = *call.arguments[fixed + i];
-    if (slots[i].width == 0 || !is_integer(value.type()) || (slots[i].width == 8) == (number_width(value.type()) == 8))
+    if (slots[i].width == 0 || !is_integer(value.type()) ||
+        (slots[i].width == 8) == (number_width(value.type()) == 8))
       continue;
     inspection.warn(call, {.cause = Cause::TypeWidth,
-                           .message = fact::format_takes(slots[i].code, std::max(slots[i].width, 4LL), sized(value.type())),
+                           .message = fact::format_takes(slots[i].code, std::max(slots[i].width, 4LL),
+                                                         sized(value.type())),
                            .remedies = {builds_value ? remedy::match_format() : remedy::use_format_macros()},
                            .evidence = {fact::later_arguments_shift(inspection.machine.name)},
                            .related = {&pattern, &value}});

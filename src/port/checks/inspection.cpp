@@ -41,16 +41,22 @@ Nodes instantiation_chain(const Node& site) {
 
 // The line of one of the project's macros that holds the fault. One that only passes its arguments on, as a
 // wrapper of memcpy does, holds none.
-std::optional<Place> macro_at_fault(const Node& site) {
+std::optional<Place> macro_at_fault(const Node& site, const Unit& unit) {
   const std::optional<Place> spelled = site.place_in_macro();
-  const auto is_supplied = [](const Node* argument) { return !without_implicit(*argument).place_in_macro(); };
-  const bool is_wrapper = site.is_call() && std::ranges::all_of(site.arguments, is_supplied);
-  return spelled && !spelled->is_system && !is_wrapper ? spelled : std::nullopt;
+  if (!spelled || spelled->is_system) return std::nullopt;
+  const Tokens definition = unit.text(spelled->file).whole_line(spelled->offset);
+  const auto is_its_own = [&](const Node* argument) {
+    const std::optional<Place> written = without_casts(*argument).place_in_macro();
+    return written && written->file == spelled->file && has(definition, written->offset, &Token::offset);
+  };
+  return !site.is_call() || std::ranges::any_of(site.arguments, is_its_own) ? spelled : std::nullopt;
 }
 
 // `htonll` made of two `htonl`, which leaves the halves to be put in order.
 bool joins_conversions(const Node& function) {
-  return any_within(function, [](const Node& part) { return part.callee() == "__uint32_identity" || is_one_of(part.callee(), "htonl ntohl"); });
+  return any_within(function, [](const Node& part) {
+    return part.callee() == "__uint32_identity" || is_one_of(part.callee(), "htonl ntohl");
+  });
 }
 
 Fact layout_of(CXType type) {
@@ -82,7 +88,8 @@ bool is_silenced(const Unit& unit, const Place& place, Cause cause) {
 
 bool is_only_counted(const Node* byte) {
   const Node* element = byte ? with_casts(*byte).parent : nullptr;
-  return element && element->kind() == CXCursor_ArraySubscriptExpr && with_implicit(*element).parent->is_step();
+  return element && element->kind() == CXCursor_ArraySubscriptExpr &&
+         with_implicit(*element).parent->is_step();
 }
 
 Fact sized(CXType type) { return fact::sized_type(name_of(element_of(type)), size_of(element_of(type))); }
@@ -127,8 +134,13 @@ void Inspection::warn(const Node& site, Warning warning) {
                                  text_of(clang_getCursorDisplayName(site.function->cursor))));
   }
   std::vector<Place> lines;
-  if (warning.changes_subject && warning.subject && !warning.subject->is_system) lines.push_back(*warning.subject);
-  if (const std::optional<Place> macro = macro_at_fault(site)) lines.push_back(*macro);
+  if (warning.changes_subject && warning.subject && !warning.subject->is_system)
+    lines.push_back(*warning.subject);
+  if (const std::optional<Place> macro = macro_at_fault(site, program.unit())) {
+    lines.push_back(*macro);
+    const Tokens definition = program.unit().text(macro->file).whole_line(macro->offset);
+    if (!warning.subject && !definition.empty()) warning.subject = Place{macro->file, definition[0].offset};
+  }
   lines.push_back(place);
   Nodes others = chain;
   append(others, warning.related);
@@ -142,8 +154,9 @@ void Inspection::warn_at(const Place& place, Warning warning) { record(place, {p
 
 void Inspection::record(const Place& site, const std::vector<Place>& lines, Warning warning) {
   // Fields may be declared side by side.
-  const std::string root = warning.subject ? format("{}+{}", warning.subject->location().file, warning.subject->offset)
-                                           : place_of(lines[0].location());
+  const std::string root = warning.subject
+                               ? format("{}+{}", warning.subject->location().file, warning.subject->offset)
+                               : place_of(lines[0].location());
   Finding finding{.severity = warning.severity,
                   .cause = warning.cause,
                   .confidence = Confidence::Likely,
@@ -174,8 +187,9 @@ void Inspection::warn_of_order(const Node& site, Warning warning) {
                             std::ranges::all_of(site.function->children, is_number) &&
                             clang_Cursor_getNumArguments(function->cursor) > 0 &&
                             number_width(clang_getCursorResultType(function->cursor)) > 0;
-  warning.is_suspected = warning.is_suspected || (function && names_randomness(function->name)) ||
- names_randomness(base_name(site.place().path()).substr(0, base_name(site.place().path()).find('.')));
+  warning.is_suspected =
+      warning.is_suspected || (function && names_randomness(function->name)) ||
+      names_randomness(base_name(site.place().path()).substr(0, base_name(site.place().path()).find('.')));
   if (!is_converter && !tests.governs(site) && !tests.governs_callers(site)) warn(site, std::move(warning));
 }
 

@@ -74,8 +74,8 @@ bool is_silenced(const Unit& unit, const Place& place, Cause cause);
 bool is_only_counted(const Node* byte);
 // A type and its size; for an array, those of its elements.
 Fact sized(CXType type);
-// Makes `warning` one of `field`, which is the first of the struct `type` that has no conversion in this unit.
-// Without a field it stands only if no other file converts any.
+// Makes `warning` one of `field`, which is the first of the struct `type` that has no conversion in this
+// unit. Without a field it stands only if no other file converts any.
 void blame_fields(Warning& warning, CXType type, const Entity* field);
 // How to give a value of `type` a fixed order.
 Remedy conversion_remedy(CXType type, Direction direction);

@@ -18,8 +18,8 @@ const Node* lent_number(const Node& argument) {
 
 std::string parameter_name(const Node& call, size_t position) {
   if (!call.entity || !call.entity->is_function()) return "";
-  return text_of(
-      clang_getCursorSpelling(clang_Cursor_getArgument(call.entity->cursor, static_cast<unsigned>(position))));
+  return text_of(clang_getCursorSpelling(
+      clang_Cursor_getArgument(call.entity->cursor, static_cast<unsigned>(position))));
 }
 
 // The number of bytes that the call says are at its argument `at`.
@@ -49,10 +49,12 @@ bool is_reordered(const Inspection& inspection, const Node& pointer) {
   const CXType type = pointee_of(pointer.type());
   const bool is_filled = clang_isConstQualifiedType(plain(pointee_of(with_casts(pointer).type()))) == 0;
   const Entity* holder = holder_of(pointer);
-  const bool is_set = holder && (!holder->is_local() || std::ranges::any_of(holder->sources, [](const Node* value) {
-    return !is_symmetric(*value);
-  }));
-  if (is_filled && !is_set && inspection.incoming.of_object(pointer, type).kind == Fate::Converted) return true;
+  const bool is_set =
+      holder && (!holder->is_local() || std::ranges::any_of(holder->sources, [](const Node* value) {
+        return !is_symmetric(*value);
+      }));
+  if (is_filled && !is_set && inspection.incoming.of_object(pointer, type).kind == Fate::Converted)
+    return true;
   return (is_set || !is_filled) && !inspection.outgoing.native_object(pointer, type);
 }
 
@@ -68,7 +70,8 @@ void report(Inspection& inspection, const Node& pointer, Fact message, Remedy re
                                      .provisos = std::move(provisos)});
 }
 
-// The width that a well-known function takes its argument `at` for, by the request that it is given. 0 if unknown.
+// The width that a well-known function takes its argument `at` for, by the request that it is given. 0 if
+// unknown.
 long long width_wanted(const Inspection& inspection, const Node& call, size_t at) {
   for (const UntypedCall& known : kUntypedCalls) {
     if (at != known.pointer_at || !is_one_of(call.callee(), known.functions)) continue;
@@ -81,26 +84,37 @@ long long width_wanted(const Inspection& inspection, const Node& call, size_t at
 
 // Whether nothing in the call can be the size of the number, or the name of its type.
 bool lacks_size(const Node& call) {
-  return std::ranges::none_of(call.arguments, [](const Node* other) { return number_width(other->type()) > 0; });
+  return std::ranges::none_of(call.arguments,
+                              [](const Node* other) { return number_width(other->type()) > 0; });
 }
 
 // `memcpy(&value, bytes, size)`, for a number that is kept in as few bytes as it needs.
-bool takes_varying_part(const Inspection& inspection, const Node& call, const Node& argument, const Node& pointer) {
+bool takes_varying_part(const Inspection& inspection, const Node& call, const Node& argument,
+                        const Node& pointer) {
   const auto copy = as_copy(call);
   const auto transfer = as_transfer(call);
   const size_t position = copy ? 2 : *argument.argument_index() + 1;
-  if ((!copy && !transfer) || position + 1 != call.arguments.size()) return false;
+  if (position + 1 != call.arguments.size()) return false;
+  const bool is_constant = clang_isConstQualifiedType(plain(pointee_of(argument.type()))) != 0;
+  if (!copy && !transfer &&
+      (!is_constant || call.entity == nullptr || call.entity->is_system() ||
+       !has_part(parameter_name(call, position), "len bytes size")))
+    return false;
   const Node& length = without_casts(*call.arguments[position]);
   const Entity* holder = holder_of(pointer);
   const Entity* function = call.function->entity;
-  const auto is_whole = [](const Node* source) { return without_casts(*source).kind() == CXCursor_UnaryExpr; };
+  const auto is_whole = [](const Node* source) {
+    return without_casts(*source).kind() == CXCursor_UnaryExpr;
+  };
   if (length.integer_value() || !is_integer(length.type()) || !holder || holder->is_field() ||
-      (holder_of(length) && !holder_of(length)->sources.empty() && std::ranges::all_of(holder_of(length)->sources, is_whole)))
+      (holder_of(length) && !holder_of(length)->sources.empty() &&
+       std::ranges::all_of(holder_of(length)->sources, is_whole)))
     return false;
   // Any bytes will do for these.
   if (function && has_part(function->name, "hash fill rand")) return false;
-  const bool is_filled = copy ? copy->to == &argument : transfer->direction == Direction::In;
-  return !is_filled || inspection.incoming.of_object(pointer, pointee_of(pointer.type())).kind == Fate::Interpreted;
+  const bool is_filled = copy ? copy->to == &argument : transfer && transfer->direction == Direction::In;
+  return !is_filled ||
+         inspection.incoming.of_object(pointer, pointee_of(pointer.type())).kind == Fate::Interpreted;
 }
 
 void check_argument(Inspection& inspection, const Node& call, size_t at) {
@@ -109,9 +123,20 @@ void check_argument(Inspection& inspection, const Node& call, size_t at) {
   if (!pointer) return;
   const CXType type = pointee_of(pointer->type());
   const long long width = number_width(type);
+  if (const long long swapped =
+          names_swap(call.callee()) && call.arguments.size() == 1 ? width_in_name(call.callee()) : 0) {
+    if (swapped != width && is_address_of_one(*pointer)) {
+      inspection.warn(*pointer, {.cause = Cause::ByteOrder,
+                                 .message = fact::converts_other_width(call.callee(), swapped, sized(type)),
+                                 .remedies = {remedy::convert_at_width(8 * width)},
+                                 .evidence = {fact::swap_misplaces_bytes(inspection.machine.name)}});
+    }
+    return;
+  }
   if (const long long wanted = width_wanted(inspection, call, at)) {
     if (width != wanted)
-      report(inspection, *pointer, fact::is_taken_as(sized(type), call.callee(), wanted), remedy::pass_own_variable(wanted));
+      report(inspection, *pointer, fact::is_taken_as(sized(type), call.callee(), wanted),
+             remedy::pass_own_variable(wanted));
     return;
   }
   if (!takes_bytes(argument)) return;
@@ -131,8 +156,12 @@ void check_argument(Inspection& inspection, const Node& call, size_t at) {
     return report(inspection, *pointer, fact::is_passed_with_length(sized(type), call.callee(), 0),
                   remedy::take_bytes_with_shifts());
   const bool is_text = is_plain_char(pointee_of(argument.type())) && is_integer(type) && call.entity &&
-                       call.entity->is_system() && (lacks_size(call) || call.callee().starts_with("str"));
-  if (is_text) return report(inspection, *pointer, fact::is_used_as_text(sized(type)), remedy::use_char_array());
+                       (call.entity->is_system()
+                            ? lacks_size(call) || call.callee().starts_with("str")
+                            : lacks_size(call) && !call.entity->definition && call.arguments.size() == 1 &&
+                                  clang_isConstQualifiedType(plain(pointee_of(argument.type()))) != 0);
+  if (is_text)
+    return report(inspection, *pointer, fact::is_used_as_text(sized(type)), remedy::use_char_array());
   const std::string key = key_of_parameter_for(argument);
   for (const long long taken : {2, 4, 8}) {
     if (key.empty() || taken == width) continue;
@@ -147,21 +176,41 @@ void check_text_pointer(Inspection& inspection, const Node& value) {
   if (!pointer || !is_address_of_one(*pointer) || !value.receiver->is_local()) return;
   const auto is_literal = [](const Node* source) { return !literal_of(*source).empty(); };
   if (std::ranges::any_of(value.receiver->sources, is_literal))
-    report(inspection, *pointer, fact::is_used_as_text(sized(pointee_of(pointer->type()))), remedy::use_char_array());
+    report(inspection, *pointer, fact::is_used_as_text(sized(pointee_of(pointer->type()))),
+           remedy::use_char_array());
+}
+
+// `key.data = &number; key.size = 4;`
+void check_pair(Inspection& inspection, const Node& value) {
+  const Node* pointer =
+      takes_bytes(value) && value.parent->is(CXBinaryOperator_Assign) ? lent_number(value) : nullptr;
+  const Node* block = pointer && is_address_of_one(*pointer) ? value.parent->parent : nullptr;
+  if (!block || block->kind() != CXCursor_CompoundStmt) return;
+  const auto next = std::ranges::find(block->children, value.parent) + 1;
+  if (next == block->children.end() || !(*next)->is(CXBinaryOperator_Assign)) return;
+  const Entity* size = holder_of(*(*next)->children[0]);
+  const long long length = (*next)->children[1]->integer_value().value_or(0);
+  const CXType type = pointee_of(pointer->type());
+  if (size && has_part(size->name, "len size") && length > 1 && length < number_width(type))
+    report(inspection, *pointer, fact::is_passed_with_length(sized(type), "", length),
+           remedy::pass_own_variable(length));
 }
 
 // `(int*)&wide`, put into a `void*` whose readers will believe the cast.
 void check_disguise(Inspection& inspection, const Node& value) {
   const Node& cast = without_implicit(value);
-  const Node* pointer = cast.is_explicit_cast() && is_void(pointee_of(value.type())) ? lent_number(cast) : nullptr;
+  const Node* pointer =
+      cast.is_explicit_cast() && is_void(pointee_of(value.type())) ? lent_number(cast) : nullptr;
   const CXType seen = pointee_of(cast.type());
   if (!pointer || !is_address_of_one(*pointer) || number_width(seen) <= 1) return;
   const CXType real = pointee_of(pointer->type());
   if (number_width(seen) != number_width(real))
-    report(inspection, *pointer, fact::is_accessed_as(sized(real), false, sized(seen)), remedy::shift_or_assign());
+    report(inspection, *pointer, fact::is_accessed_as(sized(real), false, sized(seen)),
+           remedy::shift_or_assign());
 }
 
-// A row of a table of options or of a Python type's members, which names a type beside an address or an offset.
+// A row of a table of options or of a Python type's members, which names a type beside an address or an
+// offset.
 void check_table_row(Inspection& inspection, const Node& row) {
   long long wanted = 0;
   std::string_view kind;
@@ -173,7 +222,8 @@ void check_table_row(Inspection& inspection, const Node& row) {
       if (is_one_of(word, known.names)) std::tie(wanted, kind) = std::pair(known.width, word);
     }
     const Node& bare = without_casts(*item);
-    if (const Node* pointer = lent_number(*item); pointer || (is_address_of_one(bare) && number_width(pointee_of(bare.type())) == 1))
+    if (const Node* pointer = lent_number(*item);
+        pointer || (is_address_of_one(bare) && number_width(pointee_of(bare.type())) == 1))
       std::tie(place, type) = std::pair(item, pointee_of(bare.type()));
     if (word == "offsetof" && !bare.children.empty() && bare.children.back()->entity)
       std::tie(place, type) = std::pair(item, bare.children.back()->entity->type());
@@ -193,6 +243,7 @@ void check_lent_numbers(Inspection& inspection) {
     if (node.kind() == CXCursor_InitListExpr && is_record(node.type())) check_table_row(inspection, node);
     if (!node.receiver || node.argument_index()) continue;
     check_text_pointer(inspection, node);
+    check_pair(inspection, node);
     check_disguise(inspection, node);
   }
 }

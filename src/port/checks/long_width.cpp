@@ -74,10 +74,13 @@ void check_narrowing(Inspection& inspection, const Node& cast) {
   const Node* large = large_source(value);
   // Whoever writes `long` for a 64-bit number expects it to fit, unless the number has just been made small.
   const Node& bare = without_implicit(value);
+  const bool is_time = has_part(bare.callee(), "time clock now") ||
+                       is_one_of(bare.callee(), "lseek ftello strtoll strtoull atoll");
+  const bool is_kept = whole.argument_index() ? is_typedef_of(cast.type(), kTimeTypes) || callee == "fseek"
+                                              : whole.receiver != nullptr;
   const bool is_trusting =
-      cast.is_implicit() && is_long(cast.type()) && !bare.integer_value() &&
-      (bare.is_name() || bare.is_call() || bare.is(CXBinaryOperator_Mul) || bare.is(CXBinaryOperator_Shl)) &&
-      whole.receiver && (!whole.argument_index() || is_typedef_of(cast.type(), kTimeTypes));
+      cast.is_implicit() && is_long(cast.type()) && !bare.integer_value() && is_kept &&
+      (bare.is_name() || is_time || bare.is(CXBinaryOperator_Mul) || bare.is(CXBinaryOperator_Shl));
   if (!has_wide_twin && !large && !is_trusting) return;
   report(inspection, cast, fact::is_cut_to(name_of(without_implicit(value).type()), name_of(cast.type())),
          has_wide_twin ? remedy::call_wide_twin_of(callee) : remedy::keep_in_64_bits(), {large});
@@ -86,7 +89,8 @@ void check_narrowing(Inspection& inspection, const Node& cast) {
 // `1000 * count / seconds`
 bool holds_large_product(const Node& value) {
   const Node& bare = without_implicit(value);
-  if (bare.binary_operator() == CXBinaryOperator_Invalid || number_width(bare.type()) != 4 || bare.integer_value())
+  if (bare.binary_operator() == CXBinaryOperator_Invalid || number_width(bare.type()) != 4 ||
+      bare.integer_value())
     return false;
   if (bare.is(CXBinaryOperator_Add) || bare.is(CXBinaryOperator_Sub) || bare.is(CXBinaryOperator_Div))
     return std::ranges::any_of(bare.children, [](const Node* side) { return holds_large_product(*side); });
@@ -109,12 +113,26 @@ void check_widening(Inspection& inspection, const Node& value) {
     const Node& bare = without_implicit(*side);
     return bare.is(CXUnaryOperator_Minus) && bare.integer_value() != 0;
   };
-  const bool is_unsigned = plain(value.type()).kind == CXType_UInt || plain(value.type()).kind == CXType_ULong;
-  const bool loses_sign = is_unsigned && (is_negative(&value) || (value.kind() == CXCursor_ConditionalOperator &&
-                                                                  std::ranges::any_of(value.children, is_negative)));
+  const bool is_unsigned =
+      plain(value.type()).kind == CXType_UInt || plain(value.type()).kind == CXType_ULong;
+  const bool loses_sign =
+      is_unsigned && (is_negative(&value) || (value.kind() == CXCursor_ConditionalOperator &&
+                                              std::ranges::any_of(value.children, is_negative)));
+  const bool is_all_ones =
+      is_unsigned && value.integer_value() == UINT32_MAX && user &&
+      (!user->is_comparison() || user->is(CXBinaryOperator_EQ) || user->is(CXBinaryOperator_NE)) &&
+      !user->is(CXBinaryOperator_And);
+  const bool is_open = !value.integer_value();
+  const bool scales =
+      is_open && ((value.is(CXBinaryOperator_Mul) && !value.children[0]->integer_value() &&
+                   !value.children[1]->integer_value()) ||
+                  (value.is(CXBinaryOperator_Shl) && value.children[1]->integer_value() >= 9));
+  const bool is_difference = is_open && is_unsigned && value.is(CXBinaryOperator_Sub) &&
+                             !value.children[1]->integer_value() &&
+                             plain(with_implicit(value).type()).kind == CXType_LongLong;
   if (is_parsed) {
     report(inspection, value, fact::gives_long(value.callee()), remedy::parse_as_long_long());
-  } else if (is_open_shift || is_mask || is_product || loses_sign) {
+  } else if (is_open_shift || is_mask || is_product || loses_sign || is_all_ones || scales || is_difference) {
     report(inspection, value, fact::is_computed_in(name_of(value.type())), remedy::compute_in_64_bits());
   }
 }
@@ -198,7 +216,9 @@ void check_long_width(Inspection& inspection) {
       continue;
     }
     if (node.is(CXBinaryOperator_Mul) || node.is(CXBinaryOperator_Shl)) check_arithmetic(inspection, node);
-    const auto is_time = [](const Node* side) { return is_typedef_of(without_implicit(*side).type(), kTimeTypes); };
+    const auto is_time = [](const Node* side) {
+      return is_typedef_of(without_implicit(*side).type(), kTimeTypes);
+    };
     const Node* user = with_implicit(node).parent;
     if (node.is(CXBinaryOperator_Add) && std::ranges::all_of(node.children, is_time) && user &&
         user->is(CXBinaryOperator_Div))

@@ -25,7 +25,8 @@ class OrderMacros {
       for (const Token& token : text_.rest_of_line(conditional.begin).subspan(2)) {
         if (!is_one_of(token.text, "defined ( ) !")) words.emplace_back(token.text);
       }
-      if (words.size() == 3 && is_one_of(words[1], "== !=")) check_comparison(conditional, words[0], words[2]);
+      if (words.size() == 3 && is_one_of(words[1], "== !="))
+        check_comparison(conditional, words[0], words[2]);
       if (words.size() == 1 && !defines(conditional, words[0])) check_name(conditional, words[0]);
       check_verdict(conditional);
     }
@@ -33,7 +34,8 @@ class OrderMacros {
 
  private:
   bool is_reached(unsigned offset) const {
-    return std::ranges::none_of(skipped_, [&](const auto& range) { return range.first < offset && offset < range.second; });
+    return std::ranges::none_of(
+        skipped_, [&](const auto& range) { return range.first < offset && offset < range.second; });
   }
 
   // `#ifndef LITTLE_ENDIAN` before a `#define` or `#undef` of it supplies a name, and asks nothing.
@@ -68,8 +70,11 @@ class OrderMacros {
     if (conditional.names.size() > 1) return;
     if (macro && !macro->place.file && inspection_.machine.name == "s390x" && name == "__BIG_ENDIAN__")
       return warn(conditional.begin, fact::only_clang_defines(name, inspection_.machine.name));
-    if (!macro && says_big(name))
-      warn(conditional.begin, fact::only_other_files_see(name), {{{"#" + name}, Trait::Defined}});
+    if (macro || !says_big(name)) return;
+    warn(conditional.begin, fact::only_other_files_see(name), {{{"#" + name}, Trait::Defined}});
+    // A configure step for the target may well define it.
+    warn(conditional.begin, fact::no_file_sees(name), {{{"#" + name}, Trait::Defined, Proviso::Here, false}},
+         true);
   }
 
   // A list of machines that lacks the target ends in `#else`, `#define LITTLE_ENDIAN 1`.
@@ -106,7 +111,8 @@ class OrderMacros {
 void check_order_macros(Inspection& inspection) {
   const Unit& unit = inspection.program.unit();
   for (const auto& [name, definition] : unit.macro_definitions()) {
-    if (contains(name, "NDIAN") && says_big(name)) inspection.testimony.traits.emplace("#" + name, Trait::Defined);
+    if (contains(name, "NDIAN") && says_big(name))
+      inspection.testimony.traits.emplace("#" + name, Trait::Defined);
   }
   std::set<CXFile> seen;
   for (const Inclusion& header : unit.inclusions()) {

@@ -15,8 +15,10 @@ constexpr std::string_view kOutputCalls =
 void report(Inspection& inspection, const Node& site, const Fact& what, const Remedy& for_order,
             const Nodes& related, const Entity* subject = nullptr) {
   if (inspection.machine.is_big_endian) {
-    Warning warning{Cause::ByteOrder, what, {for_order}, {fact::first_bytes_differ(inspection.machine.name)}, related};
-    if (subject && !site.place_in_macro()) warning.subject = Place::of(clang_getCursorLocation(subject->cursor));
+    Warning warning{
+        Cause::ByteOrder, what, {for_order}, {fact::first_bytes_differ(inspection.machine.name)}, related};
+    if (subject && !site.place_in_macro())
+      warning.subject = Place::of(clang_getCursorLocation(subject->cursor));
     inspection.warn_of_order(site, std::move(warning));
   } else {
     inspection.warn(site, {Cause::TypeWidth,
@@ -29,9 +31,7 @@ void report(Inspection& inspection, const Node& site, const Fact& what, const Re
 }
 
 // A pointer counts as a number where its own width is in question.
-long long width_of(CXType type) {
-  return is_pointer(type) ? size_of(type) : common_width(type);
-}
+long long width_of(CXType type) { return is_pointer(type) ? size_of(type) : common_width(type); }
 
 // Whether the array is given numbers, or read as numbers, under its own type: otherwise it is only room.
 bool is_used_as_declared(const Entity* holder) {
@@ -67,8 +67,10 @@ bool touches_value(const Inspection& inspection, const Node& pointer) {
     // `*(uint64_t*)to = *(uint64_t*)from` moves two floats at once.
     if (access.is_assigned()) {
       const Node& value = without_casts(access.sibling());
-      return !value.is_element_access() || value.is_call() || size_of(value.type()) != size_of(access.type()) ||
-             size_of(pointee_of(without_casts(*value.operand()).type())) != size_of(pointee_of(without_casts(pointer).type()));
+      return !value.is_element_access() || value.is_call() ||
+             size_of(value.type()) != size_of(access.type()) ||
+             size_of(pointee_of(without_casts(*value.operand()).type())) !=
+                 size_of(pointee_of(without_casts(pointer).type()));
     }
     // Even a test for zero differs if it sees the other part.
     const bool sees_part =
@@ -102,17 +104,21 @@ void check_recast(Inspection& inspection, const Node& cast) {
       continue;
     const Node* user = with_casts(cast).parent;
     // `get((int*)length)`, where the caller has lent its own `size_t`.
-    const bool is_lent_on = object->is_within(cast) && object->is_name() && with_casts(cast).argument_index() &&
-                            (is_typedef_of(real, "size_t ssize_t time_t off_t") || plain(real).kind == CXType_Enum ||
-                             is_typedef_of(seen, "size_t ssize_t socklen_t")) && number_width(seen) > 0;
+    const bool is_lent_on =
+        object->is_within(cast) && object->is_name() && with_casts(cast).argument_index() &&
+        (is_typedef_of(real, "size_t ssize_t time_t off_t") || plain(real).kind == CXType_Enum ||
+         is_typedef_of(seen, "size_t ssize_t socklen_t")) &&
+        number_width(seen) > 0;
     const bool is_read_at_once =
         user->is_element_access() && object->is_within(cast) && !with_implicit(*user).is_assigned();
-    if (!is_address_of_one(*object) && !is_read_at_once && !is_lent_on && !is_used_as_declared(holder_of(*object))) continue;
+    if (!is_address_of_one(*object) && !is_read_at_once && !is_lent_on &&
+        !is_used_as_declared(holder_of(*object)))
+      continue;
     const Node& element = object->is(CXUnaryOperator_AddrOf) ? without_implicit(*object->operand()) : *object;
-    const bool is_past_array = (element.kind() == CXCursor_ArraySubscriptExpr || element.is(CXBinaryOperator_Add)) &&
-                               !element.children[1]->integer_value() && with_casts(cast).receiver &&
-                               !with_casts(cast).argument_index() &&
-                               clang_isConstQualifiedType(plain(seen)) == 0;
+    const bool is_past_array =
+        (element.kind() == CXCursor_ArraySubscriptExpr || element.is(CXBinaryOperator_Add)) &&
+        !element.children[1]->integer_value() && with_casts(cast).receiver &&
+        !with_casts(cast).argument_index() && clang_isConstQualifiedType(plain(seen)) == 0;
     if (is_past_array) continue;
     // What lies past the numbers, or has been a run of bytes in between, is room for something else.
     const auto is_byte_pointer = [](const Entity* step) { return is_byte(pointee_of(step->type())); };
@@ -144,6 +150,21 @@ bool is_moved_to_byte(const Node& access) {
   return false;
 }
 
+// `bytes[4 * i + 3]` picks a channel of each word, and `bytes[bit / 8]` counts bits across words.
+bool follows_layout(const Node& index, const Origins& origins, const Node& access) {
+  const Node& bare = without_casts(index);
+  if (origins.objects.size() != 1 || origins.objects[0]->function != access.function) return false;
+  const auto has_constant = [](const Node& node, CXBinaryOperatorKind operation, long long constant) {
+    return node.is(operation) && std::ranges::any_of(node.children, [&](const Node* side) {
+             return side->integer_value() == constant;
+           });
+  };
+  if (has_constant(bare, CXBinaryOperator_Div, 8) || has_constant(bare, CXBinaryOperator_Shr, 3)) return true;
+  return bare.is(CXBinaryOperator_Add) && bare.children[1]->integer_value() &&
+         has_constant(without_casts(*bare.children[0]), CXBinaryOperator_Mul,
+                      size_of(pointee_of(origins.objects[0]->type())));
+}
+
 void check_byte_access(Inspection& inspection, const Node& access) {
   const Node& whole = with_casts(access);
   if (whole.parent->is(CXUnaryOperator_AddrOf)) return;
@@ -163,13 +184,15 @@ void check_byte_access(Inspection& inspection, const Node& access) {
       (!index || index->integer_value()) && std::ranges::none_of(origins.holders, is_moved);
   const bool is_printed = whole.argument_index() && is_one_of(whole.parent->callee(), kOutputCalls);
   const Entity* function = access.function->entity;
-  if ((!picks_one && !is_printed) || is_only_counted(&access) || is_moved_to_byte(access) || (function && names_swap(function->name)))
+  const bool has_pattern = index && follows_layout(*index, origins, access);
+  if ((!picks_one && !is_printed && !has_pattern) || is_only_counted(&access) || is_moved_to_byte(access) ||
+      (function && names_swap(function->name)))
     return;
   for (const Node* object : origins.objects) {
     const CXType real = pointee_of(object->type());
     const Entity* holder = holder_of(*object);
     if (number_width(element_of(real)) <= 1 || !holder || is_order_probe(access, holder->sources)) continue;
-    if (!is_address_of_one(*object) && !is_used_as_declared(holder)) continue;
+    if (!is_address_of_one(*object) && !is_used_as_declared(holder) && !has_pattern) continue;
     const bool matters = whole.is_assigned()
                              ? inspection.incoming.of_object(*object, real).kind == Fate::Interpreted
                              : inspection.outgoing.native_object(*object, real).has_value();
@@ -184,15 +207,40 @@ void check_offset_into_word(Inspection& inspection, const Node& sum) {
   const Node& cast = without_implicit(*sum.children[0]);
   const long long width = cast.is_explicit_cast() ? number_width(pointee_of(without_casts(cast).type())) : 0;
   const Node& offset = without_casts(*sum.children[1]);
-  if (width <= 1 || !with_casts(sum).argument_index() || as_copy(*with_casts(sum).parent) || as_transfer(*with_casts(sum).parent)) return;
+  if (width <= 1 || !with_casts(sum).argument_index() || as_copy(*with_casts(sum).parent) ||
+      as_transfer(*with_casts(sum).parent))
+    return;
   const auto counts_to_width = [&](const Node* use) {
     const Node& whole = with_implicit(*use);
     return whole.parent->is(CXBinaryOperator_LT) && whole.sibling().integer_value() == width;
   };
-  const bool is_channel = offset.is_name() && offset.entity && std::ranges::any_of(offset.entity->uses, counts_to_width);
+  const bool is_channel =
+      offset.is_name() && offset.entity && std::ranges::any_of(offset.entity->uses, counts_to_width);
   if (is_channel || (offset.integer_value() > 0 && offset.integer_value() < width))
     report(inspection, sum, fact::bytes_are_picked(sized(pointee_of(without_casts(cast).type()))),
            remedy::take_bytes_with_shifts(), {});
+}
+
+// A struct of bit-fields is made from a number, or taken for one.
+void check_bit_fields(Inspection& inspection, const Node& site, const Node& from, const Node& to) {
+  const CXType source = pointee_of(from.type());
+  const CXType target = pointee_of(to.type());
+  const CXType record = is_record(source) ? source : target;
+  const CXType number = is_record(source) ? target : source;
+  if (!is_record(record) || is_union(record) || !is_integer(number) || number_width(number) <= 1 ||
+      size_of(record) != size_of(number) || !is_address_of_one(from))
+    return;
+  const std::vector<Leaf> leaves = leaves_of(record);
+  const auto is_ordered = [&](const Leaf& leaf) { return inspection.tests.mentions({leaf.field, ""}); };
+  if (std::ranges::none_of(leaves, &Leaf::is_bit_field) || std::ranges::any_of(leaves, is_ordered)) return;
+  const Fate fate = &site == &to ? inspection.incoming.of_fields(target, inspection.incoming.of_value(to))
+                                 : inspection.incoming.of_object(to, target);
+  if (fate.kind != Fate::Interpreted) return;
+  inspection.warn_of_order(site, {.cause = Cause::ByteOrder,
+                                  .message = fact::is_accessed_as(sized(source), false, sized(target)),
+                                  .remedies = {remedy::use_masks()},
+                                  .evidence = {fact::bits_fill_from_other_end(inspection.machine.name)},
+                                  .related = {fate.at}});
 }
 
 // What was put into the start of a wider slot may be taken from there again.
@@ -256,6 +304,8 @@ void check_punning(Inspection& inspection) {
     if (node.is_cast() && is_pointer(node.type()) && node.operand() && is_pointer(node.operand()->type())) {
       const bool converts = clang_equalTypes(plain(node.type()), plain(node.operand()->type())) == 0;
       if (converts) check_recast(inspection, node);
+      if (converts && inspection.machine.is_big_endian)
+        check_bit_fields(inspection, node, without_casts(node), node);
     } else if (node.is_explicit_cast() && number_width(node.type()) > 0 && !node.operand()->is_implicit()) {
       // A cast of a value reads its operand first, which shows as an implicit conversion.
       const bool names_object = node.operand()->is_name() || node.operand()->is_element_access();
@@ -273,11 +323,16 @@ void check_punning(Inspection& inspection) {
     } else if (inspection.machine.is_big_endian && !node.is_call() && node.is_element_access() &&
                is_byte(node.type())) {
       check_byte_access(inspection, node);
-    } else if (inspection.machine.is_big_endian && node.is(CXBinaryOperator_Add) && is_byte(pointee_of(node.type()))) {
+    } else if (inspection.machine.is_big_endian && node.is(CXBinaryOperator_Add) &&
+               is_byte(pointee_of(node.type()))) {
       check_offset_into_word(inspection, node);
     }
   }
-  for (const Copy& copy : inspection.buffers.copies()) check_short_copy(inspection, copy);
+  for (const Copy& copy : inspection.buffers.copies()) {
+    check_short_copy(inspection, copy);
+    if (inspection.machine.is_big_endian)
+      check_bit_fields(inspection, *copy.call, without_casts(*copy.from), without_casts(*copy.to));
+  }
 }
 
 }  // namespace ldwhy::port

@@ -14,11 +14,15 @@ struct Slot {
   Nodes accesses{};
   Nodes converted{};    // Those that take or give a conversion.
   Nodes unconverted{};  // Those that count as a number.
+  Nodes handed_on{};    // Those that are returned, or passed to another file.
+  Nodes reversals{};    // Those that convert it in place.
   bool is_little_endian = false;
   bool is_directed = false;  // The name of a conversion says which side has the fixed order.
   bool is_native = false;
 
-  bool is_stored() const { return !is_native && !converted.empty() && converted.size() >= unconverted.size(); }
+  bool is_stored() const {
+    return !is_native && !converted.empty() && converted.size() >= unconverted.size();
+  }
 };
 
 CXType record_of(const Entity& field) {
@@ -31,11 +35,20 @@ std::string key_of_record(CXType record) {
 
 bool may_be_stored(CXType record) { return !is_union(record) && may_be_format(record); }
 
-bool is_packed(CXType record) { return size_of(record) > 1 && clang_Type_getAlignOf(record) == 1; }
+// The result of a call, or a variable that is not merely a copy of some field.
+bool is_given_number(const Node& value) {
+  const auto is_copy = [](const Node* source) {
+    return without_casts(*source).kind() == CXCursor_MemberRefExpr ||
+           without_casts(*source).is_element_access();
+  };
+  return value.is_call() || (value.kind() == CXCursor_DeclRefExpr && value.entity &&
+                             std::ranges::none_of(value.entity->sources, is_copy));
+}
 
 class StoredFields {
  public:
-  explicit StoredFields(Inspection& inspection) : inspection_(inspection), conversions_(inspection.conversions) {}
+  explicit StoredFields(Inspection& inspection)
+      : inspection_(inspection), conversions_(inspection.conversions) {}
 
   void run() {
     for (const Node& node : inspection_.program.nodes()) collect(node);
@@ -53,6 +66,7 @@ class StoredFields {
     size_t little_endian = 0;
     size_t others = 0;
     bool has_native = false;
+    Nodes reversals{};  // One for each field that is converted in place.
     const Node* example = nullptr;
   };
 
@@ -64,7 +78,8 @@ class StoredFields {
 
   void collect(const Node& node) {
     const CXType under = node.is_cast() ? plain(pointee_of(without_casts(node).type())) : CXType{};
-    if (is_record(pointee_of(node.type())) && (is_byte(under) || (is_void(under) && clang_isConstQualifiedType(under) != 0)))
+    if (is_record(pointee_of(node.type())) &&
+        (is_byte(under) || (is_void(under) && clang_isConstQualifiedType(under) != 0)))
       overlays_.insert(key_of_record(pointee_of(node.type())));
     const bool is_element = node.is_element_access() && !node.is_call();
     if ((!node.is_name() && !is_element) || !node.parent || !is_integer(node.type())) return;
@@ -87,12 +102,14 @@ class StoredFields {
     if (const Conversion* conversion = conversions_.that_gives(value)) {
       const bool is_in_place = slot.entity ? holder_of(*conversion->operand) == slot.entity
                                            : has(slot.accesses, &without_casts(*conversion->operand));
-      const bool is_to_host = conversion->way == Conversion::ToHost && !conversions_.is_computed(*conversion->operand);
+      const bool is_to_host =
+          conversion->way == Conversion::ToHost && !conversions_.is_computed(*conversion->operand);
       slot.is_native |= is_in_place || is_to_host;
+      if (is_in_place && conversion->is_little_endian) slot.reversals.push_back(&access);
       add_converted(slot, access, *conversion);
     } else if (!inspection_.outgoing.has_fixed_bytes(value) && !inspection_.tests.is_decided(access) &&
                (conversions_.is_computed(value) || value.integer_value() ||
-                without_casts(value).kind() == CXCursor_DeclRefExpr || without_casts(value).is_call())) {
+                is_given_number(without_casts(value)))) {
       slot.unconverted.push_back(&access);
     }
   }
@@ -105,22 +122,37 @@ class StoredFields {
     slot.is_directed |= conversion.way != Conversion::Either;
   }
 
+  // `SWAP32(header->size);`
+  bool is_in_swap_macro(const Node& access) const {
+    const Node& whole = with_casts(access);
+    if (!whole.is_assigned() && !whole.parent->is(CXUnaryOperator_AddrOf)) return false;
+    const auto [begin, end] = access.extent();
+    const auto use = inspection_.program.unit().text(access.place().file).invocation_around(begin, end);
+    return use && (names_swap(use->name) || names_conversion(use->name));
+  }
+
   void sort_accesses(Slot& slot) const {
     for (const Node* access : slot.accesses) {
       const Node& whole = with_implicit(*access);
+      if (is_in_swap_macro(*access)) slot.reversals.push_back(access);
       if (whole.is_assigned()) {
         sort_write(slot, *access, whole.sibling());
       } else if (whole.parent->is(CXUnaryOperator_AddrOf)) {
         const Node& pointer = with_casts(*whole.parent);
         const std::string_view callee = pointer.parent->callee();
-        slot.is_native |= names_swap(callee) || names_conversion(callee) || inspection_.tests.governs(*access);
+        if (names_swap(callee) || names_conversion(callee)) slot.reversals.push_back(access);
+        slot.is_native |= !slot.reversals.empty() || inspection_.tests.governs(*access);
       } else if (const Conversion* conversion = conversions_.that_takes(*access)) {
-        slot.is_native |= conversion->way == Conversion::FromHost && !conversions_.use_as_number(*conversion->result);
+        slot.is_native |=
+            conversion->way == Conversion::FromHost && !conversions_.use_as_number(*conversion->result);
         add_converted(slot, *access, *conversion);
       } else if (conversions_.use_as_number(*access)) {
         slot.unconverted.push_back(access);
+      } else if (conversions_.handover_of(*access)) {
+        slot.handed_on.push_back(access);
       }
     }
+    slot.is_native |= !slot.reversals.empty();
     if (!slot.entity || (slot.converted.empty() && !slot.entity->is_field())) return;
     const auto is_computed = [&](const Node* value) {
       return value->parent->kind() == CXCursor_VarDecl && conversions_.is_computed(*value);
@@ -133,7 +165,8 @@ class StoredFields {
   bool is_stored(const Slot& slot) const {
     if (!slot.is_stored()) return false;
     if (slot.is_directed || !slot.entity) return true;
-    return slot.entity->is_field() ? is_packed(record_of(*slot.entity)) || overlays_.contains(key_of_record(record_of(*slot.entity)))
+    return slot.entity->is_field() ? is_packed(record_of(*slot.entity)) ||
+                                         overlays_.contains(key_of_record(record_of(*slot.entity)))
                                    : inspection_.incoming.is_filled_raw(*slot.entity);
   }
 
@@ -142,11 +175,13 @@ class StoredFields {
     Record& record = records_[key_of_record(record_of(*slot.entity))];
     record.type = record_of(*slot.entity);
     record.has_native |= slot.is_native;
+    if (!slot.reversals.empty()) record.reversals.push_back(slot.reversals[0]);
     if (is_stored(slot)) {
       ++record.stored;
       record.little_endian += slot.is_little_endian ? 1 : 0;
       record.example = slot.converted[0];
-    } else if (!slot.unconverted.empty() && number_width(element_of(slot.entity->type())) > 1) {
+    } else if (!slot.unconverted.empty() && slot.reversals.empty() &&
+               number_width(element_of(slot.entity->type())) > 1) {
       ++record.others;
     }
     if (key.empty()) return;
@@ -156,18 +191,23 @@ class StoredFields {
     if (is_stored(slot) && slot.is_little_endian) traits.emplace(key, Trait::LittleEndian);
   }
 
-  void report(const Slot& slot, const Nodes& uses, const Node* example, std::vector<Proviso> provisos = {}) {
+  void report(const Slot& slot, const Nodes& uses, const Nodes& examples,
+              std::vector<Proviso> provisos = {}) {
     const std::string name = slot.entity ? slot.entity->name : "";
     const long long bits = 8 * number_width(slot.accesses[0]->type());
     if (slot.entity && slot.entity->is_field())
       provisos.push_back({{key_of(*slot.entity)}, Trait::Native, Proviso::Here, false});
     for (const Node* use : uses) {
       if (inspection_.tests.governs_callers(*use)) continue;
-      Warning warning{.cause = Cause::ByteOrder,
-                      .message = fact::is_used_unconverted(name),
-                      .remedies = {remedy::convert_like_the_rest(slot.is_little_endian || slot.converted.empty(), bits)},
-                      .provisos = provisos};
-      if (example) warning.evidence = {fact::is_converted_at(fact_of_place(example->place().location()))};
+      Warning warning{
+          .cause = Cause::ByteOrder,
+          .message = fact::is_used_unconverted(name),
+          .remedies = {remedy::convert_like_the_rest(slot.is_little_endian || slot.converted.empty(), bits)},
+          .provisos = provisos};
+      if (!examples.empty())
+        warning.evidence = {fact::is_converted_at(fact_of_place(examples[0]->place().location()))};
+      // Where the others are converted in place, the line that is missing belongs among them.
+      if (examples.size() > 1) warning.related = examples;
       warning.evidence.push_back(fact::bytes_are_reversed_on(inspection_.machine.name));
       if (slot.entity) warning.subject = Place::of(clang_getCursorLocation(slot.entity->cursor));
       inspection_.warn(*use, std::move(warning));
@@ -179,23 +219,37 @@ class StoredFields {
     if (bits % 8 == 0 || record.stored == 0 || record.has_native || !may_be_stored(record.type) ||
         !slot.entity->definition || inspection_.tests.governs(*slot.entity->definition))
       return;
-    inspection_.warn(*slot.entity->definition,
-                     {.cause = Cause::ByteOrder,
-                      .message = fact::stored_struct_has_bit_fields(name_of(record.type)),
-                      .remedies = {remedy::use_masks()},
-                      .evidence = {fact::is_converted_at(fact_of_place(record.example->place().location())),
-                                   fact::bits_fill_from_other_end(inspection_.machine.name)},
-                      .subject = Place::of(clang_getCursorLocation(clang_getTypeDeclaration(plain(record.type))))});
+    inspection_.warn(
+        *slot.entity->definition,
+        {.cause = Cause::ByteOrder,
+         .message = fact::stored_struct_has_bit_fields(name_of(record.type)),
+         .remedies = {remedy::use_masks()},
+         .evidence = {fact::is_converted_at(fact_of_place(record.example->place().location())),
+                      fact::bits_fill_from_other_end(inspection_.machine.name)},
+         .subject = Place::of(clang_getCursorLocation(clang_getTypeDeclaration(plain(record.type))))});
+  }
+
+  // The others of its struct are converted in place, and nothing but a file gives this one a value.
+  void judge_left_out(const Slot& slot, const Record& record) {
+    const auto is_read_only = slot.entity->sources.empty() && slot.entity->element_sources.empty();
+    if (record.reversals.size() < 2 * record.others || !slot.converted.empty() || !is_read_only ||
+        !may_be_stored(record.type) || inspection_.tests.mentions(*slot.entity))
+      return;
+    report(slot, slot.unconverted, record.reversals,
+           {{{key_of(*slot.entity)}, Trait::Converted, Proviso::Here, false}});
   }
 
   void judge(const Slot& slot) {
     const bool is_field = slot.entity && slot.entity->is_field();
     const Record* record = is_field ? &records_.at(key_of_record(record_of(*slot.entity))) : nullptr;
     if (is_field && clang_Cursor_isBitField(slot.entity->cursor) != 0) return judge_bit_field(slot, *record);
-    if (slot.unconverted.empty() || slot.is_native) return;
-    const Node* example = slot.converted.empty() ? nullptr : slot.converted[0];
-    if ((is_stored(slot) && slot.is_little_endian) || has_little_endian_type(slot.accesses[0]->type()))
-      return report(slot, slot.unconverted, example);
+    if ((slot.unconverted.empty() && slot.handed_on.empty()) || slot.is_native) return;
+    const Nodes example = slot.converted.empty() ? Nodes() : Nodes{slot.converted[0]};
+    Nodes all_uses = slot.unconverted;
+    if (is_field) append(all_uses, slot.handed_on);
+    if (is_stored(slot) && slot.is_little_endian)
+      return report(slot, slot.converted.size() >= all_uses.size() ? all_uses : slot.unconverted, example);
+    if (has_little_endian_type(slot.accesses[0]->type())) return report(slot, slot.unconverted, example);
     if (is_stored(slot) || has_fixed_order(slot.accesses[0]->type())) {
       // On x86 too its bytes are reversed, so only a constant that was reversed by hand can be meant.
       Nodes uses = slot.unconverted;
@@ -205,11 +259,13 @@ class StoredFields {
       });
       return report(slot, uses, example);
     }
+    if (is_field && record->reversals.size() > 1) return judge_left_out(slot, *record);
     if (!is_field || record->has_native || !may_be_stored(record->type)) return;
-    if (record->little_endian >= record->others && !inspection_.tests.mentions(*slot.entity))
-      return report(slot, slot.unconverted, record->example);
+    if (record->little_endian >= std::max<size_t>(record->others, 1) &&
+        !inspection_.tests.mentions(*slot.entity))
+      return report(slot, record->little_endian > 1 ? all_uses : slot.unconverted, {record->example});
     if (slot.converted.empty() && !slot.entity->is_system())
-      report(slot, slot.unconverted, nullptr, {{{key_of(*slot.entity)}, Trait::LittleEndian}});
+      report(slot, slot.unconverted, {}, {{{key_of(*slot.entity)}, Trait::LittleEndian}});
   }
 
   Inspection& inspection_;

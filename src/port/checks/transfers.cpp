@@ -11,8 +11,9 @@ namespace {
 // What the kernel of the same machine writes or reads, and ELF files, which come in its order.
 bool is_native_by_design(CXType type) {
   return is_declared_by_system(element_of(type)) &&
-         (has_part(name_of(element_of(type)), "event siginfo nlmsg sockaddr utmp elf32 elf64 ethhdr iphdr") ||
-          has_word(name_of(element_of(type)), "tcphdr udphdr icmphdr in in6"));
+         has_part(
+             name_of(element_of(type)),
+             "event siginfo nlmsg sockaddr utmp elf32 elf64 ethhdr iphdr tcphdr udphdr icmp inaddr in6addr");
 }
 
 // `header + 1` and `(char*)header + size` point past a struct, to what follows it.
@@ -43,15 +44,17 @@ bool is_handled_on_the_way(const Inspection& inspection, const Transfer& transfe
          });
 }
 
-// A lone number on a descriptor that was made elsewhere, in a file that deals in eventfds or starts children; or
-// anything in a file that is named after the process.
+// A lone number on a descriptor that was made elsewhere, in a file that deals in eventfds or starts children;
+// or anything in a file that is named after the process.
 bool may_stay_on_machine(const Inspection& inspection, const Transfer& transfer, CXType type) {
   const Unit& unit = inspection.program.unit();
-  if (any_within(*transfer.call->function, [](const Node& part) { return is_one_of(part.callee(), "mkstemp tmpnam"); }))
+  if (any_within(*transfer.call->function,
+                 [](const Node& part) { return is_one_of(part.callee(), "mkstemp tmpnam"); }))
     return true;
   const auto names_file = [](const Node& part) {
-    return is_one_of(part.callee(), "sprintf snprintf") &&
-           any_within(part, [](const Node& word) { return word.entity && has_word(word.entity->name, "pid getpid"); });
+    return is_one_of(part.callee(), "sprintf snprintf") && any_within(part, [](const Node& word) {
+             return word.entity && has_word(word.entity->name, "pid getpid");
+           });
   };
   if (transfer.name.starts_with('f') && any_within(*transfer.call->function, names_file)) return true;
   if (!is_integer(type) || transfer.name.starts_with('f')) return false;
@@ -65,14 +68,17 @@ bool may_stay_on_machine(const Inspection& inspection, const Transfer& transfer,
 
 // A vector of words that is only aligned room: no element is read as a number, and its bytes are handed on.
 bool is_room(const Node& object) {
-  const Entity* holder = holder_of(object.is_call() && object.arguments.size() == 1 ? *object.arguments[0] : object);
+  const Entity* holder =
+      holder_of(object.is_call() && object.arguments.size() == 1 ? *object.arguments[0] : object);
   return holder && is_record(holder->type()) && std::ranges::any_of(holder->uses, [](const Node* use) {
            const Node* view = use;
-           while (view->parent && !view->is_explicit_cast() && clang_isExpression(view->parent->kind()) != 0 &&
+           while (view->parent && !view->is_explicit_cast() &&
+                  clang_isExpression(view->parent->kind()) != 0 &&
                   view->parent->binary_operator() == CXBinaryOperator_Invalid)
              view = view->parent;
            const Entity* keeper = with_casts(*view).receiver;
-           return view->is_explicit_cast() && is_byte(pointee_of(view->type())) && keeper && keeper->is_field();
+           return view->is_explicit_cast() && is_byte(pointee_of(view->type())) && keeper &&
+                  keeper->is_field();
          });
 }
 
@@ -99,7 +105,8 @@ void check_order(Inspection& inspection, const Transfer& transfer, const Node& o
   if (const std::string key = key_of_parameter_for(*transfer.buffer); !key.empty())
     provisos.push_back({{key}, Trait::Reordered, Proviso::Here, false});
   warning.provisos = std::move(provisos);
-  warning.is_suspected = may_stay_on_machine(inspection, transfer, type) || names_randomness(transfer.name) || is_room(object);
+  warning.is_suspected =
+      may_stay_on_machine(inspection, transfer, type) || names_randomness(transfer.name) || is_room(object);
   blame_fields(warning, type, field);
   if (is_wrapped || object.place().line != transfer.call->place().line)
     warning.related.push_back(transfer.call);
@@ -115,12 +122,15 @@ void check_handover(Inspection& inspection, const Node& call) {
   for (size_t i = 0; i + 1 < call.arguments.size(); ++i) {
     const Node& buffer = *call.arguments[i];
     if (!takes_bytes(buffer) || !is_integer(call.arguments[i + 1]->type())) continue;
-    const std::string key = key_of_parameter_for(buffer);
+    // A key reaches whatever any key of its container does.
+    const std::string key =
+        has_word(call.callee(), "insert find seek lookup remove delete") ? "" : key_of_parameter_for(buffer);
     const Origins origins = key.empty() ? Origins() : origins_of(buffer, Reach::Callers);
     for (const Node* object : origins.objects) {
       const CXType type = pointee_of(object->type());
       if (!may_be_format(type) || is_native_by_design(type) || points_past(*object, type)) continue;
-      for (const auto& [direction, trait] : {std::pair(Direction::Out, Trait::Sent), {Direction::In, Trait::Received}}) {
+      for (const auto& [direction, trait] :
+           {std::pair(Direction::Out, Trait::Sent), {Direction::In, Trait::Received}}) {
         const Transfer transfer{&call, &buffer, direction, call.entity->name};
         if (!stays_on_machine(transfer) && !is_handled_on_the_way(inspection, transfer, origins))
           check_order(inspection, transfer, *object, type, {{{key}, trait, Proviso::Onward}});
@@ -133,7 +143,8 @@ void check_handover(Inspection& inspection, const Node& call) {
 
 void check_transfers(Inspection& inspection) {
   for (const Node& node : inspection.program.nodes()) {
-    if (inspection.machine.is_big_endian && node.is_call() && !as_transfer(node)) check_handover(inspection, node);
+    if (inspection.machine.is_big_endian && node.is_call() && !as_transfer(node))
+      check_handover(inspection, node);
   }
   for (const Transfer& transfer : inspection.buffers.transfers()) {
     const Origins origins = origins_of(*transfer.buffer, Reach::Callers);

@@ -184,6 +184,33 @@ void check_read(Inspection& inspection, const Access& read, const std::vector<Ac
        lines});
 }
 
+// `value.wide = n;` in one function and `value.narrow` in another, where nothing ever writes the narrow
+// member.
+void check_unwritten(Inspection& inspection, const Access& read, const std::vector<Access>& all) {
+  const auto is_plain = [](const Access& access) {
+    return access.whole == access.node && is_integer(access.node->type());
+  };
+  const auto is_wider_write = [&](const Access& other) {
+    return other.is_write && is_plain(other) && other.width > read.width;
+  };
+  const auto write = std::ranges::find_if(all, is_wider_write);
+  const auto is_lent = [](const Node* use) { return with_casts(*use).parent->is(CXUnaryOperator_AddrOf); };
+  const auto is_written = [&](const Access& other) { return other.is_write && other.width == read.width; };
+  if (!is_plain(read) || write == all.end() || std::ranges::any_of(all, is_written) ||
+      std::ranges::any_of(read.member->uses, is_lent) ||
+      is_under_condition(*read.node, [](const Node&) { return true; }) ||
+      inspection.tests.mentions(*read.member) ||
+      clang_Location_isFromMainFile(clang_getCursorLocation(read.member->cursor)) == 0)
+    return;
+  inspection.warn_of_order(*read.node, {.cause = Cause::ByteOrder,
+                                        .message = fact::union_is_read_as(name_of(write->node->type()),
+                                                                          name_of(read.node->type())),
+                                        .remedies = {remedy::keep_one_integer()},
+                                        .evidence = {fact::overlaps_other_end(
+                                            read.member->name, write->member->name, inspection.machine.name)},
+                                        .related = {write->node}});
+}
+
 }  // namespace
 
 void check_unions(Inspection& inspection) {
@@ -214,7 +241,9 @@ void check_unions(Inspection& inspection) {
   }
   for (const auto& [record, accesses] : unions) {
     for (const Access& access : accesses) {
-      if (!access.is_write) check_read(inspection, access, accesses);
+      if (access.is_write) continue;
+      check_read(inspection, access, accesses);
+      if (inspection.machine.is_big_endian) check_unwritten(inspection, access, accesses);
     }
   }
 }

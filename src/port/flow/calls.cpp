@@ -34,6 +34,13 @@ std::optional<Direction> direction_of(const Entity& function, const Node& buffer
   const bool ends_in_verb = !words.empty() && is_one_of(words.back(), "write send");
   if (has_word(function.name, "read recv receive") && !is_constant) return Direction::In;
   if (has_word(function.name, "write send") && (is_constant || ends_in_verb)) return Direction::Out;
+  // `put_bytes`, `get_raw`; but not `get_option`.
+  const bool moves_bytes = !words.empty() && is_one_of(words.back(), "bytes raw n");
+  if (moves_bytes && has_word(function.name, "put append add emit pack push") && is_constant)
+    return Direction::Out;
+  if (moves_bytes && has_word(function.name, "get take unpack pull next") && !is_constant &&
+      !names_randomness(function.name))
+    return Direction::In;
   return std::nullopt;
 }
 

@@ -12,20 +12,11 @@ constexpr int kDeepestCopy = 3;
 // `read_le32(fd)` takes a number and gives one, but not the same.
 constexpr std::string_view kAccessWords = "read get load peek fetch write put store set is skip parse emit";
 
-long long width_named_by(std::string_view name) {
-  if (name.starts_with("__")) name.remove_prefix(2);
-  if (is_one_of(name, "htons ntohs")) return 2;
-  if (is_one_of(name, "htonl ntohl")) return 4;
-  if (has_word(name, "16") || has_part(name, "short")) return 2;
-  if (has_word(name, "32")) return 4;
-  return has_word(name, "64 htonll ntohll") ? 8 : 0;
-}
-
 Conversion::Way way_named_by(std::string_view name) {
   if (has_part(name, "hton htole htobe cputo hostto nativeto cpu2 tole tobe tolittle tobig"))
     return Conversion::FromHost;
   return has_part(name, "toh tocpu 2cpu tonative fromle frombe fromlittle frombig") ? Conversion::ToHost
-                                                                                   : Conversion::Either;
+                                                                                    : Conversion::Either;
 }
 
 bool moves_bytes(const Node& result, const Node& operand) {
@@ -61,13 +52,16 @@ void Conversions::add_macro_use(const Node& operand) {
   const Place place = operand.place();
   // Only in a macro does clang tell the place of the text from that of the expansion.
   unsigned expanded_at = 0;
-  clang_getExpansionLocation(clang_getCursorLocation(operand.cursor), nullptr, nullptr, nullptr, &expanded_at);
+  clang_getExpansionLocation(clang_getCursorLocation(operand.cursor), nullptr, nullptr, nullptr,
+                             &expanded_at);
   if (!place.file || expanded_at == place.offset) return;
   const auto [begin, end] = operand.extent();
   const std::optional<Invocation> use = program_.unit().text(place.file).invocation_around(begin, end);
   if (!use || has_word(use->name, kAccessWords)) return;
   const std::optional<Macro> macro = program_.unit().macro(use->name);
-  if (!macro || (!names_conversion(use->name) && !tests_.is_order_macro(use->name))) return;
+  const bool is_chosen_swap = names_swap(use->name) && tests_.is_decided(operand);
+  if (!macro || (!names_conversion(use->name) && !tests_.is_order_macro(use->name) && !is_chosen_swap))
+    return;
   const Node* result = &operand;
   for (const Node* outer = operand.parent; outer != operand.function; outer = outer->parent) {
     const std::pair<unsigned, unsigned> extent = outer->extent();
@@ -76,7 +70,8 @@ void Conversions::add_macro_use(const Node& operand) {
     if (extent == std::pair(begin, end) && !outer->is_implicit()) return;
     result = outer;
   }
-  const bool only_reorders = &without_casts(*result) == &without_casts(operand) || moves_bytes(*result, operand);
+  const bool only_reorders =
+      &without_casts(*result) == &without_casts(operand) || moves_bytes(*result, operand);
   if (number_width(result->type()) > 0 && (names_conversion(use->name) || only_reorders))
     add(use->name, operand, *result);
 }
@@ -84,18 +79,20 @@ void Conversions::add_macro_use(const Node& operand) {
 void Conversions::add_call(const Node& call) {
   const Node& operand = without_implicit(*call.arguments[0]);
   const std::string_view name = call.callee();
-  if (number_width(call.type()) == 0 || number_width(operand.type()) == 0 || has_word(name, kAccessWords)) return;
-  const bool is_chosen_swap = names_swap(name) && tests_.is_in_order_macro(call);
+  if (number_width(call.type()) == 0 || number_width(operand.type()) == 0 || has_word(name, kAccessWords))
+    return;
+  const bool is_chosen_swap = names_swap(name) && (tests_.is_in_order_macro(call) || tests_.is_decided(call));
   const bool says_order = has_word(name, "be le") && tests_.always_swaps(*call.entity);
-  if (says_order || names_conversion(name) || tests_.converts(*call.entity) || is_chosen_swap) add(name, operand, call);
+  if (says_order || names_conversion(name) || tests_.converts(*call.entity) || is_chosen_swap)
+    add(name, operand, call);
 }
 
 bool Conversions::always_swaps(const Conversion& conversion) const {
   const Node& result = *conversion.result;
   if (result.callee() == conversion.name) return tests_.always_swaps(*result.entity);
   const auto may_adapt = [&](const Node& part) {
-    return !part.is_within(*conversion.operand) &&
-           (part.condition() || part.is_element_access() || (part.is_call() && !part.callee().starts_with("__")));
+    return !part.is_within(*conversion.operand) && (part.condition() || part.is_element_access() ||
+                                                    (part.is_call() && !part.callee().starts_with("__")));
   };
   return moves_bytes(result, *conversion.operand) && !any_within(result, may_adapt);
 }
@@ -108,7 +105,9 @@ bool Conversions::does_nothing(const Conversion& conversion) const {
     return given && given->is_parameter() && given->uses.size() == 1 && without_casts(*returned[0]).is_name();
   }
   const std::optional<Macro> macro = program_.unit().macro(conversion.name);
-  const auto may_act = [&](const std::string& word) { return program_.unit().macro(word) || names_swap(word); };
+  const auto may_act = [&](const std::string& word) {
+    return program_.unit().macro(word) || names_swap(word);
+  };
   return macro && &without_casts(result) == &without_casts(*conversion.operand) &&
          std::ranges::none_of(macro->body, may_act) && !has(macro->body, "<<");
 }
@@ -117,11 +116,11 @@ void Conversions::add(std::string_view name, const Node& operand, const Node& re
   const bool says_big = has_part(name, "hton ntoh htobe betoh") || has_word(name, "be big net network msb");
   const bool says_little = has_part(name, "htole letoh") || has_word(name, "le little lsb");
   const bool moves = moves_bytes(result, operand);
-  Conversion made{std::string(name),    &operand,           &result,
-                  width_named_by(name), way_named_by(name), says_little != says_big ? says_little : moves};
+  Conversion made{std::string(name),   &operand,           &result,
+                  width_in_name(name), way_named_by(name), says_little != says_big ? says_little : moves};
   // `SWAP_BE` may as well mean that it swaps on such a machine.
-  if (says_little != says_big && (made.way != Conversion::Either || !names_swap(name)) && !has_word(name, "if on") &&
-      number_width(operand.type()) > 1)
+  if (says_little != says_big && (made.way != Conversion::Either || !names_swap(name)) &&
+      !has_word(name, "if on") && number_width(operand.type()) > 1)
     made.belies_name = says_big ? always_swaps(made) : does_nothing(made);
   // A macro is met after the call that it expands to, and has the name that the user wrote.
   const auto [entry, is_new] = by_operand_.try_emplace(&without_casts(operand));
@@ -144,16 +143,26 @@ const Conversion* Conversions::that_gives(const Node& value) const {
 }
 
 bool Conversions::is_ordered_constant(const Node& value) const {
+  const auto is_converted = [&](const Node& part) {
+    if (by_result_.contains(&part) || (part.children.empty() && tests_.governs(part))) return true;
+    if (!part.is_name() || !part.entity || part.entity->is_function()) return false;
+    // An enumerator or a constant may be defined through a conversion.
+    const Place declared = Place::of(clang_getCursorLocation(part.entity->cursor));
+    return std::ranges::any_of(
+        program_.unit().text(declared.file).rest_of_line(declared.offset), [&](const Token& token) {
+          return token.is_name && (names_conversion(token.text) || tests_.is_order_macro(token.text));
+        });
+  };
   return value.integer_value() && !is_symmetric(value) && !is_symmetric(without_casts(value)) &&
-         !tests_.governs(value) &&
-         !any_within(value, [&](const Node& part) {
-           const bool is_variable = part.is_name() && part.entity && !part.entity->sources.empty();
-           return by_result_.contains(&part) || (is_variable && tests_.governs(*part.entity->sources[0]));
-         });
+         !has_fixed_order(without_casts(value).type()) && !any_within(value, is_converted);
 }
 
 bool Conversions::is_computed(const Node& value, int depth) const {
-  if (that_gives(value)) return false;
+  if (const Conversion* conversion = that_gives(value)) {
+    const Node& operand = without_casts(*conversion->operand);
+    return depth > 0 && conversion->way == Conversion::ToHost && conversion->is_little_endian &&
+           (operand.kind() == CXCursor_MemberRefExpr || operand.is_element_access());
+  }
   const Node& bare = without_casts(value);
   if (tests_.is_decided(bare)) return false;
   if (bare.kind() == CXCursor_UnaryExpr || (!bare.is_name() && is_ordered_constant(bare))) return true;
@@ -165,11 +174,41 @@ bool Conversions::is_computed(const Node& value, int depth) const {
   const Entity* source = bare.is_name() || bare.is_call() ? bare.entity : nullptr;
   if (!source || (!source->is_local() && !source->is_function()) || source->sources.empty()) return false;
   return computed_.get(*source, depth, [&] {
-    const auto is_lent = [](const Node* use) { return with_implicit(*use).parent->is(CXUnaryOperator_AddrOf); };
+    const auto is_lent = [](const Node* use) {
+      return with_implicit(*use).parent->is(CXUnaryOperator_AddrOf);
+    };
     const auto is_fit = [&](const Node* inner) { return is_symmetric(*inner) || is_computed_too(inner); };
     return (source->is_function() || std::ranges::none_of(source->uses, is_lent)) &&
-           std::ranges::all_of(source->sources, is_fit) && std::ranges::any_of(source->sources, is_computed_too);
+           std::ranges::all_of(source->sources, is_fit) &&
+           std::ranges::any_of(source->sources, is_computed_too);
   });
+}
+
+bool Conversions::is_assembled(const Node& value, int depth) const {
+  const Node& bare = without_casts(value);
+  if (that_gives(value) || tests_.is_decided(bare) || depth == kDeepestCopy) return false;
+  if (bare.is(CXBinaryOperator_Or) || bare.is(CXBinaryOperator_Add)) {
+    return any_within(bare, [](const Node& part) {
+      const Node* shifted = part.is(CXBinaryOperator_Shl) ? &without_casts(*part.children[0]) : nullptr;
+      return shifted && shifted->is_element_access() && is_byte(shifted->type());
+    });
+  }
+  const Entity* source = bare.is_name() || bare.is_call() ? bare.entity : nullptr;
+  return source && (source->is_local() || source->is_function()) && source->sources.size() == 1 &&
+         is_assembled(*source->sources[0], depth + 1);
+}
+
+const Node* Conversions::handover_of(const Node& value) const {
+  const Node& whole = with_casts(value);
+  if (!whole.parent || that_takes(value) || tests_.governs(whole) || has_fixed_order(whole.type()))
+    return nullptr;
+  if (whole.receiver && whole.receiver->is_function()) {
+    const auto is_taken = [&](const Node* call) { return that_takes(*call) != nullptr; };
+    return std::ranges::any_of(whole.receiver->uses, is_taken) ? nullptr : &whole;
+  }
+  const Entity* function = whole.argument_index() ? whole.parent->entity : nullptr;
+  const bool is_foreign = function && !function->definition && !function->is_system();
+  return is_foreign && !names_swap(function->name) && !names_conversion(function->name) ? &whole : nullptr;
 }
 
 bool Conversions::meets_constant(const Node& value) const {
@@ -183,7 +222,9 @@ bool Conversions::meets_constant(const Node& value) const {
 }
 
 const Node* Conversions::use_through(const Entity& variable, int depth) const {
-  if (depth >= kDeepestCopy || variable.is_indirect() || number_width(variable.type()) == 0 || tests_.mentions(variable)) return nullptr;
+  if (depth >= kDeepestCopy || variable.is_indirect() || number_width(variable.type()) == 0 ||
+      tests_.mentions(variable))
+    return nullptr;
   return uses_.get(variable, depth, [&]() -> const Node* {
     const auto may_convert = [&](const Node* use) {
       return that_takes(*use) || with_implicit(*use).parent->is(CXUnaryOperator_AddrOf) ||
@@ -192,7 +233,8 @@ const Node* Conversions::use_through(const Entity& variable, int depth) const {
     if (std::ranges::any_of(variable.uses, may_convert)) return nullptr;
     // A variable that holds one thing and then another says nothing of either.
     const auto is_other = [&](const Node* source) {
-      return !source->integer_value() && !source->is_step() && source->kind() != CXCursor_CompoundAssignOperator;
+      return !source->integer_value() && !source->is_step() &&
+             source->kind() != CXCursor_CompoundAssignOperator;
     };
     if (variable.is_local() && std::ranges::count_if(variable.sources, is_other) > 1) return nullptr;
     for (const Node* use : variable.uses) {
@@ -210,7 +252,8 @@ const Node* Conversions::use_as_number(const Node& value, int depth) const {
   if (taker && taker->result != &value) return nullptr;
   const Node& outer = *whole.parent;
   const CXBinaryOperatorKind operation = outer.binary_operator();
-  if (is_arithmetic(operation) || outer.is_step() || outer.kind() == CXCursor_ArraySubscriptExpr) return &whole;
+  if (is_arithmetic(operation) || outer.is_step() || outer.kind() == CXCursor_ArraySubscriptExpr)
+    return &whole;
   if (operation >= CXBinaryOperator_LT && operation <= CXBinaryOperator_GE)
     return whole.sibling().integer_value() == 0 ? nullptr : &whole;
   if (meets_constant(value)) return &whole;
@@ -235,9 +278,10 @@ const Node* Conversions::use_as_number(const Node& value, int depth) const {
       const auto is_taken = [&](const Node* use) { return that_takes(*use) != nullptr; };
       const CXType record = clang_getCursorType(clang_getCursorSemanticParent(receiver->cursor));
       const auto counts = [&](const Node* use) { return use_as_number(*use, kDeepestCopy + 1) != nullptr; };
-      const bool is_own = depth <= kDeepestCopy && std::ranges::none_of(receiver->uses, is_taken) &&
-                          ((!may_be_format(record) && std::ranges::any_of(receiver->uses, counts)) ||
-                           number_width(element_of(receiver->type())) != number_width(without_casts(value).type()));
+      const bool is_own =
+          depth <= kDeepestCopy && std::ranges::none_of(receiver->uses, is_taken) &&
+          ((!may_be_format(record) && std::ranges::any_of(receiver->uses, counts)) ||
+           (!that_gives(value) && number_width(element_of(receiver->type())) != number_width(value.type())));
       return is_own ? &whole : nullptr;
     }
     if (outer.is(CXBinaryOperator_Assign) && !without_implicit(whole.sibling()).is_name()) return nullptr;

@@ -30,7 +30,8 @@ bool is_accessor_of(const Node& call, const Node& callee) {
 }
 
 bool is_word_load(const Node& node) {
-  const bool is_field = node.kind() == CXCursor_MemberRefExpr && node.operand() && is_pointer(node.operand()->type());
+  const bool is_field =
+      node.kind() == CXCursor_MemberRefExpr && node.operand() && is_pointer(node.operand()->type());
   if ((!node.is_element_access() && !is_field) || node.is_call() || is_byte(node.type())) return false;
   // `((struct unaligned*)bytes)->word`, as against a field of an object that was handed over as a `void*`.
   if (is_field && size_of(pointee_of(node.operand()->type())) > 8) return false;
@@ -43,7 +44,8 @@ Nodes constants_of(const Node& mask, int depth = 0) {
   const Node& bare = without_casts(mask);
   if (mask.integer_value()) return {&mask};
   Nodes choices;
-  if (bare.kind() == CXCursor_ConditionalOperator) choices.assign(bare.children.begin() + 1, bare.children.end());
+  if (bare.kind() == CXCursor_ConditionalOperator)
+    choices.assign(bare.children.begin() + 1, bare.children.end());
   if (bare.is_name() && bare.entity && bare.entity->is_local()) choices = bare.entity->sources;
   Nodes constants;
   for (const Node* choice : depth < kDeepestSearch ? choices : Nodes()) {
@@ -63,9 +65,11 @@ bool masks_two_alike(const Node& mask) {
   };
   const Nodes constants = constants_of(mask);
   if (constants.empty() || !std::ranges::all_of(constants, repeats)) return false;
-  const bool is_symmetric_mask = std::ranges::all_of(constants, [](const Node* one) { return is_symmetric(*one); });
+  const bool is_symmetric_mask =
+      std::ranges::all_of(constants, [](const Node* one) { return is_symmetric(*one); });
   return is_symmetric_mask || any_within(*mask.function, [&](const Node& other) {
-           if (&other == mask.parent || other.binary_operator() != mask.parent->binary_operator()) return false;
+           if (&other == mask.parent || other.binary_operator() != mask.parent->binary_operator())
+             return false;
            const Node& twin = *other.children[mask.parent->children[0] == &mask ? 0 : 1];
            return holder_of(twin) == holder_of(mask) && twin.integer_value() == mask.integer_value();
          });
@@ -95,7 +99,8 @@ bool is_splat(const Node& value) {
 
 bool has_fixed_order(CXType type) {
   return has_little_endian_type(type) ||
-         is_typedef_of(type, "in_addr_t in_port_t __be16 __be32 __be64 be16 be32 be64 be16_t be32_t be64_t __sum16");
+         is_typedef_of(
+             type, "in_addr_t in_port_t __be16 __be32 __be64 be16 be32 be64 be16_t be32_t be64_t __sum16");
 }
 
 bool has_little_endian_type(CXType type) {
@@ -123,7 +128,8 @@ bool Incoming::is_raw(const Node& value, int depth) const {
   if (depth == kDeepestSearch) return false;
   const auto is_raw_too = [&](const Node* inner) { return is_raw(*inner, depth + 1); };
   const bool is_masked = bare.is(CXBinaryOperator_And) && is_symmetric(*bare.children[1]);
-  if (is_masked || bare.is(CXUnaryOperator_Not) || bare.is(CXBinaryOperator_Xor) || bare.kind() == CXCursor_ConditionalOperator) {
+  if (is_masked || bare.is(CXUnaryOperator_Not) || bare.is(CXBinaryOperator_Xor) ||
+      bare.kind() == CXCursor_ConditionalOperator) {
     return std::ranges::any_of(bare.children, is_raw_too);
   }
   const Entity* entity = bare.is_call() && !bare.is_element_access() ? bare.entity : holder_of(bare);
@@ -141,8 +147,8 @@ bool Incoming::is_raw(const Node& value, int depth) const {
 
 bool Incoming::ignores_order(const Node& other) const {
   const Node& bare = without_casts(other);
-  return is_symmetric(other) || is_symmetric(bare) || is_splat(bare) || is_raw(other) || names_conversion(bare.callee()) ||
-         has_fixed_order(bare.type()) || tests_.governs(other);
+  return is_symmetric(other) || is_symmetric(bare) || is_splat(bare) || is_raw(other) ||
+         names_conversion(bare.callee()) || has_fixed_order(bare.type()) || tests_.governs(other);
 }
 
 Fate Incoming::of_argument(const Node& argument) const {
@@ -188,20 +194,26 @@ std::optional<Fate> Incoming::of_operand(const Node& operand) const {
   }
   const CXBinaryOperatorKind operation = outer.binary_operator();
   if (operation >= CXBinaryOperator_And && operation <= CXBinaryOperator_Or) {
-    const bool is_bytewise = ignores_order(operand.sibling()) || masks_two_alike(operand.sibling()) ||
-                             (operation == CXBinaryOperator_Xor && !operand.sibling().integer_value());
+    // `word ^ 1` only makes it unlike itself.
+    const bool is_bytewise =
+        ignores_order(operand.sibling()) || masks_two_alike(operand.sibling()) ||
+        (operation == CXBinaryOperator_Xor && operand.sibling().integer_value().value_or(1) == 1);
     return is_bytewise ? std::nullopt : std::optional(interpreted);
   }
   if (operation >= CXBinaryOperator_AndAssign && operation <= CXBinaryOperator_OrAssign) {
     const Node& other = without_casts(operand.sibling());
     const bool joins_arrays = other.is_element_access() && without_casts(operand).is_element_access() &&
                               number_width(other.type()) == number_width(operand.type());
-    if (outer.children[0] == &operand) return joins_arrays || ignores_order(operand.sibling()) || masks_two_alike(operand.sibling()) ? Fate{} : interpreted;
+    if (outer.children[0] == &operand)
+      return joins_arrays || ignores_order(operand.sibling()) || masks_two_alike(operand.sibling())
+                 ? Fate{}
+                 : interpreted;
     return outer.receiver ? of_entity(*outer.receiver) : Fate{};
   }
   // `(word - 0x01010101) & ~word & 0x80808080` looks for a zero byte wherever it is.
   const bool is_sum = operation == CXBinaryOperator_Add || operation == CXBinaryOperator_Sub;
-  if (is_sum && is_symmetric(operand.sibling()) && operand.sibling().integer_value() > 0xffff) return std::nullopt;
+  if (is_sum && is_symmetric(operand.sibling()) && operand.sibling().integer_value() > 0xffff)
+    return std::nullopt;
   const bool is_truth = outer.is(CXUnaryOperator_LNot) || operation == CXBinaryOperator_LAnd ||
                         operation == CXBinaryOperator_LOr;
   const bool is_computed = clang_isExpression(outer.kind()) != 0 && !is_truth && !operand.is_assigned() &&

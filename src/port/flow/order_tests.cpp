@@ -46,7 +46,8 @@ bool OrderTests::only_converts(std::string_view name, int depth) const {
   const std::optional<Macro> macro = unit_.macro(name);
   if (!macro || !macro->takes_arguments || depth == kDeepestCaller) return false;
   return std::ranges::any_of(macro->body, [&](const std::string& word) {
-    return (names_conversion(word) && !names_byte_order(word)) || names_swap(word) || only_converts(word, depth + 1);
+    return (names_conversion(word) && !names_byte_order(word)) || names_swap(word) ||
+           only_converts(word, depth + 1);
   });
 }
 
@@ -98,7 +99,8 @@ bool OrderTests::is_test(const Node& expression) const {
   const auto [begin, end] = expression.extent();
   for (const Token& token : unit_.text(expression.place().file).between(begin, std::max(end, begin + 1))) {
     if (!token.is_name || names_conversion(token.text) != names_byte_order(token.text)) continue;
-    if (names_byte_order(token.text) || (is_order_macro(token.text) && !only_converts(token.text))) return answer = true;
+    if (names_byte_order(token.text) || (is_order_macro(token.text) && !only_converts(token.text)))
+      return answer = true;
   }
   return answer = any_within(expression, [&](const Node& node) {
            // `htonl(1) == 1`
@@ -146,7 +148,9 @@ bool OrderTests::always_swaps(const Entity& function) const {
   const auto shifts = [&](CXBinaryOperatorKind operation) {
     return any_within(*body, [&](const Node& part) { return part.is(operation); });
   };
-  const auto swaps = [](const Node& part) { return part.callee().starts_with("__") && names_swap(part.callee()); };
+  const auto swaps = [](const Node& part) {
+    return part.callee().starts_with("__") && names_swap(part.callee());
+  };
   // What goes through an array of bytes by shifts comes out right on any machine.
   const auto may_adapt = [&](const Node& part) {
     return part.condition() || part.is_element_access() || (part.is_call() && !swaps(part)) || governs(part);
@@ -159,7 +163,8 @@ bool OrderTests::converts(const Entity& function) const {
   if (names_conversion(function.name)) return !always_swaps(function);
   // `be::swap(word)`
   const std::string scope = text_of(clang_getCursorSpelling(clang_getCursorSemanticParent(function.cursor)));
-  return function.is_function() && (is_one_of(scope, "be le") || names_byte_order(scope)) && !contains(scope, ".");
+  return function.is_function() && (is_one_of(scope, "be le") || names_byte_order(scope)) &&
+         !contains(scope, ".");
 }
 
 bool OrderTests::governs_callers(const Node& node, int depth) const {

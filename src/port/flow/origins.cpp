@@ -79,7 +79,8 @@ bool maps_file(const Node* node) {
   return is_one_of(node->callee(), "mmap mmap64") && node->arguments.size() == 6 &&
          !node->arguments[4]->integer_value() &&
          // What is shared and writable is shared with this machine.
-         (node->arguments[2]->integer_value() == kReadOnly || node->arguments[3]->integer_value() == kPrivate);
+         (node->arguments[2]->integer_value() == kReadOnly ||
+          node->arguments[3]->integer_value() == kPrivate);
 }
 
 bool is_spelled_out(const Node* node) {
@@ -130,7 +131,8 @@ bool is_header_before(const Node& cast) {
   const bool is_struct = is_record(pointee_of(cast.type()));
   if (bytes.is(CXBinaryOperator_Sub)) return is_struct || any_within(*bytes.children[1], measures);
   const Node& whole = with_casts(cast);
-  if (!whole.parent || whole.parent->children.size() != 2 || whole.parent->children[0] != &whole) return false;
+  if (!whole.parent || whole.parent->children.size() != 2 || whole.parent->children[0] != &whole)
+    return false;
   return whole.parent->is(CXBinaryOperator_Sub) ||
          (whole.parent->is_element_access() && whole.sibling().integer_value().value_or(0) < 0);
 }
@@ -148,7 +150,8 @@ Buffers::Buffers(const Program& program) {
       if (points_to_object(without_casts(*copy->from))) given_words_.insert(holder_of(*copy->to));
       if (points_to_object(without_casts(*copy->to))) giving_words_.insert(holder_of(*copy->from));
     }
-    if (node.is_explicit_cast() && points_to_object(node) && takes_bytes(without_casts(node))) add_word_access(node);
+    if (node.is_explicit_cast() && points_to_object(node) && takes_bytes(without_casts(node)))
+      add_word_access(node);
     const auto transfer = as_transfer(node);
     if (!transfer || stays_on_machine(*transfer)) continue;
     transfers_.push_back(*transfer);
@@ -166,7 +169,8 @@ void Buffers::add_word_access(const Node& cast) {
 
 bool Buffers::is_received(const Origins& origins) const {
   return std::ranges::any_of(origins.others, maps_file) ||
-         std::ranges::any_of(origins.holders, [&](const Entity* holder) { return received_.contains(holder); });
+         std::ranges::any_of(origins.holders,
+                             [&](const Entity* holder) { return received_.contains(holder); });
 }
 
 bool Buffers::holds_foreign_bytes(const Origins& origins) const {
@@ -178,14 +182,18 @@ bool Buffers::is_sent(const Origins& origins) const {
   return std::ranges::any_of(origins.holders, [&](const Entity* holder) { return sent_.contains(holder); });
 }
 
+bool Buffers::is_taken_apart(const Origins& origins) const {
+  return std::ranges::any_of(origins.holders, is_read_bytewise);
+}
+
 bool Buffers::is_seen_as_bytes(const Origins& origins) const {
-  return is_sent(origins) ||
-         (std::ranges::any_of(origins.holders, is_read_bytewise) && !is_scratch(origins, Direction::Out));
+  return is_sent(origins) || (is_taken_apart(origins) && !is_scratch(origins, Direction::Out));
 }
 
 bool Buffers::is_scratch(const Origins& origins, Direction direction) const {
   const std::set<const Entity*>& opposite = direction == Direction::In ? given_words_ : giving_words_;
-  return std::ranges::any_of(origins.holders, [&](const Entity* holder) { return opposite.contains(holder); });
+  return std::ranges::any_of(origins.holders,
+                             [&](const Entity* holder) { return opposite.contains(holder); });
 }
 
 }  // namespace ldwhy::port

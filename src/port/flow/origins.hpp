@@ -43,7 +43,9 @@ class Buffers {
   bool holds_foreign_bytes(const Origins& origins) const;
   // Written to a file or socket.
   bool is_sent(const Origins& origins) const;
-  // That, or taken apart byte by byte.
+  // Read byte by byte.
+  bool is_taken_apart(const Origins& origins) const;
+  // Either of the two.
   bool is_seen_as_bytes(const Origins& origins) const;
   // Whether words also travel against `direction`: such a buffer is storage, and not a format.
   bool is_scratch(const Origins& origins, Direction direction) const;

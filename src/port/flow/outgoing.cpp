@@ -57,7 +57,9 @@ const Node* last_assignment(const Entity& variable, const Node& site) {
 
 bool Outgoing::is_converted(const Node& value) const {
   const Node& bare = without_casts(value);
-  if (tests_.governs(bare) || tests_.is_conditional_swap(bare) || has_fixed_order(bare.type()) || is_splat(bare)) return true;
+  if (tests_.governs(bare) || tests_.is_conditional_swap(bare) || has_fixed_order(bare.type()) ||
+      is_splat(bare))
+    return true;
   if (incoming_.is_raw(bare) && !bare.is(CXBinaryOperator_Xor)) {
     // What is read raw and counted with is in the machine's order, rightly or not.
     const Fate fate = bare.is_name() ? incoming_.of_object(bare, bare.type()) : Fate{};
@@ -80,7 +82,8 @@ bool Outgoing::is_converted(const Node& value) const {
         !function.definition && !function.is_system() && !function.name.starts_with("__");
     // `read_le32(bytes)` gives a number in the machine's order.
     const bool takes_number = !bare.arguments.empty() && number_width(bare.arguments.back()->type()) > 0;
-    if (!takes_number && names_conversion(function.name) && has_word(function.name, "read get load peek")) return false;
+    if (!takes_number && names_conversion(function.name) && has_word(function.name, "read get load peek"))
+      return false;
     if (tests_.converts(function) || (may_hold_test && names_swap(function.name))) return true;
     if (function.cursor.kind != CXCursor_Constructor) return is_converted(function);
     return any_within(bare, [](const Node& part) { return names_conversion(part.callee()); });

@@ -31,7 +31,8 @@ class Witness {
     };
     const bool is_bytes = !is_void(pointee_of(without_casts(argument).type())) &&
                           std::ranges::any_of(origins.holders, is_own_buffer);
-    if (origins.objects.empty() && (is_bytes || buffers_.holds_foreign_bytes(origins))) say(key, Trait::Foreign);
+    if (origins.objects.empty() && (is_bytes || buffers_.holds_foreign_bytes(origins)))
+      say(key, Trait::Foreign);
   }
 
   void add_transfer(const Transfer& transfer) {
@@ -84,7 +85,7 @@ class Witness {
 }  // namespace
 
 std::string key_of(const Entity& entity) {
-  if (entity.is_system() || entity.is_local() || entity.is_function()) return "";
+  if (entity.is_system() || entity.is_local()) return "";
   if (!entity.is_parameter()) {
     const bool is_shared = entity.is_field() || clang_getCursorLinkage(entity.cursor) == CXLinkage_External;
     return is_shared ? name_in_build(entity.cursor) : "";

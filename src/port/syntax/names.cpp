@@ -66,7 +66,21 @@ bool names_conversion(std::string_view name) {
 }
 
 bool names_swap(std::string_view name) {
-  return !is_one_of(name, "swap iter_swap swap_ranges") && (has_part(name, "swap swab reverse flip memrev intrev") || has_word(name, "rev"));
+  return !is_one_of(name, "swap iter_swap swap_ranges") &&
+         (has_part(name, "swap swab reverse flip memrev intrev") || has_word(name, "rev"));
+}
+
+long long width_in_name(std::string_view name) {
+  const Strings words = words_of(name);
+  const std::string_view last = names_swap(name) && !words.empty() ? std::string_view(words.back()) : "";
+  if (has_word(name, "16 htons ntohs short") || last == "2") return 2;
+  if (has_word(name, "32 htonl ntohl") || last == "4") return 4;
+  return has_word(name, "64 htonll ntohll") || last == "8" ? 8 : 0;
+}
+
+bool names_message(std::string_view name) {
+  return has_part(name, "buf packet payload header") ||
+         has_word(name, "data pkt msg message frame hdr bytes raw stream in input out output record reply");
 }
 
 bool names_digest(std::string_view name) {

@@ -18,6 +18,10 @@ bool names_byte_order(std::string_view name);
 bool names_conversion(std::string_view name);
 // `bswap_32`, `ByteSwap`: reverses bytes on any machine.
 bool names_swap(std::string_view name);
+// The bytes that a conversion or swap takes, as in `le16toh`, `htonl` and `swap4`. 0 if it does not say.
+long long width_in_name(std::string_view name);
+// `packet`, `inbuf`: bytes that are a message, and not room for something else.
+bool names_message(std::string_view name);
 // `SHA256_Update`, `crc32`, `rc4`: gives a result that other machines must be able to repeat.
 bool names_digest(std::string_view name);
 // `seed_generator`, `add_entropy`: any bytes serve it, in any order.

@@ -108,6 +108,13 @@ Tokens SourceText::rest_of_line(unsigned offset) const {
   return tokens().subspan(first, end - first);
 }
 
+Tokens SourceText::whole_line(unsigned offset) const {
+  size_t first = index_at(offset);
+  if (first == tokens_.size()) return {};
+  while (first > 0 && !tokens_[first].opens_line) --first;
+  return rest_of_line(tokens_[first].offset);
+}
+
 Tokens SourceText::statement_at(unsigned offset) const {
   const size_t middle = index_at(offset);
   size_t first = middle;

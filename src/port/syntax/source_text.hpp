@@ -47,6 +47,8 @@ class SourceText {
   // The tokens that start in [begin, end).
   Tokens between(unsigned begin, unsigned end) const;
   Tokens rest_of_line(unsigned offset) const;
+  // With the lines that backslashes join to it.
+  Tokens whole_line(unsigned offset) const;
   // From the `;` or brace before `offset` to the one after it.
   Tokens statement_at(unsigned offset) const;
   // The name at `offset`, and each name whose parentheses are open there.

@@ -28,7 +28,8 @@ void collect_leaves(CXType type, CXCursor field, long long bit_offset, std::vect
   // A reference may well lead back to its owner.
   const bool refers = clang_Cursor_isNull(field) == 0 && is_reference(type);
   if (refers || !is_record(element)) {
-    leaves.push_back({element, field, bit_offset, clang_Cursor_isBitField(field) != 0, refers || is_pointer(element)});
+    leaves.push_back(
+        {element, field, bit_offset, clang_Cursor_isBitField(field) != 0, refers || is_pointer(element)});
     return;
   }
   if (size_of(element) == 0) return;
@@ -107,6 +108,8 @@ bool is_union(CXType type) {
   return is_record(type) && clang_getTypeDeclaration(plain(type)).kind == CXCursor_UnionDecl;
 }
 
+bool is_packed(CXType record) { return size_of(record) > 1 && clang_Type_getAlignOf(plain(record)) == 1; }
+
 bool is_reference(CXType type) {
   const CXTypeKind kind = clang_getCanonicalType(type).kind;
   return kind == CXType_LValueReference || kind == CXType_RValueReference;
@@ -165,14 +168,17 @@ bool depends_on_order(CXType type) { return std::ranges::any_of(leaves_of(type),
 
 bool may_be_format(CXType type) {
   const std::vector<Leaf> leaves = leaves_of(type);
-  return std::ranges::any_of(leaves, &Leaf::depends_on_order) && std::ranges::none_of(leaves, &Leaf::is_address);
+  return std::ranges::any_of(leaves, &Leaf::depends_on_order) &&
+         std::ranges::none_of(leaves, &Leaf::is_address);
 }
 
 long long common_width(CXType type) {
   const std::vector<Leaf> leaves = leaves_of(type);
   if (leaves.empty() || is_union(element_of(type))) return 0;
   const long long width = number_width(leaves[0].type);
-  const auto fits = [&](const Leaf& leaf) { return !leaf.is_bit_field && !leaf.is_address && number_width(leaf.type) == width; };
+  const auto fits = [&](const Leaf& leaf) {
+    return !leaf.is_bit_field && !leaf.is_address && number_width(leaf.type) == width;
+  };
   return std::ranges::all_of(leaves, fits) ? width : 0;
 }
 

@@ -119,7 +119,8 @@ std::vector<std::pair<unsigned, unsigned>> Unit::skipped_ranges(CXFile file) con
   std::vector<std::pair<unsigned, unsigned>> offsets;
   CXSourceRangeList* list = clang_getSkippedRanges(get(), file);
   for (const CXSourceRange& range : std::span(list->ranges, list->count))
-    offsets.emplace_back(Place::of(clang_getRangeStart(range)).offset, Place::of(clang_getRangeEnd(range)).offset);
+    offsets.emplace_back(Place::of(clang_getRangeStart(range)).offset,
+                         Place::of(clang_getRangeEnd(range)).offset);
   clang_disposeSourceRangeList(list);
   return offsets;
 }
