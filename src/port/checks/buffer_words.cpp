@@ -1,129 +1,16 @@
 // Words that are copied, or cast, out of byte buffers and into them.
 
 #include "port/checks/inspection.hpp"
-#include "port/flow/testimony.hpp"
+#include "port/flow/exposure.hpp"
+#include "port/flow/storage.hpp"
 #include "port/syntax/names.hpp"
-#include "support/text.hpp"
 
 namespace ldwhy::port {
 namespace {
 
-bool is_byte_buffer(const Entity* holder) {
-  return is_byte(pointee_of(holder->type())) || is_record(holder->type());
-}
-
-// Bytes that a caller in another file supplies, or gets back.
-bool crosses_interface(const Origins& origins) {
-  return origins.is_from_outside && origins.objects.empty() &&
-         std::ranges::any_of(origins.holders, is_byte_buffer);
-}
-
-bool is_returned_to_outside(const Entity* holder) {
-  if (holder->is_function())
-    return holder->uses.empty() && clang_getCursorLinkage(holder->cursor) == CXLinkage_External;
-  return std::ranges::any_of(holder->uses, [](const Node* use) {
-    const Entity* function = with_casts(*use).receiver;
-    return function && function->is_function() && function->uses.empty();
-  });
-}
-
 // The system's structs are in the machine's order or say which they are in.
 bool is_own_format(CXType type) {
   return may_be_format(type) && !(is_record(type) && is_declared_by_system(type));
-}
-
-// `(int*)arena_take(size)`
-bool is_allocation(const Node& bytes) {
-  return bytes.is_call() && !bytes.is_element_access() && !bytes.callee().starts_with("mmap") &&
-         clang_isConstQualifiedType(plain(pointee_of(bytes.type()))) == 0;
-}
-
-// `return (T*)top;`: a stack or a pool hands out room.
-bool is_handed_out(const Node& cast) {
-  const Node& pointer = with_casts(cast);
-  const Entity* taker = pointer.receiver;
-  const auto is_returned = [](const Node* use) {
-    return with_casts(*use).receiver && with_casts(*use).receiver->is_function();
-  };
-  const Entity* room = holder_of(cast);
-  // `first = (int*)block; block += size;` carves arrays out of one allocation.
-  const bool is_carved =
-      taker && room && room->is_local() && !with_casts(cast).argument_index() &&
-      std::ranges::count_if(room->uses,
-                            [](const Node* use) {
-                              return points_to_object(with_casts(*use)) && with_casts(*use).receiver;
-                            }) > 1 &&
-      clang_isConstQualifiedType(plain(pointee_of(room->type()))) == 0;
-  const bool is_kept =
-      ((taker && taker->is_field()) || is_carved) && number_width(pointee_of(cast.type())) > 0;
-  return is_kept ||
-         (taker && room && !room->is_parameter() &&
-          (taker->is_function() || (taker->is_local() && std::ranges::any_of(taker->uses, is_returned))));
-}
-
-// `depth == 8 ? bytes[i] : ((uint16_t*)bytes)[i]`: the caller says what the elements are.
-bool is_one_of_several_types(const Node& cast) {
-  const Entity* holder = holder_of(cast);
-  const long long width = size_of(pointee_of(cast.type()));
-  const auto has_other_width = [&](const Node& part) {
-    return part.is_element_access() && holder_of(part) == holder && size_of(part.type()) != width;
-  };
-  for (const Node* inner = &cast; holder && inner->parent; inner = inner->parent) {
-    const Node* condition = inner->parent->condition();
-    if (!condition || condition == inner) continue;
-    const bool is_of_length = any_within(*condition, [&](const Node& part) {
-      if (!part.entity) return false;
-      const bool is_bounded =
-          !condition->is(CXBinaryOperator_EQ) && inner->parent->kind() != CXCursor_SwitchStmt;
-      return part.entity == holder || has_part(part.entity->name, "len left remain avail") ||
-             (is_bounded && has_word(part.entity->name, "size count n"));
-    });
-    const auto is_rival = [&](const Node* branch) {
-      const bool is_switch = inner->parent->kind() == CXCursor_SwitchStmt;
-      return (is_switch || branch != inner) && any_within(*branch, has_other_width);
-    };
-    if (!is_of_length && std::ranges::any_of(inner->parent->children, is_rival)) return true;
-  }
-  return false;
-}
-
-// Whether the words behind `cast` are taken one after another, and not as one value of a caller's.
-bool is_walked(const Node& cast) {
-  const auto moves_on = [](const Node* use) {
-    const Node& whole = with_casts(*use);
-    return whole.parent->is_step() || whole.parent->kind() == CXCursor_CompoundAssignOperator ||
-           (whole.parent->kind() == CXCursor_ArraySubscriptExpr &&
-            !whole.parent->children[1]->integer_value());
-  };
-  const Entity* words = with_casts(cast).receiver;
-  return moves_on(&cast) || (words && words->is_local() && std::ranges::any_of(words->uses, moves_on));
-}
-
-// A `void*` that one function walks in words and also in bytes, as a hash does with its tail.
-bool is_also_walked_in_bytes(const Node& cast) {
-  const Entity* start = holder_of(cast);
-  if (!start || !start->is_parameter()) return false;
-  return any_within(*cast.function, [&](const Node& part) {
-    if (!part.is_element_access() || part.is_call() || !is_byte(part.type()) ||
-        with_implicit(part).is_assigned())
-      return false;
-    return has(origins_of(*part.operand(), Reach::Function).holders, start) ||
-           std::ranges::any_of(origins_of(*part.operand(), Reach::Function).objects, [&](const Node* words) {
-             return holder_of(*words) && holder_of(*words) == with_casts(cast).receiver;
-           });
-  });
-}
-
-// `if (size < sizeof(struct header))`, in a function that is given bytes and their number.
-bool is_measured_against(const Node& cast) {
-  const Entity* bytes = holder_of(cast);
-  return bytes && bytes->is_parameter() && any_within(*cast.function, [&](const Node& part) {
-           if (!part.is(CXBinaryOperator_LT)) return false;
-           const Entity* size = holder_of(*part.children[0]);
-           return size && size->is_parameter() &&
-                  without_casts(*part.children[1]).kind() == CXCursor_UnaryExpr &&
-                  part.children[1]->integer_value() == size_of(pointee_of(cast.type()));
-         });
 }
 
 // `word * 2654435761u >> shift` picks a slot of a table in memory, and any slot will do.
@@ -152,12 +39,6 @@ const Entity* word_helper_of(const Node& site) {
              ? function
              : nullptr;
 }
-
-// Why the bytes that a word is taken from may have a meaning outside the process.
-struct Exposure {
-  std::vector<Proviso> provisos{};
-  bool is_suspected = false;
-};
 
 class BufferWords {
  public:
@@ -215,43 +96,12 @@ class BufferWords {
       if (fate.kind != Fate::Interpreted || points_to_object(bytes) ||
           inspection_.tests.governs_callers(*call))
         continue;
-      if (const auto exposure = exposure_of(bytes, true)) faulty.emplace_back(call, *exposure);
+      if (const auto exposure = exposure_of(inspection_.buffers, bytes, true))
+        faulty.emplace_back(call, *exposure);
     }
     for (const auto& [call, exposure] : faulty)
       report_load(is_native_on_purpose ? *call : site, type, inspection_.incoming.of_value(*call), exposure,
                   {call});
-  }
-
-  // `is_data` says that they are taken for a format if another file supplies them.
-  std::optional<Exposure> exposure_of(const Node& bytes, bool is_data) const {
-    const Origins origins = origins_of(bytes, Reach::Unit);
-    const Buffers& buffers = inspection_.buffers;
-    if (buffers.is_received(origins)) return Exposure{};
-    if (buffers.holds_foreign_bytes(origins))
-      return Exposure{.is_suspected = buffers.is_scratch(origins, Direction::In)};
-    if (!origins.objects.empty()) return std::nullopt;
-    if (!origins.is_from_outside) {
-      // A block that is gathered from the caller's bytes.
-      const auto fills = [&](const Copy& copy) {
-        const Node& from = without_casts(*copy.from);
-        return has(origins.holders, holder_of(*copy.to)) && is_byte(pointee_of(from.type())) &&
-               crosses_interface(origins_of(from, Reach::Callers));
-      };
-      if (std::ranges::none_of(buffers.copies(), fills)) return std::nullopt;
-      return Exposure{.is_suspected = buffers.is_scratch(origins, Direction::In)};
-    }
-    const Strings keys = keys_of(origins);
-    const auto is_lent = [](const Entity* holder) { return holder->is_parameter() || holder->is_local(); };
-    const Proviso is_foreign{keys, Trait::Foreign, Proviso::Back};
-    if (!crosses_interface(origins) || !is_data)
-      return Exposure{{is_foreign}, !is_void(pointee_of(bytes.type())) || !is_data};
-    Exposure exposure{.is_suspected = buffers.is_scratch(origins, Direction::In)};
-    const auto is_plain_entry = [&](const Entity* holder) {
-      return is_lent(holder) && takes_bytes(*holder->definition);
-    };
-    if (!keys.empty() && std::ranges::all_of(origins.holders, is_plain_entry))
-      exposure.provisos = {{keys, Trait::Untyped, Proviso::Back}};
-    return exposure;
   }
 
   void report_store(const Node& site, CXType type, const std::optional<NativeValue>& native,
@@ -301,7 +151,7 @@ class BufferWords {
   }
 
   void check_load(const Copy& copy, const Nodes& targets) {
-    const std::optional<Exposure> exposure = exposure_of(*copy.from, true);
+    const std::optional<Exposure> exposure = exposure_of(inspection_.buffers, *copy.from, true);
     for (const Node* object : targets) {
       const CXType type = pointee_of(object->type());
       if (!is_own_format(type) || inspection_.tests.governs(*copy.call)) continue;
@@ -318,10 +168,8 @@ class BufferWords {
     Origins origins = origins_of(*copy.to, Reach::Unit);
     if (copy.to == copy.call && with_casts(*copy.call).receiver)
       origins.holders.push_back(with_casts(*copy.call).receiver);
-    const bool leaves =
-        crosses_interface(origins) || std::ranges::any_of(origins.holders, is_returned_to_outside);
     if (!inspection_.buffers.is_seen_as_bytes(origins) &&
-        (!leaves || inspection_.buffers.is_scratch(origins, Direction::Out)))
+        (!reaches_caller(origins) || inspection_.buffers.is_scratch(origins, Direction::Out)))
       return;
     for (const Node* object : sources) {
       const CXType type = pointee_of(object->type());
@@ -338,66 +186,39 @@ class BufferWords {
   void check_cast(const Node& cast) {
     const CXType type = pointee_of(cast.type());
     const Node& bytes = without_casts(cast);
-    if (points_to_object(bytes) || !is_own_format(type) || is_allocation(bytes) || is_header_before(cast))
+    if (points_to_object(bytes) || !is_own_format(type) || is_allocation(cast) || is_header_before(cast))
       return;
     if (const Entity* helper = word_helper_of(cast);
         helper && gives_raw_word(*helper) && cast.is_within(*helper->sources[0]))
       return report_loads_through(*helper, cast, type);
     const Origins origins = origins_of(bytes, Reach::Unit);
-    const bool has_channel = inspection_.buffers.is_received(origins) || inspection_.buffers.is_sent(origins);
-    if (!has_channel && is_handed_out(cast)) return;
-    if (!origins.objects.empty() || is_reordered(bytes)) return;
-    const Node& pointer = with_casts(cast);
-    const Node* access =
-        pointer.parent && pointer.parent->is_element_access() ? &with_implicit(*pointer.parent) : nullptr;
-    // Memory that is handed out as `char*` is often raw storage; a constant buffer, or one of uint8_t, is
-    // not.
-    const CXType byte = plain(pointee_of(bytes.type()));
-    const bool is_constant = clang_isConstQualifiedType(byte) != 0;
-    const Entity* holder = holder_of(bytes);
-    const bool is_message =
-        is_byte(byte) && holder && is_byte(pointee_of(holder->type())) && names_message(holder->name);
-    const bool is_unsigned = is_byte(byte) && !is_plain_char(byte);
-    const bool is_data =
-        !bytes.is(CXBinaryOperator_Sub) &&
-        (is_record(type) ? (is_byte(byte) && is_constant) || is_message || (is_unsigned && is_packed(type))
-                         : is_constant || (access && (is_unsigned || is_message)));
-    const bool is_typed = !has_channel && is_one_of_several_types(cast);
     const Buffers& buffers = inspection_.buffers;
+    const bool has_channel = buffers.has_channel(origins);
+    if ((!has_channel && is_handed_out(cast)) || !origins.objects.empty() || is_reordered(bytes)) return;
+    const bool is_typed = !has_channel && is_one_of_several_types(cast);
     const bool is_storage = is_typed || (!has_channel && buffers.is_scratch(origins, Direction::Out));
     const auto store = [&](const Node& value) {
       const bool is_native = !inspection_.outgoing.has_fixed_bytes(value);
       report_store(cast, type, is_native ? std::optional(NativeValue{}) : std::nullopt, is_storage);
     };
-    if (access && access->is_assigned()) {
-      if ((is_data && crosses_interface(origins)) || buffers.is_seen_as_bytes(origins))
+    if (const Node* access = access_through(cast); access && access->is_assigned()) {
+      if ((is_cast_of_data(cast) && crosses_interface(origins)) || buffers.is_seen_as_bytes(origins))
         store(access->sibling());
       return;
     }
-    std::optional<Exposure> exposure = exposure_of(bytes, is_data);
-    if (is_void(byte) && !has_channel) {
-      const bool is_run_of_words = is_data && is_integer(type) && is_walked(cast);
-      if (is_run_of_words && is_also_walked_in_bytes(cast)) exposure = Exposure{};
-      if (is_constant && is_record(type) && is_measured_against(cast)) exposure = Exposure{};
-      if (exposure && !is_run_of_words && number_width(type) > 0) exposure->is_suspected = true;
-    } else if (access && is_data && is_integer(type) && buffers.is_taken_apart(origins) &&
-               !buffers.is_scratch(origins, Direction::In)) {
-      exposure = Exposure{};
-    }
+    std::optional<Exposure> exposure = exposure_under(buffers, cast);
+    const Entity* words = with_casts(cast).receiver;
     if (exposure && (!exposure->is_suspected || !buffers.is_seen_as_bytes(origins))) {
-      exposure->is_suspected = exposure->is_suspected || is_typed;
       const Fate fate = inspection_.incoming.of_fields(type, inspection_.incoming.of_value(cast));
       // Without a file in sight, a struct must show a field that is only ever read.
-      if (is_record(type) && !buffers.holds_foreign_bytes(origins) &&
-          (!fate.field || !fate.field->sources.empty()))
-        exposure->is_suspected = true;
+      const bool may_be_own = is_record(type) && !buffers.holds_foreign_bytes(origins) &&
+                              (!fate.field || !fate.field->sources.empty());
+      exposure->is_suspected = exposure->is_suspected || is_typed || may_be_own;
       report_load(cast, type, fate, *exposure);
-    } else if (buffers.is_seen_as_bytes(origins)) {
-      if (is_record(type)) {
-        report_store(cast, type, inspection_.outgoing.native_field(type), is_storage);
-      } else if (pointer.receiver && !pointer.receiver->element_sources.empty()) {
-        store(*pointer.receiver->element_sources[0]);
-      }
+    } else if (buffers.is_seen_as_bytes(origins) && is_record(type)) {
+      report_store(cast, type, inspection_.outgoing.native_field(type), is_storage);
+    } else if (buffers.is_seen_as_bytes(origins) && words && !words->element_sources.empty()) {
+      store(*words->element_sources[0]);
     }
   }
 

@@ -1,8 +1,7 @@
 // Plain char is signed on x86, and unsigned on every other target.
 
-#include <set>
-
 #include "port/checks/inspection.hpp"
+#include "port/flow/chars.hpp"
 #include "port/flow/testimony.hpp"
 #include "port/syntax/names.hpp"
 #include "support/text.hpp"
@@ -10,12 +9,13 @@
 namespace ldwhy::port {
 namespace {
 
-constexpr long long kFirstHighByte = 128;
-constexpr std::string_view kSignedResults = "strcmp strncmp strcasecmp memcmp compare";
-
 bool is_widened_char(const Node& node) {
   const Node* outer = node.parent;
   return outer && outer->is_cast() && is_plain_char(node.type()) && number_width(outer->type()) > 1;
+}
+
+bool is_ordering(const Node& node) {
+  return node.is_comparison() && !node.is(CXBinaryOperator_EQ) && !node.is(CXBinaryOperator_NE);
 }
 
 // The operator with the char on its left.
@@ -42,130 +42,11 @@ bool is_half_of_range_test(const Node& comparison, const Entity* holder) {
     const Node& other = without_implicit(*pending.back());
     pending.pop_back();
     if (other.is(operation)) append(pending, other.children);
-    const bool orders =
-        other.is_comparison() && !other.is(CXBinaryOperator_EQ) && !other.is(CXBinaryOperator_NE);
-    if (&other != &comparison && orders &&
+    if (&other != &comparison && is_ordering(other) &&
         (holder_of(*other.children[0]) == holder || holder_of(*other.children[1]) == holder))
       return true;
   }
   return false;
-}
-
-// Where a constant that does not fit in seven bits enters what `value` reads.
-const Node* high_constant_in(const Node& value, std::set<const Entity*>& seen) {
-  const Node& bare = without_casts(value);
-  const std::string literal = literal_of(bare);
-  for (size_t at = literal.find('\\'); at != std::string::npos; at = literal.find('\\', at + 2)) {
-    if (literal[at + 1] == '2' || literal[at + 1] == '3') return &bare;
-  }
-  if (const auto constant =
-          bare.is_name() && is_plain_char(bare.type()) ? std::nullopt : bare.integer_value()) {
-    return *constant < 0 || *constant >= kFirstHighByte ? &bare : nullptr;
-  }
-  const bool is_difference = bare.is(CXBinaryOperator_Sub) && is_plain_char(with_casts(bare).type()) &&
-                             !bare.children[0]->integer_value() && !bare.children[1]->integer_value() &&
-                             !is_pointer(bare.children[0]->type());
-  const bool is_signed_byte =
-      plain(without_implicit(value).type()).kind == CXType_SChar && is_plain_char(value.type());
-  if (bare.is(CXUnaryOperator_Minus) || is_difference || is_signed_byte) return &bare;
-  if (is_one_of(bare.callee(), kSignedResults) && is_plain_char(value.type())) return &bare;
-  if (bare.callee() == "vector" && bare.arguments.size() >= 2 && bare.arguments[1]->integer_value())
-    return high_constant_in(*bare.arguments[1], seen);
-  if (bare.is(CXBinaryOperator_AddAssign) && !bare.children[1]->integer_value())
-    return high_constant_in(*bare.children[1], seen);
-  if (bare.is(CXBinaryOperator_SubAssign) && !bare.children[1]->integer_value() && !is_pointer(bare.type()) &&
-      !is_plain_char(without_casts(*bare.children[1]).type()) && holder_of(*bare.children[0]) &&
-      holder_of(*bare.children[0])->sources.size() > 1 &&
-      std::ranges::any_of(holder_of(*bare.children[0])->sources,
-                          [](const Node* start) { return start->integer_value() == 0; }))
-    return &bare;
-  if (bare.kind() == CXCursor_ConditionalOperator && bare.children.size() == 3) {
-    const Node* first = high_constant_in(*bare.children[1], seen);
-    return first ? first : high_constant_in(*bare.children[2], seen);
-  }
-  const Entity* entity = bare.is_call() && !bare.is_element_access() ? bare.entity : holder_of(bare);
-  if (!entity || !seen.insert(entity).second) return nullptr;
-  if (number_width(bare.type()) > 0 && !is_plain_char(bare.type()) && !entity->is_local()) return nullptr;
-  for (const Node* use : is_array(entity->type()) ? entity->uses : Nodes()) {
-    const Node& call = *with_casts(*use).parent;
-    if (call.callee() == "memset" && call.arguments.size() == 3 &&
-        call.arguments[1]->integer_value().value_or(0) < 0)
-      return call.arguments[1];
-  }
-  for (const Nodes* sources : {&entity->sources, &entity->element_sources}) {
-    for (const Node* source : *sources) {
-      if (const Node* found = high_constant_in(*source, seen)) return found;
-    }
-  }
-  return nullptr;
-}
-
-// The conversion that a printf format gives to `argument`.
-char conversion_for(const Node& argument) {
-  const Nodes& arguments = argument.parent->arguments;
-  const auto pattern =
-      std::ranges::find_if(arguments, [](const Node* node) { return !literal_of(*node).empty(); });
-  if (pattern == arguments.end()) return 0;
-  const std::string text = replace_all(literal_of(**pattern), "%%", "");
-  auto position = pattern;
-  for (size_t at = text.find('%'); at != std::string::npos; at = text.find('%', at + 1)) {
-    const size_t end = text.find_first_not_of("0123456789.-+ #*lhzjt", at + 1);
-    const std::string_view modifiers = std::string_view(text).substr(at, end - at);
-    position += std::min(1 + std::ranges::count(modifiers, '*'), arguments.end() - position);
-    if (position == arguments.end()) break;
-    if (*position == &argument) return contains(modifiers, "hh") ? 'c' : text[end];
-  }
-  return 0;
-}
-
-// Whether more than the low eight bits of the widened `value` count.
-bool is_used_as_number(const Node& value, std::set<const Entity*>& seen) {
-  if (!value.parent || number_width(value.type()) <= 1) return false;
-  const Node& outer = *value.parent;
-  if (value.argument_index() && !value.receiver) {
-    if (contains(outer.callee(), "printf")) return has(std::string_view("diuxX"), conversion_for(value));
-    return is_one_of(outer.callee(), "operator<< to_string abs");
-  }
-  const CXBinaryOperatorKind operation = outer.binary_operator();
-  if (operation >= CXBinaryOperator_MulAssign && operation <= CXBinaryOperator_OrAssign) {
-    return number_width(outer.type()) > 1 && operation != CXBinaryOperator_AndAssign;
-  }
-  if (outer.is_comparison()) {
-    // Against another char both sides change alike; against a letter, a high byte is out of range either way.
-    const Node& other = without_casts(value.sibling());
-    return !is_plain_char(other.type()) && other.kind() != CXCursor_CharacterLiteral &&
-           !other.integer_value();
-  }
-  const bool computes = (operation >= CXBinaryOperator_Mul && operation <= CXBinaryOperator_Shr) ||
-                        operation == CXBinaryOperator_Or || operation == CXBinaryOperator_Xor ||
-                        outer.is(CXUnaryOperator_Minus);
-  const bool scales = operation >= CXBinaryOperator_Mul && operation <= CXBinaryOperator_Rem;
-  // `c - '0'` is for digits.
-  if (computes && outer.children.size() == 2 &&
-      without_casts(value.sibling()).kind() == CXCursor_CharacterLiteral)
-    return false;
-  if (computes) return scales || is_pointer(outer.type()) || is_used_as_number(with_casts(outer), seen);
-  if (outer.kind() == CXCursor_ArraySubscriptExpr) return true;
-  if (!value.receiver) return false;
-  // An int that only carries a character on is no different.
-  const Entity& receiver = *value.receiver;
-  if (!receiver.is_local() && !receiver.is_parameter()) return true;
-  // Whoever tests the high bits has seen to the sign.
-  const auto tests_high_bits = [](const Node* use) {
-    const Node& whole = with_casts(*use);
-    return whole.parent->is(CXBinaryOperator_And) && whole.parent->parent->condition() == whole.parent &&
-           (whole.sibling().integer_value().value_or(0) & kFirstHighByte) != 0;
-  };
-  const bool is_bare = is_plain_char(without_casts(value).type());
-  if (!seen.insert(&receiver).second || (is_bare && std::ranges::any_of(receiver.uses, tests_high_bits)))
-    return false;
-  return std::ranges::any_of(receiver.uses, [&](const Node* use) {
-    const Node& whole = with_casts(*use);
-    if (whole.parent->is_comparison() && whole.sibling().integer_value() <= 0)
-      return whole.sibling().integer_value().has_value();
-    return !whole.is_assigned() &&
-           (whole.receiver ? whole.receiver->is_function() : is_used_as_number(whole, seen));
-  });
 }
 
 // An element of a string, or a variable that is given one.
@@ -200,21 +81,19 @@ std::optional<long long> telling_constant(const Node& value, const Node& charact
   const CXBinaryOperatorKind operation = as_seen_from(value);
   const bool is_equality = operation == CXBinaryOperator_EQ || operation == CXBinaryOperator_NE;
   if (!is_equality && is_half_of_range_test(*value.parent, holder_of(character))) return std::nullopt;
+  if (is_equality) {
+    const bool is_high = (*constant >= -kFirstHighByte && *constant < 0) ||
+                         (*constant >= kFirstHighByte && *constant < 2 * kFirstHighByte);
+    return is_high ? constant : std::nullopt;
+  }
   // `*text > 0` is true for the high bytes on the target only. For a count it means what it says.
-  const bool tests_sign =
-      *constant == 0 && (operation == CXBinaryOperator_LT || operation == CXBinaryOperator_GE ||
-                         (!is_equality && is_from_text(character)));
-  if (is_equality)
-    return tests_sign || (*constant >= -kFirstHighByte && *constant < 0) ||
-                   (*constant >= kFirstHighByte && *constant < 2 * kFirstHighByte)
-               ? constant
-               : std::nullopt;
+  if (*constant == 0 && is_from_text(character)) return constant;
   // As `c < limit`. One that is true or false for every char of both signs tells nothing.
   const long long limit =
       *constant + (operation == CXBinaryOperator_LE || operation == CXBinaryOperator_GT ? 1 : 0);
   const bool tells =
       (limit > -kFirstHighByte && limit <= 0) || (limit >= kFirstHighByte && limit < 2 * kFirstHighByte);
-  return tests_sign || tells ? constant : std::nullopt;
+  return tells ? constant : std::nullopt;
 }
 
 // `int c = *text; if (c < 0)`: where a wider variable that holds nothing but chars is tested for their sign.
@@ -224,8 +103,7 @@ const Node* test_of_carrier(const Node& value) {
   if (!carrier || !carrier->is_local() || !std::ranges::all_of(carrier->sources, is_char)) return nullptr;
   for (const Node* use : carrier->uses) {
     const Node& whole = with_implicit(*use);
-    if (whole.parent->is_comparison() && telling_constant(whole, *use) <= 0 && telling_constant(whole, *use))
-      return &whole;
+    if (whole.parent->is_comparison() && telling_constant(whole, *use).value_or(1) <= 0) return &whole;
   }
   return nullptr;
 }
@@ -238,7 +116,7 @@ std::optional<Place> declaration_of(const Node& character) {
       !is_plain_char(holder->is_function() ? clang_getCursorResultType(holder->cursor)
                                            : element_of(holder->type())))
     return std::nullopt;
-  return Place::of(clang_getCursorLocation(holder->cursor));
+  return holder->place();
 }
 
 // `typedef char int8;`
@@ -272,15 +150,6 @@ bool extends_sign(const Node& bare) {
          });
 }
 
-// Whether the expression that `value` is part of is cut down again, by a mask or a cast to one byte.
-bool is_masked_later(const Node& value) {
-  for (const Node* node = &value; node->parent && !node->receiver; node = &with_casts(*node->parent)) {
-    if (node->parent->is(CXBinaryOperator_And) || is_byte(node->type())) return true;
-    if (node->parent->binary_operator() == CXBinaryOperator_Invalid) break;
-  }
-  return false;
-}
-
 // Whether `value` is an operand of arithmetic that has nothing to do with letters.
 bool is_computed_with(const Node& value) {
   const Node& outer = *value.parent;
@@ -311,43 +180,16 @@ bool is_meant_signed(const Node& value, const Node& bare) {
   return (narrows || is_sample || is_offset) && is_computed_with(value);
 }
 
-// `bytes[1] << 8 | bytes[0]`: on x86 the sign of one byte runs over those above it.
-bool is_part_of_word(const Node& value, const Node& bare) {
-  const auto is_byte_shift = [](const Node& node) {
-    const long long count = node.is(CXBinaryOperator_Shl) ? node.children[1]->integer_value().value_or(0) : 0;
-    return count > 0 && count % 8 == 0;
-  };
-  const Node* outer = value.parent;
-  if (!bare.is_element_access() || is_masked_later(value)) return false;
-
-  if (is_byte_shift(*outer)) {
-    // At the top of the word there is nothing to run over.
-    return outer->children[0] == &value &&
-           outer->children[1]->integer_value() < 8 * number_width(outer->type()) - 8;
-  }
-  return (outer->is(CXBinaryOperator_Or) || outer->is(CXBinaryOperator_Add)) &&
-         any_within(value.sibling(), is_byte_shift);
-}
-
-// A tag such as "RIFF", or other text, has no high bytes.
-bool is_ascii(const Origins& origins) {
-  const auto is_literal = [](const Node* other) { return !literal_of(*other).empty(); };
-  const auto says_text = [](const Entity* holder) {
-    return has_word(holder->name, "tag fourcc magic id str string text name") ||
-           has_part(holder->name, "fourcc");
-  };
-  return (!origins.others.empty() && std::ranges::all_of(origins.others, is_literal)) ||
-         (!origins.holders.empty() && says_text(origins.holders[0]));
-}
-
-// `hash = hash * 33 + *text`, `hash ^= *text`
-bool is_hashed(const Node& value, const Node& bare) {
+// It is compared for size with a number, or passed as one to another file.
+bool is_ordered_or_lent(const Node& value, const Node& bare) {
   const Node& outer = *value.parent;
-  const Entity* function = value.function->entity;
-  const bool mixes = outer.is(CXBinaryOperator_XorAssign) || outer.is(CXBinaryOperator_Xor) ||
-                     outer.is(CXBinaryOperator_AddAssign) || outer.is(CXBinaryOperator_Add);
-  return mixes && bare.is_element_access() && !is_masked_later(value) && number_width(outer.type()) > 1 &&
-         function && (names_digest(function->name) || has_part(function->name, "hash fnv murmur djb"));
+  if (value.argument_index())
+    return outer.entity && !outer.entity->definition && !outer.entity->is_system() &&
+           conversion_for(value) != 'c';
+  if (!is_ordering(outer)) return false;
+  const Node& other = without_casts(value.sibling());
+  return other.kind() != CXCursor_CharacterLiteral && !is_plain_char(other.type()) &&
+         !is_half_of_range_test(outer, holder_of(bare));
 }
 
 void check_widening(Inspection& inspection, const Node& character) {
@@ -356,8 +198,7 @@ void check_widening(Inspection& inspection, const Node& character) {
   const Node& bare = without_implicit(character);
   // `CHAR_MIN < 0` and `(char)-1 < 0` ask for the sign on purpose.
   if (value.parent->is_comparison() && !holder_of(bare) && bare.integer_value()) return;
-  std::set<const Entity*> seen;
-  const Node* stored = high_constant_in(bare, seen);
+  const Node* stored = high_value_in(bare);
   const std::optional<Place> misnomer = typedef_that_says_signed(bare.type());
   Warning warning{.cause = Cause::CharSignedness,
                   .message = fact::char_is_used_as_number(),
@@ -376,42 +217,12 @@ void check_widening(Inspection& inspection, const Node& character) {
     warning.remedies[0] = *constant == -1 && !misnomer ? remedy::keep_in_int() : remedy::say_which_char();
     return inspection.warn(character, std::move(warning));
   }
-  const bool is_hash = is_hashed(value, bare);
-  if (!stored && (is_hash || is_part_of_word(value, bare))) {
-    // Text is mostly ASCII, and the hash of a table never leaves the process.
-    const Origins origins = origins_of(*bare.operand(), Reach::Unit);
-    const auto is_untyped = [](const Entity* holder) { return is_void(pointee_of(holder->type())); };
-    const bool is_binary =
-        inspection.buffers.is_received(origins) || std::ranges::any_of(origins.holders, is_untyped);
-    warning.is_suspected =
-        is_hash
-            ? !names_digest(value.function->entity->name) && !is_binary
-            : !is_binary &&
-                  (is_ascii(origins) ||
-                   std::ranges::any_of(
-                       inspection.program.unit().text(value.place().file).names_around(value.place().offset),
-                       [](std::string_view name) { return has_part(name, "tag fourcc"); }));
-    warning.message = fact::bytes_are_widened_as_char();
-    warning.remedies[0] = remedy::take_as_unsigned_char();
-    if (const Entity* bytes = holder_of(bare))
-      warning.subject = Place::of(clang_getCursorLocation(bytes->cursor));
-    warning.changes_subject = false;
-    return inspection.warn(character, std::move(warning));
-  }
-  std::set<const Entity*> carriers;
-  const bool is_passed = value.receiver && value.argument_index();
+  if (!stored && check_char_as_byte(inspection, character)) return;
   const bool is_negative = stored && literal_of(*stored).empty() && stored->integer_value().value_or(-1) < 0;
-  const Entity* callee = value.argument_index() ? value.parent->entity : nullptr;
-  const bool is_lent = callee && !callee->definition && !callee->is_system() && conversion_for(value) != 'c';
-  const bool is_ordered = value.parent->is_comparison() && !value.parent->is(CXBinaryOperator_EQ) &&
-                          !value.parent->is(CXBinaryOperator_NE) &&
-                          bare.kind() != CXCursor_CharacterLiteral &&
-                          without_casts(value.sibling()).kind() != CXCursor_CharacterLiteral &&
-                          !is_plain_char(without_casts(value.sibling()).type()) &&
-                          !is_half_of_range_test(*value.parent, holder_of(bare));
-  if ((is_negative && (is_lent || is_ordered)) || is_meant_signed(value, bare))
+  if ((is_negative && is_ordered_or_lent(value, bare)) || is_meant_signed(value, bare))
     return inspection.warn(character, std::move(warning));
-  if (!is_used_as_number(value, carriers)) return;
+  if (!is_used_as_number(value)) return;
+  const bool is_passed = value.receiver && value.argument_index();
   if (!stored && !misnomer && (is_passed || !extends_sign(bare))) {
     const Entity* holder = bare.is_call() && !bare.is_element_access() ? bare.entity : holder_of(bare);
     if (!holder || !warning.subject || key_of(*holder).empty()) return;
@@ -421,11 +232,10 @@ void check_widening(Inspection& inspection, const Node& character) {
 }
 
 // Another file may be the one to compute with it.
-void add_testimony(Inspection& inspection, const Node& value) {
+void check_stored_value(Inspection& inspection, const Node& value) {
   const Entity& receiver = *value.receiver;
   const std::string key = receiver.is_parameter() || !is_plain_char(value.type()) ? "" : key_of(receiver);
-  std::set<const Entity*> seen;
-  if (key.empty() || !high_constant_in(value, seen)) return;
+  if (key.empty() || !high_value_in(value)) return;
   inspection.testimony.traits.emplace(key, Trait::Negative);
   // With no reader in sight, a bare negative number says enough of what the char is for.
   const auto is_written = [](const Node* use) { return with_implicit(*use).is_assigned(); };
@@ -439,7 +249,7 @@ void add_testimony(Inspection& inspection, const Node& value) {
                    .message = fact::char_is_given(std::to_string(constant.integer_value().value_or(0))),
                    .remedies = {remedy::say_which_char(), remedy::compile_with_signed_char()},
                    .evidence = {fact::char_range_differs(inspection.machine.name)},
-                   .subject = Place::of(clang_getCursorLocation(receiver.cursor)),
+                   .subject = receiver.place(),
                    .changes_subject = true});
 }
 
@@ -450,7 +260,7 @@ void check_char_sign(Inspection& inspection) {
   if (!unit.macro("__CHAR_UNSIGNED__") || unit.macro("LDWHY_CHAR_SIGN_IS_CHOSEN")) return;
   for (const Node& node : inspection.program.nodes()) {
     if (is_widened_char(node)) check_widening(inspection, node);
-    if (node.receiver) add_testimony(inspection, node);
+    if (node.receiver) check_stored_value(inspection, node);
   }
 }
 

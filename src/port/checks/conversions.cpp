@@ -239,7 +239,7 @@ void check_bare_swap(Inspection& inspection, const Node& call) {
     return;
   const auto is_in_format = [&](const Node& node) {
     return node.kind() == CXCursor_MemberRefExpr && stored_width(node) > 1 &&
-           may_be_format(clang_getCursorType(clang_getCursorSemanticParent(node.entity->cursor)));
+           may_be_format(node.entity->record());
   };
   const Node& source = without_casts(*call.arguments[0]);
   const Entity* taker = with_casts(call).receiver;

@@ -4,6 +4,7 @@
 
 #include "port/checks/inspection.hpp"
 #include "port/syntax/names.hpp"
+#include "port/syntax/printf.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy::port {
@@ -81,20 +82,13 @@ void check_call(Inspection& inspection, const Node& call, size_t at, size_t next
   }
 }
 
-// One for each argument that follows the format. Nothing if it has conversions that printf lacks.
 std::vector<Slot> printf_slots(std::string_view pattern, long long long_width) {
   std::vector<Slot> slots;
-  for (size_t at = pattern.find('%'); at != std::string_view::npos; at = pattern.find('%', at + 1)) {
-    const size_t start = at;
-    at = pattern.find_first_not_of("0123456789.-+ #'*hljztq", at + 1);
-    if (at == std::string_view::npos || !has(std::string_view("%diuoxXcspfgeG"), pattern[at])) return {};
-    const std::string_view code = pattern.substr(start, at + 1 - start);
-    if (pattern[at] == '%') continue;
-    slots.insert(slots.end(), static_cast<size_t>(std::ranges::count(code, '*')), {"*", 4});
-    const bool is_wide = contains(code, "ll") || code.find_first_of("jq") != std::string_view::npos;
-    const bool is_long = code.find_first_of("lzt") != std::string_view::npos;
-    const bool is_number = has(std::string_view("diuoxX"), pattern[at]);
-    slots.push_back({std::string(code), !is_number ? 0 : is_wide ? 8 : is_long ? long_width : 4});
+  for (const std::string& code : printf_codes(pattern)) {
+    const bool is_wide = contains(code, "ll") || code.find_first_of("jq") != std::string::npos;
+    const bool is_long = code.find_first_of("lzt") != std::string::npos;
+    const bool is_number = has(std::string_view("*diuoxX"), code.back());
+    slots.push_back({code, !is_number ? 0 : is_wide ? 8 : is_long ? long_width : 4});
   }
   return slots;
 }

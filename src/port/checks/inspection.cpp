@@ -99,7 +99,7 @@ void blame_fields(Warning& warning, CXType type, const Entity* field) {
   Proviso is_never_converted{.trait = Trait::Converted, .is_wanted = false};
   if (field) {
     warning.evidence.push_back(fact::field_is_unconverted(field->name));
-    warning.subject = Place::of(clang_getCursorLocation(field->cursor));
+    warning.subject = field->place();
     is_never_converted.keys = {key_of(*field)};
   } else {
     for (const Leaf& leaf : leaves_of(type)) is_never_converted.keys.push_back(key_of({leaf.field, ""}));
@@ -232,6 +232,7 @@ Inspected inspect(const Program& program, const Machine& machine) {
     check_lent_numbers(inspection);
     check_stored_fields(inspection);
     check_order_macros(inspection);
+    check_byte_picks(inspection);
   }
   if (machine.is_big_endian || machine.is_32_bit) {
     check_punning(inspection);

@@ -86,10 +86,13 @@ void check_conversions(Inspection& inspection);
 void check_stored_fields(Inspection& inspection);
 void check_lent_numbers(Inspection& inspection);
 void check_order_macros(Inspection& inspection);
+void check_byte_picks(Inspection& inspection);
 void check_punning(Inspection& inspection);
 void check_unions(Inspection& inspection);
 void check_formats(Inspection& inspection);
 void check_char_sign(Inspection& inspection);
+// For one widened char. False if it is no byte of a word or a hash.
+bool check_char_as_byte(Inspection& inspection, const Node& character);
 void check_long_width(Inspection& inspection);
 void check_assembly(Inspection& inspection);
 void check_fatal_warnings(Inspection& inspection);

@@ -47,7 +47,7 @@ std::optional<long long> length_given(const Node& call, size_t at) {
 
 bool is_reordered(const Inspection& inspection, const Node& pointer) {
   const CXType type = pointee_of(pointer.type());
-  const bool is_filled = clang_isConstQualifiedType(plain(pointee_of(with_casts(pointer).type()))) == 0;
+  const bool is_filled = !points_to_constant(with_casts(pointer).type());
   const Entity* holder = holder_of(pointer);
   const bool is_set =
       holder && (!holder->is_local() || std::ranges::any_of(holder->sources, [](const Node* value) {
@@ -95,7 +95,7 @@ bool takes_varying_part(const Inspection& inspection, const Node& call, const No
   const auto transfer = as_transfer(call);
   const size_t position = copy ? 2 : *argument.argument_index() + 1;
   if (position + 1 != call.arguments.size()) return false;
-  const bool is_constant = clang_isConstQualifiedType(plain(pointee_of(argument.type()))) != 0;
+  const bool is_constant = points_to_constant(argument.type());
   if (!copy && !transfer &&
       (!is_constant || call.entity == nullptr || call.entity->is_system() ||
        !has_part(parameter_name(call, position), "len bytes size")))
@@ -155,11 +155,11 @@ void check_argument(Inspection& inspection, const Node& call, size_t at) {
   if (is_integer(type) && takes_varying_part(inspection, call, argument, *pointer))
     return report(inspection, *pointer, fact::is_passed_with_length(sized(type), call.callee(), 0),
                   remedy::take_bytes_with_shifts());
-  const bool is_text = is_plain_char(pointee_of(argument.type())) && is_integer(type) && call.entity &&
-                       (call.entity->is_system()
-                            ? lacks_size(call) || call.callee().starts_with("str")
-                            : lacks_size(call) && !call.entity->definition && call.arguments.size() == 1 &&
-                                  clang_isConstQualifiedType(plain(pointee_of(argument.type()))) != 0);
+  const bool is_text =
+      is_plain_char(pointee_of(argument.type())) && is_integer(type) && call.entity &&
+      (call.entity->is_system() ? lacks_size(call) || call.callee().starts_with("str")
+                                : lacks_size(call) && !call.entity->definition &&
+                                      call.arguments.size() == 1 && points_to_constant(argument.type()));
   if (is_text)
     return report(inspection, *pointer, fact::is_used_as_text(sized(type)), remedy::use_char_array());
   const std::string key = key_of_parameter_for(argument);

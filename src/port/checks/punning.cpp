@@ -1,25 +1,19 @@
 // One object seen at two widths, through a pointer cast or a short memcpy.
 
 #include "port/checks/inspection.hpp"
-#include "port/syntax/names.hpp"
+#include "port/flow/storage.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy::port {
 namespace {
 
-constexpr std::string_view kOutputCalls =
-    "putchar putc fputc putc_unlocked putchar_unlocked printf fprintf sprintf snprintf put sputc operator<< "
-    "push_back";
-
 // On a 32-bit target the order is that of x86, and only widths that agree on the build machine are news.
 void report(Inspection& inspection, const Node& site, const Fact& what, const Remedy& for_order,
-            const Nodes& related, const Entity* subject = nullptr) {
+            const Nodes& related) {
   if (inspection.machine.is_big_endian) {
-    Warning warning{
-        Cause::ByteOrder, what, {for_order}, {fact::first_bytes_differ(inspection.machine.name)}, related};
-    if (subject && !site.place_in_macro())
-      warning.subject = Place::of(clang_getCursorLocation(subject->cursor));
-    inspection.warn_of_order(site, std::move(warning));
+    inspection.warn_of_order(
+        site,
+        {Cause::ByteOrder, what, {for_order}, {fact::first_bytes_differ(inspection.machine.name)}, related});
   } else {
     inspection.warn(site, {Cause::TypeWidth,
                            what,
@@ -32,21 +26,6 @@ void report(Inspection& inspection, const Node& site, const Fact& what, const Re
 
 // A pointer counts as a number where its own width is in question.
 long long width_of(CXType type) { return is_pointer(type) ? size_of(type) : common_width(type); }
-
-// Whether the array is given numbers, or read as numbers, under its own type: otherwise it is only room.
-bool is_used_as_declared(const Entity* holder) {
-  if (!holder) return false;
-  const auto is_indexed = [](const Node* use) {
-    const Node* outer = with_implicit(*use).parent;
-    if (!outer || !outer->is_element_access() || number_width(outer->type()) == 0) return false;
-    const Node& element = with_implicit(*outer);
-    return !element.parent->is(CXUnaryOperator_AddrOf) && element.parent->kind() != CXCursor_UnaryExpr &&
-           !(element.is_assigned() && is_symmetric(element.sibling()));
-  };
-  return std::ranges::any_of(holder->uses, is_indexed) ||
-         std::ranges::any_of(holder->element_sources,
-                             [](const Node* value) { return !is_symmetric(*value); });
-}
 
 // `void* value` beside a type tag is cast to each type in turn, and each cast fits some caller.
 bool is_chosen_by_tag(const Node& cast, const Origins& origins) {
@@ -137,88 +116,6 @@ void check_reference_cast(Inspection& inspection, const Node& cast) {
   if (seen_width == 0 || number_width(real) <= 1 || seen_width == number_width(real)) return;
   report(inspection, cast, fact::is_accessed_as(sized(real), true, sized(cast.type())), remedy::cast_value(),
          {});
-}
-
-// `bytes[0] = other[3]`, or any step of a reversal by hand.
-bool is_moved_to_byte(const Node& access) {
-  const Node& whole = with_casts(access);
-  if (whole.parent->callee() == "swap") return true;
-  if (whole.is_assigned()) {
-    const Node& value = without_casts(whole.sibling());
-    return value.is_element_access() && is_byte(value.type());
-  }
-  return false;
-}
-
-// `bytes[4 * i + 3]` picks a channel of each word, and `bytes[bit / 8]` counts bits across words.
-bool follows_layout(const Node& index, const Origins& origins, const Node& access) {
-  const Node& bare = without_casts(index);
-  if (origins.objects.size() != 1 || origins.objects[0]->function != access.function) return false;
-  const auto has_constant = [](const Node& node, CXBinaryOperatorKind operation, long long constant) {
-    return node.is(operation) && std::ranges::any_of(node.children, [&](const Node* side) {
-             return side->integer_value() == constant;
-           });
-  };
-  if (has_constant(bare, CXBinaryOperator_Div, 8) || has_constant(bare, CXBinaryOperator_Shr, 3)) return true;
-  return bare.is(CXBinaryOperator_Add) && bare.children[1]->integer_value() &&
-         has_constant(without_casts(*bare.children[0]), CXBinaryOperator_Mul,
-                      size_of(pointee_of(origins.objects[0]->type())));
-}
-
-void check_byte_access(Inspection& inspection, const Node& access) {
-  const Node& whole = with_casts(access);
-  if (whole.parent->is(CXUnaryOperator_AddrOf)) return;
-  const Origins origins = origins_of(*access.operand(), Reach::Callers);
-  if (origins.objects.empty()) return;
-  const auto is_moved = [](const Entity* holder) {
-    return std::ranges::any_of(holder->sources, [&](const Node* source) {
-      return source->is_step() || source->kind() == CXCursor_CompoundAssignOperator;
-    });
-  };
-  const Node& base = without_casts(*access.operand());
-  const Node* index = access.kind() == CXCursor_ArraySubscriptExpr ? access.children[1]
-                      : base.is(CXBinaryOperator_Add)              ? base.children[1]
-                                                                   : nullptr;
-  // A loop over all the bytes copies, hashes or compares them, unless it prints them.
-  const bool picks_one =
-      (!index || index->integer_value()) && std::ranges::none_of(origins.holders, is_moved);
-  const bool is_printed = whole.argument_index() && is_one_of(whole.parent->callee(), kOutputCalls);
-  const Entity* function = access.function->entity;
-  const bool has_pattern = index && follows_layout(*index, origins, access);
-  if ((!picks_one && !is_printed && !has_pattern) || is_only_counted(&access) || is_moved_to_byte(access) ||
-      (function && names_swap(function->name)))
-    return;
-  for (const Node* object : origins.objects) {
-    const CXType real = pointee_of(object->type());
-    const Entity* holder = holder_of(*object);
-    if (number_width(element_of(real)) <= 1 || !holder || is_order_probe(access, holder->sources)) continue;
-    if (!is_address_of_one(*object) && !is_used_as_declared(holder) && !has_pattern) continue;
-    const bool matters = whole.is_assigned()
-                             ? inspection.incoming.of_object(*object, real).kind == Fate::Interpreted
-                             : inspection.outgoing.native_object(*object, real).has_value();
-    if (!matters || inspection.tests.governs(*object)) continue;
-    report(inspection, object->function == access.function ? access : *object,
-           fact::bytes_are_picked(sized(real)), remedy::take_bytes_with_shifts(), {object, &access}, holder);
-  }
-}
-
-// `(uint8_t*)pixels + 3`, to step through one channel.
-void check_offset_into_word(Inspection& inspection, const Node& sum) {
-  const Node& cast = without_implicit(*sum.children[0]);
-  const long long width = cast.is_explicit_cast() ? number_width(pointee_of(without_casts(cast).type())) : 0;
-  const Node& offset = without_casts(*sum.children[1]);
-  if (width <= 1 || !with_casts(sum).argument_index() || as_copy(*with_casts(sum).parent) ||
-      as_transfer(*with_casts(sum).parent))
-    return;
-  const auto counts_to_width = [&](const Node* use) {
-    const Node& whole = with_implicit(*use);
-    return whole.parent->is(CXBinaryOperator_LT) && whole.sibling().integer_value() == width;
-  };
-  const bool is_channel =
-      offset.is_name() && offset.entity && std::ranges::any_of(offset.entity->uses, counts_to_width);
-  if (is_channel || (offset.integer_value() > 0 && offset.integer_value() < width))
-    report(inspection, sum, fact::bytes_are_picked(sized(pointee_of(without_casts(cast).type()))),
-           remedy::take_bytes_with_shifts(), {});
 }
 
 // A struct of bit-fields is made from a number, or taken for one.
@@ -320,12 +217,6 @@ void check_punning(Inspection& inspection) {
                               is_ampersand)) {
         check_reference_cast(inspection, node);
       }
-    } else if (inspection.machine.is_big_endian && !node.is_call() && node.is_element_access() &&
-               is_byte(node.type())) {
-      check_byte_access(inspection, node);
-    } else if (inspection.machine.is_big_endian && node.is(CXBinaryOperator_Add) &&
-               is_byte(pointee_of(node.type()))) {
-      check_offset_into_word(inspection, node);
     }
   }
   for (const Copy& copy : inspection.buffers.copies()) {

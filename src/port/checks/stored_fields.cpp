@@ -3,10 +3,11 @@
 #include "port/checks/inspection.hpp"
 #include "port/flow/testimony.hpp"
 #include "port/syntax/names.hpp"
-#include "support/format.hpp"
 
 namespace ldwhy::port {
 namespace {
+
+constexpr size_t kMostUsesOnSpec = 4;
 
 // A field, a local variable or array, or the word that a macro casts out of bytes.
 struct Slot {
@@ -24,10 +25,6 @@ struct Slot {
     return !is_native && !converted.empty() && converted.size() >= unconverted.size();
   }
 };
-
-CXType record_of(const Entity& field) {
-  return clang_getCursorType(clang_getCursorSemanticParent(field.cursor));
-}
 
 std::string key_of_record(CXType record) {
   return text_of(clang_getCursorUSR(clang_getTypeDeclaration(plain(record))));
@@ -165,15 +162,15 @@ class StoredFields {
   bool is_stored(const Slot& slot) const {
     if (!slot.is_stored()) return false;
     if (slot.is_directed || !slot.entity) return true;
-    return slot.entity->is_field() ? is_packed(record_of(*slot.entity)) ||
-                                         overlays_.contains(key_of_record(record_of(*slot.entity)))
-                                   : inspection_.incoming.is_filled_raw(*slot.entity);
+    return slot.entity->is_field()
+               ? is_packed(slot.entity->record()) || overlays_.contains(key_of_record(slot.entity->record()))
+               : inspection_.incoming.is_filled_raw(*slot.entity);
   }
 
   void tally(const Slot& slot) {
     const std::string key = key_of(*slot.entity);
-    Record& record = records_[key_of_record(record_of(*slot.entity))];
-    record.type = record_of(*slot.entity);
+    Record& record = records_[key_of_record(slot.entity->record())];
+    record.type = slot.entity->record();
     record.has_native |= slot.is_native;
     if (!slot.reversals.empty()) record.reversals.push_back(slot.reversals[0]);
     if (is_stored(slot)) {
@@ -209,7 +206,7 @@ class StoredFields {
       // Where the others are converted in place, the line that is missing belongs among them.
       if (examples.size() > 1) warning.related = examples;
       warning.evidence.push_back(fact::bytes_are_reversed_on(inspection_.machine.name));
-      if (slot.entity) warning.subject = Place::of(clang_getCursorLocation(slot.entity->cursor));
+      if (slot.entity) warning.subject = slot.entity->place();
       inspection_.warn(*use, std::move(warning));
     }
   }
@@ -241,7 +238,7 @@ class StoredFields {
 
   void judge(const Slot& slot) {
     const bool is_field = slot.entity && slot.entity->is_field();
-    const Record* record = is_field ? &records_.at(key_of_record(record_of(*slot.entity))) : nullptr;
+    const Record* record = is_field ? &records_.at(key_of_record(slot.entity->record())) : nullptr;
     if (is_field && clang_Cursor_isBitField(slot.entity->cursor) != 0) return judge_bit_field(slot, *record);
     if ((slot.unconverted.empty() && slot.handed_on.empty()) || slot.is_native) return;
     const Nodes example = slot.converted.empty() ? Nodes() : Nodes{slot.converted[0]};
@@ -264,8 +261,11 @@ class StoredFields {
     if (record->little_endian >= std::max<size_t>(record->others, 1) &&
         !inspection_.tests.mentions(*slot.entity))
       return report(slot, record->little_endian > 1 ? all_uses : slot.unconverted, {record->example});
+    // Another file may show that it is stored. Few fields are, so a few uses have to do.
+    const size_t count = std::min(slot.unconverted.size(), kMostUsesOnSpec);
     if (slot.converted.empty() && !slot.entity->is_system())
-      report(slot, slot.unconverted, {}, {{{key_of(*slot.entity)}, Trait::LittleEndian}});
+      report(slot, {slot.unconverted.begin(), slot.unconverted.begin() + static_cast<ptrdiff_t>(count)}, {},
+             {{{key_of(*slot.entity)}, Trait::LittleEndian}});
   }
 
   Inspection& inspection_;

@@ -17,8 +17,7 @@ constexpr std::string_view kLocalChannels =
 
 // A function whose body is out of sight is judged by its name: `Stream::Write(const void*, size_t)`.
 std::optional<Direction> direction_of(const Entity& function, const Node& buffer) {
-  if (names_digest(function.name) && clang_isConstQualifiedType(plain(pointee_of(buffer.type()))) != 0)
-    return Direction::Out;
+  if (names_digest(function.name) && points_to_constant(buffer.type())) return Direction::Out;
   if (names_digest(function.name) && has_word(function.name, "update rc")) return Direction::Out;
   if (function.definition && function.is_function() && clang_CXXMethod_isVirtual(function.cursor) == 0) {
     return std::nullopt;
@@ -29,7 +28,7 @@ std::optional<Direction> direction_of(const Entity& function, const Node& buffer
   if (has_word(function.name, "mpi h nc gl cl vk queue mq ring fifo reg register mem memory vm lock"))
     return std::nullopt;
   // `write_table(void* out, …)` fills a buffer, and `read_header(const void* in, …)` parses one.
-  const bool is_constant = clang_isConstQualifiedType(plain(pointee_of(buffer.type()))) != 0;
+  const bool is_constant = points_to_constant(buffer.type());
   const Strings words = words_of(function.name);
   const bool ends_in_verb = !words.empty() && is_one_of(words.back(), "write send");
   if (has_word(function.name, "read recv receive") && !is_constant) return Direction::In;

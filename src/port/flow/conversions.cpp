@@ -147,7 +147,7 @@ bool Conversions::is_ordered_constant(const Node& value) const {
     if (by_result_.contains(&part) || (part.children.empty() && tests_.governs(part))) return true;
     if (!part.is_name() || !part.entity || part.entity->is_function()) return false;
     // An enumerator or a constant may be defined through a conversion.
-    const Place declared = Place::of(clang_getCursorLocation(part.entity->cursor));
+    const Place declared = part.entity->place();
     return std::ranges::any_of(
         program_.unit().text(declared.file).rest_of_line(declared.offset), [&](const Token& token) {
           return token.is_name && (names_conversion(token.text) || tests_.is_order_macro(token.text));
@@ -276,7 +276,7 @@ const Node* Conversions::use_as_number(const Node& value, int depth) const {
     // A struct with pointers is the program's own, and no copy of the format.
     if (receiver->is_field() && !has_fixed_order(receiver->type()) && !is_pointer(receiver->type())) {
       const auto is_taken = [&](const Node* use) { return that_takes(*use) != nullptr; };
-      const CXType record = clang_getCursorType(clang_getCursorSemanticParent(receiver->cursor));
+      const CXType record = receiver->record();
       const auto counts = [&](const Node* use) { return use_as_number(*use, kDeepestCopy + 1) != nullptr; };
       const bool is_own =
           depth <= kDeepestCopy && std::ranges::none_of(receiver->uses, is_taken) &&

@@ -186,7 +186,7 @@ bool OrderTests::governs_callers(const Node& node, int depth) const {
 
 bool OrderTests::mentions(const Entity& entity) const {
   if (entity.is_system()) return false;
-  if (is_in_order_conditional(Place::of(clang_getCursorLocation(entity.cursor)))) return true;
+  if (is_in_order_conditional(entity.place())) return true;
   const Node* last = nullptr;
   for (const Node* use : entity.uses) {
     if (use->function != last && is_named_in_order_conditional(*use->function, entity.name)) return true;

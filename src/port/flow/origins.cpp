@@ -123,20 +123,6 @@ bool points_to_object(const Node& node) {
   return pointee.kind != CXType_Invalid && !is_void(pointee) && !is_byte(element_of(pointee));
 }
 
-bool is_header_before(const Node& cast) {
-  const Node& bytes = without_casts(cast);
-  const auto measures = [](const Node& part) {
-    return part.kind() == CXCursor_UnaryExpr || part.kind() == CXCursor_MemberRef;
-  };
-  const bool is_struct = is_record(pointee_of(cast.type()));
-  if (bytes.is(CXBinaryOperator_Sub)) return is_struct || any_within(*bytes.children[1], measures);
-  const Node& whole = with_casts(cast);
-  if (!whole.parent || whole.parent->children.size() != 2 || whole.parent->children[0] != &whole)
-    return false;
-  return whole.parent->is(CXBinaryOperator_Sub) ||
-         (whole.parent->is_element_access() && whole.sibling().integer_value().value_or(0) < 0);
-}
-
 Origins origins_of(const Node& pointer, Reach reach) {
   Origins found;
   trace(pointer, reach, found);
@@ -162,9 +148,8 @@ Buffers::Buffers(const Program& program) {
 }
 
 void Buffers::add_word_access(const Node& cast) {
-  const Node* access = with_casts(cast).parent;
-  if (!access || !access->is_element_access()) return;
-  (with_implicit(*access).is_assigned() ? given_words_ : giving_words_).insert(holder_of(cast));
+  if (const Node* access = access_through(cast))
+    (access->is_assigned() ? given_words_ : giving_words_).insert(holder_of(cast));
 }
 
 bool Buffers::is_received(const Origins& origins) const {

@@ -26,9 +26,6 @@ Origins origins_of(const Node& pointer, Reach reach);
 // Whether it points to, or is an array of, something other than `void` and bytes.
 bool points_to_object(const Node& node);
 
-// `text - sizeof(struct header)`, `((int*)list)[-1]`: what an allocation keeps in front of its user's bytes.
-bool is_header_before(const Node& cast);
-
 // Which byte buffers hold bytes that have a meaning outside the program's memory.
 class Buffers {
  public:
@@ -43,9 +40,10 @@ class Buffers {
   bool holds_foreign_bytes(const Origins& origins) const;
   // Written to a file or socket.
   bool is_sent(const Origins& origins) const;
+  bool has_channel(const Origins& origins) const { return is_received(origins) || is_sent(origins); }
   // Read byte by byte.
   bool is_taken_apart(const Origins& origins) const;
-  // Either of the two.
+  // That, or sent.
   bool is_seen_as_bytes(const Origins& origins) const;
   // Whether words also travel against `direction`: such a buffer is storage, and not a format.
   bool is_scratch(const Origins& origins, Direction direction) const;

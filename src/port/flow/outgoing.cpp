@@ -148,8 +148,7 @@ bool Outgoing::is_only_carried(const Entity& entity) const {
            const auto copy = as_copy(*user);
            return user->kind() == CXCursor_UnaryExpr || as_transfer(*user) ||
                   (copy && copy->from == &access) || is_one_of(user->callee(), "memset size") ||
-                  (access.receiver &&
-                   clang_isConstQualifiedType(plain(pointee_of(access.receiver->type()))) != 0);
+                  (access.receiver && points_to_constant(access.receiver->type()));
          });
 }
 

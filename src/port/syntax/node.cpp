@@ -152,6 +152,11 @@ const Node& with_casts(const Node& node) {
 }
 // NOLINTEND(bugprone-return-const-ref-from-parameter)
 
+const Node* access_through(const Node& pointer) {
+  const Node* user = with_casts(pointer).parent;
+  return user && user->is_element_access() ? &with_implicit(*user) : nullptr;
+}
+
 bool is_address_of_one(const Node& pointer) {
   return pointer.is(CXUnaryOperator_AddrOf) && !without_implicit(*pointer.operand()).is_element_access();
 }

@@ -21,6 +21,9 @@ struct Entity {
   Nodes element_sources{};           // What is stored in its elements, or through it.
 
   CXType type() const { return clang_getCursorType(cursor); }
+  Place place() const { return Place::of(clang_getCursorLocation(cursor)); }
+  // Of a field, the struct or union that has it.
+  CXType record() const { return clang_getCursorType(clang_getCursorSemanticParent(cursor)); }
   bool is_function() const;
   bool is_parameter() const { return cursor.kind == CXCursor_ParmDecl; }
   bool is_field() const { return cursor.kind == CXCursor_FieldDecl; }
@@ -83,6 +86,8 @@ const Node& without_casts(const Node& node);
 const Node& with_implicit(const Node& node);
 const Node& with_casts(const Node& node);
 
+// `*pointer` or `pointer[i]`, if that follows at once.
+const Node* access_through(const Node& pointer);
 // `&number`, as against `&array[i]`.
 bool is_address_of_one(const Node& pointer);
 // The variable or field whose storage `node` names or points into, or null.

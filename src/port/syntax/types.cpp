@@ -108,6 +108,10 @@ bool is_union(CXType type) {
   return is_record(type) && clang_getTypeDeclaration(plain(type)).kind == CXCursor_UnionDecl;
 }
 
+bool points_to_constant(CXType pointer) {
+  return clang_isConstQualifiedType(plain(pointee_of(pointer))) != 0;
+}
+
 bool is_packed(CXType record) { return size_of(record) > 1 && clang_Type_getAlignOf(plain(record)) == 1; }
 
 bool is_reference(CXType type) {

@@ -27,6 +27,7 @@ bool is_pointer(CXType type);
 bool is_array(CXType type);
 bool is_record(CXType type);
 bool is_union(CXType type);
+bool points_to_constant(CXType pointer);
 bool is_packed(CXType record);
 bool is_reference(CXType type);
 bool is_declared_by_system(CXType type);
