@@ -80,9 +80,10 @@ class Finder {
 
   // `/* #undef WORDS_BIGENDIAN */` is how autoconf and CMake write "little-endian".
   void add_omissions(const Inclusion& header, std::vector<MachineFact>& facts) const {
-    if (!contains(lowercase(base_name(header.path)), "conf") && is_system(header)) return;
     const std::string_view content = unit_.content(header.file);
     if (!contains(content, "undef ") || !contains(content, "BIG")) return;
+    if (!contains(lowercase(base_name(header.path)), "conf") && is_system_file(unit_.get(), header.file))
+      return;
     const SourceText& text = unit_.text(header.file);
     for (const Token& comment : text.comments()) {
       const std::vector<std::string_view> words = tokens(comment.text, "/*# \t\r");
@@ -97,10 +98,6 @@ class Finder {
   }
 
  private:
-  bool is_system(const Inclusion& header) const {
-    return Place::of(clang_getLocationForOffset(unit_.get(), header.file, 0)).is_system;
-  }
-
   bool is_unconditional(const std::string& name, const Place& place) const {
     if (!place.file) return true;
     // The target's own C library and kernel know what they are.

@@ -43,7 +43,7 @@ Nodes instantiation_chain(const Node& site) {
 // wrapper of memcpy does, holds none.
 std::optional<Place> macro_at_fault(const Node& site, const Unit& unit) {
   const std::optional<Place> spelled = site.place_in_macro();
-  if (!spelled || spelled->is_system) return std::nullopt;
+  if (!spelled || unit.text(spelled->file).is_system()) return std::nullopt;
   const Tokens definition = unit.text(spelled->file).whole_line(spelled->offset);
   const auto is_its_own = [&](const Node* argument) {
     const std::optional<Place> written = without_casts(*argument).place_in_macro();

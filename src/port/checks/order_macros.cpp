@@ -116,8 +116,8 @@ void check_order_macros(Inspection& inspection) {
   }
   std::set<CXFile> seen;
   for (const Inclusion& header : unit.inclusions()) {
-    const bool is_own = !Place::of(clang_getLocationForOffset(unit.get(), header.file, 0)).is_system;
-    if (is_own && contains(unit.content(header.file), "NDIAN") && seen.insert(header.file).second)
+    if (contains(unit.content(header.file), "NDIAN") && seen.insert(header.file).second &&
+        !is_system_file(unit.get(), header.file))
       OrderMacros(inspection, header.file).run();
   }
 }

@@ -38,19 +38,25 @@ bool is_chosen_by_tag(const Node& cast, const Origins& origins) {
          });
 }
 
+// Either side of `*(uint64_t*)to = *(uint64_t*)from`, which moves two floats at once.
+bool is_wide_move(const Node& access) {
+  if (!access.parent->is(CXBinaryOperator_Assign)) return false;
+  const Node& one = without_implicit(access);
+  const Node& other = without_implicit(access.sibling());
+  const auto real_size = [](const Node& side) {
+    return size_of(pointee_of(without_casts(*side.operand()).type()));
+  };
+  return other.is_element_access() && !other.is_call() && size_of(other.type()) == size_of(one.type()) &&
+         real_size(other) == real_size(one);
+}
+
 // Whether what is stored through `pointer`, or read through it, depends on which end it points to.
 bool touches_value(const Inspection& inspection, const Node& pointer) {
   const Node& whole = with_casts(pointer);
   if (whole.parent->is_element_access()) {
     const Node& access = with_implicit(*whole.parent);
-    // `*(uint64_t*)to = *(uint64_t*)from` moves two floats at once.
-    if (access.is_assigned()) {
-      const Node& value = without_casts(access.sibling());
-      return !value.is_element_access() || value.is_call() ||
-             size_of(value.type()) != size_of(access.type()) ||
-             size_of(pointee_of(without_casts(*value.operand()).type())) !=
-                 size_of(pointee_of(without_casts(pointer).type()));
-    }
+    if (is_wide_move(access)) return false;
+    if (access.is_assigned()) return true;
     // Even a test for zero differs if it sees the other part.
     const bool sees_part =
         size_of(pointee_of(pointer.type())) < size_of(pointee_of(without_casts(pointer).type()));

@@ -127,7 +127,8 @@ bool Incoming::is_raw(const Node& value, int depth) const {
   if (is_word_load(bare)) return true;
   if (depth == kDeepestSearch) return false;
   const auto is_raw_too = [&](const Node* inner) { return is_raw(*inner, depth + 1); };
-  const bool is_masked = bare.is(CXBinaryOperator_And) && is_symmetric(*bare.children[1]);
+  const bool is_masked = (bare.is(CXBinaryOperator_And) || bare.is(CXBinaryOperator_Or)) &&
+                         (is_symmetric(*bare.children[1]) || masks_two_alike(*bare.children[1]));
   if (is_masked || bare.is(CXUnaryOperator_Not) || bare.is(CXBinaryOperator_Xor) ||
       bare.kind() == CXCursor_ConditionalOperator) {
     return std::ranges::any_of(bare.children, is_raw_too);

@@ -10,6 +10,18 @@ constexpr size_t kMostHolders = 200;
 
 void trace(const Node& start, Reach reach, Origins& found);
 
+// `load(&bytes)` or `fetch(block)`, for a function of the project's whose body is in another file.
+bool is_filled_elsewhere(const Entity& buffer) {
+  return is_byte(pointee_of(buffer.type())) && std::ranges::any_of(buffer.uses, [&](const Node* use) {
+           const Node& whole = with_casts(*use);
+           const bool is_lent = whole.parent->is(CXUnaryOperator_AddrOf);
+           const Node& argument = is_lent ? with_casts(*whole.parent) : whole;
+           const Entity* function = argument.argument_index() ? argument.parent->entity : nullptr;
+           return function && !function->definition && !function->is_system() &&
+                  (is_lent || (is_array(buffer.type()) && !points_to_constant(argument.type())));
+         });
+}
+
 void trace_entity(const Entity& entity, Reach reach, Origins& found) {
   if (has(found.holders, &entity) || found.holders.size() == kMostHolders) return;
   // The `void* data` of a tensor or a list holds something else in each object.
@@ -31,6 +43,7 @@ void trace_entity(const Entity& entity, Reach reach, Origins& found) {
   };
   const bool is_given = entity.is_parameter() || (!entity.is_local() && entity.is_indirect());
   if (is_given && std::ranges::all_of(entity.sources, is_step)) found.is_from_outside = true;
+  if (entity.is_local() && is_filled_elsewhere(entity)) found.is_from_outside = true;
   for (const Node* source : entity.sources) trace(*source, reach, found);
 }
 
@@ -40,6 +53,9 @@ void trace_call(const Node& call, Reach reach, Origins& found) {
     return;
   }
   found.others.push_back(&call);
+  // Bytes that another file hands over, as against room that it allocates.
+  if (is_byte(pointee_of(call.type())) && !has_part(call.callee(), "alloc new reserve"))
+    found.is_from_outside = true;
   if (is_one_of(call.callee(), "basic_string basic_string_view span substr subspan") && call.operand()) {
     trace(*call.operand(), reach, found);
   } else if (call.object && call.callee().starts_with("operator ")) {

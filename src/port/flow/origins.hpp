@@ -18,7 +18,7 @@ struct Origins {
   Nodes objects;                       // Pointers to something other than bytes.
   Nodes others;                        // Literals, and calls such as malloc and mmap.
   std::vector<const Entity*> holders;  // Every pointer, array and container on the way.
-  bool is_from_outside = false;        // One of them is given its value in another file.
+  bool is_from_outside = false;        // One of them is given its value, or its bytes, in another file.
 };
 
 Origins origins_of(const Node& pointer, Reach reach);

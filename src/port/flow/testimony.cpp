@@ -29,8 +29,10 @@ class Witness {
       return !holder->is_parameter() && is_byte(pointee_of(holder->type())) &&
              std::ranges::none_of(holder->sources, [](const Node* source) { return holder_of(*source); });
     };
+    const auto gives_bytes = [](const Node* call) { return is_byte(pointee_of(call->type())); };
     const bool is_bytes = !is_void(pointee_of(without_casts(argument).type())) &&
-                          std::ranges::any_of(origins.holders, is_own_buffer);
+                          (std::ranges::any_of(origins.holders, is_own_buffer) ||
+                           std::ranges::any_of(origins.others, gives_bytes));
     if (origins.objects.empty() && (is_bytes || buffers_.holds_foreign_bytes(origins)))
       say(key, Trait::Foreign);
   }

@@ -43,9 +43,6 @@ std::optional<Place> Node::place_in_macro() const {
   Place spelled = Place::spelling_of(clang_getCursorLocation(cursor));
   const Place used = place();
   if (!spelled.file || (spelled.file == used.file && spelled.offset == used.offset)) return std::nullopt;
-  spelled.is_system =
-      Place::of(clang_getLocationForOffset(clang_Cursor_getTranslationUnit(cursor), spelled.file, 0))
-          .is_system;
   return spelled;
 }
 

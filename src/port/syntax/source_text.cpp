@@ -43,6 +43,7 @@ SourceText::SourceText(CXTranslationUnit unit, CXFile file) {
   const CXSourceRange all =
       clang_getRange(clang_getLocationForOffset(unit, file, 0),
                      clang_getLocationForOffset(unit, file, static_cast<unsigned>(size)));
+  is_system_ = clang_Location_isInSystemHeader(clang_getRangeStart(all)) != 0;
   CXToken* raw = nullptr;
   unsigned count = 0;
   clang_tokenize(unit, all, &raw, &count);

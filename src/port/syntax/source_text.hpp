@@ -40,6 +40,7 @@ class SourceText {
   SourceText(CXTranslationUnit unit, CXFile file);
 
   std::string_view content() const { return content_; }
+  bool is_system() const { return is_system_; }
   Tokens tokens() const { return tokens_; }
   Tokens comments() const { return comments_; }
   const std::vector<Conditional>& conditionals() const { return conditionals_; }
@@ -62,6 +63,7 @@ class SourceText {
   void find_conditionals();
 
   std::string_view content_;
+  bool is_system_ = false;
   std::vector<Token> tokens_;
   std::vector<Token> comments_;
   std::vector<Conditional> conditionals_;

@@ -57,6 +57,10 @@ std::string Place::path() const { return text_of(clang_getFileName(file)); }
 
 Location Place::location() const { return {file ? shown_path(path()) : "the command line", file ? line : 0}; }
 
+bool is_system_file(CXTranslationUnit unit, CXFile file) {
+  return clang_Location_isInSystemHeader(clang_getLocationForOffset(unit, file, 0)) != 0;
+}
+
 std::string shown_path(const std::string& path) {
   static const DiskTree disk;
   static const Memo<std::string> known;

@@ -24,6 +24,9 @@ struct Place {
   Location location() const;
 };
 
+// This takes clang a search of all that it has read.
+bool is_system_file(CXTranslationUnit unit, CXFile file);
+
 // A path as the user would type it from the working directory.
 std::string shown_path(const std::string& path);
 
