@@ -201,6 +201,7 @@ REMEDY(EditSource, widen_constant);
 REMEDY(EditSource, cast_before_multiplying);
 REMEDY(EditSource, shift_in_64_bits);
 REMEDY(EditSource, pass_address);
+REMEDY(EditSource, compare_with_rest);
 REMEDY(EditSource, use_format_macros);
 REMEDY(EditSource, take_size_with_sizeof);
 

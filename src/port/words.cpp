@@ -224,6 +224,7 @@ WORDS(widen_constant, "write the constant with LL or ULL, and keep it in a 64-bi
 WORDS(cast_before_multiplying, "cast to int64_t before multiplying");
 WORDS(shift_in_64_bits, "shift a uint64_t: write 1ULL for 1UL");
 WORDS(pass_address, "keep it in a uint64_t, and pass its address");
+WORDS(compare_with_rest, "compare the size with what is left, as in size > (uint64_t)(end - at)");
 WORDS(use_format_macros, "use the macros of <inttypes.h>, such as PRIu64, or %lld with a cast to long long");
 WORDS(take_size_with_sizeof, "take the size with sizeof, or use a fixed-width type");
 

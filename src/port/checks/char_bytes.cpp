@@ -45,6 +45,15 @@ bool is_hashed(const Node& value, const Node& bare) {
          function && (names_digest(function->name) || has_part(function->name, "hash fnv murmur djb"));
 }
 
+// A checksum, or a hash of any bytes that other files or programs can call.
+bool is_public_hash(const Entity& function) {
+  const auto is_length = [](const Node* child) {
+    return child->kind() == CXCursor_ParmDecl && has_part(child->entity->name, "len size");
+  };
+  return names_digest(function.name) || (clang_getCursorLinkage(function.cursor) == CXLinkage_External &&
+                                         std::ranges::any_of(function.definition->children, is_length));
+}
+
 }  // namespace
 
 bool check_char_as_byte(Inspection& inspection, const Node& character) {
@@ -60,7 +69,7 @@ bool check_char_as_byte(Inspection& inspection, const Node& character) {
   const Place place = value.place();
   // Text is mostly ASCII, and the hash of a table never leaves the process.
   const bool is_harmless =
-      is_hash ? !names_digest(value.function->entity->name)
+      is_hash ? !is_public_hash(*value.function->entity)
               : is_ascii(origins) ||
                     std::ranges::any_of(inspection.program.unit().text(place.file).names_around(place.offset),
                                         makes_tag);

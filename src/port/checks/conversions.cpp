@@ -217,9 +217,12 @@ void check_use_before(Inspection& inspection, const Conversion& conversion) {
     if (use->function != operand.function || use->place().offset >= operand.place().offset) continue;
     if (use->is_within(*with_casts(*conversion.result).parent)) break;
     if (inspection.conversions.that_takes(*use) || with_implicit(*use).is_assigned()) return;
+    // What comes before it is filled is of another value.
+    if (with_implicit(*use).parent->is(CXUnaryOperator_AddrOf)) early = nullptr;
     if (!early && inspection.conversions.use_as_number(*use)) early = use;
   }
-  if (!early || (variable->is_local() && !inspection.incoming.is_filled_raw(*variable))) return;
+  const auto is_lent = [](const Node* use) { return with_implicit(*use).parent->is(CXUnaryOperator_AddrOf); };
+  if (!early || (variable->is_local() && std::ranges::none_of(variable->uses, is_lent))) return;
   inspection.warn(*early, {.cause = Cause::ByteOrder,
                            .message = fact::is_used_before_conversion(variable->name),
                            .remedies = {remedy::convert_first()},

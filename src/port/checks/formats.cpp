@@ -85,7 +85,7 @@ void check_call(Inspection& inspection, const Node& call, size_t at, size_t next
 std::vector<Slot> printf_slots(std::string_view pattern, long long long_width) {
   std::vector<Slot> slots;
   for (const std::string& code : printf_codes(pattern)) {
-    const bool is_wide = contains(code, "ll") || code.find_first_of("jq") != std::string::npos;
+    const bool is_wide = contains(code, "ll") || contains(code, "j") || contains(code, "L");
     const bool is_long = code.find_first_of("lzt") != std::string::npos;
     const bool is_number = has(std::string_view("*diuoxX"), code.back());
     slots.push_back({code, !is_number ? 0 : is_wide ? 8 : is_long ? long_width : 4});

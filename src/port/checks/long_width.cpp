@@ -28,7 +28,7 @@ bool has_asked_for_width(const Inspection& inspection, const Node& node) {
   return std::ranges::any_of(inspection.program.unit().text(place.file).conditionals(), tests_width) ||
          is_under_condition(node, [&](const Node& condition) {
            return any_within(condition, [&](const Node& part) {
-             return part.kind() == CXCursor_UnaryExpr || is_width_name(part.callee());
+             return part.kind() == CXCursor_UnaryExpr || has_word(part.callee(), "max sizeof wordsize");
            });
          });
 }
@@ -137,6 +137,28 @@ void check_widening(Inspection& inspection, const Node& value) {
   }
 }
 
+// `(uint64_t)(rows * columns)`: the cast comes after the top has been lost.
+void check_late_cast(Inspection& inspection, const Node& value) {
+  const bool has_variables = value.children.size() == 2 && !value.children[0]->integer_value() &&
+                             !value.children[1]->integer_value();
+  const bool grows = value.is(CXBinaryOperator_Mul) || value.is(CXBinaryOperator_Shl);
+  // A sum matters where it is held against a limit.
+  const bool is_checked_sum =
+      value.is(CXBinaryOperator_Add) && has_variables && with_casts(value).parent->is_comparison();
+  if ((grows && !value.integer_value()) || is_checked_sum)
+    report(inspection, value, fact::is_computed_in(name_of(value.type())), remedy::compute_in_64_bits());
+}
+
+// `at + size > end`, with a size of 64 bits, wraps around the address space.
+void check_bound(Inspection& inspection, const Node& sum) {
+  const Node* user = with_implicit(sum).parent;
+  if (!user || !user->is_comparison() || !is_wide(sum.children[1]->type()) ||
+      sum.children[1]->integer_value())
+    return;
+  report(inspection, sum, fact::is_cut_to(name_of(sum.children[1]->type()), "a pointer"),
+         remedy::compare_with_rest());
+}
+
 // `size * 1024 * 1024` gives `size`, and multiplies `factor` by the rest.
 const Node& without_constant_factors(const Node& product, long long& factor) {
   const Node& bare = without_implicit(product);
@@ -207,6 +229,8 @@ void check_long_width(Inspection& inspection) {
       if (is_wide(number.type()) && large_source(number))
         report(inspection, node, fact::number_is_kept_in_pointer(), remedy::pass_address());
     }
+    if (node.is(CXBinaryOperator_Add) && is_pointer(node.type()) && size_of(node.type()) == 4)
+      check_bound(inspection, node);
     if (clang_isExpression(node.kind()) == 0 || !is_integer(node.type()) || number_width(node.type()) != 4)
       continue;
     const bool is_shift = node.is(CXBinaryOperator_Shl) || node.is(CXBinaryOperator_Shr);
@@ -225,6 +249,8 @@ void check_long_width(Inspection& inspection) {
       report(inspection, node, fact::product_overflows("time_t", 2), remedy::cast_before_multiplying());
     if (is_shift) check_shift_count(inspection, node);
     if (!node.is_implicit() && is_wide(with_implicit(node).type())) check_widening(inspection, node);
+    if (!node.is_cast() && !is_wide(with_implicit(node).type()) && is_wide(with_casts(node).type()))
+      check_late_cast(inspection, node);
   }
 }
 

@@ -139,12 +139,28 @@ void check_handover(Inspection& inspection, const Node& call) {
   }
 }
 
+// A struct is packed for the sake of a format, so whoever is given it as bytes takes it outside.
+void check_packed(Inspection& inspection, const Node& call) {
+  for (const Node* buffer : call.arguments) {
+    const Node& object = without_casts(*buffer);
+    const CXType type = pointee_of(object.type());
+    if (!is_byte(pointee_of(buffer->type())) || !is_record(type) || !is_packed(type) ||
+        !may_be_format(type) || !call.entity || call.entity->is_system() || as_copy(call) ||
+        is_declared_by_system(type))
+      continue;
+    const bool is_set = inspection.outgoing.native_field(type).has_value();
+    check_order(inspection, {&call, buffer, is_set ? Direction::Out : Direction::In, call.entity->name},
+                object, type, {});
+  }
+}
+
 }  // namespace
 
 void check_transfers(Inspection& inspection) {
   for (const Node& node : inspection.program.nodes()) {
-    if (inspection.machine.is_big_endian && node.is_call() && !as_transfer(node))
-      check_handover(inspection, node);
+    if (!inspection.machine.is_big_endian || !node.is_call() || as_transfer(node)) continue;
+    check_handover(inspection, node);
+    check_packed(inspection, node);
   }
   for (const Transfer& transfer : inspection.buffers.transfers()) {
     const Origins origins = origins_of(*transfer.buffer, Reach::Callers);

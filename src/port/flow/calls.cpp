@@ -31,8 +31,11 @@ std::optional<Direction> direction_of(const Entity& function, const Node& buffer
   const bool is_constant = points_to_constant(buffer.type());
   const Strings words = words_of(function.name);
   const bool ends_in_verb = !words.empty() && is_one_of(words.back(), "write send");
-  if (has_word(function.name, "read recv receive") && !is_constant) return Direction::In;
-  if (has_word(function.name, "write send") && (is_constant || ends_in_verb)) return Direction::Out;
+  if (has_word(function.name, "read pread fread xread readn recv recvall receive") && !is_constant)
+    return Direction::In;
+  if (has_word(function.name, "write pwrite fwrite xwrite writen send sendall") &&
+      (is_constant || ends_in_verb))
+    return Direction::Out;
   // `put_bytes`, `get_raw`; but not `get_option`.
   const bool moves_bytes = !words.empty() && is_one_of(words.back(), "bytes raw n");
   if (moves_bytes && has_word(function.name, "put append add emit pack push") && is_constant)
@@ -106,7 +109,8 @@ std::optional<Copy> as_copy(const Node& node) {
   if (arguments.size() < 2 || !node.entity || node.entity->definition) return std::nullopt;
   const std::string_view name = node.callee();
   if (arguments.size() >= 3) {
-    if (is_one_of(name, "memcpy memmove mempcpy __builtin_memcpy __builtin_memmove __builtin___memcpy_chk")) {
+    if (is_one_of(name, "mempcpy __builtin___memcpy_chk") ||
+        (arguments.size() == 3 && has_part(name, "memcpy memmove") && !contains(name, "wmem"))) {
       return Copy{&node, arguments[0], arguments[1], arguments[2]->integer_value()};
     }
     if (name == "bcopy") return Copy{&node, arguments[1], arguments[0], arguments[2]->integer_value()};

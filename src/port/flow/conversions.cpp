@@ -1,6 +1,7 @@
 #include "port/flow/conversions.hpp"
 
 #include "port/flow/calls.hpp"
+#include "port/flow/chars.hpp"
 #include "port/flow/incoming.hpp"
 #include "port/syntax/names.hpp"
 #include "support/text.hpp"
@@ -190,12 +191,14 @@ bool Conversions::is_assembled(const Node& value, int depth) const {
   if (bare.is(CXBinaryOperator_Or) || bare.is(CXBinaryOperator_Add)) {
     return any_within(bare, [](const Node& part) {
       const Node* shifted = part.is(CXBinaryOperator_Shl) ? &without_casts(*part.children[0]) : nullptr;
-      return shifted && shifted->is_element_access() && is_byte(shifted->type());
+      return shifted && is_byte(shifted->type()) && !shifted->integer_value();
     });
   }
   const Entity* source = bare.is_name() || bare.is_call() ? bare.entity : nullptr;
-  return source && (source->is_local() || source->is_function()) && source->sources.size() == 1 &&
-         is_assembled(*source->sources[0], depth + 1);
+  if (!source || (!source->is_local() && !source->is_function())) return false;
+  Nodes values = source->sources;
+  std::erase_if(values, [](const Node* one) { return one->integer_value().has_value(); });
+  return values.size() == 1 && is_assembled(*values[0], depth + 1);
 }
 
 const Node* Conversions::handover_of(const Node& value) const {
@@ -272,6 +275,7 @@ const Node* Conversions::use_as_number(const Node& value, int depth) const {
   }
   if (outer.kind() == CXCursor_ConditionalOperator && outer.condition() != &whole)
     return use_as_number(outer, depth);
+  if (whole.argument_index() && has(std::string_view("diu"), conversion_for(whole))) return &whole;
   if (const Entity* receiver = whole.receiver) {
     // A struct with pointers is the program's own, and no copy of the format.
     if (receiver->is_field() && !has_fixed_order(receiver->type()) && !is_pointer(receiver->type())) {
