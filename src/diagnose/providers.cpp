@@ -1,5 +1,6 @@
 #include "diagnose/providers.hpp"
 
+#include <map>
 #include <ranges>
 #include <set>
 
@@ -31,12 +32,24 @@ bool has_twin(const Scene& scene, const Source& source) {
                                    source.is_shared() ? "a" : "so"));
 }
 
+bool share_a_definition(const Binary& one, const Binary& other) {
+  bool is_shared = false;
+  one.for_each_export([&](const Definition& symbol) {
+    // Old linkers export _init, _end and the like from every library.
+    const bool tells = !symbol.is_weak && (!symbol.name.starts_with('_') || is_mangled(symbol.name));
+    is_shared = is_shared || (tells && exports(other, symbol.name));
+  });
+  return is_shared;
+}
+
 class Search {
  public:
   Search(const Scene& scene, Wants wants) : scene_(scene), wants_(std::move(wants)) {
     for (const Source& source : scene.present) {
-      if (source.standing >= Standing::Visible && !source.path.ends_with(".o"))
-        stems_in_sight_.insert(library_stem(source.path));
+      const bool is_object =
+          source.binary ? source.binary->kind() == Binary::Kind::Object : source.path.ends_with(".o");
+      if (source.standing >= Standing::Visible && !is_object)
+        in_sight_.emplace(library_stem(source.path), &source);
       if (scene.is_from_log && source.binary)
         std::erase_if(wants_,
                       [&](const Want& want) { return scene.definition(*source.binary, want).has_value(); });
@@ -96,11 +109,23 @@ class Search {
     if (std::ranges::none_of(wants_, is_defined) || has(scene_.present, file.binary, &Source::binary)) return;
     const Source source{*file.path, file.binary, Standing::Nearby, file.zone};
     // Another release of a library that is in sight is no library to add.
-    const bool is_release =
-        file.binary->kind() != Binary::Kind::Object && stems_in_sight_.contains(library_stem(source.name()));
-    if (!is_release && !is_interposer(source.path) &&
+    if (!is_release_of_one_in_sight(source) && !is_interposer(source.path) &&
         (file.zone == Zone::Own || is_meant_for_linking(source)))
       consider(source);
+  }
+
+  bool is_release_of_one_in_sight(const Source& source) const {
+    if (source.binary->kind() == Binary::Kind::Object) return false;
+    const auto [first, last] = in_sight_.equal_range(library_stem(source.name()));
+    return std::any_of(first, last, [&](const auto& entry) {
+      const Source& seen = *entry.second;
+      // A binding or a program is often named after the library that it uses, as curl.so is.
+      const bool may_be_namesake =
+          seen.binary && !scene_.is_on_windows &&
+          (seen.binary == scene_.user.binary ||
+           base_name(seen.path).starts_with("lib") != source.name().starts_with("lib"));
+      return !may_be_namesake || share_a_definition(*seen.binary, *source.binary);
+    });
   }
 
   void consider(const Source& source) {
@@ -207,7 +232,7 @@ class Search {
 
   const Scene& scene_;
   Wants wants_;
-  std::set<std::string, std::less<>> stems_in_sight_;
+  std::multimap<std::string, const Source*> in_sight_;  // By stem.
   std::set<std::string, std::less<>> declared_;
   bool lacks_declared_library_ = false;
   Providers candidates_;

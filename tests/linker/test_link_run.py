@@ -219,3 +219,17 @@ def test_nvcc(shop):
     assert_passes(shop, command + " -lz")
     assert "put -lz after libtopo.a" in assert_is_stopped(shop, command)
     assert "put -lz after libtopo.a" in assert_is_stopped(shop, command + " -Xlinker -z,defs")
+
+
+def test_a_file_named_after_a_library_does_not_hide_it(shop):
+    source = f"{ZLIB} int own_helper(void); int g(void) {{ return own_helper(); }}"
+    shop.build(f"write z.c '{source}'; object a.o '{source}'; cp a.o z.os")
+    for words, output in (("-fPIC z.c", "x.so"), ("z.os", "x.so"), ("a.o", "z.so"), ("a.o", "libz.so")):
+        command = f"gcc -shared {words} -o {output}"
+        stopped = assert_is_stopped(shop, command, "--format", "json", output=output)
+        shop.execute(*command.split())
+        for report in (stopped, shop.ldwhy("check", "--format", "json", f"./{output}").stdout):
+            findings = [one for one in json.loads(report)["targets"][0]["findings"] if one["severity"] == "error"]
+            told = {one["cause"]: [symbol["name"] for symbol in one["symbols"]] for one in findings}
+            assert told == {"underlinked": ["zlibVersion"], "never-defined": ["own_helper"]}
+        (shop.folder / output).unlink()
