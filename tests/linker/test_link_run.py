@@ -233,3 +233,10 @@ def test_a_file_named_after_a_library_does_not_hide_it(shop):
             told = {one["cause"]: [symbol["name"] for symbol in one["symbols"]] for one in findings}
             assert told == {"underlinked": ["zlibVersion"], "never-defined": ["own_helper"]}
         (shop.folder / output).unlink()
+
+
+def test_a_library_is_not_told_to_link_its_installed_self(shop):
+    shop.build(f"object a.o '{ZLIB} int inflate(void) {{ return 0; }}'")
+    said = assert_is_stopped(shop, "gcc -shared a.o -o libz.so.1.9", output="libz.so.1.9")
+    assert "is another build of this library" in said and "fix: add the source file" in said
+    assert "underlinked" not in said and "-lz" not in said

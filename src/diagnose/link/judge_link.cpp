@@ -4,6 +4,7 @@
 
 #include "diagnose/link/link_causes.hpp"
 #include "diagnose/link/link_scene.hpp"
+#include "diagnose/link/other_build.hpp"
 #include "diagnose/link/placement.hpp"
 #include "diagnose/precedence.hpp"
 #include "findings/facts/links.hpp"
@@ -48,11 +49,7 @@ References references_back_to(const LinkTrace& trace, const std::string& embedde
   return references;
 }
 
-void explain_open_references(const LinkInquiry& inquiry, References open, Findings& found) {
-  for (const auto cause :
-       {left_to_host, link_order, declared_hidden, absent_dependency, left_to_absent_host}) {
-    if (!open.empty()) cause(inquiry, open, found);
-  }
+void ask_common_causes(const LinkInquiry& inquiry, References open, Findings& found) {
   while (!open.empty()) {
     const Input* holder = holder_of(open[0]);
     const LinkScene scene(inquiry, holder, take_references(open, [&](const OpenReference& reference) {
@@ -66,6 +63,26 @@ void explain_open_references(const LinkInquiry& inquiry, References open, Findin
       same == found.end() ? found.push_back(std::move(finding)) : absorb(*same, finding);
     }
   }
+}
+
+void lost_since_other_build(const LinkInquiry& inquiry, References& open, Findings& found) {
+  const NearbyFile other = find_other_build(inquiry);
+  if (!other.binary) return;
+  const auto is_lost = [&](const OpenReference& reference) {
+    return exports(*other.binary, reference.symbol);
+  };
+  Findings losses;
+  ask_common_causes(inquiry, take_references(open, is_lost), losses);
+  for (Finding& finding : losses) blame_lost_source(inquiry, other, finding);
+  append(found, losses);
+}
+
+void explain_open_references(const LinkInquiry& inquiry, References open, Findings& found) {
+  for (const auto cause : {left_to_host, link_order, declared_hidden, absent_dependency, left_to_absent_host,
+                           lost_since_other_build}) {
+    if (!open.empty()) cause(inquiry, open, found);
+  }
+  ask_common_causes(inquiry, std::move(open), found);
 }
 
 void diagnose_symbols(const LinkInquiry& inquiry, Findings& found) {

@@ -1,5 +1,6 @@
 #include "diagnose/link/link_inquiry.hpp"
 
+#include "diagnose/link/other_build.hpp"
 #include "findings/facts/links.hpp"
 #include "python/modules.hpp"
 #include "support/format.hpp"
@@ -33,7 +34,7 @@ const Surroundings& LinkInquiry::surroundings() const {
         const bool is_stray =
             ModuleFile(*file.path).is_tagged() || (file.path->ends_with(".o") && !settings.embedded.empty());
         return input && file.binary != output && !is_stray && (*input)->kind < InputFile::Kind::Program &&
-               fit_together(trace.machine, (*input)->header());
+               fit_together(trace.machine, (*input)->header()) && !is_other_build(*this, file);
       });
   const auto add = [&](const std::string& folder) {
     nearby.add(folder, 0, is_system_folder(root(folder)) ? Zone::Searched : Zone::Own);
