@@ -169,13 +169,11 @@ WORDS(use_newer_glibc,
       "use a system or container with {release?{release} or later|a newer glibc}{systems? (from {systems})}; "
       "glibc cannot be swapped on its own");
 WORDS(upgrade_runtime, "upgrade {library:product} to that of {release?{release} or later|a newer compiler}");
-WORDS(add_object,
-      "add {object:path} to the link of {user}, or its source to the target, and link with -Wl,-z,defs");
+WORDS(add_object, "add {object:path} to the link of {user}, or its source to the target");
 WORDS(define_key_function,
       "define the class's first virtual function that is not inline, or make it pure: the vtable and "
       "typeinfo are emitted with it");
-WORDS(add_source_file,
-      "add the source file that defines it to the build of {user}, and link with -Wl,-z,defs");
+WORDS(add_source_file, "add the source file that defines it to the build of {user}");
 WORDS(make_static_inline, "if it is a C function declared `inline`, make it `static inline`");
 WORDS(instantiate_template, "define the template in its header, or instantiate it explicitly");
 WORDS(define_static_member, "define the static data member outside its class, or declare it inline");
