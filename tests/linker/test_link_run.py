@@ -6,6 +6,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import sysconfig
 import time
 
 import pytest
@@ -240,3 +241,15 @@ def test_a_library_is_not_told_to_link_its_installed_self(shop):
     said = assert_is_stopped(shop, "gcc -shared a.o -o libz.so.1.9", output="libz.so.1.9")
     assert "is another build of this library" in said and "fix: add the source file" in said
     assert "underlinked" not in said and "-lz" not in said
+
+
+def test_an_extensions_own_py_names_are_not_left_to_python(shop):
+    source = (
+        "int PyLong_OfAnotherBuild(void), {0}(void); int PyInit_x(void) {{ return PyLong_OfAnotherBuild() + {0}(); }}"
+    )
+    shop.build(f"object a.o '{source.format('PyFoo_New')}'; object b.o '{source.format('PyList_New')}'")
+    output = "x" + sysconfig.get_config_var("EXT_SUFFIX")
+    assert_passes(shop, f"gcc -shared b.o -o {output}", output=output)
+    said = assert_is_stopped(shop, f"gcc -shared a.o -o {output}", output=output)
+    assert "1 undefined symbol: PyFoo_New" in said and "-Wl,-z,defs" not in said
+    assert_passes(shop, "gcc -shared a.o -o x.cpython-399-any.so", output="x.cpython-399-any.so")

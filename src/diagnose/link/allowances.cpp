@@ -4,6 +4,7 @@
 #include "findings/facts/links.hpp"
 #include "knowledge/runtimes.hpp"
 #include "loader/simulate.hpp"
+#include "python/environment.hpp"
 #include "python/modules.hpp"
 #include "support/paths.hpp"
 #include "symbols/cxx_names.hpp"
@@ -58,6 +59,32 @@ Binaries maths_library(const Inventory& inventory) {
   return binary ? Binaries{binary} : Binaries();
 }
 
+// That of the release which the module's name asks for, or none.
+Binaries python_runtime_for(const Inventory& inventory, const std::string& path) {
+  const std::string version = ModuleFile(path).version();
+  const auto python = version.empty() ? std::nullopt : active_environment_if_known(inventory.system, version);
+  if (!python || python->interpreter.empty() || python->release() != version) return {};
+  Binaries binaries = loaded_by(inventory, {python->interpreter});
+  std::erase_if(binaries, [](const Binary* binary) { return !is_python_runtime(*binary); });
+  return binaries;
+}
+
+// Extensions name their own types as Python does. Builds of one release differ in single names and in private
+// ones, so a name is taken from Python only if that has none with the same public prefix, such as PyFoo_.
+std::function<bool(std::string_view)> supplied_by_python(std::function<Binaries()> find) {
+  return [find = std::move(find), runtime = std::optional<Binaries>()](std::string_view name) mutable {
+    if (!is_python_api(name)) return false;
+    if (name.starts_with("Py_") || !name.starts_with("Py")) return true;
+    if (!runtime) runtime = find();
+    if (runtime->empty() || exports(*runtime->front(), name)) return true;
+    const std::string prefix = std::string(name.substr(0, name.find('_'))) + '_';
+    bool has_prefix = false;
+    runtime->front()->for_each_export(
+        [&](const Definition& symbol) { has_prefix = has_prefix || symbol.name.starts_with(prefix); });
+    return has_prefix;
+  };
+}
+
 const PluginHost* known_host_of(const Inventory& inventory, const Binary& library, const std::string& path) {
   return find_plugin_entry(library, inventory.system.files.absolute(path)).host;
 }
@@ -84,7 +111,8 @@ std::vector<Allowance> allowances_for(const Inventory& inventory, const LinkSett
     all.push_back({name, host, [=](std::string_view symbol) { return is_api(symbol) || is_maths(symbol); }});
   };
   if (settings.is_for_python || ModuleFile(path).is_tagged() || !init_functions_of(library).empty())
-    add_runtime("Python", fact::python_as_host(), is_python_api);
+    add_runtime("Python", fact::python_as_host(),
+                supplied_by_python([&, path] { return python_runtime_for(inventory, path); }));
   if (const PluginHost* host = known_host_of(inventory, library, path)) {
     const std::string name(host->name);
     add_runtime(name, fact::host_by_name(name),
