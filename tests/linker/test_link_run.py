@@ -253,3 +253,14 @@ def test_an_extensions_own_py_names_are_not_left_to_python(shop):
     said = assert_is_stopped(shop, f"gcc -shared a.o -o {output}", output=output)
     assert "1 undefined symbol: PyFoo_New" in said and "-Wl,-z,defs" not in said
     assert_passes(shop, "gcc -shared a.o -o x.cpython-399-any.so", output="x.cpython-399-any.so")
+
+
+def test_flags_are_offered_only_for_the_archive_that_they_name(shop):
+    shop.build(
+        f"""archive l/libtopo.a '{ZLIB}'; mkdir mine; cp l/libtopo.a mine
+        write l/pkgconfig/topo.pc "$(printf 'Name: t\\nVersion: 1\\nLibs: -L%s/l -ltopo\\nLibs.private: -lz' "$PWD")"
+        object a.o 'int f(void); int g(void) {{ return f(); }}'"""
+    )
+    assert "ldwhy flags" in assert_is_stopped(shop, "gcc -shared a.o l/libtopo.a -o x.so")
+    said = assert_is_stopped(shop, "gcc -shared a.o mine/libtopo.a -o x.so")
+    assert "topo.pc" in said and "ldwhy flags" not in said

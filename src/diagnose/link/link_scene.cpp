@@ -31,6 +31,17 @@ bool has_member(const InputFiles& cache, const std::string& archive, const Unit&
   });
 }
 
+// The .pc file of another copy still shows what the archive needs, but its flags would name that copy.
+bool leads_to(const FileTree& files, const PcPackage& package, const std::string& archive) {
+  const std::string folder(directory_of(archive));
+  Strings named;
+  for (const std::string& word : package.libs) {
+    if (word.starts_with("-L")) named.push_back(word.substr(2));
+  }
+  if (named.empty()) return is_system_folder(folder);
+  return std::ranges::any_of(named, [&](const std::string& one) { return files.is_same_file(one, folder); });
+}
+
 }  // namespace
 
 const Input* holder_of(const OpenReference& reference) {
@@ -192,7 +203,8 @@ void LinkScene::add(Finding& finding, const Providers& providers, const Strings&
   if (has(words, "-lstdc++")) finding.add(remedy::use_cxx_driver());
   if (holder_ && user.is_shared()) finding.add(remedy::relink_itself(user.path, words));
   if (const PcPackage* package =
-          user.is_shared() ? nullptr : nearby->pkg_config().describing(root(user.path)))
+          user.is_shared() ? nullptr : nearby->pkg_config().describing(root(user.path));
+      package && leads_to(files, *package, root(user.path)))
     finding.add(remedy::use_flags().run("ldwhy flags " + quoted(package->path)));
 }
 
