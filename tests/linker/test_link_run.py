@@ -264,3 +264,13 @@ def test_flags_are_offered_only_for_the_archive_that_they_name(shop):
     assert "ldwhy flags" in assert_is_stopped(shop, "gcc -shared a.o l/libtopo.a -o x.so")
     said = assert_is_stopped(shop, "gcc -shared a.o mine/libtopo.a -o x.so")
     assert "topo.pc" in said and "ldwhy flags" not in said
+
+
+def test_advice_for_meson_and_for_a_library_of_the_same_libtool_tree(shop):
+    shop.build(
+        f"""object x.so.p/a.o '{ZLIB}'; object a.o "$A"; so core/.libs/libb.so.1 "$B"
+        touch core/libb.la; mkdir .libs"""
+    )
+    assert "add '-lz' to the link_args" in assert_is_stopped(shop, "gcc -shared x.so.p/a.o -o x.so")
+    said = assert_is_stopped(shop, "gcc -shared a.o -o .libs/x.so", output=".libs/x.so")
+    assert "add core/libb.la at the end of x_la_LIBADD" in said

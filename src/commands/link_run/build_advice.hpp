@@ -7,6 +7,6 @@ namespace ldwhy::linking {
 
 // Whoever runs a build edits its files, and not the command. This says a cure in the terms of the build
 // system, where the command shows which that is.
-void advise_for_build(const Launch& launch, Target& target);
+void advise_for_build(const FileTree& files, const Launch& launch, Target& target);
 
 }  // namespace ldwhy::linking

@@ -57,7 +57,7 @@ Target explain_failed_link(const LinkTools& tools, const LinkSettings& settings,
     return finding.cause == Cause::Unexplained && finding.symbols.empty() && finding.remedies.empty();
   });
   if (!has_error(target.findings)) target.findings.clear();
-  advise_for_build(launch, target);
+  advise_for_build(tools.cache.files, launch, target);
   return target;
 } catch (const UsageError&) {
   // A source does not compile, or a file is absent: the tool has said so.
@@ -79,7 +79,7 @@ Target judge_finished_link(const LinkTools& tools, const LinkSettings& settings,
     }
     target = judge_library_alone(checker, path, open, error.what());
   }
-  advise_for_build(launch, target);
+  advise_for_build(tools.cache.files, launch, target);
   return target;
 }
 

@@ -21,6 +21,7 @@ REMEDY(Configure, allow_host_symbols, Text glob, bool is_python);
 REMEDY(EditSource, add_in_build_script, Strings lines);
 REMEDY(EditSource, add_in_automake, Text variable, Strings flags);
 REMEDY(EditSource, add_in_cmake, Text target, Strings flags);
+REMEDY(EditSource, add_in_meson, File output, Strings items);
 REMEDY(EditSource, add_in_setuptools, Strings items);
 
 }  // namespace ldwhy::remedy

@@ -25,9 +25,10 @@ WORDS(allow_host_symbols,
       "PROGRAM} or "
       "--allow-undefined {glob:quoted} (for ldwhy-cc, in LDWHY_LINK_OPTIONS)");
 WORDS(add_in_build_script,
-      "in the build.rs that links the archive, print {lines:and} after the archive's own line");
+      "in the crate's build.rs, print {lines:and}, after the line of any archive that it links");
 WORDS(add_in_automake, "in Makefile.am, add {flags:command} at the end of {variable}");
 WORDS(add_in_cmake, "in CMakeLists.txt, add {flags:command} at the end of target_link_libraries({target} …)");
+WORDS(add_in_meson, "in meson.build, add {items:and} to the link_args of the target that makes {output}");
 WORDS(add_in_setuptools, "add {items:and} at the end of the extension's extra_link_args");
 
 }  // namespace ldwhy::remedy
