@@ -55,6 +55,15 @@ void explain_failure(const Options& options, const LinkOptions& own, const Launc
   print_error(error.what());
 }
 
+// What is left of `ldwhy link --run -- gcc` once a build has put a compiler in place of its first word.
+bool has_headless_setting(const Strings& command) {
+  for (size_t i = 1; i + 1 < command.size(); ++i) {
+    if (command[i] == "link" && command[i + 1] == "--run" && base_name(command[i - 1]) != "ldwhy")
+      return true;
+  }
+  return false;
+}
+
 int check_output(const Options& options, const LinkOptions& own, const Launch& launch) {
   const linking::Products products = products_of(DiskTree(), launch);
   if (products.binary.empty()) return 0;
@@ -119,6 +128,10 @@ int run_link(const Options& options, LinkOptions own, const Strings& command) {
   const SubprocessResult result = run_in_own_place(command);
   if (result.start_error) return report_no_start(command[0], result.start_error);
   if (result.signal) die_of(result.signal);
+  if (!result.succeeded() && has_headless_setting(command)) {
+    print_error(words(fact::first_word_was_replaced(command[0])));
+    return result.status;
+  }
   if (launch.work == Launch::Work::Untold) {
     if (result.succeeded()) print_error(words(fact::output_is_unchecked(command[launch.program])));
     return result.status;

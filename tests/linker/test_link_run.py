@@ -274,3 +274,9 @@ def test_advice_for_meson_and_for_a_library_of_the_same_libtool_tree(shop):
     assert "add '-lz' to the link_args" in assert_is_stopped(shop, "gcc -shared x.so.p/a.o -o x.so")
     said = assert_is_stopped(shop, "gcc -shared a.o -o .libs/x.so", output=".libs/x.so")
     assert "add core/libb.la at the end of x_la_LIBADD" in said
+
+
+def test_a_setting_whose_first_word_setuptools_has_replaced(shop):
+    shop.build(f"object a.o '{ZLIB}'")
+    done = run(shop, "g++ -O2 link --run -- gcc -shared a.o -o x.so")
+    assert done.returncode == 1 and "set CC=ldwhy-cc CXX=ldwhy-c++" in done.stderr

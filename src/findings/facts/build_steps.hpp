@@ -12,6 +12,7 @@ FACT(output_is_kept, File output);
 FACT(is_left_open, File output, Symbols symbols);
 FACT(link_is_not_modelled, Text reason);
 FACT(output_is_unchecked, Text program);
+FACT(first_word_was_replaced, Text program);
 
 }  // namespace ldwhy::fact
 

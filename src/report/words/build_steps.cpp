@@ -15,6 +15,10 @@ WORDS(is_left_open, "{output} leaves {symbols} open, which none of its libraries
 WORDS(link_is_not_modelled, "Only the finished library was examined, and not its link: {reason}.");
 WORDS(output_is_unchecked,
       "{program} was run, but nothing was checked: ldwhy cannot tell which file it made");
+WORDS(
+    first_word_was_replaced,
+    "{program} was given `link --run` as arguments: for C++, setuptools puts CXX in place of the first word "
+    "of LDSHARED or LDCXXSHARED. Unset those, and set CC=ldwhy-cc CXX=ldwhy-c++");
 
 }  // namespace ldwhy::fact
 
