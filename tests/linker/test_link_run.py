@@ -6,6 +6,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import sysconfig
 import time
 
 import pytest
@@ -219,3 +220,63 @@ def test_nvcc(shop):
     assert_passes(shop, command + " -lz")
     assert "put -lz after libtopo.a" in assert_is_stopped(shop, command)
     assert "put -lz after libtopo.a" in assert_is_stopped(shop, command + " -Xlinker -z,defs")
+
+
+def test_a_file_named_after_a_library_does_not_hide_it(shop):
+    source = f"{ZLIB} int own_helper(void); int g(void) {{ return own_helper(); }}"
+    shop.build(f"write z.c '{source}'; object a.o '{source}'; cp a.o z.os")
+    for words, output in (("-fPIC z.c", "x.so"), ("z.os", "x.so"), ("a.o", "z.so"), ("a.o", "libz.so")):
+        command = f"gcc -shared {words} -o {output}"
+        stopped = assert_is_stopped(shop, command, "--format", "json", output=output)
+        shop.execute(*command.split())
+        for report in (stopped, shop.ldwhy("check", "--format", "json", f"./{output}").stdout):
+            findings = [one for one in json.loads(report)["targets"][0]["findings"] if one["severity"] == "error"]
+            told = {one["cause"]: [symbol["name"] for symbol in one["symbols"]] for one in findings}
+            assert told == {"underlinked": ["zlibVersion"], "never-defined": ["own_helper"]}
+        (shop.folder / output).unlink()
+
+
+def test_a_library_is_not_told_to_link_its_installed_self(shop):
+    shop.build(f"object a.o '{ZLIB} int inflate(void) {{ return 0; }}'")
+    said = assert_is_stopped(shop, "gcc -shared a.o -o libz.so.1.9", output="libz.so.1.9")
+    assert "is another build of this library" in said and "fix: add the source file" in said
+    assert "underlinked" not in said and "-lz" not in said
+
+
+def test_an_extensions_own_py_names_are_not_left_to_python(shop):
+    source = (
+        "int PyLong_OfAnotherBuild(void), {0}(void); int PyInit_x(void) {{ return PyLong_OfAnotherBuild() + {0}(); }}"
+    )
+    shop.build(f"object a.o '{source.format('PyFoo_New')}'; object b.o '{source.format('PyList_New')}'")
+    output = "x" + sysconfig.get_config_var("EXT_SUFFIX")
+    assert_passes(shop, f"gcc -shared b.o -o {output}", output=output)
+    said = assert_is_stopped(shop, f"gcc -shared a.o -o {output}", output=output)
+    assert "1 undefined symbol: PyFoo_New" in said and "-Wl,-z,defs" not in said
+    assert_passes(shop, "gcc -shared a.o -o x.cpython-399-any.so", output="x.cpython-399-any.so")
+
+
+def test_flags_are_offered_only_for_the_archive_that_they_name(shop):
+    shop.build(
+        f"""archive l/libtopo.a '{ZLIB}'; mkdir mine; cp l/libtopo.a mine
+        write l/pkgconfig/topo.pc "$(printf 'Name: t\\nVersion: 1\\nLibs: -L%s/l -ltopo\\nLibs.private: -lz' "$PWD")"
+        object a.o 'int f(void); int g(void) {{ return f(); }}'"""
+    )
+    assert "ldwhy flags" in assert_is_stopped(shop, "gcc -shared a.o l/libtopo.a -o x.so")
+    said = assert_is_stopped(shop, "gcc -shared a.o mine/libtopo.a -o x.so")
+    assert "topo.pc" in said and "ldwhy flags" not in said
+
+
+def test_advice_for_meson_and_for_a_library_of_the_same_libtool_tree(shop):
+    shop.build(
+        f"""object x.so.p/a.o '{ZLIB}'; object a.o "$A"; so core/.libs/libb.so.1 "$B"
+        touch core/libb.la; mkdir .libs"""
+    )
+    assert "add '-lz' to the link_args" in assert_is_stopped(shop, "gcc -shared x.so.p/a.o -o x.so")
+    said = assert_is_stopped(shop, "gcc -shared a.o -o .libs/x.so", output=".libs/x.so")
+    assert "add core/libb.la at the end of x_la_LIBADD" in said
+
+
+def test_a_setting_whose_first_word_setuptools_has_replaced(shop):
+    shop.build(f"object a.o '{ZLIB}'")
+    done = run(shop, "g++ -O2 link --run -- gcc -shared a.o -o x.so")
+    assert done.returncode == 1 and "set CC=ldwhy-cc CXX=ldwhy-c++" in done.stderr

@@ -15,6 +15,10 @@ WORDS(is_left_open, "{output} leaves {symbols} open, which none of its libraries
 WORDS(link_is_not_modelled, "Only the finished library was examined, and not its link: {reason}.");
 WORDS(output_is_unchecked,
       "{program} was run, but nothing was checked: ldwhy cannot tell which file it made");
+WORDS(
+    first_word_was_replaced,
+    "{program} was given `link --run` as arguments: for C++, setuptools puts CXX in place of the first word "
+    "of LDSHARED or LDCXXSHARED. Unset those, and set CC=ldwhy-cc CXX=ldwhy-c++");
 
 }  // namespace ldwhy::fact
 
@@ -25,9 +29,10 @@ WORDS(allow_host_symbols,
       "PROGRAM} or "
       "--allow-undefined {glob:quoted} (for ldwhy-cc, in LDWHY_LINK_OPTIONS)");
 WORDS(add_in_build_script,
-      "in the build.rs that links the archive, print {lines:and} after the archive's own line");
+      "in the crate's build.rs, print {lines:and}, after the line of any archive that it links");
 WORDS(add_in_automake, "in Makefile.am, add {flags:command} at the end of {variable}");
 WORDS(add_in_cmake, "in CMakeLists.txt, add {flags:command} at the end of target_link_libraries({target} …)");
+WORDS(add_in_meson, "in meson.build, add {items:and} to the link_args of the target that makes {output}");
 WORDS(add_in_setuptools, "add {items:and} at the end of the extension's extra_link_args");
 
 }  // namespace ldwhy::remedy
