@@ -177,7 +177,7 @@ void CommandLine::check_options() {
 }
 
 void CommandLine::policy_options() {
-  command_.add_flag("--audit", options_.audit, "Also warn of what loads here but is fragile elsewhere")
+  command_.add_flag("--audit", options_.audit, "Also warn of what is fragile elsewhere, or only suspected")
       ->group(kPolicyGroup);
   add(command_, "--fail-on", options_.fail_on, "", "The least severity that gives exit status 1",
       kPolicyGroup)
