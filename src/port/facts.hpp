@@ -184,6 +184,7 @@ REMEDY(EditSource, keep_one_integer);
 REMEDY(EditSource, match_format);
 REMEDY(EditSource, pass_own_variable, Number size);
 REMEDY(EditSource, use_char_array);
+REMEDY(EditSource, cast_to_given_type, Text type);
 
 // The sign of plain char.
 REMEDY(EditSource, keep_in_int);

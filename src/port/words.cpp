@@ -186,7 +186,7 @@ WORDS(convert_only_at_edge,
 WORDS(define_with_endian_header,
       "define it with {is_little?htole32|htobe32} or its like of <endian.h>, which fit every machine");
 WORDS(convert_a_copy, "convert a copy, and keep the variable as it is");
-WORDS(convert_first, "convert it as soon as it is read");
+WORDS(convert_first, "convert the stored value first, and then compute with the result");
 WORDS(use_conversion_for_swap,
       "use be{bits}toh or htobe{bits} of <endian.h>, which swap only where they must");
 WORDS(convert_like_the_rest,
@@ -207,6 +207,7 @@ WORDS(keep_one_integer, "keep one integer as wide as the whole, and take or set 
 WORDS(match_format, "give the variable the C type that the format names, or choose the format that fits it");
 WORDS(pass_own_variable, "pass a variable of {size:byte} with its own size, and assign between the two");
 WORDS(use_char_array, "put the character into an array of char, and use that");
+WORDS(cast_to_given_type, "cast it to a pointer to {type}, which is what it is given");
 
 WORDS(keep_in_int, "keep the value in an int, as getchar returns it, or in a signed char");
 WORDS(say_which_char, "say which is meant: signed char or unsigned char");

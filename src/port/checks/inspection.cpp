@@ -228,6 +228,8 @@ Inspected inspect(const Program& program, const Machine& machine) {
   check_transfers(inspection);
   check_buffer_words(inspection);
   if (machine.is_big_endian) {
+    check_conversion_widths(inspection);
+    check_fixed_swaps(inspection);
     check_conversions(inspection);
     check_lent_numbers(inspection);
     check_stored_fields(inspection);

@@ -83,6 +83,8 @@ Remedy conversion_remedy(CXType type, Direction direction);
 void check_transfers(Inspection& inspection);
 void check_buffer_words(Inspection& inspection);
 void check_conversions(Inspection& inspection);
+void check_conversion_widths(Inspection& inspection);
+void check_fixed_swaps(Inspection& inspection);
 void check_stored_fields(Inspection& inspection);
 void check_lent_numbers(Inspection& inspection);
 void check_order_macros(Inspection& inspection);

@@ -117,6 +117,46 @@ bool takes_varying_part(const Inspection& inspection, const Node& call, const No
          inspection.incoming.of_object(pointer, pointee_of(pointer.type())).kind == Fate::Interpreted;
 }
 
+// The `void*` parameters of the functions that `node` names, itself or through a table.
+void add_callback_data(const Node& node, bool follows_tables, Nodes& parameters) {
+  any_within(node, [&](const Node& part) {
+    const Entity* named = part.kind() == CXCursor_DeclRefExpr ? part.entity : nullptr;
+    if (!named || !named->definition) return false;
+    if (!named->is_function() && follows_tables && is_array(named->type()))
+      add_callback_data(*named->definition, false, parameters);
+    const auto is_untyped = [](const Node* child) {
+      return child->kind() == CXCursor_ParmDecl && is_void(pointee_of(child->type()));
+    };
+    const Nodes& children = named->definition->children;
+    if (named->is_function() && std::ranges::count_if(children, is_untyped) == 1)
+      parameters.push_back(*std::ranges::find_if(children, is_untyped));
+    return false;
+  });
+}
+
+// `visit(list, add_up, &total)`, where `add_up` casts its `void*` to another width.
+void check_callbacks(Inspection& inspection, const Node& call, const Node& pointer) {
+  if (std::ranges::count_if(call.arguments,
+                            [](const Node* argument) { return is_void(pointee_of(argument->type())); }) != 1)
+    return;
+  Nodes parameters;
+  for (const Node* argument : call.arguments) {
+    if (!without_casts(*argument).is_call()) add_callback_data(*argument, true, parameters);
+  }
+  const CXType type = pointee_of(pointer.type());
+  for (const Node* parameter : parameters) {
+    const long long taken = width_taken_from(*parameter->entity);
+    if (taken == 0 || taken == number_width(type)) continue;
+    inspection.warn_of_order(
+        *parameter->entity->uses[0],
+        {.cause = Cause::ByteOrder,
+         .message = fact::is_taken_as(sized(type), parameter->function->entity->name, taken),
+         .remedies = {remedy::cast_to_given_type(name_of(type))},
+         .evidence = {fact::first_bytes_differ(inspection.machine.name)},
+         .related = {&pointer}});
+  }
+}
+
 void check_argument(Inspection& inspection, const Node& call, size_t at) {
   const Node& argument = *call.arguments[at];
   const Node* pointer = lent_number(argument);
@@ -152,6 +192,7 @@ void check_argument(Inspection& inspection, const Node& call, size_t at) {
                   remedy::pass_own_variable(*length));
   }
   if (!is_address_of_one(*pointer)) return;
+  if (is_void(pointee_of(argument.type()))) check_callbacks(inspection, call, *pointer);
   if (is_integer(type) && takes_varying_part(inspection, call, argument, *pointer))
     return report(inspection, *pointer, fact::is_passed_with_length(sized(type), call.callee(), 0),
                   remedy::take_bytes_with_shifts());

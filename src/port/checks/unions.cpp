@@ -194,7 +194,6 @@ void check_unwritten(Inspection& inspection, const Access& read, const std::vect
     return other.is_write && is_plain(other) && other.width > read.width;
   };
   const auto write = std::ranges::find_if(all, is_wider_write);
-  const auto is_lent = [](const Node* use) { return with_casts(*use).parent->is(CXUnaryOperator_AddrOf); };
   const auto is_written = [&](const Access& other) { return other.is_write && other.width == read.width; };
   if (!is_plain(read) || write == all.end() || std::ranges::any_of(all, is_written) ||
       std::ranges::any_of(read.member->uses, is_lent) ||

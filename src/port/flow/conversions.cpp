@@ -40,6 +40,26 @@ bool counts_with(const Entity& function) {
 
 }  // namespace
 
+long long stored_width(const Node& node) {
+  const bool is_field = node.kind() == CXCursor_MemberRefExpr && node.entity && node.entity->is_field() &&
+                        clang_Cursor_isBitField(node.entity->cursor) == 0;
+  return (is_field || node.is_element_access()) && is_integer(node.type()) ? number_width(node.type()) : 0;
+}
+
+const Node* destination_of(const Conversion& conversion) {
+  const Node& whole = with_casts(*conversion.result);
+  const CXBinaryOperatorKind operation = whole.parent->binary_operator();
+  const bool assigns = operation == CXBinaryOperator_Assign ||
+                       (operation >= CXBinaryOperator_AndAssign && operation <= CXBinaryOperator_OrAssign);
+  const bool is_stored = assigns && whole.parent->children[1] == &whole;
+  return is_stored ? &without_implicit(whole.sibling()) : nullptr;
+}
+
+bool is_in_place(const Conversion& conversion) {
+  const Node* destination = destination_of(conversion);
+  return destination && holder_of(*destination) && holder_of(*destination) == holder_of(*conversion.operand);
+}
+
 Conversions::Conversions(const Program& program, const OrderTests& tests) : program_(program), tests_(tests) {
   for (const Node& node : program.nodes()) {
     if (clang_isExpression(node.kind()) == 0 || !node.parent) continue;
@@ -126,8 +146,9 @@ void Conversions::add(std::string_view name, const Node& operand, const Node& re
   // A macro is met after the call that it expands to, and has the name that the user wrote.
   const auto [entry, is_new] = by_operand_.try_emplace(&without_casts(operand));
   if (!is_new && name.starts_with("__")) return;
-  Conversion& kept = is_new ? all_.emplace_back() : const_cast<Conversion&>(*entry->second);
-  entry->second = &(kept = made);
+  Conversion& kept = is_new ? all_.emplace_back() : *entry->second;
+  kept = std::move(made);
+  entry->second = &kept;
   by_result_[&result] = &kept;
 }
 
@@ -175,9 +196,6 @@ bool Conversions::is_computed(const Node& value, int depth) const {
   const Entity* source = bare.is_name() || bare.is_call() ? bare.entity : nullptr;
   if (!source || (!source->is_local() && !source->is_function()) || source->sources.empty()) return false;
   return computed_.get(*source, depth, [&] {
-    const auto is_lent = [](const Node* use) {
-      return with_implicit(*use).parent->is(CXUnaryOperator_AddrOf);
-    };
     const auto is_fit = [&](const Node* inner) { return is_symmetric(*inner) || is_computed_too(inner); };
     return (source->is_function() || std::ranges::none_of(source->uses, is_lent)) &&
            std::ranges::all_of(source->sources, is_fit) &&
@@ -230,8 +248,7 @@ const Node* Conversions::use_through(const Entity& variable, int depth) const {
     return nullptr;
   return uses_.get(variable, depth, [&]() -> const Node* {
     const auto may_convert = [&](const Node* use) {
-      return that_takes(*use) || with_implicit(*use).parent->is(CXUnaryOperator_AddrOf) ||
-             tests_.is_conditional_swap(*use);
+      return that_takes(*use) || is_lent(use) || tests_.is_conditional_swap(*use);
     };
     if (std::ranges::any_of(variable.uses, may_convert)) return nullptr;
     // A variable that holds one thing and then another says nothing of either.

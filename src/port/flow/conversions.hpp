@@ -18,6 +18,12 @@ struct Conversion {
   bool belies_name = false;
 };
 
+// A field or an element, whose width is that of the format. A local may be wider than what it holds. Else 0.
+long long stored_width(const Node& node);
+// What the result is assigned to, or null.
+const Node* destination_of(const Conversion& conversion);
+bool is_in_place(const Conversion& conversion);
+
 // The conversions of a unit that was parsed for a big-endian machine.
 class Conversions {
  public:
@@ -51,7 +57,7 @@ class Conversions {
   const Program& program_;
   const OrderTests& tests_;
   std::deque<Conversion> all_;
-  std::unordered_map<const Node*, const Conversion*> by_operand_;
+  std::unordered_map<const Node*, Conversion*> by_operand_;
   std::unordered_map<const Node*, const Conversion*> by_result_;
   WalkMemo<const Node*> uses_;
   WalkMemo<bool> computed_;

@@ -105,11 +105,11 @@ std::optional<Exposure> exposure_of(const Buffers& buffers, const Node& bytes, b
   if (!crosses_interface(origins) || !is_data)
     return Exposure{{{keys, Trait::Foreign, Proviso::Back}}, !is_void(pointee_of(bytes.type())) || !is_data};
   // The callers in the build may all pass objects of their own.
-  const auto is_lent = [](const Entity* holder) {
+  const auto is_passed_down = [](const Entity* holder) {
     return (holder->is_parameter() || holder->is_local()) && holder->definition &&
            takes_bytes(*holder->definition);
   };
-  if (!keys.empty() && std::ranges::all_of(origins.holders, is_lent))
+  if (!keys.empty() && std::ranges::all_of(origins.holders, is_passed_down))
     exposure.provisos = {{keys, Trait::Untyped, Proviso::Back}};
   return exposure;
 }

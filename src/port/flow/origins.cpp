@@ -14,11 +14,10 @@ void trace(const Node& start, Reach reach, Origins& found);
 bool is_filled_elsewhere(const Entity& buffer) {
   return is_byte(pointee_of(buffer.type())) && std::ranges::any_of(buffer.uses, [&](const Node* use) {
            const Node& whole = with_casts(*use);
-           const bool is_lent = whole.parent->is(CXUnaryOperator_AddrOf);
-           const Node& argument = is_lent ? with_casts(*whole.parent) : whole;
+           const Node& argument = is_lent(use) ? with_casts(*whole.parent) : whole;
            const Entity* function = argument.argument_index() ? argument.parent->entity : nullptr;
            return function && !function->definition && !function->is_system() &&
-                  (is_lent || (is_array(buffer.type()) && !points_to_constant(argument.type())));
+                  (is_lent(use) || (is_array(buffer.type()) && !points_to_constant(argument.type())));
          });
 }
 
@@ -137,6 +136,18 @@ bool is_read_bytewise(const Entity* holder) {
 bool points_to_object(const Node& node) {
   const CXType pointee = pointee_of(node.type());
   return pointee.kind != CXType_Invalid && !is_void(pointee) && !is_byte(element_of(pointee));
+}
+
+long long width_taken_from(const Entity& parameter) {
+  // With any other use, the width may depend on a tag or a size.
+  const auto width_at = [](const Node* use) {
+    const Node& pointer = with_casts(*use);
+    const bool is_plain = !is_under_condition(pointer, [](const Node&) { return true; });
+    return is_plain ? number_width(pointee_of(pointer.type())) : 0;
+  };
+  const long long width = parameter.uses.empty() ? 0 : width_at(parameter.uses[0]);
+  const auto agrees = [&](const Node* use) { return width_at(use) == width; };
+  return width > 1 && width <= 8 && std::ranges::all_of(parameter.uses, agrees) ? width : 0;
 }
 
 Origins origins_of(const Node& pointer, Reach reach) {

@@ -26,6 +26,9 @@ Origins origins_of(const Node& pointer, Reach reach);
 // Whether it points to, or is an array of, something other than `void` and bytes.
 bool points_to_object(const Node& node);
 
+// The width of the one number that a `void*` parameter is taken to point to, whoever calls. Else 0.
+long long width_taken_from(const Entity& parameter);
+
 // Which byte buffers hold bytes that have a meaning outside the program's memory.
 class Buffers {
  public:

@@ -64,15 +64,7 @@ class Witness {
     const auto is_governed = [&](const Node* use) { return tests_.governs(*use); };
     if (tests_.mentions(parameter) || std::ranges::any_of(parameter.uses, is_governed))
       say(key, Trait::Reordered);
-    // With any other use, the width may depend on a tag or a size.
-    const auto width_at = [](const Node* use) {
-      const Node& pointer = with_casts(*use);
-      const bool is_plain = !is_under_condition(pointer, [](const Node&) { return true; });
-      return is_plain ? number_width(pointee_of(pointer.type())) : 0;
-    };
-    const long long width = parameter.uses.empty() ? 0 : width_at(parameter.uses[0]);
-    const auto agrees = [&](const Node* use) { return width_at(use) == width; };
-    if (width > 1 && width <= 8 && std::ranges::all_of(parameter.uses, agrees)) say(key, taken_as(width));
+    if (const long long width = width_taken_from(parameter)) say(key, taken_as(width));
   }
 
   Testimony testimony;

@@ -149,6 +149,8 @@ const Node& with_casts(const Node& node) {
 }
 // NOLINTEND(bugprone-return-const-ref-from-parameter)
 
+bool is_lent(const Node* use) { return with_implicit(*use).parent->is(CXUnaryOperator_AddrOf); }
+
 const Node* access_through(const Node& pointer) {
   const Node* user = with_casts(pointer).parent;
   return user && user->is_element_access() ? &with_implicit(*user) : nullptr;

@@ -86,6 +86,8 @@ const Node& without_casts(const Node& node);
 const Node& with_implicit(const Node& node);
 const Node& with_casts(const Node& node);
 
+// Whether it is the operand of `&`.
+bool is_lent(const Node* use);
 // `*pointer` or `pointer[i]`, if that follows at once.
 const Node* access_through(const Node& pointer);
 // `&number`, as against `&array[i]`.
