@@ -94,7 +94,7 @@ Cause cause_of(const Diagnostic& error, const std::vector<MacroDifference>& macr
   };
   if (!machine.is_x86 && !macros.empty() && std::ranges::all_of(macros, is_x86)) return Cause::X86Only;
   if (error.option == "-Wc++11-narrowing" && message.ends_with("'char'")) return Cause::CharSignedness;
-  const bool is_of_size = contains(message, "sizeof(") || contains(message, "__int128") ||
+  const bool is_of_size = has_part(message, "sizeof( alignof( offsetof(") || contains(message, "__int128") ||
                           contains(message, "__uint128") || contains(message, "width of bit-field") ||
                           error.option == "-Wc++11-narrowing";
   return is_of_size ? Cause::TypeWidth : Cause::TargetCompileError;

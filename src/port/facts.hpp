@@ -75,6 +75,7 @@ FACT(is_used_after_reversal, Text name);
 FACT(is_used_before_conversion, Text name);
 FACT(is_used_unconverted, Text name);
 FACT(is_converted_at, Fact place);
+FACT(is_known_as_stored, bool by_type);
 FACT(bytes_are_reversed_on, Text machine);
 FACT(stored_struct_has_bit_fields, Text type);
 FACT(bits_fill_from_other_end, Text machine);

@@ -75,6 +75,7 @@ WORDS(is_used_after_reversal, "{name} is converted in place to be stored, and th
 WORDS(is_used_before_conversion, "{name} is used as a number before it is converted");
 WORDS(is_used_unconverted, "{name?{name}|a word} holds a fixed byte order, and is used without a conversion");
 WORDS(is_converted_at, "{place} converts, and this code does not.");
+WORDS(is_known_as_stored, "{by_type?Its type says so|Another file of the build converts it}.");
 WORDS(bytes_are_reversed_on, "So x86 and {machine} see different numbers.");
 WORDS(stored_struct_has_bit_fields, "{type} has a fixed byte order, but holds bit-fields");
 WORDS(bits_fill_from_other_end,

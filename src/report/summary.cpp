@@ -112,7 +112,8 @@ std::string package_count(const Report& report) {
 
 std::string verdict_count(const Report& report) {
   const size_t total = report.targets.size() - count_verdicts(report, Verdict::NotExamined);
-  if (total == 0 && !report.problems.empty()) return "nothing checked";
+  if (total == 0 && !report.problems.empty())
+    return report.targets.empty() ? "nothing checked" : "nothing checked in full";
   const size_t failing = total - count_verdicts(report, Verdict::Loads);
   switch (report.question) {
     case Question::Links:

@@ -88,3 +88,15 @@ def test_both_ends_of_a_raw_length_are_named(shop):
 def test_awkward_types_and_calls_are_examined(shop, source):
     write(shop, "a.cc", source + "\n")
     assert raised(port(shop, "a.cc")) == []
+
+
+def test_a_faulty_helper_is_one_finding_at_its_body(shop):
+    write(
+        shop,
+        "a.c",
+        "static unsigned load(const void *p) { unsigned word; __builtin_memcpy(&word, p, 4); return word; }\n"
+        "int low(const char *p) { return load(p) & 255; }\nint high(const char *p) { return load(p) >> 8; }\n"
+        "int same(const char *a, const char *b) { return load(a) == load(b); }\n",
+    )
+    [finding] = raised(port(shop, "a.c"))
+    assert [place["line"] for place in finding["locations"]] == [1, 2, 3]

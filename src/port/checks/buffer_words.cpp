@@ -73,6 +73,9 @@ class BufferWords {
     // A variable that is filled again and again is one fault.
     if (const Entity* word = with_casts(site).receiver; word && word->is_local() && !site.place_in_macro())
       warning.subject = word->definition->place();
+    const Entity* function = site.function->entity;
+    // `get16be` may well mean to leave the order as it is.
+    if (function && has_word(function->name, "be raw") && fate.at == nullptr) warning.is_suspected = true;
     warning.related.push_back(fate.at);
     blame_fields(warning, type, fate.field);
     inspection_.warn_of_order(site, std::move(warning));
@@ -91,7 +94,7 @@ class BufferWords {
     bool is_native_on_purpose = false;
     for (const Node* call : helper.uses) {
       const Fate fate = inspection_.incoming.of_value(*call);
-      is_native_on_purpose = is_native_on_purpose || fate.kind != Fate::Interpreted;
+      is_native_on_purpose = is_native_on_purpose || fate.kind == Fate::Converted;
       const Node& bytes = without_casts(*call->arguments[0]);
       if (fate.kind != Fate::Interpreted || points_to_object(bytes) ||
           inspection_.tests.governs_callers(*call))

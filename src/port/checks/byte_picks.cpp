@@ -98,6 +98,8 @@ void check_offset_into_word(Inspection& inspection, const Node& sum) {
   };
   const bool is_channel =
       offset.is_name() && offset.entity && std::ranges::any_of(offset.entity->uses, counts_to_width);
+  const Node& words = without_casts(cast);
+  if (is_address_of_one(words) && !inspection.outgoing.native_object(words, pointee_of(words.type()))) return;
   if (is_channel || (offset.integer_value() > 0 && offset.integer_value() < width))
     report(inspection, sum, without_casts(cast), {});
 }

@@ -207,6 +207,8 @@ void check_widening(Inspection& inspection, const Node& character) {
                   .related = {stored},
                   .subject = misnomer ? misnomer : declaration_of(character),
                   .changes_subject = true};
+  // A template that takes any integer type is written for either sign.
+  warning.is_suspected = bare.is_name() && bare.type().kind == CXType_Unexposed && !misnomer;
   std::optional<long long> constant = telling_constant(value, character);
   if (const Node* test = constant ? nullptr : test_of_carrier(value)) {
     constant = test->sibling().integer_value();

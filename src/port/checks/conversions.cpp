@@ -100,9 +100,9 @@ void check_use_before(Inspection& inspection, const Conversion& conversion) {
   for (const Node* use : variable->uses) {
     if (use->function != operand.function || use->place().offset >= operand.place().offset) continue;
     if (use->is_within(*with_casts(*conversion.result).parent)) break;
-    if (inspection.conversions.that_takes(*use) || with_implicit(*use).is_assigned()) return;
+    if (inspection.conversions.that_takes(*use)) return;
     // What comes before it is filled is of another value.
-    if (is_lent(use)) early = nullptr;
+    if (is_lent(use) || with_implicit(*use).is_assigned()) early = nullptr;
     if (!early && inspection.conversions.use_as_number(*use)) early = use;
   }
   if (!early || (variable->is_local() && std::ranges::none_of(variable->uses, is_lent))) return;

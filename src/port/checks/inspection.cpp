@@ -187,9 +187,13 @@ void Inspection::warn_of_order(const Node& site, Warning warning) {
                             std::ranges::all_of(site.function->children, is_number) &&
                             clang_Cursor_getNumArguments(function->cursor) > 0 &&
                             number_width(clang_getCursorResultType(function->cursor)) > 0;
-  warning.is_suspected =
-      warning.is_suspected || (function && names_randomness(function->name)) ||
-      names_randomness(base_name(site.place().path()).substr(0, base_name(site.place().path()).find('.')));
+  const Place place = site.place();
+  const std::string path = place.path();
+  const std::string_view file = base_name(path).substr(0, base_name(path).find('.'));
+  const std::string_view name = function ? std::string_view(function->name) : "";
+  warning.is_suspected = warning.is_suspected || names_randomness(name) || names_randomness(file);
+  // All the words that a hash takes are one fault.
+  if (has_part(name, "hash") || has_part(file, "hash")) warning.subject = Place{place.file};
   if (!is_converter && !tests.governs(site) && !tests.governs_callers(site)) warn(site, std::move(warning));
 }
 

@@ -184,12 +184,14 @@ void check_argument(Inspection& inspection, const Node& call, size_t at) {
   if (length && *length > 0 && *length < width) {
     // A copy between two numbers has a check of its own.
     const auto copy = as_copy(call);
-    if (copy && lent_number(*copy->to) && lent_number(*copy->from)) return;
+    if (copy && is_address_of_one(without_casts(*copy->to)) && is_address_of_one(without_casts(*copy->from)))
+      return;
     // A field that is never seen to be given a number may well have been given bytes.
     const Entity* holder = holder_of(*pointer);
     if (copy && copy->from == &argument && holder && holder->is_field() && holder->sources.empty()) return;
-    return report(inspection, *pointer, fact::is_passed_with_length(sized(type), call.callee(), *length),
-                  remedy::pass_own_variable(*length));
+    return report(
+        inspection, *pointer, fact::is_passed_with_length(sized(type), call.callee(), *length),
+        *length <= 2 || *length == 4 ? remedy::pass_own_variable(*length) : remedy::take_bytes_with_shifts());
   }
   if (!is_address_of_one(*pointer)) return;
   if (is_void(pointee_of(argument.type()))) check_callbacks(inspection, call, *pointer);

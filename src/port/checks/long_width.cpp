@@ -119,7 +119,7 @@ void check_widening(Inspection& inspection, const Node& value) {
       is_unsigned && (is_negative(&value) || (value.kind() == CXCursor_ConditionalOperator &&
                                               std::ranges::any_of(value.children, is_negative)));
   const bool is_all_ones =
-      is_unsigned && value.integer_value() == UINT32_MAX && user &&
+      is_long(value.type()) && value.integer_value() == UINT32_MAX && user &&
       (!user->is_comparison() || user->is(CXBinaryOperator_EQ) || user->is(CXBinaryOperator_NE)) &&
       !user->is(CXBinaryOperator_And);
   const bool is_open = !value.integer_value();

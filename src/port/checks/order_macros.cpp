@@ -20,7 +20,7 @@ class OrderMacros {
 
   void run() {
     for (const Conditional& conditional : text_.conditionals()) {
-      if (!is_reached(conditional.begin)) continue;
+      if (!conditional.is_directive || !is_reached(conditional.begin)) continue;
       Strings words;
       for (const Token& token : text_.rest_of_line(conditional.begin).subspan(2)) {
         if (!is_one_of(token.text, "defined ( ) !")) words.emplace_back(token.text);

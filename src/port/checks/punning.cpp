@@ -66,6 +66,15 @@ bool touches_value(const Inspection& inspection, const Node& pointer) {
   if (whole.receiver && !whole.receiver->is_function()) {
     const auto has_meaning = [&](const Node* value) { return !inspection.outgoing.has_fixed_bytes(*value); };
     const Nodes& stored = whole.receiver->element_sources;
+    // A number that is copied piece by piece into another of its type.
+    const auto is_piece = [&](const Node* value) {
+      const Node& piece = without_casts(*value);
+      const Entity* view = piece.is_element_access() ? holder_of(piece) : nullptr;
+      return view && view->is_local() && !view->sources.empty() &&
+             size_of(pointee_of(without_casts(*view->sources[0]).type())) ==
+                 size_of(pointee_of(without_casts(pointer).type()));
+    };
+    if (!stored.empty() && std::ranges::all_of(stored, is_piece)) return false;
     const bool is_one_object = is_address_of_one(without_casts(pointer));
     if (is_one_object ? !stored.empty() : std::ranges::any_of(stored, has_meaning)) return true;
   }
@@ -94,8 +103,9 @@ void check_recast(Inspection& inspection, const Node& cast) {
         (is_typedef_of(real, "size_t ssize_t time_t off_t") || plain(real).kind == CXType_Enum ||
          is_typedef_of(seen, "size_t ssize_t socklen_t")) &&
         number_width(seen) > 0;
-    const bool is_read_at_once =
-        user->is_element_access() && object->is_within(cast) && !with_implicit(*user).is_assigned();
+    const bool is_read_at_once = user->is_element_access() && object->is_within(cast) &&
+                                 !with_implicit(*user).is_assigned() && object->is_name() &&
+                                 is_pointer(object->type());
     if (!is_address_of_one(*object) && !is_read_at_once && !is_lent_on &&
         !is_used_as_declared(holder_of(*object)))
       continue;
@@ -183,10 +193,16 @@ void check_short_copy(Inspection& inspection, const Copy& copy) {
       copy.size && *copy.size > 0 && (*copy.size % to_width != 0 || *copy.size % from_width != 0);
   if (to_width == from_width && !is_partial) return;
   if (inspection.machine.is_big_endian) {
+    if (is_pointer(to) && !is_address_of_one(*targets[0])) return;
     // Even a test for zero differs if it sees the other part.
     const Fate::Kind fate = inspection.incoming.of_object(*targets[0], to).kind;
     if (fate == Fate::Converted || (fate == Fate::Carried && to_width > from_width)) return;
     if (!inspection.outgoing.native_object(*sources[0], from)) return;
+    // The first byte of a constant 1 is the test of the order itself.
+    const Entity* probe = holder_of(*sources[0]);
+    if (to_width == 1 && probe && probe->is_local() && probe->sources.size() == 1 &&
+        probe->sources[0]->integer_value() == 1)
+      return;
     const Entity* slot = holder_of(to_width > from_width ? *targets[0] : *sources[0]);
     const auto is_computed = [](const Node* value) {
       return !is_symmetric(*value) && !value->argument_index();

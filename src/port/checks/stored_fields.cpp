@@ -42,6 +42,14 @@ bool is_given_number(const Node& value) {
                              std::ranges::none_of(value.entity->sources, is_copy));
 }
 
+// `sizeof size == 2 ? bswap_16(size) : bswap_32(size)`
+bool is_swap_of(const Node& value, const Entity* holder) {
+  const Node& bare = without_casts(value);
+  if (bare.kind() == CXCursor_ConditionalOperator)
+    return std::ranges::any_of(bare.children, [&](const Node* side) { return is_swap_of(*side, holder); });
+  return names_swap(bare.callee()) && bare.arguments.size() == 1 && holder_of(*bare.arguments[0]) == holder;
+}
+
 class StoredFields {
  public:
   explicit StoredFields(Inspection& inspection)
@@ -88,7 +96,7 @@ class StoredFields {
       return;
     }
     const Entity* entity = holder_of(node);
-    if (!entity || (!entity->is_field() && !entity->is_local())) return;
+    if (!entity || (entity->is_field() ? is_union(entity->record()) : !entity->is_local())) return;
     if (number_width(node.type()) <= 1 && clang_Cursor_isBitField(entity->cursor) == 0) return;
     Slot& slot = slot_for(by_entity_, entity);
     slot.entity = entity;
@@ -131,7 +139,9 @@ class StoredFields {
   void sort_accesses(Slot& slot) const {
     for (const Node* access : slot.accesses) {
       const Node& whole = with_implicit(*access);
-      if (is_in_swap_macro(*access)) slot.reversals.push_back(access);
+      if (is_in_swap_macro(*access) ||
+          (slot.entity && whole.is_assigned() && is_swap_of(whole.sibling(), slot.entity)))
+        slot.reversals.push_back(access);
       if (whole.is_assigned()) {
         sort_write(slot, *access, whole.sibling());
       } else if (whole.parent->is(CXUnaryOperator_AddrOf)) {
@@ -142,6 +152,9 @@ class StoredFields {
       } else if (const Conversion* conversion = conversions_.that_takes(*access)) {
         slot.is_native |=
             conversion->way == Conversion::FromHost && !conversions_.use_as_number(*conversion->result);
+        // A swap that depends on the file says nothing of a fixed order.
+        slot.is_native |=
+            conversion->way == Conversion::Either && inspection_.tests.is_conditional_swap(*access);
         add_converted(slot, *access, *conversion);
       } else if (conversions_.use_as_number(*access)) {
         slot.unconverted.push_back(access);
@@ -203,6 +216,8 @@ class StoredFields {
           .provisos = provisos};
       if (!examples.empty())
         warning.evidence = {fact::is_converted_at(fact_of_place(examples[0]->place().location()))};
+      if (examples.empty())
+        warning.evidence = {fact::is_known_as_stored(has_fixed_order(slot.accesses[0]->type()))};
       // Where the others are converted in place, the line that is missing belongs among them.
       if (examples.size() > 1) warning.related = examples;
       warning.evidence.push_back(fact::bytes_are_reversed_on(inspection_.machine.name));
@@ -230,7 +245,7 @@ class StoredFields {
   void judge_left_out(const Slot& slot, const Record& record) {
     const auto is_read_only = slot.entity->sources.empty() && slot.entity->element_sources.empty();
     if (record.reversals.size() < 2 * record.others || !slot.converted.empty() || !is_read_only ||
-        !may_be_stored(record.type) || inspection_.tests.mentions(*slot.entity))
+        !may_be_stored(record.type) || slot.entity->is_system() || inspection_.tests.mentions(*slot.entity))
       return;
     report(slot, slot.unconverted, record.reversals,
            {{{key_of(*slot.entity)}, Trait::Converted, Proviso::Here, false}});

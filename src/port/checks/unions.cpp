@@ -86,6 +86,13 @@ const Node& statement_of(const Node& node) {
   return *statement;
 }
 
+// Two fields of one struct, named or not, lie side by side.
+bool are_neighbours(const Access& one, const Access& other) {
+  if (one.member == other.member) return one.width != other.width && !is_union(one.member->type());
+  return !is_union(one.member->record()) &&
+         clang_equalTypes(one.member->record(), other.member->record()) != 0;
+}
+
 // Whether `write` has run whenever `read` does, with no test in between that could be of a tag.
 bool leads_to(const Access& write, const Access& read) {
   if (write.node->function != read.node->function || write.owner != read.owner) return false;
@@ -116,8 +123,7 @@ std::vector<const Access*> writes_seen_by(const Access& read, const std::vector<
   for (const Access& write : all) {
     if (&write == &read) break;
     if (!write.is_write || write.node->function != read.node->function || write.owner != read.owner) continue;
-    // Two fields of one member lie side by side.
-    if (write.member == read.member && write.width != read.width && !is_union(write.member->type())) continue;
+    if (are_neighbours(write, read)) continue;
     if (!writes.empty() && writes[0]->member != write.member && writes[0]->width != write.width)
       writes.clear();
     if (leads_to(write, read)) writes.push_back(&write);
@@ -131,7 +137,7 @@ std::vector<const Access*> writes_seen_by(const Access& read, const std::vector<
         common_width(write.member->type()) > 0 && common_width(read.member->type()) > 0 &&
         (size_of(write.member->type()) == size_of(read.member->type()) || read.whole == read.node);
     const bool has_parts = write.whole != write.node || read.whole != read.node;
-    if (write.is_write && is_overlay && has_parts) writes.push_back(&write);
+    if (write.is_write && is_overlay && has_parts && !are_neighbours(write, read)) writes.push_back(&write);
   }
   return writes;
 }
@@ -165,6 +171,10 @@ void check_read(Inspection& inspection, const Access& read, const std::vector<Ac
       inspection.tests.mentions(*read.member) || inspection.tests.mentions(*write.member)) {
     return;
   }
+  // Bit-fields that are kept in a number and taken out again.
+  const auto sets_bits = [&](const Access& other) { return other.is_write && other.member == read.member; };
+  const auto is_kept = [](const Node* value) { return holder_of(*value) || without_casts(*value).is_call(); };
+  if (read.width == -1 && std::ranges::any_of(all, sets_bits) && std::ranges::all_of(values, is_kept)) return;
   const Fate fate = inspection.incoming.of_value(*read.whole);
   // Which part of a number is overwritten matters wherever the number goes.
   const bool patches = std::ranges::any_of(all, [&](const Access& whole) {
@@ -191,7 +201,7 @@ void check_unwritten(Inspection& inspection, const Access& read, const std::vect
     return access.whole == access.node && is_integer(access.node->type());
   };
   const auto is_wider_write = [&](const Access& other) {
-    return other.is_write && is_plain(other) && other.width > read.width;
+    return other.is_write && is_plain(other) && other.width > read.width && !are_neighbours(other, read);
   };
   const auto write = std::ranges::find_if(all, is_wider_write);
   const auto is_written = [&](const Access& other) { return other.is_write && other.width == read.width; };

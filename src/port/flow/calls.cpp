@@ -15,6 +15,8 @@ constexpr std::string_view kWriters =
 constexpr std::string_view kLocalChannels =
     "pipe pipe2 socketpair eventfd timerfd_create signalfd inotify_init inotify_init1 tmpfile memfd_create";
 
+bool names_copy(std::string_view name) { return has_part(name, "memcpy memmove") && !contains(name, "wmem"); }
+
 // A function whose body is out of sight is judged by its name: `Stream::Write(const void*, size_t)`.
 std::optional<Direction> direction_of(const Entity& function, const Node& buffer) {
   if (names_digest(function.name) && points_to_constant(buffer.type())) return Direction::Out;
@@ -106,11 +108,14 @@ std::optional<Transfer> as_transfer(const Node& node) {
 
 std::optional<Copy> as_copy(const Node& node) {
   const Nodes& arguments = node.arguments;
-  if (arguments.size() < 2 || !node.entity || node.entity->definition) return std::nullopt;
+  if (arguments.size() < 2 || !node.entity) return std::nullopt;
   const std::string_view name = node.callee();
+  // A wrapper of memcpy is judged at its calls.
+  if ((node.entity->definition && !names_copy(name)) ||
+      (node.function->entity && names_copy(node.function->entity->name)))
+    return std::nullopt;
   if (arguments.size() >= 3) {
-    if (is_one_of(name, "mempcpy __builtin___memcpy_chk") ||
-        (arguments.size() == 3 && has_part(name, "memcpy memmove") && !contains(name, "wmem"))) {
+    if (is_one_of(name, "mempcpy __builtin___memcpy_chk") || (arguments.size() == 3 && names_copy(name))) {
       return Copy{&node, arguments[0], arguments[1], arguments[2]->integer_value()};
     }
     if (name == "bcopy") return Copy{&node, arguments[1], arguments[0], arguments[2]->integer_value()};

@@ -7,7 +7,9 @@ namespace ldwhy::port {
 namespace {
 
 bool is_byte_buffer(const Entity* holder) {
-  return is_byte(pointee_of(holder->type())) || is_record(holder->type());
+  const CXType pointee = pointee_of(holder->type());
+  return is_byte(pointee) || (holder->is_parameter() && is_byte(pointee_of(pointee))) ||
+         is_record(holder->type());
 }
 
 bool is_returned_to_outside(const Entity* holder) {

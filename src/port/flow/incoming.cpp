@@ -146,16 +146,32 @@ bool Incoming::is_raw(const Node& value, int depth) const {
          (bare.is_element_access() && std::ranges::any_of(entity->sources, is_cast_bytes));
 }
 
+// A constant or a function that gives what fits the machine.
+bool Incoming::is_made_for_order(const Node& value) const {
+  const auto asks = [&](const Node* source) {
+    return any_within(*source,
+                      [&](const Node& part) { return part.children.empty() && tests_.governs(part); });
+  };
+  return value.entity && std::ranges::any_of(value.entity->sources, asks);
+}
+
 bool Incoming::ignores_order(const Node& other) const {
   const Node& bare = without_casts(other);
   return is_symmetric(other) || is_symmetric(bare) || is_splat(bare) || is_raw(other) ||
-         names_conversion(bare.callee()) || has_fixed_order(bare.type()) || tests_.governs(other);
+         names_conversion(bare.callee()) || has_fixed_order(bare.type()) || tests_.governs(other) ||
+         is_made_for_order(bare);
 }
 
 Fate Incoming::of_argument(const Node& argument) const {
   const Node& call = *argument.parent;
   const std::string_view name = call.callee();
   if (call.entity && tests_.converts(*call.entity)) return {Fate::Converted, &call};
+  // `fold(one) == fold(other)`
+  const Node& result = with_casts(call);
+  const bool is_compared = result.parent->is(CXBinaryOperator_EQ) || result.parent->is(CXBinaryOperator_NE);
+  if (is_compared && call.entity && call.arguments.size() == 1 && is_integer(argument.type()) &&
+      without_casts(result.sibling()).entity == call.entity)
+    return {};
   if (argument.receiver) return of_entity(*argument.receiver);
   // The body of such a swap may well hold the test.
   if (names_swap(name) && !call.entity->is_system() && !name.starts_with("__"))
@@ -236,7 +252,9 @@ Fate Incoming::of_value(const Node& value) const {
       // Stored into bytes again.
       if (node->parent->is(CXBinaryOperator_Assign) && is_word_load(without_implicit(node->sibling())))
         return {};
-      fate = of_entity(*node->receiver);
+      const bool fills_callers =
+          node->receiver->is_parameter() && node->receiver->is_indirect() && !is_pointer(node->type());
+      fate = fills_callers ? of_storage(*node->receiver, 0) : of_entity(*node->receiver);
       break;
     }
     if (const auto settled = of_operand(*node)) {

@@ -35,6 +35,7 @@ class Incoming {
   Fate of_storage(const Entity& entity, int depth) const;
   Fate of_argument(const Node& argument) const;
   std::optional<Fate> of_operand(const Node& operand) const;
+  bool is_made_for_order(const Node& value) const;
   bool ignores_order(const Node& other) const;
 
   const Program& program_;

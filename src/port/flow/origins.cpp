@@ -62,6 +62,26 @@ void trace_call(const Node& call, Reach reach, Origins& found) {
   }
 }
 
+// `const uint8_t** at`, by which a parser moves its caller's pointer.
+void trace_cursor(const Entity& cursor, Reach reach, Origins& found) {
+  if (has(found.holders, &cursor) || found.holders.size() == kMostHolders) return;
+  found.holders.push_back(&cursor);
+  if (reach == Reach::Function) return;
+  if (cursor.sources.empty()) found.is_from_outside = true;
+  for (const Node* source : cursor.sources) {
+    const Node& given = without_casts(*source);
+    if (given.is(CXUnaryOperator_AddrOf)) trace(*given.operand(), reach, found);
+    if (given.is_name() && given.entity && given.entity->is_parameter())
+      trace_cursor(*given.entity, reach, found);
+  }
+}
+
+// `(char*)header + sizeof *header` points to what follows the struct.
+bool steps_over_struct(const Node& sum) {
+  return sum.is(CXBinaryOperator_Add) && is_record(pointee_of(without_casts(*sum.children[0]).type())) &&
+         without_casts(*sum.children[1]).kind() == CXCursor_UnaryExpr;
+}
+
 void trace(const Node& start, Reach reach, Origins& found) {
   const Node& node = without_implicit(start);
   if (points_to_object(node)) {
@@ -72,6 +92,10 @@ void trace(const Node& start, Reach reach, Origins& found) {
   } else if (node.is_explicit_cast() || node.is_step() ||
              (node.is_element_access() && (node.is_call() || is_array(node.type())))) {
     trace(*node.operand(), reach, found);
+  } else if (node.is(CXUnaryOperator_Deref) && holder_of(node) && holder_of(node)->is_parameter()) {
+    trace_cursor(*holder_of(node), reach, found);
+  } else if (steps_over_struct(node)) {
+    return;
   } else if (node.is(CXUnaryOperator_AddrOf)) {
     const Node& inner = without_implicit(*node.operand());
     trace(inner.is_element_access() ? *inner.operand() : inner, reach, found);

@@ -80,8 +80,12 @@ bool is_used_as_declared(const Entity* holder) {
            !(element.is_assigned() && is_symmetric(element.sibling()));
   };
   return std::ranges::any_of(holder->uses, is_indexed) ||
-         std::ranges::any_of(holder->element_sources,
-                             [](const Node* value) { return !is_symmetric(*value); });
+         std::ranges::any_of(holder->element_sources, [&](const Node* value) {
+           const CXType element =
+               element_of(is_pointer(holder->type()) ? pointee_of(holder->type()) : holder->type());
+           return !is_symmetric(*value) &&
+                  (number_width(element) == 0 || number_width(value->type()) == number_width(element));
+         });
 }
 
 }  // namespace ldwhy::port

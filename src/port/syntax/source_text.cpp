@@ -68,9 +68,38 @@ SourceText::SourceText(CXTranslationUnit unit, CXFile file) {
   find_conditionals();
 }
 
+// The token that closes the bracket, or the last of all.
+size_t SourceText::end_of_group(size_t opening) const {
+  size_t at = opening;
+  for (int depth = 0; at + 1 < tokens_.size(); ++at) {
+    depth += is_one_of(tokens_[at].text, "( {") ? 1 : is_one_of(tokens_[at].text, ") }") ? -1 : 0;
+    if (depth == 0) break;
+  }
+  return at;
+}
+
+size_t SourceText::end_of_branch(size_t first) const {
+  size_t at = std::min(first, tokens_.size() - 1);
+  while (at + 1 < tokens_.size() && !ends_statement(tokens_[at])) ++at;
+  return tokens_[at].text == "{" ? end_of_group(at) : at;
+}
+
+void SourceText::add_constexpr_test(size_t at) {
+  const size_t closing = end_of_group(at + 2);
+  size_t last = end_of_branch(closing + 1);
+  while (last + 1 < tokens_.size() && tokens_[last + 1].text == "else") last = end_of_branch(last + 2);
+  Conditional test{tokens_[at].offset, tokens_[last].offset, {}, false};
+  for (const Token& token : tokens().subspan(at + 2, closing - at - 2)) {
+    if (token.is_name) add_once(test.names, token.text);
+  }
+  conditionals_.push_back(std::move(test));
+}
+
 void SourceText::find_conditionals() {
   std::vector<Conditional> open;
   for (size_t i = 0; i + 1 < tokens_.size(); ++i) {
+    if (tokens_[i].text == "if" && tokens_[i + 1].text == "constexpr" && i + 2 < tokens_.size())
+      add_constexpr_test(i);
     if (!tokens_[i].opens_line || tokens_[i].text != "#") continue;
     const Tokens line = rest_of_line(tokens_[i].offset);
     if (line.size() < 2) continue;

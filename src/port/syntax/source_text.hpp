@@ -18,11 +18,13 @@ struct Token {
 };
 using Tokens = std::span<const Token>;
 
-// From an #if to its #endif, with all its branches. Include guards are left out.
+// From an #if to its #endif, with all its branches, or a whole `if constexpr`, of which an instantiation has
+// only one. Include guards are left out.
 struct Conditional {
   unsigned begin = 0;
   unsigned end = 0;
   std::vector<std::string_view> names{};  // Those that its conditions mention.
+  bool is_directive = true;
 
   bool holds(unsigned offset) const { return begin <= offset && offset < end; }
 };
@@ -60,6 +62,9 @@ class SourceText {
 
  private:
   size_t index_at(unsigned offset) const;
+  size_t end_of_group(size_t opening) const;
+  size_t end_of_branch(size_t first) const;
+  void add_constexpr_test(size_t at);
   void find_conditionals();
 
   std::string_view content_;
