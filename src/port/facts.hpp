@@ -66,6 +66,7 @@ FACT(stores_highest_byte_first, Text machine);
 // Conversions that are missing or misused, and tests of the byte order that fail.
 FACT(converts_other_width, Text conversion, Number size, Fact type);
 FACT(swap_misplaces_bytes, Text machine);
+FACT(conversion_drops_sign, Text conversion, Text machine);
 FACT(halves_are_exchanged, Text conversion);
 FACT(is_in_order_already, Text machine);
 FACT(converts_native_value, Text conversion);
@@ -120,6 +121,7 @@ FACT(constant_does_not_fit, Number constant, Text type);
 FACT(product_overflows, Text type, Number factor);
 FACT(is_shifted_too_far, Text type, Text count);
 FACT(number_is_kept_in_pointer);
+FACT(is_defined_too_late, Text macro);
 FACT(compiler_warns, Text machine, Text diagnostic);
 FACT(warns_only_at_32_bits, Text option);
 
@@ -164,6 +166,7 @@ REMEDY(EditSource, store_with_shifts);
 
 // Conversions, and tests of the byte order.
 REMEDY(EditSource, convert_at_width, Number bits);
+REMEDY(EditSource, cast_result, Text type);
 REMEDY(EditSource, convert_whole);
 REMEDY(EditSource, convert_only_at_edge);
 REMEDY(EditSource, define_with_endian_header, bool is_little);
@@ -204,6 +207,7 @@ REMEDY(EditSource, cast_before_multiplying);
 REMEDY(EditSource, shift_in_64_bits);
 REMEDY(EditSource, pass_address);
 REMEDY(EditSource, compare_with_rest);
+REMEDY(EditSource, define_on_command_line, Text macro);
 REMEDY(EditSource, use_format_macros);
 REMEDY(EditSource, take_size_with_sizeof);
 

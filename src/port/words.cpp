@@ -63,6 +63,7 @@ WORDS(stores_highest_byte_first, "{machine} stores the highest byte first, and x
 
 WORDS(converts_other_width, "{conversion} converts {size:byte}, but is used for {type}");
 WORDS(swap_misplaces_bytes, "It does nothing on x86. On {machine} it moves the bytes to the wrong place.");
+WORDS(conversion_drops_sign, "on {machine} {conversion} gives an unsigned number, which is never below 0");
 WORDS(halves_are_exchanged,
       "the two halves of a 64-bit number go through {conversion} and change places on any machine");
 WORDS(is_in_order_already, "On {machine} the number is in network order already, and must stay as it is.");
@@ -123,6 +124,7 @@ WORDS(constant_does_not_fit, "the constant {constant} does not fit in {type}");
 WORDS(product_overflows, "{type} times {factor} overflows 32 bits");
 WORDS(is_shifted_too_far, "{type} is shifted by {count}, which reaches 32 or more");
 WORDS(number_is_kept_in_pointer, "a 64-bit number is kept in a pointer");
+WORDS(is_defined_too_late, "{macro} is defined after the first system header, and has no effect");
 WORDS(compiler_warns, "on {machine}, {diagnostic}");
 WORDS(warns_only_at_32_bits, "clang warns of this ({option}) only where long and pointers have 32 bits.");
 
@@ -181,6 +183,7 @@ WORDS(store_with_shifts, "store the value byte by byte with shifts");
 
 WORDS(convert_at_width,
       "{bits?use the conversion for {bits} bits|drop the conversion, since one byte has no order}");
+WORDS(cast_result, "cast its result to {type}");
 WORDS(convert_whole, "use htobe64 or be64toh of <endian.h>");
 WORDS(convert_only_at_edge,
       "drop the conversion: convert only where a value is read from bytes or stored in them");
@@ -227,6 +230,7 @@ WORDS(cast_before_multiplying, "cast to int64_t before multiplying");
 WORDS(shift_in_64_bits, "shift a uint64_t: write 1ULL for 1UL");
 WORDS(pass_address, "keep it in a uint64_t, and pass its address");
 WORDS(compare_with_rest, "compare the size with what is left, as in size > (uint64_t)(end - at)");
+WORDS(define_on_command_line, "define it before any #include, or compile with -D{macro}=64");
 WORDS(use_format_macros, "use the macros of <inttypes.h>, such as PRIu64, or %lld with a cast to long long");
 WORDS(take_size_with_sizeof, "take the size with sizeof, or use a fixed-width type");
 

@@ -16,7 +16,6 @@ bool is_own_format(CXType type) {
 // `word * 2654435761u >> shift` picks a slot of a table in memory, and any slot will do.
 bool picks_slot(const Node* use) {
   const Node* product = use ? with_casts(*use).parent : nullptr;
-  if (product && product->is(CXBinaryOperator_Shl)) product = with_casts(*product).parent;
   return product && product->is(CXBinaryOperator_Mul) &&
          with_casts(*product).parent->is(CXBinaryOperator_Shr);
 }

@@ -1,4 +1,4 @@
-// A conversion of another width than what it converts. x86 hides it, since there it does nothing.
+// A conversion of another width or sign than what it converts. x86 hides it, since there it does nothing.
 
 #include "port/checks/inspection.hpp"
 #include "port/syntax/names.hpp"
@@ -84,11 +84,33 @@ void check_width(Inspection& inspection, const Conversion& conversion) {
                                         .evidence = {fact::swap_misplaces_bytes(inspection.machine.name)}});
 }
 
+// A project's macro that is `(x)` on x86 keeps the sign there, and a swap does not.
+void check_sign(Inspection& inspection, const Conversion& conversion) {
+  const auto is_signed = [](const Node& node) {
+    return plain(node.type()).kind >= CXType_Char_S && is_integer(node.type());
+  };
+  const Node* given = conversion.result;
+  while (given->is_implicit()) given = given->operand();
+  const std::optional<Macro> macro = inspection.program.unit().macro(conversion.name);
+  if (!macro || macro->place.is_system || stored_width(*conversion.operand) == 0 ||
+      !is_signed(*conversion.operand) || is_signed(*given) || conversion.way == Conversion::FromHost)
+    return;
+  const Node& whole = with_implicit(*given);
+  const bool is_tested = whole.parent->is(CXBinaryOperator_LT) && whole.sibling().integer_value() == 0;
+  if (!is_tested) return;
+  inspection.warn(*conversion.operand,
+                  {.cause = Cause::ByteOrder,
+                   .message = fact::conversion_drops_sign(conversion.name, inspection.machine.name),
+                   .remedies = {remedy::cast_result(name_of(conversion.operand->type()))}});
+}
+
 }  // namespace
 
 void check_conversion_widths(Inspection& inspection) {
   for (const Conversion& conversion : inspection.conversions.all()) {
-    if (conversion.is_little_endian) check_width(inspection, conversion);
+    if (!conversion.is_little_endian) continue;
+    check_width(inspection, conversion);
+    check_sign(inspection, conversion);
   }
 }
 

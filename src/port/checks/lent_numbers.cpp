@@ -53,6 +53,9 @@ bool is_reordered(const Inspection& inspection, const Node& pointer) {
       holder && (!holder->is_local() || std::ranges::any_of(holder->sources, [](const Node* value) {
         return !is_symmetric(*value);
       }));
+  const Node& argument = with_casts(pointer);
+  if (const auto copy = as_copy(*argument.parent); copy && copy->to == &argument)
+    return inspection.incoming.of_object(pointer, type).kind == Fate::Converted;
   if (is_filled && !is_set && inspection.incoming.of_object(pointer, type).kind == Fate::Converted)
     return true;
   return (is_set || !is_filled) && !inspection.outgoing.native_object(pointer, type);

@@ -130,9 +130,17 @@ void check_widening(Inspection& inspection, const Node& value) {
   const bool is_difference = is_open && is_unsigned && value.is(CXBinaryOperator_Sub) &&
                              !value.children[1]->integer_value() &&
                              plain(with_implicit(value).type()).kind == CXType_LongLong;
+  // `offset += size + delta`, where a negative delta has been made unsigned.
+  const auto is_delta = [](const Node* side) {
+    return is_typedef_of(without_implicit(*side).type(), "ssize_t ptrdiff_t") ||
+           plain(without_implicit(*side).type()).kind == CXType_Long;
+  };
+  const bool adds_delta =
+      is_unsigned && value.is(CXBinaryOperator_Add) && std::ranges::any_of(value.children, is_delta);
   if (is_parsed) {
     report(inspection, value, fact::gives_long(value.callee()), remedy::parse_as_long_long());
-  } else if (is_open_shift || is_mask || is_product || loses_sign || is_all_ones || scales || is_difference) {
+  } else if (is_open_shift || is_mask || is_product || loses_sign || is_all_ones || scales || is_difference ||
+             adds_delta) {
     report(inspection, value, fact::is_computed_in(name_of(value.type())), remedy::compute_in_64_bits());
   }
 }
@@ -220,9 +228,29 @@ void check_shift_count(Inspection& inspection, const Node& shift) {
          remedy::shift_in_64_bits());
 }
 
+// glibc reads these macros once, in its first header.
+void check_late_switches(Inspection& inspection) {
+  const Unit& unit = inspection.program.unit();
+  for (const auto& [wish, effect] :
+       {std::pair("_FILE_OFFSET_BITS", "__USE_FILE_OFFSET64"), {"_TIME_BITS", "__USE_TIME_BITS64"}}) {
+    const std::optional<Macro> macro = unit.macro(wish);
+    if (!macro || !macro->place.file || macro->body != Strings{"64"} || unit.macro(effect) ||
+        !unit.macro("_FEATURES_H"))
+      continue;
+    const auto header = std::ranges::find(unit.inclusions(), macro->place.file, &Inclusion::file);
+    const bool is_included = header != unit.inclusions().end() && !header->through.empty();
+    inspection.warn_at(is_included ? header->through.back() : macro->place,
+                       {.cause = Cause::TypeWidth,
+                        .message = fact::is_defined_too_late(wish),
+                        .remedies = {remedy::define_on_command_line(wish)},
+                        .evidence = {fact::long_is_narrower(inspection.machine.name)}});
+  }
+}
+
 }  // namespace
 
 void check_long_width(Inspection& inspection) {
+  check_late_switches(inspection);
   for (const Node& node : inspection.program.nodes()) {
     if (node.is_explicit_cast() && is_pointer(node.type()) && size_of(node.type()) == 4) {
       const Node& number = without_casts(node);

@@ -18,7 +18,8 @@ struct Slot {
   Nodes handed_on{};    // Those that are returned, or passed to another file.
   Nodes reversals{};    // Those that convert it in place.
   bool is_little_endian = false;
-  bool is_directed = false;  // The name of a conversion says which side has the fixed order.
+  bool is_directed =
+      false;  // A conversion's name, or the use of its result, says which side has the fixed order.
   bool is_native = false;
 
   bool is_stored() const {
@@ -87,7 +88,9 @@ class StoredFields {
         (is_byte(under) || (is_void(under) && clang_isConstQualifiedType(under) != 0)))
       overlays_.insert(key_of_record(pointee_of(node.type())));
     const bool is_element = node.is_element_access() && !node.is_call();
-    if ((!node.is_name() && !is_element) || !node.parent || !is_integer(node.type())) return;
+    if ((!node.is_name() && !is_element) || !node.parent ||
+        (!is_integer(node.type()) && plain(node.type()).kind != CXType_Enum))
+      return;
     if (is_element && without_implicit(*node.operand()).is_explicit_cast()) {
       const Node& cast = without_implicit(*node.operand());
       const std::optional<Place> spelled = cast.place_in_macro();
@@ -113,8 +116,9 @@ class StoredFields {
       if (is_in_place && conversion->is_little_endian) slot.reversals.push_back(&access);
       add_converted(slot, access, *conversion);
     } else if (!inspection_.outgoing.has_fixed_bytes(value) && !inspection_.tests.is_decided(access) &&
-               (conversions_.is_computed(value) || value.integer_value() ||
-                is_given_number(without_casts(value)))) {
+               (value.integer_value()
+                    ? conversions_.is_ordered_constant(value)
+                    : conversions_.is_computed(value) || is_given_number(without_casts(value)))) {
       slot.unconverted.push_back(&access);
     }
   }
@@ -131,8 +135,8 @@ class StoredFields {
   bool is_in_swap_macro(const Node& access) const {
     const Node& whole = with_casts(access);
     if (!whole.is_assigned() && !whole.parent->is(CXUnaryOperator_AddrOf)) return false;
-    const auto [begin, end] = access.extent();
-    const auto use = inspection_.program.unit().text(access.place().file).invocation_around(begin, end);
+    const auto use =
+        inspection_.program.unit().text(access.place().file).invocation_before(access.extent().first);
     return use && (names_swap(use->name) || names_conversion(use->name));
   }
 
@@ -152,6 +156,7 @@ class StoredFields {
       } else if (const Conversion* conversion = conversions_.that_takes(*access)) {
         slot.is_native |=
             conversion->way == Conversion::FromHost && !conversions_.use_as_number(*conversion->result);
+        slot.is_directed |= conversions_.use_as_number(*conversion->result) != nullptr;
         // A swap that depends on the file says nothing of a fixed order.
         slot.is_native |=
             conversion->way == Conversion::Either && inspection_.tests.is_conditional_swap(*access);

@@ -101,6 +101,10 @@ std::optional<Transfer> as_transfer(const Node& node) {
     if (takes_bytes(*node.arguments[i]) && is_integer(node.arguments[i + 1]->type()))
       buffer = node.arguments[i];
   }
+  // `read_at(file, offset, count, buffer)`
+  const Node& last = *node.arguments.back();
+  if (!buffer && is_void(pointee_of(last.type())) && is_integer(node.arguments.end()[-2]->type()))
+    buffer = &last;
   const auto direction = buffer ? direction_of(*node.entity, *buffer) : std::nullopt;
   if (!direction) return std::nullopt;
   return Transfer{&node, buffer, *direction, node.entity->name};

@@ -22,7 +22,9 @@ Conversion::Way way_named_by(std::string_view name) {
 
 bool moves_bytes(const Node& result, const Node& operand) {
   return any_within(result, [&](const Node& part) {
-    return !part.is_within(operand) && (names_swap(part.callee()) || part.is(CXBinaryOperator_Shl));
+    return !part.is_within(operand) &&
+           (names_swap(part.callee()) ||
+            (part.is(CXBinaryOperator_Shl) && (operand.integer_value() || !part.integer_value())));
   });
 }
 
@@ -76,24 +78,28 @@ void Conversions::add_macro_use(const Node& operand) {
   clang_getExpansionLocation(clang_getCursorLocation(operand.cursor), nullptr, nullptr, nullptr,
                              &expanded_at);
   if (!place.file || expanded_at == place.offset) return;
-  const auto [begin, end] = operand.extent();
-  const std::optional<Invocation> use = program_.unit().text(place.file).invocation_around(begin, end);
+  // Where a node ends is lost if that is in an inner macro, so only beginnings are compared.
+  const unsigned begin = operand.extent().first;
+  const std::optional<Invocation> use = program_.unit().text(place.file).invocation_before(begin);
   if (!use || has_word(use->name, kAccessWords)) return;
   const std::optional<Macro> macro = program_.unit().macro(use->name);
   const bool is_chosen_swap = names_swap(use->name) && tests_.is_decided(operand);
   if (!macro || (!names_conversion(use->name) && !tests_.is_order_macro(use->name) && !is_chosen_swap))
     return;
+  const auto is_inside = [&](const Node* node) {
+    const unsigned start = node->extent().first;
+    return use->begin <= start && start < use->end;
+  };
   const Node* result = &operand;
   for (const Node* outer = operand.parent; outer != operand.function; outer = outer->parent) {
-    const std::pair<unsigned, unsigned> extent = outer->extent();
-    if (extent.first < use->begin || extent.second > use->end) break;
-    // An inner macro's expansion spans the same text as the argument that it is.
-    if (extent == std::pair(begin, end) && !outer->is_implicit()) return;
+    if (!is_inside(outer) || !std::ranges::all_of(outer->children, is_inside)) break;
+    // It is only the first part of the argument.
+    if (outer->extent().first == begin && !outer->is_implicit()) return;
     result = outer;
   }
   const bool only_reorders =
       &without_casts(*result) == &without_casts(operand) || moves_bytes(*result, operand);
-  if (number_width(result->type()) > 0 && (names_conversion(use->name) || only_reorders))
+  if (number_width(result->type()) > 0 && (only_reorders || way_named_by(use->name) != Conversion::Either))
     add(use->name, operand, *result);
 }
 
@@ -136,7 +142,7 @@ bool Conversions::does_nothing(const Conversion& conversion) const {
 void Conversions::add(std::string_view name, const Node& operand, const Node& result) {
   const bool says_big = has_part(name, "hton ntoh htobe betoh") || has_word(name, "be big net network msb");
   const bool says_little = has_part(name, "htole letoh") || has_word(name, "le little lsb");
-  const bool moves = moves_bytes(result, operand);
+  const bool moves = moves_bytes(result, operand) || (result.entity && reassembles_parameter(*result.entity));
   Conversion made{std::string(name),   &operand,           &result,
                   width_in_name(name), way_named_by(name), says_little != says_big ? says_little : moves};
   // `SWAP_BE` may as well mean that it swaps on such a machine.
@@ -228,7 +234,7 @@ const Node* Conversions::handover_of(const Node& value) const {
     return std::ranges::any_of(whole.receiver->uses, is_taken) ? nullptr : &whole;
   }
   const Entity* function = whole.argument_index() ? whole.parent->entity : nullptr;
-  const bool is_foreign = function && !function->definition && !function->is_system();
+  const bool is_foreign = function && !function->definition && !function->name.starts_with("inet_");
   return is_foreign && !names_swap(function->name) && !names_conversion(function->name) ? &whole : nullptr;
 }
 
@@ -286,7 +292,9 @@ const Node* Conversions::use_as_number(const Node& value, int depth) const {
   }
   if (outer.kind() == CXCursor_SwitchStmt) {
     const auto is_label = [&](const Node& part) {
-      return part.kind() == CXCursor_CaseStmt && is_ordered_constant(*part.children[0]);
+      const Node* owner = part.kind() == CXCursor_CaseStmt ? &part : nullptr;
+      while (owner && owner->kind() != CXCursor_SwitchStmt) owner = owner->parent;
+      return owner == &outer && is_ordered_constant(*part.children[0]);
     };
     return any_within(outer, is_label) ? &whole : nullptr;
   }

@@ -42,6 +42,8 @@ class Conversions {
   const Node* handover_of(const Node& value) const;
   // Whether it is put together from bytes with shifts.
   bool is_assembled(const Node& value, int depth = 0) const;
+  // A constant in the machine's order, whose bytes are not all the same.
+  bool is_ordered_constant(const Node& value) const;
   // Whether `value` is compared or masked with a constant whose bytes have an order.
   bool meets_constant(const Node& value) const;
 
@@ -51,7 +53,6 @@ class Conversions {
   void add(std::string_view name, const Node& operand, const Node& result);
   bool always_swaps(const Conversion& conversion) const;
   bool does_nothing(const Conversion& conversion) const;
-  bool is_ordered_constant(const Node& value) const;
   const Node* use_through(const Entity& variable, int depth) const;
 
   const Program& program_;

@@ -159,7 +159,23 @@ bool OrderTests::always_swaps(const Entity& function) const {
          !any_within(*body, may_adapt);
 }
 
+bool reassembles_parameter(const Entity& function) {
+  const Node* body = function.is_function() ? function.definition : nullptr;
+  if (!body || clang_Cursor_getNumArguments(function.cursor) != 1) return false;
+  const long long width = number_width(clang_getCursorType(clang_Cursor_getArgument(function.cursor, 0)));
+  const auto shifts_own_byte = [](const Node& part) {
+    const Node* byte = part.is(CXBinaryOperator_Shl) ? &without_casts(*part.children[0]) : nullptr;
+    if (!byte || !byte->is_element_access() || !is_byte(byte->type())) return false;
+    const Entity* holder = holder_of(*byte);
+    if (holder && holder->is_local() && holder->sources.size() == 1) holder = holder_of(*holder->sources[0]);
+    return holder && holder->is_parameter();
+  };
+  return width > 1 && width == number_width(clang_getCursorResultType(function.cursor)) &&
+         any_within(*body, shifts_own_byte);
+}
+
 bool OrderTests::converts(const Entity& function) const {
+  if (reassembles_parameter(function)) return true;
   if (names_conversion(function.name)) return !always_swaps(function);
   // `be::swap(word)`
   const std::string scope = text_of(clang_getCursorSpelling(clang_getCursorSemanticParent(function.cursor)));

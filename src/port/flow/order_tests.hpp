@@ -46,6 +46,8 @@ class OrderTests {
   WalkMemo<bool> callers_;
 };
 
+// `(((uint8_t*)&x)[1] << 8) + ((uint8_t*)&x)[0]`: a conversion that is right on any machine without a test.
+bool reassembles_parameter(const Entity& function);
 // Whether the narrow `read` of `wide` is itself the test: `int one = 1; return *(char*)&one;`.
 bool is_order_probe(const Node& read, const Nodes& values);
 

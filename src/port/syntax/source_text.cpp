@@ -179,15 +179,17 @@ std::vector<std::string_view> SourceText::names_around(unsigned offset) const {
   return names;
 }
 
-std::optional<Invocation> SourceText::invocation_around(unsigned begin, unsigned end) const {
-  size_t first = index_at(begin);
-  size_t after = index_at(end);
-  for (; first >= 2 && after < tokens_.size(); --first, ++after) {
-    if (tokens_[first - 1].text != "(" || tokens_[after].text != ")") break;
-    const Token& name = tokens_[first - 2];
-    if (name.is_name) return Invocation{name.text, name.offset, tokens_[after].offset + 1};
+std::optional<Invocation> SourceText::invocation_before(unsigned offset) const {
+  const size_t first = index_at(offset);
+  if (first < 2 || first == tokens_.size() || tokens_[first - 1].text != "(" || !tokens_[first - 2].is_name)
+    return std::nullopt;
+  size_t at = first;
+  for (; at < tokens_.size() && tokens_[at].text != ")"; ++at) {
+    if (tokens_[at].text == ",") return std::nullopt;
+    if (tokens_[at].text == "(") at = end_of_group(at);
   }
-  return std::nullopt;
+  if (at == tokens_.size()) return std::nullopt;
+  return Invocation{tokens_[first - 2].text, tokens_[first - 2].offset, tokens_[at].offset + 1};
 }
 
 int SourceText::line_of(unsigned offset) const {

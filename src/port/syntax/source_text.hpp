@@ -56,8 +56,8 @@ class SourceText {
   Tokens statement_at(unsigned offset) const;
   // The name at `offset`, and each name whose parentheses are open there.
   std::vector<std::string_view> names_around(unsigned offset) const;
-  // The one whose only argument is [begin, end).
-  std::optional<Invocation> invocation_around(unsigned begin, unsigned end) const;
+  // The one whose only argument starts at `offset`.
+  std::optional<Invocation> invocation_before(unsigned offset) const;
   int line_of(unsigned offset) const;
 
  private:
