@@ -67,6 +67,7 @@ FACT(stores_highest_byte_first, Text machine);
 FACT(converts_other_width, Text conversion, Number size, Fact type);
 FACT(swap_misplaces_bytes, Text machine);
 FACT(conversion_drops_sign, Text conversion, Text machine);
+FACT(evaluates_twice, Text conversion, Text machine);
 FACT(halves_are_exchanged, Text conversion);
 FACT(is_in_order_already, Text machine);
 FACT(converts_native_value, Text conversion);
@@ -167,6 +168,7 @@ REMEDY(EditSource, store_with_shifts);
 // Conversions, and tests of the byte order.
 REMEDY(EditSource, convert_at_width, Number bits);
 REMEDY(EditSource, cast_result, Text type);
+REMEDY(EditSource, step_apart);
 REMEDY(EditSource, convert_whole);
 REMEDY(EditSource, convert_only_at_edge);
 REMEDY(EditSource, define_with_endian_header, bool is_little);

@@ -64,6 +64,7 @@ WORDS(stores_highest_byte_first, "{machine} stores the highest byte first, and x
 WORDS(converts_other_width, "{conversion} converts {size:byte}, but is used for {type}");
 WORDS(swap_misplaces_bytes, "It does nothing on x86. On {machine} it moves the bytes to the wrong place.");
 WORDS(conversion_drops_sign, "on {machine} {conversion} gives an unsigned number, which is never below 0");
+WORDS(evaluates_twice, "on {machine} {conversion} evaluates its argument more than once, with its ++ or --");
 WORDS(halves_are_exchanged,
       "the two halves of a 64-bit number go through {conversion} and change places on any machine");
 WORDS(is_in_order_already, "On {machine} the number is in network order already, and must stay as it is.");
@@ -184,6 +185,7 @@ WORDS(store_with_shifts, "store the value byte by byte with shifts");
 WORDS(convert_at_width,
       "{bits?use the conversion for {bits} bits|drop the conversion, since one byte has no order}");
 WORDS(cast_result, "cast its result to {type}");
+WORDS(step_apart, "make the ++ or -- a statement of its own");
 WORDS(convert_whole, "use htobe64 or be64toh of <endian.h>");
 WORDS(convert_only_at_edge,
       "drop the conversion: convert only where a value is read from bytes or stored in them");

@@ -25,4 +25,3 @@ def raised(report):
 
 def places(report):
     return [(f["cause"], f["locations"][0]["file"], f["locations"][0]["line"]) for f in raised(report)]
-

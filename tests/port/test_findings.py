@@ -100,3 +100,10 @@ def test_a_faulty_helper_is_one_finding_at_its_body(shop):
     )
     [finding] = raised(port(shop, "a.c"))
     assert [place["line"] for place in finding["locations"]] == [1, 2, 3]
+
+
+def test_the_words_of_one_buffer_are_one_finding(shop):
+    loads = "".join(f"sum += *(const unsigned *)(bytes + {4 * i});\n" for i in range(3))
+    write(shop, "a.c", f"unsigned f(const unsigned char *bytes) {{ unsigned sum = 0;\n{loads}return sum; }}\n")
+    [finding] = raised(port(shop, "a.c"))
+    assert [place["line"] for place in finding["locations"]] == [2, 3, 4]

@@ -4,6 +4,7 @@
 #include "port/flow/exposure.hpp"
 #include "port/flow/storage.hpp"
 #include "port/syntax/names.hpp"
+#include "support/text.hpp"
 
 namespace ldwhy::port {
 namespace {
@@ -11,6 +12,12 @@ namespace {
 // The system's structs are in the machine's order or say which they are in.
 bool is_own_format(CXType type) {
   return may_be_format(type) && !(is_record(type) && is_declared_by_system(type));
+}
+
+// The variable or parameter that holds the bytes. A field would join the faults of many functions.
+const Entity* own_buffer_of(const Node& bytes) {
+  const Entity* holder = holder_of(bytes);
+  return holder && (holder->is_local() || holder->is_parameter()) ? holder : nullptr;
 }
 
 // `word * 2654435761u >> shift` picks a slot of a table in memory, and any slot will do.
@@ -69,13 +76,11 @@ class BufferWords {
                     .related = related,
                     .provisos = exposure.provisos,
                     .is_suspected = exposure.is_suspected || picks_slot(fate.at) || is_only_counted(fate.at)};
-    // A variable that is filled again and again is one fault.
-    if (const Entity* word = with_casts(site).receiver; word && word->is_local() && !site.place_in_macro())
-      warning.subject = word->definition->place();
+    if (!site.place_in_macro() && exposure.source) warning.subject = exposure.source->place();
     const Entity* function = site.function->entity;
     // `get16be` may well mean to leave the order as it is.
     if (function && has_word(function->name, "be raw") && fate.at == nullptr) warning.is_suspected = true;
-    warning.related.push_back(fate.at);
+    append(warning.related, inspection_.incoming.uses_like(fate));
     blame_fields(warning, type, fate.field);
     inspection_.warn_of_order(site, std::move(warning));
   }
@@ -101,9 +106,16 @@ class BufferWords {
       if (const auto exposure = exposure_of(inspection_.buffers, bytes, true))
         faulty.emplace_back(call, *exposure);
     }
-    for (const auto& [call, exposure] : faulty)
+    // Where other calls see to the order, so many that do not are no oversight: the words are the program's
+    // own.
+    constexpr size_t kMostOversights = 4;
+    for (auto& [call, exposure] : faulty) {
+      exposure.source = &helper;
+      exposure.is_suspected =
+          exposure.is_suspected || (is_native_on_purpose && faulty.size() > kMostOversights);
       report_load(is_native_on_purpose ? *call : site, type, inspection_.incoming.of_value(*call), exposure,
                   {call});
+    }
   }
 
   void report_store(const Node& site, CXType type, const std::optional<NativeValue>& native,
@@ -153,7 +165,9 @@ class BufferWords {
   }
 
   void check_load(const Copy& copy, const Nodes& targets) {
-    const std::optional<Exposure> exposure = exposure_of(inspection_.buffers, *copy.from, true);
+    std::optional<Exposure> exposure = exposure_of(inspection_.buffers, *copy.from, true);
+    if (exposure && targets.size() == 1 && targets[0]->function == copy.call->function)
+      exposure->source = own_buffer_of(*copy.from);
     for (const Node* object : targets) {
       const CXType type = pointee_of(object->type());
       if (!is_own_format(type) || inspection_.tests.governs(*copy.call)) continue;
@@ -215,7 +229,11 @@ class BufferWords {
       // Without a file in sight, a struct must show a field that is only ever read.
       const bool may_be_own = is_record(type) && !buffers.holds_foreign_bytes(origins) &&
                               (!fate.field || !fate.field->sources.empty());
-      exposure->is_suspected = exposure->is_suspected || is_typed || may_be_own;
+      // A counter that lives behind the bytes.
+      const auto counts = [](const Node* change) { return change->is_step(); };
+      const bool is_counter = !has_channel && words && std::ranges::any_of(words->element_sources, counts);
+      exposure->is_suspected = exposure->is_suspected || is_typed || may_be_own || is_counter;
+      exposure->source = own_buffer_of(bytes);
       report_load(cast, type, fate, *exposure);
     } else if (buffers.is_seen_as_bytes(origins) && is_record(type)) {
       report_store(cast, type, inspection_.outgoing.native_field(type), is_storage);

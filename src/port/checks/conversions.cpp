@@ -68,19 +68,28 @@ void check_use_after_reversal(Inspection& inspection, const Entity& variable) {
   const auto first = std::ranges::find_if(variable.uses, is_reversed);
   if (first == variable.uses.end()) return;
   const Conversion* conversion = inspection.conversions.that_takes(**first);
-  const bool starts_native =
-      variable.is_parameter()
-          ? conversion && conversion->way == Conversion::FromHost && !inspection.incoming.is_raw(**first)
-          : !variable.sources.empty() && variable.sources[0]->parent == variable.definition &&
-                inspection.conversions.is_computed(*variable.sources[0]) &&
-                !inspection.incoming.is_filled_raw(variable);
+  const auto is_counted = [&](const Node* source) {
+    return source->place().offset < (*first)->place().offset && !is_symmetric(*source) &&
+           (source->is_step() || inspection.conversions.is_computed(*source));
+  };
+  const auto is_filled = [&](const Node* use) {
+    return is_lent(use) && use->place().offset < (*first)->place().offset;
+  };
+  const bool is_named_so =
+      conversion && conversion->way == Conversion::FromHost && !inspection.incoming.is_raw(**first);
+  const bool starts_native = (is_named_so || std::ranges::any_of(variable.sources, is_counted)) &&
+                             std::ranges::none_of(variable.uses, is_filled);
   if (!starts_native) return;
   const auto is_later = [&](const Node* use) { return use->place().offset > (*first)->place().offset; };
+  bool is_stored = false;
   for (const Node* use : variable.uses) {
     if (!is_later(use)) continue;
     if (is_reversed(use) || with_implicit(*use).is_assigned() || inspection.conversions.that_takes(*use))
       return;
-    if (!inspection.conversions.use_as_number(*use)) continue;
+    // One that was written out first is not returned for its order.
+    is_stored = is_stored || is_lent(use);
+    const bool is_returned = is_stored && with_casts(*use).parent->kind() == CXCursor_ReturnStmt;
+    if (!is_returned && !inspection.conversions.use_as_number(*use)) continue;
     return inspection.warn(*use, {.cause = Cause::ByteOrder,
                                   .message = fact::is_used_after_reversal(variable.name),
                                   .remedies = {remedy::convert_a_copy()},
@@ -113,6 +122,24 @@ void check_use_before(Inspection& inspection, const Conversion& conversion) {
                            .related = {&operand}});
 }
 
+// `le16toh(table[++i])`, where the swap is a macro that names its argument twice.
+void check_side_effect(Inspection& inspection, const Conversion& conversion) {
+  const Node& operand = *conversion.operand;
+  if (!any_within(operand, [](const Node& part) { return part.is_step(); })) return;
+  const auto is_chosen = [&](const Node& node) {
+    return is_dead(node) ||
+           is_under_condition(node, [&](const Node& test) { return test.is_within(*conversion.result); });
+  };
+  const bool is_repeated = !is_chosen(operand) && any_within(*conversion.result, [&](const Node& other) {
+    return &other != &operand && other.kind() == operand.kind() && !other.is_within(operand) &&
+           !operand.is_within(other) && other.extent() == operand.extent() && !is_chosen(other);
+  });
+  if (!is_repeated) return;
+  inspection.warn(operand, {.cause = Cause::ByteOrder,
+                            .message = fact::evaluates_twice(conversion.name, inspection.machine.name),
+                            .remedies = {remedy::step_apart()}});
+}
+
 }  // namespace
 
 void check_conversions(Inspection& inspection) {
@@ -125,6 +152,7 @@ void check_conversions(Inspection& inspection) {
     const Node& operand = *conversion.operand;
     if (inspection.tests.is_decided(operand) || inspection.tests.governs_callers(operand)) continue;
     if (conversion.is_little_endian) check_use_before(inspection, conversion);
+    if (conversion.is_little_endian) check_side_effect(inspection, conversion);
     check_needless(inspection, conversion);
   }
 }

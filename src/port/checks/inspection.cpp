@@ -194,7 +194,9 @@ void Inspection::warn_of_order(const Node& site, Warning warning) {
   warning.is_suspected = warning.is_suspected || names_randomness(name) || names_randomness(file);
   // All the words that a hash takes are one fault.
   if (has_part(name, "hash") || has_part(file, "hash")) warning.subject = Place{place.file};
-  if (function && reassembles_parameter(*function)) return;
+  const bool is_probe =
+      function && names_byte_order(name) && clang_Cursor_getNumArguments(function->cursor) == 0;
+  if (is_probe || (function && reassembles_parameter(*function))) return;
   if (!is_converter && !tests.governs(site) && !tests.governs_callers(site)) warn(site, std::move(warning));
 }
 

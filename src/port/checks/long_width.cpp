@@ -157,6 +157,17 @@ void check_late_cast(Inspection& inspection, const Node& value) {
     report(inspection, value, fact::is_computed_in(name_of(value.type())), remedy::compute_in_64_bits());
 }
 
+// `count > (size_t)remaining`: a limit of 64 bits is cut before it is tested.
+void check_narrowed_bound(Inspection& inspection, const Node& cast) {
+  const Node* test = with_implicit(cast).parent;
+  const Node& value = without_implicit(*cast.operand());
+  if (test->binary_operator() < CXBinaryOperator_LT || test->binary_operator() > CXBinaryOperator_GE ||
+      !holder_of(value))
+    return;
+  report(inspection, cast, fact::is_cut_to(name_of(value.type()), name_of(cast.type())),
+         remedy::compute_in_64_bits());
+}
+
 // `at + size > end`, with a size of 64 bits, wraps around the address space.
 void check_bound(Inspection& inspection, const Node& sum) {
   const Node* user = with_implicit(sum).parent;
@@ -265,6 +276,7 @@ void check_long_width(Inspection& inspection) {
     // size_t is unsigned int here, so only the other machine tells it from a real one.
     if (node.is_cast() && is_wide(node.operand()->type())) {
       if (node.is_implicit() || is_long(node.type())) check_narrowing(inspection, node);
+      if (node.is_explicit_cast()) check_narrowed_bound(inspection, node);
       continue;
     }
     if (node.is(CXBinaryOperator_Mul) || node.is(CXBinaryOperator_Shl)) check_arithmetic(inspection, node);

@@ -9,11 +9,12 @@ namespace {
 
 // On a 32-bit target the order is that of x86, and only widths that agree on the build machine are news.
 void report(Inspection& inspection, const Node& site, const Fact& what, const Remedy& for_order,
-            const Nodes& related) {
+            const Nodes& related, const Entity* object = nullptr) {
   if (inspection.machine.is_big_endian) {
-    inspection.warn_of_order(
-        site,
-        {Cause::ByteOrder, what, {for_order}, {fact::first_bytes_differ(inspection.machine.name)}, related});
+    Warning warning{
+        Cause::ByteOrder, what, {for_order}, {fact::first_bytes_differ(inspection.machine.name)}, related};
+    if (object && !site.place_in_macro()) warning.subject = object->place();
+    inspection.warn_of_order(site, std::move(warning));
   } else {
     inspection.warn(site, {Cause::TypeWidth,
                            what,
@@ -122,7 +123,7 @@ void check_recast(Inspection& inspection, const Node& cast) {
     if (holder && user->is_element_access() && is_order_probe(*user, holder->sources)) continue;
     if (inspection.machine.is_big_endian && !touches_value(inspection, cast)) continue;
     report(inspection, cast, fact::is_accessed_as(sized(real), false, sized(seen)), remedy::shift_or_assign(),
-           {object, user->is_element_access() ? user : nullptr});
+           {object, user->is_element_access() ? user : nullptr}, holder);
   }
 }
 

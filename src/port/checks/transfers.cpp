@@ -100,7 +100,7 @@ void check_order(Inspection& inspection, const Transfer& transfer, const Node& o
     if (fate.kind != Fate::Interpreted) return;
     field = fate.field;
     warning.evidence = {fact::bytes_come_from(transfer.name, inspection.machine.name)};
-    warning.related = {fate.at};
+    warning.related = inspection.incoming.uses_like(fate);
   }
   if (const std::string key = key_of_parameter_for(*transfer.buffer); !key.empty())
     provisos.push_back({{key}, Trait::Reordered, Proviso::Here, false});

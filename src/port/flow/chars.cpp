@@ -94,6 +94,8 @@ bool is_used_as_number(const Node& value, std::set<const Entity*>& seen) {
     return false;
   if (computes) return scales || is_pointer(outer.type()) || is_used_as_number(with_casts(outer), seen);
   if (outer.kind() == CXCursor_ArraySubscriptExpr) return true;
+  if (outer.kind() == CXCursor_ConditionalOperator && outer.condition() != &value)
+    return is_used_as_number(with_casts(outer), seen);
   if (!value.receiver) return false;
   // An int that only carries a character on is no different.
   const Entity& receiver = *value.receiver;

@@ -9,6 +9,7 @@ namespace ldwhy::port {
 struct Exposure {
   std::vector<Proviso> provisos{};
   bool is_suspected = false;
+  const Entity* source = nullptr;  // The buffer or helper, all of whose words are one fault.
 };
 
 // Bytes that a caller in another file supplies, or gets back.

@@ -272,6 +272,15 @@ Fate Incoming::of_entity(const Entity& entity) const {
   if (has_fixed_order(entity.type()) || (!entity.is_function() && tests_.mentions(entity))) {
     return remembered = {Fate::Converted};
   }
+  // `size = get_be32((uint8_t*)&size)`
+  const auto rereads = [&](const Node* source) {
+    return without_casts(*source).is_call() &&
+           std::ranges::any_of(without_casts(*source).arguments, [&](const Node* bytes) {
+             return is_byte(pointee_of(bytes->type())) && is_address_of_one(without_casts(*bytes)) &&
+                    holder_of(*bytes) == &entity;
+           });
+  };
+  if (std::ranges::any_of(entity.sources, rereads)) return remembered = {Fate::Converted};
   Fate fate;
   for (const Node* use : entity.uses) {
     keep_stronger(fate, of_value(*use), entity.is_function() ? Fate::Interpreted : Fate::Converted);
@@ -315,6 +324,15 @@ Fate Incoming::of_fields(CXType type, Fate whole) const {
     if (fate.kind == Fate::Converted) whole = fate;
   }
   return whole;
+}
+
+Nodes Incoming::uses_like(const Fate& fate) const {
+  Nodes uses{fate.at};
+  const Entity* holder = fate.field || !fate.at ? fate.field : holder_of(*fate.at);
+  for (const Node* use : holder ? holder->uses : Nodes()) {
+    if (of_value(*use).kind == Fate::Interpreted) uses.push_back(use);
+  }
+  return uses;
 }
 
 Fate Incoming::of_object(const Node& pointer, CXType type) const {

@@ -26,6 +26,8 @@ class Incoming {
   Fate of_object(const Node& pointer, CXType type) const;
   // For a struct that lies over bytes, whose own fate is `whole`.
   Fate of_fields(CXType type, Fate whole) const;
+  // Every use as a number of the variable or field that `fate` was settled by.
+  Nodes uses_like(const Fate& fate) const;
   // Whether `value` is itself such a value.
   bool is_raw(const Node& value, int depth = 0) const;
   bool is_filled_raw(const Entity& entity) const;
