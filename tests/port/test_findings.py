@@ -107,3 +107,12 @@ def test_the_words_of_one_buffer_are_one_finding(shop):
     write(shop, "a.c", f"unsigned f(const unsigned char *bytes) {{ unsigned sum = 0;\n{loads}return sum; }}\n")
     [finding] = raised(port(shop, "a.c"))
     assert [place["line"] for place in finding["locations"]] == [2, 3, 4]
+
+
+@pytest.mark.parametrize(("functions", "findings"), [(2, 2), (6, 1)])
+def test_a_file_full_of_raw_words_is_one_finding(shop, functions, findings):
+    body = "(unsigned char *out, unsigned n) { *(unsigned *)out = n; }\n"
+    write(shop, "a.c", "".join(f"void put{i}{body}" for i in range(functions)))
+    found = raised(port(shop, "a.c"))
+    assert len(found) == findings
+    assert sum(len(finding["locations"]) for finding in found) == functions

@@ -46,6 +46,22 @@ const Entity* word_helper_of(const Node& site) {
              : nullptr;
 }
 
+// A file that moves raw words in many places has made one choice, which is one finding.
+void merge_by_file(std::span<Suspicion> suspicions) {
+  constexpr size_t kMostSeparateFaults = 4;
+  const auto stands = [](const Suspicion& one) {
+    return !one.claim.is_suspected && one.claim.finding.cause == Cause::ByteOrder;
+  };
+  std::map<std::string, std::set<std::string>> faults;
+  for (const Suspicion& one : suspicions) {
+    if (stands(one)) faults[one.claim.finding.object].insert(one.claim.finding.root);
+  }
+  for (Suspicion& one : suspicions) {
+    Finding& finding = one.claim.finding;
+    if (stands(one) && faults[finding.object].size() > kMostSeparateFaults) finding.root = finding.object;
+  }
+}
+
 class BufferWords {
  public:
   explicit BufferWords(Inspection& inspection) : inspection_(inspection) {}
@@ -283,6 +299,10 @@ class BufferWords {
 
 }  // namespace
 
-void check_buffer_words(Inspection& inspection) { BufferWords(inspection).run(); }
+void check_buffer_words(Inspection& inspection) {
+  const size_t earlier = inspection.suspicions.size();
+  BufferWords(inspection).run();
+  merge_by_file(std::span(inspection.suspicions).subspan(earlier));
+}
 
 }  // namespace ldwhy::port

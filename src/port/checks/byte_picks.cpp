@@ -78,7 +78,9 @@ void check_byte_access(Inspection& inspection, const Node& access) {
     if (!is_address_of_one(*object) && !is_used_as_declared(holder) && !has_pattern) continue;
     // The way to read a field of a format on any machine is to put its bytes together.
     const bool is_joined = whole.parent->is(CXBinaryOperator_Shl) || whole.parent->is(CXBinaryOperator_Or);
-    if (is_joined && holder->is_field() && holder->sources.empty()) continue;
+    if (is_joined && holder->is_field() &&
+        (holder->sources.empty() || inspection.incoming.of_object(*object, real).kind == Fate::Converted))
+      continue;
     const bool matters = whole.is_assigned()
                              ? inspection.incoming.of_object(*object, real).kind == Fate::Interpreted
                              : inspection.outgoing.native_object(*object, real).has_value();
