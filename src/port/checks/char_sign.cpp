@@ -14,10 +14,6 @@ bool is_widened_char(const Node& node) {
   return outer && outer->is_cast() && is_plain_char(node.type()) && number_width(outer->type()) > 1;
 }
 
-bool is_ordering(const Node& node) {
-  return node.is_comparison() && !node.is(CXBinaryOperator_EQ) && !node.is(CXBinaryOperator_NE);
-}
-
 // The operator with the char on its left.
 CXBinaryOperatorKind as_seen_from(const Node& operand) {
   const CXBinaryOperatorKind written = operand.parent->binary_operator();
@@ -42,7 +38,7 @@ bool is_half_of_range_test(const Node& comparison, const Entity* holder) {
     const Node& other = without_implicit(*pending.back());
     pending.pop_back();
     if (other.is(operation)) append(pending, other.children);
-    if (&other != &comparison && is_ordering(other) &&
+    if (&other != &comparison && other.is_ordering() &&
         (holder_of(*other.children[0]) == holder || holder_of(*other.children[1]) == holder))
       return true;
   }
@@ -186,7 +182,7 @@ bool is_ordered_or_lent(const Node& value, const Node& bare) {
   if (value.argument_index())
     return outer.entity && !outer.entity->definition && !outer.entity->is_system() &&
            conversion_for(value) != 'c';
-  if (!is_ordering(outer)) return false;
+  if (!outer.is_ordering()) return false;
   const Node& other = without_casts(value.sibling());
   return other.kind() != CXCursor_CharacterLiteral && !is_plain_char(other.type()) &&
          !is_half_of_range_test(outer, holder_of(bare));

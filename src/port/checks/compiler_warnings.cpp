@@ -44,8 +44,7 @@ void check_compiler_warnings(Inspection& inspection) {
     // clang warns even in a branch that `sizeof(long) == 8` rules out.
     const auto is_dead_here = [&](const Node& node) {
       return node.children.empty() && node.place().line == place.line && node.place().file == place.file &&
-             is_dead(node) && node.place().offset >= place.offset &&
-             is_under_condition(node, [](const Node&) { return true; });
+             is_dead(node) && node.place().offset >= place.offset && is_in_branch(node);
     };
     if (std::ranges::any_of(inspection.program.nodes(), is_dead_here)) continue;
     Finding finding{.severity = Severity::Warning,

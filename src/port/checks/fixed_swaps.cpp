@@ -59,9 +59,7 @@ void check_bare_swap(Inspection& inspection, const Node& call) {
                   .evidence = {fact::bytes_are_reversed_on(inspection.machine.name)},
                   .subject = call.function->place()};
   if (is_elsewhere) warning.provisos = {{{key_of(swap)}, Trait::AlwaysSwaps}};
-  const auto is_chosen = [&](const Node* use) {
-    return is_under_condition(*use, [](const Node&) { return true; });
-  };
+  const auto is_chosen = [&](const Node* use) { return is_in_branch(*use); };
   if (function && !function->uses.empty() && std::ranges::all_of(function->uses, is_chosen)) return;
   inspection.warn_of_order(call, std::move(warning));
 }

@@ -122,7 +122,7 @@ Inspection::Inspection(const Program& program_to_check, const Machine& target)
       buffers(program),
       incoming(program, tests),
       outgoing(program, tests, incoming),
-      conversions(program, tests) {}
+      conversions(program, tests, target) {}
 
 void Inspection::warn(const Node& site, Warning warning) {
   const Place place = site.place();
@@ -230,11 +230,11 @@ void Inspection::compare_layout(const Node& site, CXType type, Passage passage, 
 
 Inspected inspect(const Program& program, const Machine& machine) {
   Inspection inspection(program, machine);
-  inspection.testimony = testimony_of_buffers(program, inspection.buffers, inspection.tests);
   check_fatal_warnings(inspection);
   check_transfers(inspection);
   check_buffer_words(inspection);
   if (machine.is_big_endian) {
+    inspection.testimony = testimony_of_buffers(program, inspection.buffers, inspection.tests);
     check_conversion_widths(inspection);
     check_fixed_swaps(inspection);
     check_conversions(inspection);

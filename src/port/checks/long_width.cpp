@@ -161,9 +161,7 @@ void check_late_cast(Inspection& inspection, const Node& value) {
 void check_narrowed_bound(Inspection& inspection, const Node& cast) {
   const Node* test = with_implicit(cast).parent;
   const Node& value = without_implicit(*cast.operand());
-  if (test->binary_operator() < CXBinaryOperator_LT || test->binary_operator() > CXBinaryOperator_GE ||
-      !holder_of(value))
-    return;
+  if (!test->is_ordering() || !holder_of(value)) return;
   report(inspection, cast, fact::is_cut_to(name_of(value.type()), name_of(cast.type())),
          remedy::compute_in_64_bits());
 }

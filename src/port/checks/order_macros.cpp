@@ -95,7 +95,7 @@ class OrderMacros {
                (token.text == name || (says_little(name) && says_big(token.text)));
       };
       if (is_wrong && std::ranges::any_of(body.subspan(1), is_other_answer))
-        return warn(conditional.begin, fact::is_defined_as(name, value), {}, false);
+        return warn(conditional.begin, fact::is_defined_as(name, value));
     }
   }
 

@@ -18,8 +18,8 @@ struct Slot {
   Nodes handed_on{};    // Those that are returned, or passed to another file.
   Nodes reversals{};    // Those that convert it in place.
   bool is_little_endian = false;
-  bool is_directed =
-      false;  // A conversion's name, or the use of its result, says which side has the fixed order.
+  // A conversion's name, or the use of its result, says which side has the fixed order.
+  bool is_directed = false;
   bool is_native = false;
 
   bool is_stored() const {
@@ -30,8 +30,6 @@ struct Slot {
 std::string key_of_record(CXType record) {
   return text_of(clang_getCursorUSR(clang_getTypeDeclaration(plain(record))));
 }
-
-bool may_be_stored(CXType record) { return !is_union(record) && may_be_format(record); }
 
 // The result of a call, or a variable that is not merely a copy of some field.
 bool is_given_number(const Node& value) {
@@ -152,11 +150,11 @@ class StoredFields {
         const Node& pointer = with_casts(*whole.parent);
         const std::string_view callee = pointer.parent->callee();
         if (names_swap(callee) || names_conversion(callee)) slot.reversals.push_back(access);
-        slot.is_native |= !slot.reversals.empty() || inspection_.tests.governs(*access);
+        slot.is_native |= inspection_.tests.governs(*access);
       } else if (const Conversion* conversion = conversions_.that_takes(*access)) {
-        slot.is_native |=
-            conversion->way == Conversion::FromHost && !conversions_.use_as_number(*conversion->result);
-        slot.is_directed |= conversions_.use_as_number(*conversion->result) != nullptr;
+        const bool gives_number = conversions_.use_as_number(*conversion->result) != nullptr;
+        slot.is_native |= conversion->way == Conversion::FromHost && !gives_number;
+        slot.is_directed |= gives_number;
         // A swap that depends on the file says nothing of a fixed order.
         slot.is_native |=
             conversion->way == Conversion::Either && inspection_.tests.is_conditional_swap(*access);
@@ -219,10 +217,9 @@ class StoredFields {
           .message = fact::is_used_unconverted(name),
           .remedies = {remedy::convert_like_the_rest(slot.is_little_endian || slot.converted.empty(), bits)},
           .provisos = provisos};
-      if (!examples.empty())
-        warning.evidence = {fact::is_converted_at(fact_of_place(examples[0]->place().location()))};
-      if (examples.empty())
-        warning.evidence = {fact::is_known_as_stored(has_fixed_order(slot.accesses[0]->type()))};
+      warning.evidence = {examples.empty()
+                              ? fact::is_known_as_stored(has_fixed_order(slot.accesses[0]->type()))
+                              : fact::is_converted_at(fact_of_place(examples[0]->place().location()))};
       // Where the others are converted in place, the line that is missing belongs among them.
       if (examples.size() > 1) warning.related = examples;
       warning.evidence.push_back(fact::bytes_are_reversed_on(inspection_.machine.name));
@@ -233,7 +230,7 @@ class StoredFields {
 
   void judge_bit_field(const Slot& slot, const Record& record) {
     const int bits = clang_getFieldDeclBitWidth(slot.entity->cursor);
-    if (bits % 8 == 0 || record.stored == 0 || record.has_native || !may_be_stored(record.type) ||
+    if (bits % 8 == 0 || record.stored == 0 || record.has_native || !may_be_format(record.type) ||
         !slot.entity->definition || inspection_.tests.governs(*slot.entity->definition))
       return;
     inspection_.warn(
@@ -250,7 +247,7 @@ class StoredFields {
   void judge_left_out(const Slot& slot, const Record& record) {
     const auto is_read_only = slot.entity->sources.empty() && slot.entity->element_sources.empty();
     if (record.reversals.size() < 2 * record.others || !slot.converted.empty() || !is_read_only ||
-        !may_be_stored(record.type) || slot.entity->is_system() || inspection_.tests.mentions(*slot.entity))
+        !may_be_format(record.type) || slot.entity->is_system() || inspection_.tests.mentions(*slot.entity))
       return;
     report(slot, slot.unconverted, record.reversals,
            {{{key_of(*slot.entity)}, Trait::Converted, Proviso::Here, false}});
@@ -277,7 +274,7 @@ class StoredFields {
       return report(slot, uses, example);
     }
     if (is_field && record->reversals.size() > 1) return judge_left_out(slot, *record);
-    if (!is_field || record->has_native || !may_be_stored(record->type)) return;
+    if (!is_field || record->has_native || !may_be_format(record->type)) return;
     if (record->little_endian >= std::max<size_t>(record->others, 1) &&
         !inspection_.tests.mentions(*slot.entity))
       return report(slot, record->little_endian > 1 ? all_uses : slot.unconverted, {record->example});

@@ -37,11 +37,8 @@ bool is_view_of_bytes(const Node& pointer, int depth = 0) {
 
 // A wrapper such as `write_all(const void*)` may convert, or be used only where that is right.
 bool is_handled_on_the_way(const Inspection& inspection, const Transfer& transfer, const Origins& origins) {
-  const auto is_governed = [&](const Node* use) { return inspection.tests.governs(*use); };
-  return inspection.tests.governs(*transfer.call) ||
-         std::ranges::any_of(origins.holders, [&](const Entity* holder) {
-           return inspection.tests.mentions(*holder) || std::ranges::any_of(holder->uses, is_governed);
-         });
+  const auto is_handled = [&](const Entity* holder) { return inspection.tests.attends_to(*holder); };
+  return inspection.tests.governs(*transfer.call) || std::ranges::any_of(origins.holders, is_handled);
 }
 
 // A lone number on a descriptor that was made elsewhere, in a file that deals in eventfds or starts children;
@@ -58,12 +55,12 @@ bool may_stay_on_machine(const Inspection& inspection, const Transfer& transfer,
   };
   if (transfer.name.starts_with('f') && any_within(*transfer.call->function, names_file)) return true;
   if (!is_integer(type) || transfer.name.starts_with('f')) return false;
+  const bool is_counter = plain(type).kind == CXType_ULong;
+  if (is_counter && (unit.macro("EFD_CLOEXEC") || unit.macro("TFD_CLOEXEC"))) return true;
+  if (!is_one_of(transfer.name, "read write") || transfer.call->object) return false;
   const std::string text = lowercase(unit.content(transfer.call->place().file));
-  const bool is_system_call = is_one_of(transfer.name, "read write") && !transfer.call->object;
-  const bool has_counter = unit.macro("EFD_CLOEXEC") || unit.macro("TFD_CLOEXEC") ||
-                           (is_system_call && (contains(text, "eventfd") || contains(text, "timerfd")));
-  return (has_counter && plain(type).kind == CXType_ULong) ||
-         (is_system_call && (contains(text, "fork(") || contains(text, "fork (")));
+  return (is_counter && (contains(text, "eventfd") || contains(text, "timerfd"))) ||
+         contains(text, "fork(") || contains(text, "fork (");
 }
 
 // A vector of words that is only aligned room: no element is read as a number, and its bytes are handed on.

@@ -131,7 +131,7 @@ std::vector<const Access*> writes_seen_by(const Access& read, const std::vector<
   const auto is_written = [&](const Access& other) { return other.is_write && other.width == read.width; };
   if (!writes.empty() || std::ranges::any_of(all, is_written)) return writes;
   // Nothing ever writes this member, so it is a view of another, unless a tag says that another file did.
-  if (is_under_condition(*read.node, [](const Node&) { return true; })) return writes;
+  if (is_in_branch(*read.node)) return writes;
   for (const Access& write : all) {
     const bool is_overlay =
         common_width(write.member->type()) > 0 && common_width(read.member->type()) > 0 &&
@@ -206,8 +206,7 @@ void check_unwritten(Inspection& inspection, const Access& read, const std::vect
   const auto write = std::ranges::find_if(all, is_wider_write);
   const auto is_written = [&](const Access& other) { return other.is_write && other.width == read.width; };
   if (!is_plain(read) || write == all.end() || std::ranges::any_of(all, is_written) ||
-      std::ranges::any_of(read.member->uses, is_lent) ||
-      is_under_condition(*read.node, [](const Node&) { return true; }) ||
+      std::ranges::any_of(read.member->uses, is_lent) || is_in_branch(*read.node) ||
       inspection.tests.mentions(*read.member) ||
       clang_Location_isFromMainFile(clang_getCursorLocation(read.member->cursor)) == 0)
     return;

@@ -62,7 +62,9 @@ bool is_in_place(const Conversion& conversion) {
   return destination && holder_of(*destination) && holder_of(*destination) == holder_of(*conversion.operand);
 }
 
-Conversions::Conversions(const Program& program, const OrderTests& tests) : program_(program), tests_(tests) {
+Conversions::Conversions(const Program& program, const OrderTests& tests, const Machine& machine)
+    : program_(program), tests_(tests) {
+  if (!machine.is_big_endian) return;
   for (const Node& node : program.nodes()) {
     if (clang_isExpression(node.kind()) == 0 || !node.parent) continue;
     if (!node.is_implicit() && number_width(node.type()) > 0) add_macro_use(node);
@@ -280,8 +282,7 @@ const Node* Conversions::use_as_number(const Node& value, int depth) const {
   const CXBinaryOperatorKind operation = outer.binary_operator();
   if (is_arithmetic(operation) || outer.is_step() || outer.kind() == CXCursor_ArraySubscriptExpr)
     return &whole;
-  if (operation >= CXBinaryOperator_LT && operation <= CXBinaryOperator_GE)
-    return whole.sibling().integer_value() == 0 ? nullptr : &whole;
+  if (outer.is_ordering()) return whole.sibling().integer_value() == 0 ? nullptr : &whole;
   if (meets_constant(value)) return &whole;
   if (operation == CXBinaryOperator_EQ || operation == CXBinaryOperator_NE) {
     const Conversion* other = that_gives(whole.sibling());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "port/flow/order_tests.hpp"
+#include "port/machine.hpp"
 
 namespace ldwhy::port {
 
@@ -24,10 +25,10 @@ long long stored_width(const Node& node);
 const Node* destination_of(const Conversion& conversion);
 bool is_in_place(const Conversion& conversion);
 
-// The conversions of a unit that was parsed for a big-endian machine.
+// The conversions of a unit that was parsed for a big-endian machine. For any other, none are looked for.
 class Conversions {
  public:
-  Conversions(const Program& program, const OrderTests& tests);
+  Conversions(const Program& program, const OrderTests& tests, const Machine& machine);
 
   const std::deque<Conversion>& all() const { return all_; }
   // Each looks through casts, and gives null if there is none.

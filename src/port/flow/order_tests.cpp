@@ -223,6 +223,10 @@ bool OrderTests::mentions(const Entity& entity) const {
   });
 }
 
+bool OrderTests::attends_to(const Entity& entity) const {
+  return mentions(entity) || std::ranges::any_of(entity.uses, [&](const Node* use) { return governs(*use); });
+}
+
 bool OrderTests::is_conditional_swap(const Node& node) const {
   const Place place = node.place();
   return is_under_condition(node,

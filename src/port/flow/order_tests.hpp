@@ -26,6 +26,8 @@ class OrderTests {
   bool governs_callers(const Node& node, int depth = 0) const;
   // Whether `entity` is declared, or named, within such an #if: even in a branch that the target skips.
   bool mentions(const Entity& entity) const;
+  // That, or one of its uses is governed.
+  bool attends_to(const Entity& entity) const;
   // Whether `node` is what a swap that runs only sometimes takes or gives, as in `if (foreign) n = bswap(n)`.
   bool is_conditional_swap(const Node& node) const;
 

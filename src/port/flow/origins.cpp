@@ -166,7 +166,7 @@ long long width_taken_from(const Entity& parameter) {
   // With any other use, the width may depend on a tag or a size.
   const auto width_at = [](const Node* use) {
     const Node& pointer = with_casts(*use);
-    const bool is_plain = !is_under_condition(pointer, [](const Node&) { return true; });
+    const bool is_plain = !is_in_branch(pointer);
     return is_plain ? number_width(pointee_of(pointer.type())) : 0;
   };
   const long long width = parameter.uses.empty() ? 0 : width_at(parameter.uses[0]);

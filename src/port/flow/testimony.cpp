@@ -61,9 +61,7 @@ class Witness {
     if (key.empty()) return;
     say(key, Trait::Defined);
     if (is_byte(pointee_of(parameter.type()))) say(key, Trait::Entry);
-    const auto is_governed = [&](const Node* use) { return tests_.governs(*use); };
-    if (tests_.mentions(parameter) || std::ranges::any_of(parameter.uses, is_governed))
-      say(key, Trait::Reordered);
+    if (tests_.attends_to(parameter)) say(key, Trait::Reordered);
     if (const long long width = width_taken_from(parameter)) say(key, taken_as(width));
   }
 

@@ -79,6 +79,10 @@ bool Node::is_comparison() const {
   return binary_operator() >= CXBinaryOperator_LT && binary_operator() <= CXBinaryOperator_NE;
 }
 
+bool Node::is_ordering() const {
+  return binary_operator() >= CXBinaryOperator_LT && binary_operator() <= CXBinaryOperator_GE;
+}
+
 bool Node::is_step() const {
   return is(CXUnaryOperator_PostInc) || is(CXUnaryOperator_PreInc) || is(CXUnaryOperator_PostDec) ||
          is(CXUnaryOperator_PreDec);

@@ -62,7 +62,8 @@ struct Node {
   bool is(CXBinaryOperatorKind operation) const { return binary_operator() == operation; }
   CXBinaryOperatorKind binary_operator() const;
   bool is_comparison() const;
-  bool is_step() const;  // ++ or --
+  bool is_ordering() const;  // <, >, <= or >=
+  bool is_step() const;      // ++ or --
   // `*p`, `a[i]`, or a call such as `v.data()` or `v.front()`.
   bool is_element_access() const;
 
@@ -113,6 +114,10 @@ bool is_under_condition(const Node& node, const Predicate& predicate) {
     if (condition && condition != inner && predicate(*condition)) return true;
   }
   return false;
+}
+
+inline bool is_in_branch(const Node& node) {
+  return is_under_condition(node, [](const Node&) { return true; });
 }
 
 }  // namespace ldwhy::port
