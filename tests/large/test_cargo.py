@@ -31,7 +31,8 @@ def test_cargo(shop):
     rustup = {"RUSTUP_HOME": os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup"))}
     setting = rustup | {"RUSTFLAGS": "-C linker=ldwhy-cc"}
     build = ("cargo", "build", "--offline")
-    assert "print cargo:rustc-link-lib=udev after" in is_stopped(shop, *build, env=setting)
+    advice = "print cargo:rustc-link-lib=udev, after the line of any archive that it links"
+    assert advice in is_stopped(shop, *build, env=setting)
     edit(shop, "sys/build.rs", lines, lines + ' println!("cargo:rustc-link-lib=udev");')
     passes(shop, *build, env=setting)
     assert_loads(shop, "target/debug/libflow.so")
