@@ -116,6 +116,9 @@ FACT(char_range_differs, Text machine);
 // A long of 32 bits.
 FACT(long_is_narrower, Text machine);
 FACT(is_cut_to, Text wide, Text narrow);
+FACT(input_wraps, Text type);
+FACT(turns_negative, Text from, Text to);
+FACT(is_compared_as_unsigned, Text type);
 FACT(gives_long, Text function);
 FACT(is_computed_in, Text type);
 FACT(constant_does_not_fit, Number constant, Text type);
@@ -202,6 +205,9 @@ REMEDY(Rebuild, compile_with_signed_char);
 // A long of 32 bits.
 REMEDY(EditSource, call_wide_twin_of, Text function);
 REMEDY(EditSource, keep_in_64_bits);
+REMEDY(EditSource, refuse_what_does_not_fit);
+REMEDY(EditSource, test_in_64_bits);
+REMEDY(EditSource, test_for_negative);
 REMEDY(EditSource, parse_as_long_long);
 REMEDY(EditSource, compute_in_64_bits);
 REMEDY(EditSource, widen_constant);

@@ -119,6 +119,9 @@ WORDS(char_range_differs, "Plain char holds -128 to 127 on x86, and 0 to 255 on 
 
 WORDS(long_is_narrower, "long, size_t, time_t and pointers have 64 bits on x86-64, and 32 on {machine}.");
 WORDS(is_cut_to, "{wide} is cut to the 32 bits of {narrow}");
+WORDS(input_wraps, "a number from outside can make {type} wrap around at 32 bits");
+WORDS(turns_negative, "half of all values of {from} turn negative in {to}");
+WORDS(is_compared_as_unsigned, "a {type} that may be -1 is compared as an unsigned number");
 WORDS(gives_long, "{function} gives a long, where 64 bits are wanted");
 WORDS(is_computed_in, "a 64-bit value is computed in {type}");
 WORDS(constant_does_not_fit, "the constant {constant} does not fit in {type}");
@@ -224,6 +227,9 @@ WORDS(compile_with_signed_char, "compile with -fsigned-char, which hides the fau
 
 WORDS(call_wide_twin_of, "call the function for long long instead of {function}");
 WORDS(keep_in_64_bits, "keep the value in an int64_t or uint64_t");
+WORDS(refuse_what_does_not_fit, "keep the value in 64 bits, or first refuse one that is too large, as above SIZE_MAX");
+WORDS(test_in_64_bits, "compute in uint64_t and refuse what is too large, or compare the number with what is left");
+WORDS(test_for_negative, "test for a negative result first");
 WORDS(parse_as_long_long, "call its twin for long long, such as strtoll or strtoull");
 WORDS(compute_in_64_bits,
       "compute in 64 bits from the start: write 1ULL for 1UL, or cast an operand to uint64_t");

@@ -227,7 +227,7 @@ class BufferWords {
     const Buffers& buffers = inspection_.buffers;
     const bool has_channel = buffers.has_channel(origins);
     if ((!has_channel && is_handed_out(cast)) || !origins.objects.empty() || is_reordered(bytes)) return;
-    const bool is_typed = !has_channel && is_one_of_several_types(cast);
+    const bool is_typed = !has_channel && !is_packed(type) && is_one_of_several_types(cast);
     const bool is_storage = is_typed || (!has_channel && buffers.is_scratch(origins, Direction::Out));
     const auto store = [&](const Node& value) {
       const bool is_native = !inspection_.outgoing.has_fixed_bytes(value);

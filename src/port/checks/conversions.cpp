@@ -42,7 +42,10 @@ void check_needless(Inspection& inspection, const Conversion& conversion) {
                               (operand.is(CXBinaryOperator_Add) || operand.is(CXBinaryOperator_Sub)) &&
                               stored_width(without_casts(*operand.children[0])) == conversion.width &&
                               !(destination_of(conversion) && stored_width(*destination_of(conversion)) > 0);
-  const bool is_assembled = conversion.way == Conversion::ToHost && conversions.is_assembled(operand);
+  // With a name that says no direction, a result that is not stored is wanted as a number.
+  const bool gives_number = conversion.way == Conversion::ToHost ||
+                            (conversion.way == Conversion::Either && !(destination_of(conversion) && stored_width(*destination_of(conversion)) > 0));
+  const bool is_assembled = gives_number && conversions.is_assembled(operand);
   if (!use && !is_repeated && !computes_early && !is_assembled) return;
   inspection.warn(
       operand,

@@ -254,6 +254,7 @@ Inspected inspect(const Program& program, const Machine& machine) {
   }
   if (machine.is_32_bit) {
     check_long_width(inspection);
+    check_input_sizes(inspection);
     check_compiler_warnings(inspection);
   }
   return {std::move(inspection.suspicions), std::move(inspection.testimony)};

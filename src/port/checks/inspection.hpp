@@ -96,6 +96,7 @@ void check_char_sign(Inspection& inspection);
 // For one widened char. False if it is no byte of a word or a hash.
 bool check_char_as_byte(Inspection& inspection, const Node& character);
 void check_long_width(Inspection& inspection);
+void check_input_sizes(Inspection& inspection);
 void check_assembly(Inspection& inspection);
 void check_fatal_warnings(Inspection& inspection);
 void check_compiler_warnings(Inspection& inspection);

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "port/checks/inspection.hpp"
+#include "port/checks/narrow_long.hpp"
 #include "port/syntax/names.hpp"
 
 namespace ldwhy::port {
@@ -12,37 +12,7 @@ constexpr long long kMillisecondsPerSecond = 1000;
 constexpr long long kLargeFactor = 1000000;
 constexpr std::string_view kTimeTypes = "time_t __time_t";
 
-bool is_long(CXType type) { return plain(type).kind == CXType_Long || plain(type).kind == CXType_ULong; }
-
 bool is_wide(CXType type) { return is_integer(type) && number_width(type) == 8; }
-
-// `if (sizeof(long) == 8)`, `#if ULONG_MAX > 0xffffffff`, or a test that the value fits.
-bool has_asked_for_width(const Inspection& inspection, const Node& node) {
-  const Place place = node.place();
-  const auto is_width_name = [](std::string_view name) {
-    return has_part(name, "max 64 32 sizeof wordsize bits");
-  };
-  const auto tests_width = [&](const Conditional& conditional) {
-    return conditional.holds(place.offset) && std::ranges::any_of(conditional.names, is_width_name);
-  };
-  return std::ranges::any_of(inspection.program.unit().text(place.file).conditionals(), tests_width) ||
-         is_under_condition(node, [&](const Node& condition) {
-           return any_within(condition, [&](const Node& part) {
-             return part.kind() == CXCursor_UnaryExpr || has_word(part.callee(), "max sizeof wordsize");
-           });
-         });
-}
-
-void report(Inspection& inspection, const Node& site, const Fact& message, const Remedy& edit,
-            const Nodes& related = {}) {
-  if (has_asked_for_width(inspection, site)) return;
-  inspection.warn(site, {Cause::TypeWidth,
-                         message,
-                         {edit},
-                         {fact::long_is_narrower(inspection.machine.name)},
-                         related,
-                         OnHost::Absent});
-}
 
 // Whether the source of a 64-bit value shows that it needs more than 32.
 const Node* large_source(const Node& value, const WalkMemo<const Node*>& known = {}, int depth = 0) {
@@ -76,13 +46,13 @@ void check_narrowing(Inspection& inspection, const Node& cast) {
   const Node& bare = without_implicit(value);
   const bool is_time = has_part(bare.callee(), "time clock now") ||
                        is_one_of(bare.callee(), "lseek ftello strtoll strtoull atoll");
-  const bool is_kept = whole.argument_index() ? is_typedef_of(cast.type(), kTimeTypes) || callee == "fseek"
+  const bool is_kept = whole.argument_index() ? is_typedef_of(cast.type(), kTimeTypes) || is_one_of(callee, "fseek fseeko lseek pread pwrite ftruncate")
                                               : whole.receiver != nullptr;
   const bool is_trusting =
       cast.is_implicit() && is_long(cast.type()) && !bare.integer_value() && is_kept &&
       (bare.is_name() || is_time || bare.is(CXBinaryOperator_Mul) || bare.is(CXBinaryOperator_Shl));
   if (!has_wide_twin && !large && !is_trusting) return;
-  report(inspection, cast, fact::is_cut_to(name_of(without_implicit(value).type()), name_of(cast.type())),
+  warn_of_width(inspection, cast, fact::is_cut_to(name_of(without_implicit(value).type()), name_of(cast.type())),
          has_wide_twin ? remedy::call_wide_twin_of(callee) : remedy::keep_in_64_bits(), {large});
 }
 
@@ -138,11 +108,19 @@ void check_widening(Inspection& inspection, const Node& value) {
   const bool adds_delta =
       is_unsigned && value.is(CXBinaryOperator_Add) && std::ranges::any_of(value.children, is_delta);
   if (is_parsed) {
-    report(inspection, value, fact::gives_long(value.callee()), remedy::parse_as_long_long());
+    warn_of_width(inspection, value, fact::gives_long(value.callee()), remedy::parse_as_long_long());
   } else if (is_open_shift || is_mask || is_product || loses_sign || is_all_ones || scales || is_difference ||
              adds_delta) {
-    report(inspection, value, fact::is_computed_in(name_of(value.type())), remedy::compute_in_64_bits());
+    warn_of_width(inspection, value, fact::is_computed_in(name_of(value.type())), remedy::compute_in_64_bits());
   }
+}
+
+// `uint32_t colour = strtol(text, 0, 16)` stops at 0x7fffffff.
+void check_parsed_word(Inspection& inspection, const Node& call) {
+  const CXType wanted = with_casts(call).type();
+  if (call.arguments.size() == 3 && call.arguments[2]->integer_value() == 16 && plain(wanted).kind == CXType_UInt &&
+      !is_typedef_of(wanted, "size_t"))
+    warn_of_width(inspection, call, fact::gives_long(call.callee()), remedy::parse_as_long_long());
 }
 
 // `(uint64_t)(rows * columns)`: the cast comes after the top has been lost.
@@ -154,7 +132,7 @@ void check_late_cast(Inspection& inspection, const Node& value) {
   const bool is_checked_sum =
       value.is(CXBinaryOperator_Add) && has_variables && with_casts(value).parent->is_comparison();
   if ((grows && !value.integer_value()) || is_checked_sum)
-    report(inspection, value, fact::is_computed_in(name_of(value.type())), remedy::compute_in_64_bits());
+    warn_of_width(inspection, value, fact::is_computed_in(name_of(value.type())), remedy::compute_in_64_bits());
 }
 
 // `count > (size_t)remaining`: a limit of 64 bits is cut before it is tested.
@@ -162,7 +140,7 @@ void check_narrowed_bound(Inspection& inspection, const Node& cast) {
   const Node* test = with_implicit(cast).parent;
   const Node& value = without_implicit(*cast.operand());
   if (!test->is_ordering() || !holder_of(value)) return;
-  report(inspection, cast, fact::is_cut_to(name_of(value.type()), name_of(cast.type())),
+  warn_of_width(inspection, cast, fact::is_cut_to(name_of(value.type()), name_of(cast.type())),
          remedy::compute_in_64_bits());
 }
 
@@ -172,7 +150,7 @@ void check_bound(Inspection& inspection, const Node& sum) {
   if (!user || !user->is_comparison() || !is_wide(sum.children[1]->type()) ||
       sum.children[1]->integer_value())
     return;
-  report(inspection, sum, fact::is_cut_to(name_of(sum.children[1]->type()), "a pointer"),
+  warn_of_width(inspection, sum, fact::is_cut_to(name_of(sum.children[1]->type()), "a pointer"),
          remedy::compare_with_rest());
 }
 
@@ -199,7 +177,7 @@ void check_arithmetic(Inspection& inspection, const Node& node) {
     if (*left < 0 || *left > INT32_MAX || (is_shift && (*right < 0 || *right >= 32))) return;
     if (__builtin_mul_overflow(*left, is_shift ? 1LL << *right : *right, &exact) || exact <= UINT32_MAX)
       return;
-    report(inspection, node, fact::constant_does_not_fit(exact, name_of(node.type())),
+    warn_of_width(inspection, node, fact::constant_does_not_fit(exact, name_of(node.type())),
            remedy::widen_constant());
     return;
   }
@@ -210,7 +188,7 @@ void check_arithmetic(Inspection& inspection, const Node& node) {
   if (factor % 8 != 0) return;
   const bool is_time = other.is_name() ? is_typedef_of(other.type(), kTimeTypes) : other.callee() == "time";
   if ((is_time && factor >= kMillisecondsPerSecond) || factor >= kLargeFactor * kMillisecondsPerSecond) {
-    report(inspection, node, fact::product_overflows(name_of(other.type()), factor),
+    warn_of_width(inspection, node, fact::product_overflows(name_of(other.type()), factor),
            remedy::cast_before_multiplying());
   }
 }
@@ -233,7 +211,7 @@ void check_shift_count(Inspection& inspection, const Node& shift) {
         return any_within(condition, [&](const Node& part) { return part.entity == count; });
       }))
     return;
-  report(inspection, shift, fact::is_shifted_too_far(name_of(shift.type()), count->name),
+  warn_of_width(inspection, shift, fact::is_shifted_too_far(name_of(shift.type()), count->name),
          remedy::shift_in_64_bits());
 }
 
@@ -264,7 +242,7 @@ void check_long_width(Inspection& inspection) {
     if (node.is_explicit_cast() && is_pointer(node.type()) && size_of(node.type()) == 4) {
       const Node& number = without_casts(node);
       if (is_wide(number.type()) && large_source(number))
-        report(inspection, node, fact::number_is_kept_in_pointer(), remedy::pass_address());
+        warn_of_width(inspection, node, fact::number_is_kept_in_pointer(), remedy::pass_address());
     }
     if (node.is(CXBinaryOperator_Add) && is_pointer(node.type()) && size_of(node.type()) == 4)
       check_bound(inspection, node);
@@ -284,8 +262,9 @@ void check_long_width(Inspection& inspection) {
     const Node* user = with_implicit(node).parent;
     if (node.is(CXBinaryOperator_Add) && std::ranges::all_of(node.children, is_time) && user &&
         user->is(CXBinaryOperator_Div))
-      report(inspection, node, fact::product_overflows("time_t", 2), remedy::cast_before_multiplying());
+      warn_of_width(inspection, node, fact::product_overflows("time_t", 2), remedy::cast_before_multiplying());
     if (is_shift) check_shift_count(inspection, node);
+    if (node.callee() == "strtol") check_parsed_word(inspection, node);
     if (!node.is_implicit() && is_wide(with_implicit(node).type())) check_widening(inspection, node);
     if (!node.is_cast() && !is_wide(with_implicit(node).type()) && is_wide(with_casts(node).type()))
       check_late_cast(inspection, node);

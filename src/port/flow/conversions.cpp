@@ -3,6 +3,7 @@
 #include "port/flow/calls.hpp"
 #include "port/flow/chars.hpp"
 #include "port/flow/incoming.hpp"
+#include "port/flow/reaching.hpp"
 #include "port/syntax/names.hpp"
 #include "support/text.hpp"
 
@@ -26,6 +27,18 @@ bool moves_bytes(const Node& result, const Node& operand) {
            (names_swap(part.callee()) ||
             (part.is(CXBinaryOperator_Shl) && (operand.integer_value() || !part.integer_value())));
   });
+}
+
+// Its body, as the target compiles it, reverses bytes with no test at run time.
+bool swaps_here(const Entity& function, int depth = 0) {
+  const auto is_open = [](const Node& test) { return !test.integer_value(); };
+  return function.is_function() && function.definition && depth < kDeepestCopy &&
+         any_within(*function.definition, [&](const Node& part) {
+           const bool swaps = names_swap(part.callee()) && !(part.entity->definition && !part.entity->is_system());
+           return (swaps || part.is(CXBinaryOperator_Shl) ||
+                   (part.is_call() && part.entity && swaps_here(*part.entity, depth + 1))) &&
+                  !is_dead(part) && !is_under_condition(part, is_open);
+         });
 }
 
 bool is_arithmetic(CXBinaryOperatorKind operation) {
@@ -112,7 +125,13 @@ void Conversions::add_call(const Node& call) {
     return;
   const bool is_chosen_swap = names_swap(name) && (tests_.is_in_order_macro(call) || tests_.is_decided(call));
   const bool says_order = has_word(name, "be le") && tests_.always_swaps(*call.entity);
-  if (says_order || names_conversion(name) || tests_.converts(*call.entity) || is_chosen_swap)
+  // Whatever it is called, it has one body for each kind of machine.
+  const Nodes& returned = call.entity->sources;
+  const bool is_made_for_order = call.entity->is_function() && returned.size() == 1 && !call.entity->is_system() &&
+                                 number_width(call.type()) == number_width(call.arguments[0]->type()) &&
+                                 number_width(call.type()) > 1 && tests_.is_decided(*returned[0]) &&
+                                 (holder_of(*returned[0]) || swaps_here(*call.entity));
+  if (says_order || is_made_for_order || names_conversion(name) || tests_.converts(*call.entity) || is_chosen_swap)
     add(name, operand, call);
 }
 
@@ -142,9 +161,12 @@ bool Conversions::does_nothing(const Conversion& conversion) const {
 }
 
 void Conversions::add(std::string_view name, const Node& operand, const Node& result) {
-  const bool says_big = has_part(name, "hton ntoh htobe betoh") || has_word(name, "be big net network msb");
-  const bool says_little = has_part(name, "htole letoh") || has_word(name, "le little lsb");
-  const bool moves = moves_bytes(result, operand) || (result.entity && reassembles_parameter(*result.entity));
+  bool says_big = has_part(name, "hton ntoh htobe betoh") || has_word(name, "be big net network msb");
+  bool says_little = has_part(name, "htole letoh ltoh htol") || has_word(name, "le little lsb");
+  // `swap_if_big_endian` names the machine, and not the format.
+  if (has_word(name, "if on")) std::swap(says_big, says_little);
+  const bool moves = moves_bytes(result, operand) ||
+                     (result.entity && (reassembles_parameter(*result.entity) || swaps_here(*result.entity)));
   Conversion made{std::string(name),   &operand,           &result,
                   width_in_name(name), way_named_by(name), says_little != says_big ? says_little : moves};
   // `SWAP_BE` may as well mean that it swaps on such a machine.
@@ -196,7 +218,9 @@ bool Conversions::is_computed(const Node& value, int depth) const {
   const Node& bare = without_casts(value);
   if (tests_.is_decided(bare)) return false;
   if (bare.kind() == CXCursor_UnaryExpr || (!bare.is_name() && is_ordered_constant(bare))) return true;
-  if (is_arithmetic(bare.binary_operator())) return !tests_.governs(bare) || that_takes(bare);
+  // A sum that starts with a conversion has the place of that macro, but is no part of it.
+  if (is_arithmetic(bare.binary_operator()))
+    return !tests_.governs(bare) || that_takes(bare) || that_gives(*bare.children[0]);
   if (depth == kDeepestCopy) return false;
   const auto is_computed_too = [&](const Node* inner) { return is_computed(*inner, depth + 1); };
   if (bare.is(CXBinaryOperator_Or) || bare.is(CXBinaryOperator_OrAssign))
@@ -222,22 +246,9 @@ bool Conversions::is_assembled(const Node& value, int depth) const {
   }
   const Entity* source = bare.is_name() || bare.is_call() ? bare.entity : nullptr;
   if (!source || (!source->is_local() && !source->is_function())) return false;
-  Nodes values = source->sources;
+  Nodes values = bare.is_name() ? sources_before(bare) : source->sources;
   std::erase_if(values, [](const Node* one) { return one->integer_value().has_value(); });
   return values.size() == 1 && is_assembled(*values[0], depth + 1);
-}
-
-const Node* Conversions::handover_of(const Node& value) const {
-  const Node& whole = with_casts(value);
-  if (!whole.parent || that_takes(value) || tests_.governs(whole) || has_fixed_order(whole.type()))
-    return nullptr;
-  if (whole.receiver && whole.receiver->is_function()) {
-    const auto is_taken = [&](const Node* call) { return that_takes(*call) != nullptr; };
-    return std::ranges::any_of(whole.receiver->uses, is_taken) ? nullptr : &whole;
-  }
-  const Entity* function = whole.argument_index() ? whole.parent->entity : nullptr;
-  const bool is_foreign = function && !function->definition && !function->name.starts_with("inet_");
-  return is_foreign && !names_swap(function->name) && !names_conversion(function->name) ? &whole : nullptr;
 }
 
 bool Conversions::meets_constant(const Node& value) const {

@@ -39,8 +39,6 @@ class Conversions {
   bool is_computed(const Node& value, int depth = 0) const;
   // Where `value`, or a variable that it is copied to, counts as a number with no conversion on the way.
   const Node* use_as_number(const Node& value, int depth = 0) const;
-  // Where it is returned, or passed to a function in another file, which will most often count with it.
-  const Node* handover_of(const Node& value) const;
   // Whether it is put together from bytes with shifts.
   bool is_assembled(const Node& value, int depth = 0) const;
   // A constant in the machine's order, whose bytes are not all the same.

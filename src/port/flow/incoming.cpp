@@ -1,6 +1,7 @@
 #include "port/flow/incoming.hpp"
 
 #include "port/flow/origins.hpp"
+#include "port/flow/reaching.hpp"
 #include "port/syntax/names.hpp"
 #include "support/text.hpp"
 
@@ -254,7 +255,7 @@ Fate Incoming::of_value(const Node& value) const {
         return {};
       const bool fills_callers =
           node->receiver->is_parameter() && node->receiver->is_indirect() && !is_pointer(node->type());
-      fate = fills_callers ? of_storage(*node->receiver, 0) : of_entity(*node->receiver);
+      fate = fills_callers ? of_storage(*node->receiver, 0) : of_entity_after(*node->receiver, *node);
       break;
     }
     if (const auto settled = of_operand(*node)) {
@@ -292,6 +293,18 @@ Fate Incoming::of_entity(const Entity& entity) const {
       clang_Location_isFromMainFile(clang_getCursorLocation(entity.definition->cursor)) != 0;
   if (is_exported) fate = {Fate::Interpreted};
   return remembered = fate;
+}
+
+// A variable that takes one word after another may have only some of them converted.
+Fate Incoming::of_entity_after(const Entity& entity, const Node& event) const {
+  const Fate whole = of_entity(entity);
+  if (whole.kind != Fate::Converted || !whole.at || !is_plain_variable(entity)) return whole;
+  const auto [entry, is_new] = later_fates_.try_emplace(&event, whole);
+  if (!is_new) return entry->second;
+  Fate& remembered = entry->second;
+  Fate fate;
+  for (const Node* use : uses_after(entity, event)) keep_stronger(fate, of_value(*use), Fate::Converted);
+  return remembered = fate.kind == Fate::Interpreted ? fate : whole;
 }
 
 // What a pointer or reference is filled with is used by whoever supplied it.
@@ -338,6 +351,8 @@ Nodes Incoming::uses_like(const Fate& fate) const {
 Fate Incoming::of_object(const Node& pointer, CXType type) const {
   if (has_fixed_order(element_of(type))) return {Fate::Converted};
   const Entity* holder = holder_of(pointer);
+  if (holder && holder->is_local() && is_plain_variable(*holder) && is_address_of_one(without_casts(pointer)))
+    return of_entity_after(*holder, pointer);
   return of_fields(type, holder ? of_storage(*holder, 0) : Fate{Fate::Interpreted});
 }
 

@@ -34,6 +34,7 @@ class Incoming {
 
  private:
   Fate of_entity(const Entity& entity) const;
+  Fate of_entity_after(const Entity& entity, const Node& event) const;
   Fate of_storage(const Entity& entity, int depth) const;
   Fate of_argument(const Node& argument) const;
   std::optional<Fate> of_operand(const Node& operand) const;
@@ -43,6 +44,7 @@ class Incoming {
   const Program& program_;
   const OrderTests& tests_;
   mutable std::unordered_map<const Entity*, Fate> fates_;
+  mutable std::unordered_map<const Node*, Fate> later_fates_;
   WalkMemo<bool> raw_;
   WalkMemo<Fate> owners_;
 };

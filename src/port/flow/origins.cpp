@@ -44,6 +44,12 @@ void trace_entity(const Entity& entity, Reach reach, Origins& found) {
   if (is_given && std::ranges::all_of(entity.sources, is_step)) found.is_from_outside = true;
   if (entity.is_local() && is_filled_elsewhere(entity)) found.is_from_outside = true;
   for (const Node* source : entity.sources) trace(*source, reach, found);
+  // `find_header(file, &header)`
+  for (const Node* use : entity.is_local() && reach == Reach::Unit ? entity.uses : Nodes()) {
+    const Entity* result = is_lent(use) ? with_casts(*with_implicit(*use).parent).receiver : nullptr;
+    if (!result || !result->is_parameter() || !is_byte(pointee_of(pointee_of(result->type())))) continue;
+    for (const Node* source : result->element_sources) trace(*source, reach, found);
+  }
 }
 
 void trace_call(const Node& call, Reach reach, Origins& found) {

@@ -51,15 +51,19 @@ bool names_byte_order(std::string_view name) {
 
 bool names_conversion(std::string_view name) {
   if (has_part(name, "ntoh hton htole htobe letoh betoh endian byteorder")) return true;
+  if (has_word(name, "ltoh ltohs ltohl htols htoll")) return true;
   if (name.starts_with("__uint") && name.ends_with("_identity")) return true;
   const Strings words = words_of(name);
   for (size_t i = 0; i < words.size(); ++i) {
     const std::string_view before = i > 0 ? std::string_view(words[i - 1]) : "";
     const std::string_view after = i + 1 < words.size() ? std::string_view(words[i + 1]) : "";
     // Alone, these mean other things: CHECK_LE, must_be_valid, to_be_freed.
-    const bool is_directed = (is_one_of(before, "to from swap") && after.empty()) || after == "to";
+    const bool is_directed = (is_one_of(before, "to from swap") && after.empty()) || after == "to" || (after == "2" && i + 2 < words.size());
     const bool is_sized = is_one_of(before, "16 32 64") || is_one_of(after, "16 32 64");
     if (is_one_of(words[i], "le be") && (is_directed || is_sized)) return true;
+    // `LittleLong`, `convertOnBigEnd32`
+    const bool is_typed = words.size() == 2 && is_one_of(after, "short long float word 16 32 64");
+    if (is_one_of(words[i], "little big") && (is_typed || after == "end")) return true;
     if (is_one_of(words[i], "little big net network host native") && is_directed) return true;
   }
   return false;

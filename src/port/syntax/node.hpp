@@ -43,6 +43,7 @@ struct Node {
   const Node* object = nullptr;      // Of a call of a method or a member operator.
   const Entity* entity = nullptr;    // What it names, calls or declares.
   const Entity* receiver = nullptr;  // Where its value goes.
+  size_t position = 0;               // Grows in the order of the source, within macros too.
 
   CXCursorKind kind() const { return cursor.kind; }
   CXType type() const { return clang_getCursorType(cursor); }

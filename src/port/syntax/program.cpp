@@ -104,6 +104,7 @@ void Program::add_root(CXCursor declaration) {
 
 Node& Program::add_tree(CXCursor cursor, const Node* parent, int depth) {
   Node& node = nodes_.emplace_back(Node{cursor, parent});
+  node.position = nodes_.size();
   const bool is_function = Entity{cursor, ""}.is_function();
   node.function = !parent || is_function || cursor.kind == CXCursor_LambdaExpr ? &node : parent->function;
   if (cursor.kind == CXCursor_LambdaExpr) lambdas_.push_back(&node);
