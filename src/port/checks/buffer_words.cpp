@@ -161,6 +161,8 @@ class BufferWords {
     const auto is_governed = [&](const Node* use) {
       return inspection_.tests.governs(*use) || inspection_.tests.is_conditional_swap(*use);
     };
+    const auto is_swapped_there = [&](const Node* use) { return use->function == buffer.function && is_governed(use); };
+    if (holder->is_parameter()) return std::ranges::any_of(holder->uses, is_swapped_there) && !inspection_.buffers.has_format(buffer);
     return holder->is_local() &&
            (inspection_.tests.mentions(*holder) || std::ranges::any_of(holder->uses, is_governed));
   }
@@ -201,7 +203,7 @@ class BufferWords {
     if (copy.to == copy.call && with_casts(*copy.call).receiver)
       origins.holders.push_back(with_casts(*copy.call).receiver);
     if (!inspection_.buffers.is_seen_as_bytes(origins) &&
-        (!reaches_caller(origins) || inspection_.buffers.is_scratch(origins, Direction::Out)))
+        ((!reaches_caller(origins) && !(copy.size && inspection_.buffers.has_format(*copy.to))) || inspection_.buffers.is_scratch(origins, Direction::Out)))
       return;
     for (const Node* object : sources) {
       const CXType type = pointee_of(object->type());
@@ -225,20 +227,21 @@ class BufferWords {
       return report_loads_through(*helper, cast, type);
     const Origins origins = origins_of(bytes, Reach::Unit);
     const Buffers& buffers = inspection_.buffers;
-    const bool has_channel = buffers.has_channel(origins);
-    if ((!has_channel && is_handed_out(cast)) || !origins.objects.empty() || is_reordered(bytes)) return;
-    const bool is_typed = !has_channel && !is_packed(type) && is_one_of_several_types(cast);
+    const bool is_format = is_word_of_format(buffers, cast);
+    const bool has_channel = is_format || buffers.has_channel(origins);
+    if ((!has_channel && is_handed_out(cast)) || (!is_format && !origins.objects.empty()) || is_reordered(bytes)) return;
+    const bool is_typed = !has_channel && !(is_packed(type) && fields_of(type).size() > 1) && is_one_of_several_types(cast);
     const bool is_storage = is_typed || (!has_channel && buffers.is_scratch(origins, Direction::Out));
     const auto store = [&](const Node& value) {
       const bool is_native = !inspection_.outgoing.has_fixed_bytes(value);
       report_store(cast, type, is_native ? std::optional(NativeValue{}) : std::nullopt, is_storage);
     };
     if (const Node* access = access_through(cast); access && access->is_assigned()) {
-      if ((is_cast_of_data(cast) && crosses_interface(origins)) || buffers.is_seen_as_bytes(origins))
+      if (is_format || (is_cast_of_data(cast) && crosses_interface(origins)) || buffers.is_seen_as_bytes(origins))
         store(access->sibling());
       return;
     }
-    std::optional<Exposure> exposure = exposure_under(buffers, cast);
+    std::optional<Exposure> exposure = is_format ? Exposure{} : exposure_under(buffers, cast);
     const Entity* words = with_casts(cast).receiver;
     if (exposure && (!exposure->is_suspected || !buffers.is_seen_as_bytes(origins))) {
       const Fate fate = inspection_.incoming.of_fields(type, inspection_.incoming.of_value(cast));

@@ -68,8 +68,9 @@ bool check_char_as_byte(Inspection& inspection, const Node& character) {
   const auto makes_tag = [](std::string_view name) { return has_part(name, "tag fourcc"); };
   const Place place = value.place();
   // Text is mostly ASCII, and the hash of a table never leaves the process.
+  const Entity* function = value.function->entity;
   const bool is_harmless =
-      is_hash ? !is_public_hash(*value.function->entity)
+      is_hash || (function && function->is_function() && has_part(function->name, "hash")) ? !is_public_hash(*value.function->entity)
               : is_ascii(origins) ||
                     std::ranges::any_of(inspection.program.unit().text(place.file).names_around(place.offset),
                                         makes_tag);

@@ -176,6 +176,18 @@ bool is_meant_signed(const Node& value, const Node& bare) {
   return (narrows || is_sample || is_offset) && is_computed_with(value);
 }
 
+// It is added to something, or goes to a variable or parameter that is not named as a character.
+bool is_kept_as_number(const Node& value) {
+  if (is_computed_with(value)) return true;
+  const Entity* function = value.argument_index() ? value.parent->entity : nullptr;
+  const std::string name = value.receiver ? value.receiver->name
+                           : function && function->is_function() && !function->is_system()
+                               ? text_of(clang_getCursorSpelling(clang_Cursor_getArgument(function->cursor, static_cast<unsigned>(*value.argument_index()))))
+                               : "";
+  return !name.empty() && !is_byte(value.type()) && !has_word(name, "c ch chr cc key code byte") &&
+         !has_part(name, "char letter getc peek");
+}
+
 // It is compared for size with a number, or passed as one to another file.
 bool is_ordered_or_lent(const Node& value, const Node& bare) {
   const Node& outer = *value.parent;
@@ -217,7 +229,7 @@ void check_widening(Inspection& inspection, const Node& character) {
   }
   if (!stored && check_char_as_byte(inspection, character)) return;
   const bool is_negative = stored && literal_of(*stored).empty() && stored->integer_value().value_or(-1) < 0;
-  if ((is_negative && is_ordered_or_lent(value, bare)) || is_meant_signed(value, bare))
+  if ((is_negative && is_ordered_or_lent(value, bare)) || (extends_sign(bare) && is_kept_as_number(value)) || is_meant_signed(value, bare))
     return inspection.warn(character, std::move(warning));
   if (!is_used_as_number(value)) return;
   const bool is_passed = value.receiver && value.argument_index();

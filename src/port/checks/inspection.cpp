@@ -95,11 +95,11 @@ bool is_only_counted(const Node* byte) {
 Fact sized(CXType type) { return fact::sized_type(name_of(element_of(type)), size_of(element_of(type))); }
 
 void blame_fields(Warning& warning, CXType type, const Entity* field) {
-  if (!is_record(element_of(type))) return;
+  if (!field && !is_record(element_of(type))) return;
   Proviso is_never_converted{.trait = Trait::Converted, .is_wanted = false};
   if (field) {
     warning.evidence.push_back(fact::field_is_unconverted(field->name));
-    warning.subject = field->place();
+    if (is_record(element_of(type))) warning.subject = field->place();
     is_never_converted.keys = {key_of(*field)};
   } else {
     for (const Leaf& leaf : leaves_of(type)) is_never_converted.keys.push_back(key_of({leaf.field, ""}));
@@ -121,8 +121,8 @@ Inspection::Inspection(const Program& program_to_check, const Machine& target)
       tests(program),
       buffers(program),
       incoming(program, tests),
-      outgoing(program, tests, incoming),
-      conversions(program, tests, target) {}
+      conversions(program, tests, target),
+      outgoing(program, tests, incoming, conversions) {}
 
 void Inspection::warn(const Node& site, Warning warning) {
   const Place place = site.place();

@@ -58,8 +58,8 @@ class Inspection {
   OrderTests tests;
   Buffers buffers;
   Incoming incoming;
-  Outgoing outgoing;
   Conversions conversions;
+  Outgoing outgoing;
   std::vector<Suspicion> suspicions;
   Testimony testimony;
 

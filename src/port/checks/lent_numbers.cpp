@@ -232,14 +232,20 @@ void check_pair(Inspection& inspection, const Node& value) {
       takes_bytes(value) && value.parent->is(CXBinaryOperator_Assign) ? lent_number(value) : nullptr;
   const Node* block = pointer && is_address_of_one(*pointer) ? value.parent->parent : nullptr;
   if (!block || block->kind() != CXCursor_CompoundStmt) return;
-  const auto next = std::ranges::find(block->children, value.parent) + 1;
-  if (next == block->children.end() || !(*next)->is(CXBinaryOperator_Assign)) return;
-  const Entity* size = holder_of(*(*next)->children[0]);
-  const long long length = (*next)->children[1]->integer_value().value_or(0);
+  const Nodes& statements = block->children;
+  const auto at = static_cast<size_t>(std::ranges::find(statements, value.parent) - statements.begin());
   const CXType type = pointee_of(pointer->type());
-  if (size && has_part(size->name, "len size") && length > 1 && length < number_width(type))
-    report(inspection, *pointer, fact::is_passed_with_length(sized(type), "", length),
-           remedy::pass_own_variable(length));
+  for (const size_t beside : {at + 1, at - 1}) {
+    if (beside >= statements.size() || !statements[beside]->is(CXBinaryOperator_Assign)) continue;
+    const Entity* size = holder_of(*statements[beside]->children[0]);
+    const long long length = statements[beside]->children[1]->integer_value().value_or(0);
+    if (!size || !has_part(size->name, "len size")) continue;
+    // Beside a `void*`, a 1 may count elements.
+    if (length >= (is_void(pointee_of(value.type())) ? 2 : 1) && length < number_width(type))
+      report(inspection, *pointer, fact::is_passed_with_length(sized(type), "", length),
+             remedy::pass_own_variable(length));
+    return;
+  }
 }
 
 // `(int*)&wide`, put into a `void*` whose readers will believe the cast.

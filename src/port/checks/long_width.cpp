@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "port/checks/narrow_long.hpp"
+#include "port/flow/reaching.hpp"
 #include "port/syntax/names.hpp"
 
 namespace ldwhy::port {
@@ -10,6 +11,8 @@ namespace {
 
 constexpr long long kMillisecondsPerSecond = 1000;
 constexpr long long kLargeFactor = 1000000;
+constexpr long long kSectorBits = 9;
+constexpr long long kLargeMultiplier = 1 << kSectorBits;
 constexpr std::string_view kTimeTypes = "time_t __time_t";
 
 bool is_wide(CXType type) { return is_integer(type) && number_width(type) == 8; }
@@ -33,6 +36,29 @@ const Node* large_source(const Node& value, const WalkMemo<const Node*>& known =
   return known.get(*bare.entity, depth, [&] { return first_among(bare.entity->sources); });
 }
 
+// Whether its function holds what `value` names against some limit.
+bool is_bounded(const Node& value) {
+  const Entity* holder = holder_of(value);
+  return holder && std::ranges::any_of(holder->uses, [&](const Node* use) {
+           const Node& whole = with_casts(*use);
+           return use->function == value.function && whole.parent->is_ordering() && whole.sibling().integer_value() != 0;
+         });
+}
+
+// Where the variable that takes `value` passes it on in 64 bits, so that it was only in the way.
+const Node* widened_again(const Node& value) {
+  const Entity* variable = value.receiver;
+  const Node& bare = without_implicit(value);
+  const bool is_reduced = bare.is(CXBinaryOperator_Rem) || bare.is(CXBinaryOperator_And) || bare.is(CXBinaryOperator_Shr) ||
+                          bare.is(CXBinaryOperator_Sub) || bare.kind() == CXCursor_ConditionalOperator;
+  if (!variable || !variable->is_local() || is_reduced || is_bounded(bare)) return nullptr;
+  for (const Node* use : uses_after(*variable, value)) {
+    const Node& whole = with_implicit(*use);
+    if (is_wide(whole.type()) && (whole.receiver || whole.argument_index())) return use;
+  }
+  return nullptr;
+}
+
 void check_narrowing(Inspection& inspection, const Node& cast) {
   const Node& value = *cast.operand();
   const Node& whole = with_implicit(cast);
@@ -51,68 +77,94 @@ void check_narrowing(Inspection& inspection, const Node& cast) {
   const bool is_trusting =
       cast.is_implicit() && is_long(cast.type()) && !bare.integer_value() && is_kept &&
       (bare.is_name() || is_time || bare.is(CXBinaryOperator_Mul) || bare.is(CXBinaryOperator_Shl));
-  if (!has_wide_twin && !large && !is_trusting) return;
+  const Node* widened = cast.is_implicit() && !bare.integer_value() ? widened_again(whole) : nullptr;
+  if (!has_wide_twin && !large && !is_trusting && !widened) return;
   warn_of_width(inspection, cast, fact::is_cut_to(name_of(without_implicit(value).type()), name_of(cast.type())),
-         has_wide_twin ? remedy::call_wide_twin_of(callee) : remedy::keep_in_64_bits(), {large});
+         has_wide_twin ? remedy::call_wide_twin_of(callee) : remedy::keep_in_64_bits(), {large, widened, widened ? whole.receiver->definition : nullptr});
 }
 
-// `1000 * count / seconds`
-bool holds_large_product(const Node& value) {
+bool is_unsigned(CXType type) { return plain(type).kind == CXType_UInt || plain(type).kind == CXType_ULong; }
+
+// `1000 * count`, `rows * columns`, `1UL << bit` or `sector << 9`, also as a part of a sum or a mask.
+bool may_overflow(const Node& value) {
   const Node& bare = without_implicit(value);
-  if (bare.binary_operator() == CXBinaryOperator_Invalid || number_width(bare.type()) != 4 ||
-      bare.integer_value())
-    return false;
-  if (bare.is(CXBinaryOperator_Add) || bare.is(CXBinaryOperator_Sub) || bare.is(CXBinaryOperator_Div))
-    return std::ranges::any_of(bare.children, [](const Node* side) { return holds_large_product(*side); });
-  const auto is_large = [](const Node* side) { return side->integer_value() >= kMillisecondsPerSecond; };
-  return bare.is(CXBinaryOperator_Mul) && std::ranges::any_of(bare.children, is_large);
+  if (number_width(bare.type()) != 4 || bare.integer_value()) return false;
+  const auto part_overflows = [](const Node* part) { return may_overflow(*part); };
+  if (bare.is(CXBinaryOperator_Add)) return std::ranges::any_of(bare.children, part_overflows);
+  if (bare.is(CXBinaryOperator_Sub) || bare.is(CXBinaryOperator_Div) || bare.is(CXUnaryOperator_Not))
+    return may_overflow(*bare.children[0]);
+  if (bare.is(CXBinaryOperator_Shl)) return bare.children[1]->integer_value().value_or(kSectorBits) >= kSectorBits;
+  const auto is_small = [](const Node* side) {
+    return side->integer_value().value_or(kLargeMultiplier) < kLargeMultiplier;
+  };
+  return bare.is(CXBinaryOperator_Mul) &&
+         (std::ranges::none_of(bare.children, is_small) || std::ranges::any_of(bare.children, part_overflows));
 }
 
-// The result is widened to 64 bits, but only after it has lost the top 32.
-void check_widening(Inspection& inspection, const Node& value) {
-  const bool is_open_shift = value.is(CXBinaryOperator_Shl) && !value.children[1]->integer_value();
+// `offset & ~mask` clears the top half too.
+bool is_short_mask(const Node& value) {
   const Node* user = with_implicit(value).parent;
-  const bool is_mask = value.is(CXUnaryOperator_Not) && user &&
-                       (user->is(CXBinaryOperator_And) || user->is(CXBinaryOperator_AndAssign) ||
-                        value.operand()->integer_value() == 0) &&
-                       plain(value.type()).kind != CXType_Long && plain(value.type()).kind != CXType_Int;
-  const bool is_parsed = is_one_of(value.callee(), "atol strtol strtoul stol stoul lround lrint");
-  const bool is_product = holds_large_product(value);
-  // `-2` or `-size`, as a size_t, is a large positive number once it is widened.
+  return value.is(CXUnaryOperator_Not) && is_unsigned(value.type()) &&
+         (user->is(CXBinaryOperator_And) || user->is(CXBinaryOperator_AndAssign) ||
+          value.operand()->integer_value() == 0);
+}
+
+// `-2` or `-size`, as a size_t, is a large positive number once it is widened.
+bool loses_sign(const Node& value) {
   const auto is_negative = [](const Node* side) {
     const Node& bare = without_implicit(*side);
     return bare.is(CXUnaryOperator_Minus) && bare.integer_value() != 0;
   };
-  const bool is_unsigned =
-      plain(value.type()).kind == CXType_UInt || plain(value.type()).kind == CXType_ULong;
-  const bool loses_sign =
-      is_unsigned && (is_negative(&value) || (value.kind() == CXCursor_ConditionalOperator &&
-                                              std::ranges::any_of(value.children, is_negative)));
-  const bool is_all_ones =
-      is_long(value.type()) && value.integer_value() == UINT32_MAX && user &&
-      (!user->is_comparison() || user->is(CXBinaryOperator_EQ) || user->is(CXBinaryOperator_NE)) &&
-      !user->is(CXBinaryOperator_And);
-  const bool is_open = !value.integer_value();
-  const bool scales =
-      is_open && ((value.is(CXBinaryOperator_Mul) && !value.children[0]->integer_value() &&
-                   !value.children[1]->integer_value()) ||
-                  (value.is(CXBinaryOperator_Shl) && value.children[1]->integer_value() >= 9));
-  const bool is_difference = is_open && is_unsigned && value.is(CXBinaryOperator_Sub) &&
-                             !value.children[1]->integer_value() &&
-                             plain(with_implicit(value).type()).kind == CXType_LongLong;
-  // `offset += size + delta`, where a negative delta has been made unsigned.
+  return is_unsigned(value.type()) &&
+         (is_negative(&value) ||
+          (value.kind() == CXCursor_ConditionalOperator && std::ranges::any_of(value.children, is_negative)));
+}
+
+// `ULONG_MAX`, where it stands for no value, and not for a limit.
+bool is_all_ones(const Node& value) {
+  const Node* user = with_implicit(value).parent;
+  return is_long(value.type()) && value.integer_value() == UINT32_MAX && !user->is_ordering() &&
+         !user->is(CXBinaryOperator_And);
+}
+
+// `int64_t change = after - before`
+bool is_signed_difference(const Node& value) {
+  return is_unsigned(value.type()) && value.is(CXBinaryOperator_Sub) && !value.children[1]->integer_value() &&
+         plain(with_implicit(value).type()).kind == CXType_LongLong;
+}
+
+// `offset += size + delta`, where a negative delta has been made unsigned.
+bool adds_delta(const Node& value) {
   const auto is_delta = [](const Node* side) {
     return is_typedef_of(without_implicit(*side).type(), "ssize_t ptrdiff_t") ||
            plain(without_implicit(*side).type()).kind == CXType_Long;
   };
-  const bool adds_delta =
-      is_unsigned && value.is(CXBinaryOperator_Add) && std::ranges::any_of(value.children, is_delta);
-  if (is_parsed) {
+  return is_unsigned(value.type()) && value.is(CXBinaryOperator_Add) &&
+         std::ranges::any_of(value.children, is_delta);
+}
+
+// The result is widened to 64 bits, but only after it has lost the top 32.
+void check_widening(Inspection& inspection, const Node& value) {
+  constexpr std::array kShapes{may_overflow, is_short_mask, loses_sign, is_all_ones, is_signed_difference, adds_delta};
+  if (is_one_of(value.callee(), "atol strtol strtoul stol stoul lround lrint ftell")) {
     warn_of_width(inspection, value, fact::gives_long(value.callee()), remedy::parse_as_long_long());
-  } else if (is_open_shift || is_mask || is_product || loses_sign || is_all_ones || scales || is_difference ||
-             adds_delta) {
+  } else if (std::ranges::any_of(kShapes, [&](auto has_shape) { return has_shape(value); })) {
     warn_of_width(inspection, value, fact::is_computed_in(name_of(value.type())), remedy::compute_in_64_bits());
   }
+}
+
+// `(long)width * height`: the cast is there to make room, and makes none.
+void check_idle_cast(Inspection& inspection, const Node& product) {
+  if (product.children[0]->integer_value() || product.children[1]->integer_value()) return;
+  const auto is_idle = [](const Node* side) {
+    const Node& cast = without_implicit(*side);
+    const CXType from = without_casts(cast).type();
+    return cast.is_explicit_cast() && is_long(cast.type()) && number_width(from) == 4 && !is_long(from) &&
+           is_integer(from) && !is_typedef_of(from, "size_t ssize_t ptrdiff_t");
+  };
+  // Only a result that is held against a limit is expected to be large.
+  if (with_casts(product).parent->is_ordering() && std::ranges::any_of(product.children, is_idle))
+    warn_of_width(inspection, product, fact::is_computed_in(name_of(product.type())), remedy::compute_in_64_bits());
 }
 
 // `uint32_t colour = strtol(text, 0, 16)` stops at 0x7fffffff.
@@ -256,6 +308,7 @@ void check_long_width(Inspection& inspection) {
       continue;
     }
     if (node.is(CXBinaryOperator_Mul) || node.is(CXBinaryOperator_Shl)) check_arithmetic(inspection, node);
+    if (node.is(CXBinaryOperator_Mul)) check_idle_cast(inspection, node);
     const auto is_time = [](const Node* side) {
       return is_typedef_of(without_implicit(*side).type(), kTimeTypes);
     };

@@ -142,6 +142,13 @@ std::vector<const Access*> writes_seen_by(const Access& read, const std::vector<
   return writes;
 }
 
+// `one.word == other.word`
+bool is_compared_with_its_like(const Access& read) {
+  const Node& whole = with_casts(*read.whole);
+  return (whole.parent->is(CXBinaryOperator_EQ) || whole.parent->is(CXBinaryOperator_NE)) &&
+         holder_of(whole.sibling()) == read.member;
+}
+
 void check_read(Inspection& inspection, const Access& read, const std::vector<Access>& all) {
   const std::vector<const Access*> writes = writes_seen_by(read, all);
   if (writes.empty() || writes.back()->width == read.width) return;
@@ -182,16 +189,18 @@ void check_read(Inspection& inspection, const Access& read, const std::vector<Ac
            leads_to(whole, write) && write.whole->kind() == CXCursor_ArraySubscriptExpr &&
            write.whole->children[1]->integer_value();
   });
-  if (write.width < read.width && fate.kind != Fate::Interpreted && !patches) return;
+  const bool is_joined = write.width < read.width;
+  if (is_joined && (fate.kind != Fate::Interpreted || is_compared_with_its_like(read)) && !patches) return;
+  const Access& narrow = is_joined ? write : read;
+  const Access& wide = is_joined ? read : write;
   inspection.warn_of_order(
-      write.width < read.width ? *writes[0]->node : *read.node,
-      {Cause::ByteOrder,
-       what,
-       {remedy::keep_one_integer()},
-       {fact::overlaps_other_end(write.width < read.width ? write.member->name : read.member->name,
-                                 write.width < read.width ? read.member->name : write.member->name,
-                                 inspection.machine.name)},
-       lines});
+      is_joined ? *writes[0]->node : *read.node,
+      {.cause = Cause::ByteOrder,
+       .message = what,
+       .remedies = {remedy::keep_one_integer()},
+       .evidence = {fact::overlaps_other_end(narrow.member->name, wide.member->name, inspection.machine.name)},
+       .related = lines,
+       .is_suspected = is_joined && with_casts(*read.whole).parent->kind() == CXCursor_ArraySubscriptExpr});
 }
 
 // `value.wide = n;` in one function and `value.narrow` in another, where nothing ever writes the narrow

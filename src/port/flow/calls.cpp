@@ -92,6 +92,19 @@ bool takes_bytes(const Node& argument) {
   return is_void(pointee) || is_byte(pointee);
 }
 
+bool is_accessor_call(const Node& call) {
+  const Nodes& arguments = call.arguments;
+  if (arguments.empty() || arguments.size() > 2 || !names_conversion(call.callee()) || names_swap(call.callee()))
+    return false;
+  const auto is_number = [](const Node* argument) { return number_width(argument->type()) > 1; };
+  const bool stores = arguments.size() == 2 && std::ranges::any_of(arguments, is_number) &&
+                      has_word(call.callee(), "put write store set enc encode pack");
+  const bool loads = number_width(call.type()) > 1 && std::ranges::none_of(arguments, is_number);
+  return (stores || loads) && std::ranges::any_of(arguments, [](const Node* argument) {
+           return is_pointer(argument->type()) && !is_address_of_one(without_casts(*argument));
+         });
+}
+
 std::optional<Transfer> as_transfer(const Node& node) {
   if (node.receiver && node.receiver->name == "iov_base") return as_vector_transfer(node);
   if (!node.is_call() || !node.entity || node.arguments.size() < 2) return std::nullopt;

@@ -24,6 +24,8 @@ struct Copy {
 
 // Whether it is a `void*`, or points to bytes.
 bool takes_bytes(const Node& argument);
+// `read_le32(bytes)`, `put_be16(bytes, count)`: its number is in the machine's order, and its bytes are not.
+bool is_accessor_call(const Node& call);
 // Takes a call, or the value that an `iovec` is given.
 std::optional<Transfer> as_transfer(const Node& node);
 // memcpy and its like, and the calls that append a range of bytes to a string or vector.

@@ -221,6 +221,7 @@ bool Conversions::is_computed(const Node& value, int depth) const {
   // A sum that starts with a conversion has the place of that macro, but is no part of it.
   if (is_arithmetic(bare.binary_operator()))
     return !tests_.governs(bare) || that_takes(bare) || that_gives(*bare.children[0]);
+  if (is_accessor_call(bare)) return true;
   if (depth == kDeepestCopy) return false;
   const auto is_computed_too = [&](const Node* inner) { return is_computed(*inner, depth + 1); };
   if (bare.is(CXBinaryOperator_Or) || bare.is(CXBinaryOperator_OrAssign))

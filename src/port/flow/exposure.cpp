@@ -95,11 +95,25 @@ bool is_cast_of_data(const Node& cast) {
   return is_constant || (access_through(cast) && (is_unsigned || is_message));
 }
 
+bool is_word_of_format(const Buffers& buffers, const Node& cast) {
+  const Node& bytes = without_casts(cast);
+  const Node* access = access_through(cast);
+  if (!access || !is_integer(pointee_of(cast.type())) || !takes_bytes(bytes)) return false;
+  const Origins origins = origins_of(bytes, Reach::Callers);
+  if (!origins.objects.empty() || buffers.is_scratch(origins, access->is_assigned() ? Direction::Out : Direction::In))
+    return false;
+  const Node& place = bytes.is(CXUnaryOperator_AddrOf) ? without_implicit(*bytes.operand()) : bytes;
+  const bool is_at_offset = (place.is(CXBinaryOperator_Add) || place.kind() == CXCursor_ArraySubscriptExpr) &&
+                            place.children[1]->integer_value() > 0 &&
+                            without_casts(*place.children[1]).kind() != CXCursor_UnaryExpr;
+  return is_at_offset || buffers.has_format(bytes);
+}
+
 std::optional<Exposure> exposure_of(const Buffers& buffers, const Node& bytes, bool is_data) {
   const Origins origins = origins_of(bytes, Reach::Unit);
   if (buffers.is_received(origins)) return Exposure{};
   Exposure exposure{.is_suspected = buffers.is_scratch(origins, Direction::In)};
-  if (buffers.holds_foreign_bytes(origins)) return exposure;
+  if (buffers.holds_foreign_bytes(origins) || buffers.has_format(bytes)) return exposure;
   if (!origins.objects.empty()) return std::nullopt;
   if (!origins.is_from_outside)
     return is_filled_from_caller(buffers, origins) ? std::optional(exposure) : std::nullopt;

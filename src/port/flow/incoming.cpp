@@ -40,6 +40,14 @@ bool is_word_load(const Node& node) {
   return pointer.is_explicit_cast() && !points_to_object(without_casts(pointer));
 }
 
+// A field that this unit only fills is there for another to read. Some kinds of word are never counted with.
+bool is_number_for_others(const Entity& entity) {
+  const auto is_written = [](const Node* use) { return with_implicit(*use).is_assigned(); };
+  return entity.is_field() && is_integer(entity.type()) && !entity.is_system() &&
+         std::ranges::all_of(entity.uses, is_written) &&
+         !has_part(entity.name, "addr ip port mask key id hash magic tag cookie token seed");
+}
+
 // The constants that `mask` can be, or nothing if it can be something else.
 Nodes constants_of(const Node& mask, int depth = 0) {
   const Node& bare = without_casts(mask);
@@ -166,6 +174,7 @@ bool Incoming::ignores_order(const Node& other) const {
 Fate Incoming::of_argument(const Node& argument) const {
   const Node& call = *argument.parent;
   const std::string_view name = call.callee();
+  if (is_accessor_call(call) && number_width(argument.type()) > 0) return {Fate::Interpreted, &argument};
   if (call.entity && tests_.converts(*call.entity)) return {Fate::Converted, &call};
   // `fold(one) == fold(other)`
   const Node& result = with_casts(call);
@@ -256,6 +265,8 @@ Fate Incoming::of_value(const Node& value) const {
       const bool fills_callers =
           node->receiver->is_parameter() && node->receiver->is_indirect() && !is_pointer(node->type());
       fate = fills_callers ? of_storage(*node->receiver, 0) : of_entity_after(*node->receiver, *node);
+      if (fate.kind == Fate::Carried && is_number_for_others(*node->receiver))
+        fate = {Fate::Interpreted, node, node->receiver};
       break;
     }
     if (const auto settled = of_operand(*node)) {

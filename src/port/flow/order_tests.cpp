@@ -170,8 +170,16 @@ bool reassembles_parameter(const Entity& function) {
     if (holder && holder->is_local() && holder->sources.size() == 1) holder = holder_of(*holder->sources[0]);
     return holder && holder->is_parameter();
   };
+  const auto stores_own_byte = [](const Node& part) {
+    const auto is_parameter = [](const Node& inner) { return inner.entity && inner.entity->is_parameter(); };
+    if (!part.is(CXBinaryOperator_Assign) || !part.children[0]->is_element_access() || !is_byte(part.type())) return false;
+    const Entity* bytes = holder_of(*part.children[0]);
+    return bytes && (bytes->is_local() || bytes->is_field()) && any_within(*part.children[1], [&](const Node& shift) {
+      return shift.is(CXBinaryOperator_Shr) && any_within(shift, is_parameter);
+    });
+  };
   return width > 1 && width == number_width(clang_getCursorResultType(function.cursor)) &&
-         any_within(*body, shifts_own_byte);
+         (any_within(*body, shifts_own_byte) || any_within(*body, stores_own_byte));
 }
 
 bool OrderTests::converts(const Entity& function) const {
@@ -227,16 +235,49 @@ bool OrderTests::attends_to(const Entity& entity) const {
   return mentions(entity) || std::ranges::any_of(entity.uses, [&](const Node* use) { return governs(*use); });
 }
 
-bool OrderTests::is_conditional_swap(const Node& node) const {
+bool OrderTests::is_swap(const Node& node) const {
   const Place place = node.place();
-  return is_under_condition(node,
-                            [](const Node& condition) {
-                              // Not the test of whether a read succeeded, which says nothing about order.
-                              return !any_within(condition, [](const Node& part) {
-                                return part.is_call() && !part.arguments.empty();
-                              });
-                            }) &&
-         std::ranges::any_of(unit_.text(place.file).names_around(place.offset), names_swap);
+  return std::ranges::any_of(unit_.text(place.file).names_around(place.offset), names_swap);
+}
+
+// A branch that does nothing but swap, or has a twin that takes the same value as it is.
+bool OrderTests::is_there_to_swap(const Node& branch, const Node& swapped) const {
+  const Node& fork = *branch.parent;
+  if (fork.kind() == CXCursor_ConditionalOperator) return true;
+  const auto swaps = [&](const Node* statement) {
+    return statement->kind() == CXCursor_DeclStmt ||
+           any_within(*statement, [&](const Node& part) { return part.children.empty() && is_swap(part); });
+  };
+  if (fork.kind() == CXCursor_IfStmt && fork.children.size() > 2) {
+    const Node& other = *fork.children[fork.children.back() == &branch ? fork.children.size() - 2 : fork.children.size() - 1];
+    const Entity* holder = holder_of(swapped.is_call() && !swapped.arguments.empty() ? *swapped.arguments[0] : swapped);
+    if (holder && any_within(other, [&](const Node& part) { return part.entity == holder && !is_swap(part); })) return true;
+  }
+  return fork.kind() == CXCursor_IfStmt &&
+         std::ranges::all_of(branch.kind() == CXCursor_CompoundStmt ? branch.children : Nodes{&branch}, swaps);
+}
+
+bool OrderTests::is_conditional_swap(const Node& node) const {
+  if (!is_in_branch(node) || !is_swap(node)) return false;
+  if (node.function->entity && names_swap(node.function->entity->name)) return true;
+  for (const Node* inner = &node; inner->parent; inner = inner->parent) {
+    const Node* condition = inner->parent->condition();
+    if (!condition || condition == inner) continue;
+    if (may_ask_for_order(*condition)) return true;
+    // Not the test of whether a read succeeded, which says nothing about order.
+    const bool has_call = any_within(*condition, [](const Node& part) {
+      return part.is_call() && !part.arguments.empty() && part.callee() != "__builtin_expect";
+    });
+    if (!has_call && is_there_to_swap(*inner, node)) return true;
+  }
+  return false;
+}
+
+bool may_ask_for_order(const Node& condition) {
+  return any_within(condition, [](const Node& part) {
+    return part.entity && (has_part(part.entity->name, "swap swab endian order revers flip foreign native magic elfdata ident") ||
+                           has_word(part.entity->name, "le be little big msb lsb conv convert same intel motorola"));
+  });
 }
 
 bool is_order_probe(const Node& read, const Nodes& values) {

@@ -37,6 +37,8 @@ class OrderTests {
   bool is_order_conditional(const Conditional& conditional) const;
   bool is_in_order_conditional(const Place& place) const;
   bool is_named_in_order_conditional(const Node& function, std::string_view name) const;
+  bool is_swap(const Node& node) const;
+  bool is_there_to_swap(const Node& branch, const Node& swapped) const;
   bool is_test(const Node& expression) const;
   bool holds_order(const Entity& entity) const;
   bool follows_early_exit(const Node& node) const;
@@ -48,8 +50,10 @@ class OrderTests {
   WalkMemo<bool> callers_;
 };
 
-// `(((uint8_t*)&x)[1] << 8) + ((uint8_t*)&x)[0]`: a conversion that is right on any machine without a test.
+// `(((uint8_t*)&x)[1] << 8) + ((uint8_t*)&x)[0]`, or the reverse: a conversion that is right on any machine without a test.
 bool reassembles_parameter(const Entity& function);
+// By the names in it: `if (file->needs_swap)`, `if (magic != MAGIC)`.
+bool may_ask_for_order(const Node& condition);
 // Whether the narrow `read` of `wide` is itself the test: `int one = 1; return *(char*)&one;`.
 bool is_order_probe(const Node& read, const Nodes& values);
 

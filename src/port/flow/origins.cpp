@@ -195,6 +195,7 @@ Buffers::Buffers(const Program& program) {
     }
     if (node.is_explicit_cast() && points_to_object(node) && takes_bytes(without_casts(node)))
       add_word_access(node);
+    add_format(node);
     const auto transfer = as_transfer(node);
     if (!transfer || stays_on_machine(*transfer)) continue;
     transfers_.push_back(*transfer);
@@ -207,6 +208,32 @@ Buffers::Buffers(const Program& program) {
 void Buffers::add_word_access(const Node& cast) {
   if (const Node* access = access_through(cast))
     (access->is_assigned() ? given_words_ : giving_words_).insert(holder_of(cast));
+}
+
+// `read_le32(bytes)`, `bytes[1] << 8` or `bytes[1] = word >> 8`.
+void Buffers::add_format(const Node& node) {
+  const auto is_byte_shift = [](const Node& shift, CXBinaryOperatorKind operation) {
+    const long long count = shift.is(operation) ? shift.children[1]->integer_value().value_or(0) : 0;
+    return count > 0 && count % 8 == 0;
+  };
+  const Node* bytes = nullptr;
+  if (is_accessor_call(node)) {
+    bytes = takes_bytes(*node.arguments[0]) ? node.arguments[0] : node.arguments.back();
+  } else if (node.is_element_access() && !node.is_call() && is_byte(node.type())) {
+    const Node& whole = with_casts(node);
+    const Node& stored = whole.is_assigned() ? without_casts(whole.sibling()) : node;
+    const Node& part = stored.is(CXBinaryOperator_And) ? without_casts(*stored.children[0]) : stored;
+    if (is_byte_shift(*whole.parent, CXBinaryOperator_Shl) || is_byte_shift(part, CXBinaryOperator_Shr))
+      bytes = node.operand();
+  }
+  if (!bytes || !takes_bytes(*bytes)) return;
+  const Origins origins = origins_of(*bytes, Reach::Function);
+  if (origins.objects.empty()) formats_.insert(origins.holders.begin(), origins.holders.end());
+}
+
+bool Buffers::has_format(const Node& bytes) const {
+  return std::ranges::any_of(origins_of(bytes, Reach::Function).holders,
+                             [&](const Entity* holder) { return formats_.contains(holder); });
 }
 
 bool Buffers::is_received(const Origins& origins) const {

@@ -48,16 +48,20 @@ class Buffers {
   bool is_taken_apart(const Origins& origins) const;
   // That, or sent.
   bool is_seen_as_bytes(const Origins& origins) const;
+  // Whether its function also takes words from these bytes, or puts words there, in a fixed order.
+  bool has_format(const Node& bytes) const;
   // Whether words also travel against `direction`: such a buffer is storage, and not a format.
   bool is_scratch(const Origins& origins, Direction direction) const;
 
  private:
   void add_word_access(const Node& cast);
+  void add_format(const Node& node);
 
   std::vector<Transfer> transfers_;
   std::vector<Copy> copies_;
   std::set<const Entity*> received_;
   std::set<const Entity*> sent_;
+  std::set<const Entity*> formats_;
   // The buffers that whole words are put into, and taken from.
   std::set<const Entity*> given_words_;
   std::set<const Entity*> giving_words_;

@@ -1,6 +1,7 @@
 #include "port/flow/outgoing.hpp"
 
 #include "port/flow/calls.hpp"
+#include "port/flow/reaching.hpp"
 #include "port/syntax/names.hpp"
 #include "support/text.hpp"
 
@@ -80,22 +81,41 @@ bool Outgoing::is_converted(const Node& value) const {
     const Entity& function = *bare.entity;
     const bool may_hold_test =
         !function.definition && !function.is_system() && !function.name.starts_with("__");
-    // `read_le32(bytes)` gives a number in the machine's order.
+    // `read_le32(file)` gives a number in the machine's order.
     const bool takes_number = !bare.arguments.empty() && number_width(bare.arguments.back()->type()) > 0;
-    if (!takes_number && names_conversion(function.name) && has_word(function.name, "read get load peek"))
+    if (is_accessor_call(bare) ||
+        (!takes_number && names_conversion(function.name) && has_word(function.name, "read get load peek")))
       return false;
     if (tests_.converts(function) || (may_hold_test && names_swap(function.name))) return true;
     if (function.cursor.kind != CXCursor_Constructor) return is_converted(function);
     return any_within(bare, [](const Node& part) { return names_conversion(part.callee()); });
   }
   const Entity* holder = holder_of(bare);
-  return holder && is_converted(*holder);
+  return holder && is_converted(*holder) && !(bare.is_name() && is_counted_with(bare));
+}
+
+// A number may have some conversion far up among its sources, and still be in the machine's order here.
+bool Outgoing::is_counted_with(const Node& use) const {
+  const Entity& variable = *use.entity;
+  if (!is_plain_variable(variable) || has_fixed_order(variable.type()) || is_converted_in_place(variable, 0))
+    return false;
+  const Nodes sources = sources_before(use);
+  const auto is_converted_now = [&](const Node* source) {
+    const Conversion* conversion = conversions_.that_gives(*source);
+    return conversion ? !conversions_.is_computed(*source, 1) : tests_.is_decided(*source);
+  };
+  if (sources.empty() || std::ranges::any_of(sources, is_converted_now)) return false;
+  const auto is_computed = [&](const Node* source) { return conversions_.is_computed(*source, 1); };
+  const auto counts = [&](const Node* other) { return conversions_.use_as_number(*other) != nullptr; };
+  return std::ranges::any_of(sources, is_computed) || std::ranges::any_of(uses_after(variable, *sources[0]), counts);
 }
 
 bool Outgoing::is_converted_in_place(const Entity& entity, int depth) const {
   const auto converts = [&](const Node* use) {
     const Node& access = whole_access(*use);
-    const Entity* alias = access.receiver && access.receiver->is_indirect() ? access.receiver : nullptr;
+    // A number that is stored through a pointer is only copied.
+    const bool is_stored = access.parent->is(CXBinaryOperator_Assign) && !is_pointer(access.type());
+    const Entity* alias = access.receiver && access.receiver->is_indirect() && !is_stored ? access.receiver : nullptr;
     const bool may_change =
         alias || is_pointer(access.type()) || is_record(access.type()) || access.is_assigned();
     if (!may_change) return false;
@@ -124,6 +144,10 @@ bool Outgoing::is_converted(const Entity& entity) const {
   if (!is_new) return answer;
   if (has_fixed_order(entity.type()) || (!entity.is_function() && is_converted_in_place(entity, 0)))
     return answer = true;
+  if (entity.is_function()) {
+    const auto has_fixed = [&](const Node* value) { return has_fixed_bytes(*value); };
+    if (!std::ranges::all_of(entity.sources, has_fixed) && !tests_.is_decided(*entity.sources[0])) return false;
+  }
   bool has_caller = false;
   bool all_callers_convert = true;
   for (const Node* source : all_sources(entity)) {

@@ -124,7 +124,7 @@ Passing::End Passing::destination_of(const Node& value, int depth) const {
                                                   : receiver->type();
   if (has_fixed_order(wanted)) return std::nullopt;
   const Entity* function = whole.argument_index() ? outer.entity : nullptr;
-  if (function && (may_reorder(*function) || function->name.starts_with("inet_"))) return std::nullopt;
+  if (function && (may_reorder(*function) || function->name.starts_with("inet_") || plain(function->type()).kind == CXType_FunctionNoProto)) return std::nullopt;
   // No format is copied at another width.
   if (receiver && receiver->is_field() && is_integer(wanted) && number_width(wanted) != number_width(value.type()))
     return NativeEnd{&whole};
