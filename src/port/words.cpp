@@ -76,6 +76,7 @@ WORDS(conversion_assumes_x86,
 WORDS(is_used_after_reversal, "{name} is converted in place to be stored, and then used as a number");
 WORDS(is_used_before_conversion, "{name} is used as a number before it is converted");
 WORDS(is_used_unconverted, "{name?{name}|a word} holds a fixed byte order, and is used without a conversion");
+WORDS(is_converted_twice, "{name} is converted, though it is in the wanted order already");
 WORDS(is_converted_at, "{place} converts, and this code does not.");
 WORDS(is_known_as_stored, "{by_type?Its type says so|Another file of the build converts it}.");
 WORDS(bytes_are_reversed_on, "So x86 and {machine} see different numbers.");

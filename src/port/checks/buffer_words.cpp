@@ -27,6 +27,16 @@ bool picks_slot(const Node* use) {
          with_casts(*product).parent->is(CXBinaryOperator_Shr);
 }
 
+// The Internet checksum, a sum of 16-bit words whose carries are folded back, comes out right in either order.
+bool is_folded_sum(const Node* use) {
+  if (!use || !with_casts(*use).parent->is(CXBinaryOperator_AddAssign)) return false;
+  const Entity* sum = holder_of(with_casts(*use).sibling());
+  return sum && std::ranges::any_of(sum->uses, [](const Node* other) {
+    const Node& whole = with_casts(*other);
+    return whole.parent->is(CXBinaryOperator_Shr) && whole.sibling().integer_value() == 16;
+  });
+}
+
 // The function that holds `site`, if all that it does is to load or store the word that it is pointed to.
 const Entity* word_helper_of(const Node& site) {
   constexpr size_t kMostStatements = 3;
@@ -91,7 +101,7 @@ class BufferWords {
                     .evidence = {fact::takes_first_byte_as_highest(inspection_.machine.name)},
                     .related = related,
                     .provisos = exposure.provisos,
-                    .is_suspected = exposure.is_suspected || picks_slot(fate.at) || is_only_counted(fate.at)};
+                    .is_suspected = exposure.is_suspected || picks_slot(fate.at) || is_only_counted(fate.at) || is_folded_sum(fate.at)};
     if (!site.place_in_macro() && exposure.source) warning.subject = exposure.source->place();
     const Entity* function = site.function->entity;
     // `get16be` may well mean to leave the order as it is.

@@ -1,6 +1,7 @@
 // Single bytes of a number, taken by their place in memory.
 
 #include "port/checks/inspection.hpp"
+#include "port/flow/exposure.hpp"
 #include "port/flow/storage.hpp"
 #include "port/syntax/names.hpp"
 
@@ -48,6 +49,19 @@ bool follows_layout(const Node& index, const Origins& origins, const Node& acces
                       size_of(pointee_of(origins.objects[0]->type())));
 }
 
+// `((char*)&size)[i] = packet[3 - i]`, or the other way.
+bool is_exchanged_with_buffer(const Inspection& inspection, const Node& access, const Origins& origins) {
+  const Node& whole = with_casts(access);
+  if (!whole.parent->is(CXBinaryOperator_Assign) || origins.objects.size() != 1 ||
+      !is_address_of_one(*origins.objects[0]) || origins.objects[0]->function != access.function)
+    return false;
+  const Node& other = without_casts(whole.sibling());
+  if (!other.is_element_access() || !is_byte(other.type())) return false;
+  const Origins buffer = origins_of(*other.operand(), Reach::Unit);
+  return buffer.objects.empty() && !inspection.buffers.is_scratch(buffer, whole.is_assigned() ? Direction::In : Direction::Out) &&
+         (crosses_interface(buffer) || inspection.buffers.has_channel(buffer));
+}
+
 void check_byte_access(Inspection& inspection, const Node& access) {
   const Node& whole = with_casts(access);
   if (whole.parent->is(CXUnaryOperator_AddrOf)) return;
@@ -68,7 +82,8 @@ void check_byte_access(Inspection& inspection, const Node& access) {
   const bool is_printed = whole.argument_index() && is_one_of(whole.parent->callee(), kOutputCalls);
   const Entity* function = access.function->entity;
   const bool has_pattern = index && follows_layout(*index, origins, access);
-  if ((!picks_one && !is_printed && !has_pattern) || is_only_counted(&access) || is_moved_to_byte(access) ||
+  const bool is_exchanged = is_exchanged_with_buffer(inspection, access, origins);
+  if ((!is_exchanged && ((!picks_one && !is_printed && !has_pattern) || is_moved_to_byte(access))) || is_only_counted(&access) ||
       (function && names_swap(function->name)))
     return;
   for (const Node* object : origins.objects) {

@@ -123,7 +123,7 @@ bool loses_sign(const Node& value) {
 // `ULONG_MAX`, where it stands for no value, and not for a limit.
 bool is_all_ones(const Node& value) {
   const Node* user = with_implicit(value).parent;
-  return is_long(value.type()) && value.integer_value() == UINT32_MAX && !user->is_ordering() &&
+  return is_long(value.type()) && (value.integer_value() == UINT32_MAX || (value.integer_value() == INT32_MAX && user->is_comparison())) && !user->is_ordering() &&
          !user->is(CXBinaryOperator_And);
 }
 
@@ -233,11 +233,15 @@ void check_arithmetic(Inspection& inspection, const Node& node) {
            remedy::widen_constant());
     return;
   }
-  if (!is_long(node.type())) return;
-  long long factor = 1;
+  if (!is_long(node.type()) && !is_typedef_of(without_implicit(*node.children[0]).type(), "size_t") &&
+      !is_typedef_of(node.type(), "size_t"))
+    return;
+  const bool is_of_gigabytes = node.is(CXBinaryOperator_Shl) && right == 30 && holder_of(*node.children[0]) &&
+                               !with_casts(node).parent->is(CXBinaryOperator_Or);
+  long long factor = is_of_gigabytes ? 1LL << 30 : 1;
   const Node& other = without_constant_factors(node, factor);
-  // An odd factor is that of a hash, which is meant to wrap.
-  if (factor % 8 != 0) return;
+  // Any other factor than a unit's is that of a hash, which is meant to wrap.
+  if (factor % 100 != 0 && factor % 1024 != 0) return;
   const bool is_time = other.is_name() ? is_typedef_of(other.type(), kTimeTypes) : other.callee() == "time";
   if ((is_time && factor >= kMillisecondsPerSecond) || factor >= kLargeFactor * kMillisecondsPerSecond) {
     warn_of_width(inspection, node, fact::product_overflows(name_of(other.type()), factor),
@@ -245,26 +249,55 @@ void check_arithmetic(Inspection& inspection, const Node& node) {
   }
 }
 
-// A shift whose count comes from a variable or a loop that reaches 32.
-void check_shift_count(Inspection& inspection, const Node& shift) {
-  const Entity* count = shift.children[1]->integer_value() ? nullptr : holder_of(*shift.children[1]);
-  if (!count) return;
-  const auto is_large = [](const Node* source) {
-    return source->integer_value() >= 32 && source->integer_value() < 64;
-  };
-  const auto bounds_loop = [](const Node* use) {
+// The N of `for (…; count < N; …)`, or 0.
+long long loop_bound_of(const Entity& count, const Node& site) {
+  for (const Node* use : count.uses) {
     const Node& whole = with_implicit(*use);
-    return whole.parent->is(CXBinaryOperator_LT) && whole.parent->parent->kind() == CXCursor_ForStmt &&
-           whole.sibling().integer_value() > 32 && whole.sibling().integer_value() <= 64;
-  };
-  if (std::ranges::none_of(count->sources, is_large) && std::ranges::none_of(count->uses, bounds_loop))
-    return;
+    const Node* loop = whole.parent->parent;
+    if (whole.parent->is(CXBinaryOperator_LT) && loop->kind() == CXCursor_ForStmt && site.is_within(*loop))
+      return whole.sibling().integer_value().value_or(0);
+  }
+  return 0;
+}
+
+// The variable that takes the count of a shift to 32 or more: `bit`, `8 * byte` or `bit % 64`. Else null.
+const Entity* large_count_in(const Node& count) {
+  const Node& bare = without_casts(count);
+  if (count.integer_value()) return nullptr;
+  if (bare.is(CXBinaryOperator_Rem) || bare.is(CXBinaryOperator_And)) {
+    const bool is_of_64 = bare.children[1]->integer_value() == (bare.is(CXBinaryOperator_Rem) ? 64 : 63);
+    return is_of_64 ? holder_of(*bare.children[0]) : nullptr;
+  }
+  long long factor = 1;
+  const Entity* variable = holder_of(without_constant_factors(bare, factor));
+  if (!variable) return nullptr;
+  const auto is_large = [&](long long value) { return value > 0 && value < 64 && value * factor >= 32 && value * factor < 64; };
+  const auto is_large_source = [&](const Node* source) { return is_large(source->integer_value().value_or(0)); };
+  return is_large(loop_bound_of(*variable, count) - 1) || std::ranges::any_of(variable->sources, is_large_source) ? variable : nullptr;
+}
+
+void check_shift_count(Inspection& inspection, const Node& shift) {
+  const Entity* count = large_count_in(*shift.children[1]);
+  if (!count) return;
   if (is_under_condition(shift, [&](const Node& condition) {
         return any_within(condition, [&](const Node& part) { return part.entity == count; });
       }))
     return;
   warn_of_width(inspection, shift, fact::is_shifted_too_far(name_of(shift.type()), count->name),
          remedy::shift_in_64_bits());
+}
+
+// `(long)(seconds * 1e9)`
+void check_scaled_real(Inspection& inspection, const Node& cast) {
+  const Node& product = without_implicit(*cast.operand());
+  const auto is_billion = [&](const Node* side) {
+    return is_one_of(inspection.first_word_of(*side), "1e9 1E9 1.0e9 1e+9 1000000000.0 1000000000");
+  };
+  // The fraction of a second fits.
+  if (product.is(CXBinaryOperator_Mul) && std::ranges::any_of(product.children, is_billion) &&
+      std::ranges::any_of(product.children, [](const Node* side) { return holder_of(*side) && !has_part(holder_of(*side)->name, "frac rem"); }) &&
+      !(with_casts(cast).receiver && has_part(with_casts(cast).receiver->name, "nsec")))
+    warn_of_width(inspection, cast, fact::is_cut_to(name_of(product.type()), name_of(cast.type())), remedy::keep_in_64_bits());
 }
 
 // glibc reads these macros once, in its first header.
@@ -301,6 +334,7 @@ void check_long_width(Inspection& inspection) {
     if (clang_isExpression(node.kind()) == 0 || !is_integer(node.type()) || number_width(node.type()) != 4)
       continue;
     const bool is_shift = node.is(CXBinaryOperator_Shl) || node.is(CXBinaryOperator_Shr);
+    if (node.is_cast() && is_long(node.type()) && !is_integer(node.operand()->type())) check_scaled_real(inspection, node);
     // size_t is unsigned int here, so only the other machine tells it from a real one.
     if (node.is_cast() && is_wide(node.operand()->type())) {
       if (node.is_implicit() || is_long(node.type())) check_narrowing(inspection, node);

@@ -64,6 +64,12 @@ bool touches_value(const Inspection& inspection, const Node& pointer) {
     if (sees_part && is_address_of_one(without_casts(pointer)))
       return inspection.incoming.of_value(pointer).kind != Fate::Converted;
   }
+  // `get((int*)&wide)` fills or reads the wrong end, whatever is done with it.
+  const CXType real = pointee_of(without_casts(pointer).type());
+  if (whole.argument_index() && is_address_of_one(without_casts(pointer)) && is_integer(real) &&
+      is_integer(pointee_of(whole.type())) && !is_byte(pointee_of(whole.type())) &&
+      number_width(pointee_of(whole.type())) < number_width(real))
+    return true;
   if (whole.receiver && !whole.receiver->is_function()) {
     const auto has_meaning = [&](const Node* value) { return !inspection.outgoing.has_fixed_bytes(*value); };
     const Nodes& stored = whole.receiver->element_sources;
@@ -93,7 +99,10 @@ void check_recast(Inspection& inspection, const Node& cast) {
     const CXType real = pointee_of(object->type());
     const long long real_width = width_of(real);
     // A struct is often cast to its first member, or to a struct that starts alike.
-    if (real_width <= 1 || real_width == seen_width || (is_record(real) && is_record(seen))) continue;
+    const Node* access = access_through(cast);
+    const bool is_counted_with = real_width == 1 && is_record(real) && is_integer(seen) && access && object->is_within(cast) &&
+                                 inspection.machine.is_big_endian && inspection.conversions.use_as_number(*access);
+    if ((real_width <= 1 && !is_counted_with) || real_width == seen_width || (is_record(real) && is_record(seen))) continue;
     if ((is_pointer(real) || is_pointer(seen)) && inspection.machine.is_big_endian &&
         (!is_address_of_one(*object) || is_record(real) || is_record(seen)))
       continue;

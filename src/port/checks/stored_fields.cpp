@@ -22,6 +22,16 @@ Uses counting_uses(const Slot& slot) {
   return uses;
 }
 
+// `port >> 8 | port << 8`
+bool is_swap_by_hand(const Node& value) {
+  const auto has = [&](CXBinaryOperatorKind shift) {
+    return any_within(value, [&](const Node& part) {
+      return part.is(shift) && part.children[1]->integer_value() == 8;
+    });
+  };
+  return has(CXBinaryOperator_Shl) && has(CXBinaryOperator_Shr);
+}
+
 class StoredFields {
  public:
   explicit StoredFields(Inspection& inspection)
@@ -114,11 +124,11 @@ class StoredFields {
          .subject = Place::of(clang_getCursorLocation(clang_getTypeDeclaration(plain(group.type))))});
   }
 
-  // On x86 too its bytes are reversed, so only a constant that was reversed by hand can be meant.
+  // On x86 too its bytes are reversed, so only what was reversed by hand can be meant.
   void judge_big_endian(const Slot& slot, const Nodes& example) {
     Uses uses;
     for (const auto& [node, written] : slot.unconverted) {
-      if (written ? written->integer_value().has_value() : inspection_.conversions.meets_constant(*node))
+      if (written ? written->integer_value() || is_swap_by_hand(*written) : inspection_.conversions.meets_constant(*node))
         uses.push_back({node});
     }
     report(slot, uses, example);

@@ -1,6 +1,7 @@
 // A union that is written at one width and read at another.
 
 #include "port/checks/inspection.hpp"
+#include "port/syntax/names.hpp"
 #include "support/text.hpp"
 
 namespace ldwhy::port {
@@ -228,6 +229,32 @@ void check_unwritten(Inspection& inspection, const Access& read, const std::vect
                                         .related = {write->node}});
 }
 
+// `union { uint16_t word; struct { uint8_t low, high; }; }`, whose names say which end is which.
+void check_named_parts(Inspection& inspection, const std::vector<Access>& all) {
+  const auto is_named_part = [](const Access& access) {
+    const Entity* field = access.whole->is_name() ? access.whole->entity : nullptr;
+    return field && access.width > 0 && !is_union(field->record()) &&
+           is_one_of(lowercase(field->name), "l h lo hi low high lsb msb lsw msw");
+  };
+  const auto part = std::ranges::find_if(all, is_named_part);
+  if (part == all.end() || !part->whole->entity->definition) return;
+  const Entity& field = *part->whole->entity;
+  const auto whole = std::ranges::find_if(all, [&](const Access& access) {
+    return access.whole == access.node && is_union(access.member->record()) && fields_of(access.member->record()).size() <= 2 && access.width > part->width &&
+           number_width(access.node->type()) == size_of(field.record());
+  });
+  if (whole == all.end() || inspection.tests.mentions(field) || inspection.tests.governs(*field.definition) ||
+      inspection.tests.is_in_order_macro(*field.definition) || inspection.tests.is_decided(*part->node))
+    return;
+  inspection.warn(*part->whole, {.cause = Cause::ByteOrder,
+                                 .message = fact::union_is_read_as(name_of(whole->node->type()), name_of(field.type())),
+                                 .remedies = {remedy::keep_one_integer()},
+                                 .evidence = {fact::overlaps_other_end(field.name, whole->member->name, inspection.machine.name)},
+                                 .related = {whole->node},
+                                 .subject = field.place(),
+                                 .changes_subject = true});
+}
+
 }  // namespace
 
 void check_unions(Inspection& inspection) {
@@ -257,11 +284,13 @@ void check_unions(Inspection& inspection) {
     }
   }
   for (const auto& [record, accesses] : unions) {
+    const size_t earlier = inspection.suspicions.size();
     for (const Access& access : accesses) {
       if (access.is_write) continue;
       check_read(inspection, access, accesses);
       if (inspection.machine.is_big_endian) check_unwritten(inspection, access, accesses);
     }
+    if (inspection.machine.is_big_endian && inspection.suspicions.size() == earlier) check_named_parts(inspection, accesses);
   }
 }
 

@@ -27,6 +27,7 @@ bool may_be_negative(const Node& value) {
            std::ranges::any_of(total->sources, is_zero);
   }
   if (!is_plain_char(with_casts(bare).type())) return false;
+  if (plain(bare.type()).kind == CXType_Float || plain(bare.type()).kind == CXType_Double) return true;
   const bool is_difference = bare.is(CXBinaryOperator_Sub) && !bare.children[0]->integer_value() &&
                              !bare.children[1]->integer_value() && !is_pointer(bare.children[0]->type());
   return is_difference || plain(without_implicit(value).type()).kind == CXType_SChar ||

@@ -1,5 +1,7 @@
 #include "port/flow/exposure.hpp"
 
+#include <bit>
+
 #include "port/flow/testimony.hpp"
 #include "port/syntax/names.hpp"
 
@@ -48,6 +50,19 @@ bool is_also_walked_in_bytes(const Node& cast) {
   });
 }
 
+// `size -= 4` or `size / 4`, in a function that is given the `void*` and that size.
+bool is_counted_in_bytes(const Node& cast) {
+  const Entity* start = holder_of(cast);
+  const long long width = size_of(pointee_of(cast.type()));
+  return start && start->is_parameter() && start->sources.empty() && any_within(*cast.function, [&](const Node& part) {
+    const bool is_shift = part.is(CXBinaryOperator_Shr);
+    if (!is_shift && !part.is(CXBinaryOperator_SubAssign) && !part.is(CXBinaryOperator_Div)) return false;
+    const Entity* size = holder_of(*part.children[0]);
+    const long long step = part.children[1]->integer_value().value_or(0);
+    return size && size->is_parameter() && is_integer(size->type()) && step == (is_shift ? std::countr_zero(static_cast<unsigned>(width)) : width);
+  });
+}
+
 // `if (size < sizeof(struct header))`, in a function that is given bytes and their number.
 bool is_measured_against(const Node& cast) {
   const Entity* bytes = holder_of(cast);
@@ -62,7 +77,14 @@ bool is_measured_against(const Node& cast) {
 
 // A block that is gathered from the caller's bytes.
 bool is_filled_from_caller(const Buffers& buffers, const Origins& origins) {
-  return std::ranges::any_of(buffers.copies(), [&](const Copy& copy) {
+  const auto is_callers_byte = [](const Node* value) {
+    const Node& byte = without_casts(*value);
+    return byte.is_element_access() && is_byte(byte.type()) && crosses_interface(origins_of(*byte.operand(), Reach::Callers));
+  };
+  const auto is_gathered = [&](const Entity* holder) {
+    return holder->is_local() && is_array(holder->type()) && std::ranges::any_of(holder->element_sources, is_callers_byte);
+  };
+  return std::ranges::any_of(origins.holders, is_gathered) || std::ranges::any_of(buffers.copies(), [&](const Copy& copy) {
     const Node& from = without_casts(*copy.from);
     return has(origins.holders, holder_of(*copy.to)) && is_byte(pointee_of(from.type())) &&
            crosses_interface(origins_of(from, Reach::Callers));
@@ -144,7 +166,7 @@ std::optional<Exposure> exposure_under(const Buffers& buffers, const Node& cast)
   }
   // A `void*` most often points to just what it is cast to.
   const bool is_run_of_words = is_data && is_integer(type) && is_walked(cast);
-  if (is_run_of_words && is_also_walked_in_bytes(cast)) return Exposure{};
+  if (is_run_of_words && (is_also_walked_in_bytes(cast) || is_counted_in_bytes(cast))) return Exposure{};
   if (points_to_constant(bytes.type()) && is_record(type) && is_measured_against(cast)) return Exposure{};
   if (exposure && !is_run_of_words && number_width(type) > 0) exposure->is_suspected = true;
   return exposure;

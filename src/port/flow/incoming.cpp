@@ -1,5 +1,6 @@
 #include "port/flow/incoming.hpp"
 
+#include "port/flow/conversions.hpp"
 #include "port/flow/origins.hpp"
 #include "port/flow/reaching.hpp"
 #include "port/syntax/names.hpp"
@@ -251,6 +252,9 @@ std::optional<Fate> Incoming::of_operand(const Node& operand) const {
 }
 
 Fate Incoming::of_value(const Node& value) const {
+  // What is done with one field says nothing of the others.
+  const Node* access = with_implicit(value).parent;
+  if (value.is_name() && access && stored_width(*access) > 0 && access->kind() == CXCursor_MemberRefExpr) return {};
   if (tests_.governs(value) || tests_.is_conditional_swap(value)) return {Fate::Converted, &value};
   bool is_viewed_as_bytes = false;
   Fate fate;

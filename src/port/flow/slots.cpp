@@ -185,7 +185,7 @@ bool Slots::is_stored(const Slot& slot) const {
   if (slot.is_directed || !slot.entity) return true;
   // With a conversion that works both ways, only the place of a field says which side has the fixed order.
   return slot.is_field()
-             ? is_packed(slot.entity->record()) || overlays_.contains(key_of_record(slot.entity->record()))
+             ? slot.entity->sources.empty() || is_packed(slot.entity->record()) || overlays_.contains(key_of_record(slot.entity->record()))
              : incoming_.is_filled_raw(*slot.entity);
 }
 
