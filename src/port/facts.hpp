@@ -76,6 +76,7 @@ FACT(conversion_assumes_x86, Text conversion, bool is_little);
 FACT(is_used_after_reversal, Text name);
 FACT(is_used_before_conversion, Text name);
 FACT(is_used_unconverted, Text name);
+FACT(is_never_set);
 FACT(is_converted_twice, Text name);
 FACT(is_converted_at, Fact place);
 FACT(is_known_as_stored, bool by_type);

@@ -28,6 +28,7 @@ enum class Trait : uint8_t {
   Converted,     // It is given to a conversion, or is given the result of one.
   LittleEndian,  // It is stored so, and converted at most uses. So may a struct be.
   MayBeFixed,    // It holds a fixed order, at least some of the time.
+  Set,           // It is given a value by name.
   Native,        // It holds a value in the machine's own order, at least some of the time.
   Negative,  // It is a plain char, and is given a value that is negative on x86. So may a function's result
              // be.

@@ -76,6 +76,7 @@ WORDS(conversion_assumes_x86,
 WORDS(is_used_after_reversal, "{name} is converted in place to be stored, and then used as a number");
 WORDS(is_used_before_conversion, "{name} is used as a number before it is converted");
 WORDS(is_used_unconverted, "{name?{name}|a word} holds a fixed byte order, and is used without a conversion");
+WORDS(is_never_set, "The struct is packed, and the build reads its fields but never sets or converts them.");
 WORDS(is_converted_twice, "{name} is converted, though it is in the wanted order already");
 WORDS(is_converted_at, "{place} converts, and this code does not.");
 WORDS(is_known_as_stored, "{by_type?Its type says so|Another file of the build converts it}.");
@@ -228,8 +229,10 @@ WORDS(compile_with_signed_char, "compile with -fsigned-char, which hides the fau
 
 WORDS(call_wide_twin_of, "call the function for long long instead of {function}");
 WORDS(keep_in_64_bits, "keep the value in an int64_t or uint64_t");
-WORDS(refuse_what_does_not_fit, "keep the value in 64 bits, or first refuse one that is too large, as above SIZE_MAX");
-WORDS(test_in_64_bits, "compute in uint64_t and refuse what is too large, or compare the number with what is left");
+WORDS(refuse_what_does_not_fit,
+      "keep the value in 64 bits, or first refuse one that is too large, as above SIZE_MAX");
+WORDS(test_in_64_bits,
+      "compute in uint64_t and refuse what is too large, or compare the number with what is left");
 WORDS(test_for_negative, "test for a negative result first");
 WORDS(parse_as_long_long, "call its twin for long long, such as strtoll or strtoull");
 WORDS(compute_in_64_bits,

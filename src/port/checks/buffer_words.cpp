@@ -27,14 +27,15 @@ bool picks_slot(const Node* use) {
          with_casts(*product).parent->is(CXBinaryOperator_Shr);
 }
 
-// The Internet checksum, a sum of 16-bit words whose carries are folded back, comes out right in either order.
+// The Internet checksum, a sum of 16-bit words whose carries are folded back, comes out right in either
+// order.
 bool is_folded_sum(const Node* use) {
   if (!use || !with_casts(*use).parent->is(CXBinaryOperator_AddAssign)) return false;
   const Entity* sum = holder_of(with_casts(*use).sibling());
   return sum && std::ranges::any_of(sum->uses, [](const Node* other) {
-    const Node& whole = with_casts(*other);
-    return whole.parent->is(CXBinaryOperator_Shr) && whole.sibling().integer_value() == 16;
-  });
+           const Node& whole = with_casts(*other);
+           return whole.parent->is(CXBinaryOperator_Shr) && whole.sibling().integer_value() == 16;
+         });
 }
 
 // The function that holds `site`, if all that it does is to load or store the word that it is pointed to.
@@ -101,7 +102,8 @@ class BufferWords {
                     .evidence = {fact::takes_first_byte_as_highest(inspection_.machine.name)},
                     .related = related,
                     .provisos = exposure.provisos,
-                    .is_suspected = exposure.is_suspected || picks_slot(fate.at) || is_only_counted(fate.at) || is_folded_sum(fate.at)};
+                    .is_suspected = exposure.is_suspected || picks_slot(fate.at) ||
+                                    is_only_counted(fate.at) || is_folded_sum(fate.at)};
     if (!site.place_in_macro() && exposure.source) warning.subject = exposure.source->place();
     const Entity* function = site.function->entity;
     // `get16be` may well mean to leave the order as it is.
@@ -171,8 +173,11 @@ class BufferWords {
     const auto is_governed = [&](const Node* use) {
       return inspection_.tests.governs(*use) || inspection_.tests.is_conditional_swap(*use);
     };
-    const auto is_swapped_there = [&](const Node* use) { return use->function == buffer.function && is_governed(use); };
-    if (holder->is_parameter()) return std::ranges::any_of(holder->uses, is_swapped_there) && !inspection_.buffers.has_format(buffer);
+    const auto is_swapped_there = [&](const Node* use) {
+      return use->function == buffer.function && is_governed(use);
+    };
+    if (holder->is_parameter())
+      return std::ranges::any_of(holder->uses, is_swapped_there) && !inspection_.buffers.has_format(buffer);
     return holder->is_local() &&
            (inspection_.tests.mentions(*holder) || std::ranges::any_of(holder->uses, is_governed));
   }
@@ -213,7 +218,8 @@ class BufferWords {
     if (copy.to == copy.call && with_casts(*copy.call).receiver)
       origins.holders.push_back(with_casts(*copy.call).receiver);
     if (!inspection_.buffers.is_seen_as_bytes(origins) &&
-        ((!reaches_caller(origins) && !(copy.size && inspection_.buffers.has_format(*copy.to))) || inspection_.buffers.is_scratch(origins, Direction::Out)))
+        ((!reaches_caller(origins) && !(copy.size && inspection_.buffers.has_format(*copy.to))) ||
+         inspection_.buffers.is_scratch(origins, Direction::Out)))
       return;
     for (const Node* object : sources) {
       const CXType type = pointee_of(object->type());
@@ -239,15 +245,19 @@ class BufferWords {
     const Buffers& buffers = inspection_.buffers;
     const bool is_format = is_word_of_format(buffers, cast);
     const bool has_channel = is_format || buffers.has_channel(origins);
-    if ((!has_channel && is_handed_out(cast)) || (!is_format && !origins.objects.empty()) || is_reordered(bytes)) return;
-    const bool is_typed = !has_channel && !(is_packed(type) && fields_of(type).size() > 1) && is_one_of_several_types(cast);
+    if ((!has_channel && is_handed_out(cast)) || (!is_format && !origins.objects.empty()) ||
+        is_reordered(bytes))
+      return;
+    const bool is_typed =
+        !has_channel && !(is_packed(type) && fields_of(type).size() > 1) && is_one_of_several_types(cast);
     const bool is_storage = is_typed || (!has_channel && buffers.is_scratch(origins, Direction::Out));
     const auto store = [&](const Node& value) {
       const bool is_native = !inspection_.outgoing.has_fixed_bytes(value);
       report_store(cast, type, is_native ? std::optional(NativeValue{}) : std::nullopt, is_storage);
     };
     if (const Node* access = access_through(cast); access && access->is_assigned()) {
-      if (is_format || (is_cast_of_data(cast) && crosses_interface(origins)) || buffers.is_seen_as_bytes(origins))
+      if (is_format || (is_cast_of_data(cast) && crosses_interface(origins)) ||
+          buffers.is_seen_as_bytes(origins))
         store(access->sibling());
       return;
     }

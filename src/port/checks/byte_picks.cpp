@@ -58,7 +58,8 @@ bool is_exchanged_with_buffer(const Inspection& inspection, const Node& access, 
   const Node& other = without_casts(whole.sibling());
   if (!other.is_element_access() || !is_byte(other.type())) return false;
   const Origins buffer = origins_of(*other.operand(), Reach::Unit);
-  return buffer.objects.empty() && !inspection.buffers.is_scratch(buffer, whole.is_assigned() ? Direction::In : Direction::Out) &&
+  return buffer.objects.empty() &&
+         !inspection.buffers.is_scratch(buffer, whole.is_assigned() ? Direction::In : Direction::Out) &&
          (crosses_interface(buffer) || inspection.buffers.has_channel(buffer));
 }
 
@@ -83,8 +84,8 @@ void check_byte_access(Inspection& inspection, const Node& access) {
   const Entity* function = access.function->entity;
   const bool has_pattern = index && follows_layout(*index, origins, access);
   const bool is_exchanged = is_exchanged_with_buffer(inspection, access, origins);
-  if ((!is_exchanged && ((!picks_one && !is_printed && !has_pattern) || is_moved_to_byte(access))) || is_only_counted(&access) ||
-      (function && names_swap(function->name)))
+  if ((!is_exchanged && ((!picks_one && !is_printed && !has_pattern) || is_moved_to_byte(access))) ||
+      is_only_counted(&access) || (function && names_swap(function->name)))
     return;
   for (const Node* object : origins.objects) {
     const CXType real = pointee_of(object->type());

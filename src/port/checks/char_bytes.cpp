@@ -70,10 +70,11 @@ bool check_char_as_byte(Inspection& inspection, const Node& character) {
   // Text is mostly ASCII, and the hash of a table never leaves the process.
   const Entity* function = value.function->entity;
   const bool is_harmless =
-      is_hash || (function && function->is_function() && has_part(function->name, "hash")) ? !is_public_hash(*value.function->entity)
-              : is_ascii(origins) ||
-                    std::ranges::any_of(inspection.program.unit().text(place.file).names_around(place.offset),
-                                        makes_tag);
+      is_hash || (function && function->is_function() && has_part(function->name, "hash"))
+          ? !is_public_hash(*value.function->entity)
+          : is_ascii(origins) ||
+                std::ranges::any_of(inspection.program.unit().text(place.file).names_around(place.offset),
+                                    makes_tag);
   Warning warning{.cause = Cause::CharSignedness,
                   .message = fact::bytes_are_widened_as_char(),
                   .remedies = {remedy::take_as_unsigned_char(), remedy::compile_with_signed_char()},

@@ -182,7 +182,8 @@ bool is_kept_as_number(const Node& value) {
   const Entity* function = value.argument_index() ? value.parent->entity : nullptr;
   const std::string name = value.receiver ? value.receiver->name
                            : function && function->is_function() && !function->is_system()
-                               ? text_of(clang_getCursorSpelling(clang_Cursor_getArgument(function->cursor, static_cast<unsigned>(*value.argument_index()))))
+                               ? text_of(clang_getCursorSpelling(clang_Cursor_getArgument(
+                                     function->cursor, static_cast<unsigned>(*value.argument_index()))))
                                : "";
   return !name.empty() && !is_byte(value.type()) && !has_word(name, "c ch chr cc key code byte") &&
          !has_part(name, "char letter getc peek");
@@ -229,7 +230,8 @@ void check_widening(Inspection& inspection, const Node& character) {
   }
   if (!stored && check_char_as_byte(inspection, character)) return;
   const bool is_negative = stored && literal_of(*stored).empty() && stored->integer_value().value_or(-1) < 0;
-  if ((is_negative && is_ordered_or_lent(value, bare)) || (extends_sign(bare) && is_kept_as_number(value)) || is_meant_signed(value, bare))
+  if ((is_negative && is_ordered_or_lent(value, bare)) || (extends_sign(bare) && is_kept_as_number(value)) ||
+      is_meant_signed(value, bare))
     return inspection.warn(character, std::move(warning));
   if (!is_used_as_number(value)) return;
   const bool is_passed = value.receiver && value.argument_index();

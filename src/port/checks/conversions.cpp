@@ -44,7 +44,8 @@ void check_needless(Inspection& inspection, const Conversion& conversion) {
                               !(destination_of(conversion) && stored_width(*destination_of(conversion)) > 0);
   // With a name that says no direction, a result that is not stored is wanted as a number.
   const bool gives_number = conversion.way == Conversion::ToHost ||
-                            (conversion.way == Conversion::Either && !(destination_of(conversion) && stored_width(*destination_of(conversion)) > 0));
+                            (conversion.way == Conversion::Either &&
+                             !(destination_of(conversion) && stored_width(*destination_of(conversion)) > 0));
   const bool is_assembled = gives_number && conversions.is_assembled(operand);
   if (!use && !is_repeated && !computes_early && !is_assembled) return;
   inspection.warn(
@@ -141,7 +142,8 @@ const Conversion* earlier_conversion_of(const Inspection& inspection, const Node
     if (!conversion || conversion->way != Conversion::ToHost || earlier) return nullptr;
     earlier = conversion;
   }
-  if (!earlier || !destination_of(*earlier) || inspection.conversions.is_computed(*earlier->operand)) return nullptr;
+  if (!earlier || !destination_of(*earlier) || inspection.conversions.is_computed(*earlier->operand))
+    return nullptr;
   if (!is_in_place(*earlier)) return may_be_format(field.record()) ? nullptr : earlier;
   // In place, it holds for one object and until that is filled again.
   const Entity* object = base_of(operand);
@@ -160,12 +162,15 @@ const Conversion* earlier_conversion_of(const Inspection& inspection, const Node
 // A field that is converted though it is in the wanted order already.
 void check_second_conversion(Inspection& inspection, const Conversion& conversion) {
   const Node& operand = without_casts(*conversion.operand);
-  if (operand.kind() != CXCursor_MemberRefExpr || stored_width(operand) == 0 || is_in_place(conversion)) return;
+  if (operand.kind() != CXCursor_MemberRefExpr || stored_width(operand) == 0 || is_in_place(conversion))
+    return;
   const Node* destination = destination_of(conversion);
-  const bool joins_stored = destination && has_little_endian_type(destination->type()) && has_little_endian_type(operand.type());
-  const Conversion* earlier = conversion.way == Conversion::ToHost && inspection.conversions.use_as_number(*conversion.result)
-                                  ? earlier_conversion_of(inspection, operand)
-                                  : nullptr;
+  const bool joins_stored =
+      destination && has_little_endian_type(destination->type()) && has_little_endian_type(operand.type());
+  const Conversion* earlier =
+      conversion.way == Conversion::ToHost && inspection.conversions.use_as_number(*conversion.result)
+          ? earlier_conversion_of(inspection, operand)
+          : nullptr;
   if (!joins_stored && !earlier) return;
   inspection.warn(operand, {.cause = Cause::ByteOrder,
                             .message = fact::is_converted_twice(operand.entity->name),

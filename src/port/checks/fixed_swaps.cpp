@@ -26,7 +26,8 @@ void check_definition(Inspection& inspection, const Conversion& conversion) {
 }
 
 bool is_field_of_format(const Node& node) {
-  return node.kind() == CXCursor_MemberRefExpr && stored_width(node) > 1 && may_be_format(node.entity->record());
+  return node.kind() == CXCursor_MemberRefExpr && stored_width(node) > 1 &&
+         may_be_format(node.entity->record());
 }
 
 // `*(uint32_t*)bytes = …`
@@ -52,7 +53,8 @@ bool is_stored_in_format(const Node& value, bool follows_variable = true) {
     return (transfer && transfer->direction == Direction::Out) ||
            (copy && use->is_within(*copy->from) && !points_to_object(without_casts(*copy->to)));
   };
-  return follows_variable && is_plain_variable(*taker) && std::ranges::any_of(uses_after(*taker, whole), is_stored);
+  return follows_variable && is_plain_variable(*taker) &&
+         std::ranges::any_of(uses_after(*taker, whole), is_stored);
 }
 
 // A word as it lay in a format, whose reversal is then used as a number.
@@ -63,7 +65,9 @@ bool is_loaded_from_format(const Node& source) {
 
 // `if (flag) fix_up(header);`
 bool is_alone_in_branch(const Node& call) {
-  const Node* outer = call.parent->kind() == CXCursor_CompoundStmt && call.parent->children.size() == 1 ? call.parent->parent : call.parent;
+  const Node* outer = call.parent->kind() == CXCursor_CompoundStmt && call.parent->children.size() == 1
+                          ? call.parent->parent
+                          : call.parent;
   return outer && outer->condition() && outer->condition() != &call;
 }
 
@@ -86,7 +90,8 @@ void check_bare_swap(Inspection& inspection, const Node& call) {
   const bool is_raw = inspection.incoming.is_raw(source);
   const bool loads = !is_raw && is_loaded_from_format(source);
   const bool stores = !is_raw && !is_symmetric(source) && !inspection.conversions.that_gives(source) &&
-                      !(is_field_of_format(source) && holder_of(source) == with_casts(call).receiver) && is_stored_in_format(call);
+                      !(is_field_of_format(source) && holder_of(source) == with_casts(call).receiver) &&
+                      is_stored_in_format(call);
   // What is read raw and reversed in place counts as converted everywhere else.
   const bool reverses_in_place = is_raw && source.is_name() && source.entity == with_casts(call).receiver;
   if (!loads && !stores && !reverses_in_place) return;
@@ -96,7 +101,9 @@ void check_bare_swap(Inspection& inspection, const Node& call) {
                   .evidence = {fact::bytes_are_reversed_on(inspection.machine.name)},
                   .subject = call.function->place()};
   if (is_elsewhere) warning.provisos = {{{key_of(swap)}, Trait::AlwaysSwaps}};
-  const auto is_chosen = [&](const Node* use) { return is_under_condition(*use, may_ask_for_order) || is_alone_in_branch(*use); };
+  const auto is_chosen = [&](const Node* use) {
+    return is_under_condition(*use, may_ask_for_order) || is_alone_in_branch(*use);
+  };
   if (function && !function->uses.empty() && std::ranges::all_of(function->uses, is_chosen)) return;
   inspection.warn_of_order(call, std::move(warning));
 }

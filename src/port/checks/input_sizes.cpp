@@ -18,7 +18,8 @@ bool is_allocation_size(const Node& value) {
 // `at + size > end`, as against the end of a loop.
 bool is_range_test(const Node& value) {
   const Node& whole = with_casts(value);
-  const Node* test = whole.parent->is(CXBinaryOperator_Assign) ? with_casts(*whole.parent).parent : whole.parent;
+  const Node* test =
+      whole.parent->is(CXBinaryOperator_Assign) ? with_casts(*whole.parent).parent : whole.parent;
   if (!test->is_ordering()) return false;
   const Node* statement = test;
   while (statement->parent && clang_isExpression(statement->kind()) != 0) statement = statement->parent;
@@ -42,16 +43,17 @@ const Node* use_as_size(const Node& value) {
            (other && any_within(*whole, [&](const Node& part) { return part.entity == other; }));
   };
   if (std::ranges::any_of(uses, tests_wrap)) return nullptr;
-  const auto found =
-      std::ranges::find_if(uses, [](const Node* use) { return is_allocation_size(*use) || is_range_test(*use); });
+  const auto found = std::ranges::find_if(
+      uses, [](const Node* use) { return is_allocation_size(*use) || is_range_test(*use); });
   return found == uses.end() ? nullptr : *found;
 }
 
 void check_cut(Inspection& inspection, const Node& cast) {
   const Node& whole = with_casts(cast);
   // A cast may well be meant, unless it decides how much room there is.
-  const bool matters = cast.is_implicit() && &with_implicit(cast) == &whole ? whole.receiver || whole.argument_index()
-                                                                            : use_as_size(cast) != nullptr;
+  const bool matters = cast.is_implicit() && &with_implicit(cast) == &whole
+                           ? whole.receiver || whole.argument_index()
+                           : use_as_size(cast) != nullptr;
   if (!matters || is_typedef_of(cast.type(), "time_t")) return;
   if (const Node* input = unchecked_input_of(*cast.operand()); input && number_width(input->type()) == 8) {
     warn_of_width(inspection, cast,
@@ -71,7 +73,8 @@ void check_wrap(Inspection& inspection, const Node& result) {
     if (operand.kind() == CXCursor_BinaryOperator && !operand.is(CXBinaryOperator_Or)) continue;
     const Node* input = unchecked_input_of(operand);
     if (!input || number_width(input->type()) != 4 || (is_pointer_sized && input == &operand)) continue;
-    return warn_of_width(inspection, result, fact::input_wraps(is_pointer(result.type()) ? "a pointer" : name_of(result.type())),
+    return warn_of_width(inspection, result,
+                         fact::input_wraps(is_pointer(result.type()) ? "a pointer" : name_of(result.type())),
                          remedy::test_in_64_bits(), {use, input});
   }
 }
@@ -89,9 +92,10 @@ void check_sign(Inspection& inspection, const Node& cast) {
     const Node& whole = with_implicit(*use);
     const Node& outer = *whole.parent;
     if (outer.is_ordering() && whole.sibling().integer_value() == 0) return;
-    const bool needs_sign = plain(whole.type()).kind != CXType_ULong && plain(whole.type()).kind != CXType_UInt &&
-                            (outer.is_ordering() || outer.is(CXBinaryOperator_Div) || outer.is(CXBinaryOperator_Rem) ||
-                             number_width(with_casts(*use).type()) == 8);
+    const bool needs_sign = plain(whole.type()).kind != CXType_ULong &&
+                            plain(whole.type()).kind != CXType_UInt &&
+                            (outer.is_ordering() || outer.is(CXBinaryOperator_Div) ||
+                             outer.is(CXBinaryOperator_Rem) || number_width(with_casts(*use).type()) == 8);
     if (needs_sign)
       return warn_of_width(inspection, cast, fact::turns_negative(name_of(word.type()), name_of(cast.type())),
                            remedy::keep_in_64_bits(), {use, variable->definition});
@@ -118,7 +122,8 @@ void check_comparison(Inspection& inspection, const Node& side) {
   if (is_variable ? std::ranges::any_of(sources_before(number), may_fail) &&
                         std::ranges::none_of(number.entity->uses, tests_failure)
                   : may_fail(&number))
-    warn_of_width(inspection, side, fact::is_compared_as_unsigned(name_of(number.type())), remedy::test_for_negative());
+    warn_of_width(inspection, side, fact::is_compared_as_unsigned(name_of(number.type())),
+                  remedy::test_for_negative());
 }
 
 }  // namespace

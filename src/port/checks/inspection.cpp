@@ -239,7 +239,10 @@ Inspected inspect(const Program& program, const Machine& machine) {
     check_fixed_swaps(inspection);
     check_conversions(inspection);
     check_lent_numbers(inspection);
-    check_stored_fields(inspection);
+    const Slots slots(program, inspection.tests, inspection.incoming, inspection.outgoing,
+                      inspection.conversions);
+    check_stored_fields(inspection, slots);
+    check_unset_fields(inspection, slots);
     check_order_macros(inspection);
     check_byte_picks(inspection);
   }

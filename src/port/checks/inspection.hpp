@@ -5,6 +5,7 @@
 #include "port/flow/conversions.hpp"
 #include "port/flow/origins.hpp"
 #include "port/flow/outgoing.hpp"
+#include "port/flow/slots.hpp"
 #include "port/machine.hpp"
 
 // What compiles for the target and is wrong there.
@@ -85,7 +86,8 @@ void check_buffer_words(Inspection& inspection);
 void check_conversions(Inspection& inspection);
 void check_conversion_widths(Inspection& inspection);
 void check_fixed_swaps(Inspection& inspection);
-void check_stored_fields(Inspection& inspection);
+void check_stored_fields(Inspection& inspection, const Slots& slots);
+void check_unset_fields(Inspection& inspection, const Slots& slots);
 void check_lent_numbers(Inspection& inspection);
 void check_order_macros(Inspection& inspection);
 void check_byte_picks(Inspection& inspection);

@@ -39,12 +39,15 @@ std::optional<long long> length_given(const Node& call, size_t at) {
   const bool is_last = position + 1 == arguments.size();
   const std::string name = parameter_name(call, position);
   const bool is_transfer = as_transfer(call).has_value();
-  const bool says_bytes = copy || is_transfer || without_casts(*arguments[position]).kind() == CXCursor_UnaryExpr ||
-                          (name.empty() && is_bare_number(*arguments[position])) || has_part(name, "len bytes size sz") || has_word(name, "n l");
+  const bool says_bytes = copy || is_transfer ||
+                          without_casts(*arguments[position]).kind() == CXCursor_UnaryExpr ||
+                          (name.empty() && is_bare_number(*arguments[position])) ||
+                          has_part(name, "len bytes size sz") || has_word(name, "n l");
   if (!length || !says_bytes) return std::nullopt;
   // `fread(&word, 1, 4, file)`, but not `recv(socket, &byte, 1, flags)`.
   const bool has_count = !copy && !is_last && is_integer(arguments[position + 1]->type()) &&
-                         !has_part(parameter_name(call, position + 1), "flag off") && !has_part(call.callee(), "recv send");
+                         !has_part(parameter_name(call, position + 1), "flag off") &&
+                         !has_part(call.callee(), "recv send");
   if (!has_count && has_part(name, "elem item memb")) return std::nullopt;
   if (!has_count) return length;
   const auto count = arguments[position + 1]->integer_value();
@@ -59,8 +62,10 @@ bool is_converted_in_part(const Inspection& inspection, const Node& pointer) {
     return conversion && conversion->width > 0 && conversion->width < number_width(holder->type());
   };
   const Conversions& conversions = inspection.conversions;
-  return std::ranges::any_of(holder->uses, [&](const Node* use) { return is_narrower(conversions.that_takes(*use)); }) ||
-         std::ranges::any_of(holder->sources, [&](const Node* value) { return is_narrower(conversions.that_gives(*value)); });
+  return std::ranges::any_of(holder->uses,
+                             [&](const Node* use) { return is_narrower(conversions.that_takes(*use)); }) ||
+         std::ranges::any_of(holder->sources,
+                             [&](const Node* value) { return is_narrower(conversions.that_gives(*value)); });
 }
 
 bool is_reordered(const Inspection& inspection, const Node& pointer) {
@@ -160,12 +165,13 @@ void warn_if_taken_otherwise(Inspection& inspection, const Node& parameter, cons
   const CXType type = pointee_of(pointer.type());
   const long long taken = width_taken_from(*parameter.entity);
   if (taken == 0 || taken == number_width(type)) return;
-  inspection.warn_of_order(*parameter.entity->uses[0],
-                           {.cause = Cause::ByteOrder,
-                            .message = fact::is_taken_as(sized(type), parameter.function->entity->name, taken),
-                            .remedies = {remedy::cast_to_given_type(name_of(type))},
-                            .evidence = {fact::first_bytes_differ(inspection.machine.name)},
-                            .related = {&pointer}});
+  inspection.warn_of_order(
+      *parameter.entity->uses[0],
+      {.cause = Cause::ByteOrder,
+       .message = fact::is_taken_as(sized(type), parameter.function->entity->name, taken),
+       .remedies = {remedy::cast_to_given_type(name_of(type))},
+       .evidence = {fact::first_bytes_differ(inspection.machine.name)},
+       .related = {&pointer}});
 }
 
 // `visit(list, add_up, &total)`, where `add_up` casts its `void*` to another width.
@@ -185,8 +191,8 @@ void check_comparator(Inspection& inspection, const Node& call) {
   const Node& array = without_casts(*call.arguments[call.callee() == "bsearch" ? 1 : 0]);
   const CXType type = pointee_of(array.type());
   const Entity* function = holder_of(*call.arguments.back());
-  if (number_width(type) <= 1 || call.arguments.end()[-2]->integer_value() != number_width(type) || !function ||
-      !function->definition)
+  if (number_width(type) <= 1 || call.arguments.end()[-2]->integer_value() != number_width(type) ||
+      !function || !function->definition)
     return;
   const auto is_parameter = [](const Node* child) { return child->kind() == CXCursor_ParmDecl; };
   const Nodes& children = function->definition->children;
@@ -236,9 +242,11 @@ void check_argument(Inspection& inspection, const Node& call, size_t at) {
     return report(inspection, *pointer, fact::is_passed_with_length(sized(type), call.callee(), 0),
                   remedy::take_bytes_with_shifts());
   // `read_u8(file, (uint8_t*)&kind)`
-  if (is_byte(pointee_of(argument.type())) && call.entity && !call.entity->definition && at + 1 == call.arguments.size() &&
-      has_word(call.callee(), "8 byte") && !has_word(call.callee(), "utf 16 32 64 swap reverse"))
-    return report(inspection, *pointer, fact::is_taken_as(sized(type), call.callee(), 1), remedy::pass_own_variable(1));
+  if (is_byte(pointee_of(argument.type())) && call.entity && !call.entity->definition &&
+      at + 1 == call.arguments.size() && has_word(call.callee(), "8 byte") &&
+      !has_word(call.callee(), "utf 16 32 64 swap reverse"))
+    return report(inspection, *pointer, fact::is_taken_as(sized(type), call.callee(), 1),
+                  remedy::pass_own_variable(1));
   const bool is_text =
       is_plain_char(pointee_of(argument.type())) && is_integer(type) && call.entity &&
       (call.entity->is_system() ? lacks_size(call) || call.callee().starts_with("str")
@@ -330,7 +338,8 @@ void check_table_row(Inspection& inspection, const Node& row) {
 void check_lent_numbers(Inspection& inspection) {
   for (const Node& node : inspection.program.nodes()) {
     for (size_t at = 0; at < node.arguments.size(); ++at) check_argument(inspection, node, at);
-    if (is_one_of(node.callee(), "qsort bsearch") && node.arguments.size() >= 4) check_comparator(inspection, node);
+    if (is_one_of(node.callee(), "qsort bsearch") && node.arguments.size() >= 4)
+      check_comparator(inspection, node);
     if (node.kind() == CXCursor_InitListExpr && is_record(node.type())) check_table_row(inspection, node);
     if (!node.receiver || node.argument_index()) continue;
     check_text_pointer(inspection, node);

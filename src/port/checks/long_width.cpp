@@ -41,7 +41,8 @@ bool is_bounded(const Node& value) {
   const Entity* holder = holder_of(value);
   return holder && std::ranges::any_of(holder->uses, [&](const Node* use) {
            const Node& whole = with_casts(*use);
-           return use->function == value.function && whole.parent->is_ordering() && whole.sibling().integer_value() != 0;
+           return use->function == value.function && whole.parent->is_ordering() &&
+                  whole.sibling().integer_value() != 0;
          });
 }
 
@@ -49,8 +50,9 @@ bool is_bounded(const Node& value) {
 const Node* widened_again(const Node& value) {
   const Entity* variable = value.receiver;
   const Node& bare = without_implicit(value);
-  const bool is_reduced = bare.is(CXBinaryOperator_Rem) || bare.is(CXBinaryOperator_And) || bare.is(CXBinaryOperator_Shr) ||
-                          bare.is(CXBinaryOperator_Sub) || bare.kind() == CXCursor_ConditionalOperator;
+  const bool is_reduced = bare.is(CXBinaryOperator_Rem) || bare.is(CXBinaryOperator_And) ||
+                          bare.is(CXBinaryOperator_Shr) || bare.is(CXBinaryOperator_Sub) ||
+                          bare.kind() == CXCursor_ConditionalOperator;
   if (!variable || !variable->is_local() || is_reduced || is_bounded(bare)) return nullptr;
   for (const Node* use : uses_after(*variable, value)) {
     const Node& whole = with_implicit(*use);
@@ -72,15 +74,19 @@ void check_narrowing(Inspection& inspection, const Node& cast) {
   const Node& bare = without_implicit(value);
   const bool is_time = has_part(bare.callee(), "time clock now") ||
                        is_one_of(bare.callee(), "lseek ftello strtoll strtoull atoll");
-  const bool is_kept = whole.argument_index() ? is_typedef_of(cast.type(), kTimeTypes) || is_one_of(callee, "fseek fseeko lseek pread pwrite ftruncate")
-                                              : whole.receiver != nullptr;
+  const bool is_kept = whole.argument_index()
+                           ? is_typedef_of(cast.type(), kTimeTypes) ||
+                                 is_one_of(callee, "fseek fseeko lseek pread pwrite ftruncate")
+                           : whole.receiver != nullptr;
   const bool is_trusting =
       cast.is_implicit() && is_long(cast.type()) && !bare.integer_value() && is_kept &&
       (bare.is_name() || is_time || bare.is(CXBinaryOperator_Mul) || bare.is(CXBinaryOperator_Shl));
   const Node* widened = cast.is_implicit() && !bare.integer_value() ? widened_again(whole) : nullptr;
   if (!has_wide_twin && !large && !is_trusting && !widened) return;
-  warn_of_width(inspection, cast, fact::is_cut_to(name_of(without_implicit(value).type()), name_of(cast.type())),
-         has_wide_twin ? remedy::call_wide_twin_of(callee) : remedy::keep_in_64_bits(), {large, widened, widened ? whole.receiver->definition : nullptr});
+  warn_of_width(inspection, cast,
+                fact::is_cut_to(name_of(without_implicit(value).type()), name_of(cast.type())),
+                has_wide_twin ? remedy::call_wide_twin_of(callee) : remedy::keep_in_64_bits(),
+                {large, widened, widened ? whole.receiver->definition : nullptr});
 }
 
 bool is_unsigned(CXType type) { return plain(type).kind == CXType_UInt || plain(type).kind == CXType_ULong; }
@@ -93,12 +99,13 @@ bool may_overflow(const Node& value) {
   if (bare.is(CXBinaryOperator_Add)) return std::ranges::any_of(bare.children, part_overflows);
   if (bare.is(CXBinaryOperator_Sub) || bare.is(CXBinaryOperator_Div) || bare.is(CXUnaryOperator_Not))
     return may_overflow(*bare.children[0]);
-  if (bare.is(CXBinaryOperator_Shl)) return bare.children[1]->integer_value().value_or(kSectorBits) >= kSectorBits;
+  if (bare.is(CXBinaryOperator_Shl))
+    return bare.children[1]->integer_value().value_or(kSectorBits) >= kSectorBits;
   const auto is_small = [](const Node* side) {
     return side->integer_value().value_or(kLargeMultiplier) < kLargeMultiplier;
   };
-  return bare.is(CXBinaryOperator_Mul) &&
-         (std::ranges::none_of(bare.children, is_small) || std::ranges::any_of(bare.children, part_overflows));
+  return bare.is(CXBinaryOperator_Mul) && (std::ranges::none_of(bare.children, is_small) ||
+                                           std::ranges::any_of(bare.children, part_overflows));
 }
 
 // `offset & ~mask` clears the top half too.
@@ -123,8 +130,10 @@ bool loses_sign(const Node& value) {
 // `ULONG_MAX`, where it stands for no value, and not for a limit.
 bool is_all_ones(const Node& value) {
   const Node* user = with_implicit(value).parent;
-  return is_long(value.type()) && (value.integer_value() == UINT32_MAX || (value.integer_value() == INT32_MAX && user->is_comparison())) && !user->is_ordering() &&
-         !user->is(CXBinaryOperator_And);
+  return is_long(value.type()) &&
+         (value.integer_value() == UINT32_MAX ||
+          (value.integer_value() == INT32_MAX && user->is_comparison())) &&
+         !user->is_ordering() && !user->is(CXBinaryOperator_And);
 }
 
 // `int64_t change = after - before`
@@ -145,11 +154,13 @@ bool adds_delta(const Node& value) {
 
 // The result is widened to 64 bits, but only after it has lost the top 32.
 void check_widening(Inspection& inspection, const Node& value) {
-  constexpr std::array kShapes{may_overflow, is_short_mask, loses_sign, is_all_ones, is_signed_difference, adds_delta};
+  constexpr std::array kShapes{may_overflow, is_short_mask,        loses_sign,
+                               is_all_ones,  is_signed_difference, adds_delta};
   if (is_one_of(value.callee(), "atol strtol strtoul stol stoul lround lrint ftell")) {
     warn_of_width(inspection, value, fact::gives_long(value.callee()), remedy::parse_as_long_long());
   } else if (std::ranges::any_of(kShapes, [&](auto has_shape) { return has_shape(value); })) {
-    warn_of_width(inspection, value, fact::is_computed_in(name_of(value.type())), remedy::compute_in_64_bits());
+    warn_of_width(inspection, value, fact::is_computed_in(name_of(value.type())),
+                  remedy::compute_in_64_bits());
   }
 }
 
@@ -164,14 +175,15 @@ void check_idle_cast(Inspection& inspection, const Node& product) {
   };
   // Only a result that is held against a limit is expected to be large.
   if (with_casts(product).parent->is_ordering() && std::ranges::any_of(product.children, is_idle))
-    warn_of_width(inspection, product, fact::is_computed_in(name_of(product.type())), remedy::compute_in_64_bits());
+    warn_of_width(inspection, product, fact::is_computed_in(name_of(product.type())),
+                  remedy::compute_in_64_bits());
 }
 
 // `uint32_t colour = strtol(text, 0, 16)` stops at 0x7fffffff.
 void check_parsed_word(Inspection& inspection, const Node& call) {
   const CXType wanted = with_casts(call).type();
-  if (call.arguments.size() == 3 && call.arguments[2]->integer_value() == 16 && plain(wanted).kind == CXType_UInt &&
-      !is_typedef_of(wanted, "size_t"))
+  if (call.arguments.size() == 3 && call.arguments[2]->integer_value() == 16 &&
+      plain(wanted).kind == CXType_UInt && !is_typedef_of(wanted, "size_t"))
     warn_of_width(inspection, call, fact::gives_long(call.callee()), remedy::parse_as_long_long());
 }
 
@@ -184,7 +196,8 @@ void check_late_cast(Inspection& inspection, const Node& value) {
   const bool is_checked_sum =
       value.is(CXBinaryOperator_Add) && has_variables && with_casts(value).parent->is_comparison();
   if ((grows && !value.integer_value()) || is_checked_sum)
-    warn_of_width(inspection, value, fact::is_computed_in(name_of(value.type())), remedy::compute_in_64_bits());
+    warn_of_width(inspection, value, fact::is_computed_in(name_of(value.type())),
+                  remedy::compute_in_64_bits());
 }
 
 // `count > (size_t)remaining`: a limit of 64 bits is cut before it is tested.
@@ -193,7 +206,7 @@ void check_narrowed_bound(Inspection& inspection, const Node& cast) {
   const Node& value = without_implicit(*cast.operand());
   if (!test->is_ordering() || !holder_of(value)) return;
   warn_of_width(inspection, cast, fact::is_cut_to(name_of(value.type()), name_of(cast.type())),
-         remedy::compute_in_64_bits());
+                remedy::compute_in_64_bits());
 }
 
 // `at + size > end`, with a size of 64 bits, wraps around the address space.
@@ -203,7 +216,7 @@ void check_bound(Inspection& inspection, const Node& sum) {
       sum.children[1]->integer_value())
     return;
   warn_of_width(inspection, sum, fact::is_cut_to(name_of(sum.children[1]->type()), "a pointer"),
-         remedy::compare_with_rest());
+                remedy::compare_with_rest());
 }
 
 // `size * 1024 * 1024` gives `size`, and multiplies `factor` by the rest.
@@ -230,7 +243,7 @@ void check_arithmetic(Inspection& inspection, const Node& node) {
     if (__builtin_mul_overflow(*left, is_shift ? 1LL << *right : *right, &exact) || exact <= UINT32_MAX)
       return;
     warn_of_width(inspection, node, fact::constant_does_not_fit(exact, name_of(node.type())),
-           remedy::widen_constant());
+                  remedy::widen_constant());
     return;
   }
   if (!is_long(node.type()) && !is_typedef_of(without_implicit(*node.children[0]).type(), "size_t") &&
@@ -245,7 +258,7 @@ void check_arithmetic(Inspection& inspection, const Node& node) {
   const bool is_time = other.is_name() ? is_typedef_of(other.type(), kTimeTypes) : other.callee() == "time";
   if ((is_time && factor >= kMillisecondsPerSecond) || factor >= kLargeFactor * kMillisecondsPerSecond) {
     warn_of_width(inspection, node, fact::product_overflows(name_of(other.type()), factor),
-           remedy::cast_before_multiplying());
+                  remedy::cast_before_multiplying());
   }
 }
 
@@ -271,9 +284,16 @@ const Entity* large_count_in(const Node& count) {
   long long factor = 1;
   const Entity* variable = holder_of(without_constant_factors(bare, factor));
   if (!variable) return nullptr;
-  const auto is_large = [&](long long value) { return value > 0 && value < 64 && value * factor >= 32 && value * factor < 64; };
-  const auto is_large_source = [&](const Node* source) { return is_large(source->integer_value().value_or(0)); };
-  return is_large(loop_bound_of(*variable, count) - 1) || std::ranges::any_of(variable->sources, is_large_source) ? variable : nullptr;
+  const auto is_large = [&](long long value) {
+    return value > 0 && value < 64 && value * factor >= 32 && value * factor < 64;
+  };
+  const auto is_large_source = [&](const Node* source) {
+    return is_large(source->integer_value().value_or(0));
+  };
+  return is_large(loop_bound_of(*variable, count) - 1) ||
+                 std::ranges::any_of(variable->sources, is_large_source)
+             ? variable
+             : nullptr;
 }
 
 void check_shift_count(Inspection& inspection, const Node& shift) {
@@ -284,7 +304,7 @@ void check_shift_count(Inspection& inspection, const Node& shift) {
       }))
     return;
   warn_of_width(inspection, shift, fact::is_shifted_too_far(name_of(shift.type()), count->name),
-         remedy::shift_in_64_bits());
+                remedy::shift_in_64_bits());
 }
 
 // `(long)(seconds * 1e9)`
@@ -295,9 +315,13 @@ void check_scaled_real(Inspection& inspection, const Node& cast) {
   };
   // The fraction of a second fits.
   if (product.is(CXBinaryOperator_Mul) && std::ranges::any_of(product.children, is_billion) &&
-      std::ranges::any_of(product.children, [](const Node* side) { return holder_of(*side) && !has_part(holder_of(*side)->name, "frac rem"); }) &&
+      std::ranges::any_of(product.children,
+                          [](const Node* side) {
+                            return holder_of(*side) && !has_part(holder_of(*side)->name, "frac rem");
+                          }) &&
       !(with_casts(cast).receiver && has_part(with_casts(cast).receiver->name, "nsec")))
-    warn_of_width(inspection, cast, fact::is_cut_to(name_of(product.type()), name_of(cast.type())), remedy::keep_in_64_bits());
+    warn_of_width(inspection, cast, fact::is_cut_to(name_of(product.type()), name_of(cast.type())),
+                  remedy::keep_in_64_bits());
 }
 
 // glibc reads these macros once, in its first header.
@@ -334,7 +358,8 @@ void check_long_width(Inspection& inspection) {
     if (clang_isExpression(node.kind()) == 0 || !is_integer(node.type()) || number_width(node.type()) != 4)
       continue;
     const bool is_shift = node.is(CXBinaryOperator_Shl) || node.is(CXBinaryOperator_Shr);
-    if (node.is_cast() && is_long(node.type()) && !is_integer(node.operand()->type())) check_scaled_real(inspection, node);
+    if (node.is_cast() && is_long(node.type()) && !is_integer(node.operand()->type()))
+      check_scaled_real(inspection, node);
     // size_t is unsigned int here, so only the other machine tells it from a real one.
     if (node.is_cast() && is_wide(node.operand()->type())) {
       if (node.is_implicit() || is_long(node.type())) check_narrowing(inspection, node);
@@ -349,7 +374,8 @@ void check_long_width(Inspection& inspection) {
     const Node* user = with_implicit(node).parent;
     if (node.is(CXBinaryOperator_Add) && std::ranges::all_of(node.children, is_time) && user &&
         user->is(CXBinaryOperator_Div))
-      warn_of_width(inspection, node, fact::product_overflows("time_t", 2), remedy::cast_before_multiplying());
+      warn_of_width(inspection, node, fact::product_overflows("time_t", 2),
+                    remedy::cast_before_multiplying());
     if (is_shift) check_shift_count(inspection, node);
     if (node.callee() == "strtol") check_parsed_word(inspection, node);
     if (!node.is_implicit() && is_wide(with_implicit(node).type())) check_widening(inspection, node);

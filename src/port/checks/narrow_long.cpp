@@ -27,7 +27,7 @@ bool has_asked_for_width(const Inspection& inspection, const Node& node) {
 bool is_long(CXType type) { return plain(type).kind == CXType_Long || plain(type).kind == CXType_ULong; }
 
 void warn_of_width(Inspection& inspection, const Node& site, const Fact& message, const Remedy& edit,
-            const Nodes& related) {
+                   const Nodes& related) {
   if (has_asked_for_width(inspection, site)) return;
   inspection.warn(site, {Cause::TypeWidth,
                          message,

@@ -100,9 +100,12 @@ void check_recast(Inspection& inspection, const Node& cast) {
     const long long real_width = width_of(real);
     // A struct is often cast to its first member, or to a struct that starts alike.
     const Node* access = access_through(cast);
-    const bool is_counted_with = real_width == 1 && is_record(real) && is_integer(seen) && access && object->is_within(cast) &&
-                                 inspection.machine.is_big_endian && inspection.conversions.use_as_number(*access);
-    if ((real_width <= 1 && !is_counted_with) || real_width == seen_width || (is_record(real) && is_record(seen))) continue;
+    const bool is_counted_with = real_width == 1 && is_record(real) && is_integer(seen) && access &&
+                                 object->is_within(cast) && inspection.machine.is_big_endian &&
+                                 inspection.conversions.use_as_number(*access);
+    if ((real_width <= 1 && !is_counted_with) || real_width == seen_width ||
+        (is_record(real) && is_record(seen)))
+      continue;
     if ((is_pointer(real) || is_pointer(seen)) && inspection.machine.is_big_endian &&
         (!is_address_of_one(*object) || is_record(real) || is_record(seen)))
       continue;

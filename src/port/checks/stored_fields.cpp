@@ -25,19 +25,17 @@ Uses counting_uses(const Slot& slot) {
 // `port >> 8 | port << 8`
 bool is_swap_by_hand(const Node& value) {
   const auto has = [&](CXBinaryOperatorKind shift) {
-    return any_within(value, [&](const Node& part) {
-      return part.is(shift) && part.children[1]->integer_value() == 8;
-    });
+    return any_within(
+        value, [&](const Node& part) { return part.is(shift) && part.children[1]->integer_value() == 8; });
   };
   return has(CXBinaryOperator_Shl) && has(CXBinaryOperator_Shr);
 }
 
 class StoredFields {
  public:
-  explicit StoredFields(Inspection& inspection)
+  StoredFields(Inspection& inspection, const Slots& slots)
       : inspection_(inspection),
-        slots_(inspection.program, inspection.tests, inspection.incoming, inspection.outgoing,
-               inspection.conversions),
+        slots_(slots),
         passing_(slots_, inspection.tests, inspection.incoming, inspection.conversions) {}
 
   void run() {
@@ -82,7 +80,8 @@ class StoredFields {
       if (!slot->converted.empty() || slot->is_native) traits.emplace(key, Trait::Converted);
       if (slots_.is_stored(*slot) && slot->is_little_endian) traits.emplace(key, Trait::LittleEndian);
     }
-    if (group.little_endian > 1 && is_little_endian_format(group)) traits.emplace(group.key, Trait::LittleEndian);
+    if (group.little_endian > 1 && is_little_endian_format(group))
+      traits.emplace(group.key, Trait::LittleEndian);
   }
 
   void report(const Slot& slot, const Uses& uses, const Nodes& examples, std::vector<Proviso> provisos = {}) {
@@ -92,10 +91,11 @@ class StoredFields {
       provisos.push_back({{key_of(*slot.entity)}, Trait::Native, Proviso::Here, false});
     for (const auto& [use, other_field] : uses) {
       if (inspection_.tests.governs_callers(*use)) continue;
-      Warning warning{.cause = Cause::ByteOrder,
-                      .message = fact::is_used_unconverted(name),
-                      .remedies = {remedy::convert_like_the_rest(is_little_endian, 8 * number_width(use->type()))},
-                      .provisos = provisos};
+      Warning warning{
+          .cause = Cause::ByteOrder,
+          .message = fact::is_used_unconverted(name),
+          .remedies = {remedy::convert_like_the_rest(is_little_endian, 8 * number_width(use->type()))},
+          .provisos = provisos};
       if (other_field)
         warning.provisos.push_back({{key_of(*other_field)}, Trait::MayBeFixed, Proviso::Here, false});
       warning.evidence = {examples.empty()
@@ -128,7 +128,8 @@ class StoredFields {
   void judge_big_endian(const Slot& slot, const Nodes& example) {
     Uses uses;
     for (const auto& [node, written] : slot.unconverted) {
-      if (written ? written->integer_value() || is_swap_by_hand(*written) : inspection_.conversions.meets_constant(*node))
+      if (written ? written->integer_value() || is_swap_by_hand(*written)
+                  : inspection_.conversions.meets_constant(*node))
         uses.push_back({node});
     }
     report(slot, uses, example);
@@ -147,15 +148,15 @@ class StoredFields {
   void judge_by_neighbours(const Slot& slot, const SlotGroup& group) {
     if (group.reversals.size() > 1) return judge_left_out(slot, group);
     if (group.has_native || !group.may_be_format) return;
-    if (is_little_endian_format(group) && !inspection_.tests.mentions(*slot.entity))
+    if (inspection_.tests.mentions(*slot.entity)) return;
+    if (is_little_endian_format(group) && (slot.converted.empty() || slot.is_directed))
       return report(slot, all_uses(slot), {group.example});
-    const auto is_format = [&](const SlotGroup* outer) { return is_little_endian_format(*outer); };
-    if (group.outer.size() == 1 && is_format(*group.outer.begin()) && slot.converted.empty() && !slot.entity->is_system() &&
-        !inspection_.tests.mentions(*slot.entity))
+    if (!slot.converted.empty() || slot.entity->is_system()) return;
+    if (group.outer.size() == 1 && is_little_endian_format(**group.outer.begin()))
       return report(slot, all_uses(slot), {(*group.outer.begin())->example});
     // Another file may show that it is stored. Few fields are, so a few uses have to do.
-    if (slot.converted.empty() && !slot.entity->is_system())
-      report(slot, all_uses(slot, kMostUsesOnSpec), {}, {{{key_of(*slot.entity), group.key}, Trait::LittleEndian}});
+    report(slot, all_uses(slot, kMostUsesOnSpec), {},
+           {{{key_of(*slot.entity), group.key}, Trait::LittleEndian}});
   }
 
   void judge(const Slot& slot) {
@@ -173,13 +174,15 @@ class StoredFields {
   }
 
   Inspection& inspection_;
-  Slots slots_;
+  const Slots& slots_;
   Passing passing_;
   std::map<const SlotGroup*, size_t> others_;
 };
 
 }  // namespace
 
-void check_stored_fields(Inspection& inspection) { StoredFields(inspection).run(); }
+void check_stored_fields(Inspection& inspection, const Slots& slots) {
+  StoredFields(inspection, slots).run();
+}
 
 }  // namespace ldwhy::port

@@ -199,7 +199,8 @@ void check_read(Inspection& inspection, const Access& read, const std::vector<Ac
       {.cause = Cause::ByteOrder,
        .message = what,
        .remedies = {remedy::keep_one_integer()},
-       .evidence = {fact::overlaps_other_end(narrow.member->name, wide.member->name, inspection.machine.name)},
+       .evidence = {fact::overlaps_other_end(narrow.member->name, wide.member->name,
+                                             inspection.machine.name)},
        .related = lines,
        .is_suspected = is_joined && with_casts(*read.whole).parent->kind() == CXCursor_ArraySubscriptExpr});
 }
@@ -240,19 +241,22 @@ void check_named_parts(Inspection& inspection, const std::vector<Access>& all) {
   if (part == all.end() || !part->whole->entity->definition) return;
   const Entity& field = *part->whole->entity;
   const auto whole = std::ranges::find_if(all, [&](const Access& access) {
-    return access.whole == access.node && is_union(access.member->record()) && fields_of(access.member->record()).size() <= 2 && access.width > part->width &&
+    return access.whole == access.node && is_union(access.member->record()) &&
+           fields_of(access.member->record()).size() <= 2 && access.width > part->width &&
            number_width(access.node->type()) == size_of(field.record());
   });
   if (whole == all.end() || inspection.tests.mentions(field) || inspection.tests.governs(*field.definition) ||
       inspection.tests.is_in_order_macro(*field.definition) || inspection.tests.is_decided(*part->node))
     return;
-  inspection.warn(*part->whole, {.cause = Cause::ByteOrder,
-                                 .message = fact::union_is_read_as(name_of(whole->node->type()), name_of(field.type())),
-                                 .remedies = {remedy::keep_one_integer()},
-                                 .evidence = {fact::overlaps_other_end(field.name, whole->member->name, inspection.machine.name)},
-                                 .related = {whole->node},
-                                 .subject = field.place(),
-                                 .changes_subject = true});
+  inspection.warn(
+      *part->whole,
+      {.cause = Cause::ByteOrder,
+       .message = fact::union_is_read_as(name_of(whole->node->type()), name_of(field.type())),
+       .remedies = {remedy::keep_one_integer()},
+       .evidence = {fact::overlaps_other_end(field.name, whole->member->name, inspection.machine.name)},
+       .related = {whole->node},
+       .subject = field.place(),
+       .changes_subject = true});
 }
 
 }  // namespace
@@ -290,7 +294,8 @@ void check_unions(Inspection& inspection) {
       check_read(inspection, access, accesses);
       if (inspection.machine.is_big_endian) check_unwritten(inspection, access, accesses);
     }
-    if (inspection.machine.is_big_endian && inspection.suspicions.size() == earlier) check_named_parts(inspection, accesses);
+    if (inspection.machine.is_big_endian && inspection.suspicions.size() == earlier)
+      check_named_parts(inspection, accesses);
   }
 }
 

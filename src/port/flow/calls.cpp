@@ -94,7 +94,8 @@ bool takes_bytes(const Node& argument) {
 
 bool is_accessor_call(const Node& call) {
   const Nodes& arguments = call.arguments;
-  if (arguments.empty() || arguments.size() > 2 || !names_conversion(call.callee()) || names_swap(call.callee()))
+  if (arguments.empty() || arguments.size() > 2 || !names_conversion(call.callee()) ||
+      names_swap(call.callee()))
     return false;
   const auto is_number = [](const Node* argument) { return number_width(argument->type()) > 1; };
   const bool stores = arguments.size() == 2 && std::ranges::any_of(arguments, is_number) &&

@@ -94,7 +94,8 @@ bool is_used_as_number(const Node& value, std::set<const Entity*>& seen) {
       without_casts(value.sibling()).kind() == CXCursor_CharacterLiteral)
     return false;
   // `(c + 256) % 256`
-  if (operation == CXBinaryOperator_Add && value.sibling().integer_value() == 2 * kFirstHighByte) return false;
+  if (operation == CXBinaryOperator_Add && value.sibling().integer_value() == 2 * kFirstHighByte)
+    return false;
   if (computes) return scales || is_pointer(outer.type()) || is_used_as_number(with_casts(outer), seen);
   if (outer.kind() == CXCursor_ArraySubscriptExpr) return true;
   if (outer.kind() == CXCursor_ConditionalOperator && outer.condition() != &value)

@@ -33,12 +33,15 @@ bool moves_bytes(const Node& result, const Node& operand) {
 bool swaps_here(const Entity& function, int depth = 0) {
   const auto is_open = [](const Node& test) { return !test.integer_value(); };
   return function.is_function() && function.definition && depth < kDeepestCopy &&
-         any_within(*function.definition, [&](const Node& part) {
-           const bool swaps = names_swap(part.callee()) && !(part.entity->definition && !part.entity->is_system());
-           return (swaps || part.is(CXBinaryOperator_Shl) ||
-                   (part.is_call() && part.entity && swaps_here(*part.entity, depth + 1))) &&
-                  !is_dead(part) && !is_under_condition(part, is_open);
-         });
+         any_within(
+             *function.definition,
+             [&](const Node& part) {
+               const bool swaps =
+                   names_swap(part.callee()) && !(part.entity->definition && !part.entity->is_system());
+               return (swaps || part.is(CXBinaryOperator_Shl) ||
+                       (part.is_call() && part.entity && swaps_here(*part.entity, depth + 1))) &&
+                      !is_dead(part) && !is_under_condition(part, is_open);
+             });
 }
 
 bool is_arithmetic(CXBinaryOperatorKind operation) {
@@ -127,11 +130,12 @@ void Conversions::add_call(const Node& call) {
   const bool says_order = has_word(name, "be le") && tests_.always_swaps(*call.entity);
   // Whatever it is called, it has one body for each kind of machine.
   const Nodes& returned = call.entity->sources;
-  const bool is_made_for_order = call.entity->is_function() && returned.size() == 1 && !call.entity->is_system() &&
-                                 number_width(call.type()) == number_width(call.arguments[0]->type()) &&
-                                 number_width(call.type()) > 1 && tests_.is_decided(*returned[0]) &&
-                                 (holder_of(*returned[0]) || swaps_here(*call.entity));
-  if (says_order || is_made_for_order || names_conversion(name) || tests_.converts(*call.entity) || is_chosen_swap)
+  const bool is_made_for_order =
+      call.entity->is_function() && returned.size() == 1 && !call.entity->is_system() &&
+      number_width(call.type()) == number_width(call.arguments[0]->type()) && number_width(call.type()) > 1 &&
+      tests_.is_decided(*returned[0]) && (holder_of(*returned[0]) || swaps_here(*call.entity));
+  if (says_order || is_made_for_order || names_conversion(name) || tests_.converts(*call.entity) ||
+      is_chosen_swap)
     add(name, operand, call);
 }
 

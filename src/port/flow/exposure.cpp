@@ -54,13 +54,16 @@ bool is_also_walked_in_bytes(const Node& cast) {
 bool is_counted_in_bytes(const Node& cast) {
   const Entity* start = holder_of(cast);
   const long long width = size_of(pointee_of(cast.type()));
-  return start && start->is_parameter() && start->sources.empty() && any_within(*cast.function, [&](const Node& part) {
-    const bool is_shift = part.is(CXBinaryOperator_Shr);
-    if (!is_shift && !part.is(CXBinaryOperator_SubAssign) && !part.is(CXBinaryOperator_Div)) return false;
-    const Entity* size = holder_of(*part.children[0]);
-    const long long step = part.children[1]->integer_value().value_or(0);
-    return size && size->is_parameter() && is_integer(size->type()) && step == (is_shift ? std::countr_zero(static_cast<unsigned>(width)) : width);
-  });
+  return start && start->is_parameter() && start->sources.empty() &&
+         any_within(*cast.function, [&](const Node& part) {
+           const bool is_shift = part.is(CXBinaryOperator_Shr);
+           if (!is_shift && !part.is(CXBinaryOperator_SubAssign) && !part.is(CXBinaryOperator_Div))
+             return false;
+           const Entity* size = holder_of(*part.children[0]);
+           const long long step = part.children[1]->integer_value().value_or(0);
+           return size && size->is_parameter() && is_integer(size->type()) &&
+                  step == (is_shift ? std::countr_zero(static_cast<unsigned>(width)) : width);
+         });
 }
 
 // `if (size < sizeof(struct header))`, in a function that is given bytes and their number.
@@ -79,16 +82,19 @@ bool is_measured_against(const Node& cast) {
 bool is_filled_from_caller(const Buffers& buffers, const Origins& origins) {
   const auto is_callers_byte = [](const Node* value) {
     const Node& byte = without_casts(*value);
-    return byte.is_element_access() && is_byte(byte.type()) && crosses_interface(origins_of(*byte.operand(), Reach::Callers));
+    return byte.is_element_access() && is_byte(byte.type()) &&
+           crosses_interface(origins_of(*byte.operand(), Reach::Callers));
   };
   const auto is_gathered = [&](const Entity* holder) {
-    return holder->is_local() && is_array(holder->type()) && std::ranges::any_of(holder->element_sources, is_callers_byte);
+    return holder->is_local() && is_array(holder->type()) &&
+           std::ranges::any_of(holder->element_sources, is_callers_byte);
   };
-  return std::ranges::any_of(origins.holders, is_gathered) || std::ranges::any_of(buffers.copies(), [&](const Copy& copy) {
-    const Node& from = without_casts(*copy.from);
-    return has(origins.holders, holder_of(*copy.to)) && is_byte(pointee_of(from.type())) &&
-           crosses_interface(origins_of(from, Reach::Callers));
-  });
+  return std::ranges::any_of(origins.holders, is_gathered) ||
+         std::ranges::any_of(buffers.copies(), [&](const Copy& copy) {
+           const Node& from = without_casts(*copy.from);
+           return has(origins.holders, holder_of(*copy.to)) && is_byte(pointee_of(from.type())) &&
+                  crosses_interface(origins_of(from, Reach::Callers));
+         });
 }
 
 }  // namespace
@@ -122,7 +128,8 @@ bool is_word_of_format(const Buffers& buffers, const Node& cast) {
   const Node* access = access_through(cast);
   if (!access || !is_integer(pointee_of(cast.type())) || !takes_bytes(bytes)) return false;
   const Origins origins = origins_of(bytes, Reach::Callers);
-  if (!origins.objects.empty() || buffers.is_scratch(origins, access->is_assigned() ? Direction::Out : Direction::In))
+  if (!origins.objects.empty() ||
+      buffers.is_scratch(origins, access->is_assigned() ? Direction::Out : Direction::In))
     return false;
   const Node& place = bytes.is(CXUnaryOperator_AddrOf) ? without_implicit(*bytes.operand()) : bytes;
   const bool is_at_offset = (place.is(CXBinaryOperator_Add) || place.kind() == CXCursor_ArraySubscriptExpr) &&

@@ -20,7 +20,8 @@ bool reaches_caller(const Origins& origins);
 // one that is named as a message.
 bool is_cast_of_data(const Node& cast);
 
-// `*(uint32_t*)(bytes + 4)`: a word at a fixed place of a buffer that is no storage, or among words of a fixed order.
+// `*(uint32_t*)(bytes + 4)`: a word at a fixed place of a buffer that is no storage, or among words of a
+// fixed order.
 bool is_word_of_format(const Buffers& buffers, const Node& cast);
 
 // Nothing if the bytes are the program's own. `is_data` says that they are a format if another file supplies

@@ -254,7 +254,8 @@ std::optional<Fate> Incoming::of_operand(const Node& operand) const {
 Fate Incoming::of_value(const Node& value) const {
   // What is done with one field says nothing of the others.
   const Node* access = with_implicit(value).parent;
-  if (value.is_name() && access && stored_width(*access) > 0 && access->kind() == CXCursor_MemberRefExpr) return {};
+  if (value.is_name() && access && stored_width(*access) > 0 && access->kind() == CXCursor_MemberRefExpr)
+    return {};
   if (tests_.governs(value) || tests_.is_conditional_swap(value)) return {Fate::Converted, &value};
   bool is_viewed_as_bytes = false;
   Fate fate;

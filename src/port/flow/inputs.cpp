@@ -16,8 +16,9 @@ bool reads_number(const Node& call) {
   if (is_one_of(name, "strtoll strtoull strtoimax strtoumax atoll stoll stoull ftello")) return true;
   const bool is_sized = has_word(name, "32 64 varint") || has_part(name, "int32 int64 long dword");
   return has_word(name, "htonl ntohl") ||
-         (is_sized && (names_conversion(name) || names_swap(name) || has_word(name, kReadingVerbs) ||
-                       (has_word(name, "get") && !call.arguments.empty() && takes_bytes(*call.arguments[0]))));
+         (is_sized &&
+          (names_conversion(name) || names_swap(name) || has_word(name, kReadingVerbs) ||
+           (has_word(name, "get") && !call.arguments.empty() && takes_bytes(*call.arguments[0]))));
 }
 
 // `bytes[0] << 24 | …`
@@ -44,7 +45,8 @@ bool tests_size(const Node* use) {
   if (outer.is(CXBinaryOperator_Div) || (outer.is(CXBinaryOperator_NE) && !whole.sibling().integer_value()))
     return true;
   // A test in 64 bits does not wrap.
-  if (outer.kind() == CXCursor_BinaryOperator && number_width(outer.type()) == 8 && above && above->is_ordering())
+  if (outer.kind() == CXCursor_BinaryOperator && number_width(outer.type()) == 8 && above &&
+      above->is_ordering())
     return true;
   return whole.argument_index() &&
          has_part(outer.callee(), "min check valid overflow fits clamp bound safe limit range");
@@ -64,7 +66,8 @@ const Node* input_of(const Node& value, const Node& site, int depth, int& steps_
   if (bare.is(CXBinaryOperator_Add) || bare.is(CXBinaryOperator_Mul)) return first_among(bare.children);
   const Entity* holder = bare.is_name() ? bare.entity : nullptr;
   if (!holder || std::ranges::any_of(holder->uses, [&](const Node* use) {
-        return !use->is_within(site) && tests_size(use) && (holder->is_field() || use->position < bare.position);
+        return !use->is_within(site) && tests_size(use) &&
+               (holder->is_field() || use->position < bare.position);
       }))
     return nullptr;
   if (holder->name == "st_size" || std::ranges::any_of(holder->uses, is_filled_by_reader)) return &bare;

@@ -172,11 +172,13 @@ bool reassembles_parameter(const Entity& function) {
   };
   const auto stores_own_byte = [](const Node& part) {
     const auto is_parameter = [](const Node& inner) { return inner.entity && inner.entity->is_parameter(); };
-    if (!part.is(CXBinaryOperator_Assign) || !part.children[0]->is_element_access() || !is_byte(part.type())) return false;
+    if (!part.is(CXBinaryOperator_Assign) || !part.children[0]->is_element_access() || !is_byte(part.type()))
+      return false;
     const Entity* bytes = holder_of(*part.children[0]);
-    return bytes && (bytes->is_local() || bytes->is_field()) && any_within(*part.children[1], [&](const Node& shift) {
-      return shift.is(CXBinaryOperator_Shr) && any_within(shift, is_parameter);
-    });
+    return bytes && (bytes->is_local() || bytes->is_field()) &&
+           any_within(*part.children[1], [&](const Node& shift) {
+             return shift.is(CXBinaryOperator_Shr) && any_within(shift, is_parameter);
+           });
   };
   return width > 1 && width == number_width(clang_getCursorResultType(function.cursor)) &&
          (any_within(*body, shifts_own_byte) || any_within(*body, stores_own_byte));
@@ -249,12 +251,17 @@ bool OrderTests::is_there_to_swap(const Node& branch, const Node& swapped) const
            any_within(*statement, [&](const Node& part) { return part.children.empty() && is_swap(part); });
   };
   if (fork.kind() == CXCursor_IfStmt && fork.children.size() > 2) {
-    const Node& other = *fork.children[fork.children.back() == &branch ? fork.children.size() - 2 : fork.children.size() - 1];
-    const Entity* holder = holder_of(swapped.is_call() && !swapped.arguments.empty() ? *swapped.arguments[0] : swapped);
-    if (holder && any_within(other, [&](const Node& part) { return part.entity == holder && !is_swap(part); })) return true;
+    const Node& other =
+        *fork.children[fork.children.back() == &branch ? fork.children.size() - 2 : fork.children.size() - 1];
+    const Entity* holder =
+        holder_of(swapped.is_call() && !swapped.arguments.empty() ? *swapped.arguments[0] : swapped);
+    if (holder &&
+        any_within(other, [&](const Node& part) { return part.entity == holder && !is_swap(part); }))
+      return true;
   }
   return fork.kind() == CXCursor_IfStmt &&
-         std::ranges::all_of(branch.kind() == CXCursor_CompoundStmt ? branch.children : Nodes{&branch}, swaps);
+         std::ranges::all_of(branch.kind() == CXCursor_CompoundStmt ? branch.children : Nodes{&branch},
+                             swaps);
 }
 
 bool OrderTests::is_conditional_swap(const Node& node) const {
@@ -275,8 +282,10 @@ bool OrderTests::is_conditional_swap(const Node& node) const {
 
 bool may_ask_for_order(const Node& condition) {
   return any_within(condition, [](const Node& part) {
-    return part.entity && (has_part(part.entity->name, "swap swab endian order revers flip foreign native magic elfdata ident") ||
-                           has_word(part.entity->name, "le be little big msb lsb conv convert same intel motorola"));
+    return part.entity &&
+           (has_part(part.entity->name,
+                     "swap swab endian order revers flip foreign native magic elfdata ident") ||
+            has_word(part.entity->name, "le be little big msb lsb conv convert same intel motorola"));
   });
 }
 

@@ -50,7 +50,8 @@ class OrderTests {
   WalkMemo<bool> callers_;
 };
 
-// `(((uint8_t*)&x)[1] << 8) + ((uint8_t*)&x)[0]`, or the reverse: a conversion that is right on any machine without a test.
+// `(((uint8_t*)&x)[1] << 8) + ((uint8_t*)&x)[0]`, or the reverse: a conversion that is right on any machine
+// without a test.
 bool reassembles_parameter(const Entity& function);
 // By the names in it: `if (file->needs_swap)`, `if (magic != MAGIC)`.
 bool may_ask_for_order(const Node& condition);

@@ -107,7 +107,8 @@ bool Outgoing::is_counted_with(const Node& use) const {
   if (sources.empty() || std::ranges::any_of(sources, is_converted_now)) return false;
   const auto is_computed = [&](const Node* source) { return conversions_.is_computed(*source, 1); };
   const auto counts = [&](const Node* other) { return conversions_.use_as_number(*other) != nullptr; };
-  return std::ranges::any_of(sources, is_computed) || std::ranges::any_of(uses_after(variable, *sources[0]), counts);
+  return std::ranges::any_of(sources, is_computed) ||
+         std::ranges::any_of(uses_after(variable, *sources[0]), counts);
 }
 
 bool Outgoing::is_converted_in_place(const Entity& entity, int depth) const {
@@ -115,7 +116,8 @@ bool Outgoing::is_converted_in_place(const Entity& entity, int depth) const {
     const Node& access = whole_access(*use);
     // A number that is stored through a pointer is only copied.
     const bool is_stored = access.parent->is(CXBinaryOperator_Assign) && !is_pointer(access.type());
-    const Entity* alias = access.receiver && access.receiver->is_indirect() && !is_stored ? access.receiver : nullptr;
+    const Entity* alias =
+        access.receiver && access.receiver->is_indirect() && !is_stored ? access.receiver : nullptr;
     const bool may_change =
         alias || is_pointer(access.type()) || is_record(access.type()) || access.is_assigned();
     if (!may_change) return false;
@@ -146,7 +148,8 @@ bool Outgoing::is_converted(const Entity& entity) const {
     return answer = true;
   if (entity.is_function()) {
     const auto has_fixed = [&](const Node* value) { return has_fixed_bytes(*value); };
-    if (!std::ranges::all_of(entity.sources, has_fixed) && !tests_.is_decided(*entity.sources[0])) return false;
+    if (!std::ranges::all_of(entity.sources, has_fixed) && !tests_.is_decided(*entity.sources[0]))
+      return false;
   }
   bool has_caller = false;
   bool all_callers_convert = true;

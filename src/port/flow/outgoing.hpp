@@ -14,7 +14,8 @@ struct NativeValue {
 // Follows values backward, to see whether they were put into a fixed order.
 class Outgoing {
  public:
-  Outgoing(const Program& program, const OrderTests& tests, const Incoming& incoming, const Conversions& conversions)
+  Outgoing(const Program& program, const OrderTests& tests, const Incoming& incoming,
+           const Conversions& conversions)
       : program_(program), tests_(tests), incoming_(incoming), conversions_(conversions) {}
 
   // Nothing if the object of `type` at `pointer` has the same bytes on every machine.

@@ -15,7 +15,9 @@ bool is_bitwise(CXBinaryOperatorKind operation) {
          (operation >= CXBinaryOperator_AndAssign && operation <= CXBinaryOperator_OrAssign);
 }
 
-bool may_reorder(const Entity& function) { return names_swap(function.name) || names_conversion(function.name); }
+bool may_reorder(const Entity& function) {
+  return names_swap(function.name) || names_conversion(function.name);
+}
 
 }  // namespace
 
@@ -52,7 +54,8 @@ Passing::Source Passing::source_of(const Node& value, int depth) const {
   const Source native{NativeEnd{&bare}, false};
   if (depth > kDeepestCopy || --steps_left_ < 0 || is_symmetric(value)) return {};
   if (const Conversion* conversion = conversions_.that_gives(value))
-    return conversion->way == Conversion::ToHost && !conversions_.is_computed(*conversion->operand) ? native : kFixed;
+    return conversion->way == Conversion::ToHost && !conversions_.is_computed(*conversion->operand) ? native
+                                                                                                    : kFixed;
   if (tests_.is_decided(bare) || has_fixed_order(bare.type())) return kFixed;
   if (bare.integer_value()) return conversions_.is_ordered_constant(value) ? native : kFixed;
   if (bare.is_step() || is_byte(bare.type()) || conversions_.is_computed(bare)) return native;
@@ -91,42 +94,53 @@ Passing::End Passing::destination_in(const Entity& receiver, const Node& value, 
     return receiver.uses.empty() ? End(NativeEnd{&value}) : destination_among(receiver.uses, depth);
   if (is_plain_variable(receiver))
     return tests_.mentions(receiver) ? std::nullopt : destination_among(uses_after(receiver, value), depth);
-  const Node* place = value.parent->is(CXBinaryOperator_Assign) ? &without_implicit(value.sibling()) : nullptr;
-  const bool is_into_bytes = place && place->is_element_access() && takes_bytes(without_casts(*place->operand()));
+  const Node* place =
+      value.parent->is(CXBinaryOperator_Assign) ? &without_implicit(value.sibling()) : nullptr;
+  const bool is_into_bytes =
+      place && place->is_element_access() && takes_bytes(without_casts(*place->operand()));
   if (slots_.may_be_fixed(receiver) || (is_into_bytes && !is_byte(place->type()))) return std::nullopt;
   if (receiver.is_field()) return NativeEnd{&value, &receiver};
   // One number that a caller asks for, as against the elements of a copy.
-  const bool is_result = receiver.is_parameter() && place && (place->is_name() || place->is(CXUnaryOperator_Deref));
+  const bool is_result =
+      receiver.is_parameter() && place && (place->is_name() || place->is(CXUnaryOperator_Deref));
   const bool is_global = !receiver.is_local() && !receiver.is_parameter() && place && place->is_name();
   const auto moves = [](const Node* source) { return source->is_step(); };
-  return is_global || (is_result && std::ranges::none_of(receiver.sources, moves)) ? End(NativeEnd{&value}) : std::nullopt;
+  return is_global || (is_result && std::ranges::none_of(receiver.sources, moves)) ? End(NativeEnd{&value})
+                                                                                   : std::nullopt;
 }
 
 Passing::End Passing::destination_of(const Node& value, int depth) const {
   const Node& whole = with_casts(value);
-  if (depth > kDeepestCopy || --steps_left_ < 0 || !whole.parent || tests_.is_decided(whole)) return std::nullopt;
+  if (depth > kDeepestCopy || --steps_left_ < 0 || !whole.parent || tests_.is_decided(whole))
+    return std::nullopt;
   if (const Conversion* conversion = conversions_.that_takes(value))
-    return conversion->way == Conversion::FromHost && conversion->is_little_endian ? End(NativeEnd{&value}) : std::nullopt;
+    return conversion->way == Conversion::FromHost && conversion->is_little_endian ? End(NativeEnd{&value})
+                                                                                   : std::nullopt;
   if (tests_.is_conditional_swap(whole) || whole.is_assigned()) return std::nullopt;
   if (const Node* use = conversions_.use_as_number(value)) return NativeEnd{use};
   const Node& outer = *whole.parent;
   if (outer.is(CXBinaryOperator_EQ) || outer.is(CXBinaryOperator_NE) || is_bitwise(outer.binary_operator())) {
-    if (const End other = source_of(whole.sibling(), depth + 1).end; other && !whole.sibling().integer_value())
+    if (const End other = source_of(whole.sibling(), depth + 1).end;
+        other && !whole.sibling().integer_value())
       return other;
-    return outer.kind() == CXCursor_BinaryOperator && !outer.is_comparison() ? destination_of(outer, depth + 1)
-                                                                             : std::nullopt;
+    return outer.kind() == CXCursor_BinaryOperator && !outer.is_comparison()
+               ? destination_of(outer, depth + 1)
+               : std::nullopt;
   }
   if (outer.kind() == CXCursor_ConditionalOperator && outer.condition() != &whole)
     return destination_of(outer, depth);
   const Entity* receiver = whole.receiver;
-  const CXType wanted = !receiver                ? whole.type()
+  const CXType wanted = !receiver                 ? whole.type()
                         : receiver->is_function() ? clang_getCursorResultType(receiver->cursor)
                                                   : receiver->type();
   if (has_fixed_order(wanted)) return std::nullopt;
   const Entity* function = whole.argument_index() ? outer.entity : nullptr;
-  if (function && (may_reorder(*function) || function->name.starts_with("inet_") || plain(function->type()).kind == CXType_FunctionNoProto)) return std::nullopt;
+  if (function && (may_reorder(*function) || function->name.starts_with("inet_") ||
+                   plain(function->type()).kind == CXType_FunctionNoProto))
+    return std::nullopt;
   // No format is copied at another width.
-  if (receiver && receiver->is_field() && is_integer(wanted) && number_width(wanted) != number_width(value.type()))
+  if (receiver && receiver->is_field() && is_integer(wanted) &&
+      number_width(wanted) != number_width(value.type()))
     return NativeEnd{&whole};
   if (receiver) return destination_in(*receiver, whole, depth);
   return function ? End(NativeEnd{&whole}) : std::nullopt;

@@ -14,7 +14,8 @@ struct NativeEnd {
 // order, so one that is never converted, nor typed or placed as stored, is taken to be.
 class Passing {
  public:
-  Passing(const Slots& slots, const OrderTests& tests, const Incoming& incoming, const Conversions& conversions)
+  Passing(const Slots& slots, const OrderTests& tests, const Incoming& incoming,
+          const Conversions& conversions)
       : slots_(slots), tests_(tests), incoming_(incoming), conversions_(conversions) {}
 
   std::optional<NativeEnd> native_end(const SlotAccess& access) const;

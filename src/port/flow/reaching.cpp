@@ -14,7 +14,8 @@ const Node& block_of(const Node& node) {
   for (; inner->parent && inner != inner->function; inner = inner->parent) {
     const Node& outer = *inner->parent;
     if (outer.kind() == CXCursor_CompoundStmt) return outer;
-    const bool is_skippable = outer.condition() || outer.is(CXBinaryOperator_LAnd) || outer.is(CXBinaryOperator_LOr);
+    const bool is_skippable =
+        outer.condition() || outer.is(CXBinaryOperator_LAnd) || outer.is(CXBinaryOperator_LOr);
     if (is_skippable && outer.operand() != inner) break;
   }
   return *inner;

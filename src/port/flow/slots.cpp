@@ -1,14 +1,11 @@
 #include "port/flow/slots.hpp"
 
 #include "port/flow/calls.hpp"
+#include "port/flow/testimony.hpp"
 #include "port/syntax/names.hpp"
 
 namespace ldwhy::port {
 namespace {
-
-std::string key_of_record(CXType record) {
-  return text_of(clang_getCursorUSR(clang_getTypeDeclaration(plain(record))));
-}
 
 // The struct that has `field`, which for one of an unnamed struct or union is that around it.
 CXType record_around(const Entity& field) {
@@ -68,7 +65,8 @@ Slots::Slots(const Program& program, const OrderTests& tests, const Incoming& in
   for (const auto& [field, keys] : containers_) {
     const auto inner = groups_.find(keys.first);
     const auto outer = groups_.find(keys.second);
-    if (inner != groups_.end() && outer != groups_.end() && inner != outer) inner->second.outer.insert(&outer->second);
+    if (inner != groups_.end() && outer != groups_.end() && inner != outer)
+      inner->second.outer.insert(&outer->second);
   }
 }
 
@@ -98,9 +96,10 @@ void Slots::collect(const Node& node) {
   if (is_record(pointee_of(node.type())) &&
       (is_byte(under) || (is_void(under) && clang_isConstQualifiedType(under) != 0)))
     overlays_.insert(key_of_record(pointee_of(node.type())));
-  if (node.kind() == CXCursor_MemberRefExpr && node.entity && node.entity->is_field() && is_record(element_of(node.type())) &&
-      !containers_.contains(node.entity))
-    containers_[node.entity] = {key_of_record(element_of(node.type())), key_of_record(record_around(*node.entity))};
+  if (node.kind() == CXCursor_MemberRefExpr && node.entity && node.entity->is_field() &&
+      is_record(element_of(node.type())) && !containers_.contains(node.entity))
+    containers_[node.entity] = {key_of_record(element_of(node.type())),
+                                key_of_record(record_around(*node.entity))};
   if (initialises_field(node) && is_whole_number(node.receiver->type()) &&
       number_width(node.receiver->type()) > 1)
     slot_of(*node.receiver, node.receiver->type()).accesses.push_back({&node, &node});
@@ -118,9 +117,9 @@ void Slots::collect(const Node& node) {
 void Slots::sort_write(Slot& slot, const SlotAccess& write) const {
   const Node& value = *write.written;
   if (const Conversion* conversion = conversions_.that_gives(value)) {
-    const bool is_in_place = slot.entity
-                                 ? holder_of(*conversion->operand) == slot.entity
-                                 : has(slot.accesses, &without_casts(*conversion->operand), &SlotAccess::node);
+    const bool is_in_place =
+        slot.entity ? holder_of(*conversion->operand) == slot.entity
+                    : has(slot.accesses, &without_casts(*conversion->operand), &SlotAccess::node);
     const bool is_to_host =
         conversion->way == Conversion::ToHost && !conversions_.is_computed(*conversion->operand);
     slot.is_native |= is_in_place || is_to_host;
@@ -130,9 +129,10 @@ void Slots::sort_write(Slot& slot, const SlotAccess& write) const {
   }
   if (tests_.is_decided(*write.node)) return;
   const bool is_constant = value.integer_value().has_value();
-  const bool is_number = !outgoing_.has_fixed_bytes(value) &&
-                         (is_constant ? conversions_.is_ordered_constant(value)
-                                      : conversions_.is_computed(value) || is_given_number(without_casts(value)));
+  const bool is_number =
+      !outgoing_.has_fixed_bytes(value) &&
+      (is_constant ? conversions_.is_ordered_constant(value)
+                   : conversions_.is_computed(value) || is_given_number(without_casts(value)));
   if (is_number || !is_constant) (is_number ? slot.unconverted : slot.undecided).push_back(write);
 }
 
@@ -181,12 +181,14 @@ void Slots::sort_accesses(Slot& slot) const {
 }
 
 bool Slots::is_stored(const Slot& slot) const {
-  if (slot.is_native || slot.converted.empty() || slot.converted.size() < slot.unconverted.size()) return false;
+  if (slot.is_native || slot.converted.empty() || slot.converted.size() < slot.unconverted.size())
+    return false;
   if (slot.is_directed || !slot.entity) return true;
   // With a conversion that works both ways, only the place of a field says which side has the fixed order.
-  return slot.is_field()
-             ? slot.entity->sources.empty() || is_packed(slot.entity->record()) || overlays_.contains(key_of_record(slot.entity->record()))
-             : incoming_.is_filled_raw(*slot.entity);
+  return slot.is_field() ? (slot.entity->sources.empty() && slot.entity->element_sources.empty()) ||
+                               is_packed(slot.entity->record()) ||
+                               overlays_.contains(key_of_record(slot.entity->record()))
+                         : incoming_.is_filled_raw(*slot.entity);
 }
 
 void Slots::add_to_group(const Slot& slot) {
@@ -195,7 +197,8 @@ void Slots::add_to_group(const Slot& slot) {
   SlotGroup& group = entry->second;
   // The members of a union say nothing of each other.
   if (is_new)
-    group = {.type = record, .key = entry->first, .may_be_format = may_be_format(record) && !is_union(record)};
+    group = {
+        .type = record, .key = entry->first, .may_be_format = may_be_format(record) && !is_union(record)};
   group_of_[&slot] = &group;
   group.fields.push_back(&slot);
   group.has_native |= slot.is_native;

@@ -91,6 +91,8 @@ std::string key_of(const Entity& entity) {
   return "";
 }
 
+std::string key_of_record(CXType record) { return name_in_build(clang_getTypeDeclaration(plain(record))); }
+
 std::string key_of_parameter_for(const Node& argument) {
   const std::optional<size_t> position = argument.argument_index();
   const Entity* function = position ? argument.parent->entity : nullptr;

@@ -58,7 +58,8 @@ bool names_conversion(std::string_view name) {
     const std::string_view before = i > 0 ? std::string_view(words[i - 1]) : "";
     const std::string_view after = i + 1 < words.size() ? std::string_view(words[i + 1]) : "";
     // Alone, these mean other things: CHECK_LE, must_be_valid, to_be_freed.
-    const bool is_directed = (is_one_of(before, "to from swap") && after.empty()) || after == "to" || (after == "2" && i + 2 < words.size());
+    const bool is_directed = (is_one_of(before, "to from swap") && after.empty()) || after == "to" ||
+                             (after == "2" && i + 2 < words.size());
     const bool is_sized = is_one_of(before, "16 32 64") || is_one_of(after, "16 32 64");
     if (is_one_of(words[i], "le be") && (is_directed || is_sized)) return true;
     // `LittleLong`, `convertOnBigEnd32`
