@@ -75,3 +75,22 @@ def test_char_that_another_file_makes_negative(shop, step, count):
 def test_file_that_lacks_the_header_with_the_order(shop, other, expected):
     write(shop, "order.h", "#if __BYTE_ORDER == __BIG_ENDIAN\n#define WORDS_BIGENDIAN 1\n#endif\n")
     assert build(shop, "", "#ifdef WORDS_BIGENDIAN\nint low = 3;\n#else\nint low = 0;\n#endif", other) == expected
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [("", WARNED), ("void start(struct cell *cell) { cell->size = 1; }", [])],
+)
+def test_packed_field_that_another_file_sets(shop, other, expected):
+    shared = "struct __attribute__((packed)) cell { uint8_t kind; uint32_t size; };"
+    assert build(shop, shared, "long end(const struct cell *cell) { return cell->size + 4; }", other) == expected
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [("", WARNED), ("long end(const struct part *part) { return le32toh(part->size) + 4; }", [])],
+)
+def test_copy_into_a_field_that_another_file_converts(shop, other, expected):
+    shared = "#include <linux/types.h>\nstruct disk { __le32 size; };\nstruct part { uint32_t size; char *name; };"
+    user = "void load(struct part *part, const struct disk *disk) { part->size = disk->size; }"
+    assert build(shop, shared, user, other) == expected
