@@ -118,7 +118,8 @@ class Finder {
   std::string order_value(const std::string& name, const std::string& value) const {
     const std::string opposite = opposite_of(name);
     if (opposite.empty()) {
-      if (value == "1234") return "4321";
+      // `BYTE_ORDER_LE` is the name of an order.
+      if (value == "1234") return has_word(name, "le") ? "" : "4321";
       return has_part(value, "little lilendian") && !value.starts_with('"') ? opposite_of(value) : "";
     }
     if (unit_.macro(opposite) && !is_tested(name)) return "";

@@ -234,9 +234,9 @@ WORDS(refuse_what_does_not_fit,
 WORDS(test_in_64_bits,
       "compute in uint64_t and refuse what is too large, or compare the number with what is left");
 WORDS(test_for_negative, "test for a negative result first");
-WORDS(parse_as_long_long, "call its twin for long long, such as strtoll or strtoull");
+WORDS(parse_as_long_long, "call its twin for 64 bits, such as strtoll, strtoull, llround or ftello");
 WORDS(compute_in_64_bits,
-      "compute in 64 bits from the start: write 1ULL for 1UL, or cast an operand to uint64_t");
+      "compute in 64 bits from the start: cast an operand to uint64_t, and not to long or size_t, or write 1ULL for 1UL");
 WORDS(widen_constant, "write the constant with LL or ULL, and keep it in a 64-bit type");
 WORDS(cast_before_multiplying, "cast to int64_t before multiplying");
 WORDS(shift_in_64_bits, "shift a uint64_t: write 1ULL for 1UL");

@@ -3,6 +3,7 @@
 #include "port/checks/inspection.hpp"
 #include "port/flow/exposure.hpp"
 #include "port/flow/storage.hpp"
+#include "port/flow/testimony.hpp"
 #include "port/syntax/names.hpp"
 #include "support/text.hpp"
 
@@ -12,6 +13,11 @@ namespace {
 // The system's structs are in the machine's order or say which they are in.
 bool is_own_format(CXType type) {
   return may_be_format(type) && !(is_record(type) && is_declared_by_system(type));
+}
+
+// A function that converts a buffer in place has the machine's order there, before or after.
+bool is_in_function_named(const Node& site, std::string_view parts) {
+  return site.function->entity && has_part(site.function->entity->name, parts);
 }
 
 // The variable or parameter that holds the bytes. A field would join the faults of many functions.
@@ -57,22 +63,6 @@ const Entity* word_helper_of(const Node& site) {
              : nullptr;
 }
 
-// A file that moves raw words in many places has made one choice, which is one finding.
-void merge_by_file(std::span<Suspicion> suspicions) {
-  constexpr size_t kMostSeparateFaults = 4;
-  const auto stands = [](const Suspicion& one) {
-    return !one.claim.is_suspected && one.claim.finding.cause == Cause::ByteOrder;
-  };
-  std::map<std::string, std::set<std::string>> faults;
-  for (const Suspicion& one : suspicions) {
-    if (stands(one)) faults[one.claim.finding.object].insert(one.claim.finding.root);
-  }
-  for (Suspicion& one : suspicions) {
-    Finding& finding = one.claim.finding;
-    if (stands(one) && faults[finding.object].size() > kMostSeparateFaults) finding.root = finding.object;
-  }
-}
-
 class BufferWords {
  public:
   explicit BufferWords(Inspection& inspection) : inspection_(inspection) {}
@@ -95,7 +85,7 @@ class BufferWords {
     const bool is_word_helper = site.is_cast() && is_void(pointee_of(without_casts(site).type()));
     if (fate.kind != Fate::Carried && !is_word_helper && !exposure.is_suspected)
       inspection_.compare_layout(site, type, Read);
-    if (!inspection_.machine.is_big_endian || fate.kind != Fate::Interpreted) return;
+    if (!inspection_.machine.is_big_endian || fate.kind != Fate::Interpreted || is_in_function_named(site, "nativeto hostto cputo")) return;
     Warning warning{.cause = Cause::ByteOrder,
                     .message = fact::is_taken_from_buffer(name_of(type)),
                     .remedies = {conversion_remedy(type, Direction::In), remedy::load_with_shifts()},
@@ -110,6 +100,8 @@ class BufferWords {
     if (function && has_word(function->name, "be raw") && fate.at == nullptr) warning.is_suspected = true;
     append(warning.related, inspection_.incoming.uses_like(fate));
     blame_fields(warning, type, fate.field);
+    if (is_record(type) && site.is_cast())
+      warning.provisos.push_back({{key_of_record(type)}, Trait::Reordered, Proviso::Here, false});
     inspection_.warn_of_order(site, std::move(warning));
   }
 
@@ -149,7 +141,7 @@ class BufferWords {
   void report_store(const Node& site, CXType type, const std::optional<NativeValue>& native,
                     bool is_suspected = false) {
     if (!is_suspected) inspection_.compare_layout(site, type, Stored);
-    if (!inspection_.machine.is_big_endian || !native) return;
+    if (!inspection_.machine.is_big_endian || !native || is_in_function_named(site, "tonative tohost tocpu")) return;
     Warning warning{.cause = Cause::ByteOrder,
                     .message = fact::is_put_into_buffer(name_of(type)),
                     .remedies = {conversion_remedy(type, Direction::Out), remedy::store_with_shifts()},
@@ -236,7 +228,7 @@ class BufferWords {
   void check_cast(const Node& cast) {
     const CXType type = pointee_of(cast.type());
     const Node& bytes = without_casts(cast);
-    if (points_to_object(bytes) || !is_own_format(type) || is_allocation(cast) || is_header_before(cast))
+    if (points_to_object(bytes) || !is_own_format(type) || has_fixed_order(type) || is_allocation(cast) || is_header_before(cast))
       return;
     if (const Entity* helper = word_helper_of(cast);
         helper && gives_raw_word(*helper) && cast.is_within(*helper->sources[0]))
@@ -322,10 +314,6 @@ class BufferWords {
 
 }  // namespace
 
-void check_buffer_words(Inspection& inspection) {
-  const size_t earlier = inspection.suspicions.size();
-  BufferWords(inspection).run();
-  merge_by_file(std::span(inspection.suspicions).subspan(earlier));
-}
+void check_buffer_words(Inspection& inspection) { BufferWords(inspection).run(); }
 
 }  // namespace ldwhy::port

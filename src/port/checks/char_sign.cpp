@@ -87,6 +87,9 @@ std::optional<long long> telling_constant(const Node& value, const Node& charact
   // As `c < limit`. One that is true or false for every char of both signs tells nothing.
   const long long limit =
       *constant + (operation == CXBinaryOperator_LE || operation == CXBinaryOperator_GT ? 1 : 0);
+  // `(unsigned)c < 128` is false for a high byte of either sign.
+  const CXTypeKind kind = plain(value.type()).kind;
+  if ((kind == CXType_UInt || kind == CXType_ULong) && limit == kFirstHighByte) return std::nullopt;
   const bool tells =
       (limit > -kFirstHighByte && limit <= 0) || (limit >= kFirstHighByte && limit < 2 * kFirstHighByte);
   return tells ? constant : std::nullopt;

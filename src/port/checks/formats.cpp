@@ -112,6 +112,9 @@ void check_values(Inspection& inspection, const Node& call) {
     if (slots[i].width == 0 || !is_integer(value.type()) ||
         (slots[i].width == 8) == (number_width(value.type()) == 8))
       continue;
+    // `%d` prints the low half on i686 too, and no argument follows.
+    const bool is_int = slots[i].code.find_first_of("lzt") == std::string::npos && slots[i].width == 4;
+    if (inspection.machine.is_x86 && is_int && i + 1 == slots.size()) continue;
     inspection.warn(call, {.cause = Cause::TypeWidth,
                            .message = fact::format_takes(slots[i].code, std::max(slots[i].width, 4LL),
                                                          sized(value.type())),

@@ -59,6 +59,22 @@ bool joins_conversions(const Node& function) {
   });
 }
 
+// A file that moves raw words in many places has made one choice, which is one finding.
+void merge_by_file(std::span<Suspicion> suspicions) {
+  constexpr size_t kMostSeparateFaults = 4;
+  const auto stands = [](const Suspicion& one) {
+    return !one.claim.is_suspected && one.claim.finding.cause == Cause::ByteOrder;
+  };
+  std::map<std::string, std::set<std::string>> faults;
+  for (const Suspicion& one : suspicions) {
+    if (stands(one)) faults[one.claim.finding.object].insert(one.claim.finding.root);
+  }
+  for (Suspicion& one : suspicions) {
+    Finding& finding = one.claim.finding;
+    if (stands(one) && faults[finding.object].size() > kMostSeparateFaults) finding.root = finding.object;
+  }
+}
+
 Fact layout_of(CXType type) {
   Facts fields;
   for (const Leaf& leaf : is_record(element_of(type)) ? leaves_of(type) : std::vector<Leaf>())
@@ -230,9 +246,10 @@ void Inspection::compare_layout(const Node& site, CXType type, Passage passage, 
 
 Inspected inspect(const Program& program, const Machine& machine) {
   Inspection inspection(program, machine);
-  check_fatal_warnings(inspection);
   check_transfers(inspection);
   check_buffer_words(inspection);
+  merge_by_file(inspection.suspicions);
+  check_fatal_warnings(inspection);
   if (machine.is_big_endian) {
     inspection.testimony = testimony_of_buffers(program, inspection.buffers, inspection.tests);
     check_conversion_widths(inspection);

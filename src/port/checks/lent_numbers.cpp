@@ -115,6 +115,18 @@ bool lacks_size(const Node& call) {
                               [](const Node* other) { return number_width(other->type()) > 0; });
 }
 
+// A variable or field that has just been given a `sizeof`, or is never given anything else.
+bool is_whole_size(const Node& length) {
+  const Entity* holder = holder_of(length);
+  if (!holder || holder->sources.empty()) return false;
+  const auto measures = [](const Node* source) { return without_casts(*source).kind() == CXCursor_UnaryExpr; };
+  const Node* last = nullptr;
+  for (const Node* source : holder->sources) {
+    if (source->function == length.function && source->position < length.position) last = source;
+  }
+  return last && holder->is_field() ? measures(last) : std::ranges::all_of(holder->sources, measures);
+}
+
 // `memcpy(&value, bytes, size)`, for a number that is kept in as few bytes as it needs.
 bool takes_varying_part(const Inspection& inspection, const Node& call, const Node& argument,
                         const Node& pointer) {
@@ -130,12 +142,7 @@ bool takes_varying_part(const Inspection& inspection, const Node& call, const No
   const Node& length = without_casts(*call.arguments[position]);
   const Entity* holder = holder_of(pointer);
   const Entity* function = call.function->entity;
-  const auto is_whole = [](const Node* source) {
-    return without_casts(*source).kind() == CXCursor_UnaryExpr;
-  };
-  if (length.integer_value() || !is_integer(length.type()) || !holder || holder->is_field() ||
-      (holder_of(length) && !holder_of(length)->sources.empty() &&
-       std::ranges::all_of(holder_of(length)->sources, is_whole)))
+  if (length.integer_value() || !is_integer(length.type()) || !holder || holder->is_field() || is_whole_size(length))
     return false;
   // Any bytes will do for these.
   if (function && has_part(function->name, "hash fill rand")) return false;

@@ -13,7 +13,7 @@ bool is_native_by_design(CXType type) {
   return is_declared_by_system(element_of(type)) &&
          has_part(
              name_of(element_of(type)),
-             "event siginfo nlmsg sockaddr utmp elf32 elf64 ethhdr iphdr tcphdr udphdr icmp inaddr in6addr");
+             "event siginfo nlmsg sockaddr utmp lastlog elf32 elf64 ethhdr iphdr tcphdr udphdr icmp inaddr in6addr");
 }
 
 // `header + 1` and `(char*)header + size` point past a struct, to what follows it.
@@ -42,7 +42,7 @@ bool is_handled_on_the_way(const Inspection& inspection, const Transfer& transfe
 }
 
 // A lone number on a descriptor that was made elsewhere, in a file that deals in eventfds or starts children;
-// or anything in a file that is named after the process.
+// or anything in a file that is named after the process, or on a socket that can only be local.
 bool may_stay_on_machine(const Inspection& inspection, const Transfer& transfer, CXType type) {
   const Unit& unit = inspection.program.unit();
   if (any_within(*transfer.call->function,
@@ -54,11 +54,14 @@ bool may_stay_on_machine(const Inspection& inspection, const Transfer& transfer,
            });
   };
   if (transfer.name.starts_with('f') && any_within(*transfer.call->function, names_file)) return true;
+  const std::string_view source = unit.content(transfer.call->place().file);
+  const bool has_local_sockets = (contains(source, "F_UNIX") || contains(source, "F_LOCAL")) && !contains(source, "F_INET");
+  if (has_local_sockets && has_word(transfer.name, "read write send recv")) return true;
   if (!is_integer(type) || transfer.name.starts_with('f')) return false;
   const bool is_counter = plain(type).kind == CXType_ULong;
   if (is_counter && (unit.macro("EFD_CLOEXEC") || unit.macro("TFD_CLOEXEC"))) return true;
   if (!is_one_of(transfer.name, "read write") || transfer.call->object) return false;
-  const std::string text = lowercase(unit.content(transfer.call->place().file));
+  const std::string text = lowercase(source);
   return (is_counter && (contains(text, "eventfd") || contains(text, "timerfd"))) ||
          contains(text, "fork(") || contains(text, "fork (");
 }

@@ -151,6 +151,8 @@ bool is_compared_with_its_like(const Access& read) {
 }
 
 void check_read(Inspection& inspection, const Access& read, const std::vector<Access>& all) {
+  const Entity* function = read.node->function->entity;
+  if (function && names_swap(function->name)) return;
   const std::vector<const Access*> writes = writes_seen_by(read, all);
   if (writes.empty() || writes.back()->width == read.width) return;
   const Access& write = *writes.back();
@@ -202,6 +204,7 @@ void check_read(Inspection& inspection, const Access& read, const std::vector<Ac
        .evidence = {fact::overlaps_other_end(narrow.member->name, wide.member->name,
                                              inspection.machine.name)},
        .related = lines,
+       .subject = narrow.member->place(),
        .is_suspected = is_joined && with_casts(*read.whole).parent->kind() == CXCursor_ArraySubscriptExpr});
 }
 

@@ -21,8 +21,7 @@ std::set<std::string> records_handled_whole(const Inspection& inspection) {
       const CXType type = element_of(pointee_of(without_casts(*argument).type()));
       const std::string_view name = node.callee();
       if (is_record(type) &&
-          (names_swap(name) || names_conversion(name) || has_part(name, "ioctl sockopt syscall conv") ||
-           inspection.tests.governs(*argument)))
+          (names_swap(name) || names_conversion(name) || has_part(name, "ioctl sockopt syscall") || inspection.tests.is_decided(*argument)))
         keys.insert(key_of_record(type));
     }
   }

@@ -107,7 +107,27 @@ bool is_splat(const Node& value) {
          });
 }
 
+bool is_defined_by_conversion(CXCursor constant) {
+  const Place place = Place::of(clang_getCursorLocation(constant));
+  size_t size = 0;
+  const char* content = place.file ? clang_getFileContents(clang_Cursor_getTranslationUnit(constant), place.file, &size) : nullptr;
+  if (!content || place.offset >= size) return false;
+  constexpr size_t kLongestDefinition = 200;
+  const std::string_view rest = std::string_view(content, size).substr(place.offset, kLongestDefinition);
+  const std::vector<std::string_view> words = tokens(rest.substr(0, rest.find_first_of(",;}/")), "=()|<~ \t\r\n");
+  return words.size() > 2 && std::ranges::any_of(words.begin() + 1, words.end(), names_conversion);
+}
+
 bool has_fixed_order(CXType type) {
+  if (plain(type).kind == CXType_Enum) {
+    // The first may be a plain 0.
+    int left = 3;
+    bool is_converted = false;
+    for_each_child(clang_getTypeDeclaration(plain(type)), [&](CXCursor child) {
+      if (child.kind == CXCursor_EnumConstantDecl && left-- > 0) is_converted = is_converted || is_defined_by_conversion(child);
+    });
+    return is_converted;
+  }
   return has_little_endian_type(type) ||
          is_typedef_of(
              type, "in_addr_t in_port_t __be16 __be32 __be64 be16 be32 be64 be16_t be32_t be64_t __sum16");
@@ -162,7 +182,9 @@ bool Incoming::is_made_for_order(const Node& value) const {
     return any_within(*source,
                       [&](const Node& part) { return part.children.empty() && tests_.governs(part); });
   };
-  return value.entity && std::ranges::any_of(value.entity->sources, asks);
+  if (!value.entity) return false;
+  return value.entity->cursor.kind == CXCursor_EnumConstantDecl ? is_defined_by_conversion(value.entity->cursor)
+                                                                : std::ranges::any_of(value.entity->sources, asks);
 }
 
 bool Incoming::ignores_order(const Node& other) const {
@@ -201,7 +223,10 @@ Fate Incoming::of_argument(const Node& argument) const {
   if (as_transfer(call) || as_copy(call) || is_one_of(name, "memcmp memset free")) {
     return is_integer(argument.type()) ? Fate{Fate::Interpreted, &argument} : Fate{};
   }
-  return {Fate::Interpreted, &argument};
+  // `keep(store, &word, 4)` takes it as bytes.
+  const size_t next = *argument.argument_index() + 1;
+  const bool is_run_of_bytes = takes_bytes(argument) && next < call.arguments.size() && is_integer(call.arguments[next]->type());
+  return is_run_of_bytes ? Fate{} : Fate{Fate::Interpreted, &argument};
 }
 
 // Nothing if the parent's value is as raw as the operand's.

@@ -53,7 +53,9 @@ class Incoming {
 bool is_symmetric(const Node& value);
 // `byte * 0x01010101`, whose bytes are all the same too.
 bool is_splat(const Node& value);
-// `__be32`, `in_port_t`: a type that says that its order is fixed.
+// `KIND_FILE = htole32(1)`
+bool is_defined_by_conversion(CXCursor constant);
+// `__be32`, `in_port_t`, or an enum of such constants: a type that says that its order is fixed.
 bool has_fixed_order(CXType type);
 bool has_little_endian_type(CXType type);
 

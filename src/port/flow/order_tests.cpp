@@ -26,6 +26,15 @@ bool looks_like_probe(const Node& node) {
          holder->sources.size() == 1 && is_constant(holder->sources[0]);
 }
 
+// `probe.word == 0x01020304`
+bool is_compared_with_pattern(const Node& node) {
+  if (!node.is(CXBinaryOperator_EQ) && !node.is(CXBinaryOperator_NE)) return false;
+  const Entity* member = holder_of(*node.children[0]);
+  if (!member || !member->is_field() || !is_union(member->record())) return false;
+  constexpr std::array kPatterns{0x01020304LL, 0x04030201LL, 0x0102LL, 0x0201LL};
+  return has(kPatterns, node.children[1]->integer_value().value_or(0));
+}
+
 }  // namespace
 
 bool OrderTests::is_order_macro(std::string_view name) const {
@@ -106,7 +115,7 @@ bool OrderTests::is_test(const Node& expression) const {
            // `htonl(1) == 1`
            const bool converts_constant = names_conversion(node.callee()) && node.arguments.size() == 1 &&
                                           node.arguments[0]->integer_value() == 1;
-           return converts_constant || looks_like_probe(node) || (node.entity && holds_order(*node.entity));
+           return converts_constant || is_compared_with_pattern(node) || looks_like_probe(node) || (node.entity && holds_order(*node.entity));
          });
 }
 
@@ -298,7 +307,7 @@ bool is_order_probe(const Node& read, const Nodes& values) {
   const auto says_order = [](const Entity* entity) {
     return entity && (names_byte_order(entity->name) || has_word(entity->name, "little big le be"));
   };
-  const bool is_kept = whole.receiver && !whole.receiver->is_parameter() && values[0]->integer_value() == 1;
+  const bool is_kept = (!whole.receiver || !whole.receiver->is_parameter()) && !whole.argument_index() && values[0]->integer_value() == 1;
   return is_tested || is_kept || says_order(read.function->entity) || says_order(whole.receiver);
 }
 

@@ -41,17 +41,13 @@ bool is_blank(const Node* source) {
   return is_empty || is_symmetric(*source) || is_one_of(without_casts(value).callee(), "malloc calloc");
 }
 
-// The assignment that a local number certainly has at `site`, if that is plain to see.
-const Node* last_assignment(const Entity& variable, const Node& site) {
-  if (!variable.is_local() || number_width(variable.type()) == 0) return nullptr;
-  const Node* last = nullptr;
-  for (const Node* source : variable.sources) {
-    if (source->place().offset < site.place().offset) last = source;
-  }
-  if (!last) return nullptr;
-  const Node* block =
-      last->parent->kind() == CXCursor_VarDecl ? last->parent->parent->parent : last->parent->parent;
-  return block && block->kind() == CXCursor_CompoundStmt && site.is_within(*block) ? last : nullptr;
+// The assignment that a local number certainly has where `pointer` takes its address, if that is plain to see.
+const Node* last_assignment(const Node& pointer) {
+  const Node& address = without_casts(pointer);
+  const Node& use = is_address_of_one(address) ? without_implicit(*address.operand()) : address;
+  if (!use.is_name() || !use.entity || !use.entity->is_local() || !is_plain_variable(*use.entity)) return nullptr;
+  const Nodes sources = sources_before(use);
+  return sources.size() == 1 ? sources[0] : nullptr;
 }
 
 }  // namespace
@@ -204,7 +200,8 @@ std::optional<NativeValue> Outgoing::native_object(const Node& pointer, CXType t
   };
   if (!holder && any_within(pointer, is_fixed_list)) return std::nullopt;
   if (holder && !is_record(element_of(type))) {
-    const Node* last = last_assignment(*holder, pointer);
+    const Node* last = last_assignment(pointer);
+    if (last && is_symmetric(*last) && std::ranges::count_if(holder->uses, is_lent) == 1) return std::nullopt;
     const bool is_overwritten = last && !has_fixed_bytes(*last) && !is_converted_in_place(*holder, 0);
     if (is_overwritten) return NativeValue{last};
     if (is_converted(*holder) || is_only_carried(*holder)) return std::nullopt;
