@@ -163,6 +163,7 @@ REMEDY(EditSource, guard_attribute);
 
 // Values that leave or enter as they lie in memory.
 REMEDY(EditSource, convert_each_field, bool is_written);
+REMEDY(EditSource, keep_if_order_is_recorded);
 REMEDY(EditSource, convert_value, bool is_written, bool is_real, Number bits);
 REMEDY(EditSource, store_double);
 REMEDY(EditSource, store_fixed_width, bool is_struct);

@@ -177,6 +177,9 @@ WORDS(guard_attribute, "put the attribute under #if defined(__x86_64__)");
 WORDS(convert_each_field,
       "{is_written?write|read} each field on its own, with a fixed width and byte order (htole32 and le32toh "
       "of <endian.h>)");
+WORDS(keep_if_order_is_recorded,
+      "if the file records the byte order that it was written in, leave this as it is, and add the comment "
+      "ldwhy: ignore");
 WORDS(convert_value,
       "pass {is_real?its bits, as a uint{bits}_t,|the value} through {is_written?htole{bits}|le{bits}toh} of "
       "<endian.h> {is_written?before it is stored|after it is read}, which changes nothing on x86");
@@ -236,7 +239,8 @@ WORDS(test_in_64_bits,
 WORDS(test_for_negative, "test for a negative result first");
 WORDS(parse_as_long_long, "call its twin for 64 bits, such as strtoll, strtoull, llround or ftello");
 WORDS(compute_in_64_bits,
-      "compute in 64 bits from the start: cast an operand to uint64_t, and not to long or size_t, or write 1ULL for 1UL");
+      "compute in 64 bits from the start: cast an operand to uint64_t, and not to long or size_t, or write "
+      "1ULL for 1UL");
 WORDS(widen_constant, "write the constant with LL or ULL, and keep it in a 64-bit type");
 WORDS(cast_before_multiplying, "cast to int64_t before multiplying");
 WORDS(shift_in_64_bits, "shift a uint64_t: write 1ULL for 1UL");

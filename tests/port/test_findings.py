@@ -116,3 +116,35 @@ def test_a_file_full_of_raw_words_is_one_finding(shop, functions, findings):
     found = raised(port(shop, "a.c"))
     assert len(found) == findings
     assert sum(len(finding["locations"]) for finding in found) == functions
+
+
+def test_a_name_for_an_order_is_no_fact_of_the_machine(shop):
+    write(shop, "order.h", "#define LIB_BYTE_ORDER_LE 1234\n")
+    write(shop, "a.c", '#include "order.h"\nint is_little(int order) { return order == LIB_BYTE_ORDER_LE; }\n')
+    assert places(port(shop, "a.c")) == []
+
+
+def test_twins_that_a_header_chooses_between(shop):
+    write(shop, "io.h", "#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__\n#define put put_BE\n#endif\n")
+    body = "(unsigned char *to, unsigned word) { __builtin_memcpy(to, &word, 4); }\n"
+    write(shop, "io.c", f'#include "io.h"\nvoid put_BE{body}void put_always{body}')
+    assert places(port(shop, "io.c")) == [("byte-order", "io.c", 3)]
+
+
+def test_advice_for_a_format_that_may_record_its_order(shop):
+    source = """#include <stdio.h>
+int is_little_endian(void);
+void save(FILE *file, int count) {
+  fputs(is_little_endian() ? "LSF" : "MSF", file);
+  fwrite(&count, sizeof count, 1, file);
+}
+"""
+    write(shop, "a.c", source)
+    assert "fix: if the file records the byte order" in shop.ldwhy("port", "--target", "s390x", "a.c").stdout
+
+
+@pytest.mark.parametrize(("family", "count"), [("AF_UNIX", 0), ("AF_INET", 1)])
+def test_a_local_socket_has_the_order_of_the_machine(shop, family, count):
+    body = f"int fd = socket({family}, SOCK_STREAM, 0); send(fd, &size, sizeof size, 0);"
+    write(shop, "a.c", f"#include <sys/socket.h>\nvoid tell(int size) {{ {body} }}\n")
+    assert len(places(port(shop, "a.c"))) == count

@@ -85,7 +85,9 @@ class BufferWords {
     const bool is_word_helper = site.is_cast() && is_void(pointee_of(without_casts(site).type()));
     if (fate.kind != Fate::Carried && !is_word_helper && !exposure.is_suspected)
       inspection_.compare_layout(site, type, Read);
-    if (!inspection_.machine.is_big_endian || fate.kind != Fate::Interpreted || is_in_function_named(site, "nativeto hostto cputo")) return;
+    if (!inspection_.machine.is_big_endian || fate.kind != Fate::Interpreted ||
+        is_in_function_named(site, "nativeto hostto cputo"))
+      return;
     Warning warning{.cause = Cause::ByteOrder,
                     .message = fact::is_taken_from_buffer(name_of(type)),
                     .remedies = {conversion_remedy(type, Direction::In), remedy::load_with_shifts()},
@@ -141,7 +143,8 @@ class BufferWords {
   void report_store(const Node& site, CXType type, const std::optional<NativeValue>& native,
                     bool is_suspected = false) {
     if (!is_suspected) inspection_.compare_layout(site, type, Stored);
-    if (!inspection_.machine.is_big_endian || !native || is_in_function_named(site, "tonative tohost tocpu")) return;
+    if (!inspection_.machine.is_big_endian || !native || is_in_function_named(site, "tonative tohost tocpu"))
+      return;
     Warning warning{.cause = Cause::ByteOrder,
                     .message = fact::is_put_into_buffer(name_of(type)),
                     .remedies = {conversion_remedy(type, Direction::Out), remedy::store_with_shifts()},
@@ -166,12 +169,16 @@ class BufferWords {
       return inspection_.tests.governs(*use) || inspection_.tests.is_conditional_swap(*use);
     };
     const auto is_swapped_there = [&](const Node* use) {
-      return use->function == buffer.function && is_governed(use);
+      const Node& call = *with_casts(*use).parent;
+      const bool is_converter =
+          names_swap(call.callee()) || (names_conversion(call.callee()) && !is_accessor_call(call));
+      return use->function == buffer.function &&
+             (is_converter || (holder->is_parameter() && is_governed(use)));
     };
-    if (holder->is_parameter())
-      return std::ranges::any_of(holder->uses, is_swapped_there) && !inspection_.buffers.has_format(buffer);
-    return holder->is_local() &&
-           (inspection_.tests.mentions(*holder) || std::ranges::any_of(holder->uses, is_governed));
+    if (holder->is_local() &&
+        (inspection_.tests.mentions(*holder) || std::ranges::any_of(holder->uses, is_governed)))
+      return true;
+    return std::ranges::any_of(holder->uses, is_swapped_there) && !inspection_.buffers.has_format(buffer);
   }
 
   void check_copy(const Copy& copy) {
@@ -228,7 +235,8 @@ class BufferWords {
   void check_cast(const Node& cast) {
     const CXType type = pointee_of(cast.type());
     const Node& bytes = without_casts(cast);
-    if (points_to_object(bytes) || !is_own_format(type) || has_fixed_order(type) || is_allocation(cast) || is_header_before(cast))
+    if (points_to_object(bytes) || !is_own_format(type) || has_fixed_order(type) || is_allocation(cast) ||
+        is_header_before(cast))
       return;
     if (const Entity* helper = word_helper_of(cast);
         helper && gives_raw_word(*helper) && cast.is_within(*helper->sources[0]))

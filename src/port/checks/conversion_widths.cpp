@@ -78,12 +78,13 @@ void check_width(Inspection& inspection, const Conversion& conversion) {
   if (!misfit) return;
   const long long width = number_width(misfit->type());
   const Entity* field = holder_of(*misfit);
-  inspection.warn(*conversion.operand, {.cause = Cause::ByteOrder,
-                                        .message = fact::converts_other_width(
-                                            conversion.name, conversion.width, sized(misfit->type())),
-                                        .remedies = {remedy::convert_at_width(width > 1 ? 8 * width : 0)},
-                                        .evidence = {fact::swap_misplaces_bytes(inspection.machine.name)},
-.subject = field && field->is_field() ? std::optional(field->place()) : std::nullopt});
+  inspection.warn(
+      *conversion.operand,
+      {.cause = Cause::ByteOrder,
+       .message = fact::converts_other_width(conversion.name, conversion.width, sized(misfit->type())),
+       .remedies = {remedy::convert_at_width(width > 1 ? 8 * width : 0)},
+       .evidence = {fact::swap_misplaces_bytes(inspection.machine.name)},
+       .subject = field && field->is_field() ? std::optional(field->place()) : std::nullopt});
 }
 
 // A project's macro that is `(x)` on x86 keeps the sign there, and a swap does not.

@@ -31,7 +31,8 @@ void check_needless(Inspection& inspection, const Conversion& conversion) {
   const bool is_parameter =
       conversion.way == Conversion::FromHost && operand.kind() == CXCursor_DeclRefExpr && operand.entity &&
       operand.entity->is_parameter() && !inspection.incoming.is_raw(operand) && !is_in_place(conversion) &&
-      std::ranges::none_of(operand.entity->sources, [](const Node* given) { return stored_width(without_casts(*given)) > 0; });
+      std::ranges::none_of(operand.entity->sources,
+                           [](const Node* given) { return stored_width(without_casts(*given)) > 0; });
   // `htonl(1) == 1` asks for the order.
   const bool is_native = is_parameter || (conversions.is_computed(operand) && operand.integer_value() != 1);
   const Node* use = is_native ? conversions.use_as_number(*conversion.result) : nullptr;

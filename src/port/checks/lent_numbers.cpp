@@ -119,7 +119,9 @@ bool lacks_size(const Node& call) {
 bool is_whole_size(const Node& length) {
   const Entity* holder = holder_of(length);
   if (!holder || holder->sources.empty()) return false;
-  const auto measures = [](const Node* source) { return without_casts(*source).kind() == CXCursor_UnaryExpr; };
+  const auto measures = [](const Node* source) {
+    return without_casts(*source).kind() == CXCursor_UnaryExpr;
+  };
   const Node* last = nullptr;
   for (const Node* source : holder->sources) {
     if (source->function == length.function && source->position < length.position) last = source;
@@ -142,7 +144,8 @@ bool takes_varying_part(const Inspection& inspection, const Node& call, const No
   const Node& length = without_casts(*call.arguments[position]);
   const Entity* holder = holder_of(pointer);
   const Entity* function = call.function->entity;
-  if (length.integer_value() || !is_integer(length.type()) || !holder || holder->is_field() || is_whole_size(length))
+  if (length.integer_value() || !is_integer(length.type()) || !holder || holder->is_field() ||
+      is_whole_size(length))
     return false;
   // Any bytes will do for these.
   if (function && has_part(function->name, "hash fill rand")) return false;

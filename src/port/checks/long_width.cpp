@@ -138,8 +138,8 @@ bool is_all_ones(const Node& value) {
 
 // `int64_t change = after - before`
 bool is_signed_difference(const Node& value) {
-  return is_unsigned(value.type()) && value.is(CXBinaryOperator_Sub) && !value.children[0]->integer_value() && !value.children[1]->integer_value() &&
-         plain(with_implicit(value).type()).kind == CXType_LongLong;
+  return is_unsigned(value.type()) && value.is(CXBinaryOperator_Sub) && !value.children[0]->integer_value() &&
+         !value.children[1]->integer_value() && plain(with_implicit(value).type()).kind == CXType_LongLong;
 }
 
 // `offset += size + delta`, where a negative delta has been made unsigned.

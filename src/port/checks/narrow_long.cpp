@@ -29,9 +29,11 @@ bool is_long(CXType type) { return plain(type).kind == CXType_Long || plain(type
 void warn_of_width(Inspection& inspection, const Node& site, const Fact& message, const Remedy& edit,
                    const Nodes& related) {
   if (has_asked_for_width(inspection, site)) return;
-  Warning warning{Cause::TypeWidth, message, {edit}, {fact::long_is_narrower(inspection.machine.name)}, related, OnHost::Absent};
+  Warning warning{Cause::TypeWidth, message,       {edit}, {fact::long_is_narrower(inspection.machine.name)},
+                  related,          OnHost::Absent};
   // All that one variable or field is too narrow for is one fault.
-  if (const Entity* taker = site.is_cast() ? with_casts(site).receiver : nullptr) warning.subject = taker->place();
+  if (const Entity* taker = site.is_cast() ? with_casts(site).receiver : nullptr)
+    warning.subject = taker->place();
   inspection.warn(site, std::move(warning));
 }
 

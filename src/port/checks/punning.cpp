@@ -187,6 +187,19 @@ Nodes objects_at(const Node& pointer, const Copy& copy) {
   return origins_of(pointer, Reach::Function).objects;
 }
 
+// One whole number, to or from a run of narrower words of which none is picked out.
+bool is_kept_in_pieces(const Copy& copy, const Node& pieces, long long width) {
+  const Entity* holder = holder_of(pieces);
+  const auto picks_one = [&](const Node* use) {
+    const Node& whole = with_implicit(*use);
+    return use->function == pieces.function && whole.parent->kind() == CXCursor_ArraySubscriptExpr &&
+           whole.sibling().integer_value();
+  };
+  const Node& number = without_casts(pieces.is_within(*copy.to) ? *copy.from : *copy.to);
+  return copy.size == width && holder && !is_address_of_one(pieces) && is_address_of_one(number) &&
+         !is_integer(pointee_of(number.type())) && std::ranges::none_of(holder->uses, picks_one);
+}
+
 void check_short_copy(Inspection& inspection, const Copy& copy) {
   const Nodes targets = objects_at(*copy.to, copy);
   const Nodes sources = objects_at(*copy.from, copy);
@@ -220,6 +233,9 @@ void check_short_copy(Inspection& inspection, const Copy& copy) {
     const auto is_computed = [](const Node* value) {
       return !is_symmetric(*value) && !value->argument_index();
     };
+    if (is_kept_in_pieces(copy, to_width > from_width ? *sources[0] : *targets[0],
+                          std::max(to_width, from_width)))
+      return;
     if (slot && has_opposite(inspection, copy, to, from) && std::ranges::none_of(slot->sources, is_computed))
       return;
   }

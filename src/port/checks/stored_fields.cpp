@@ -111,7 +111,8 @@ class StoredFields {
 
   void judge_bit_field(const Slot& slot, const SlotGroup& group) {
     const int bits = clang_getFieldDeclBitWidth(slot.entity->cursor);
-    if (bits % 8 == 0 || group.stored == 0 || group.has_native || (!is_packed(group.type) && group.stored < count_others(group)) || !group.may_be_format ||
+    if (bits % 8 == 0 || group.stored == 0 || group.has_native ||
+        (!is_packed(group.type) && group.stored < count_others(group)) || !group.may_be_format ||
         !slot.entity->definition || inspection_.tests.governs(*slot.entity->definition))
       return;
     inspection_.warn(

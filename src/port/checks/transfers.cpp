@@ -11,9 +11,9 @@ namespace {
 // What the kernel of the same machine writes or reads, and ELF files, which come in its order.
 bool is_native_by_design(CXType type) {
   return is_declared_by_system(element_of(type)) &&
-         has_part(
-             name_of(element_of(type)),
-             "event siginfo nlmsg sockaddr utmp lastlog elf32 elf64 ethhdr iphdr tcphdr udphdr icmp inaddr in6addr");
+         has_part(name_of(element_of(type)),
+                  "event siginfo nlmsg sockaddr utmp lastlog elf32 elf64 ethhdr iphdr tcphdr udphdr icmp "
+                  "inaddr in6addr");
 }
 
 // `header + 1` and `(char*)header + size` point past a struct, to what follows it.
@@ -55,7 +55,8 @@ bool may_stay_on_machine(const Inspection& inspection, const Transfer& transfer,
   };
   if (transfer.name.starts_with('f') && any_within(*transfer.call->function, names_file)) return true;
   const std::string_view source = unit.content(transfer.call->place().file);
-  const bool has_local_sockets = (contains(source, "F_UNIX") || contains(source, "F_LOCAL")) && !contains(source, "F_INET");
+  const bool has_local_sockets =
+      (contains(source, "F_UNIX") || contains(source, "F_LOCAL")) && !contains(source, "F_INET");
   if (has_local_sockets && has_word(transfer.name, "read write send recv")) return true;
   if (!is_integer(type) || transfer.name.starts_with('f')) return false;
   const bool is_counter = plain(type).kind == CXType_ULong;
@@ -114,6 +115,8 @@ void check_order(Inspection& inspection, const Transfer& transfer, const Node& o
       CXLanguage_CPlusPlus) {
     warning.remedies.push_back(remedy::use_wire_header());
   }
+  if (transfer.direction == Direction::Out && inspection.tests.picks_constant_by_order())
+    warning.remedies.insert(warning.remedies.begin(), remedy::keep_if_order_is_recorded());
   inspection.warn_of_order(object, std::move(warning));
 }
 

@@ -175,7 +175,11 @@ void check_read(Inspection& inspection, const Access& read, const std::vector<Ac
     return;
   }
   const auto is_fixed = [&](const Node* value) { return inspection.outgoing.has_fixed_bytes(*value); };
-  if (is_order_probe(*read.whole, values) && write.width > read.width) return;
+  if (write.width > read.width ? is_order_probe(*read.whole, values)
+                               : is_compared_with_pattern(*with_casts(*read.whole).parent))
+    return;
+  // `struct in_addr`
+  if (is_record(write.member->type()) && is_declared_by_system(write.member->type())) return;
   if (write.width > read.width && !values.empty() && std::ranges::all_of(values, is_fixed)) return;
   if (inspection.tests.governs(*write.node) || inspection.tests.governs(*read.node) ||
       inspection.tests.mentions(*read.member) || inspection.tests.mentions(*write.member)) {

@@ -21,7 +21,8 @@ std::set<std::string> records_handled_whole(const Inspection& inspection) {
       const CXType type = element_of(pointee_of(without_casts(*argument).type()));
       const std::string_view name = node.callee();
       if (is_record(type) &&
-          (names_swap(name) || names_conversion(name) || has_part(name, "ioctl sockopt syscall") || inspection.tests.is_decided(*argument)))
+          (names_swap(name) || names_conversion(name) || has_part(name, "ioctl sockopt syscall") ||
+           inspection.tests.is_decided(*argument)))
         keys.insert(key_of_record(type));
     }
   }
@@ -41,10 +42,7 @@ void check_record(Inspection& inspection, const SlotGroup& group) {
   for (const Leaf& leaf : leaves_of(group.type)) keys.push_back(key_of({leaf.field, ""}));
   for (const Slot* field : group.fields) {
     Nodes uses;
-    for (const SlotAccess& use : field->unconverted) {
-      // A conversion that does nothing here leaves no trace in the body of a macro.
-      if (!use.node->place_in_macro()) uses.push_back(use.node);
-    }
+    for (const SlotAccess& use : field->unconverted) uses.push_back(use.node);
     if (uses.empty() || number_width(field->type) <= 1 || inspection.tests.mentions(*field->entity)) continue;
     const Node& first = *uses[0];
     if (is_reported(inspection, first)) return;

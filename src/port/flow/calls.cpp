@@ -62,7 +62,7 @@ using Channels = std::map<const Entity*, bool>;
 bool is_local_channel(const Node& handle, Channels& known);
 
 bool holds_local_channel(const Entity& entity, Channels& known) {
-  if (has_part(entity.name, "pipe eventfd timerfd signalfd inotify wake urandom")) return true;
+  if (has_part(entity.name, "pipe eventfd timerfd signalfd inotify wake urandom pagemap")) return true;
   const auto is_opened = [&](const Node* use) {
     const Node* user = with_casts(*use).parent;
     return user && is_one_of(user->callee(), kLocalChannels);

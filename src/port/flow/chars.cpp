@@ -135,9 +135,9 @@ bool is_used_as_number(const Node& value) {
 }
 
 bool is_masked_later(const Node& value) {
-  for (const Node* node = &value; node->parent && !node->receiver; node = &with_casts(*node->parent)) {
+  for (const Node* node = &value; node->parent; node = &with_casts(*node->parent)) {
     if (node->parent->is(CXBinaryOperator_And) || is_byte(node->type())) return true;
-    if (node->parent->binary_operator() == CXBinaryOperator_Invalid) break;
+    if (node->receiver || node->parent->binary_operator() == CXBinaryOperator_Invalid) break;
   }
   return false;
 }

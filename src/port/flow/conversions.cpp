@@ -204,9 +204,12 @@ bool Conversions::is_ordered_constant(const Node& value) const {
     if (!part.is_name() || !part.entity || part.entity->is_function()) return false;
     // An enumerator or a constant may be defined through a conversion.
     const Place declared = part.entity->place();
-    const auto is_order_macro = [&](const Token& token) { return token.is_name && tests_.is_order_macro(token.text); };
+    const auto is_order_macro = [&](const Token& token) {
+      return token.is_name && tests_.is_order_macro(token.text);
+    };
     return is_defined_by_conversion(part.entity->cursor) ||
-           std::ranges::any_of(program_.unit().text(declared.file).rest_of_line(declared.offset), is_order_macro);
+           std::ranges::any_of(program_.unit().text(declared.file).rest_of_line(declared.offset),
+                               is_order_macro);
   };
   return value.integer_value() && !is_symmetric(value) && !is_symmetric(without_casts(value)) &&
          !has_fixed_order(without_casts(value).type()) && !any_within(value, is_converted);

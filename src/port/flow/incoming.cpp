@@ -110,11 +110,14 @@ bool is_splat(const Node& value) {
 bool is_defined_by_conversion(CXCursor constant) {
   const Place place = Place::of(clang_getCursorLocation(constant));
   size_t size = 0;
-  const char* content = place.file ? clang_getFileContents(clang_Cursor_getTranslationUnit(constant), place.file, &size) : nullptr;
+  const char* content =
+      place.file ? clang_getFileContents(clang_Cursor_getTranslationUnit(constant), place.file, &size)
+                 : nullptr;
   if (!content || place.offset >= size) return false;
   constexpr size_t kLongestDefinition = 200;
   const std::string_view rest = std::string_view(content, size).substr(place.offset, kLongestDefinition);
-  const std::vector<std::string_view> words = tokens(rest.substr(0, rest.find_first_of(",;}/")), "=()|<~ \t\r\n");
+  const std::vector<std::string_view> words =
+      tokens(rest.substr(0, rest.find_first_of(",;}/")), "=()|<~ \t\r\n");
   return words.size() > 2 && std::ranges::any_of(words.begin() + 1, words.end(), names_conversion);
 }
 
@@ -124,7 +127,8 @@ bool has_fixed_order(CXType type) {
     int left = 3;
     bool is_converted = false;
     for_each_child(clang_getTypeDeclaration(plain(type)), [&](CXCursor child) {
-      if (child.kind == CXCursor_EnumConstantDecl && left-- > 0) is_converted = is_converted || is_defined_by_conversion(child);
+      if (child.kind == CXCursor_EnumConstantDecl && left-- > 0)
+        is_converted = is_converted || is_defined_by_conversion(child);
     });
     return is_converted;
   }
@@ -183,8 +187,9 @@ bool Incoming::is_made_for_order(const Node& value) const {
                       [&](const Node& part) { return part.children.empty() && tests_.governs(part); });
   };
   if (!value.entity) return false;
-  return value.entity->cursor.kind == CXCursor_EnumConstantDecl ? is_defined_by_conversion(value.entity->cursor)
-                                                                : std::ranges::any_of(value.entity->sources, asks);
+  return value.entity->cursor.kind == CXCursor_EnumConstantDecl
+             ? is_defined_by_conversion(value.entity->cursor)
+             : std::ranges::any_of(value.entity->sources, asks);
 }
 
 bool Incoming::ignores_order(const Node& other) const {
@@ -225,7 +230,8 @@ Fate Incoming::of_argument(const Node& argument) const {
   }
   // `keep(store, &word, 4)` takes it as bytes.
   const size_t next = *argument.argument_index() + 1;
-  const bool is_run_of_bytes = takes_bytes(argument) && next < call.arguments.size() && is_integer(call.arguments[next]->type());
+  const bool is_run_of_bytes =
+      takes_bytes(argument) && next < call.arguments.size() && is_integer(call.arguments[next]->type());
   return is_run_of_bytes ? Fate{} : Fate{Fate::Interpreted, &argument};
 }
 

@@ -26,15 +26,6 @@ bool looks_like_probe(const Node& node) {
          holder->sources.size() == 1 && is_constant(holder->sources[0]);
 }
 
-// `probe.word == 0x01020304`
-bool is_compared_with_pattern(const Node& node) {
-  if (!node.is(CXBinaryOperator_EQ) && !node.is(CXBinaryOperator_NE)) return false;
-  const Entity* member = holder_of(*node.children[0]);
-  if (!member || !member->is_field() || !is_union(member->record())) return false;
-  constexpr std::array kPatterns{0x01020304LL, 0x04030201LL, 0x0102LL, 0x0201LL};
-  return has(kPatterns, node.children[1]->integer_value().value_or(0));
-}
-
 }  // namespace
 
 bool OrderTests::is_order_macro(std::string_view name) const {
@@ -115,7 +106,8 @@ bool OrderTests::is_test(const Node& expression) const {
            // `htonl(1) == 1`
            const bool converts_constant = names_conversion(node.callee()) && node.arguments.size() == 1 &&
                                           node.arguments[0]->integer_value() == 1;
-           return converts_constant || is_compared_with_pattern(node) || looks_like_probe(node) || (node.entity && holds_order(*node.entity));
+           return converts_constant || is_compared_with_pattern(node) || looks_like_probe(node) ||
+                  (node.entity && holds_order(*node.entity));
          });
 }
 
@@ -143,10 +135,27 @@ bool OrderTests::is_in_order_macro(const Node& node) const {
   return spelled && is_in_order_conditional(*spelled);
 }
 
+bool OrderTests::may_be_converted_in_macro(const Node& node) const {
+  const std::optional<Place> spelled = node.place_in_macro();
+  if (!spelled || unit_.text(spelled->file).is_system()) return false;
+  const Tokens before = unit_.text(spelled->file).statement_at(spelled->offset);
+  int depth = 0;
+  // Outward through the open parentheses, to a name that converts or is pasted together.
+  for (size_t i = before.size(); i-- > 2;) {
+    if (before[i].offset >= spelled->offset) continue;
+    depth += before[i].text == ")" ? 1 : before[i].text == "(" ? -1 : 0;
+    if (depth >= 0) continue;
+    depth = 0;
+    if (before[i - 2].text == "##" || names_conversion(before[i - 1].text)) return true;
+  }
+  return false;
+}
+
 bool OrderTests::governs(const Node& node) const {
   const Place place = node.place();
   const auto is_macro = [&](std::string_view name) { return is_order_macro(name); };
-  return std::ranges::any_of(unit_.text(place.file).names_around(place.offset), is_macro) || is_decided(node);
+  return std::ranges::any_of(unit_.text(place.file).names_around(place.offset), is_macro) ||
+         is_decided(node) || may_be_converted_in_macro(node);
 }
 
 bool OrderTests::always_swaps(const Entity& function) const {
@@ -207,10 +216,20 @@ bool OrderTests::governs_callers(const Node& node, int depth) const {
   if (!function || !function->is_function() || depth == kDeepestCaller) return false;
   if (function->uses.empty()) {
     // A helper for the other kind of machine, whose calls the target's preprocessor drops.
-    const SourceText& text = unit_.text(node.function->place().file);
-    return std::ranges::any_of(text.conditionals(), [&](const Conditional& conditional) {
-      return is_order_conditional(conditional) &&
-             has(text.between(conditional.begin, conditional.end), function->name, &Token::text);
+    const auto chooses_it = [&](CXFile file) {
+      const SourceText& text = unit_.text(file);
+      return std::ranges::any_of(text.conditionals(), [&](const Conditional& conditional) {
+        return is_order_conditional(conditional) &&
+               has(text.between(conditional.begin, conditional.end), function->name, &Token::text);
+      });
+    };
+    // Or one of the twins `put_LE` and `put_BE`, between which a header chooses.
+    const auto is_chosen_in = [&](const Inclusion& header) {
+      return contains(unit_.content(header.file), function->name) && chooses_it(header.file);
+    };
+    return callers_.get(*function, 0, [&] {
+      return chooses_it(node.function->place().file) ||
+             (has_word(function->name, "le be") && std::ranges::any_of(unit_.inclusions(), is_chosen_in));
     });
   }
   const auto is_governed = [&](const Node* call) {
@@ -244,6 +263,16 @@ bool OrderTests::mentions(const Entity& entity) const {
 
 bool OrderTests::attends_to(const Entity& entity) const {
   return mentions(entity) || std::ranges::any_of(entity.uses, [&](const Node* use) { return governs(*use); });
+}
+
+bool OrderTests::picks_constant_by_order() const {
+  const auto picks = [&](const Node& node) {
+    return node.kind() == CXCursor_ConditionalOperator && node.children.size() == 3 &&
+           (is_constant(node.children[1]) || !literal_of(*node.children[1]).empty()) &&
+           is_test(*node.condition());
+  };
+  if (!picks_constant_) picks_constant_ = std::ranges::any_of(program_.nodes(), picks);
+  return *picks_constant_;
 }
 
 bool OrderTests::is_swap(const Node& node) const {
@@ -289,6 +318,14 @@ bool OrderTests::is_conditional_swap(const Node& node) const {
   return false;
 }
 
+bool is_compared_with_pattern(const Node& node) {
+  if (!node.is(CXBinaryOperator_EQ) && !node.is(CXBinaryOperator_NE)) return false;
+  const Entity* member = holder_of(*node.children[0]);
+  if (!member || !member->is_field() || !is_union(member->record())) return false;
+  constexpr std::array kPatterns{0x01020304LL, 0x04030201LL, 0x0102LL, 0x0201LL};
+  return has(kPatterns, node.children[1]->integer_value().value_or(0));
+}
+
 bool may_ask_for_order(const Node& condition) {
   return any_within(condition, [](const Node& part) {
     return part.entity &&
@@ -307,7 +344,8 @@ bool is_order_probe(const Node& read, const Nodes& values) {
   const auto says_order = [](const Entity* entity) {
     return entity && (names_byte_order(entity->name) || has_word(entity->name, "little big le be"));
   };
-  const bool is_kept = (!whole.receiver || !whole.receiver->is_parameter()) && !whole.argument_index() && values[0]->integer_value() == 1;
+  const bool is_kept = (!whole.receiver || !whole.receiver->is_parameter()) && !whole.argument_index() &&
+                       values[0]->integer_value() == 1;
   return is_tested || is_kept || says_order(read.function->entity) || says_order(whole.receiver);
 }
 

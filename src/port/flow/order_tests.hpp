@@ -8,7 +8,7 @@ namespace ldwhy::port {
 // Finds the places where the code asks for the machine's byte order, in the preprocessor or at run time.
 class OrderTests {
  public:
-  explicit OrderTests(const Program& program) : unit_(program.unit()) {}
+  explicit OrderTests(const Program& program) : program_(program), unit_(program.unit()) {}
 
   // Whether the result of such a test decides if `node` runs, or what it expands to.
   bool governs(const Node& node) const;
@@ -16,6 +16,8 @@ class OrderTests {
   bool is_decided(const Node& node) const;
   // Whether it is written in the body of a macro that is defined under such a test.
   bool is_in_order_macro(const Node& node) const;
+  // Whether it is written in the body of a macro, where a conversion that does nothing here leaves no trace.
+  bool may_be_converted_in_macro(const Node& node) const;
   // Whether what the macro expands to depends on the order.
   bool is_order_macro(std::string_view name) const;
   // Whether it is named as a conversion, and is not seen to reverse bytes on every machine.
@@ -28,6 +30,8 @@ class OrderTests {
   bool mentions(const Entity& entity) const;
   // That, or one of its uses is governed.
   bool attends_to(const Entity& entity) const;
+  // `is_little_endian() ? "LSF" : "MSF"`, anywhere in the unit: its format may record the order.
+  bool picks_constant_by_order() const;
   // Whether `node` is what a swap that runs only sometimes takes or gives, as in `if (foreign) n = bswap(n)`.
   bool is_conditional_swap(const Node& node) const;
 
@@ -43,7 +47,9 @@ class OrderTests {
   bool holds_order(const Entity& entity) const;
   bool follows_early_exit(const Node& node) const;
 
+  const Program& program_;
   const Unit& unit_;
+  mutable std::optional<bool> picks_constant_;
   mutable std::map<std::string, bool, std::less<>> macros_;
   mutable std::unordered_map<const Entity*, bool> entities_;
   mutable std::unordered_map<const Node*, bool> tests_;
@@ -53,6 +59,8 @@ class OrderTests {
 // `(((uint8_t*)&x)[1] << 8) + ((uint8_t*)&x)[0]`, or the reverse: a conversion that is right on any machine
 // without a test.
 bool reassembles_parameter(const Entity& function);
+// `probe.word == 0x01020304`
+bool is_compared_with_pattern(const Node& node);
 // By the names in it: `if (file->needs_swap)`, `if (magic != MAGIC)`.
 bool may_ask_for_order(const Node& condition);
 // Whether the narrow `read` of `wide` is itself the test: `int one = 1; return *(char*)&one;`.

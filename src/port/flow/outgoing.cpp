@@ -41,11 +41,13 @@ bool is_blank(const Node* source) {
   return is_empty || is_symmetric(*source) || is_one_of(without_casts(value).callee(), "malloc calloc");
 }
 
-// The assignment that a local number certainly has where `pointer` takes its address, if that is plain to see.
+// The assignment that a local number certainly has where `pointer` takes its address, if that is plain to
+// see.
 const Node* last_assignment(const Node& pointer) {
   const Node& address = without_casts(pointer);
   const Node& use = is_address_of_one(address) ? without_implicit(*address.operand()) : address;
-  if (!use.is_name() || !use.entity || !use.entity->is_local() || !is_plain_variable(*use.entity)) return nullptr;
+  if (!use.is_name() || !use.entity || !use.entity->is_local() || !is_plain_variable(*use.entity))
+    return nullptr;
   const Nodes sources = sources_before(use);
   return sources.size() == 1 ? sources[0] : nullptr;
 }
@@ -66,6 +68,11 @@ bool Outgoing::is_converted(const Node& value) const {
     return std::ranges::any_of(
         bare.children, [&](const Node* side) { return side != bare.condition() && is_converted(*side); });
   }
+  // A running parity is in the order of what goes into it.
+  if (bare.is(CXBinaryOperator_Xor) && std::ranges::any_of(bare.children, [&](const Node* side) {
+        return !incoming_.is_raw(*side) && !is_splat(*side) && is_converted(*side);
+      }))
+    return true;
   if (bare.binary_operator() >= CXBinaryOperator_And && bare.binary_operator() <= CXBinaryOperator_Or) {
     return has_fixed_bytes(*bare.children[0]) && has_fixed_bytes(*bare.children[1]);
   }
@@ -201,7 +208,10 @@ std::optional<NativeValue> Outgoing::native_object(const Node& pointer, CXType t
   if (!holder && any_within(pointer, is_fixed_list)) return std::nullopt;
   if (holder && !is_record(element_of(type))) {
     const Node* last = last_assignment(pointer);
-    if (last && is_symmetric(*last) && std::ranges::count_if(holder->uses, is_lent) == 1) return std::nullopt;
+    const auto may_fill = [](const Node* use) {
+      return is_lent(use) && !points_to_constant(with_casts(*with_implicit(*use).parent).type());
+    };
+    if (last && is_symmetric(*last) && std::ranges::none_of(holder->uses, may_fill)) return std::nullopt;
     const bool is_overwritten = last && !has_fixed_bytes(*last) && !is_converted_in_place(*holder, 0);
     if (is_overwritten) return NativeValue{last};
     if (is_converted(*holder) || is_only_carried(*holder)) return std::nullopt;

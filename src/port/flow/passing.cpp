@@ -78,8 +78,7 @@ Passing::Source Passing::source_of(const Node& value, int depth) const {
 // One conversion among them settles it.
 Passing::End Passing::destination_among(const Nodes& uses, int depth) const {
   const auto may_convert = [&](const Node* use) {
-    return conversions_.that_takes(*use) || is_lent(use) ||
-           tests_.is_conditional_swap(*use);
+    return conversions_.that_takes(*use) || is_lent(use) || tests_.is_conditional_swap(*use);
   };
   if (std::ranges::any_of(uses, may_convert)) return std::nullopt;
   for (const Node* use : uses) {
@@ -112,7 +111,8 @@ Passing::End Passing::destination_of(const Node& value, int depth) const {
   const Node& whole = with_casts(value);
   if (depth > kDeepestCopy || --steps_left_ < 0 || !whole.parent || tests_.is_decided(whole))
     return std::nullopt;
-  if (conversions_.that_takes(value) || tests_.is_conditional_swap(whole) || whole.is_assigned()) return std::nullopt;
+  if (conversions_.that_takes(value) || tests_.is_conditional_swap(whole) || whole.is_assigned())
+    return std::nullopt;
   if (const Node* use = conversions_.use_as_number(value)) return NativeEnd{use};
   const Node& outer = *whole.parent;
   if (outer.is(CXBinaryOperator_EQ) || outer.is(CXBinaryOperator_NE) || is_bitwise(outer.binary_operator())) {

@@ -127,7 +127,7 @@ void Slots::sort_write(Slot& slot, const SlotAccess& write) const {
     if (is_in_place && conversion->is_little_endian) slot.reversals.push_back(write.node);
     return add_converted(slot, *write.node, *conversion);
   }
-  if (tests_.is_decided(*write.node)) return;
+  if (tests_.is_decided(*write.node) || tests_.may_be_converted_in_macro(without_casts(value))) return;
   const bool is_constant = value.integer_value().has_value();
   const bool is_number =
       !outgoing_.has_fixed_bytes(value) &&
@@ -150,7 +150,9 @@ void Slots::sort_read(Slot& slot, const Node& access) const {
     slot.is_native |=
         is_from_host || (conversion->way == Conversion::Either && tests_.is_conditional_swap(access));
     add_converted(slot, access, *conversion);
-  } else {
+  } else if (tests_.is_conditional_swap(access)) {
+    slot.is_native = slot.may_be_fixed = true;
+  } else if (!tests_.may_be_converted_in_macro(access)) {
     (conversions_.use_as_number(access) ? slot.unconverted : slot.undecided).push_back({&access});
   }
 }
