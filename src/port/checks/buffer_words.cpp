@@ -222,7 +222,9 @@ class BufferWords {
       return;
     for (const Node* object : sources) {
       const CXType type = pointee_of(object->type());
-      if (!is_own_format(type) || is_union(type) || inspection_.tests.governs(*copy.call)) continue;
+      if (!is_own_format(type) || is_union(type) || is_view_of_bytes(*object) ||
+          inspection_.tests.governs(*copy.call))
+        continue;
       const std::optional<NativeValue> native = inspection_.outgoing.native_object(*object, type);
       // A field that is never seen to be given a number may well have been given bytes.
       const Entity* holder = holder_of(*object);

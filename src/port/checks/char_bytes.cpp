@@ -35,6 +35,14 @@ bool is_ascii(const Origins& origins) {
          (!origins.holders.empty() && says_text(origins.holders[0]));
 }
 
+// `tag = line[1] << 8 | line[2]`
+bool is_kept_as_tag(const Node& value) {
+  const Node* whole = &value;
+  while (!whole->receiver && whole->parent->kind() == CXCursor_BinaryOperator)
+    whole = &with_casts(*whole->parent);
+  return whole->receiver && has_word(whole->receiver->name, "tag fourcc magic");
+}
+
 // `hash = hash * 33 + *text`, `hash ^= *text`
 bool is_hashed(const Node& value, const Node& bare) {
   const Node& outer = *value.parent;
@@ -72,7 +80,7 @@ bool check_char_as_byte(Inspection& inspection, const Node& character) {
   const bool is_harmless =
       is_hash || (function && function->is_function() && has_part(function->name, "hash"))
           ? !is_public_hash(*value.function->entity)
-          : is_ascii(origins) ||
+          : is_ascii(origins) || is_kept_as_tag(value) ||
                 std::ranges::any_of(inspection.program.unit().text(place.file).names_around(place.offset),
                                     makes_tag);
   Warning warning{.cause = Cause::CharSignedness,

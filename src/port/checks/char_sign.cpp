@@ -125,7 +125,7 @@ std::optional<Place> typedef_that_says_signed(CXType type) {
     const bool says_signed =
         (has_word(name, "8") && (has_word(name, "s i signed") || has_part(name, "int")) &&
          !has_part(name, "uint")) ||
-        has_part(name, "sbyte schar");
+        has_part(name, "sbyte schar") || (has_word(name, "int") && !has_word(name, "u unsigned"));
     const Place place = Place::of(clang_getCursorLocation(declaration));
     if (says_signed && !place.is_system) return place;
   }

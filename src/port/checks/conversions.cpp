@@ -128,60 +128,6 @@ void check_use_before(Inspection& inspection, const Conversion& conversion) {
                            .related = {&operand}});
 }
 
-// The variable that `a.b->c` starts from.
-const Entity* base_of(const Node& access) {
-  const Node& bare = without_casts(access);
-  return bare.kind() == CXCursor_MemberRefExpr && bare.operand() ? base_of(*bare.operand()) : holder_of(bare);
-}
-
-// The conversion that has already put the field `operand` in the machine's order, or null.
-const Conversion* earlier_conversion_of(const Inspection& inspection, const Node& operand) {
-  const Entity& field = *operand.entity;
-  const Conversion* earlier = nullptr;
-  for (const Node* source : field.sources) {
-    if (is_symmetric(*source)) continue;
-    const Conversion* conversion = inspection.conversions.that_gives(*source);
-    if (!conversion || conversion->way != Conversion::ToHost || earlier) return nullptr;
-    earlier = conversion;
-  }
-  if (!earlier || !destination_of(*earlier) || inspection.conversions.is_computed(*earlier->operand))
-    return nullptr;
-  if (!is_in_place(*earlier)) return may_be_format(field.record()) ? nullptr : earlier;
-  // In place, it holds for one object and until that is filled again.
-  const Entity* object = base_of(operand);
-  const auto refills = [&](const Node* use) {
-    return use->position > earlier->result->position && use->position < operand.position &&
-           with_implicit(*use).parent->kind() != CXCursor_MemberRefExpr;
-  };
-  const Node* block = with_casts(*earlier->result).parent->parent;
-  return object && object == base_of(*destination_of(*earlier)) && operand.is_within(*block) &&
-                 block->kind() == CXCursor_CompoundStmt && operand.position > earlier->result->position &&
-                 !operand.is_within(*earlier->result) && std::ranges::none_of(object->uses, refills)
-             ? earlier
-             : nullptr;
-}
-
-// A field that is converted though it is in the wanted order already.
-void check_second_conversion(Inspection& inspection, const Conversion& conversion) {
-  const Node& operand = without_casts(*conversion.operand);
-  if (operand.kind() != CXCursor_MemberRefExpr || stored_width(operand) == 0 || is_in_place(conversion))
-    return;
-  const Node* destination = destination_of(conversion);
-  const bool joins_stored =
-      destination && has_little_endian_type(destination->type()) && has_little_endian_type(operand.type());
-  const Conversion* earlier =
-      conversion.way == Conversion::ToHost && inspection.conversions.use_as_number(*conversion.result)
-          ? earlier_conversion_of(inspection, operand)
-          : nullptr;
-  if (!joins_stored && !earlier) return;
-  inspection.warn(operand, {.cause = Cause::ByteOrder,
-                            .message = fact::is_converted_twice(operand.entity->name),
-                            .remedies = {remedy::convert_only_at_edge()},
-                            .evidence = {fact::swaps_only_on(inspection.machine.name)},
-                            .related = {earlier ? earlier->operand : nullptr},
-                            .subject = operand.entity->place()});
-}
-
 // `le16toh(table[++i])`, where the swap is a macro that names its argument twice.
 void check_side_effect(Inspection& inspection, const Conversion& conversion) {
   const Node& operand = *conversion.operand;

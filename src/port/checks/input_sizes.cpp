@@ -92,8 +92,7 @@ void check_sign(Inspection& inspection, const Node& cast) {
     const Node& whole = with_implicit(*use);
     const Node& outer = *whole.parent;
     if (outer.is_ordering() && whole.sibling().integer_value() == 0) return;
-    const bool needs_sign = plain(whole.type()).kind != CXType_ULong &&
-                            plain(whole.type()).kind != CXType_UInt &&
+    const bool needs_sign = !is_unsigned(whole.type()) &&
                             (outer.is_ordering() || outer.is(CXBinaryOperator_Div) ||
                              outer.is(CXBinaryOperator_Rem) || number_width(with_casts(*use).type()) == 8);
     if (needs_sign)
@@ -131,9 +130,7 @@ void check_comparison(Inspection& inspection, const Node& side) {
 void check_input_sizes(Inspection& inspection) {
   for (const Node& node : inspection.program.nodes()) {
     if (clang_isExpression(node.kind()) == 0 || !node.parent) continue;
-    if (node.parent->is_ordering()) {
-      if (number_width(node.type()) == 4) check_comparison(inspection, node);
-    }
+    if (node.parent->is_ordering() && number_width(node.type()) == 4) check_comparison(inspection, node);
     const bool computes = node.is(CXBinaryOperator_Add) || node.is(CXBinaryOperator_Mul);
     if ((!computes && !node.is_cast()) || size_of(node.type()) != 4) continue;
     if (computes) check_wrap(inspection, node);

@@ -274,6 +274,7 @@ Inspected inspect(const Program& program, const Machine& machine) {
   }
   if (machine.is_32_bit) {
     check_long_width(inspection);
+    check_widenings(inspection);
     check_input_sizes(inspection);
     check_compiler_warnings(inspection);
   }

@@ -84,6 +84,7 @@ Remedy conversion_remedy(CXType type, Direction direction);
 void check_transfers(Inspection& inspection);
 void check_buffer_words(Inspection& inspection);
 void check_conversions(Inspection& inspection);
+void check_second_conversion(Inspection& inspection, const Conversion& conversion);
 void check_conversion_widths(Inspection& inspection);
 void check_fixed_swaps(Inspection& inspection);
 void check_stored_fields(Inspection& inspection, const Slots& slots);
@@ -98,6 +99,7 @@ void check_char_sign(Inspection& inspection);
 // For one widened char. False if it is no byte of a word or a hash.
 bool check_char_as_byte(Inspection& inspection, const Node& character);
 void check_long_width(Inspection& inspection);
+void check_widenings(Inspection& inspection);
 void check_input_sizes(Inspection& inspection);
 void check_assembly(Inspection& inspection);
 void check_fatal_warnings(Inspection& inspection);

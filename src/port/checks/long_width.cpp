@@ -11,11 +11,7 @@ namespace {
 
 constexpr long long kMillisecondsPerSecond = 1000;
 constexpr long long kLargeFactor = 1000000;
-constexpr long long kSectorBits = 9;
-constexpr long long kLargeMultiplier = 1 << kSectorBits;
 constexpr std::string_view kTimeTypes = "time_t __time_t";
-
-bool is_wide(CXType type) { return is_integer(type) && number_width(type) == 8; }
 
 // Whether the source of a 64-bit value shows that it needs more than 32.
 const Node* large_source(const Node& value, const WalkMemo<const Node*>& known = {}, int depth = 0) {
@@ -89,83 +85,24 @@ void check_narrowing(Inspection& inspection, const Node& cast) {
                 {large, widened, widened ? whole.receiver->definition : nullptr});
 }
 
-bool is_unsigned(CXType type) { return plain(type).kind == CXType_UInt || plain(type).kind == CXType_ULong; }
-
-// `1000 * count`, `rows * columns`, `1UL << bit` or `sector << 9`, also as a part of a sum or a mask.
-bool may_overflow(const Node& value) {
-  const Node& bare = without_implicit(value);
-  if (number_width(bare.type()) != 4 || bare.integer_value()) return false;
-  const auto part_overflows = [](const Node* part) { return may_overflow(*part); };
-  if (bare.is(CXBinaryOperator_Add)) return std::ranges::any_of(bare.children, part_overflows);
-  if (bare.is(CXBinaryOperator_Sub) || bare.is(CXBinaryOperator_Div) || bare.is(CXUnaryOperator_Not))
-    return may_overflow(*bare.children[0]);
-  if (bare.is(CXBinaryOperator_Shl))
-    return bare.children[1]->integer_value().value_or(kSectorBits) >= kSectorBits;
-  const auto is_small = [](const Node* side) {
-    return side->integer_value().value_or(kLargeMultiplier) < kLargeMultiplier;
-  };
-  return bare.is(CXBinaryOperator_Mul) && (std::ranges::none_of(bare.children, is_small) ||
-                                           std::ranges::any_of(bare.children, part_overflows));
+// The blocks of a disk, or the pages of the memory.
+bool counts_room(const Node* side) {
+  const Entity* field = holder_of(*side);
+  return field && field->is_system() && is_one_of(field->name, "f_blocks f_bfree f_bavail totalram freeram");
 }
 
-// `offset & ~mask` clears the top half too.
-bool is_short_mask(const Node& value) {
-  const Node* user = with_implicit(value).parent;
-  return value.is(CXUnaryOperator_Not) && is_unsigned(value.type()) &&
-         (user->is(CXBinaryOperator_And) || user->is(CXBinaryOperator_AndAssign) ||
-          value.operand()->integer_value() == 0);
+// `(ptrdiff_t)UINT32_MAX` is -1.
+void check_limit(Inspection& inspection, const Node& cast) {
+  const Node& limit = without_casts(cast);
+  if (!is_unsigned(cast.type()) && limit.integer_value() > INT32_MAX &&
+      with_implicit(cast).parent->is_ordering())
+    warn_of_width(inspection, cast,
+                  fact::constant_does_not_fit(limit.integer_value().value_or(0), name_of(cast.type())),
+                  remedy::keep_in_64_bits());
 }
 
-// `-2` or `-size`, as a size_t, is a large positive number once it is widened.
-bool loses_sign(const Node& value) {
-  const auto is_negative = [](const Node* side) {
-    const Node& bare = without_implicit(*side);
-    return bare.is(CXUnaryOperator_Minus) && bare.integer_value() != 0;
-  };
-  return is_unsigned(value.type()) &&
-         (is_negative(&value) ||
-          (value.kind() == CXCursor_ConditionalOperator && std::ranges::any_of(value.children, is_negative)));
-}
-
-// `ULONG_MAX`, where it stands for no value, and not for a limit.
-bool is_all_ones(const Node& value) {
-  const Node* user = with_implicit(value).parent;
-  return is_long(value.type()) &&
-         (value.integer_value() == UINT32_MAX ||
-          (value.integer_value() == INT32_MAX && user->is_comparison())) &&
-         !user->is_ordering() && !user->is(CXBinaryOperator_And);
-}
-
-// `int64_t change = after - before`
-bool is_signed_difference(const Node& value) {
-  return is_unsigned(value.type()) && value.is(CXBinaryOperator_Sub) && !value.children[0]->integer_value() &&
-         !value.children[1]->integer_value() && plain(with_implicit(value).type()).kind == CXType_LongLong;
-}
-
-// `offset += size + delta`, where a negative delta has been made unsigned.
-bool adds_delta(const Node& value) {
-  const auto is_delta = [](const Node* side) {
-    return is_typedef_of(without_implicit(*side).type(), "ssize_t ptrdiff_t") ||
-           plain(without_implicit(*side).type()).kind == CXType_Long;
-  };
-  return is_unsigned(value.type()) && value.is(CXBinaryOperator_Add) &&
-         std::ranges::any_of(value.children, is_delta);
-}
-
-// The result is widened to 64 bits, but only after it has lost the top 32.
-void check_widening(Inspection& inspection, const Node& value) {
-  constexpr std::array kShapes{may_overflow, is_short_mask,        loses_sign,
-                               is_all_ones,  is_signed_difference, adds_delta};
-  if (is_one_of(value.callee(), "atol strtol strtoul stol stoul lround lrint ftell")) {
-    warn_of_width(inspection, value, fact::gives_long(value.callee()), remedy::parse_as_long_long());
-  } else if (std::ranges::any_of(kShapes, [&](auto has_shape) { return has_shape(value); })) {
-    warn_of_width(inspection, value, fact::is_computed_in(name_of(value.type())),
-                  remedy::compute_in_64_bits());
-  }
-}
-
-// `(long)width * height`: the cast is there to make room, and makes none.
-void check_idle_cast(Inspection& inspection, const Node& product) {
+// In `(long)width * height`, the cast is there to make room, and makes none.
+void check_product(Inspection& inspection, const Node& product) {
   if (product.children[0]->integer_value() || product.children[1]->integer_value()) return;
   const auto is_idle = [](const Node* side) {
     const Node& cast = without_implicit(*side);
@@ -174,7 +111,8 @@ void check_idle_cast(Inspection& inspection, const Node& product) {
            is_integer(from) && !is_typedef_of(from, "size_t ssize_t ptrdiff_t");
   };
   // Only a result that is held against a limit is expected to be large.
-  if (with_casts(product).parent->is_ordering() && std::ranges::any_of(product.children, is_idle))
+  if (std::ranges::any_of(product.children, counts_room) ||
+      (with_casts(product).parent->is_ordering() && std::ranges::any_of(product.children, is_idle)))
     warn_of_width(inspection, product, fact::is_computed_in(name_of(product.type())),
                   remedy::compute_in_64_bits());
 }
@@ -185,19 +123,6 @@ void check_parsed_word(Inspection& inspection, const Node& call) {
   if (call.arguments.size() == 3 && call.arguments[2]->integer_value() == 16 &&
       plain(wanted).kind == CXType_UInt && !is_typedef_of(wanted, "size_t"))
     warn_of_width(inspection, call, fact::gives_long(call.callee()), remedy::parse_as_long_long());
-}
-
-// `(uint64_t)(rows * columns)`: the cast comes after the top has been lost.
-void check_late_cast(Inspection& inspection, const Node& value) {
-  const bool has_variables = value.children.size() == 2 && !value.children[0]->integer_value() &&
-                             !value.children[1]->integer_value();
-  const bool grows = value.is(CXBinaryOperator_Mul) || value.is(CXBinaryOperator_Shl);
-  // A sum matters where it is held against a limit.
-  const bool is_checked_sum =
-      value.is(CXBinaryOperator_Add) && has_variables && with_casts(value).parent->is_comparison();
-  if ((grows && !value.integer_value()) || is_checked_sum)
-    warn_of_width(inspection, value, fact::is_computed_in(name_of(value.type())),
-                  remedy::compute_in_64_bits());
 }
 
 // `count > (size_t)remaining`: a limit of 64 bits is cut before it is tested.
@@ -367,7 +292,9 @@ void check_long_width(Inspection& inspection) {
       continue;
     }
     if (node.is(CXBinaryOperator_Mul) || node.is(CXBinaryOperator_Shl)) check_arithmetic(inspection, node);
-    if (node.is(CXBinaryOperator_Mul)) check_idle_cast(inspection, node);
+    if (node.is(CXBinaryOperator_Mul)) check_product(inspection, node);
+    if (node.is_explicit_cast()) check_limit(inspection, node);
+
     const auto is_time = [](const Node* side) {
       return is_typedef_of(without_implicit(*side).type(), kTimeTypes);
     };
@@ -378,9 +305,6 @@ void check_long_width(Inspection& inspection) {
                     remedy::cast_before_multiplying());
     if (is_shift) check_shift_count(inspection, node);
     if (node.callee() == "strtol") check_parsed_word(inspection, node);
-    if (!node.is_implicit() && is_wide(with_implicit(node).type())) check_widening(inspection, node);
-    if (!node.is_cast() && !is_wide(with_implicit(node).type()) && is_wide(with_casts(node).type()))
-      check_late_cast(inspection, node);
   }
 }
 

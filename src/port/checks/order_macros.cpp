@@ -29,6 +29,7 @@ class OrderMacros {
         check_comparison(conditional, words[0], words[2]);
       if (words.size() == 1 && !defines(conditional, words[0])) check_name(conditional, words[0]);
       check_verdict(conditional);
+      check_clang_only(conditional);
     }
   }
 
@@ -68,13 +69,23 @@ class OrderMacros {
     if (macro && macro->place.is_system && says_little(name) && macro->place.file)
       return warn(conditional.begin, fact::is_defined_everywhere(name));
     if (conditional.names.size() > 1) return;
-    if (macro && !macro->place.file && inspection_.machine.name == "s390x" && name == "__BIG_ENDIAN__")
-      return warn(conditional.begin, fact::only_clang_defines(name, inspection_.machine.name));
     if (macro || !says_big(name)) return;
     warn(conditional.begin, fact::only_other_files_see(name), {{{"#" + name}, Trait::Defined}});
     // A configure step for the target may well define it.
     warn(conditional.begin, fact::no_file_sees(name), {{{"#" + name}, Trait::Defined, Proviso::Here, false}},
          true);
+  }
+
+  // Of all that its branches ask for, the target has only the name that GCC does not define there.
+  void check_clang_only(const Conditional& conditional) {
+    const std::string name = "__BIG_ENDIAN__";
+    const std::optional<Macro> macro = unit_.macro(name);
+    const auto may_decide = [&](std::string_view other) { return other != name && unit_.macro(other); };
+    // A list of machines may be followed by another that has this one.
+    if (conditional.names.size() > 1 && contains(text_.content(), "__s390")) return;
+    if (macro && !macro->place.file && inspection_.machine.name == "s390x" && has(conditional.names, name) &&
+        !defines(conditional, name) && std::ranges::none_of(conditional.names, may_decide))
+      warn(conditional.begin, fact::only_clang_defines(name, inspection_.machine.name));
   }
 
   // A list of machines that lacks the target ends in `#else`, `#define LITTLE_ENDIAN 1`.

@@ -1,6 +1,7 @@
 // Numbers and structs that go raw to or from files, streams and sockets.
 
 #include "port/checks/inspection.hpp"
+#include "port/flow/storage.hpp"
 #include "port/flow/testimony.hpp"
 #include "port/syntax/names.hpp"
 #include "support/text.hpp"
@@ -23,16 +24,6 @@ bool points_past(const Node& object, CXType type) {
   return is_record(type) &&
          (steps_over || (outer && outer->is(CXBinaryOperator_Add) && !outer->children[1]->is_cast() &&
                          outer->children[1]->kind() == CXCursor_UnaryExpr));
-}
-
-// `const size_t* words = buffer`, to step through bytes faster.
-bool is_view_of_bytes(const Node& pointer, int depth = 0) {
-  const Entity* holder = holder_of(pointer);
-  if (!holder || !holder->is_local() || !is_pointer(holder->type()) || depth == 3) return false;
-  return std::ranges::any_of(holder->sources, [&](const Node* source) {
-    const Node& bare = without_casts(*source);
-    return points_to_object(bare) ? is_view_of_bytes(bare, depth + 1) : holder_of(bare) != nullptr;
-  });
 }
 
 // A wrapper such as `write_all(const void*)` may convert, or be used only where that is right.

@@ -70,6 +70,15 @@ bool is_one_of_several_types(const Node& cast) {
   return false;
 }
 
+bool is_view_of_bytes(const Node& pointer, int depth) {
+  const Entity* holder = holder_of(pointer);
+  if (!holder || !holder->is_local() || !is_pointer(holder->type()) || depth == 3) return false;
+  return std::ranges::any_of(holder->sources, [&](const Node* source) {
+    const Node& bare = without_casts(*source);
+    return points_to_object(bare) ? is_view_of_bytes(bare, depth + 1) : holder_of(bare) != nullptr;
+  });
+}
+
 bool is_used_as_declared(const Entity* holder) {
   if (!holder) return false;
   const auto is_indexed = [](const Node* use) {
