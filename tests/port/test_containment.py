@@ -51,6 +51,12 @@ def test_many_assignments_do_not_multiply(shop, target):
     assert (status, report["problems"]) == (0, [])
 
 
+def test_a_function_of_many_branches_is_examined(shop):
+    branches = "".join(f"if (k == {n}) *(unsigned *)(bytes + {n}) = __builtin_bswap32(k);\n" for n in range(5000))
+    status, report = port(shop, {"a.c": f"void put(unsigned char *bytes, int k) {{ {branches} }}"})
+    assert (status, report["problems"]) == (0, [])
+
+
 def test_deeply_nested_code_is_examined_or_named(shop):
     def nested(depth):
         labels = "".join(f"case {n}:\n" for n in range(depth))

@@ -165,6 +165,12 @@ class BufferWords {
   bool is_reordered(const Node& buffer) const {
     const Entity* holder = holder_of(buffer);
     if (!holder || !inspection_.machine.is_big_endian) return false;
+    const auto [entry, is_new] = reordered_.try_emplace({holder, buffer.function});
+    if (is_new) entry->second = has_reordering_use(*holder, buffer);
+    return entry->second;
+  }
+
+  bool has_reordering_use(const Entity& holder, const Node& buffer) const {
     const auto is_governed = [&](const Node* use) {
       return inspection_.tests.governs(*use) || inspection_.tests.is_conditional_swap(*use);
     };
@@ -173,12 +179,12 @@ class BufferWords {
       const bool is_converter =
           names_swap(call.callee()) || (names_conversion(call.callee()) && !is_accessor_call(call));
       return use->function == buffer.function &&
-             (is_converter || (holder->is_parameter() && is_governed(use)));
+             (is_converter || (holder.is_parameter() && is_governed(use)));
     };
-    if (holder->is_local() &&
-        (inspection_.tests.mentions(*holder) || std::ranges::any_of(holder->uses, is_governed)))
+    if (holder.is_local() &&
+        (inspection_.tests.mentions(holder) || std::ranges::any_of(holder.uses, is_governed)))
       return true;
-    return std::ranges::any_of(holder->uses, is_swapped_there) && !inspection_.buffers.has_format(buffer);
+    return std::ranges::any_of(holder.uses, is_swapped_there) && !inspection_.buffers.has_format(buffer);
   }
 
   void check_copy(const Copy& copy) {
@@ -320,6 +326,7 @@ class BufferWords {
   }
 
   Inspection& inspection_;
+  mutable std::map<std::pair<const Entity*, const Node*>, bool> reordered_;  // By buffer and function.
 };
 
 }  // namespace

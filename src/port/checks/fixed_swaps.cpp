@@ -81,9 +81,8 @@ void check_bare_swap(Inspection& inspection, const Node& call) {
   // In the body of another macro it may have been chosen by a test.
   if (!names_swap(inspection.first_word_of(call)) && inspection.first_word_of(call) != "std") return;
   const bool is_elsewhere = !swap.definition && !swap.is_system() && !swap.name.starts_with("__");
-  const auto asks = [](const Node& part) { return part.condition() && may_ask_for_order(*part.condition()); };
   if ((swap.definition && !inspection.tests.always_swaps(swap)) || inspection.tests.is_in_order_macro(call) ||
-      inspection.tests.is_conditional_swap(call) || any_within(*call.function, asks) ||
+      inspection.tests.is_conditional_swap(call) ||
       (function && (names_swap(function->name) || has_part(function->name, "bitrev xlate cvt convert"))))
     return;
   const Node& source = without_casts(*call.arguments[0]);
@@ -111,12 +110,18 @@ void check_bare_swap(Inspection& inspection, const Node& call) {
 }  // namespace
 
 void check_fixed_swaps(Inspection& inspection) {
+  // Any swap of such a function may be in answer.
+  std::set<const Node*> functions_that_ask;
+  for (const Node& node : inspection.program.nodes()) {
+    if (node.condition() && may_ask_for_order(*node.condition())) functions_that_ask.insert(node.function);
+  }
   for (const Node& node : inspection.program.nodes()) {
     if (!node.entity) continue;
     if (node.entity->definition == &node && names_swap(node.entity->name) &&
         inspection.tests.always_swaps(*node.entity))
       inspection.testimony.traits.emplace(key_of(*node.entity), Trait::AlwaysSwaps);
-    if (node.is_call() && node.arguments.size() == 1) check_bare_swap(inspection, node);
+    if (node.is_call() && node.arguments.size() == 1 && !functions_that_ask.contains(node.function))
+      check_bare_swap(inspection, node);
   }
   for (const Conversion& conversion : inspection.conversions.all()) {
     const Node& operand = *conversion.operand;

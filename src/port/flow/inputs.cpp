@@ -8,6 +8,9 @@ namespace ldwhy::port {
 namespace {
 
 constexpr int kDeepestCopy = 4;
+constexpr int kMostSteps = 200;
+// Each use would be searched for each of the others.
+constexpr size_t kMostUses = 500;
 constexpr std::string_view kReadingVerbs = "read parse decode load unpack fread sscanf fscanf";
 
 // `read_u32(file)`, `ntohl(word)`, `strtoull(text, …)`
@@ -65,7 +68,7 @@ const Node* input_of(const Node& value, const Node& site, int depth, int& steps_
   };
   if (bare.is(CXBinaryOperator_Add) || bare.is(CXBinaryOperator_Mul)) return first_among(bare.children);
   const Entity* holder = bare.is_name() ? bare.entity : nullptr;
-  if (!holder || std::ranges::any_of(holder->uses, [&](const Node* use) {
+  if (!holder || holder->uses.size() > kMostUses || std::ranges::any_of(holder->uses, [&](const Node* use) {
         return !use->is_within(site) && tests_size(use) &&
                (holder->is_field() || use->position < bare.position);
       }))
@@ -77,7 +80,7 @@ const Node* input_of(const Node& value, const Node& site, int depth, int& steps_
 }  // namespace
 
 const Node* unchecked_input_of(const Node& value) {
-  int steps_left = 200;
+  int steps_left = kMostSteps;
   return input_of(value, value, 0, steps_left);
 }
 

@@ -111,15 +111,22 @@ bool OrderTests::is_test(const Node& expression) const {
          });
 }
 
+const Node* OrderTests::first_guard_in(const Node& block) const {
+  const auto [entry, is_new] = guards_.try_emplace(&block, nullptr);
+  const Node*& guard = entry->second;
+  if (!is_new) return guard;
+  const auto found = std::ranges::find_if(block.children, [&](const Node* statement) {
+    return statement->kind() == CXCursor_IfStmt && statement->condition() &&
+           is_test(*statement->condition()) && any_within(*statement, is_exit);
+  });
+  return guard = found == block.children.end() ? nullptr : *found;
+}
+
 bool OrderTests::follows_early_exit(const Node& node) const {
   for (const Node* inner = &node; inner != node.function; inner = inner->parent) {
     if (inner->parent->kind() != CXCursor_CompoundStmt) continue;
-    for (const Node* earlier : inner->parent->children) {
-      if (earlier == inner) break;
-      const bool is_guard = earlier->kind() == CXCursor_IfStmt && earlier->condition() &&
-                            is_test(*earlier->condition()) && any_within(*earlier, is_exit);
-      if (is_guard) return true;
-    }
+    const Node* guard = first_guard_in(*inner->parent);
+    if (guard && guard->position < inner->position) return true;
   }
   return is_named_in_order_conditional(*node.function, "return");
 }

@@ -45,6 +45,7 @@ class OrderTests {
   bool is_there_to_swap(const Node& branch, const Node& swapped) const;
   bool is_test(const Node& expression) const;
   bool holds_order(const Entity& entity) const;
+  const Node* first_guard_in(const Node& block) const;
   bool follows_early_exit(const Node& node) const;
 
   const Program& program_;
@@ -53,6 +54,7 @@ class OrderTests {
   mutable std::map<std::string, bool, std::less<>> macros_;
   mutable std::unordered_map<const Entity*, bool> entities_;
   mutable std::unordered_map<const Node*, bool> tests_;
+  mutable std::unordered_map<const Node*, const Node*> guards_;
   WalkMemo<bool> callers_;
 };
 
