@@ -9,19 +9,16 @@ namespace {
 
 // `bytes[1] << 8 | bytes[0]`: on x86 the sign of one byte runs over those above it.
 bool is_part_of_word(const Node& value, const Node& bare) {
-  const auto is_byte_shift = [](const Node& node) {
-    const long long count = node.is(CXBinaryOperator_Shl) ? node.children[1]->integer_value().value_or(0) : 0;
-    return count > 0 && count % 8 == 0;
-  };
+  const auto moves_up = [](const Node& node) { return is_byte_shift(node, CXBinaryOperator_Shl); };
   const Node* outer = value.parent;
   if (!bare.is_element_access() || is_masked_later(value)) return false;
-  if (is_byte_shift(*outer)) {
+  if (moves_up(*outer)) {
     // At the top of the word there is nothing to run over.
     return outer->children[0] == &value &&
            outer->children[1]->integer_value() < 8 * number_width(outer->type()) - 8;
   }
   return (outer->is(CXBinaryOperator_Or) || outer->is(CXBinaryOperator_Add)) &&
-         any_within(value.sibling(), is_byte_shift);
+         any_within(value.sibling(), moves_up);
 }
 
 // A tag such as "RIFF", or other text, has no high bytes.
@@ -75,8 +72,8 @@ bool check_char_as_byte(Inspection& inspection, const Node& character) {
       inspection.buffers.is_received(origins) || std::ranges::any_of(origins.holders, is_untyped);
   const auto makes_tag = [](std::string_view name) { return has_part(name, "tag fourcc"); };
   const Place place = value.place();
-  // Text is mostly ASCII, and the hash of a table never leaves the process.
   const Entity* function = value.function->entity;
+  // Text is mostly ASCII, and the hash of a table never leaves the process.
   const bool is_harmless =
       is_hash || (function && function->is_function() && has_part(function->name, "hash"))
           ? !is_public_hash(*value.function->entity)

@@ -88,8 +88,7 @@ std::optional<long long> telling_constant(const Node& value, const Node& charact
   const long long limit =
       *constant + (operation == CXBinaryOperator_LE || operation == CXBinaryOperator_GT ? 1 : 0);
   // `(unsigned)c < 128` is false for a high byte of either sign.
-  const CXTypeKind kind = plain(value.type()).kind;
-  if ((kind == CXType_UInt || kind == CXType_ULong) && limit == kFirstHighByte) return std::nullopt;
+  if (is_unsigned(value.type()) && limit == kFirstHighByte) return std::nullopt;
   const bool tells =
       (limit > -kFirstHighByte && limit <= 0) || (limit >= kFirstHighByte && limit < 2 * kFirstHighByte);
   return tells ? constant : std::nullopt;
@@ -182,12 +181,11 @@ bool is_meant_signed(const Node& value, const Node& bare) {
 // It is added to something, or goes to a variable or parameter that is not named as a character.
 bool is_kept_as_number(const Node& value) {
   if (is_computed_with(value)) return true;
-  const Entity* function = value.argument_index() ? value.parent->entity : nullptr;
-  const std::string name = value.receiver ? value.receiver->name
-                           : function && function->is_function() && !function->is_system()
-                               ? text_of(clang_getCursorSpelling(clang_Cursor_getArgument(
-                                     function->cursor, static_cast<unsigned>(*value.argument_index()))))
-                               : "";
+  const std::optional<size_t> position = value.argument_index();
+  const bool goes_to_project = position && value.parent->entity && !value.parent->entity->is_system();
+  const std::string name = value.receiver    ? value.receiver->name
+                           : goes_to_project ? parameter_name(*value.parent, *position)
+                                             : "";
   return !name.empty() && !is_byte(value.type()) && !has_word(name, "c ch chr cc key code byte") &&
          !has_part(name, "char letter getc peek");
 }

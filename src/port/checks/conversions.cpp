@@ -39,15 +39,16 @@ void check_needless(Inspection& inspection, const Conversion& conversion) {
   // htonl often stands for ntohl, so that only a split into bytes tells.
   if (use && is_parameter && !conversion.is_little_endian && !is_byte(with_casts(*use->parent).type()))
     use = nullptr;
+  const Node* destination = destination_of(conversion);
+  const bool is_stored = destination && stored_width(*destination) > 0;
   // `le32toh(header->offset + 4096)`
   const bool computes_early = conversion.way == Conversion::ToHost && conversion.is_little_endian &&
                               (operand.is(CXBinaryOperator_Add) || operand.is(CXBinaryOperator_Sub)) &&
                               stored_width(without_casts(*operand.children[0])) == conversion.width &&
-                              !(destination_of(conversion) && stored_width(*destination_of(conversion)) > 0);
+                              !is_stored;
   // With a name that says no direction, a result that is not stored is wanted as a number.
-  const bool gives_number = conversion.way == Conversion::ToHost ||
-                            (conversion.way == Conversion::Either &&
-                             !(destination_of(conversion) && stored_width(*destination_of(conversion)) > 0));
+  const bool gives_number =
+      conversion.way == Conversion::ToHost || (conversion.way == Conversion::Either && !is_stored);
   const bool is_assembled = gives_number && conversions.is_assembled(operand);
   if (!use && !is_repeated && !computes_early && !is_assembled) return;
   inspection.warn(

@@ -47,7 +47,7 @@ bool is_stored_in_format(const Node& value, bool follows_variable = true) {
   }
   const auto is_stored = [](const Node* use) {
     if (!is_lent(use)) return is_stored_in_format(*use, false);
-    const Node& call = *with_casts(*with_implicit(*use).parent).parent;
+    const Node& call = *lent_pointer(*use)->parent;
     const auto copy = as_copy(call);
     const auto transfer = as_transfer(call);
     return (transfer && transfer->direction == Direction::Out) ||

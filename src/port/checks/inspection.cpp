@@ -118,7 +118,7 @@ void blame_fields(Warning& warning, CXType type, const Entity* field) {
     if (is_record(element_of(type))) warning.subject = field->place();
     is_never_converted.keys = {key_of(*field)};
   } else {
-    for (const Leaf& leaf : leaves_of(type)) is_never_converted.keys.push_back(key_of({leaf.field, ""}));
+    is_never_converted.keys = keys_of_fields(type);
   }
   warning.provisos.push_back(std::move(is_never_converted));
 }

@@ -16,12 +16,6 @@ const Node* lent_number(const Node& argument) {
   return is_one && number_width(pointee_of(pointer.type())) > 1 ? &pointer : nullptr;
 }
 
-std::string parameter_name(const Node& call, size_t position) {
-  if (!call.entity || !call.entity->is_function()) return "";
-  return text_of(clang_getCursorSpelling(
-      clang_Cursor_getArgument(call.entity->cursor, static_cast<unsigned>(position))));
-}
-
 // As against the name of a constant, which may be that of a type.
 bool is_bare_number(const Node& value) {
   return without_casts(value).kind() == CXCursor_IntegerLiteral && !without_casts(value).place_in_macro();

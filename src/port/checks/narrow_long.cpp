@@ -28,8 +28,6 @@ bool is_long(CXType type) { return plain(type).kind == CXType_Long || plain(type
 
 bool is_wide(CXType type) { return is_integer(type) && number_width(type) == 8; }
 
-bool is_unsigned(CXType type) { return plain(type).kind == CXType_UInt || plain(type).kind == CXType_ULong; }
-
 void warn_of_width(Inspection& inspection, const Node& site, const Fact& message, const Remedy& edit,
                    const Nodes& related) {
   if (has_asked_for_width(inspection, site)) return;

@@ -98,11 +98,11 @@ void check_recast(Inspection& inspection, const Node& cast) {
   for (const Node* object : origins.objects) {
     const CXType real = pointee_of(object->type());
     const long long real_width = width_of(real);
-    // A struct is often cast to its first member, or to a struct that starts alike.
     const Node* access = access_through(cast);
     const bool is_counted_with = real_width == 1 && is_record(real) && is_integer(seen) && access &&
                                  object->is_within(cast) && inspection.machine.is_big_endian &&
                                  inspection.conversions.use_as_number(*access);
+    // A struct is often cast to its first member, or to a struct that starts alike.
     if ((real_width <= 1 && !is_counted_with) || real_width == seen_width ||
         (is_record(real) && is_record(seen)))
       continue;

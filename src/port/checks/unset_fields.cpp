@@ -38,8 +38,7 @@ bool is_reported(const Inspection& inspection, const Node& use) {
 }
 
 void check_record(Inspection& inspection, const SlotGroup& group) {
-  Strings keys;
-  for (const Leaf& leaf : leaves_of(group.type)) keys.push_back(key_of({leaf.field, ""}));
+  const Strings keys = keys_of_fields(group.type);
   for (const Slot* field : group.fields) {
     Nodes uses;
     for (const SlotAccess& use : field->unconverted) uses.push_back(use.node);

@@ -34,9 +34,9 @@ bool is_whole_word(const Node& value) {
 }
 
 bool is_filled_by_reader(const Node* use) {
-  const Node& pointer = with_casts(*with_implicit(*use).parent);
-  return is_lent(use) && pointer.argument_index() && has_word(pointer.parent->callee(), kReadingVerbs) &&
-         !has_word(pointer.parent->callee(), "bits");
+  const Node* pointer = lent_pointer(*use);
+  return pointer && pointer->argument_index() && has_word(pointer->parent->callee(), kReadingVerbs) &&
+         !has_word(pointer->parent->callee(), "bits");
 }
 
 // A comparison that has it alone on one side, or a division by it, as in `SIZE_MAX / count`.

@@ -46,7 +46,7 @@ void trace_entity(const Entity& entity, Reach reach, Origins& found) {
   for (const Node* source : entity.sources) trace(*source, reach, found);
   // `find_header(file, &header)`
   for (const Node* use : entity.is_local() && reach == Reach::Unit ? entity.uses : Nodes()) {
-    const Entity* result = is_lent(use) ? with_casts(*with_implicit(*use).parent).receiver : nullptr;
+    const Entity* result = is_lent(use) ? lent_pointer(*use)->receiver : nullptr;
     if (!result || !result->is_parameter() || !is_byte(pointee_of(pointee_of(result->type())))) continue;
     for (const Node* source : result->element_sources) trace(*source, reach, found);
   }
@@ -212,10 +212,6 @@ void Buffers::add_word_access(const Node& cast) {
 
 // `read_le32(bytes)`, `bytes[1] << 8` or `bytes[1] = word >> 8`.
 void Buffers::add_format(const Node& node) {
-  const auto is_byte_shift = [](const Node& shift, CXBinaryOperatorKind operation) {
-    const long long count = shift.is(operation) ? shift.children[1]->integer_value().value_or(0) : 0;
-    return count > 0 && count % 8 == 0;
-  };
   const Node* bytes = nullptr;
   if (is_accessor_call(node)) {
     bytes = takes_bytes(*node.arguments[0]) ? node.arguments[0] : node.arguments.back();

@@ -209,7 +209,7 @@ std::optional<NativeValue> Outgoing::native_object(const Node& pointer, CXType t
   if (holder && !is_record(element_of(type))) {
     const Node* last = last_assignment(pointer);
     const auto may_fill = [](const Node* use) {
-      return is_lent(use) && !points_to_constant(with_casts(*with_implicit(*use).parent).type());
+      return is_lent(use) && !points_to_constant(lent_pointer(*use)->type());
     };
     if (last && is_symmetric(*last) && std::ranges::none_of(holder->uses, may_fill)) return std::nullopt;
     const bool is_overwritten = last && !has_fixed_bytes(*last) && !is_converted_in_place(*holder, 0);

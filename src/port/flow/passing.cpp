@@ -46,12 +46,12 @@ Passing::Source Passing::source_of_variable(const Node& use, int depth) const {
   if (slots_.may_be_fixed(variable) || incoming_.is_filled_raw(variable)) return kFixed;
   const bool is_given =
       variable.is_parameter() ? variable.sources.empty() : std::ranges::any_of(variable.uses, is_lent);
-  return is_given ? Source{NativeEnd{&use}, false} : Source{};
+  return is_given ? Source{NativeEnd{}, false} : Source{};
 }
 
 Passing::Source Passing::source_of(const Node& value, int depth) const {
   const Node& bare = without_casts(value);
-  const Source native{NativeEnd{&bare}, false};
+  const Source native{NativeEnd{}, false};
   if (depth > kDeepestCopy || --steps_left_ < 0 || is_symmetric(value)) return {};
   if (const Conversion* conversion = conversions_.that_gives(value))
     return conversion->way == Conversion::ToHost && !conversions_.is_computed(*conversion->operand) ? native
@@ -72,7 +72,7 @@ Passing::Source Passing::source_of(const Node& value, int depth) const {
   if (!holder) return {};
   if (bare.is_name() && is_plain_variable(*holder)) return source_of_variable(bare, depth);
   if (slots_.may_be_fixed(*holder) || incoming_.is_raw(bare)) return kFixed;
-  return {NativeEnd{&bare, holder->is_field() ? holder : nullptr}, false};
+  return {NativeEnd{holder->is_field() ? holder : nullptr}, false};
 }
 
 // One conversion among them settles it.
@@ -89,7 +89,7 @@ Passing::End Passing::destination_among(const Nodes& uses, int depth) const {
 
 Passing::End Passing::destination_in(const Entity& receiver, const Node& value, int depth) const {
   if (receiver.is_function())
-    return receiver.uses.empty() ? End(NativeEnd{&value}) : destination_among(receiver.uses, depth);
+    return receiver.uses.empty() ? End(NativeEnd{}) : destination_among(receiver.uses, depth);
   if (is_plain_variable(receiver))
     return tests_.mentions(receiver) ? std::nullopt : destination_among(uses_after(receiver, value), depth);
   const Node* place =
@@ -97,13 +97,13 @@ Passing::End Passing::destination_in(const Entity& receiver, const Node& value, 
   const bool is_into_bytes =
       place && place->is_element_access() && takes_bytes(without_casts(*place->operand()));
   if (slots_.may_be_fixed(receiver) || (is_into_bytes && !is_byte(place->type()))) return std::nullopt;
-  if (receiver.is_field()) return NativeEnd{&value, &receiver};
+  if (receiver.is_field()) return NativeEnd{&receiver};
   // One number that a caller asks for, as against the elements of a copy.
   const bool is_result =
       receiver.is_parameter() && place && (place->is_name() || place->is(CXUnaryOperator_Deref));
   const bool is_global = !receiver.is_local() && !receiver.is_parameter() && place && place->is_name();
   const auto moves = [](const Node* source) { return source->is_step(); };
-  return is_global || (is_result && std::ranges::none_of(receiver.sources, moves)) ? End(NativeEnd{&value})
+  return is_global || (is_result && std::ranges::none_of(receiver.sources, moves)) ? End(NativeEnd{})
                                                                                    : std::nullopt;
 }
 
@@ -113,7 +113,7 @@ Passing::End Passing::destination_of(const Node& value, int depth) const {
     return std::nullopt;
   if (conversions_.that_takes(value) || tests_.is_conditional_swap(whole) || whole.is_assigned())
     return std::nullopt;
-  if (const Node* use = conversions_.use_as_number(value)) return NativeEnd{use};
+  if (conversions_.use_as_number(value)) return NativeEnd{};
   const Node& outer = *whole.parent;
   if (outer.is(CXBinaryOperator_EQ) || outer.is(CXBinaryOperator_NE) || is_bitwise(outer.binary_operator())) {
     if (const End other = source_of(whole.sibling(), depth + 1).end;
@@ -137,9 +137,9 @@ Passing::End Passing::destination_of(const Node& value, int depth) const {
   // No format is copied at another width.
   if (receiver && receiver->is_field() && is_integer(wanted) &&
       number_width(wanted) != number_width(value.type()))
-    return NativeEnd{&whole};
+    return NativeEnd{};
   if (receiver) return destination_in(*receiver, whole, depth);
-  return function ? End(NativeEnd{&whole}) : std::nullopt;
+  return function ? End(NativeEnd{}) : std::nullopt;
 }
 
 }  // namespace ldwhy::port

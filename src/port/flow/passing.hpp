@@ -6,7 +6,6 @@ namespace ldwhy::port {
 
 // The other end of a value that is only passed on, where nothing suggests a fixed byte order.
 struct NativeEnd {
-  const Node* at;
   const Entity* field = nullptr;  // Another file may know better of this.
 };
 

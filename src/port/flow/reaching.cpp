@@ -35,7 +35,7 @@ const Node* overwrite_at(const Node& use) {
   const Node& whole = with_implicit(use);
   if (whole.is_assigned()) return whole.parent;
   if (!is_lent(&use)) return nullptr;
-  const Node& pointer = with_casts(*whole.parent);
+  const Node& pointer = *lent_pointer(use);
   const auto transfer = as_transfer(*pointer.parent);
   const auto copy = as_copy(*pointer.parent);
   const bool fills = (transfer && transfer->direction == Direction::In) || (copy && copy->to == &pointer);

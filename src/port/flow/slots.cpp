@@ -137,8 +137,8 @@ void Slots::sort_write(Slot& slot, const SlotAccess& write) const {
 }
 
 void Slots::sort_read(Slot& slot, const Node& access) const {
-  if (is_lent(&access)) {
-    const std::string_view callee = with_casts(*with_implicit(access).parent).parent->callee();
+  if (const Node* pointer = lent_pointer(access)) {
+    const std::string_view callee = pointer->parent->callee();
     if (names_swap(callee) || names_conversion(callee)) slot.reversals.push_back(&access);
     slot.is_native |= tests_.governs(access);
   } else if (const Conversion* conversion = conversions_.that_takes(access)) {

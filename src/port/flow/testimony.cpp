@@ -93,6 +93,12 @@ std::string key_of(const Entity& entity) {
 
 std::string key_of_record(CXType record) { return name_in_build(clang_getTypeDeclaration(plain(record))); }
 
+Strings keys_of_fields(CXType record) {
+  Strings keys;
+  for (const Leaf& leaf : leaves_of(record)) keys.push_back(key_of({leaf.field, ""}));
+  return keys;
+}
+
 std::string key_of_parameter_for(const Node& argument) {
   const std::optional<size_t> position = argument.argument_index();
   const Entity* function = position ? argument.parent->entity : nullptr;

@@ -9,6 +9,7 @@ namespace ldwhy::port {
 // Empty for what no other file can reach.
 std::string key_of(const Entity& entity);
 std::string key_of_record(CXType record);
+Strings keys_of_fields(CXType record);
 // That of the parameter which takes `argument`, if the function is the project's and its body is elsewhere.
 std::string key_of_parameter_for(const Node& argument);
 // Those of the holders that have one.

@@ -155,6 +155,21 @@ const Node& with_casts(const Node& node) {
 
 bool is_lent(const Node* use) { return with_implicit(*use).parent->is(CXUnaryOperator_AddrOf); }
 
+const Node* lent_pointer(const Node& use) {
+  return is_lent(&use) ? &with_casts(*with_implicit(use).parent) : nullptr;
+}
+
+std::string parameter_name(const Node& call, size_t position) {
+  if (!call.entity || !call.entity->is_function()) return "";
+  return text_of(clang_getCursorSpelling(
+      clang_Cursor_getArgument(call.entity->cursor, static_cast<unsigned>(position))));
+}
+
+bool is_byte_shift(const Node& node, CXBinaryOperatorKind direction) {
+  const long long count = node.is(direction) ? node.children[1]->integer_value().value_or(0) : 0;
+  return count > 0 && count % 8 == 0;
+}
+
 const Node* access_through(const Node& pointer) {
   const Node* user = with_casts(pointer).parent;
   return user && user->is_element_access() ? &with_implicit(*user) : nullptr;

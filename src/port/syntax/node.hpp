@@ -90,6 +90,12 @@ const Node& with_casts(const Node& node);
 
 // Whether it is the operand of `&`.
 bool is_lent(const Node* use);
+// That `&`, with the casts around it. Null if it is not lent.
+const Node* lent_pointer(const Node& use);
+// As the called function declares it. Empty if it does not.
+std::string parameter_name(const Node& call, size_t position);
+// A shift by a constant number of whole bytes.
+bool is_byte_shift(const Node& node, CXBinaryOperatorKind direction);
 // `*pointer` or `pointer[i]`, if that follows at once.
 const Node* access_through(const Node& pointer);
 // `&number`, as against `&array[i]`.

@@ -112,6 +112,8 @@ bool points_to_constant(CXType pointer) {
   return clang_isConstQualifiedType(plain(pointee_of(pointer))) != 0;
 }
 
+bool is_unsigned(CXType type) { return plain(type).kind == CXType_UInt || plain(type).kind == CXType_ULong; }
+
 bool is_packed(CXType record) { return size_of(record) > 1 && clang_Type_getAlignOf(plain(record)) == 1; }
 
 bool is_reference(CXType type) {

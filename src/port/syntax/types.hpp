@@ -23,6 +23,8 @@ bool is_void(CXType type);
 bool is_byte(CXType type);
 bool is_plain_char(CXType type);
 bool is_integer(CXType type);
+// Of int or long.
+bool is_unsigned(CXType type);
 bool is_pointer(CXType type);
 bool is_array(CXType type);
 bool is_record(CXType type);
