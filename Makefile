@@ -8,6 +8,7 @@
 #   make test-windows  build those, and test them under wine
 #   make lint    check the layers and the formatting, and run clang-tidy, ruff and mypy
 #   make format  reformat all sources
+#   make pictures  redraw the manual's pictures of the reports
 #
 # On Debian and its derivatives each installs the packages that it lacks. Elsewhere it lists them.
 
@@ -36,7 +37,7 @@ LINTERS := build/linters/bin
 TEST_FOLDERS = $(filter-out tests/large/ tests/windows_program/,$(sort $(dir $(wildcard tests/*/test_*.py))))
 CXX_FILES = $(shell find $(wildcard src tests bench examples kit tools) -name '*.[ch]pp' -o -name '*.cc')
 
-.PHONY: all demo test test-large windows test-windows lint format
+.PHONY: all demo test test-large windows test-windows lint format pictures
 .NOTPARALLEL:
 
 all:
@@ -49,6 +50,12 @@ demo:
 	@test -f build/build.ninja || cmake --preset default -DLDWHY_TESTS=OFF
 	cmake --build --preset default --target ldwhy
 	@examples/underlinked/demo.sh build/ldwhy build/demo
+
+pictures:
+	@.ci/install-packages $(DEMO_PACKAGES) python3 chromium fonts-dejavu-core pngquant
+	@test -f build/build.ninja || cmake --preset default -DLDWHY_TESTS=OFF
+	cmake --build --preset default --target ldwhy
+	$(PYTHON) tools/make_pictures.py build/ldwhy docs/pictures
 
 test:
 	@.ci/install-packages $(TEST_PACKAGES)
