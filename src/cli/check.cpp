@@ -13,6 +13,7 @@
 #include "diagnose/hosts/knowledge.hpp"
 #include "diagnose/packages/review.hpp"
 #include "os/mapping.hpp"
+#include "report/summary.hpp"
 #include "support/format.hpp"
 
 namespace ldwhy {
@@ -113,7 +114,7 @@ void add_listed_modules(const Checker& checker, const ScanSettings& settings, Re
 
 class Checks {
  public:
-  explicit Checks(const Options& options) : options_(options) {}
+  Checks(const Options& options, bool spares_advice) : options_(options), spares_advice_(spares_advice) {}
 
   Report run() {
     for (const Batch& batch : sort_into_batches(options_)) {
@@ -152,6 +153,7 @@ class Checks {
     Strings archives;
     const ScanSettings settings{.progress = std::ref(progress_),
                                 .follows_links = true,
+                                .spares_advice = spares_advice_,
                                 .on_archive = [&](const std::string& typed) { archives.push_back(typed); }};
     parts_.push_back(batch.are_names ? check_installed(checker, python_for_names(options_, batch.paths),
                                                        batch.paths, settings)
@@ -197,6 +199,7 @@ class Checks {
   }
 
   const Options& options_;
+  bool spares_advice_;
   ProgressLine progress_;
   std::vector<Report> parts_;  // In the order of the command line.
                                // Packages are judged when all are known. Each has its place among the parts.
@@ -204,6 +207,23 @@ class Checks {
   std::vector<std::pair<Batch, size_t>> other_packages_;
   Wheelhouse wheelhouse_;
 };
+
+// The text about an environment gives one line to a package's optional parts, and trying cures for them would
+// be much of the work.
+Report check_what_is_shown(const Options& options) {
+  const bool may_fold = options.format == "text" && !options.shows_all && options.inputs.size() <= 1;
+  Report report = Checks(options, may_fold).run();
+  const bool is_folded = is_by_package(report);
+  const bool shows_too_little = std::ranges::any_of(report.targets, [&](const Target& target) {
+    const auto is_unseen = [](const Finding& one) {
+      return one.is_optional || one.severity == Severity::Note;
+    };
+    return target.lacks_advice &&
+           !(is_folded && target.package && std::ranges::all_of(target.findings, is_unseen));
+  });
+  if (shows_too_little) report = Checks(options, false).run();
+  return report;
+}
 
 }  // namespace
 
@@ -223,7 +243,7 @@ int check_command(CommandLine& line) {
   // Bad values are refused before the work.
   options.policy();
   gpu_settings(options);
-  return deliver(Checks(options).run(), options);
+  return deliver(check_what_is_shown(options), options);
 }
 
 }  // namespace ldwhy

@@ -204,14 +204,15 @@ CheckSetup::CheckSetup(const Options& options, const TargetFiles& target)
 }
 
 void CheckSetup::turn_to(const OpenPackage& package) {
-  inventory.package_folders.clear();
-  if (package.kind == OpenPackage::Kind::Root) return;
+  if (package.kind == OpenPackage::Kind::Root) return inventory.set_package_folders({});
+  Strings folders;
   const auto& installation = package.installation;
   for (const std::string& member :
        installation ? installation->members_within_reach(installation->holder_of(package.archive)->record)
                     : package.members) {
-    if (is_shared_library_name(base_name(member))) add_once(inventory.package_folders, directory_of(member));
+    if (is_shared_library_name(base_name(member))) folders.emplace_back(directory_of(member));
   }
+  inventory.set_package_folders(without_repeats(std::move(folders)));
 }
 
 const CheckSetup& CheckSetup::open(const Options& options) {

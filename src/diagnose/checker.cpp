@@ -15,6 +15,7 @@
 #include "loader/windows/paths.hpp"
 #include "loader/windows/windows_process.hpp"
 #include "os/own_windows.hpp"
+#include "python/modules.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
 
@@ -162,23 +163,27 @@ Plan Checker::plan_for(const std::string& path, Depth depth) const {
   return plan;
 }
 
-Target Checker::judge(const std::string& path, Depth depth) const {
+Target Checker::judge(const std::string& path, Depth depth, bool spares_advice) const {
   Plan plan;
   const auto process = choose_process(path, depth, plan);
-  Target target = judge(plan, *process, depth);
+  // An extension module is seldom optional.
+  spares_advice = spares_advice && depth == Depth::Scan && !process->faults.empty() &&
+                  knowledge_->place_of(path).environment && !ModuleFile(path).is_tagged();
+  Target target = judge(plan, *process, depth, spares_advice);
   target.path = system().files.to_user_path(path);
   return target;
 }
 
 Target Checker::judge(const Plan& plan, Depth depth) const {
-  return judge(plan, *simulate(system(), plan.scenario), depth);
+  return judge(plan, *simulate(system(), plan.scenario), depth, false);
 }
 
-Target Checker::judge(const Plan& plan, const Process& process, Depth depth) const {
+Target Checker::judge(const Plan& plan, const Process& process, Depth depth, bool spares_advice) const {
   Target target{.path = "", .verdict = process.verdict(), .findings = plan.findings};
   if (depth == Depth::Full) target.loaded = list_loaded_files(process);
   const Inquiry inquiry(inventory_, depth);
-  append(target.findings, diagnose(process, plan, inquiry, settings_.audit));
+  append(target.findings,
+         diagnose(process, plan, inquiry, settings_.audit, spares_advice ? &target.lacks_advice : nullptr));
   if (target.verdict != Verdict::Loads && !has_error(target.findings)) {
     if (plan.absences.any()) {
       target.verdict = Verdict::Loads;

@@ -31,13 +31,14 @@ class Checker {
   const HostKnowledge& knowledge() const { return *knowledge_; }
   // These throw UsageError if the file is absent, unreadable or not a regular file.
   Plan plan_for(const std::string& path, Depth depth) const;
-  Target judge(const std::string& path, Depth depth) const;
+  // With `spares_advice`, a library of a package gets none that needs a trial. See Target::lacks_advice.
+  Target judge(const std::string& path, Depth depth, bool spares_advice = false) const;
   // For a process that the caller has planned. The target's path is left for the caller to set.
   Target judge(const Plan& plan, Depth depth) const;
 
  private:
   std::unique_ptr<Process> choose_process(const std::string& path, Depth depth, Plan& plan) const;
-  Target judge(const Plan& plan, const Process& process, Depth depth) const;
+  Target judge(const Plan& plan, const Process& process, Depth depth, bool spares_advice) const;
 
   const Inventory& inventory_;
   CheckSettings settings_;

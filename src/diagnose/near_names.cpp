@@ -19,7 +19,9 @@ Sources neighbours_of(const Scene& scene) {
   Sources neighbours = scene.present;
   std::erase_if(neighbours, [](const Source& source) { return !source.binary; });
   if (scene.depth == Depth::Scan) return neighbours;
-  for (const NearbyFile& file : scene.nearby->libraries()) {
+  for (const NearbyFile& file :
+       scene.is_from_log ? scene.nearby->libraries()
+                         : scene.nearby->nearest_libraries(2 * (scene.present.size() + kMostNearby))) {
     if (!scene.is_from_log &&
         (file.zone != Zone::Own || neighbours.size() == scene.present.size() + kMostNearby))
       break;
@@ -34,6 +36,7 @@ Sources neighbours_of(const Scene& scene) {
 }
 
 void Offers::show(Finding& finding, std::string (*spell)(std::string_view)) const {
+  std::vector<NearMiss> misses;
   for (size_t i = 0; i < wants.size(); ++i) {
     const std::string_view wanted = wants[i].name();
     // The difference may lie in what the short form of Microsoft's names leaves out.
@@ -41,8 +44,9 @@ void Offers::show(Finding& finding, std::string (*spell)(std::string_view)) cons
         (is_microsoft_name(wanted) || is_microsoft_name(names[i])) && spell(wanted) == spell(names[i])
             ? demangle
             : spell;
-    add_once(finding.near_misses, NearMiss{shown(wanted), shown(names[i])});
+    misses.push_back({shown(wanted), shown(names[i])});
   }
+  finding.add(misses);
 }
 
 std::optional<Offers> best_offers(const Scene& scene, const Sources& neighbours, const Wants& wants,
@@ -71,16 +75,12 @@ std::optional<Offers> best_offers(const Scene& scene, const Sources& neighbours,
 
 std::string_view nearest_name(const Scene& scene, const Source& source, const WantedName& name,
                               Difference most, Difference least) {
-  std::vector<std::string_view> namesakes = index_of(scene, source).with_leaf(name.leaf());
+  std::vector<std::string_view> namesakes = index_of(scene, source).near(name, most <= Difference::Namespace);
   // Anyone may call a function of their own `log` or `read`.
   if (most <= Difference::Linkage && least >= Difference::Underscore && !is_part_of_c_library(source.path)) {
     const std::string leaf(name.leaf());
     for (const std::string& plain : {leaf, leaf + '_', leaf.substr(0, leaf.size() - 1)}) {
       if (const auto found = source.binary->find_export(HashedName(plain))) namesakes.push_back(found->name);
-    }
-    if (source.is_own) {
-      for (const auto& [hidden, definition] : internal_definitions(*source.binary, {name.leaf()}))
-        namesakes.push_back(hidden);
     }
   }
   return name.nearest(namesakes, most, least);

@@ -1,5 +1,7 @@
 #include "diagnose/precedence.hpp"
 
+#include <variant>
+
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/causes/dll_causes.hpp"
 #include "diagnose/toolchain_libraries.hpp"
@@ -10,13 +12,23 @@
 namespace ldwhy {
 namespace {
 
-using SymbolCause = Explanation (*)(const Scene&, const Wants&);
+// One that has a finding for each file gives them all at once, the largest first.
+using CauseOfOne = Explanation (*)(const Scene&, const Wants&);
+using CauseOfSeveral = Findings (*)(const Scene&, const Wants&);
+using SymbolCause = std::variant<CauseOfOne, CauseOfSeveral>;
+
+Findings ask(const SymbolCause& cause, const Scene& scene, const Wants& wants) {
+  if (const auto* several = std::get_if<CauseOfSeveral>(&cause)) return (*several)(scene, wants);
+  Findings findings;
+  if (Explanation one = std::get<CauseOfOne>(cause)(scene, wants)) findings.push_back(std::move(*one));
+  return findings;
+}
 
 // A stronger kind of proof is tried first. Within one kind the cause that explains the most symbols wins, and
 // the earlier one wins a tie.
 const std::vector<std::vector<SymbolCause>> kSymbolCauses = {
     {wrong_libc, python_mismatch},
-    {wrong_copy, cxx_abi, c_linkage, missing_rtti, not_exported_by_intended_provider, object_left_out,
+    {wrong_copy, cxx_abi, c_linkage, missing_rtti, not_exported_by_intended_provider, objects_left_out,
      underlinked, not_exported},
     {runtime_too_old, version_skew_shown},
     {underlinked_to_absent_library, compiler_runtime_left_off},
@@ -31,17 +43,18 @@ const std::vector<std::vector<SymbolCause>> kSymbolCauses = {
 const std::vector<std::vector<SymbolCause>> kDllSymbolCauses = {
     {python_mismatch}, {wrong_copy}, {version_skew_of_dll}};
 
-Finding best_explanation(const Scene& scene, const Wants& wants) {
+Findings best_explanation(const Scene& scene, const Wants& wants) {
   for (const auto& kind : scene.is_on_windows && !scene.is_from_log ? kDllSymbolCauses : kSymbolCauses) {
-    Explanation best;
-    for (const SymbolCause cause : kind) {
-      Explanation next = cause(scene, wants);
-      if (next && (!best || next->symbols.size() > best->symbols.size())) best = std::move(next);
-      if (best && best->symbols.size() == wants.size()) break;
+    Findings best;
+    for (const SymbolCause& cause : kind) {
+      Findings next = ask(cause, scene, wants);
+      if (!next.empty() && (best.empty() || next[0].symbols.size() > best[0].symbols.size()))
+        best = std::move(next);
+      if (!best.empty() && best[0].symbols.size() == wants.size()) break;
     }
-    if (best) return std::move(*best);
+    if (!best.empty()) return best;
   }
-  return unexplained(scene, wants);
+  return {unexplained(scene, wants)};
 }
 
 // A file that was built for another release lacks symbols for many reasons at once, and needs one rebuild.
@@ -80,10 +93,13 @@ void fold_into_skew(const Scene& scene, Findings& findings) {
 Findings explain_symbols(const Scene& scene, Wants wants) {
   Findings findings;
   while (!wants.empty()) {
-    Finding& finding = findings.emplace_back(best_explanation(scene, wants));
-    finding.lacking = Lacking::Symbols;
+    const size_t first = findings.size();
+    std::ranges::move(best_explanation(scene, wants), std::back_inserter(findings));
     NameSet explained;
-    for (const SymbolName& symbol : finding.symbols) explained.insert(symbol.name);
+    for (Finding& finding : std::span(findings).subspan(first)) {
+      finding.lacking = Lacking::Symbols;
+      for (const SymbolName& symbol : finding.symbols) explained.insert(symbol.name);
+    }
     std::erase_if(wants, [&](const Want& want) { return explained.contains(want.name()); });
   }
   fold_into_skew(scene, findings);

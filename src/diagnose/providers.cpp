@@ -46,6 +46,7 @@ class Search {
  public:
   Search(const Scene& scene, Wants wants) : scene_(scene), wants_(std::move(wants)) {
     for (const Source& source : scene.present) {
+      present_.insert(source.binary);
       const bool is_object =
           source.binary ? source.binary->kind() == Binary::Kind::Object : source.path.ends_with(".o");
       if (source.standing >= Standing::Visible && !is_object)
@@ -54,6 +55,7 @@ class Search {
         std::erase_if(wants_,
                       [&](const Want& want) { return scene.definition(*source.binary, want).has_value(); });
     }
+    for (size_t i = 0; i < wants_.size(); ++i) open_.emplace(wants_[i].name(), i);
     if (!scene.user.path.ends_with(".a")) return;
     for (const DeclaredLibrary& library : scene.nearby->pkg_config().declared_by(scene.root(scene.user.path)))
       declared_.insert(library.name);
@@ -62,13 +64,14 @@ class Search {
 
   Providers among_libraries() && {
     for (const Source& source : scene_.present) {
-      if (source.standing == Standing::Apart) consider(source);
+      if (source.standing == Standing::Apart) consider(source, defined_by(*source.binary));
     }
-    for (const NearbyFile& file : scene_.forms == ArchivesOnly ? NearbyFiles() : scene_.nearby->libraries())
+    for (const NearbyFile& file :
+         scene_.forms == ArchivesOnly ? NearbyFiles() : scene_.nearby->defining(symbols_of(wants_)))
       consider(file);
     if (scene_.forms != SharedFirst) consider_archives(true);
     cover();
-    if (!wants_.empty() && scene_.traces_archives()) consider_archives(false);
+    if (!open_.empty() && scene_.traces_archives()) consider_archives(false);
     cover();
     return std::move(chosen_);
   }
@@ -102,16 +105,35 @@ class Search {
     }
   }
 
+  // Those that are still open. An object or a small library has fewer names than a link may lack.
+  Wants defined_by(const Binary& binary) const {
+    constexpr size_t kBytesForEachExport = 100;
+    std::vector<size_t> positions;
+    if (binary.bytes().size() / kBytesForEachExport < open_.size()) {
+      binary.for_each_export([&](const Definition& symbol) {
+        for (auto [entry, end] = open_.equal_range(symbol.name); entry != end; ++entry)
+          positions.push_back(entry->second);
+      });
+    } else {
+      for (const auto& [name, position] : open_) positions.push_back(position);
+    }
+    std::erase_if(positions, [&](size_t position) { return !scene_.definition(binary, wants_[position]); });
+    std::ranges::sort(positions);
+    positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
+    Wants defined;
+    for (const size_t position : positions) defined.push_back(wants_[position]);
+    return defined;
+  }
+
   void consider(const NearbyFile& file) {
-    const auto is_defined = [&](const Want& want) {
-      return scene_.definition(*file.binary, want).has_value();
-    };
-    if (std::ranges::none_of(wants_, is_defined) || has(scene_.present, file.binary, &Source::binary)) return;
+    if (present_.contains(file.binary)) return;
+    const Wants defined = defined_by(*file.binary);
+    if (defined.empty()) return;
     const Source source{*file.path, file.binary, Standing::Nearby, file.zone};
     // Another release of a library that is in sight is no library to add.
     if (!is_release_of_one_in_sight(source) && !is_interposer(source.path) &&
         (file.zone == Zone::Own || is_meant_for_linking(source)))
-      consider(source);
+      consider(source, defined);
   }
 
   bool is_release_of_one_in_sight(const Source& source) const {
@@ -128,11 +150,12 @@ class Search {
     });
   }
 
-  void consider(const Source& source) {
+  void consider(const Source& source, const Wants& defined) {
     Provider provider{source};
     provider.is_declared = declared_.contains(link_name(source.path));
     provider.wants =
-        those_where(wants_, [&](const Want& want) { return is_real_definition(provider, want); });
+        those_where(defined, [&](const Want& want) { return is_real_definition(provider, want); });
+    for (const Want& want : defined) definers_[want.name()].push_back(candidates_.size());
     candidates_.push_back(std::move(provider));
   }
 
@@ -194,7 +217,9 @@ class Search {
     const bool bears_names = std::ranges::any_of(best.wants, [&](const Want& want) {
       return is_mangled(want.name()) || !want.stated.name.empty() || is_named_after(want.name(), best.name());
     });
-    for (const Provider& other : candidates_) {
+    for (const size_t position : definers_.at(best.wants[0].name())) {
+      const Provider& other = candidates_[position];
+      if (other.wants.empty()) continue;
       const bool is_as_near = other.zone == best.zone && other.standing == best.standing &&
                               !(scene_.is_link && best.zone == Zone::Own);
       if (is_as_near && other.is_shared() && best.is_shared() && other.name() != best.name() &&
@@ -215,27 +240,44 @@ class Search {
                                    : fact::generic_names(mention(best.wants));
   }
 
+  // Takes the most plausible candidate, and then the most plausible for what is left, and so on.
   void cover() {
-    for (;;) {
-      std::erase_if(candidates_, [](const Provider& candidate) { return candidate.wants.empty(); });
-      if (candidates_.empty()) return;
-      Provider& best = chosen_.emplace_back(
-          *std::ranges::max_element(candidates_, {}, [&](const Provider& one) { return plausibility(one); }));
+    // The earlier one wins a tie.
+    using Rank = std::pair<decltype(plausibility(Provider())), size_t>;
+    std::set<Rank, std::greater<>> queue;
+    std::vector<Rank> ranks(candidates_.size());
+    const auto enter = [&](size_t position) {
+      if (!candidates_[position].wants.empty())
+        queue.insert(ranks[position] = {plausibility(candidates_[position]), ~position});
+    };
+    for (size_t position = 0; position < candidates_.size(); ++position) enter(position);
+    while (!queue.empty()) {
+      Provider& best = chosen_.emplace_back(candidates_[~queue.begin()->second]);
       best.doubt = doubt_about(best);
-      const auto is_taken = [taken = names_of(best.wants)](const Want& want) {
-        return taken.contains(want.name());
-      };
-      std::erase_if(wants_, is_taken);
-      for (Provider& candidate : candidates_) std::erase_if(candidate.wants, std::ref(is_taken));
+      std::set<size_t> rivals;
+      for (const Want& want : best.wants) {
+        open_.erase(want.name());
+        rivals.insert(definers_[want.name()].begin(), definers_[want.name()].end());
+      }
+      for (const size_t position : rivals) {
+        queue.erase(ranks[position]);
+        std::erase_if(candidates_[position].wants,
+                      [&](const Want& want) { return !open_.contains(want.name()); });
+        enter(position);
+      }
     }
   }
 
   const Scene& scene_;
   Wants wants_;
+  std::unordered_multimap<std::string_view, size_t>
+      open_;  // The positions of those that no file is chosen for.
+  std::unordered_set<const Binary*> present_;
   std::multimap<std::string, const Source*> in_sight_;  // By stem.
   std::set<std::string, std::less<>> declared_;
   bool lacks_declared_library_ = false;
   Providers candidates_;
+  std::unordered_map<std::string_view, std::vector<size_t>> definers_;  // Positions among those.
   Providers chosen_;
 };
 

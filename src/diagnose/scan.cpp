@@ -165,7 +165,7 @@ class Scan {
     if (file.content == Content::Unreadable) return describe_io_error(files(), file.path, file.binary.error);
     const std::string typed = inputs_[file.input].typed_path(files(), file);
     try {
-      Target target = checker_.judge(path_to_judge(file), inputs_[file.input].depth);
+      Target target = checker_.judge(path_to_judge(file), inputs_[file.input].depth, settings_.spares_advice);
       target.path = typed;
       return target;
     } catch (const UsageError& error) {

@@ -15,6 +15,7 @@ struct ScanSettings {
   ScanSource source = ScanSource::Folder;
   // Also takes what lies outside a folder and is reached through its symlinks.
   bool follows_links = false;
+  bool spares_advice = false;  // See Checker::judge.
   // Is given the typed path of each package and archive that a folder holds, for the caller to examine.
   std::function<void(const std::string&)> on_archive{};
 };

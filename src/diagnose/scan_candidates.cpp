@@ -162,6 +162,10 @@ void add_folder(const FileTree& files, const std::string& folder, size_t input, 
     const bool is_symlink = entry.kind == FileKind::Symlink;
     if (entry.name == "AppRun" && is_appdir(files, directory))
       candidates.push_back({join_path(directory, entry.name), input, is_symlink, Content::AppRun});
+    // A compiled program may keep the name of its script.
+    if (is_named_like_source(entry.name) && directory != folder &&
+        !matches_any_glob("bin sbin libexec", base_name(directory)))
+      return;
     if (!is_left_by_fix(entry.name) && (entry.kind == FileKind::Regular || (is_symlink && follows_links)))
       (is_symlink ? links : candidates).push_back({join_path(directory, entry.name), input, is_symlink});
   };

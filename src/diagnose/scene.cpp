@@ -16,6 +16,12 @@ NameSet names_of(const Wants& wants) {
   return names;
 }
 
+std::vector<HashedName> symbols_of(const Wants& wants) {
+  std::vector<HashedName> symbols(wants.size());
+  std::ranges::transform(wants, symbols.begin(), &Want::symbol);
+  return symbols;
+}
+
 Symbols mention(const Wants& wants) { return {wants.empty() ? "" : wants[0].name(), wants.size()}; }
 
 std::string_view Source::name() const {

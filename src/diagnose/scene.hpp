@@ -21,6 +21,7 @@ using Wants = std::vector<Want>;
 
 Wants those_where(const Wants& wants, const std::function<bool(const Want&)>& test);
 NameSet names_of(const Wants& wants);
+std::vector<HashedName> symbols_of(const Wants& wants);
 Symbols mention(const Wants& wants);
 
 // How a file stands to the user.

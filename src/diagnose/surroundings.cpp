@@ -44,9 +44,8 @@ Surroundings::Surroundings(const Inventory& inventory, const Process& process, c
   is_for_windows_ = process.is_windows();
   const FileTree& files = inventory.system.files;
   for (const std::string& home : homes) add_home(files.canonical(home));
-  for (const std::string& folder : inventory.package_folders) {
-    if (!is_common(folder)) add(folder, 0, Zone::Own);
-  }
+  const auto is_apart = [&](const std::string& folder) { return !is_common(folder); };
+  places_.emplace_back(&inventory.index_of_package(is_for_windows_ ? "windows" : "", is_apart), Zone::Own);
   if (const std::string& host = process.program().path; base_name(host).starts_with("python")) {
     const std::string prefix = files.real_folder_of(directory_of(host));
     for (const std::string& site : python_of_folder(inventory.system, prefix).site_folders)
@@ -148,25 +147,50 @@ void Surroundings::add_windows_places(const Process& process, const Strings& hom
   }
 }
 
-const NearbyFiles& Surroundings::libraries() const {
-  if (libraries_) return *libraries_;
-  NearbyFiles& found = libraries_.emplace();
-  std::unordered_map<const Binary*, size_t> positions;
-  for (const auto& [index, zone] : places_) {
-    const auto& binaries = index->library_binaries(inventory_.system);
-    for (size_t i = 0; i < binaries.size(); ++i) {
-      if (!binaries[i]) continue;
-      const auto [entry, is_new] = positions.emplace(binaries[i], found.size());
-      if (is_new) found.push_back({&index->libraries[i], binaries[i], zone});
-      // Of a file's several names, its soname is the one that a loader would use.
-      NearbyFile& library = found[entry->second];
-      const std::string_view soname = binaries[i]->own_name();
-      if (!is_new && base_name(*library.path) != soname && base_name(index->libraries[i]) == soname)
-        library.path = &index->libraries[i];
-    }
+// Takes each file once.
+class Surroundings::LibraryList {
+ public:
+  explicit LibraryList(const Surroundings& surroundings) : surroundings_(surroundings) {}
+
+  NearbyFiles found;
+
+  void add(const NearbyFile& file) {
+    if (!surroundings_.could_use(file)) return;
+    const auto [entry, is_new] = positions_.emplace(file.binary, found.size());
+    if (is_new) return found.push_back(file);
+    // Of a file's several names, its soname is the one that a loader would use.
+    NearbyFile& known = found[entry->second];
+    const std::string_view soname = file.binary->own_name();
+    if (base_name(*known.path) != soname && base_name(*file.path) == soname) known.path = file.path;
   }
-  std::erase_if(found, [&](const NearbyFile& library) { return !could_use(library); });
-  return found;
+
+ private:
+  const Surroundings& surroundings_;
+  std::unordered_map<const Binary*, size_t> positions_;
+};
+
+const NearbyFiles& Surroundings::libraries() const {
+  return libraries_ ? *libraries_ : libraries_.emplace(nearest_libraries(std::numeric_limits<size_t>::max()));
+}
+
+NearbyFiles Surroundings::nearest_libraries(size_t count) const {
+  LibraryList list(*this);
+  for (const auto& [index, zone] : places_) {
+    for (size_t i = 0; i < index->libraries.size() && list.found.size() <= count; ++i)
+      list.add({&index->libraries[i], index->opened_libraries(inventory_.system).binaries[i], zone});
+  }
+  list.found.resize(std::min(list.found.size(), count));
+  return std::move(list.found);
+}
+
+NearbyFiles Surroundings::defining(HashedNames names) const {
+  if (names.empty()) return {};
+  LibraryList list(*this);
+  for (const auto& [index, zone] : places_) {
+    const Definers& opened = index->opened_libraries(inventory_.system);
+    for (const uint32_t i : opened.of_any(names)) list.add({&index->libraries[i], opened.binaries[i], zone});
+  }
+  return std::move(list.found);
 }
 
 NearbyFiles Surroundings::starting_with(std::string_view prefix) const {

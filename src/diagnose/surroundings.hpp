@@ -42,6 +42,10 @@ class Surroundings {
   bool could_use(const NearbyFile& file) const { return file.binary && suits_(file); }
   // Each shared library that could be used, once, nearest first.
   const NearbyFiles& libraries() const;
+  // The start of that list, and those in it that export any of the names. In a scan the whole is too long to
+  // go through for every file.
+  NearbyFiles nearest_libraries(size_t count) const;
+  NearbyFiles defining(HashedNames names) const;
   // Every library or archive whose name starts so, whether or not it could be used; the binary may be null.
   NearbyFiles starting_with(std::string_view prefix) const;
   // Those that could be used, other than link-time stubs.
@@ -55,6 +59,8 @@ class Surroundings {
   PkgConfig& pkg_config() const;
 
  private:
+  class LibraryList;
+
   bool is_common(const std::string& folder) const;
   void add_home(const std::string& home);
   void add_places_of(const Process& process);

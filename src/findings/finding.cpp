@@ -1,5 +1,7 @@
 #include "findings/finding.hpp"
 
+#include <set>
+
 #include "support/text.hpp"
 
 namespace ldwhy {
@@ -26,6 +28,13 @@ void Finding::add(Fact fact) {
 }
 
 void Finding::add(Remedy remedy) { add_once(remedies, std::move(remedy)); }
+
+void Finding::add(const std::vector<NearMiss>& misses) {
+  if (misses.empty()) return;
+  std::set<NearMiss> known(near_misses.begin(), near_misses.end());
+  std::ranges::copy_if(misses, std::back_inserter(near_misses),
+                       [&](const NearMiss& miss) { return known.insert(miss).second; });
+}
 
 Finding assumption_note(Fact assumption) {
   return {.severity = Severity::Note, .cause = Cause::Assumption, .message = std::move(assumption)};

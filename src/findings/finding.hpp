@@ -30,7 +30,7 @@ struct Location {
 struct NearMiss {
   std::string wanted;
   std::string offered;
-  bool operator==(const NearMiss&) const = default;
+  auto operator<=>(const NearMiss&) const = default;
 };
 
 // A change to a binary that needs no rebuilding.
@@ -96,6 +96,7 @@ struct Finding {
   // Each once. No fact adds nothing.
   void add(Fact fact);
   void add(Remedy remedy);
+  void add(const std::vector<NearMiss>& misses);
 };
 
 using Findings = std::vector<Finding>;
@@ -123,6 +124,7 @@ struct Target {
   std::vector<PcPackage> pc_packages{};  // and what they were derived from.
   std::optional<Strings> needed{};       // The DT_NEEDED that a link would write.
   Owner package{};                       // Of a file that a scan found in an environment.
+  bool lacks_advice = false;  // Fixes that need a trial are left out, in the hope that none is shown.
 };
 
 // What the verdicts of a report answer.

@@ -13,7 +13,7 @@ void absorb(Finding& finding, const Finding& more) {
   append(finding.providers, more.providers);
   append(finding.sought, more.sought);
   for (const std::string& module : more.modules) add_once(finding.modules, module);
-  for (const NearMiss& miss : more.near_misses) add_once(finding.near_misses, miss);
+  finding.add(more.near_misses);
   for (const Location& location : more.locations) add_once(finding.locations, location);
   for (const Edit& edit : more.edits) add_once(finding.edits, edit);
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -126,6 +127,11 @@ class Binary {
 
   // What it may fail to find. A name comes once for each way in which it is used.
   virtual void for_each_import(const ImportVisitor& visit) const = 0;
+  virtual size_t count_imports() const {
+    size_t count = 0;
+    for_each_import([&](const Import&) { ++count; });
+    return count;
+  }
   virtual void for_each_export(const DefinitionVisitor& visit) const = 0;
 
   // The static symbol table of a program or library, which repeats its exports, or else the local symbols.
@@ -135,6 +141,11 @@ class Binary {
   // which for a loader may be a definition that has none.
   std::optional<Definition> find_export(const HashedName& name, std::string_view version = "") const {
     return look_up(name, version);
+  }
+
+  // Under any version.
+  virtual bool exports_any(std::span<const HashedName> names) const {
+    return std::ranges::any_of(names, [&](const HashedName& name) { return look_up(name, "").has_value(); });
   }
 
  private:

@@ -52,13 +52,20 @@ void ExportIndex::add(std::string_view name, bool strong) {
   }
 }
 
+std::span<const ExportIndex::Entry> ExportIndex::entries_with(std::string_view leaf) const {
+  return std::ranges::equal_range(by_leaf_, extended_hash(0, leaf), {}, &Entry::first);
+}
+
 std::vector<std::string_view> ExportIndex::with_leaf(std::string_view leaf) const {
   std::vector<std::string_view> names;
-  for (const auto& entry : std::ranges::equal_range(by_leaf_, extended_hash(0, leaf), {},
-                                                    [](const auto& pair) { return pair.first; })) {
-    names.push_back(entry.second);
-  }
+  for (const Entry& entry : entries_with(leaf)) names.push_back(entry.second);
   return names;
+}
+
+std::vector<std::string_view> ExportIndex::near(const WantedName& name, bool may_have_moved) const {
+  if (entries_with(name.leaf()).size() <= Namesakes::kFew) return with_leaf(name.leaf());
+  const auto arrange = [&] { return std::make_unique<Namesakes>(with_leaf(name.leaf())); };
+  return namesakes_->get(name.leaf(), arrange)->near(name, may_have_moved);
 }
 
 size_t ExportIndex::count_within(std::span<const std::string_view> scope) const {

@@ -5,6 +5,7 @@
 
 #include "formats/binary.hpp"
 #include "support/text.hpp"
+#include "symbols/namesakes.hpp"
 
 // Questions about one file's symbols that serve as evidence. A damaged table simply has no answer.
 namespace ldwhy {
@@ -38,15 +39,23 @@ class ExportIndex {
 
   // The mangled names whose name_path ends with this identifier.
   std::vector<std::string_view> with_leaf(std::string_view leaf) const;
+  bool has_leaf(std::string_view leaf) const { return !entries_with(leaf).empty(); }
+  // Enough of those with the name's leaf to find the nearest. See Namesakes.
+  std::vector<std::string_view> near(const WantedName& name, bool may_have_moved) const;
   // How many strong definitions lie within a class or namespace, or have this prefix. Weak ones are copies of
   // inline functions and templates, which every user of a header has.
   size_t count_within(std::span<const std::string_view> scope) const;
 
  private:
-  void add(std::string_view name, bool strong);
+  using Entry = std::pair<size_t, std::string_view>;
 
-  std::vector<std::pair<size_t, std::string_view>> by_leaf_;  // Sorted by the hash of the leaf.
+  void add(std::string_view name, bool strong);
+  std::span<const Entry> entries_with(std::string_view leaf) const;
+
+  std::vector<Entry> by_leaf_;  // Sorted by the hash of the leaf.
   std::unordered_map<size_t, size_t> scope_sizes_;
+  std::unique_ptr<Memo<std::unique_ptr<Namesakes>>> namesakes_ =
+      std::make_unique<Memo<std::unique_ptr<Namesakes>>>();
 };
 
 }  // namespace ldwhy

@@ -19,7 +19,7 @@ bool holds_no_libraries(const std::string& directory) {
 
 }  // namespace
 
-FolderIndex::FolderIndex(const FileTree& files, const std::string& folder, size_t depth) {
+FolderIndex::FolderIndex(const FileTree& files, const Strings& folders, size_t depth) {
   const auto add = [&](const std::string& directory, const DirectoryEntry& entry) {
     const std::string& name = entry.name;
     Strings* list = name.ends_with(".a")           ? &archives
@@ -30,10 +30,12 @@ FolderIndex::FolderIndex(const FileTree& files, const std::string& folder, size_
                                                    : nullptr;
     if (list) list->push_back(join_path(directory, name));
   };
-  // Verdicts rest on what Python's packages hold, so those are read to the end.
-  const size_t most = contains(folder, "-packages") ? std::numeric_limits<size_t>::max() : kMostEntries;
-  walk_tree(files, folder,
-            {.on_file = add, .skips = holds_no_libraries, .most_entries = most, .most_depth = depth});
+  for (const std::string& folder : folders) {
+    // Verdicts rest on what Python's packages hold, so those are read to the end.
+    const size_t most = contains(folder, "-packages") ? std::numeric_limits<size_t>::max() : kMostEntries;
+    walk_tree(files, folder,
+              {.on_file = add, .skips = holds_no_libraries, .most_entries = most, .most_depth = depth});
+  }
   // Those of one folder are in order already.
   if (!std::ranges::is_sorted(libraries, {}, base_name)) std::ranges::stable_sort(libraries, {}, base_name);
 }
@@ -44,14 +46,14 @@ std::span<const std::string> FolderIndex::libraries_starting_with(std::string_vi
   });
 }
 
-const std::vector<const Binary*>& FolderIndex::library_binaries(const TargetSystem& system) const {
-  return binaries_.get([&] {
+const Definers& FolderIndex::opened_libraries(const TargetSystem& system) const {
+  return *opened_.get([&] {
     std::vector<const Binary*> opened(libraries.size());
     parallel_for(libraries.size(), [&](size_t i) {
       const Binary* binary = system.open(libraries[i]).or_empty();
       if (binary && binary->is_dynamic()) opened[i] = binary;
     });
-    return opened;
+    return std::make_unique<Definers>(std::move(opened));
   });
 }
 

@@ -2,17 +2,18 @@
 
 #include <span>
 
+#include "inventory/definers.hpp"
 #include "loader/target_system.hpp"
 
 namespace ldwhy {
 
-// The files below one folder that could explain a failure, by their names alone.
+// The files below some folders that could explain a failure, by their names alone.
 class FolderIndex {
  public:
   static constexpr size_t kMostEntries = 200'000;
   static constexpr size_t kWholeTree = 32;  // As a depth.
 
-  FolderIndex(const FileTree& files, const std::string& folder, size_t depth);
+  FolderIndex(const FileTree& files, const Strings& folders, size_t depth);
 
   Strings libraries;  // Sorted by file name.
   Strings archives;
@@ -22,10 +23,10 @@ class FolderIndex {
 
   std::span<const std::string> libraries_starting_with(std::string_view prefix) const;
   // In step with `libraries`; null for what is not dynamic.
-  const std::vector<const Binary*>& library_binaries(const TargetSystem& system) const;
+  const Definers& opened_libraries(const TargetSystem& system) const;
 
  private:
-  Lazy<std::vector<const Binary*>> binaries_;
+  Lazy<std::unique_ptr<Definers>> opened_;
 };
 
 }  // namespace ldwhy

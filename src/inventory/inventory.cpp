@@ -1,6 +1,7 @@
 #include "inventory/inventory.hpp"
 
 #include "formats/pe/file.hpp"
+#include "inventory/package_records.hpp"
 #include "linker/input_files.hpp"
 #include "support/format.hpp"
 #include "support/paths.hpp"
@@ -51,9 +52,36 @@ const FolderIndex* Inventory::index(const std::string& folder, size_t depth) con
   return index_by_path_.get(format("{}:{}", depth, folder), [&]() -> const FolderIndex* {
     if (!system.files.is_directory(folder)) return nullptr;
     const std::string real = system.files.canonical(folder);
-    const auto build = [&] { return std::make_unique<FolderIndex>(system.files, real, depth); };
+    const auto build = [&] { return std::make_unique<FolderIndex>(system.files, Strings{real}, depth); };
     return index_by_identity_.get(format("{}:{}", depth, real), build).get();
   });
+}
+
+void Inventory::set_package_folders(Strings folders) {
+  package_folders_ = std::move(folders);
+  package_indexes_.emplace();
+}
+
+const FolderIndex& Inventory::index_of_package(
+    const std::string& key, const std::function<bool(const std::string&)>& is_wanted) const {
+  return *package_indexes_->get(key, [&] {
+    Strings folders;
+    for (const std::string& folder : package_folders_) {
+      if (is_wanted(folder)) folders.push_back(system.files.canonical(folder));
+    }
+    return std::make_unique<FolderIndex>(system.files, without_repeats(std::move(folders)), 0);
+  });
+}
+
+Strings Inventory::recorded_libraries(const Package& package, std::string_view name) const {
+  const auto& by_name = recorded_libraries_.get(format("{}?{}", package.name, package.manifest), [&] {
+    std::map<std::string, Strings> paths;
+    for (const RecordedFile& file : libraries_of(system.files, package))
+      paths[lowercase(base_name(file.path))].push_back(file.path);
+    return paths;
+  });
+  const auto found = by_name.find(lowercase(name));
+  return found == by_name.end() ? Strings() : found->second;
 }
 
 const ExportIndex& Inventory::exports_of(const Binary& binary, bool with_internal) const {

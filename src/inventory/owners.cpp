@@ -105,22 +105,16 @@ bool is_installed_by_system(const FileTree& files, const Package& package) {
          !is_within(package.manifest, "/usr/local") && !is_installed_by_pip(files, package);
 }
 
-const std::vector<Owners::Manifest>& Owners::manifests(const std::string& folder, Manager manager) const {
-  return manifests_.get(folder, [&] {
-    std::vector<Manifest> found;
-    if (manager == Manager::Rpm || manager == Manager::Apk || manager == Manager::Pacman) {
-      for (SystemPackage& package : installed_if_readable(files_, manager)) {
-        const auto list = std::make_shared<const std::string>(std::move(package.file_list));
-        found.push_back({static_cast<const Package&>(package), {*list, list}});
-      }
-      return found;
+const FileLists& Owners::manifests(const std::string& folder, Manager manager) const {
+  return *manifests_.get(folder, [&] {
+    if (manager != Manager::Rpm && manager != Manager::Apk && manager != Manager::Pacman)
+      return std::make_unique<FileLists>(files_, packages_recorded_in(files_, folder, manager));
+    std::vector<FileList> found;
+    for (SystemPackage& package : installed_if_readable(files_, manager)) {
+      const auto list = std::make_shared<const std::string>(std::move(package.file_list));
+      found.push_back({static_cast<const Package&>(package), {*list, list}});
     }
-
-    for (Package& package : packages_recorded_in(files_, folder, manager)) {
-      FileContent content = files_.read(package.manifest).or_empty();
-      found.push_back({std::move(package), std::move(content)});
-    }
-    return found;
+    return std::make_unique<FileLists>(std::move(found));
   });
 }
 
@@ -130,15 +124,17 @@ std::vector<Package> Owners::find_in_environment(const std::string& path) const 
        folder = std::string(directory_of(folder))) {
     const std::string relative = relative_path(folder, path);
     if (from_pip.empty()) {
-      for (const auto& [package, content] : manifests(folder, Manager::Pip)) {
+      for (const FileList* list : manifests(folder, Manager::Pip).that_may_list(base_name(path))) {
+        const auto& [package, content] = *list;
         if (package.is_egg() ? contains(content.bytes, "../" + relative + '\n')
                              : record_lists(content.bytes, relative))
           from_pip.push_back(package);
       }
     }
     std::vector<Package> from_conda;
-    for (const auto& [package, content] : manifests(join_path(folder, "conda-meta"), Manager::Conda)) {
-      if (contains(content.bytes, '"' + relative + '"')) from_conda.push_back(package);
+    for (const FileList* list :
+         manifests(join_path(folder, "conda-meta"), Manager::Conda).that_may_list(base_name(path))) {
+      if (contains(list->content.bytes, '"' + relative + '"')) from_conda.push_back(list->package);
     }
     if (from_conda.empty()) continue;
     std::erase_if(from_pip, [&](const Package& wheel) { return !is_installed_by_pip(files_, wheel); });
@@ -150,7 +146,7 @@ std::vector<Package> Owners::find_in_environment(const std::string& path) const 
        folder = std::string(directory_of(folder))) {
     for (const auto* list :
          {&manifests(folder, Manager::Pip), &manifests(join_path(folder, "conda-meta"), Manager::Conda)}) {
-      for (const auto& [package, content] : *list) {
+      for (const auto& [package, content] : list->all) {
         if (lists_for_windows(content.bytes, relative_path(folder, path))) return {package};
       }
     }
@@ -164,7 +160,8 @@ std::optional<Package> Owners::find_in_system(const std::string& path) const {
   for (const Manager manager : {Manager::Dpkg, Manager::Rpm, Manager::Apk, Manager::Pacman}) {
     const std::string records = manager == Manager::Dpkg ? kDpkgLists : database_of(files_, manager);
     if (records.empty()) continue;
-    for (const auto& [listed, content] : manifests(records, manager)) {
+    for (const FileList* list : manifests(records, manager).that_may_list(base_name(path))) {
+      const auto& [listed, content] = *list;
       if (!lists_file(files_, content.bytes, ending, path)) continue;
       if (manager != Manager::Dpkg) return listed;
       Package package = listed;

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "files/file_tree.hpp"
-#include "inventory/package.hpp"
+#include "inventory/file_lists.hpp"
 #include "support/memo.hpp"
 
 namespace ldwhy {
@@ -30,16 +30,12 @@ class Owners {
   std::optional<Package> of(const std::string& path, bool asks_system) const;
 
  private:
-  struct Manifest {
-    Package package;
-    FileContent content;
-  };
-  const std::vector<Manifest>& manifests(const std::string& folder, Package::Manager manager) const;
+  const FileLists& manifests(const std::string& folder, Package::Manager manager) const;
   std::vector<Package> find_in_environment(const std::string& path) const;
   std::optional<Package> find_in_system(const std::string& path) const;
 
   const FileTree& files_;
-  Memo<std::vector<Manifest>> manifests_;
+  Memo<std::unique_ptr<FileLists>> manifests_;
   Memo<std::vector<Package>> environment_owners_;
   Memo<std::optional<Package>> system_owners_;
 };

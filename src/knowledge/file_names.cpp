@@ -39,6 +39,14 @@ bool is_jar_name(std::string_view name) {
   return !name.starts_with("._") && has_ending(name, {".jar", ".war", ".ear", ".aar", ".jmod"});
 }
 
+bool is_named_like_source(std::string_view name) {
+  static const NameSet kEndings{"c",   "cc",  "cmake", "cpp", "cu",  "cuh", "f90", "h",
+                                "hh",  "hpp", "hxx",   "o",   "pc",  "ph",  "pl",  "pm",
+                                "ppu", "pxd", "py",    "pyc", "pyi", "pyx", "tcl"};
+  const size_t dot = name.rfind('.');
+  return dot != std::string_view::npos && kEndings.contains(name.substr(dot + 1));
+}
+
 bool may_be_installer(std::string_view name) {
   return !has(name, '.') || has_ending(name, {".sh", ".bash", ".run", ".bin", ".bsx", ".shar", ".installer"});
 }

@@ -33,6 +33,9 @@ enum class Packing : uint8_t {
 Packing packing_of(std::string_view file_name);
 // Or any other archive of Java's.
 bool is_jar_name(std::string_view file_name);
+// Source code, and what compilers make of it that no loader takes. There are tens of thousands of each.
+bool is_named_like_source(std::string_view name);
+
 bool may_be_installer(std::string_view file_name);
 // libfoo.so and libfoo.so.1.2, but neither ld.so.conf nor the ._libfoo.so that macOS puts into archives.
 bool is_named_like_library(std::string_view name);

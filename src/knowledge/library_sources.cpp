@@ -184,6 +184,10 @@ std::string conda_package_with(std::string_view soname, int cuda) {
   return package_with(&Source::conda, soname, cuda);
 }
 
+bool has_known_package(std::string_view soname) {
+  return std::ranges::any_of(kSources, [&](const Source& source) { return holds(source, soname); });
+}
+
 int cuda_release_of(std::string_view soname) {
   if (is_dll_name(soname)) return is_cuda_library(soname) ? source_of_dll(soname, "").cuda : 0;
   std::vector<int> releases;

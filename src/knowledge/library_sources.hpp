@@ -11,6 +11,8 @@ namespace ldwhy {
 std::string wheel_with(std::string_view soname, int cuda);
 // The same as a match specification of conda-forge: `cudnn>=8,<9`.
 std::string conda_package_with(std::string_view soname, int cuda);
+// False if both of those are empty, for any release of CUDA.
+bool has_known_package(std::string_view soname);
 // The one major release of CUDA that has this soname, or 0: 11 for libcublas.so.11 and for libcufft.so.10.
 int cuda_release_of(std::string_view soname);
 

@@ -55,6 +55,8 @@ class PythonImports::Walk {
     import_absolute(names, false);
   }
 
+  std::vector<ImportStep> take_steps() { return std::exchange(steps_, {}); }
+  bool has_met_global() const { return has_met_global_; }
   Walked finish() && { return {std::move(steps_), std::move(seen_)}; }
 
  private:
@@ -161,6 +163,7 @@ class PythonImports::Walk {
   }
 
   void add(ImportStep step) {
+    has_met_global_ = has_met_global_ || step.global;
     if (!has_ended_ && seen_.insert(step.path).second) steps_.push_back(std::move(step));
   }
 
@@ -170,6 +173,7 @@ class PythonImports::Walk {
       // The flags of sys.setdlopenflags hold for all that the import brings in.
       const bool was_global = std::exchange(is_global_, is_global_ || sets_global);
       const bool global = is_global_;
+      has_met_global_ = has_met_global_ || global;
       const auto names = tokens(module, ".");
       std::string_view folder = path;
       for (size_t i = 0; i < level && is_within(folder, top); ++i) folder = directory_of(folder);
@@ -364,7 +368,22 @@ class PythonImports::Walk {
   Importer importer_;
   size_t depth_ = 0;
   bool is_global_ = false;
+  bool has_met_global_ = false;
 };
+
+PythonImports::Survey::Survey(const PythonImports& imports, const PythonEnvironment& environment,
+                              const std::string& path)
+    : walk_(std::make_unique<Walk>(imports, environment,
+                                   platform_of(imports.inventory_.system, environment, path), false, "")) {}
+
+PythonImports::Survey::~Survey() = default;
+
+std::vector<ImportStep> PythonImports::Survey::add(const std::string& path) {
+  walk_->start(path);
+  return walk_->take_steps();
+}
+
+bool PythonImports::Survey::has_global_steps() const { return walk_->has_met_global(); }
 
 void refuse_doubtful_step(const FileTree& files, const std::string& path, const ImportStep& step) {
   throw UsageError(

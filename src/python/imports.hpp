@@ -29,6 +29,8 @@ struct ImportRoute {
 
 // Follows the import statements of packages, to learn what native code they open and in which order.
 class PythonImports {
+  class Walk;
+
  public:
   explicit PythonImports(const Inventory& inventory) : on_windows(inventory.system), inventory_(inventory) {}
 
@@ -51,8 +53,23 @@ class PythonImports {
   // Whether importing the package at `top` may run this source file, or open this native one.
   bool reaches(const PythonEnvironment& environment, const std::string& top, const std::string& path) const;
 
+  // Follows the imports of one package after another, each source file once, and so keeps no order. All must
+  // have the same import root.
+  class Survey {
+   public:
+    Survey(const PythonImports& imports, const PythonEnvironment& environment, const std::string& path);
+    ~Survey();
+
+    // The steps of the package around it that no earlier one had.
+    std::vector<ImportStep> add(const std::string& path);
+    // Whether any may be taken with RTLD_GLOBAL.
+    bool has_global_steps() const;
+
+   private:
+    std::unique_ptr<Walk> walk_;
+  };
+
  private:
-  class Walk;
   struct Walked {
     std::vector<ImportStep> steps;
     std::unordered_set<std::string> files;  // Those of the steps, and the source files that run.

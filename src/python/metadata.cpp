@@ -124,36 +124,4 @@ std::vector<Requirement> requirements_of(const FileTree& files, const Package& p
   return requirements;
 }
 
-RequiredPackages follow_requirements(const FileTree& files, const Package& package,
-                                     const PythonEnvironment& environment, const PythonPlatform& platform) {
-  const std::vector<Package> installed = installed_packages(files, environment);
-  RequiredPackages required;
-  // Each package once for each of its extras that is asked for.
-  using Install = std::pair<const Package*, std::string>;
-  std::vector<Install> reached{{&package, ""}};
-  const auto reach = [&](const Package& other, const Requirement& requirement) {
-    if (other.manifest != package.manifest && !has(reached, Install(&other, ""))) {
-      reached.emplace_back(&other, "");
-      for (const RecordedFile& library : libraries_of(files, other))
-        required.libraries.emplace_back(library.path, other.name);
-    }
-    for (const std::string& extra : requirement.extras) add_once(reached, Install(&other, extra));
-  };
-  for (size_t i = 0; i < reached.size(); ++i) {
-    for (const Requirement& requirement : requirements_of(files, *reached[i].first)) {
-      const bool applies = requirement.applies(platform, reached[i].second);
-      // That an extra of the package itself was wanted shows in what is installed.
-      if (!applies && (i > 0 || !requirement.applies_with_some_extra(platform))) continue;
-      bool is_installed = false;
-      for (const Package& other : installed) {
-        if (normalised_name(other.name) != requirement.name) continue;
-        is_installed = true;
-        reach(other, requirement);
-      }
-      if (i == 0 && applies && !is_installed) add_once(required.absent, requirement.name);
-    }
-  }
-  return required;
-}
-
 }  // namespace ldwhy

@@ -33,12 +33,4 @@ struct Requirement {
 std::vector<Requirement> requirements_in_metadata(std::string_view metadata);
 std::vector<Requirement> requirements_of(const FileTree& files, const Package& package);
 
-struct RequiredPackages {
-  std::vector<std::pair<std::string, std::string>> libraries;  // Each path, with its package's name.
-  Strings absent;  // Of its own requirements, those that are not installed.
-};
-// Through any number of packages.
-RequiredPackages follow_requirements(const FileTree& files, const Package& package,
-                                     const PythonEnvironment& environment, const PythonPlatform& platform);
-
 }  // namespace ldwhy

@@ -19,13 +19,13 @@ constexpr size_t kMostImportsListed = 4;
 // A package stands for its modules.
 Strings broken_imports(const FindingGroup& group) {
   Strings modules;
-  for (const Occurrence& occurrence : group.occurrences) {
-    for (const std::string& module : occurrence.finding->modules) add_once(modules, module);
-  }
-  const Strings all = modules;
+  for (const Occurrence& occurrence : group.occurrences) append(modules, occurrence.finding->modules);
+  const std::set<std::string> all(modules.begin(), modules.end());
+  modules = without_repeats(std::move(modules));
   std::erase_if(modules, [&](const std::string& module) {
-    return std::ranges::any_of(all,
-                               [&](const std::string& other) { return module.starts_with(other + '.'); });
+    size_t dot = module.find('.');
+    while (dot != std::string::npos && !all.contains(module.substr(0, dot))) dot = module.find('.', dot + 1);
+    return dot != std::string::npos;
   });
   std::ranges::stable_partition(modules, [](const std::string& module) { return !has(module, '.'); });
   return modules;
@@ -179,8 +179,7 @@ void draw_by_package(Screen& screen, const std::vector<FindingGroup>& groups) {
     const Finding& lead = *group.lead;
     if (lead.message.is(fact::runs_by_ptx) || lead.message.is(fact::has_no_cuda_code))
       draw_headline(screen, lead);
-    if (lead.severity != Severity::Warning || lead.is_in_baseline || is_part_of_error(group, groups))
-      continue;
+    if (lead.severity != Severity::Warning || lead.is_in_baseline || group.is_part_of_error) continue;
     if (!lead.is_optional || !group.occurrences[0].target->package) draw_warning(screen, lead);
     for (const auto& [target, finding] : group.occurrences) {
       if (finding->is_optional && target->package) optional[target->package->name].add(*target, *finding);

@@ -80,13 +80,19 @@ bool is_excused(const Target& target) {
 
 bool stops_load(const Finding& finding) { return is_error(finding) && !is_of_gpu(finding); }
 
+bool breaks_whole_package(const Finding& finding) {
+  return std::ranges::any_of(finding.modules, [](const std::string& module) { return !has(module, '.'); });
+}
+
 std::string package_count(const Report& report) {
   std::set<std::string> all;
   std::set<std::string> broken;
   size_t others = 0;
-  bool are_imports = true;
+  std::set<std::string> unimportable;
   for (const Target& target : report.targets) {
     if (target.package) all.insert(target.package->manifest);
+    if (target.package && std::ranges::any_of(target.findings, breaks_whole_package))
+      unimportable.insert(target.package->manifest);
     if (std::ranges::none_of(target.findings, stops_load)) continue;
     if (!target.package) {
       ++others;
@@ -94,15 +100,7 @@ std::string package_count(const Report& report) {
     }
     broken.insert(target.package->manifest);
   }
-  for (const std::string& manifest : broken) {
-    are_imports &= std::ranges::any_of(report.targets, [&](const Target& target) {
-      return target.package && target.package->manifest == manifest &&
-             std::ranges::any_of(target.findings, [](const Finding& finding) {
-               return std::ranges::any_of(finding.modules,
-                                          [](const std::string& module) { return !has(module, '.'); });
-             });
-    });
-  }
+  const bool are_imports = std::ranges::includes(unimportable, broken);
   const std::string packages = count_of(all.size(), "package") + " with native code";
   const std::string rest = others == 0 ? "" : format("; {} will not load", count_of(others, "other file"));
   if (broken.empty()) return format("{}{} will load{}", all.size() > 1 ? "all " : "", packages, rest);
@@ -149,19 +147,18 @@ std::vector<FindingGroup> group_findings(const Report& report) {
   }
   std::ranges::stable_sort(groups, std::greater(),
                            [](const FindingGroup& group) { return group.lead->severity; });
+  std::set<std::pair<Cause, std::string_view>> errors;
+  for (FindingGroup& group : groups) {
+    const Finding& lead = *group.lead;
+    if (is_error(lead)) errors.emplace(lead.cause, lead.root);
+    group.is_part_of_error =
+        !is_error(lead) && lead.package && !lead.root.empty() && errors.contains({lead.cause, lead.root});
+  }
   return groups;
 }
 
 bool is_of_gpu(const Finding& finding) {
   return finding.cause == Cause::GpuArchitecture || finding.cause == Cause::GpuDriver;
-}
-
-bool is_part_of_error(const FindingGroup& group, const std::vector<FindingGroup>& groups) {
-  const Finding& lead = *group.lead;
-  return !is_error(lead) && lead.package && !lead.root.empty() &&
-         std::ranges::any_of(groups, [&](const FindingGroup& other) {
-           return is_error(*other.lead) && other.lead->cause == lead.cause && other.lead->root == lead.root;
-         });
 }
 
 std::string affected_heading(const FindingGroup& group) {
@@ -229,7 +226,7 @@ std::string closing_count(const Report& report, const std::vector<FindingGroup>&
   for (const Severity severity : {Severity::Error, Severity::Warning}) {
     const auto found = std::ranges::count_if(groups, [&](const FindingGroup& group) {
       return group.lead->severity == severity && !group.lead->is_optional && !group.lead->is_in_baseline &&
-             !is_part_of_error(group, groups);
+             !group.is_part_of_error;
     });
     // An error goes without saying where something fails.
     if (found > 0 && (severity == Severity::Warning || all_load(report) || has_gpu_error))

@@ -23,14 +23,13 @@ struct FindingGroup {
   const Finding* lead = nullptr;  // The one to print in full.
   std::vector<Occurrence> occurrences{};
   std::vector<AffectedFile> files{};  // Empty if that goes without saying: one target, and one finding.
+  bool is_part_of_error = false;      // A warning about the same fault as one of the errors.
 };
 
 // Errors, then warnings, then notes; otherwise in the order of the report.
 std::vector<FindingGroup> group_findings(const Report& report);
 // It leaves the verdict alone.
 bool is_of_gpu(const Finding& finding);
-// A warning about the same fault as one of the errors.
-bool is_part_of_error(const FindingGroup& group, const std::vector<FindingGroup>& groups);
 // "It breaks 3 files".
 std::string affected_heading(const FindingGroup& group);
 

@@ -37,6 +37,12 @@ size_t find_bytes(std::string_view text, std::string_view part, size_t from) {
 #endif
 }
 
+Strings without_repeats(Strings list) {
+  std::unordered_set<std::string> seen;
+  std::erase_if(list, [&](const std::string& item) { return !seen.insert(item).second; });
+  return list;
+}
+
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> pieces;
   while (true) {
@@ -97,12 +103,24 @@ bool matches_glob(std::string_view pattern, std::string_view text) {
 #ifdef _WIN32
   return matches_windows_glob(pattern, text);
 #else
+  // Most patterns are a name or its start, and most of the others differ from the text at once.
+  const auto* wild =
+      std::ranges::find_if(pattern, [](char c) { return c == '*' || c == '?' || c == '[' || c == '\\'; });
+  const std::string_view start(pattern.begin(), wild);
+  if (!text.starts_with(start)) return false;
+  if (start.size() == pattern.size()) return text.size() == start.size();
+  if (pattern.substr(start.size()) == "*") return true;
   return fnmatch(std::string(pattern).c_str(), std::string(text).c_str(), 0) == 0;
 #endif
 }
 
 bool matches_any_glob(std::string_view globs, std::string_view word) {
-  return std::ranges::any_of(tokens(globs), [&](std::string_view glob) { return matches_glob(glob, word); });
+  for (size_t start = 0; start < globs.size();) {
+    const size_t end = std::min(globs.find(' ', start), globs.size());
+    if (end > start && matches_glob(globs.substr(start, end - start), word)) return true;
+    start = end + 1;
+  }
+  return false;
 }
 
 int compare_naturally(std::string_view left, std::string_view right) {

@@ -52,6 +52,9 @@ void append(std::vector<T>& list, const Range& more) {
   list.insert(list.end(), more.begin(), more.end());
 }
 
+// The first of each. Unlike add_once, it is fit for long lists.
+Strings without_repeats(Strings list);
+
 // The pieces between any of `separators`. split keeps the empty ones and tokens drops them.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 std::vector<std::string_view> tokens(std::string_view text, std::string_view separators = kWhitespace);

@@ -42,6 +42,10 @@ size_t similarity(const std::string& one, const std::string& other) {
          (one.size() + other.size());
 }
 
+bool is_method(const NamePath& path) {
+  return path.ends_at_name && path.parts.size() > 1 && is_upper(path.parts.end()[-2][0]);
+}
+
 // A function outside any namespace may have been meant as a C one.
 bool is_plain_function(std::string_view symbol, std::string_view name) {
   // Visual C++ decorates variables too.
@@ -105,8 +109,8 @@ Difference WantedName::difference_of_namesakes(std::string_view offered) const {
 bool WantedName::has_moved_to(std::string_view offered, const NamePath& other) const {
   if (other.ends_at_name != path_.ends_at_name || is_class_table(offered) != is_class_table(symbol_))
     return false;
-  const bool is_method = path_.ends_at_name && path_.parts.size() > 1 && is_upper(path_.parts.end()[-2][0]);
-  if (is_method && (other.parts.size() < 2 || other.parts.end()[-2] != path_.parts.end()[-2])) return false;
+  if (is_method(path_) && (other.parts.size() < 2 || other.parts.end()[-2] != path_.parts.end()[-2]))
+    return false;
   // Demangling is what takes the time, and Microsoft's names start with the innermost part.
   if (is_microsoft_name(offered) && is_microsoft_name(symbol_) &&
       offered.substr(0, offered.find('@')) != symbol_.substr(0, symbol_.find('@')))
@@ -135,6 +139,25 @@ std::string_view WantedName::nearest(std::span<const std::string_view> offered, 
   }
   // An operator has an overload for each of many types, and none stands in for another.
   return overloads > 1 && contains(qualified_name(symbol_), "operator") ? "" : best;
+}
+
+std::string declaration_key(std::string_view symbol) {
+  const std::string declaration = without_spaces(
+      without_language_standard(replace_all(readable(symbol), "typeinfo for ", "vtable for ")));
+  const std::string name = is_class_table(symbol) ? "" : qualified_name(symbol);
+  // A function template's return type comes first, and may be what differs.
+  const size_t start = declaration.find(without_spaces(name.substr(0, name.find(':'))));
+  return name + ' ' + declaration.substr(start == std::string::npos ? 0 : start);
+}
+
+std::string parameters_key(std::string_view symbol) {
+  const NamePath path = name_path(symbol);
+  const std::string name = qualified_name(symbol);
+  const std::string declaration = readable(symbol);
+  return join(
+      {std::string(is_method(path) ? path.parts.end()[-2] : ""), is_class_table(symbol) ? "table" : "",
+       name.substr(name.rfind(':') + 1), parameters_of(declaration, name), declaration},
+      " ");
 }
 
 StringAbi string_abi_of(std::string_view symbol) {

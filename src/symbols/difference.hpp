@@ -30,6 +30,7 @@ class WantedName {
  public:
   explicit WantedName(std::string_view symbol);
 
+  std::string_view symbol() const { return symbol_; }
   // The identifier that any name which is related to it ends with.
   std::string_view leaf() const;
   Difference difference(std::string_view offered) const;
@@ -45,6 +46,11 @@ class WantedName {
   NamePath path_;
   std::string declaration_;
 };
+
+// Keys that sort related names side by side. The first is for names in one scope: it is the same for those
+// that differ only in their ABI or language standard. The second is for names that have moved to another.
+std::string declaration_key(std::string_view symbol);
+std::string parameters_key(std::string_view symbol);
 
 // Which standard library a name, mangled or not, shows that its user was compiled for.
 enum class StringAbi : uint8_t { Old, New, Libcxx, Unknown };

@@ -81,6 +81,13 @@ def test_a_library_that_the_import_opens_with_all_the_others_is_an_error(env):
     assert (env.python("import big").returncode, env.ldwhy().returncode) == (1, 1)
 
 
+@pytest.mark.parametrize(("source", "options"), [('ctypes.CDLL(__path__[0] + "/libengine.so")', []), ("", ["--all"])])
+def test_a_library_whose_fault_is_shown_gets_the_cures_that_need_a_trial(env, source, options):
+    script = """so big-1.0/big/far/libpart.so "$B"; so big-1.0/big/libengine.so "$A" -Lbig-1.0/big/far -lpart"""
+    big(env, script, source)
+    assert "patchelf" in env.ldwhy(*options).stdout
+
+
 def test_plugins_are_folded_to_a_line_and_keep_their_verdict(env):
     big(env, "lacking big-1.0/big/sql/libone.so libodd.so.1; lacking big-1.0/big/sql/libtwo.so libeven.so.2")
     done = env.ldwhy()

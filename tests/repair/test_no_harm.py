@@ -101,6 +101,21 @@ def test_another_program_that_shares_the_library(shop, repair):
     assert "bin/other" in json.dumps(faults(shop, "app"))
 
 
+@pytest.mark.parametrize("calls", range(1, 4))
+def test_another_program_may_be_removed_meanwhile(shop, calls):
+    if shop.execute("sh", "-c", "strace true").returncode:
+        pytest.skip("strace cannot run here")
+    build(
+        shop,
+        """v one/libv.so 1; so lib/libmid.so 'int v(void); int a(void) { return v(); }' one/libv.so
+        exe app "$MAIN" lib/libmid.so $(runpath $HERE/lib); exe bin/other "$MAIN" lib/libmid.so $(runpath $HERE/../lib)""",
+    )
+    vanishing = ["-P", shop.folder / "bin/other", "-e", f"inject=openat:error=ENOENT:when={calls}+"]
+    done = shop.execute("strace", "-o", "/dev/null", *vanishing, LDWHY, "--threads", "1", "app")
+    assert (done.returncode, done.stderr) == (1, "")
+    assert "search-path" in done.stdout
+
+
 @either_way
 def test_a_program_with_its_own_c_library_keeps_it(shop, repair):
     build(

@@ -168,10 +168,7 @@ PastedError best_reading(const PastedError& error, const NamedFiles& here) {
         PastedError reading = error;
         reading.symbol = name;
         const HashedName exported(here.exported_as(reading));
-        return !is_cut_short(name) &&
-               std::ranges::any_of(here.surroundings(error).libraries(), [&](const NearbyFile& file) {
-                 return file.binary->find_export(exported).has_value();
-               });
+        return !is_cut_short(name) && !here.surroundings(error).defining({&exported, 1}).empty();
       }
       if (other.field == &PastedError::version) return false;
       return has_slash(name) && here.binary_at(name);

@@ -1,3 +1,5 @@
+#include <map>
+
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/near_names.hpp"
 #include "findings/facts/symbols.hpp"
@@ -16,14 +18,28 @@ std::optional<Source> installed_c_library(const Scene& scene, const Wants& wants
     if (path.parts.size() != 1 || path.leaf().size() < kShortestDistinctiveName ||
         name_family(path.leaf()).empty())
       continue;
-    for (const NearbyFile& file : scene.nearby->libraries()) {
-      if (file.zone != Zone::Searched || is_interposer(*file.path) || !exports(*file.binary, path.leaf()))
-        continue;
+    for (const NearbyFile& file : scene.nearby->defining(std::array{HashedName(path.leaf())})) {
+      if (file.zone != Zone::Searched || is_interposer(*file.path)) continue;
       if (!smallest || file.binary->bytes().size() < smallest->binary->bytes().size())
         smallest = {*file.path, file.binary, Standing::Nearby, file.zone};
     }
   }
   return smallest;
+}
+
+// For each of the user's own files, those that it defines for itself of the names that are wanted as C++.
+std::map<const Binary*, NameSet> hidden_c_names(const Sources& sources, const Wants& wants) {
+  NameSet leaves;
+  for (const Want& want : wants) {
+    if (const NamePath path = name_path(want.name()); path.parts.size() == 1) leaves.insert(path.leaf());
+  }
+  std::map<const Binary*, NameSet> hidden;
+  for (const Source& source : sources) {
+    if (!source.is_own || leaves.empty() || is_part_of_c_library(source.path)) continue;
+    for (const auto& [name, definition] : internal_definitions(*source.binary, leaves))
+      hidden[source.binary].insert(name);
+  }
+  return hidden;
 }
 
 }  // namespace
@@ -35,8 +51,13 @@ Explanation c_linkage(const Scene& scene, const Wants& wants) {
     return source.standing == Standing::Nearby && source.zone != Zone::Own;
   });
   if (auto installed = installed_c_library(scene, unversioned)) neighbours.push_back(std::move(*installed));
+  const std::map<const Binary*, NameSet> hidden = hidden_c_names(neighbours, unversioned);
   const auto offers = best_offers(
       scene, neighbours, unversioned, [&](const Source& source, const Want&, const WantedName& name) {
+        const auto own = hidden.find(source.binary);
+        if (own != hidden.end() && own->second.contains(name.leaf()) &&
+            name.difference(name.leaf()) == Difference::Linkage)
+          return name.leaf();
         const bool is_tied = source.standing != Standing::Nearby || scene.is_from_log;
         return nearest_name(scene, source, name, is_tied ? Difference::Underscore : Difference::Linkage,
                             Difference::Linkage);

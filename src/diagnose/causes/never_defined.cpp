@@ -62,8 +62,8 @@ Explanation missing_main(const Scene& scene, const Wants& wants) {
 
 }  // namespace
 
-Explanation object_left_out(const Scene& scene, const Wants& wants) {
-  if (!scene.traces_archives() || find_objects(scene, wants).empty()) return std::nullopt;
+Findings objects_left_out(const Scene& scene, const Wants& wants) {
+  if (!scene.traces_archives() || find_objects(scene, wants).empty()) return {};
   // An object file is often a part of the library that is meant.
   Providers libraries = find_providers(scene, wants);
   std::erase_if(libraries, [](const Provider& library) {
@@ -72,15 +72,16 @@ Explanation object_left_out(const Scene& scene, const Wants& wants) {
   const NameSet of_libraries = names_of(wants_of(libraries));
   const Providers objects = find_objects(
       scene, those_where(wants, [&](const Want& want) { return !of_libraries.contains(want.name()); }));
-  if (objects.empty()) return std::nullopt;
-  const Provider& object = objects[0];
-  Finding finding =
-      scene.finding(Cause::NeverDefined,
-                    fact::object_left_out(scene.shown(object.path), mention(object.wants)), object.wants);
-  finding.root += ' ' + object.path;
-  finding.add(remedy::add_object(scene.shown(object.path), scene.user.path));
-  if (scene.is_link) scene.add(finding, {object}, {});
-  return finding;
+  Findings findings;
+  for (const Provider& object : objects) {
+    Finding& finding = findings.emplace_back(
+        scene.finding(Cause::NeverDefined,
+                      fact::object_left_out(scene.shown(object.path), mention(object.wants)), object.wants));
+    finding.root += ' ' + object.path;
+    finding.add(remedy::add_object(scene.shown(object.path), scene.user.path));
+    if (scene.is_link) scene.add(finding, {object}, {});
+  }
+  return findings;
 }
 
 Explanation never_defined(const Scene& scene, const Wants& wants) {
@@ -105,13 +106,14 @@ Explanation never_defined(const Scene& scene, const Wants& wants) {
   const auto is_stray = [&](const Want& want) { return !classes.contains(name_family(want.name())); };
   const size_t strays = those_where(wants, is_stray).size();
   const std::set<std::string> foreign = foreign_scopes(scene, wants);
+  const NameSet redeclared = signatures ? names_of(signatures->wants) : NameSet();
   std::string scope;
   const Wants of_own = those_where(wants, [&](const Want& want) {
     const NamePath path = name_path(want.name());
     if (scene.is_from_log)
       return readable(want.name()).starts_with("vtable for ") && (scene.is_link || path.parts.size() == 1);
     if (!want.version.empty()) return false;
-    if (signatures && names_of(signatures->wants).contains(want.name())) return true;
+    if (redeclared.contains(want.name())) return true;
     if (const Ownership found = find_owner(scene, want.name()); found.owner && found.owner->is_own) {
       if (foreign.contains(found.scope)) return false;
       scope = found.scope;
@@ -119,9 +121,7 @@ Explanation never_defined(const Scene& scene, const Wants& wants) {
     }
     // Inline members show that the class is compiled into this file.
     const bool has_namesake = !path.parts.empty() && std::ranges::any_of(own, [&](const Source& source) {
-      return !scene.inventory.exports_of(*source.binary, scene.depth == Depth::Full)
-                  .with_leaf(path.leaf())
-                  .empty();
+      return scene.inventory.exports_of(*source.binary, scene.depth == Depth::Full).has_leaf(path.leaf());
     });
     if (has_namesake && (stands_alone || path.parts.size() == 1)) return true;
     return stands_alone && strays <= kMostStrayNames && !want.name().starts_with("__");
@@ -134,7 +134,7 @@ Explanation never_defined(const Scene& scene, const Wants& wants) {
   Finding finding =
       scene.finding(Cause::NeverDefined, fact::never_defines(scene.user.path, mention(of_own)), of_own);
   finding.confidence = Confidence::Likely;
-  finding.add(fact::nothing_defines(mention(of_own), scene.nearby->libraries().size()));
+  finding.add(fact::nothing_defines(mention(of_own)));
   if (!scope.empty() || stands_alone) finding.add(fact::is_own_name(scene.user.path, scope));
   if (signatures) signatures->show(finding, readable);
   if (signatures) finding.add(remedy::match_declaration());

@@ -2,7 +2,6 @@
 #include "diagnose/installing.hpp"
 #include "findings/facts/files.hpp"
 #include "findings/facts/libraries.hpp"
-#include "inventory/package_records.hpp"
 #include "inventory/system/databases.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/library_sources.hpp"
@@ -70,20 +69,18 @@ void add_system_installation(const Scene& scene, const std::string& name, Findin
 
 Explanation lost_from_package(const Scene& scene, const MissingLibrary& missing) {
   const Owner package = scene.is_link || scene.is_from_log ? Owner() : scene.owner(scene.user.path);
-  std::vector<RecordedFile> listed =
-      package ? libraries_of(scene.files, *package) : std::vector<RecordedFile>();
-  std::erase_if(listed, [&](const RecordedFile& file) {
-    return scene.is_on_windows ? lowercase(base_name(file.path)) != lowercase(missing.name)
-                               : base_name(file.path) != missing.name;
+  Strings listed = package ? scene.inventory.recorded_libraries(*package, missing.name) : Strings();
+  std::erase_if(listed, [&](const std::string& path) {
+    return !scene.is_on_windows && base_name(path) != missing.name;
   });
-  if (listed.empty() || std::ranges::any_of(listed, [&](const RecordedFile& file) {
-        return scene.files.link_status(file.path).error != ENOENT;
+  if (listed.empty() || std::ranges::any_of(listed, [&](const std::string& path) {
+        return scene.files.link_status(path).error != ENOENT;
       }))
     return std::nullopt;
   Finding finding = scene.finding(Cause::NotInstalled,
                                   fact::is_lost_from(scene.user.path, missing.name, package), missing.wants);
   finding.root = package->manifest;
-  finding.add(fact::does_not_exist(scene.shown(listed[0].path), false));
+  finding.add(fact::does_not_exist(scene.shown(listed[0]), false));
   finding.add(replacement_of(scene, scene.user.path));
   return finding;
 }

@@ -49,7 +49,7 @@ void describe_declaration(const Scene& scene, const std::string& archive, std::s
 Sources likeliest_copies_of(const Scene& scene, const Provider& provider) {
   if (scene.is_link || !provider.is_shared() || provider.standing == Standing::Apart || scene.finds(provider))
     return {provider};
-  Sources copies = sources_of(scene.nearby->libraries());
+  Sources copies = sources_of(scene.nearby->defining(symbols_of(provider.wants)));
   std::erase_if(copies, [&](const Source& copy) {
     return copy.name() != provider.name() ||
            scene.defined_by(*copy.binary, provider.wants).size() < provider.wants.size() ||
@@ -120,9 +120,10 @@ Explanation underlinked(const Scene& scene, const Wants& wants) {
 }
 
 // Each doubtful library gets a finding of its own.
-Explanation underlinked_by_chance(const Scene& scene, const Wants& wants) {
-  const Providers providers = find_providers(scene, wants);
-  return providers.empty() ? Explanation() : report(scene, {providers[0]});
+Findings underlinked_by_chance(const Scene& scene, const Wants& wants) {
+  Findings findings;
+  for (const Provider& provider : find_providers(scene, wants)) findings.push_back(report(scene, {provider}));
+  return findings;
 }
 
 Explanation underlinked_to_absent_library(const Scene& scene, const Wants& wants) {

@@ -6,8 +6,7 @@ namespace ldwhy {
 Finding unexplained(const Scene& scene, const Wants& wants) {
   Finding finding =
       scene.finding(Cause::Unexplained, fact::uses_undefined(scene.user.path, mention(wants)), wants);
-  if (!scene.is_on_macos)
-    finding.add(fact::nothing_defines(mention(wants), scene.nearby->libraries().size()));
+  if (!scene.is_on_macos) finding.add(fact::nothing_defines(mention(wants)));
   finding.evidence.push_back(scene.is_from_log ? fact::line_does_not_tell()
                                                : fact::nothing_is_near(mention(wants)));
   if (scene.is_link) finding.add(remedy::link_definition());

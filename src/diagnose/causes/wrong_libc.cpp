@@ -31,12 +31,10 @@ Explanation wrong_libc(const Scene& scene, const Wants& wants) {
   // A file that was linked without the C library shows its origin only by the names that it uses.
   const Wants of_glibc = those_where(wants, [&](const Want& want) {
     if (!want.stated.name.empty()) return want.stated.name.starts_with("GLIBC_");
-    const auto is_glibcs = [&](const NearbyFile& file) {
-      return is_part_of_c_library(*file.path) && exports(*file.binary, want.name());
-    };
+    const auto is_glibcs = [&](const NearbyFile& file) { return is_part_of_c_library(*file.path); };
     return is_glibc_substitute(want.name()) ||
            (want.name().starts_with("__libc_") && is_for_other_libc(scene)) ||
-           (scene.is_from_log && std::ranges::any_of(scene.nearby->libraries(), is_glibcs));
+           (scene.is_from_log && std::ranges::any_of(scene.nearby->defining({&want.symbol, 1}), is_glibcs));
   });
   if (of_glibc.empty()) return std::nullopt;
   return report(scene, of_glibc, fact::only_glibc_has(mention(of_glibc)));

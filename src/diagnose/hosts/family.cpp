@@ -18,31 +18,26 @@ struct FamilyOffer {
 };
 
 // Those that need the subject, directly or not, nearest first.
-std::vector<const Supplier*> dependents(const Subject& subject, const Suppliers& candidates) {
+std::vector<const Supplier*> dependents(const Subject& subject, const Family& family) {
   const Supplier itself{subject.path,
                         &subject.binary,
                         {std::string(subject.binary.own_name()), std::string(base_name(subject.path))}};
   std::vector<const Supplier*> found{&itself};
   for (size_t i = 0; i < found.size(); ++i) {
-    for (const Supplier& candidate : candidates) {
-      const bool needs_it = std::ranges::any_of(
-          found[i]->names, [&](const std::string& name) { return candidate.binary->depends_on(name); });
-      if (needs_it && candidate.binary != &subject.binary && found.size() <= kMostDependents)
-        add_once(found, &candidate);
+    for (const Supplier* user : family.needing(found[i]->names)) {
+      if (user->binary != &subject.binary && found.size() <= kMostDependents) add_once(found, user);
     }
   }
   return {found.begin() + 1, found.end()};
 }
 
-bool holds(const Suppliers& files, const Binary* binary) { return has(files, binary, &Supplier::binary); }
-
 void add_linked_together(const Subject& subject, const Family& family, std::vector<FamilyOffer>& offers) {
-  for (const Supplier* dependent : dependents(subject, family.members)) {
+  for (const Supplier* dependent : dependents(subject, family)) {
     const Suppliers& files = subject.knowledge.loaded_with(dependent->path, subject.plan.scenario.program);
-    if (!holds(files, &subject.binary)) continue;
+    if (!has(files, &subject.binary, &Supplier::binary)) continue;
     for (const Supplier& file : files) {
       if (!file.binary->is_program() &&
-          (holds(family.members, file.binary) || std::ranges::any_of(file.names, is_language_runtime)))
+          (family.holds(file.binary) || std::ranges::any_of(file.names, is_language_runtime)))
         offers.push_back({file, fact::brings_together(dependent->path, false)});
     }
   }
@@ -75,21 +70,15 @@ bool is_part_of_product(const Subject& subject) {
 
 void add_opened_together(const Subject& subject, const Lack& lack, const Family& family,
                          std::vector<FamilyOffer>& offers) {
-  const auto names = [&](const Supplier& opener) -> const auto& {
-    return subject.knowledge.libraries_named_by(*opener.binary);
-  };
-  const bool is_opened = std::ranges::any_of(family.members, [&](const Supplier& opener) {
-    return opener.binary != &subject.binary && has(names(opener), link_name(subject.path));
-  });
   // Outside Python a product's launcher opens its core first, as Java's does.
-  if (!is_opened && (subject.python || !is_part_of_product(subject))) return;
-  for (const Supplier& opener : family.members) {
-    if (opener.binary == &subject.binary) continue;
-    const Fact reason = fact::brings_together(opener.path, true);
-    for (const std::string_view name : names(opener)) {
-      const auto member =
-          std::ranges::find(family.members, name, [](const Supplier& file) { return link_name(file.path); });
-      if (member != family.members.end()) {
+  if (!family.is_opened_by_other(subject.binary, subject.path) &&
+      (subject.python || !is_part_of_product(subject)))
+    return;
+  for (const auto& [opener, names] : family.openers()) {
+    if (opener->binary == &subject.binary) continue;
+    const Fact reason = fact::brings_together(opener->path, true);
+    for (const std::string_view name : names) {
+      if (const Supplier* member = family.with_link_name(name)) {
         if (!member->binary->is_program()) offers.push_back({*member, reason});
       } else if (const auto runtime = find_runtime(lack, name)) {
         offers.push_back({*runtime, reason});
@@ -99,14 +88,15 @@ void add_opened_together(const Subject& subject, const Lack& lack, const Family&
 }
 
 // A host that is extended by plugins, as zsh is, opens those that another builds on.
-void add_fellow_plugins(const Subject& subject, const Family& family, std::vector<FamilyOffer>& offers) {
+void add_fellow_plugins(const Subject& subject, const Lack& lack, const Family& family,
+                        std::vector<FamilyOffer>& offers) {
   const std::string& host = subject.plan.scenario.program;
   if (subject.python || subject.plan.host || host.empty() ||
       private_folders_above(subject.files(), subject.path).empty())
     return;
-  for (const Supplier& member : family.members) {
-    if (!member.binary->is_program() && !base_name(member.path).starts_with("lib"))
-      offers.push_back({member, fact::needs_sibling_first(subject.path, member.path, base_name(host))});
+  for (const Supplier* member : family.offering(lack.library_names(), lack.symbol_names())) {
+    if (!member->binary->is_program() && !base_name(member->path).starts_with("lib"))
+      offers.push_back({*member, fact::needs_sibling_first(subject.path, member->path, base_name(host))});
   }
 }
 
@@ -117,8 +107,25 @@ std::vector<FamilyOffer> offers_of_family(const Subject& subject, const Lack& la
   const Family& family = subject.family();
   add_linked_together(subject, family, offers);
   add_opened_together(subject, lack, family, offers);
-  add_fellow_plugins(subject, family, offers);
+  add_fellow_plugins(subject, lack, family, offers);
   return offers;
+}
+
+// That which defines the most. Of pieces that are alternatives, the one that asks least in return.
+const FamilyOffer* best_offer(const std::vector<FamilyOffer>& offers, const Lack& lack) {
+  const FamilyOffer* best = nullptr;
+  size_t most = 0;
+  std::unordered_set<const Binary*> seen;
+  for (const FamilyOffer& offer : offers) {
+    const Binary& binary = *offer.file.binary;
+    const size_t supplied = seen.insert(&binary).second ? lack.supplied_by(binary) : 0;
+    if (supplied == 0 || supplied < most ||
+        (supplied == most && binary.count_imports() >= best->file.binary->count_imports()))
+      continue;
+    best = &offer;
+    most = supplied;
+  }
+  return best;
 }
 
 }  // namespace
@@ -152,17 +159,9 @@ bool use_family_symbols(Subject& subject, const Lack& lack) {
     return is_taken_on_trust || (loaded && is_in_scope_of(*lack.process.target, *loaded)) ||
            has(subject.plan.scenario.openings.back().companions, offer.file.path);
   });
-  // Of pieces that are alternatives, the one that asks least in return.
-  const auto merit = [&](const FamilyOffer& offer) {
-    size_t imports = 0;
-    offer.file.binary->for_each_import([&](const Import&) { ++imports; });
-    return std::pair(lack.supplied_by(*offer.file.binary), ~imports);
-  };
-  std::vector<std::pair<size_t, size_t>> merits(offers.size());
-  std::ranges::transform(offers, merits.begin(), merit);
-  const auto best = std::ranges::max_element(merits);
-  if (best == merits.end() || best->first == 0) return false;
-  const FamilyOffer& offer = offers[static_cast<size_t>(best - merits.begin())];
+  const FamilyOffer* best = best_offer(offers, lack);
+  if (!best) return false;
+  const FamilyOffer& offer = *best;
   subject.plan.scenario.openings.back().companions.push_back(offer.file.path);
   subject.assume(offer.reason.is(fact::needs_sibling_first)
                      ? offer.reason

@@ -60,6 +60,18 @@ void Subject::open_first(Opening opening) const {
   plan.scenario.openings.insert(plan.scenario.openings.end() - 1, std::move(opening));
 }
 
+Strings Lack::library_names() const {
+  Strings names(libraries.size());
+  std::ranges::transform(libraries, names.begin(), &Request::name);
+  return names;
+}
+
+std::vector<HashedName> Lack::symbol_names() const {
+  std::vector<HashedName> names(symbols.size());
+  std::ranges::transform(symbols, names.begin(), &Fault::symbol);
+  return names;
+}
+
 bool Lack::is_missing(const Supplier& file) const {
   return std::ranges::any_of(libraries,
                              [&](const Request* request) { return has(file.names, request->name); });

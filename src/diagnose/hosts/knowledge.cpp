@@ -1,5 +1,6 @@
 #include "diagnose/hosts/knowledge.hpp"
 
+#include "diagnose/hosts/imported_files.hpp"
 #include "diagnose/surroundings.hpp"
 #include "formats/signatures.hpp"
 #include "inventory/package_records.hpp"
@@ -7,32 +8,17 @@
 #include "knowledge/plugin_hosts.hpp"
 #include "loader/simulate.hpp"
 #include "python/windows/layout.hpp"
+#include "support/format.hpp"
 #include "support/paths.hpp"
 
 namespace ldwhy {
-namespace {
-
-std::vector<std::string_view> libraries_named_in(std::string_view constants) {
-  constexpr size_t kLongestName = 255;
-  const auto is_of_name = [](char c) { return is_identifier_char(c) || c == '-' || c == '+' || c == '.'; };
-  std::vector<std::string_view> names;
-  for (size_t end = find_bytes(constants, ".so"); end != std::string_view::npos;
-       end = find_bytes(constants, ".so", end + 1)) {
-    const std::string_view next = constants.substr(end + 3, 1);
-    if (!next.starts_with('.') && !next.starts_with('\0')) continue;
-    size_t start = end;
-    while (start > 0 && end - start < kLongestName && is_of_name(constants[start - 1])) --start;
-    if (start < end) names.push_back(link_name(constants.substr(start, end + 3 - start)));
-  }
-  return names;
-}
-
-}  // namespace
 
 HostKnowledge::HostKnowledge(const Inventory& known, const CheckSettings& check_settings)
     : inventory(known), system(known.system), settings(check_settings), imports(known) {
   if (!settings.python.empty()) named_python = environment_named(system, settings.python);
 }
+
+HostKnowledge::~HostKnowledge() = default;
 
 const HostKnowledge::Place& HostKnowledge::place_of(const std::string& path) const {
   return places_.get(directory_of(path), [&] {
@@ -53,20 +39,21 @@ const std::optional<PythonEnvironment>& HostKnowledge::active_python_for_windows
 
 Suppliers HostKnowledge::open_all(const Strings& paths) const {
   Suppliers files;
+  std::unordered_map<const Binary*, size_t> positions;
   for (const std::string& path : paths) {
     const Binary* binary = system.open(path).or_empty();
     if (!binary || !binary->is_dynamic()) continue;
-    auto known = std::ranges::find(files, binary, &Supplier::binary);
-    if (known == files.end()) known = files.insert(known, {path, binary, {std::string(binary->own_name())}});
-    add_once(known->names, base_name(path));
-    if (base_name(path) == binary->own_name()) known->path = path;
+    const auto [entry, is_new] = positions.emplace(binary, files.size());
+    if (is_new) files.push_back({path, binary, {std::string(binary->own_name())}});
+    Supplier& known = files[entry->second];
+    add_once(known.names, base_name(path));
+    if (base_name(path) == binary->own_name()) known.path = path;
   }
   return files;
 }
 
-Family HostKnowledge::family_in_folder(const std::string& home) const {
+Suppliers HostKnowledge::files_in_folder(const std::string& home) const {
   constexpr size_t kNearDepth = 2;
-  if (is_common_ground(home, system) || has(inventory.configured_folders(), home)) return {};
   const std::string& root = place_of(join_path(home, "x")).import_root;
   Strings paths;
   const auto add = [&](const std::string& folder, size_t depth) {
@@ -74,29 +61,34 @@ Family HostKnowledge::family_in_folder(const std::string& home) const {
   };
   if (!root.empty() && root != home) {
     add(top_entry(root, home), FolderIndex::kWholeTree);
-    return {.members = open_all(paths)};
+    return open_all(paths);
   }
   add(home, root.empty() ? kNearDepth : 0);
-  Family family{.members = open_all(paths)};
-  append(family.members, programs_in(home));
+  Suppliers files = open_all(paths);
+  append(files, programs_in(home));
   if (const std::string parent(directory_of(home));
       base_name(home).starts_with("lib") && !is_common_ground(parent, system))
-    append(family.members, programs_in(join_path(parent, "bin")));
-  return family;
+    append(files, programs_in(join_path(parent, "bin")));
+  return files;
 }
 
 const Family& HostKnowledge::family_of(const std::string& path, const Binary& binary) const {
   const std::string home = system.files.real_folder_of(path);
   if (!place_of(path).environment || inventory.owners.in_environment(path).empty()) {
     static const Family kNone;
-    if (binary.is_for_windows() && is_common_ground_on_windows(home, system)) return kNone;
-    return families_.get(home, [&] { return family_in_folder(home); });
+    if ((binary.is_for_windows() ? is_common_ground_on_windows : is_common_ground)(home, system) ||
+        has(inventory.configured_folders(), home))
+      return kNone;
+    // All folders of one Python package share its files.
+    const std::string& root = place_of(join_path(home, "x")).import_root;
+    const std::string key = root.empty() || root == home ? home : top_entry(root, home) + '/';
+    return *families_.get(key, [&] { return std::make_unique<Family>(files_in_folder(home)); });
   }
   const Package& package = inventory.owners.in_environment(path).front();
-  return families_.get(package.manifest, [&] {
+  return *families_.get(package.manifest, [&] {
     Strings paths;
     for (const RecordedFile& library : libraries_of(system.files, package)) paths.push_back(library.path);
-    return Family{package, open_all(paths)};
+    return std::make_unique<Family>(open_all(paths), package);
   });
 }
 
@@ -114,10 +106,6 @@ const Suppliers& HostKnowledge::loaded_with(const std::string& path, const std::
     }
     return files;
   });
-}
-
-const std::vector<std::string_view>& HostKnowledge::libraries_named_by(const Binary& binary) const {
-  return named_.get(&binary, [&] { return libraries_named_in(constants_of_opener(binary)); });
 }
 
 const Suppliers& HostKnowledge::programs_in(const std::string& folder) const {
@@ -140,13 +128,20 @@ const RequiredPackages& HostKnowledge::required_by(const Package& package,
                                                    const PythonEnvironment& environment,
                                                    const std::string& path) const {
   return required_.get(package.manifest, [&] {
-    return follow_requirements(system.files, package, environment, platform_of(system, environment, path));
+    const PythonPlatform platform = platform_of(system, environment, path);
+    const std::string key = format("{}?{}?{}?{}", environment.prefix, environment.release(), platform.machine,
+                                   join(environment.module_folders(), "?"));
+    const RequirementGraph& graph = *requirement_graphs_.get(
+        key, [&] { return std::make_unique<RequirementGraph>(system.files, environment, platform); });
+    return RequiredPackages{graph, package, graph.absent_requirements(package)};
   });
 }
 
-std::string_view constants_of_opener(const Binary& binary) {
-  const auto opens = [](const Import& symbol) { return has(kOpeningFunctions, symbol.name); };
-  return has_import(binary, opens) ? binary.section(".rodata") : "";
+ImportedFiles& HostKnowledge::imported_files(const PythonEnvironment& environment,
+                                             const std::string& path) const {
+  const std::string& root = place_of(path).import_root;
+  return *imported_files_.get(format("{}?{}", environment.interpreter, root),
+                              [&] { return std::make_unique<ImportedFiles>(*this, environment, path); });
 }
 
 Strings private_folders_above(const FileTree& files, const std::string& path) {

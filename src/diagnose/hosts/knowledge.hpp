@@ -1,31 +1,25 @@
 #pragma once
 
 #include "diagnose/checker.hpp"
+#include "diagnose/hosts/family_index.hpp"
 #include "diagnose/hosts/listed_modules.hpp"
 #include "diagnose/hosts/release_marks.hpp"
 #include "python/imports.hpp"
-#include "python/metadata.hpp"
+#include "python/requirement_graph.hpp"
 
 namespace ldwhy {
-
-// A file that some process has, and the names that it answers to there.
-struct Supplier {
-  std::string path;
-  const Binary* binary = nullptr;
-  Strings names{};
-};
-using Suppliers = std::vector<Supplier>;
-
-// The files that are shipped together: one package, or else one folder.
-struct Family {
-  std::optional<Package> package{};
-  Suppliers members{};
-};
 
 // A program that takes the plugins of a known host.
 struct HostProgram {
   std::string path;
   bool is_preferred = false;  // It is in the plugin's own tree, or is the one that the user's shell runs.
+};
+
+// What one package requires.
+struct RequiredPackages {
+  const RequirementGraph& graph;
+  Package package;
+  Strings absent;  // Of its own requirements, those that are not installed.
 };
 
 // The code of a package of the system's.
@@ -40,12 +34,15 @@ struct EarlierLoads {
   std::set<size_t> failures;
 };
 
+class ImportedFiles;
+
 // What the rules that choose a host ask about files. Each answer is computed once, and shared between
 // threads.
 class HostKnowledge {
  public:
   // Throws UsageError if the settings name an interpreter that cannot be used.
   HostKnowledge(const Inventory& known, const CheckSettings& check_settings);
+  ~HostKnowledge();
 
   const Inventory& inventory;
   const TargetSystem& system;
@@ -73,30 +70,29 @@ class HostKnowledge {
   const Family& family_of(const std::string& path, const Binary& binary) const;
   // What opening the library in that host adds to it, or for a program all that it starts with.
   const Suppliers& loaded_with(const std::string& path, const std::string& host) const;
-  // The link names of those that it may ask dlopen for.
-  const std::vector<std::string_view>& libraries_named_by(const Binary& binary) const;
   const Suppliers& programs_in(const std::string& folder) const;
   // `path` is a file of the package.
   const RequiredPackages& required_by(const Package& package, const PythonEnvironment& environment,
                                       const std::string& path) const;
 
+  // What the imports of the packages around this path may load.
+  ImportedFiles& imported_files(const PythonEnvironment& environment, const std::string& path) const;
+
   Suppliers open_all(const Strings& paths) const;
 
  private:
-  Family family_in_folder(const std::string& home) const;
+  Suppliers files_in_folder(const std::string& home) const;
 
   Memo<Place> places_;
   Memo<std::optional<PythonEnvironment>> environments_;  // By site folder.
   Memo<std::optional<PythonEnvironment>> active_pythons_;
-  Memo<Family> families_;
+  Memo<std::unique_ptr<Family>> families_;
   Memo<Suppliers> loaded_;
-  Memo<std::vector<std::string_view>, const Binary*> named_;
   Memo<Suppliers> programs_;
   Memo<RequiredPackages> required_;
+  Memo<std::unique_ptr<RequirementGraph>> requirement_graphs_;
+  Memo<std::unique_ptr<ImportedFiles>> imported_files_;
 };
-
-// Among them are the names that it may open or look up. Empty for a file that does not call dlopen.
-std::string_view constants_of_opener(const Binary& binary);
 
 // The folders between `path` and a lib or libexec above it, innermost first: /usr/lib/llvm-14/lib and
 // /usr/lib/llvm-14. They belong to one installed product.

@@ -118,7 +118,11 @@ bool use_known_host(Subject& subject, const Lack& lack) {
   if (subject.plan.host || subject.is_extension()) return false;
   PluginEntry entry = entry_of(subject);
   if (!entry.host) entry.host = host_around(subject, lack);
-  if (const PluginHost* host = entry.host || subject.python ? nullptr : host_of_users(subject);
+  // Finding its users takes reading the lists of all installed files.
+  const auto is_lacked = [&](const PluginHost& host) { return lacks_part_of(host, lack); };
+  const bool asks_users = !entry.host && !subject.python && !subject.family().package &&
+                          std::ranges::any_of(kPluginHosts, is_lacked);
+  if (const PluginHost* host = asks_users ? host_of_users(subject) : nullptr;
       host && lacks_part_of(*host, lack))
     entry.host = host;
   if (!entry.host || (subject.python && !entry.host->has_open_api && !lacks_part_of(*entry.host, lack)))

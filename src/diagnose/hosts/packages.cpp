@@ -1,3 +1,4 @@
+#include "diagnose/hosts/imported_files.hpp"
 #include "diagnose/hosts/rules.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/system_libraries.hpp"
@@ -9,9 +10,13 @@ namespace {
 
 using RoutedStep = std::pair<const ImportStep&, const ImportRoute&>;
 
-std::vector<RoutedStep> steps_on_all_routes(const Subject& subject) {
+std::vector<RoutedStep> steps_on_all_routes(const Subject& subject, const Lack& lack) {
   std::vector<RoutedStep> steps;
   if (!subject.python) return steps;
+  const bool is_usual = subject.routes.size() == 1 && !subject.python->is_windows &&
+                        subject.plan.scenario.program == subject.python->interpreter;
+  if (is_usual && !subject.knowledge.imported_files(*subject.python, subject.path).may_supply(subject, lack))
+    return steps;
   for (const ImportRoute& route : subject.routes) {
     for (const ImportStep& step : earlier_steps(subject, *subject.python, route))
       steps.emplace_back(step, route);
@@ -50,7 +55,7 @@ std::span<const ImportStep> earlier_steps(const Subject& subject, const PythonEn
 
 bool use_earlier_imports(Subject& subject, const Lack& lack) {
   Scenario& scenario = subject.plan.scenario;
-  for (const auto& [step, route] : steps_on_all_routes(subject)) {
+  for (const auto& [step, route] : steps_on_all_routes(subject, lack)) {
     Strings names;
     for (const Supplier& file : subject.knowledge.loaded_with(step.path, scenario.program)) {
       if (is_stand_in(subject, file)) continue;
@@ -75,10 +80,10 @@ bool use_required_packages(Subject& subject, const Lack& lack) {
   const auto* required = lack.libraries.empty() || !subject.python ? nullptr : subject.requirements();
   if (!required) return false;
   std::map<std::string, Strings> supplied;
-  for (const auto& [path, package] : required->libraries) {
+  for (const auto& [path, package] : required->graph.libraries_for(required->package, lack.library_names())) {
     const std::string name(base_name(path));
-    if (lack.is_missing({path, nullptr, {name}}) && !is_link_time_stub(path) &&
-        subject.files().exists(path) && subject.plan.scenario.substitutes.emplace(name, path).second)
+    if (!is_link_time_stub(path) && subject.files().exists(path) &&
+        subject.plan.scenario.substitutes.emplace(name, path).second)
       supplied[package].push_back(name);
   }
   for (const auto& [package, names] : supplied) subject.assume(fact::loaded_already(names, package, false));
@@ -86,7 +91,7 @@ bool use_required_packages(Subject& subject, const Lack& lack) {
 }
 
 bool use_global_preloads(Subject& subject, const Lack& lack) {
-  for (const auto& [step, route] : steps_on_all_routes(subject)) {
+  for (const auto& [step, route] : steps_on_all_routes(subject, lack)) {
     if (!step.global || is_planned(subject, step)) continue;
     const auto helps = [&](const Supplier& file) {
       return !is_stand_in(subject, file) && lack.supplied_by(*file.binary) > 0;

@@ -67,6 +67,12 @@ Strings find_related_programs(const Subject& subject) {
   return programs;
 }
 
+Suppliers copies_of(const Family::Members& members) {
+  Suppliers files;
+  for (const Supplier* member : members) files.push_back(*member);
+  return files;
+}
+
 // A program exports functions of its own only for the sake of plugins.
 bool exports_some_function(const Lack& lack, const Binary& program) {
   return std::ranges::any_of(lack.symbols, [&](const Fault* fault) {
@@ -79,7 +85,7 @@ bool exports_some_function(const Lack& lack, const Binary& program) {
 bool is_some_librarys_job(const Subject& subject, const Lack& lack) {
   const Surroundings surroundings(subject.knowledge.inventory, lack.process,
                                   {std::string(directory_of(subject.path))});
-  return std::ranges::any_of(surroundings.libraries(), [&](const NearbyFile& library) {
+  return std::ranges::any_of(surroundings.defining(lack.symbol_names()), [&](const NearbyFile& library) {
     return 2 * lack.supplied_by(*library.binary) > lack.symbols.size();
   });
 }
@@ -111,7 +117,7 @@ Strings exporting_programs(const Subject& subject, const Lack& lack) {
     }
     if (is_near) append(nearer_names, names);
   };
-  add_from(subject.family().members, true);
+  add_from(copies_of(subject.family().programs()), true);
   // A build tree keeps its plugins beside the program, or one folder down.
   const std::string parent(directory_of(directory_of(subject.files().canonical(subject.path))));
   if (!is_common_ground(parent, subject.knowledge.system))
@@ -146,7 +152,7 @@ const Strings& related_programs(const Subject& subject) {
 std::string best_host(const Subject& subject, const Lack& lack, const Strings& programs) {
   if (programs.empty()) return "";
   const size_t wanted = lack.symbols.size() + lack.libraries.size();
-  Suppliers fellows = subject.family().members;
+  Suppliers fellows = copies_of(subject.family().offering(lack.library_names(), lack.symbol_names()));
   std::erase_if(fellows, [](const Supplier& file) { return file.binary->is_program(); });
   std::string best;
   size_t most = (std::max<size_t>(wanted - std::min(wanted, supplied_by_all(lack, fellows)), 1) - 1) / 2;
@@ -184,7 +190,7 @@ bool use_host_library(Subject& subject, const Lack& lack) {
   const std::string folder = format("{}/{}", base_name(directory_of(homes[0])), base_name(homes[0]));
   const Surroundings surroundings(subject.knowledge.inventory, lack.process,
                                   {std::string(directory_of(subject.path))});
-  for (const NearbyFile& library : surroundings.libraries()) {
+  for (const NearbyFile& library : surroundings.defining(lack.symbol_names())) {
     if (lack.process.find_by_binary(*library.binary) || lack.supplied_by(*library.binary) == 0) continue;
     const std::string_view constants = constants_of_opener(*library.binary);
     const bool is_named_for_it = std::ranges::any_of(

@@ -42,6 +42,8 @@ struct Lack {
   std::vector<const Request*> libraries{};
   std::vector<const Fault*> symbols{};
 
+  Strings library_names() const;
+  std::vector<HashedName> symbol_names() const;
   bool is_missing(const Supplier& file) const;
   // How many of the symbols it defines.
   size_t supplied_by(const Binary& binary) const;

@@ -118,7 +118,7 @@ bool use_package_symbols(Subject& subject, const Lack& lack) {
       offers.emplace_back(file, fact::brings_together(member.path, false));
   }
   const Surroundings surroundings = surroundings_of(subject, lack);
-  for (const NearbyFile& file : is_plugin ? surroundings.libraries() : NearbyFiles()) {
+  for (const NearbyFile& file : is_plugin ? surroundings.defining(lack.symbol_names()) : NearbyFiles()) {
     if (is_named_for_folder(subject, *file.path))
       offers.emplace_back(Supplier{*file.path, file.binary}, fact::is_of_its_product());
   }

@@ -48,7 +48,8 @@ bool doubt_unknown_host(Subject& subject, const Lack& lack) {
     const auto defines_it = [&](const NearbyFile& file) {
       return file.zone != Zone::Own && lack.process.would_bind(*file.binary, *fault);
     };
-    if (!is_of_linked_library(subject, *fault) && std::ranges::none_of(surroundings.libraries(), defines_it))
+    if (!is_of_linked_library(subject, *fault) &&
+        std::ranges::none_of(surroundings.defining({&fault->symbol, 1}), defines_it))
       add_once(unknown, fault->symbol.text);
   }
   if (unknown.empty() || (unknown.size() < kFewestOfAnInterface && !opens_modules &&

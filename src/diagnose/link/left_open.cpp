@@ -82,9 +82,7 @@ void left_to_absent_host(const LinkInquiry& inquiry, References& open, Findings&
       of_packages.insert(reference.symbol);
   }
   const auto is_nobody_elses = [&](std::string_view name) {
-    return !of_packages.contains(name) &&
-           std::ranges::none_of(nearby.libraries(),
-                                [&](const NearbyFile& file) { return exports(*file.binary, name); });
+    return !of_packages.contains(name) && nearby.defining(std::array{HashedName(name)}).empty();
   };
   leave_to(inquiry, {std::string(host->name), fact::host_by_name(host->name), is_nobody_elses}, open, found);
 }

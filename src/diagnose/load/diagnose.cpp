@@ -160,7 +160,8 @@ Findings consolidate_for_windows(Findings findings) {
 
 }  // namespace
 
-Findings diagnose(const Process& process, const Plan& plan, const Inquiry& asked, bool audits) {
+Findings diagnose(const Process& process, const Plan& plan, const Inquiry& asked, bool audits,
+                  bool* dropped_advice) {
   Findings findings;
   const LoadInquiry inquiry(process, asked.inventory, asked.depth, subject_of(plan.scenario));
   if (!process.faults.empty()) explain_faults(inquiry, plan, findings);
@@ -176,6 +177,11 @@ Findings diagnose(const Process& process, const Plan& plan, const Inquiry& asked
     scenario.records_bindings = true;
     const auto bound = simulate(asked.inventory.system, scenario);
     if (bound->target) audit({*bound, asked.inventory, asked.depth, subject_of(scenario)}, findings);
+  }
+  for (Finding& finding : findings) {
+    if (dropped_advice &&
+        std::erase_if(finding.remedies, [](const Remedy& fix) { return fix.untried != nullptr; }) > 0)
+      *dropped_advice = true;
   }
   try_advice(inquiry, plan.scenario, findings);
   return consolidate(std::move(findings));

@@ -53,7 +53,7 @@ const Package* pinning_both(const Review& review, const Package& user, const Pac
 
 // The package that has a library is installed, in a release that has it under another soname.
 std::optional<Skew> other_soname(const Review& review, Finding& finding, const Package* plugin) {
-  if (is_dll_name(finding.missing)) return std::nullopt;
+  if (is_dll_name(finding.missing) || !has_known_package(finding.missing)) return std::nullopt;
   const std::string of_conda =
       conda_package_with(finding.missing, cuda_release_used_by(review.object_of(finding)));
   for (const Package* package : review.installed.all()) {

@@ -64,7 +64,7 @@ FACT(never_defines, File user, Symbols symbols);
 FACT(is_own_name, File user, Text scope);
 FACT(lacks_main);
 FACT(uses_undefined, File user, Symbols symbols);
-FACT(nothing_defines, Symbols symbols, Number nearby);
+FACT(nothing_defines, Symbols symbols);
 FACT(nothing_is_near, Symbols symbols);
 FACT(line_does_not_tell);
 

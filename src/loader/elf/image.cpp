@@ -146,6 +146,11 @@ void Image::for_each_import(const ImportVisitor& visit) const {
   });
 }
 
+size_t Image::count_imports() const {
+  if (!dynamic || !architecture) return 0;
+  return unless_damaged([&] { return references(ReferenceFilter::ThatCanFail).list.size(); });
+}
+
 void Image::for_each_export(const DefinitionVisitor& visit) const {
   if (!dynamic) return;
   unless_damaged([&] {
@@ -160,6 +165,12 @@ void Image::for_each_hidden_definition(const DefinitionVisitor& visit) const {
     const SymbolTable table = ElfSections(*elf).symbol_table();
     table.for_each_definition(table.capacity(), visit);
   });
+}
+
+bool Image::exports_any(std::span<const HashedName> names) const {
+  return dynamic && std::ranges::any_of(names, [&](const HashedName& name) {
+           return dynamic->hash_table.may_hold(name.hash) && look_up(name, "");
+         });
 }
 
 std::optional<Definition> Image::look_up(const HashedName& name, std::string_view version) const {

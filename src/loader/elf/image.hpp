@@ -40,8 +40,10 @@ class Image final : public Binary {
   std::vector<VersionNeed> version_needs() const override;
   std::string_view section(std::string_view name) const override;
   void for_each_import(const ImportVisitor& visit) const override;
+  size_t count_imports() const override;
   void for_each_export(const DefinitionVisitor& visit) const override;
   void for_each_hidden_definition(const DefinitionVisitor& visit) const override;
+  bool exports_any(std::span<const HashedName> names) const override;
 
   const Segment* find_segment(uint32_t type) const { return elf ? elf->find_segment(type) : nullptr; }
   bool wants_executable_stack() const;

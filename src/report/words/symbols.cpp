@@ -94,9 +94,7 @@ WORDS(is_own_name,
       "supplied such a name}.");
 WORDS(lacks_main, "a program is linked, but nothing defines main");
 WORDS(uses_undefined, "{user} uses {symbols}, which nothing here defines");
-WORDS(
-    nothing_defines,
-    "Nothing in its sight defines {symbols#it|them}{nearby?, nor does any of the {nearby:library} nearby}.");
+WORDS(nothing_defines, "Nothing in its sight defines {symbols#it|them}, nor does any library nearby.");
 WORDS(nothing_is_near,
       "No dependency has {symbols#it|them} in another copy, hidden, under another ABI or with another "
       "signature.");

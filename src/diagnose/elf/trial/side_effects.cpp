@@ -298,10 +298,14 @@ Fact side_effect_of(const TargetSystem& system, const Alteration& so_far, const 
     const AlteredSystem after(system, both, for_another_user);
     for (const Witness& witness : witnesses) {
       if (for_another_user && !has_privileges(witness)) continue;
+      // Another user's file may have been removed since it was found, and is then past harming.
+      const std::string user = subject_of(witness.scenario);
+      if (&witness != &witnesses.front() && (!before.system().open(user) || !after.system().open(user)))
+        continue;
       Fact effect = compare(before.system(), so_far, after.system(), both, witness);
       if (!effect) continue;
       if (&witness == &witnesses.front()) return effect;
-      return fact::for_other_user(system.files.shown(subject_of(witness.scenario)), effect);
+      return fact::for_other_user(system.files.shown(user), effect);
     }
   }
   return {};

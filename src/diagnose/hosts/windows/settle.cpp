@@ -166,7 +166,8 @@ class RouteSearch {
     if (is_language_runtime(base_name(copy)) || package_holding(copy) == package_holding(subject_.path))
       return false;
     if (const RequiredPackages* required = subject_.requirements())
-      return has(required->libraries, copy, [](const auto& library) { return library.first; });
+      return has(required->graph.libraries_for(required->package), copy,
+                 [](const auto& library) { return library.first; });
     return brings_library(true, package_holding(copy), base_name(copy));
   }
 

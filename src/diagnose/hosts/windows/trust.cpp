@@ -98,7 +98,8 @@ bool use_dlls_of_package(const Subject& subject, TriedPlan& tried) {
   Strings candidates;
   for (const Supplier& member : members) candidates.push_back(member.path);
   if (const RequiredPackages* required = is_piece ? subject.requirements() : nullptr) {
-    for (const auto& library : required->libraries) candidates.push_back(library.first);
+    for (const auto& library : required->graph.libraries_for(required->package))
+      candidates.push_back(library.first);
   }
   std::vector<const Request*> requests = tried.missing();
   // The interpreter's copy of a runtime's part does not get in where the package's modules have their own.
