@@ -117,7 +117,7 @@ def files_with_misplaced_libraries(count: int) -> list[str]:
     return plugins(lacking_own_library(), count)
 
 
-@dimension("Files that each use a symbol which nothing defines", 200, "unexplained")
+@dimension("Files that each use a symbol which nothing defines", 200, "never-defined")
 def files_with_undefined_symbols(count: int) -> list[str]:
     return plugins(renamable(CALLS), count)
 
@@ -302,9 +302,28 @@ def linked_objects(count: int) -> list[str]:
     return link(chained_objects(count))
 
 
-@dimension("Objects left out of a link", 100, "underlinked")
+@dimension("Objects left out of a link", 100, "never-defined")
 def objects_left_out(count: int) -> list[str]:
     return link(chained_objects(2 * count)[1::2])
+
+
+def archives(count: int) -> list[str]:
+    for number, path in enumerate(chained_objects(count)):
+        subprocess.run(["ar", "rcs", f"libpart{number}.a", path], check=True)
+        Path(path).unlink()
+    write("main.o", compiled(f"int api_{count - 1:06}(void); int use(void) {{ return api_{count - 1:06}(); }}", "-c"))
+    return [f"libpart{number}.a" for number in range(count)]
+
+
+@dimension("Archives of a link in the wrong order", 20, "link-order")
+def archives_in_wrong_order(count: int) -> list[str]:
+    return link(["main.o", *archives(count)])
+
+
+@dimension("Libraries left off a link", 30, "underlinked")
+def libraries_left_off(count: int) -> list[str]:
+    copies(renamable(DEFINES), "libdep{}x.so", count)
+    return link([str(write("main.o", compiled(caller(count), "-c")))])
 
 
 @dimension("Objects of a link that use what nothing defines", 100, "unexplained")
@@ -326,6 +345,6 @@ def logged_libraries(count: int) -> list[str]:
     return ["explain", str(write("log", each(line + "No such file or directory", count)))]
 
 
-@dimension("Undefined references in a log", 500, "unexplained")
+@dimension("Undefined references in a log", 100, "unexplained")
 def logged_references(count: int) -> list[str]:
     return ["explain", str(write("log", each("main.c:(.text+0x#): undefined reference to `api_#'", count)))]

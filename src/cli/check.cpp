@@ -13,6 +13,7 @@
 #include "diagnose/hosts/knowledge.hpp"
 #include "diagnose/packages/review.hpp"
 #include "os/mapping.hpp"
+#include "os/parallel.hpp"
 #include "report/summary.hpp"
 #include "support/format.hpp"
 
@@ -167,11 +168,13 @@ class Checks {
 
   void add_frozen_programs(const TargetSystem& system, const ScanSettings& settings) {
     const size_t part = parts_.size() - 1;
-    std::vector<FrozenProgram> programs;
-    for (const Target& target : parts_[part].targets) {
-      if (auto program = frozen_program(system, target.path)) programs.push_back(std::move(*program));
-    }
-    for (const FrozenProgram& program : programs) {
+    const std::vector<Target>& targets = parts_[part].targets;
+    std::vector<std::optional<FrozenProgram>> found(targets.size());
+    parallel_for_in_runs(targets.size(),
+                         [&](size_t i) { found[i] = frozen_program(system, targets[i].path); });
+    for (const std::optional<FrozenProgram>& one : found) {
+      if (!one) continue;
+      const FrozenProgram& program = *one;
       if (program.folder.empty()) {
         add_package({program.as_package(), {program.typed}});
       } else {

@@ -1,8 +1,12 @@
 #include "diagnose/near_names.hpp"
 
+#include <numeric>
+
 #include "diagnose/providers.hpp"
 #include "knowledge/library_names.hpp"
+#include "support/format.hpp"
 #include "symbols/demangle.hpp"
+#include "symbols/microsoft_names.hpp"
 
 namespace ldwhy {
 namespace {
@@ -10,6 +14,42 @@ namespace {
 const ExportIndex& index_of(const Scene& scene, const Source& source) {
   return scene.inventory.exports_of(*source.binary, source.is_own && scene.depth == Depth::Full);
 }
+
+// What a name has in common with any that is near it.
+std::string_view core_of(std::string_view symbol) {
+  const NamePath path = name_path(symbol);
+  const std::string_view leaf = path.parts.empty() ? without_call_decoration(symbol) : path.leaf();
+  return leaf.substr(0, leaf.find_last_not_of('_') + 1);
+}
+
+// Says which wants to put to a file. A link may have thousands of both, and an object has only a few names.
+class Questions {
+ public:
+  explicit Questions(const Wants& wants) : all_(wants.size()) {
+    std::iota(all_.begin(), all_.end(), 0);
+    for (size_t i = 0; i < wants.size() && wants.size() > kFewWants; ++i)
+      by_core_.emplace(core_of(wants[i].name()), i);
+  }
+
+  std::vector<size_t> to(const Binary& binary) const {
+    if (by_core_.empty() || binary.kind() != Binary::Kind::Object) return all_;
+    std::vector<size_t> positions;
+    const auto add = [&](const Definition& symbol) {
+      for (auto [entry, end] = by_core_.equal_range(core_of(symbol.name)); entry != end; ++entry)
+        positions.push_back(entry->second);
+    };
+    binary.for_each_export(add);
+    binary.for_each_hidden_definition(add);
+    sort_without_repeats(positions);
+    return positions;
+  }
+
+ private:
+  static constexpr size_t kFewWants = 32;
+
+  std::vector<size_t> all_;
+  std::unordered_multimap<std::string_view, size_t> by_core_;
+};
 
 }  // namespace
 
@@ -53,11 +93,12 @@ std::optional<Offers> best_offers(const Scene& scene, const Sources& neighbours,
                                   const OfferFinder& find) {
   std::vector<WantedName> wanted;
   for (const Want& want : wants) wanted.emplace_back(want.name());
+  const Questions questions(wants);
   std::optional<NameSet> provided;
   std::optional<Offers> best;
   for (const Source& neighbour : neighbours) {
     Offers offers{neighbour, {}, {}};
-    for (size_t i = 0; i < wants.size(); ++i) {
+    for (const size_t i : questions.to(*neighbour.binary)) {
       const std::string_view offered = find(neighbour, wants[i], wanted[i]);
       if (offered.empty()) continue;
       // Among files that the user is not tied to, the very name beats a near one.
@@ -86,26 +127,49 @@ std::string_view nearest_name(const Scene& scene, const Source& source, const Wa
   return name.nearest(namesakes, most, least);
 }
 
-Ownership find_owner(const Scene& scene, std::string_view symbol) {
+ScopeOwners::ScopeOwners(const Scene& scene) : scene_(scene) {
+  for (const Source& source : scene.present) {
+    if (!source.binary || source.standing < Standing::Visible) continue;
+    if (source.binary->kind() != Binary::Kind::Object) {
+      libraries_.push_back(&source);
+      continue;
+    }
+    for (const size_t scope : index_of(scene, source).scopes()) objects_.emplace(scope, &source);
+  }
+}
+
+Ownership ScopeOwners::within(std::span<const std::string_view> scope, bool admits_runtimes,
+                              bool admits_cxx_runtime) const {
+  std::vector<const Source*> sources = libraries_;
+  for (auto [entry, end] = objects_.equal_range(ExportIndex::key_of(scope)); entry != end; ++entry)
+    sources.push_back(entry->second);
+  std::ranges::sort(sources);
+  Ownership best;
+  for (const Source* source : sources) {
+    const bool is_general = is_part_of_c_library(source->path) ||
+                            link_name(source->path).starts_with("gcc") ||
+                            (link_name(source->path) == "stdc++" && !admits_cxx_runtime);
+    const size_t count = is_general && !admits_runtimes ? 0 : index_of(scene_, *source).count_within(scope);
+    if (count > best.count || (count > 0 && count == best.count && best.owner->is_own))
+      best = {source, join({scope.begin(), scope.end()}, "::"), count};
+  }
+  return best;
+}
+
+Ownership ScopeOwners::of(std::string_view symbol) const {
   const NamePath path = name_path(symbol);
   std::vector<std::string_view> scope(path.parts.begin(),
                                       path.parts.begin() + static_cast<ptrdiff_t>(path.scope_depth()));
   const bool is_prefix = scope.empty();
   if (is_prefix && !name_family(symbol).empty()) scope = {name_family(symbol)};
   for (; !scope.empty(); scope.pop_back()) {
-    Ownership best;
-    for (const Source& source : scene.present) {
-      if (!source.binary || source.standing < Standing::Visible) continue;
-      // The runtimes have a few names under hundreds of prefixes, and own only those that are reserved.
-      const bool is_reserved = symbol.starts_with("__") || scope[0] == "pthread" || scope[0] == "posix";
-      const bool is_general = is_part_of_c_library(source.path) ||
-                              link_name(source.path).starts_with("gcc") ||
-                              (link_name(source.path) == "stdc++" && !is_mangled(symbol));
-      const size_t count =
-          is_prefix && is_general && !is_reserved ? 0 : index_of(scene, source).count_within(scope);
-      if (count > best.count || (count > 0 && count == best.count && best.owner->is_own))
-        best = {&source, join({scope.begin(), scope.end()}, "::"), count};
-    }
+    // The runtimes have a few names under hundreds of prefixes, and own only those that are reserved.
+    const bool admits_runtimes =
+        !is_prefix || symbol.starts_with("__") || scope[0] == "pthread" || scope[0] == "posix";
+    const std::string key =
+        format("{:d}{:d}{}", admits_runtimes, is_mangled(symbol), join({scope.begin(), scope.end()}, "::"));
+    const Ownership& best =
+        known_.get(key, [&] { return within(scope, admits_runtimes, is_mangled(symbol)); });
     if (best.owner) return best;
   }
   return {};

@@ -35,6 +35,21 @@ struct Ownership {
   std::string scope{};  // "c10::TensorImpl", or "udev".
   size_t count = 0;
 };
-Ownership find_owner(const Scene& scene, std::string_view symbol);
+class ScopeOwners {
+ public:
+  explicit ScopeOwners(const Scene& scene);
+
+  Ownership of(std::string_view symbol) const;
+
+ private:
+  Ownership within(std::span<const std::string_view> scope, bool admits_runtimes,
+                   bool admits_cxx_runtime) const;
+
+  const Scene& scene_;
+  std::vector<const Source*> libraries_;
+  // A link may have thousands of objects, each with a few scopes.
+  std::unordered_multimap<size_t, const Source*> objects_;
+  Memo<Ownership> known_;
+};
 
 }  // namespace ldwhy

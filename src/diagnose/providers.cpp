@@ -97,8 +97,8 @@ class Search {
           scene_.forms == ArchivesOnly ||
           ((file.zone == Zone::Own || declared_.contains(link_name(path))) && !is_part_of_c_library(path));
       // An installed archive with a shared twin only adds that library's hidden names.
-      if (!is_wanted && (first_choice ||
-                         scene_.files.exists(format("{}/lib{}.so", directory_of(path), library_stem(path)))))
+      if (!is_wanted && (first_choice || scene_.inventory.system.open(
+                                             format("{}/lib{}.so", directory_of(path), library_stem(path)))))
         continue;
       file.binary = scene_.inventory.open(path);
       if (scene_.nearby->could_use(file)) consider(file);
@@ -118,8 +118,7 @@ class Search {
       for (const auto& [name, position] : open_) positions.push_back(position);
     }
     std::erase_if(positions, [&](size_t position) { return !scene_.definition(binary, wants_[position]); });
-    std::ranges::sort(positions);
-    positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
+    sort_without_repeats(positions);
     Wants defined;
     for (const size_t position : positions) defined.push_back(wants_[position]);
     return defined;

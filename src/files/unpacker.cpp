@@ -11,7 +11,7 @@
 namespace ldwhy {
 namespace {
 
-// Of a larger file that is neither ELF, PE, a static library nor a jar, only the start can matter.
+// Of a larger file that is neither ELF, PE, a static library, a script nor a jar, only the start can matter.
 constexpr uint64_t kLargestDataFile = uint64_t{64} << 20;
 constexpr uint64_t kStartOfDataFile = 4096;
 // Each has its own copy of the zip's directory.
@@ -73,7 +73,7 @@ FileContent Unpacker::read_blocks(const MemberHeader& header,
   auto block = next_block();
   const std::string_view head = block ? block->bytes : "";
   const bool may_hold_code =
-      starts_with_any(head, {"\177ELF", "MZ", "!<arch>"}) || header.name.ends_with(".jar");
+      starts_with_any(head, {"\177ELF", "MZ", "!<arch>", "#!"}) || header.name.ends_with(".jar");
   if (header.size > kLargestDataFile && !may_hold_code) {
     const Spool::Room room = spool_->reserve(kStartOfDataFile);
     room.write(0, head.substr(0, kStartOfDataFile));

@@ -7,11 +7,12 @@ namespace ldwhy {
 
 using HashedNames = std::span<const HashedName>;
 
-// Which of many files export a name.
+// Which of many files export a name. Safe to share between threads.
 class Definers {
  public:
   // A null one defines nothing.
   explicit Definers(std::vector<const Binary*> files);
+  ~Definers();
 
   const std::vector<const Binary*> binaries;
 
@@ -19,7 +20,9 @@ class Definers {
   Shortlist::Positions of_any(HashedNames names) const;
 
  private:
-  Shortlist shortlist_;
+  class Answers;
+
+  std::unique_ptr<Answers> answers_;
 };
 
 }  // namespace ldwhy

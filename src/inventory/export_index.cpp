@@ -68,10 +68,20 @@ std::vector<std::string_view> ExportIndex::near(const WantedName& name, bool may
   return namesakes_->get(name.leaf(), arrange)->near(name, may_have_moved);
 }
 
-size_t ExportIndex::count_within(std::span<const std::string_view> scope) const {
+std::vector<size_t> ExportIndex::scopes() const {
+  std::vector<size_t> keys;
+  for (const auto& [key, size] : scope_sizes_) keys.push_back(key);
+  return keys;
+}
+
+size_t ExportIndex::key_of(std::span<const std::string_view> scope) {
   size_t hash = 0;
   for (const std::string_view part : scope) hash = extended_hash(hash, part);
-  const auto found = scope_sizes_.find(hash);
+  return hash;
+}
+
+size_t ExportIndex::count_within(std::span<const std::string_view> scope) const {
+  const auto found = scope_sizes_.find(key_of(scope));
   return found == scope_sizes_.end() ? 0 : found->second;
 }
 

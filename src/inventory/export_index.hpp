@@ -45,6 +45,9 @@ class ExportIndex {
   // How many strong definitions lie within a class or namespace, or have this prefix. Weak ones are copies of
   // inline functions and templates, which every user of a header has.
   size_t count_within(std::span<const std::string_view> scope) const;
+  // A key for each scope in which that count is not zero.
+  std::vector<size_t> scopes() const;
+  static size_t key_of(std::span<const std::string_view> scope);
 
  private:
   using Entry = std::pair<size_t, std::string_view>;

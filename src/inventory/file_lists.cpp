@@ -23,7 +23,13 @@ void list_names(std::string_view text, const Shortlist::AddKey& add) {
 std::vector<FileList> read_lists(const FileTree& files, const std::vector<Package>& packages) {
   std::vector<FileList> lists;
   lists.reserve(packages.size());
-  for (const Package& package : packages) lists.push_back({package, files.read(package.manifest).or_empty()});
+  for (const Package& package : packages) {
+    std::string_view& text =
+        lists.emplace_back(FileList{package, files.read(package.manifest).or_empty()}).content.bytes;
+    // Most of conda's record lists the files again, with their hashes.
+    if (package.is_conda())
+      text = text.substr(0, find_bytes(text, "\"paths_data\":", find_bytes(text, "\"files\":")));
+  }
   return lists;
 }
 
@@ -40,12 +46,11 @@ FileLists::FileLists(const FileTree& files, const std::vector<Package>& packages
 
 std::vector<const FileList*> FileLists::that_may_list(std::string_view name) const {
   std::vector<const FileList*> found;
-  if (std::ranges::any_of(name, ends_name)) {
+  if (std::ranges::any_of(name, ends_name) || !shortlist_.has_index_for(1)) {
     for (const FileList& list : all) found.push_back(&list);
-    return found;
+  } else {
+    for (const uint32_t position : shortlist_.holders_of(gnu_hash(name))) found.push_back(&all[position]);
   }
-  for (const uint32_t position : shortlist_.holders_of_any(std::array{gnu_hash(name)}))
-    found.push_back(&all[position]);
   return found;
 }
 

@@ -1,5 +1,7 @@
 #include "knowledge/plugin_entries.hpp"
 
+#include <bitset>
+
 #include "support/paths.hpp"
 
 namespace ldwhy {
@@ -66,17 +68,25 @@ std::vector<Match> matching_definitions(const Binary& library, std::string_view 
     test.start = glob.substr(0, glob.find_first_of("*["));
     test.end = glob.substr(glob.find_last_of("*]") + 1);
   }
+  std::bitset<256> first_letters;
+  std::bitset<256> last_letters;
+  for (const Test& test : tests) {
+    (test.start.empty() ? last_letters : first_letters)
+        .set(static_cast<uint8_t>(test.start.empty() ? test.glob.back() : test.start[0]));
+  }
   std::vector<Match> matches;
-  (library.*(are_hidden ? &Binary::for_each_hidden_definition : &Binary::for_each_export))(
-      [&](const Definition& symbol) {
-        const std::string_view plain = plain_name(symbol.name);
-        if (plain.empty()) return;
-        for (const Test& test : tests) {
-          if ((test.start.empty() ? plain.back() == test.glob.back() : plain[0] == test.start[0]) &&
-              plain.starts_with(test.start) && plain.ends_with(test.end) && matches_glob(test.glob, plain))
-            matches.push_back({test.pattern, plain, symbol.name});
-        }
-      });
+  (library.*(are_hidden ? &Binary::for_each_hidden_definition
+                        : &Binary::for_each_export))([&](const Definition& symbol) {
+    const std::string_view plain = plain_name(symbol.name);
+    if (plain.empty() ||
+        !(first_letters[static_cast<uint8_t>(plain[0])] || last_letters[static_cast<uint8_t>(plain.back())]))
+      return;
+    for (const Test& test : tests) {
+      if ((test.start.empty() ? plain.back() == test.glob.back() : plain[0] == test.start[0]) &&
+          plain.starts_with(test.start) && plain.ends_with(test.end) && matches_glob(test.glob, plain))
+        matches.push_back({test.pattern, plain, symbol.name});
+    }
+  });
   std::ranges::stable_sort(matches, {}, &Match::pattern);
   return matches;
 }

@@ -25,6 +25,8 @@ class PythonImports::Walk {
         wants_certainty_(wants_certainty),
         goal_(std::move(goal)) {}
 
+  void stay_in_package() { stays_in_package_ = true; }
+
   // The walk ends with this file, at the statement that loads the goal.
   void end_in(const std::string& source, const LoadGoal& goal) {
     const auto file = files_.read(source).or_empty();
@@ -94,6 +96,7 @@ class PythonImports::Walk {
   }
 
   void import_absolute(const std::vector<std::string_view>& names, bool global) {
+    if (stays_in_package_ && names[0] != own_package_) return;
     for (const std::string& home : homes_of(names[0])) import_from(home, names[0], names, global);
     // A hook may serve a package in a namespace that has no folder.
     std::string dotted(names[0]);
@@ -369,6 +372,7 @@ class PythonImports::Walk {
   size_t depth_ = 0;
   bool is_global_ = false;
   bool has_met_global_ = false;
+  bool stays_in_package_ = false;
 };
 
 PythonImports::Survey::Survey(const PythonImports& imports, const PythonEnvironment& environment,
@@ -453,7 +457,11 @@ std::vector<ImportRoute> PythonImports::routes_to(const PythonEnvironment& envir
 
 bool PythonImports::reaches(const PythonEnvironment& environment, const std::string& top,
                             const std::string& path) const {
-  return top == path || walk(environment, join_path(top, "__init__.py"), {}, false, "").files.contains(path);
+  // The way seldom leads through other packages, which may be far larger.
+  return top == path || std::ranges::any_of(std::array{true, false}, [&](bool stays) {
+           return walk(environment, join_path(top, "__init__.py"), {.stays_in_package = stays}, false, "")
+               .files.contains(path);
+         });
 }
 
 const PythonImports::Walked& PythonImports::walk(const PythonEnvironment& environment,
@@ -465,8 +473,8 @@ const PythonImports::Walked& PythonImports::walk(const PythonEnvironment& enviro
       route.loads_file || std::ranges::any_of(environment.redirects, [&](const auto& entry) {
         return directory_of(entry.second.home) == home;
       });
-  const std::string key = format("{}{}?{}?{}?{}", wants_certainty, goal, environment.interpreter,
-                                 route.source, is_its_own ? path : home);
+  const std::string key = format("{}{}{}?{}?{}?{}", route.stays_in_package, wants_certainty, goal,
+                                 environment.interpreter, route.source, is_its_own ? path : home);
   return steps_.get(key, [&] {
     if (environment.is_windows) {
       const ImportTrace& trace = on_windows.trace(environment, {{.path = path, .only_its_packages = true}});
@@ -479,6 +487,7 @@ const PythonImports::Walked& PythonImports::walk(const PythonEnvironment& enviro
       return walked;
     }
     Walk walker(*this, environment, platform_of(inventory_.system, environment, path), wants_certainty, goal);
+    if (route.stays_in_package) walker.stay_in_package();
     if (route.loads_file) walker.end_in(route.source, goal_for(path, route.by_any_name));
     walker.start(route.source.empty() ? path : route.source);
     return std::move(walker).finish();

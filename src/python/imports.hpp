@@ -19,7 +19,8 @@ struct ImportRoute {
   std::string source{};     // The Python file that runs first.
   bool loads_file = false;  // Then it runs only up to the statement that does so.
   bool by_any_name = false;
-  bool is_lazy = false;  // The statement is in a function, which that file leaves to others to call.
+  bool is_lazy = false;           // The statement is in a function, which that file leaves to others to call.
+  bool stays_in_package = false;  // What it imports of other packages is not followed.
   bool operator==(const ImportRoute&) const = default;
 };
 

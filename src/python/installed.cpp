@@ -73,7 +73,7 @@ const Package* InstalledPackages::find(std::string_view name) const {
   auto wheel = wheels_.find(own);
   if (wheel == wheels_.end() && framework) wheel = wheels_.find(framework->name);
   // What pip puts into a conda prefix takes the place of conda's files, though their record stays.
-  if (wheel != wheels_.end() && has(listed_, wheel->second)) return wheel->second;
+  if (wheel != wheels_.end() && is_listed(wheel->second)) return wheel->second;
   if (const Package* package = find_conda(own)) return package;
   if (wheel == wheels_.end()) return nullptr;
   const auto carrier = inventory_.owners.of(wheel->second->manifest, false);
@@ -82,11 +82,13 @@ const Package* InstalledPackages::find(std::string_view name) const {
 
 const Package* InstalledPackages::same_as(const std::optional<Package>& package) const {
   if (!package) return nullptr;
-  const auto found = std::ranges::find_if(listed_, [&](const Package* other) {
-    return other->name == package->name &&
-           inventory_.system.files.is_same_file(other->manifest, package->manifest);
-  });
-  return found == listed_.end() ? nullptr : *found;
+  const auto& by_name = package->is_conda() ? of_conda_ : wheels_;
+  const auto found = by_name.find(normalised_name(package->name));
+  const Package* own = found != by_name.end() && is_listed(found->second) ? found->second : nullptr;
+  return own && own->name == package->name &&
+                 inventory_.system.files.is_same_file(own->manifest, package->manifest)
+             ? own
+             : nullptr;
 }
 
 std::vector<const Package*> InstalledPackages::with_module(std::string_view name) const {
@@ -186,10 +188,22 @@ std::string InstalledPackages::asked_of(const Package& package, const Package& o
 }
 
 std::vector<const Package*> InstalledPackages::with_requirements(const Package& package) const {
+  const auto required_by = [&](const Package& user) -> const auto& {
+    return remembered(required_, user, [&] {
+      std::vector<const Package*> required;
+      for (const Requirement& requirement : requirements_of(user)) {
+        if (const Package* other = find(requirement.name)) required.push_back(other);
+      }
+      return required;
+    });
+  };
   std::vector<const Package*> reached{&package};
+  std::vector<bool> is_reached(recorded_.size());
   for (size_t i = 0; i < reached.size(); ++i) {
-    for (const Requirement& requirement : requirements_of(*reached[i])) {
-      if (const Package* other = find(requirement.name)) add_once(reached, other);
+    for (const Package* other : required_by(*reached[i])) {
+      const auto position = static_cast<size_t>(other - recorded_.data());
+      if (other != &package && !is_reached[position]) reached.push_back(other);
+      is_reached[position] = true;
     }
   }
   return reached;

@@ -43,6 +43,8 @@ class InstalledPackages {
   std::vector<const Package*> with_requirements(const Package& package) const;
 
  private:
+  bool is_listed(const Package* package) const { return std::ranges::binary_search(listed_, package); }
+
   const Inventory& inventory_;
   std::vector<Package> recorded_;
   std::vector<const Package*> listed_;
@@ -52,6 +54,7 @@ class InstalledPackages {
   mutable std::map<const Package*, Strings> files_;
   mutable std::map<const Package*, Strings> libraries_;
   mutable std::map<const Package*, std::vector<Requirement>> requirements_;
+  mutable std::map<const Package*, std::vector<const Package*>> required_;
 };
 
 }  // namespace ldwhy

@@ -37,6 +37,7 @@ bool gets_over_failure(const std::vector<PythonStatement>& lines, size_t head) {
 }
 
 bool imports(const PythonStatement& line, std::string_view name) {
+  if (!contains(line.code, name)) return false;
   const auto words = words_in(line.code);
   return has(words, "import") && has(words, name);
 }
@@ -221,7 +222,13 @@ Usage PackageSource::search(std::string_view word, const Test& mentions, Strings
 }
 
 Usage PackageSource::usage_of(const std::string& path) const {
-  const std::string_view name = ModuleFile(path).module;
+  const ModuleFile file(path);
+  const auto [known, is_new] = usages_.try_emplace({std::string(file.module), file.is_tagged()});
+  if (is_new) known->second = usage_by_name(file.module, file.is_tagged());
+  return known->second;
+}
+
+Usage PackageSource::usage_by_name(std::string_view name, bool is_tagged) const {
   // A wrapper may add the `lib` itself.
   const std::string_view bare = name.starts_with("lib") && name.size() > 3 ? name.substr(3) : name;
   Strings followed;
@@ -234,7 +241,7 @@ Usage PackageSource::usage_of(const std::string& path) const {
       },
       followed);
   // Users import a public module themselves, and a list of names such as __all__ does not make it optional.
-  const bool is_public_module = ModuleFile(path).is_tagged() && !name.starts_with('_');
+  const bool is_public_module = is_tagged && !name.starts_with('_');
   if (usage.kind != OnRequest || !is_public_module) return usage;
   followed.clear();
   return search(name, [&](const Line& line) { return imports(line.statement, name); }, followed);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "files/file_tree.hpp"
 #include "python/source.hpp"
 
@@ -48,6 +50,7 @@ class PackageSource {
   using Test = std::function<bool(const Line&)>;
 
   std::string module_of(const std::string& path) const;
+  Usage usage_by_name(std::string_view name, bool is_tagged) const;
   static std::vector<Line> lines_of(std::string_view source);
   // `source` is the function whose result is the file's path, if that is how the line comes by it.
   Usage search(std::string_view word, const Test& mentions, Strings& followed,
@@ -59,6 +62,7 @@ class PackageSource {
 
   std::vector<File> files_;
   Strings roots_;
+  mutable std::map<std::pair<std::string, bool>, Usage> usages_;
 };
 
 }  // namespace ldwhy

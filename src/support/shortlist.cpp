@@ -1,7 +1,6 @@
 #include "support/shortlist.hpp"
 
-#include <algorithm>
-#include <numeric>
+#include "support/text.hpp"
 
 namespace ldwhy {
 
@@ -9,26 +8,20 @@ Shortlist::Index Shortlist::make_index() const {
   Index index;
   for (uint32_t position = 0; position < holders_; ++position)
     list_keys_(position, [&](uint32_t hash) { index.emplace_back(hash, position); });
-  std::ranges::sort(index);
+  sort_without_repeats(index);
   return index;
 }
 
-Shortlist::Positions Shortlist::holders_of_any(std::span<const uint32_t> hashes) const {
+bool Shortlist::has_index_for(size_t keys) const {
   constexpr uint32_t kFewHolders = 8;
-  if (hashes.empty()) return {};
+  return holders_ > kFewHolders && (spent_ += keys) > cost_of_index_;
+}
+
+Shortlist::Positions Shortlist::holders_of(uint32_t hash) const {
   Positions found;
-  if (holders_ <= kFewHolders || (spent_ += hashes.size()) <= cost_of_index_) {
-    found.resize(holders_);
-    std::iota(found.begin(), found.end(), 0);
-    return found;
-  }
-  const Index& index = index_.get([&] { return make_index(); });
-  for (const uint32_t hash : hashes) {
-    for (const auto& entry : std::ranges::equal_range(index, hash, {}, &Index::value_type::first))
-      found.push_back(entry.second);
-  }
-  std::ranges::sort(found);
-  found.erase(std::unique(found.begin(), found.end()), found.end());
+  for (const auto& entry : std::ranges::equal_range(index_.get([&] { return make_index(); }), hash, {},
+                                                    &Index::value_type::first))
+    found.push_back(entry.second);
   return found;
 }
 

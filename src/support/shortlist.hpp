@@ -1,16 +1,15 @@
 #pragma once
 
 #include <functional>
-#include <span>
 #include <vector>
 
 #include "support/memo.hpp"
 
 namespace ldwhy {
 
-// Narrows down which of many holders, such as libraries, may have a key, such as a symbol. For a few
-// questions it is quickest to look into every holder, so it names them all. Once that has cost as much as an
-// index would, it makes one. The caller must confirm each answer. Safe to share between threads.
+// Narrows down which of many holders, such as libraries, may have a key, such as a symbol. For a few keys it
+// is quickest to look into every holder, so the index is made only once that has cost as much as making it.
+// The caller must confirm each answer. Safe to share between threads.
 class Shortlist {
  public:
   using Positions = std::vector<uint32_t>;
@@ -23,8 +22,10 @@ class Shortlist {
         cost_of_index_(cost_of_index),
         list_keys_(std::move(list_keys)) {}
 
-  // In order, each once.
-  Positions holders_of_any(std::span<const uint32_t> hashes) const;
+  // Counts these keys as asked for. If it returns false, the caller is to look for them in every holder.
+  bool has_index_for(size_t keys) const;
+  // In order.
+  Positions holders_of(uint32_t hash) const;
 
  private:
   using Index = std::vector<std::pair<uint32_t, uint32_t>>;  // Each hash, with a position.

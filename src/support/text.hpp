@@ -52,6 +52,12 @@ void append(std::vector<T>& list, const Range& more) {
   list.insert(list.end(), more.begin(), more.end());
 }
 
+template <class T>
+void sort_without_repeats(std::vector<T>& list) {
+  std::ranges::sort(list);
+  list.erase(std::unique(list.begin(), list.end()), list.end());
+}
+
 // The first of each. Unlike add_once, it is fit for long lists.
 Strings without_repeats(Strings list);
 

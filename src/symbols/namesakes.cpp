@@ -52,8 +52,7 @@ std::vector<std::string_view> Namesakes::near(const WantedName& wanted, bool may
         by_parameters_.get([&] { return sorted_by(parameters_key, std::views::values(by_path_)); }),
         parameters_key(wanted.symbol()), names);
   }
-  std::ranges::sort(names);
-  names.erase(std::unique(names.begin(), names.end()), names.end());
+  sort_without_repeats(names);
   return names;
 }
 

@@ -72,9 +72,9 @@ def test_every_object_that_is_left_out_is_named(shop):
         for i in $(seq 0 29); do object parts/part$i.o "int api$i(void) {{ return 0; }}"; done
     """)
     report = shop.report("link", "--", "gcc", "-shared", "user.o", "-o", "libout.so")
-    named = {one["symbols"][0]["name"]: one["message"] for one in errors(report)}
-    assert len(named) == 30
-    assert all(f"part{number}.o" in named[f"api{number}"] for number in range(30))
+    [finding] = errors(report)
+    assert finding["message"].startswith("30 object files define 30 symbols")
+    assert shop.execute(*report["targets"][0]["corrected_command"], "-Wl,-z,defs").returncode == 0
 
 
 def test_among_many_broken_packages_an_earlier_import_still_counts(shop):

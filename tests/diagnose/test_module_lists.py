@@ -62,6 +62,12 @@ def test_all_the_fixes_together_load_each_module_once_and_in_order(shop, build, 
     assert shop.build("grep -r . web/available || true") == shared
 
 
+def test_a_module_that_is_listed_many_includes_deep(shop, build):
+    chain = 'for i in $(seq 20); do echo "include $i.conf;" >$last; last=$i.conf; done; line gone >$last'
+    build(WEB + f"cd web/conf; last=nginx.conf; {chain}")
+    assert [finding["cause"] for finding in faults(shop, "web/sbin/nginx")] == ["not-installed"]
+
+
 def test_a_module_that_is_listed_and_absent(shop, build):
     build(WEB + "line kit gone >web/conf/nginx.conf")
     [finding] = faults(shop, "web/sbin/nginx")

@@ -49,6 +49,12 @@ def test_every_cell_agrees_with_the_loader(flavours):
     assert [causes(cell) for cell in cells] == [{"overlinked"}, set(), {"underlinked"}, {"underlinked"}, set(), set()]
 
 
+def test_a_library_counts_however_deep_it_lies_in_the_plugin(flavours):
+    deep = "deep/" + "d/" * 40
+    flavours.build(f"mkdir -p {deep}; cp adapters/by_name.so deep; cp adapters/everything.so {deep}")
+    assert flavours.ldwhy("matrix", "deep", "--against", "cu102").returncode == 1
+
+
 def test_the_table_comes_first_and_ties_are_named(flavours):
     done = flavours.ldwhy("matrix", *ADAPTERS, "--against", "cu102", "cu111")
     assert done.returncode == 1

@@ -134,6 +134,14 @@ def test_an_endless_script_ends(shop, app, text):
     assert raised(shop.report("check", "app")) == ["search-path"]
 
 
+def test_too_many_launchers_in_a_row_are_refused(shop, app):
+    launcher(shop, 'exec "$APPDIR/1.sh"')
+    shop.build("""for i in $(seq 12); do write app/$i.sh "#!/bin/sh
+exec \\$APPDIR/$((i + 1)).sh"; chmod +x app/$i.sh; done""")
+    done = shop.ldwhy("app")
+    assert done.returncode == 2 and "launchers" in done.stderr
+
+
 def test_a_compiled_launcher_has_its_path_read_from_it(shop, app):
     shop.build(r"""exe app/AppRun '#include <stdio.h>
         int main(int n, char** v) {

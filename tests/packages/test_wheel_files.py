@@ -23,6 +23,13 @@ def test_each_library_is_a_target_under_the_name_of_the_wheel(shop):
     assert raised(report) == []
 
 
+def test_a_large_script_that_carries_code_is_not_passed_as_text(shop):
+    shop.build(BUNDLED)
+    script = b"#!/bin/sh\n" + b"# a long licence\n" * 500 + (shop.folder / "w/demo.libs/libb.so.1").read_bytes()
+    done = shop.ldwhy(wheel(shop, extra={"demo/setup.sh": script.ljust(65 << 20, b"\0")}))
+    assert done.returncode == 2 and "setup.sh" in done.stderr
+
+
 def test_an_undefined_symbol_is_found_and_the_command_that_digs_deeper_works(shop):
     shop.build("""extension w/demo/_a$EXT _a 'void udev_unref(void*); void a(void) { udev_unref(0); }'""")
     path = wheel(shop)

@@ -1,6 +1,8 @@
 #include <set>
 
 #include "commands/matrix/matrix.hpp"
+#include "files/walk.hpp"
+#include "knowledge/file_names.hpp"
 #include "knowledge/library_names.hpp"
 #include "knowledge/package_contents.hpp"
 #include "knowledge/system_libraries.hpp"
@@ -37,10 +39,16 @@ std::vector<NativeFile> libraries_in(const Plugin& plugin) {
       libraries.push_back(
           {files.canonical(path), *binary, site.empty() ? "" : package_of(inventory, site, path)});
   };
+  std::unordered_set<std::string> seen;
   const auto add_folder = [&](const std::string& folder, bool holds_packages) {
-    const FolderIndex* index = inventory.index(folder, FolderIndex::kWholeTree);
-    for (const std::string& path : index ? index->libraries : Strings()) {
-      if (!has(libraries, files.canonical(path), &NativeFile::path)) add(path, holds_packages ? folder : "");
+    Strings paths;
+    const auto add_file = [&](const std::string& directory, const DirectoryEntry& entry) {
+      if (is_shared_library_name(entry.name)) paths.push_back(join_path(directory, entry.name));
+    };
+    walk_tree(files, files.canonical(folder), {.on_file = add_file, .skips = is_kernel_view});
+    std::ranges::stable_sort(paths, {}, base_name);
+    for (const std::string& path : paths) {
+      if (seen.insert(files.canonical(path)).second) add(path, holds_packages ? folder : "");
     }
   };
   for (const std::string& path : plugin.members) {

@@ -36,11 +36,11 @@ void add_remedies(const Scene& scene, const Wants& wants, Finding& finding) {
 }
 
 // Of the classes, namespaces and prefixes in which the file lacks names, those that are another library's.
-std::set<std::string> foreign_scopes(const Scene& scene, const Wants& wants) {
+std::set<std::string> foreign_scopes(const Scene& scene, const ScopeOwners& owners, const Wants& wants) {
   std::map<std::string, size_t> lacking;
   std::set<std::string> foreign;
   for (const Want& want : scene.is_from_log ? Wants() : wants) {
-    const Ownership found = find_owner(scene, want.name());
+    const Ownership found = owners.of(want.name());
     if (!found.owner || !found.owner->is_own) continue;
     // A prefix of one letter is shared by chance.
     const size_t most = found.scope.size() == 1 && !is_cxx(want.name())
@@ -60,6 +60,24 @@ Explanation missing_main(const Scene& scene, const Wants& wants) {
   return finding;
 }
 
+// So many are one mistake, such as a folder that the build has lost, and get one cure.
+constexpr size_t kMostObjectsToldApart = 8;
+
+Finding all_left_out(const Scene& scene, const Providers& objects) {
+  const Wants wants = wants_of(objects);
+  Finding finding =
+      scene.finding(Cause::NeverDefined, fact::objects_left_out(objects.size(), mention(wants)), wants);
+  finding.root += " objects";
+  for (const Provider& object : objects) {
+    finding.providers.push_back(object.path);
+    if (finding.evidence.size() < kMostObjectsToldApart)
+      finding.add(fact::object_left_out(scene.shown(object.path), mention(object.wants)));
+  }
+  finding.add(remedy::add_objects(scene.user.path));
+  if (scene.is_link) scene.add(finding, objects, {});
+  return finding;
+}
+
 }  // namespace
 
 Findings objects_left_out(const Scene& scene, const Wants& wants) {
@@ -72,6 +90,7 @@ Findings objects_left_out(const Scene& scene, const Wants& wants) {
   const NameSet of_libraries = names_of(wants_of(libraries));
   const Providers objects = find_objects(
       scene, those_where(wants, [&](const Want& want) { return !of_libraries.contains(want.name()); }));
+  if (objects.size() > kMostObjectsToldApart) return {all_left_out(scene, objects)};
   Findings findings;
   for (const Provider& object : objects) {
     Finding& finding = findings.emplace_back(
@@ -105,7 +124,8 @@ Explanation never_defined(const Scene& scene, const Wants& wants) {
   }
   const auto is_stray = [&](const Want& want) { return !classes.contains(name_family(want.name())); };
   const size_t strays = those_where(wants, is_stray).size();
-  const std::set<std::string> foreign = foreign_scopes(scene, wants);
+  const ScopeOwners owners(scene);
+  const std::set<std::string> foreign = foreign_scopes(scene, owners, wants);
   const NameSet redeclared = signatures ? names_of(signatures->wants) : NameSet();
   std::string scope;
   const Wants of_own = those_where(wants, [&](const Want& want) {
@@ -114,7 +134,7 @@ Explanation never_defined(const Scene& scene, const Wants& wants) {
       return readable(want.name()).starts_with("vtable for ") && (scene.is_link || path.parts.size() == 1);
     if (!want.version.empty()) return false;
     if (redeclared.contains(want.name())) return true;
-    if (const Ownership found = find_owner(scene, want.name()); found.owner && found.owner->is_own) {
+    if (const Ownership found = owners.of(want.name()); found.owner && found.owner->is_own) {
       if (foreign.contains(found.scope)) return false;
       scope = found.scope;
       return true;

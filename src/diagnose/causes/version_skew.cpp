@@ -1,3 +1,5 @@
+#include <map>
+
 #include "diagnose/causes/causes.hpp"
 #include "diagnose/near_names.hpp"
 #include "findings/facts/libraries.hpp"
@@ -147,12 +149,16 @@ Explanation version_skew_shown(const Scene& scene, const Wants& wants) {
 }
 
 Explanation version_skew_inferred(const Scene& scene, const Wants& wants) {
+  const ScopeOwners owners(scene);
+  std::map<std::pair<const Source*, std::string>, bool> telling;
   Ownership first;
   Wants owned;
   Wants stray;
   for (const Want& want : wants) {
-    const Ownership found = find_owner(scene, want.name());
-    const bool tells = is_telling(scene, found);
+    const Ownership found = owners.of(want.name());
+    const auto [known, is_new] = telling.try_emplace({found.owner, found.scope});
+    if (is_new) known->second = is_telling(scene, found);
+    const bool tells = known->second;
     if (tells && !first.owner) first = found;
     if (tells && found.owner == first.owner) owned.push_back(want);
     if (!tells && !(found.owner && found.owner->is_own)) stray.push_back(want);

@@ -118,7 +118,7 @@ const FamilyOffer* best_offer(const std::vector<FamilyOffer>& offers, const Lack
   std::unordered_set<const Binary*> seen;
   for (const FamilyOffer& offer : offers) {
     const Binary& binary = *offer.file.binary;
-    const size_t supplied = seen.insert(&binary).second ? lack.supplied_by(binary) : 0;
+    const size_t supplied = seen.insert(&binary).second ? lack.supplied_by(binary, most) : 0;
     if (supplied == 0 || supplied < most ||
         (supplied == most && binary.count_imports() >= best->file.binary->count_imports()))
       continue;

@@ -35,8 +35,7 @@ Family::Members with_named(Family::Members members,
     for (auto [entry, end] = by_name.equal_range(name); entry != end; ++entry)
       members.push_back(entry->second);
   }
-  std::ranges::sort(members);
-  members.erase(std::unique(members.begin(), members.end()), members.end());
+  sort_without_repeats(members);
   return members;
 }
 

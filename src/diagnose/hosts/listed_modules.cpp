@@ -97,10 +97,12 @@ class ListReader {
   }
 
   void include(std::string_view pattern, int depth) {
-    constexpr int kDeepest = 8;
-    for (const std::string& path : depth < kDeepest ? matching_paths(files_, base_, pattern) : Strings()) {
-      if (has(read_, path)) continue;
-      read_.push_back(path);
+    constexpr int kDeepest = 128;  // Apache's own limit.
+    for (const std::string& path : matching_paths(files_, base_, pattern)) {
+      if (!read_.insert(files_.canonical(path)).second) continue;
+      if (depth == kDeepest)
+        throw UsageError(format("{}: not read: it is included more than {} levels deep",
+                                files_.to_user_path(path), kDeepest));
       if (list_ == ModuleList::Apache && files_.is_directory(path)) include(join_path(path, "*"), depth + 1);
       const auto content = files_.read(path).or_empty();
       read_file({path, split(content.bytes, "\n"), has(base_name(pattern), '*'), depth});
@@ -186,7 +188,7 @@ class ListReader {
   std::string default_folder_;
   int open_conditions_ = 0;
   std::unordered_set<std::string> apache_modules_;
-  Strings read_;
+  std::unordered_set<std::string> read_;
   ListedModules modules_;
 };
 

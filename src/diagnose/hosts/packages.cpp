@@ -10,18 +10,22 @@ namespace {
 
 using RoutedStep = std::pair<const ImportStep&, const ImportRoute&>;
 
-std::vector<RoutedStep> steps_on_all_routes(const Subject& subject, const Lack& lack) {
+std::vector<RoutedStep> steps_on(const Subject& subject, std::span<const ImportRoute> routes) {
   std::vector<RoutedStep> steps;
-  if (!subject.python) return steps;
-  const bool is_usual = subject.routes.size() == 1 && !subject.python->is_windows &&
-                        subject.plan.scenario.program == subject.python->interpreter;
-  if (is_usual && !subject.knowledge.imported_files(*subject.python, subject.path).may_supply(subject, lack))
-    return steps;
-  for (const ImportRoute& route : subject.routes) {
+  for (const ImportRoute& route : routes) {
     for (const ImportStep& step : earlier_steps(subject, *subject.python, route))
       steps.emplace_back(step, route);
   }
   return steps;
+}
+
+std::vector<RoutedStep> steps_on_all_routes(const Subject& subject, const Lack& lack) {
+  if (!subject.python) return {};
+  const bool is_usual = subject.routes.size() == 1 && !subject.python->is_windows &&
+                        subject.plan.scenario.program == subject.python->interpreter;
+  if (is_usual && !subject.knowledge.imported_files(*subject.python, subject.path).may_supply(subject, lack))
+    return {};
+  return steps_on(subject, subject.routes);
 }
 
 bool is_planned(const Subject& subject, const ImportStep& step) {
@@ -43,19 +47,30 @@ bool is_stand_in(const Subject& subject, const Supplier& file) {
          !subject.knowledge.place_of(file.path).environment;
 }
 
-}  // namespace
-
-std::span<const ImportStep> earlier_steps(const Subject& subject, const PythonEnvironment& python,
-                                          const ImportRoute& route) {
-  const auto& steps = subject.knowledge.imports.steps_around(python, subject.path, route);
-  return {steps.begin(), std::ranges::find_if(steps, [&](const ImportStep& step) {
-            return subject.knowledge.system.open(step.path).or_empty() == &subject.binary;
-          })};
+// Whether the environment has no other copy of them, which another package could have loaded first.
+bool lacks_only_own_libraries(const Subject& subject, const Lack& lack) {
+  const std::string& root = subject.place().import_root;
+  if (!subject.python || subject.routes.size() > 1 || root.empty() || lack.libraries.empty()) return false;
+  const std::string top = top_entry(root, subject.files().canonical(subject.path));
+  Strings folders = subject.python->module_folders();
+  add_once(folders, root);
+  return std::ranges::all_of(lack.libraries, [&](const Request* request) {
+    Strings copies;
+    const auto search = [&](const std::string& folder, size_t depth) {
+      if (const FolderIndex* index = subject.knowledge.inventory.index(folder, depth))
+        append(copies, index->libraries_starting_with(request->name));
+    };
+    search(top, FolderIndex::kWholeTree);
+    if (copies.empty()) return false;
+    for (const std::string& folder : folders) search(folder, FolderIndex::kWholeTree);
+    search(join_path(subject.python->prefix, "lib"), 0);
+    return std::ranges::all_of(copies, [&](const std::string& copy) { return is_within(copy, top); });
+  });
 }
 
-bool use_earlier_imports(Subject& subject, const Lack& lack) {
+bool open_first_that_helps(Subject& subject, const Lack& lack, const std::vector<RoutedStep>& steps) {
   Scenario& scenario = subject.plan.scenario;
-  for (const auto& [step, route] : steps_on_all_routes(subject, lack)) {
+  for (const auto& [step, route] : steps) {
     Strings names;
     for (const Supplier& file : subject.knowledge.loaded_with(step.path, scenario.program)) {
       if (is_stand_in(subject, file)) continue;
@@ -74,6 +89,25 @@ bool use_earlier_imports(Subject& subject, const Lack& lack) {
     return true;
   }
   return false;
+}
+
+}  // namespace
+
+std::span<const ImportStep> earlier_steps(const Subject& subject, const PythonEnvironment& python,
+                                          const ImportRoute& route) {
+  const auto& steps = subject.knowledge.imports.steps_around(python, subject.path, route);
+  return {steps.begin(), std::ranges::find_if(steps, [&](const ImportStep& step) {
+            return subject.knowledge.system.open(step.path).or_empty() == &subject.binary;
+          })};
+}
+
+bool use_earlier_imports(Subject& subject, const Lack& lack) {
+  // Following the imports of other packages takes a second for a framework.
+  const ImportRoute at_home{.stays_in_package = true};
+  if (lacks_only_own_libraries(subject, lack) &&
+      open_first_that_helps(subject, lack, steps_on(subject, {&at_home, 1})))
+    return true;
+  return open_first_that_helps(subject, lack, steps_on_all_routes(subject, lack));
 }
 
 bool use_required_packages(Subject& subject, const Lack& lack) {

@@ -160,18 +160,29 @@ void file_under_missing_libraries(const LoadInquiry& inquiry, Wants& wants, Sort
   std::erase_if(separate, [&](const Provider& provider) {
     return depends_on_one && !is_plainly_home(provider, unversioned.size(), suspects);
   });
+  // Beyond so many, only a library that the symbol is named after is compared.
+  constexpr size_t kMostCompared = 32;
+  std::map<std::string, MissingLibrary*> by_stem;
+  for (MissingLibrary* missing : suspects) by_stem.emplace(lowercase(library_stem(missing->name)), missing);
+  bool are_all_named = true;
   const NameSet kept = names_of(wants_of(separate));
   std::erase_if(wants, [&](Want want) {
     if (!want.stated.name.empty() || kept.contains(want.name())) return false;
     const auto is_named = [&](const MissingLibrary* missing) {
       return is_named_after(want.name(), missing->name);
     };
-    Suspects possible = suspects;
-    std::erase_if(possible, [&](const MissingLibrary* missing) {
+    const auto is_possible = [&](const MissingLibrary* missing) {
       if (is_gpu_driver(missing->name) && absences.libraries.contains(missing->name))
-        return !is_symbol_of_driver(missing->name, want.name());
-      return !is_named(missing) && !may_supply(inquiry.process, absences, missing->name, user, want.name());
-    });
+        return is_symbol_of_driver(missing->name, want.name());
+      return is_named(missing) || may_supply(inquiry.process, absences, missing->name, user, want.name());
+    };
+    Suspects possible;
+    for (auto one = suspects.begin(); one != suspects.end() && possible.size() < kMostCompared; ++one) {
+      if (is_possible(*one)) possible.push_back(*one);
+    }
+    if (const auto namesake = by_stem.find(lowercase(name_family(want.name())));
+        namesake != by_stem.end() && is_possible(namesake->second))
+      add_once(possible, namesake->second);
     if (possible.empty()) return false;
     const auto fit = [&](const MissingLibrary* missing) {
       return std::pair(likeness(want.name(), missing->name), is_direct(missing));
@@ -182,9 +193,10 @@ void file_under_missing_libraries(const LoadInquiry& inquiry, Wants& wants, Sort
       return other->name != chosen->name && fit(other) == fit(chosen);
     });
     chosen->wants.push_back(want);
-    for (MissingLibrary* missing : suspects) missing->certainly_unused &= is_named(chosen);
+    are_all_named = are_all_named && is_named(chosen);
     return true;
   });
+  for (MissingLibrary* missing : suspects) missing->certainly_unused &= are_all_named;
 }
 
 // Each import of a Windows file names its library, so nothing has to be guessed.
@@ -236,12 +248,12 @@ SortedFaults sort_faults(const LoadInquiry& inquiry, const Absences& absences) {
     }
   }
   // One name may be missing for several files, and has one fate.
-  for (auto& [fault, missing] : sorted.libraries) {
-    for (const auto& [other_fault, other] : sorted.libraries) {
-      if (other.name == missing.name && (has_damage || !other.wants.empty() || !other.certainly_unused))
-        missing.certainly_unused = false;
-    }
+  NameSet maybe_used;
+  for (const auto& [fault, missing] : sorted.libraries) {
+    if (has_damage || !missing.wants.empty() || !missing.certainly_unused) maybe_used.insert(missing.name);
   }
+  for (auto& [fault, missing] : sorted.libraries)
+    missing.certainly_unused = !maybe_used.contains(missing.name);
   std::erase_if(sorted.libraries,
                 [&](const auto& entry) { return absences.libraries.contains(entry.second.name); });
   return sorted;

@@ -163,6 +163,19 @@ std::optional<bool> stops_import(const Review& review, const Part& part) {
   return stops;
 }
 
+// A package none of whose native code loads does not work, however it comes by it.
+bool loads_nothing(const Review& review, const Package& package) {
+  return review.loads_nothing.get(&package, [&] {
+    const auto works = [&](const Part& part) { return part.owner == &package && !fails(part); };
+    if (std::ranges::any_of(review.parts, works)) return false;
+    std::unordered_set<const Binary*> judged;
+    for (const Part& part : review.parts) judged.insert(review.system.open(part.path).or_empty());
+    return std::ranges::all_of(review.installed.libraries_of(package), [&](const std::string& path) {
+      return judged.contains(review.system.open(path).or_empty());
+    });
+  });
+}
+
 bool is_needed(const Review& review, const Part& part) {
   if (is_left_out_on_purpose(review, part)) return false;
   const bool is_windows = review.installed.python.is_windows;
@@ -176,17 +189,7 @@ bool is_needed(const Review& review, const Part& part) {
       usage == Usage::Kind::Unmentioned && !pattern.empty())
     usage = source.usage_of_prefix(pattern.substr(0, pattern.size() - 1)).kind;
   if (usage != Usage::Kind::Unmentioned) return usage == Usage::Kind::OnImport;
-  // A package none of whose native code loads does not work, however it comes by it.
-  const auto& libraries = review.installed.libraries_of(*part.owner);
-  const auto failing = std::ranges::count_if(
-      review.parts, [&](const Part& other) { return other.owner == part.owner && fails(other); });
-  const auto judged = std::ranges::count(review.parts, part.owner, &Part::owner);
-  const bool is_whole_package =
-      failing == judged && std::ranges::all_of(libraries, [&](const std::string& path) {
-        return has(review.parts, review.system.open(path).or_empty(),
-                   [&](const Part& other) { return review.system.open(other.path).or_empty(); });
-      });
-  return is_whole_package || !module_name_of(review.system, part.path).empty() ||
+  return !module_name_of(review.system, part.path).empty() || loads_nothing(review, *part.owner) ||
          (!is_windows && may_open_any_library(review, part) && is_opened_by_import(review, part));
 }
 

@@ -38,6 +38,17 @@ struct Skew {
   WantedRelease wanted;
 };
 
+// Files whose names differ only in the release of a host that they are for.
+struct BuildSet {
+  const Package* host = nullptr;
+  std::string prefix;  // Of their names.
+  std::string folder;
+  std::map<std::string, std::string> releases{};  // By path.
+
+  // That of the one for the installed host, or nothing.
+  std::string fitting_path() const;
+};
+
 class Review : public Inquiry {
  public:
   Review(const Checker& judge, PythonEnvironment python, const ReviewScope& asked);
@@ -52,6 +63,10 @@ class Review : public Inquiry {
   std::vector<Target*> named;    // Files that were judged in full.
   std::deque<Target> added;  // With one finding each, so that pointers stay valid. Reported if it has a path.
   std::vector<Skew> skews;
+  // Of each package, once they have been asked for.
+  Memo<std::vector<BuildSet>, const Package*> build_sets;
+  Memo<Strings, const Package*> absent_requirements;
+  Memo<bool, const Package*> loads_nothing;
 
   // About a package as a whole, or about `path` in it.
   Finding& add(const Package* package, Cause cause, Fact message, Severity severity, std::string path = "");
@@ -110,17 +125,7 @@ std::optional<WantedRelease> other_flavour(const Review& review, const Package& 
 std::string flavour_of(const Review& review, const Package& package);
 WantedRelease one_of(const Strings& releases);
 
-// Files whose names differ only in the release of a host that they are for.
-struct BuildSet {
-  const Package* host = nullptr;
-  std::string prefix;  // Of their names.
-  std::string folder;
-  std::map<std::string, std::string> releases{};  // By path.
-
-  // That of the one for the installed host, or nothing.
-  std::string fitting_path() const;
-};
-std::vector<BuildSet> build_sets_of(const Review& review, const Package& package);
+const std::vector<BuildSet>& build_sets_of(const Review& review, const Package& package);
 
 // The findings which say that a package lacks one of its own requirements, other than its framework.
 std::vector<Finding*> unmet_needs(Review& review);

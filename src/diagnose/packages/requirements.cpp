@@ -112,7 +112,8 @@ bool is_missed_by_import(const Review& review, const std::string& path) {
 // Returns the package whose requirement it is.
 const Package* blame_requirement(Review& review, const Package& user, Finding& finding) {
   for (const Package* package : review.installed.with_requirements(user)) {
-    for (const std::string& requirement : unmet_requirements(review, *package, true)) {
+    for (const std::string& requirement : review.absent_requirements.get(
+             package, [&] { return unmet_requirements(review, *package, true); })) {
       if (!would_bring(*package, name_in(requirement), finding.missing, review.object_of(finding))) continue;
       say_absent(review, *package, finding);
       finding.confidence = Confidence::Proven;
@@ -126,12 +127,13 @@ const Package* blame_requirement(Review& review, const Package& user, Finding& f
 // Another package has put its file in the place of the one that the user requires.
 void blame_overwriting(const Review& review, const Package& user, const std::string& path, Finding& finding) {
   const std::vector<Package>& owners = review.inventory.owners.in_environment(path);
+  if (owners.size() < 2) return;
   const auto required = review.installed.with_requirements(user);
   const auto is_replaced = [&](const RecordedFile& file) {
     return file.size && review.files.is_same_file(file.path, path) &&
            file.size != review.files.status(path).or_empty().size;
   };
-  for (const Package& owner : owners.size() > 1 ? owners : std::vector<Package>()) {
+  for (const Package& owner : owners) {
     if (!has(required, review.installed.same_as(owner)) ||
         std::ranges::none_of(libraries_of(review.files, owner), is_replaced))
       continue;

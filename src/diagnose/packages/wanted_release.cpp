@@ -196,24 +196,26 @@ std::string BuildSet::fitting_path() const {
   return found == releases.end() ? "" : found->first;
 }
 
-std::vector<BuildSet> build_sets_of(const Review& review, const Package& package) {
-  std::vector<BuildSet> sets;
-  for (const std::string& path : review.installed.libraries_of(package)) {
-    const auto [prefix, release] = split_at_release(base_name(path));
-    const auto words = tokens(prefix, "_-");
-    if (words.size() < 2) continue;
-    const Package* host = review.installed.find(words.back());
-    if (!host || host == &package || !has(marks_of(*host), words.back()) || !review.files.exists(path) ||
-        !contains(path, "-packages/") || (host->is_conda() && !find_framework(host->name)))
-      continue;
-    const BuildSet own{host, std::string(prefix), std::string(directory_of(path))};
-    auto set = std::ranges::find_if(sets, [&](const BuildSet& other) {
-      return other.prefix == own.prefix && other.folder == own.folder;
-    });
-    if (set == sets.end()) set = sets.insert(set, own);
-    set->releases.emplace(path, release);
-  }
-  return sets;
+const std::vector<BuildSet>& build_sets_of(const Review& review, const Package& package) {
+  return review.build_sets.get(&package, [&] {
+    std::vector<BuildSet> sets;
+    for (const std::string& path : review.installed.libraries_of(package)) {
+      const auto [prefix, release] = split_at_release(base_name(path));
+      const auto words = tokens(prefix, "_-");
+      if (words.size() < 2) continue;
+      const Package* host = review.installed.find(words.back());
+      if (!host || host == &package || !has(marks_of(*host), words.back()) || !review.files.exists(path) ||
+          !contains(path, "-packages/") || (host->is_conda() && !find_framework(host->name)))
+        continue;
+      const BuildSet own{host, std::string(prefix), std::string(directory_of(path))};
+      auto set = std::ranges::find_if(sets, [&](const BuildSet& other) {
+        return other.prefix == own.prefix && other.folder == own.folder;
+      });
+      if (set == sets.end()) set = sets.insert(set, own);
+      set->releases.emplace(path, release);
+    }
+    return sets;
+  });
 }
 
 std::optional<WantedRelease> wanted_release(const Review& review, const Package* plugin, const Package& host,

@@ -68,8 +68,8 @@ void Binder::bind_all(const LoadedObject& user, bool lazy) {
     std::ranges::for_each(references.list, bind_or_defer);
     return;
   }
-  const KnownProviders& providers = providers_for(*process_.runtime, user);
-  for (const uint32_t position : providers.other_references) bind_or_defer(references.list[position]);
+  for (const uint32_t position : references_in_question(*process_.runtime, user))
+    bind_or_defer(references.list[position]);
 }
 
 bool Binder::may_wait(const Reference& reference) const {

@@ -13,6 +13,9 @@ namespace ldwhy {
 struct KnownProviders {
   std::vector<const Image*> images;
   std::vector<uint32_t> other_references;  // Positions in the image's list that must be looked up each time.
+  std::vector<uint32_t> open_references;   // Those that no object answered, and one of another scope may.
+  // For each library that has been in some scope since, which of those it answers.
+  std::unique_ptr<Memo<std::vector<bool>, const Image*>> later_answers;
 };
 
 // What a loader makes of the file at a path, whichever process asks.

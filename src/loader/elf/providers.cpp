@@ -11,6 +11,7 @@ namespace {
 constexpr uint64_t kRelocationsWorthThreads = 10000;
 constexpr uint64_t kRelocationsWorthReadingAhead = 4000;
 constexpr size_t kBatch = 16;
+constexpr size_t kFewOpenReferences = 64;
 
 uint64_t relocation_count(const Image& image) {
   return image.dynamic->rel.size() + image.dynamic->rela.size() + image.dynamic->plt.size();
@@ -59,14 +60,27 @@ class ProviderSearch {
         return library->dynamic->hash_table.may_hold(wanted.name.hash) && provides(*library, wanted);
       });
       if (provider == candidates_.end()) {
-        found_.other_references.push_back(position);
+        found_.open_references.push_back(position);
       } else {
         found_.images.push_back(*provider);
         offer_open_references(**provider);
       }
     }
-    std::ranges::sort(found_.other_references);
+    std::ranges::sort(found_.open_references);
+    if (found_.open_references.size() > kFewOpenReferences)
+      found_.later_answers = std::make_unique<Memo<std::vector<bool>, const Image*>>();
     return std::move(found_);
+  }
+
+  // In step with `positions`, or empty if it answers none.
+  std::vector<bool> answers_of(const Image& library, const std::vector<uint32_t>& positions) {
+    open_ = positions;
+    offer_open_references(library);
+    std::vector<bool> is_open(references_.size());
+    for (const uint32_t position : open_) is_open[position] = true;
+    std::vector<bool> answers;
+    for (const uint32_t position : positions) answers.push_back(!is_open[position]);
+    return open_.size() == positions.size() ? std::vector<bool>() : answers;
   }
 
  private:
@@ -133,8 +147,6 @@ class ProviderSearch {
   KnownProviders found_;
 };
 
-}  // namespace
-
 const KnownProviders& providers_for(const Runtime& runtime, const LoadedObject& user) {
   const KnownProviders* known = runtime.known_providers(image_of(user));
   if (known &&
@@ -142,6 +154,28 @@ const KnownProviders& providers_for(const Runtime& runtime, const LoadedObject& 
     return *known;
   }
   return runtime.remember_providers(image_of(user), ProviderSearch(user, runtime.profile).run());
+}
+
+}  // namespace
+
+std::vector<uint32_t> references_in_question(const Runtime& runtime, const LoadedObject& user) {
+  const KnownProviders& known = providers_for(runtime, user);
+  const std::vector<uint32_t>& open = known.open_references;
+  std::vector<bool> is_answered(open.size());
+  for (const Scope* scope : known.later_answers ? std::span(user.scopes) : std::span<const Scope* const>()) {
+    for (const LoadedObject* library : *scope) {
+      const std::vector<bool>& answers = known.later_answers->get(&image_of(*library), [&] {
+        return ProviderSearch(user, runtime.profile).answers_of(image_of(*library), open);
+      });
+      for (size_t i = 0; i < answers.size(); ++i) is_answered[i] = is_answered[i] || answers[i];
+    }
+  }
+  std::vector<uint32_t> positions = known.other_references;
+  for (size_t i = 0; i < open.size(); ++i) {
+    if (!is_answered[i]) positions.push_back(open[i]);
+  }
+  std::ranges::inplace_merge(positions, positions.begin() + std::ssize(known.other_references));
+  return positions;
 }
 
 void find_providers_on_all_cores(const Runtime& runtime, const Scope& users) {

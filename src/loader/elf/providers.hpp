@@ -8,9 +8,10 @@
 // not which object does.
 namespace ldwhy {
 
-// Throws FormatError if the relocations of `user`, or their symbols, are damaged.
-const KnownProviders& providers_for(const Runtime& runtime, const LoadedObject& user);
-// Does the work of providers_for in advance, if there is enough of it to pay for threads.
+// The positions in the user's list of the references that need a full lookup, in order. Throws FormatError if
+// its relocations, or their symbols, are damaged.
+std::vector<uint32_t> references_in_question(const Runtime& runtime, const LoadedObject& user);
+// Does most of that work in advance, if there is enough of it to pay for threads.
 void find_providers_on_all_cores(const Runtime& runtime, const Scope& users);
 
 // Reads the references of large libraries on another core, while the search for the remaining ones goes on.

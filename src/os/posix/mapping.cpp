@@ -78,11 +78,21 @@ class Mappings {
 
   std::vector<std::string> take_shrunken() {
     const auto lock = lock_awake(mutex_);
-    for (auto& [start, mapping] : live_) {
-      if (!mapping.shrank && !(mapping.watched && was_overwritten(mapping.path, *mapping.watched))) continue;
-      shrunken_.push_back(mapping.path);
-      mapping.shrank = false;
-      mapping.watched.reset();
+    std::vector<Mapping*> mappings;
+    for (auto& [start, mapping] : live_) mappings.push_back(&mapping);
+    const auto check = [&](size_t i) {
+      Mapping& mapping = *mappings[i];
+      mapping.shrank = mapping.shrank || (mapping.watched && was_overwritten(mapping.path, *mapping.watched));
+    };
+    constexpr size_t kInOneTurn = 256;
+    parallel_for(round_up(mappings.size(), kInOneTurn) / kInOneTurn, [&](size_t turn) {
+      for (size_t i = turn * kInOneTurn; i < std::min(mappings.size(), (turn + 1) * kInOneTurn); ++i)
+        check(i);
+    });
+    for (Mapping* mapping : mappings) {
+      if (!std::exchange(mapping->shrank, false)) continue;
+      shrunken_.push_back(mapping->path);
+      mapping->watched.reset();
     }
     return std::exchange(shrunken_, {});
   }

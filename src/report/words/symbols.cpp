@@ -87,6 +87,7 @@ WORDS(is_asked_for_by, "{version} is asked for by {symbols}.");
 WORDS(version, "{name}{release? ({release})}");
 WORDS(needs_at_least, "{user} needs at least {versions:all}");
 WORDS(object_left_out, "{object:path} defines {symbols}, and is left out of the link");
+WORDS(objects_left_out, "{count:object file} define {symbols}, and are left out of the link");
 WORDS(never_defines,
       "{user} uses {symbols#{symbols} but never defines it|{symbols} of its own that it never defines}");
 WORDS(is_own_name,
@@ -168,6 +169,7 @@ WORDS(use_newer_glibc,
       "glibc cannot be swapped on its own");
 WORDS(upgrade_runtime, "upgrade {library:product} to that of {release?{release} or later|a newer compiler}");
 WORDS(add_object, "add {object:path} to the link of {user}, or its source to the target");
+WORDS(add_objects, "add them to the link of {user}, or their sources to the target");
 WORDS(define_key_function,
       "define the class's first virtual function that is not inline, or make it pure: the vtable and "
       "typeinfo are emitted with it");

@@ -7,6 +7,7 @@
 #include "formats/signatures.hpp"
 #include "knowledge/library_names.hpp"
 #include "os/own_windows.hpp"
+#include "support/format.hpp"
 #include "support/paths.hpp"
 
 namespace ldwhy {
@@ -31,7 +32,10 @@ class LauncherReader {
 
   Launch read() {
     note_if_unstartable();
-    for (int count = 0; count < kMostLaunchers && follow(); ++count) {
+    for (int count = 0; follow(); ++count) {
+      if (count == kMostLaunchers)
+        throw UsageError(format("{}: not examined: more than {} launchers start one another",
+                                files_.to_user_path(folder_), kMostLaunchers));
       note_if_unstartable();
       if (state_.command.empty() || !files_.exists(state_.command[0])) start_desktop_entry();
     }

@@ -258,6 +258,14 @@ class TagAudit {
     });
   }
 
+  // auditwheel adds the tag that it finds to be true, and keeps a false one unless that is plain linux.
+  std::string repair_command() const {
+    const std::string_view machine =
+        policy_.tag.ends_with("x86_64") ? "x86_64" : split(policy_.tag, "_").back();
+    return format("auditwheel repair {}/\"$(wheel tags --platform-tag linux_{} {})\"",
+                  shell_quoted(directory_of(wheel_.archive)), machine, shell_quoted(wheel_.archive));
+  }
+
   // `answer` is the copy that this system has, if any.
   void report_library(const NativeFile& file, std::string_view name, const LoadedObject* answer) const {
     const bool is_held = unreached_.contains(name);
@@ -277,7 +285,7 @@ class TagAudit {
     } else if (!answer && has_hashed_name(name)) {
       finding.add(remedy::repair_wheel_again(name));
     } else {
-      finding.add(remedy::bundle().run("auditwheel repair " + shell_quoted(wheel_.archive)));
+      finding.add(remedy::bundle().run(repair_command()));
       finding.add(remedy::link_in_or_require());
     }
   }
