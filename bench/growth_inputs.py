@@ -169,7 +169,9 @@ def needs_of_files(count: int) -> list[str]:
 def dependencies(count: int) -> list[str]:
     names = each("libdep#x.so", count).split()
     write("libuser.so", library(caller(count), "-Wl,-rpath,$ORIGIN", needs=names))
-    copies(renamable(DEFINES), "libdep{}x.so", count)
+    seed = compiled(DEFINES, "-c")
+    for number, name in enumerate(names):
+        subprocess.run(["ld", "-shared", "--hash-style=gnu", write("dep.o", numbered(seed, number)), "-o", name], check=True)
     return ["check", "libuser.so"]
 
 

@@ -168,7 +168,8 @@ Target Checker::judge(const std::string& path, Depth depth, bool spares_advice) 
   const auto process = choose_process(path, depth, plan);
   // An extension module is seldom optional.
   spares_advice = spares_advice && depth == Depth::Scan && !process->faults.empty() &&
-                  knowledge_->place_of(path).environment && !ModuleFile(path).is_tagged();
+                  !process->is_windows() && knowledge_->place_of(path).environment &&
+                  !ModuleFile(path).is_tagged();
   Target target = judge(plan, *process, depth, spares_advice);
   target.path = system().files.to_user_path(path);
   return target;

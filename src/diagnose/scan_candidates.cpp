@@ -52,7 +52,14 @@ class LinkFollower {
   IoResult<std::string> end_of(const std::string& link) const {
     const auto target = files_.link_target(link);
     if (target && !has_slash(*target) && files_.exists(link)) return {};
-    return files_.real_path(link);
+    if (!target || matches_any_glob(". ..", base_name(*target)) || target->ends_with('/'))
+      return files_.real_path(link);
+    // Links come by the hundred, and lead to a few folders, whose real paths are remembered.
+    const auto folder = files_.real_path(seen_from(files_.real_folder_of(link), directory_of(*target)));
+    const std::string end = folder ? join_path(*folder, base_name(*target)) : "";
+    const auto found = files_.link_status(end);
+    return folder && found && found->kind != FileKind::Symlink ? IoResult<std::string>{end}
+                                                               : files_.real_path(link);
   }
 
   bool is_scanned(const std::string& real_path) const {
@@ -70,6 +77,10 @@ class LinkFollower {
   const FileTree& files_;
   Strings tops_;
 };
+
+bool is_passed_by(const std::string& folder) {
+  return is_kernel_view(folder) || folder.ends_with("/__pycache__");
+}
 
 bool may_hold_code(std::string_view head) {
   return starts_like_machine_code(head) || starts_like_archive(head);
@@ -175,7 +186,7 @@ void add_folder(const FileTree& files, const std::string& folder, size_t input, 
   LinkFollower follower(files, folder);
   for (Strings folders{folder}; !folders.empty();) {
     for (const std::string& top : folders)
-      walk_tree(files, top, {.on_file = add_file, .on_unreadable = add_problem, .skips = is_kernel_view});
+      walk_tree(files, top, {.on_file = add_file, .on_unreadable = add_problem, .skips = is_passed_by});
     folders = follower.follow(std::exchange(links, {}), candidates);
   }
 }

@@ -111,14 +111,48 @@ std::vector<FamilyOffer> offers_of_family(const Subject& subject, const Lack& la
   return offers;
 }
 
+// Lack::supplied_by, with a memory. The libraries of one package bring each other in, and then lack the same
+// thousands of symbols.
+class SupplyCounter {
+ public:
+  SupplyCounter(const HostKnowledge& knowledge, const Lack& lack) {
+    std::map<const Binary*, Lack> by_user;
+    for (const Fault* fault : lack.symbols)
+      by_user.try_emplace(fault->object->binary, Lack{lack.process}).first->second.symbols.push_back(fault);
+    for (auto& [user, part] : by_user) {
+      std::string key =
+          format("{} {} ", static_cast<const void*>(lack.process.loader), static_cast<const void*>(user));
+      for (const Fault* fault : part.symbols)
+        key.append(std::bit_cast<std::array<char, 4>>(fault->symbol_index).data(), 4);
+      parts_.emplace_back(
+          std::move(part),
+          knowledge.supplied_counts.get(key, [] { return std::make_unique<Counts>(); }).get());
+    }
+  }
+
+  size_t supplied_by(const Binary& binary) const {
+    size_t count = 0;
+    for (const auto& part : parts_)
+      count += part.second->get(&binary, [&] { return part.first.supplied_by(binary); });
+    return count;
+  }
+
+ private:
+  using Counts = Memo<size_t, const Binary*>;
+
+  std::vector<std::pair<Lack, const Counts*>> parts_;
+};
+
 // That which defines the most. Of pieces that are alternatives, the one that asks least in return.
-const FamilyOffer* best_offer(const std::vector<FamilyOffer>& offers, const Lack& lack) {
+const FamilyOffer* best_offer(const Subject& subject, const std::vector<FamilyOffer>& offers,
+                              const Lack& lack) {
+  const SupplyCounter counter(subject.knowledge, lack);
   const FamilyOffer* best = nullptr;
   size_t most = 0;
   std::unordered_set<const Binary*> seen;
   for (const FamilyOffer& offer : offers) {
     const Binary& binary = *offer.file.binary;
-    const size_t supplied = seen.insert(&binary).second ? lack.supplied_by(binary, most) : 0;
+    const size_t supplied = seen.insert(&binary).second ? counter.supplied_by(binary) : 0;
     if (supplied == 0 || supplied < most ||
         (supplied == most && binary.count_imports() >= best->file.binary->count_imports()))
       continue;
@@ -159,7 +193,7 @@ bool use_family_symbols(Subject& subject, const Lack& lack) {
     return is_taken_on_trust || (loaded && is_in_scope_of(*lack.process.target, *loaded)) ||
            has(subject.plan.scenario.openings.back().companions, offer.file.path);
   });
-  const FamilyOffer* best = best_offer(offers, lack);
+  const FamilyOffer* best = best_offer(subject, offers, lack);
   if (!best) return false;
   const FamilyOffer& offer = *best;
   subject.plan.scenario.openings.back().companions.push_back(offer.file.path);

@@ -82,12 +82,10 @@ bool Lack::is_defined_by(const Suppliers& files, const Fault& fault) const {
       files, [&](const Supplier& file) { return process.would_bind(*file.binary, fault).has_value(); });
 }
 
-size_t Lack::supplied_by(const Binary& binary, size_t enough) const {
+size_t Lack::supplied_by(const Binary& binary) const {
   if (!binary.fits_with(*process.loader)) return 0;
-  size_t supplied = 0;
-  for (size_t i = 0; i < symbols.size() && supplied + symbols.size() - i >= enough; ++i)
-    supplied += process.would_bind(binary, *symbols[i]).has_value();
-  return supplied;
+  return static_cast<size_t>(std::ranges::count_if(
+      symbols, [&](const Fault* fault) { return process.would_bind(binary, *fault).has_value(); }));
 }
 
 std::unique_ptr<Process> settle_host(const HostKnowledge& knowledge, const std::string& path, Depth depth,

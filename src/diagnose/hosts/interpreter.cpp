@@ -53,6 +53,21 @@ void choose_interpreter(Subject& subject) {
   judge_in(subject, found ? *found : kNoEnvironment);
 }
 
+bool is_imported_by_package(const Subject& subject) {
+  const FileTree& files = subject.files();
+  const PythonImports& imports = subject.knowledge.imports;
+  // Following all that a framework imports takes a second, and looking for a word in one package does not.
+  const auto names_it = [&](const std::string& source) {
+    return contains(files.read(source).or_empty().bytes, ModuleFile(subject.path).module);
+  };
+  if (ModuleFile(subject.path).module != "__init__" &&
+      std::ranges::none_of(imports.sources_around(subject.path), names_it))
+    return false;
+  return std::ranges::any_of(
+      imports.steps_around(*subject.python, subject.path),
+      [&](const ImportStep& step) { return step.is_module && files.is_same_file(step.path, subject.path); });
+}
+
 }  // namespace
 
 bool check_tag(const Subject& subject) {
@@ -99,10 +114,7 @@ void check_module_name(const Subject& subject) {
   // Such a file may be meant for ctypes or for a framework, so it is at fault only if something imports it.
   if (file.module.starts_with("lib") && file.tag.empty()) return;
   const FileTree& files = subject.files();
-  const auto& steps = subject.knowledge.imports.steps_around(*subject.python, subject.path);
-  const bool is_imported = std::ranges::any_of(steps, [&](const ImportStep& step) {
-    return step.is_module && files.is_same_file(step.path, subject.path);
-  });
+  const bool is_imported = is_imported_by_package(subject);
   const std::string& root = subject.place().import_root;
   const bool stands_alone = root.empty() || files.is_same_file(root, std::string(directory_of(subject.path)));
   const bool has_other_name = !init_functions_of(subject.binary).empty();

@@ -56,6 +56,8 @@ class HostKnowledge {
   Memo<ListedModules> listed_modules;            // By the host's name and the program.
   Memo<Product> products;                        // By the package's name, or its first file.
   Memo<bool, const Product*> sets_library_path;
+  Memo<std::unique_ptr<Memo<size_t, const Binary*>>>
+      supplied_counts;  // By what one file lacks, and by supplier.
 
   struct Place {
     std::optional<PythonEnvironment> environment;

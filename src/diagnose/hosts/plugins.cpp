@@ -122,12 +122,12 @@ Strings exporting_programs(const Subject& subject, const Lack& lack) {
   const std::string parent(directory_of(directory_of(subject.files().canonical(subject.path))));
   if (!is_common_ground(parent, subject.knowledge.system))
     add_from(subject.knowledge.programs_in(parent), true);
-  if (!programs.empty() || is_some_librarys_job(subject, lack)) return programs;
+  if (!programs.empty()) return programs;
   for (const std::string& folder : program_folders(subject)) {
     add_from(subject.knowledge.programs_in(folder), false);
-    if (!programs.empty()) break;
+    if (!programs.empty()) return is_some_librarys_job(subject, lack) ? Strings() : programs;
   }
-  return programs;
+  return {};
 }
 
 bool may_have_other_host(const Subject& subject, const Lack& lack) {

@@ -117,6 +117,10 @@ bool use_installed_host(Subject& subject, const Lack& lack) {
   if (lack.libraries.empty() || is_site_folder(subject.place().import_root) ||
       !subject.knowledge.inventory.owners.in_environment(subject.path).empty())
     return false;
+  // Nor is a file that a scan meets in the system's own folders built against what pip has installed.
+  if (subject.depth == Depth::Scan && !subject.python &&
+      is_within(subject.files().canonical(subject.path), "/usr/lib"))
+    return false;
   const PythonEnvironment* python = python_for_outsider(subject);
   if (!python) return false;
   const PythonImports& imports = subject.knowledge.imports;

@@ -45,8 +45,8 @@ struct Lack {
   Strings library_names() const;
   std::vector<HashedName> symbol_names() const;
   bool is_missing(const Supplier& file) const;
-  // How many of the symbols it defines. It may stop counting once that cannot come to `enough`.
-  size_t supplied_by(const Binary& binary, size_t enough = 0) const;
+  // How many of the symbols it defines.
+  size_t supplied_by(const Binary& binary) const;
   bool is_defined_by(const Suppliers& files, const Fault& fault) const;
 };
 

@@ -23,8 +23,11 @@ constexpr int kMostRounds = 16;
 
 class Diagnosis {
  public:
-  Diagnosis(const LoadInquiry& inquiry, const Absences& absences, Findings& findings)
-      : inquiry_(inquiry), sorted_(sort_faults(inquiry, absences)), findings_(findings) {}
+  Diagnosis(const LoadInquiry& inquiry, const Absences& absences, bool is_brief, Findings& findings)
+      : inquiry_(inquiry),
+        sorted_(sort_faults(inquiry, absences)),
+        is_brief_(is_brief),
+        findings_(findings) {}
 
   // Reports each library that is only misplaced, and has `scenario` find it. Returns whether there was one.
   bool find_misplaced_libraries(Scenario& scenario) {
@@ -56,8 +59,10 @@ class Diagnosis {
     }
     explain_all_versions();
     for (const Wants& wants : sorted_.symbols) {
-      for (Finding& finding :
-           explain_symbols(*scene_of(*wants[0].fault->object, wants[0].fault->other), wants)) {
+      const auto scene = scene_of(*wants[0].fault->object, wants[0].fault->other);
+      const std::optional<Surroundings> home = is_brief_ ? std::optional(home_of(*scene)) : std::nullopt;
+      if (home) scene->nearby = &*home;
+      for (Finding& finding : explain_symbols(*scene, wants)) {
         NameSet names;
         for (const SymbolName& symbol : finding.symbols) names.insert(symbol.name);
         const Fault& first = *std::ranges::find_if(wants, [&](const Want& want) {
@@ -71,6 +76,15 @@ class Diagnosis {
   }
 
  private:
+  // With fewer libraries to supply them, more symbols are laid to the installation, and so a fault that is
+  // shown stays one.
+  Surroundings home_of(const LoadScene& scene) const {
+    Surroundings home(inquiry_.inventory, scene.machine,
+                      [this](const NearbyFile& file) { return inquiry_.process.could_load(*file.binary); });
+    home.add(inquiry_.files.real_folder_of(scene.user.path), 0, Zone::Own);
+    return home;
+  }
+
   std::unique_ptr<LoadScene> scene_of(const LoadedObject& user, const LoadedObject* asked = nullptr,
                                       bool looks_around = true) const {
     if (inquiry_.process.is_windows())
@@ -128,16 +142,17 @@ class Diagnosis {
 
   const LoadInquiry& inquiry_;
   SortedFaults sorted_;
+  bool is_brief_;
   Findings& findings_;
 };
 
-void explain_faults(const LoadInquiry& first, const Plan& plan, Findings& findings) {
+void explain_faults(const LoadInquiry& first, const Plan& plan, bool is_brief, Findings& findings) {
   Scenario scenario = plan.scenario;
   std::unique_ptr<Process> supposed;
   for (int round = 1;; ++round) {
     const LoadInquiry inquiry(supposed ? *supposed : first.process, first.inventory, first.depth,
                               subject_of(scenario));
-    Diagnosis diagnosis(inquiry, plan.absences, findings);
+    Diagnosis diagnosis(inquiry, plan.absences, is_brief, findings);
     if (!diagnosis.find_misplaced_libraries(scenario) || round == kMostRounds)
       return diagnosis.explain_the_rest();
     supposed = simulate(first.inventory.system, scenario);
@@ -161,10 +176,10 @@ Findings consolidate_for_windows(Findings findings) {
 }  // namespace
 
 Findings diagnose(const Process& process, const Plan& plan, const Inquiry& asked, bool audits,
-                  bool* dropped_advice) {
+                  bool* is_cut_short) {
   Findings findings;
   const LoadInquiry inquiry(process, asked.inventory, asked.depth, subject_of(plan.scenario));
-  if (!process.faults.empty()) explain_faults(inquiry, plan, findings);
+  if (!process.faults.empty()) explain_faults(inquiry, plan, is_cut_short != nullptr, findings);
   if (process.loader) find_duplicate_runtimes(inquiry, findings);
   if (process.is_windows()) return consolidate_for_windows(std::move(findings));
   if (process.loader) {
@@ -179,9 +194,10 @@ Findings diagnose(const Process& process, const Plan& plan, const Inquiry& asked
     if (bound->target) audit({*bound, asked.inventory, asked.depth, subject_of(scenario)}, findings);
   }
   for (Finding& finding : findings) {
-    if (dropped_advice &&
-        std::erase_if(finding.remedies, [](const Remedy& fix) { return fix.untried != nullptr; }) > 0)
-      *dropped_advice = true;
+    if (!is_cut_short) break;
+    const size_t untried =
+        std::erase_if(finding.remedies, [](const Remedy& fix) { return fix.untried != nullptr; });
+    *is_cut_short |= untried > 0 || finding.lacking == Lacking::Symbols;
   }
   try_advice(inquiry, plan.scenario, findings);
   return consolidate(std::move(findings));

@@ -7,8 +7,9 @@
 namespace ldwhy {
 
 // One finding for each root cause of the faults of `process`, which came from `plan`. Errors come first.
-// With `dropped_advice`, fixes that would have to be tried first are left out, and that is noted there.
+// With `is_cut_short`, it tries no advice and looks for symbols only beside their user, and notes there
+// whether that has left anything out.
 Findings diagnose(const Process& process, const Plan& plan, const Inquiry& asked, bool audits,
-                  bool* dropped_advice = nullptr);
+                  bool* is_cut_short = nullptr);
 
 }  // namespace ldwhy

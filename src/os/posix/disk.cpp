@@ -77,7 +77,9 @@ class RegularFile {
 
   IoResult<FileContent> content(const std::string& path) const {
     if (size() == 0) return {};
-    if (deserves_mapping(size())) return map_file(descriptor_, size(), path);
+    // Mapping a page or two, and unmapping it, costs more than a copy.
+    constexpr size_t kLargestCopied = 8192;
+    if (size() > kLargestCopied && deserves_mapping(size())) return map_file(descriptor_, size(), path);
     auto bytes = read_up_to(size());
     const auto copy = std::make_shared<const std::string>(std::move(bytes.value));
     return {{.bytes = *copy, .storage = copy}, bytes.error};
