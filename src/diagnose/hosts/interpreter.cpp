@@ -53,15 +53,27 @@ void choose_interpreter(Subject& subject) {
   judge_in(subject, found ? *found : kNoEnvironment);
 }
 
+// Not so a source that only names the file, as for ctypes.
+bool may_import(std::string_view source, std::string_view module) {
+  for (size_t at = find_bytes(source, module); at != std::string_view::npos;
+       at = find_bytes(source, module, at + 1)) {
+    const std::string_view rest = source.substr(at + module.size());
+    if ((at == 0 || !is_identifier_char(source[at - 1])) && (rest.empty() || !is_identifier_char(rest[0])) &&
+        !starts_with_any(rest, {".so'", ".so\""}))
+      return true;
+  }
+  return false;
+}
+
 bool is_imported_by_package(const Subject& subject) {
   const FileTree& files = subject.files();
   const PythonImports& imports = subject.knowledge.imports;
   // Following all that a framework imports takes a second, and looking for a word in one package does not.
+  const std::string_view module = ModuleFile(subject.path).module;
   const auto names_it = [&](const std::string& source) {
-    return contains(files.read(source).or_empty().bytes, ModuleFile(subject.path).module);
+    return may_import(files.read(source).or_empty().bytes, module);
   };
-  if (ModuleFile(subject.path).module != "__init__" &&
-      std::ranges::none_of(imports.sources_around(subject.path), names_it))
+  if (module != "__init__" && std::ranges::none_of(imports.sources_around(subject.path), names_it))
     return false;
   return std::ranges::any_of(
       imports.steps_around(*subject.python, subject.path),

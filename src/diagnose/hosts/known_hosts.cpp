@@ -77,8 +77,15 @@ bool is_mute_plugin(const Subject& subject) {
 }
 
 bool lacks_part_of(const PluginHost& host, const Lack& lack) {
-  return std::ranges::any_of(lack.symbols,
-                             [&](const Fault* fault) { return is_of_api(host, fault->symbol.text); }) ||
+  // A file may lack thousands, and most fail on their first letter.
+  std::string initials;
+  for (const std::string_view glob : tokens(host.api)) initials += glob[0];
+  const bool is_any_initial = initials.find_first_of("*?[") != std::string::npos;
+  const auto is_of_host = [&](const Fault* fault) {
+    const std::string_view name = fault->symbol.text;
+    return (is_any_initial || (!name.empty() && has(initials, name[0]))) && is_of_api(host, name);
+  };
+  return std::ranges::any_of(lack.symbols, is_of_host) ||
          std::ranges::any_of(lack.libraries, [&](const Request* request) {
            return matches_any_glob(host.libraries, request->name);
          });

@@ -153,6 +153,8 @@ size_t Image::count_imports() const {
 
 void Image::for_each_export(const DefinitionVisitor& visit) const {
   if (!dynamic) return;
+  // The names lie in another order than their symbols.
+  dynamic->symbols.strings().warm(dynamic->stated_string_size);
   unless_damaged([&] {
     dynamic->for_each_export(
         [&](std::string_view name, uint32_t index) { visit(dynamic->definition_at(index, name)); });

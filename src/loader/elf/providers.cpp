@@ -161,13 +161,13 @@ const KnownProviders& providers_for(const Runtime& runtime, const LoadedObject& 
 std::vector<uint32_t> references_in_question(const Runtime& runtime, const LoadedObject& user) {
   const KnownProviders& known = providers_for(runtime, user);
   const std::vector<uint32_t>& open = known.open_references;
-  std::vector<bool> is_answered(open.size());
+  std::vector<uint8_t> is_answered(open.size());
   for (const Scope* scope : known.later_answers ? std::span(user.scopes) : std::span<const Scope* const>()) {
     for (const LoadedObject* library : *scope) {
       const std::vector<bool>& answers = known.later_answers->get(&image_of(*library), [&] {
         return ProviderSearch(user, runtime.profile).answers_of(image_of(*library), open);
       });
-      for (size_t i = 0; i < answers.size(); ++i) is_answered[i] = is_answered[i] || answers[i];
+      for (size_t i = 0; i < answers.size(); ++i) is_answered[i] |= static_cast<uint8_t>(answers[i]);
     }
   }
   std::vector<uint32_t> positions = known.other_references;
