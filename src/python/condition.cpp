@@ -20,7 +20,9 @@ PythonValue value_of(Truth truth) {
 }
 
 PythonValue known(Kind kind, std::string_view text) {
-  return text.empty() ? PythonValue() : PythonValue{kind, std::string(text)};
+  // No path is longer, and each line of source could multiply the length.
+  constexpr size_t kLongestText = 4096;
+  return text.empty() || text.size() > kLongestText ? PythonValue() : PythonValue{kind, std::string(text)};
 }
 
 // Packages keep such tests in a module of their own: IS_MAC, on_windows().
