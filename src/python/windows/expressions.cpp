@@ -35,7 +35,7 @@ Value Follower::evaluate(Tokens tokens) {
   ++depth_;
   Value value = evaluate_part(tokens);
   --depth_;
-  steps_ += (value.items ? value.items->size() : 0) / 8 + value.text.size() / 256;
+  count_steps_for(value);
   if (value.items && value.kind != Function && value.items.use_count() == 1)
     value.number = static_cast<int64_t>(branch_);
   return value;
@@ -162,8 +162,9 @@ void Follower::comprehend(Tokens item, Tokens clauses, bool is_doubtful, Values&
   if (clauses.empty()) {
     const size_t outer = branch_;
     if (is_doubtful) branch_ = new_branch();
-    items.push_back(evaluate(item));
-    items.back().is_doubtful |= is_doubtful;
+    Value value = evaluate(item);
+    value.is_doubtful |= is_doubtful;
+    if (items.size() <= kLongestList) items.push_back(std::move(value));
     branch_ = outer;
     return;
   }

@@ -111,6 +111,8 @@ class Follower {
   // expressions.cpp
   Value evaluate(Tokens tokens);
   Value evaluate_part(Tokens tokens);
+  // A large value counts as many, so that the limit on steps also bounds memory.
+  void count_steps_for(const Value& value) { steps_ += value.bytes() / kBytesPerStep; }
   Value evaluate_logic(Tokens tokens, size_t at);
   Value evaluate_comparison(Tokens tokens, size_t at);
   Value evaluate_operand(Tokens tokens);
@@ -175,6 +177,7 @@ class Follower {
   // Far beyond what a framework's import takes. Nesting is bounded for the sake of the stack.
   static constexpr size_t kMostSteps = 5'000'000;
   static constexpr size_t kDeepestNesting = 300;
+  static constexpr size_t kBytesPerStep = 128;
 };
 
 }  // namespace ldwhy::python

@@ -22,7 +22,7 @@ DllSearch search_with(int64_t flags) {
 }  // namespace
 
 std::string Follower::locate(std::string_view spelled) const {
-  if (spelled.empty()) return "";
+  if (spelled.empty() || spelled.size() > kLongestPath) return "";
   const std::string path = replace_all(spelled, "\\", "/");
   // One that was made from __file__ is of the tree already.
   const bool is_of_tree = is_absolute(path) && !path.starts_with("//");

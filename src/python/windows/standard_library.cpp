@@ -144,7 +144,7 @@ Strings Follower::matches_of(const std::string& pattern) const {
 
 // The functions of os.path, the methods of a Path, and with a dot before them its attributes.
 Value Follower::call_on_path(std::string_view function, const Value& path, const Arguments& arguments) {
-  if (!path.is_text()) return {};
+  if (!path.is_text() || path.text.size() > kLongestPath) return {};
   const auto is = [&](std::string_view names) { return is_among(names, function); };
   const auto same_kind = [&](std::string text) { return text_value(std::move(text), path.kind); };
   const std::string name = last_part_of(path.text);
@@ -173,7 +173,7 @@ Value Follower::call_on_path(std::string_view function, const Value& path, const
   if (is("join joinpath with_name")) {
     std::string whole = is("with_name") ? parent_of(path.text) : path.text;
     for (const Value& part : arguments.positional) {
-      if (!part.is_text()) return {};
+      if (!part.is_text() || whole.size() > kLongestPath) return {};
       whole = path_joined(whole, part.text);
     }
     return same_kind(std::move(whole));
@@ -202,7 +202,6 @@ Value Follower::call_on_path(std::string_view function, const Value& path, const
 }
 
 Value Follower::call_on_list(const Value& list, std::string_view method, const Arguments& arguments) const {
-  constexpr size_t kLongestList = 4096;
   Values& items = *list.items;
   if (method == "get" && list.kind == Dictionary) {
     const Value value = item_at(list, arguments.get(0));
@@ -245,7 +244,9 @@ std::optional<Value> Follower::call_builtin(const std::string& name, const Argum
   if (name == "filter" || name == "map") {
     Values results;
     for (Value item : items_of(second).value_or(Values{{.is_doubtful = true}})) {
+      if (++steps_ > kMostSteps) return Value();
       const Value result = first.kind == None ? item : call(first, {{item}});
+      count_steps_for(result);
       item.is_doubtful |= !result.truth();
       if (name == "map" || result.truth() != false) results.push_back(name == "map" ? result : item);
     }

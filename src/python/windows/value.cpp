@@ -10,7 +10,6 @@ using Truth = std::optional<bool>;
 
 constexpr size_t kNowhere = std::string_view::npos;
 constexpr size_t kLongestText = 32'768;
-constexpr size_t kLongestList = 4096;
 constexpr std::string_view kSlashes = "\\/";
 
 // Of lists, as far as sys.version_info requires.
@@ -128,7 +127,20 @@ Value stripped(std::string_view text, std::string_view method, std::string_view 
   return text_value(std::string(text));
 }
 
+Value replaced(std::string_view text, std::string_view from, std::string_view to) {
+  size_t count = 0;
+  for (size_t at = text.find(from); at != kNowhere; at = text.find(from, at + from.size())) ++count;
+  return count * to.size() > kLongestText ? Value() : text_value(replace_all(text, from, to));
+}
+
 }  // namespace
+
+size_t Value::bytes() const {
+  size_t sum = text.size();
+  if (!items) return sum;
+  for (const Value& item : *items) sum += sizeof item + item.text.size();
+  return sum;
+}
 
 Truth Value::truth() const {
   if (is_doubtful) return std::nullopt;
@@ -257,7 +269,7 @@ Value slice(const Value& subject, const Value& start, const Value& end) {
 Value Arguments::get(size_t position, std::string_view keyword) const {
   if (position < positional.size()) return positional[position];
   const auto found = keywords.find(keyword);
-  return found == keywords.end() ? none() : found->second;
+  return keyword.empty() || found == keywords.end() ? none() : found->second;
 }
 
 Value call_string_method(const std::string& text, std::string_view method, const Arguments& arguments) {
@@ -275,9 +287,8 @@ Value call_string_method(const std::string& text, std::string_view method, const
   }
   if (method.ends_with("strip") && (first.kind == None || first.kind == String))
     return stripped(text, method, first.kind == None ? kWhitespace : first.text);
-  if (method == "replace" && first.kind == String && second.kind == String && !first.text.empty() &&
-      text.size() * second.text.size() < kLongestText * kLongestList)
-    return text_value(replace_all(text, first.text, second.text));
+  if (method == "replace" && first.kind == String && second.kind == String && !first.text.empty())
+    return replaced(text, first.text, second.text);
   return {};
 }
 

@@ -12,6 +12,9 @@ struct Namespace;
 struct Value;
 using Values = std::vector<Value>;
 
+inline constexpr size_t kLongestPath = 4096;
+inline constexpr size_t kLongestList = 4096;
+
 struct Value {
   enum class Kind : uint8_t {
     Unknown,  // Its text is its dotted name, if it comes from a module that is not followed: os.path.join.
@@ -38,6 +41,8 @@ struct Value {
   bool is_text() const { return kind == Kind::String || kind == Kind::Path; }
   bool is_named(std::string_view name) const { return kind == Kind::Unknown && text == name; }
   std::optional<bool> truth() const;
+  // About what a copy of its text and its items takes.
+  size_t bytes() const;
 };
 
 inline Value none() { return {Value::Kind::None}; }
