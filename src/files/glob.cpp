@@ -1,15 +1,29 @@
 #include "files/glob.hpp"
 
+#include <set>
 #include <utility>
 
 #include "support/paths.hpp"
 
 namespace ldwhy {
+namespace {
+
+// Through `..` or a symlink, each star of a pattern could multiply the ways to the same folders.
+Strings without_repeats(const FileTree& files, Strings folders) {
+  constexpr size_t kFew = 64;
+  std::set<std::string> seen;
+  if (folders.size() > kFew)
+    std::erase_if(folders,
+                  [&](const std::string& path) { return !seen.insert(files.canonical(path)).second; });
+  return folders;
+}
+
+}  // namespace
 
 Strings matching_paths(const FileTree& files, const std::string& folder, std::string_view pattern) {
   Strings paths{is_absolute(pattern) ? "/" : folder};
   for (const std::string_view step : tokens(pattern, "/")) {
-    for (const std::string& parent : std::exchange(paths, {})) {
+    for (const std::string& parent : without_repeats(files, std::exchange(paths, {}))) {
       if (step.find_first_of("*?[") == std::string_view::npos) {
         if (std::string path = join_path(parent, step); files.exists(path)) paths.push_back(std::move(path));
         continue;
