@@ -9,3 +9,5 @@ foreach(source ${fuzz_sources})
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers fuzz_${name})
 endforeach()
+# The rest of ldwhy-port needs libclang.
+target_sources(fuzz_small_readers PRIVATE ${PROJECT_SOURCE_DIR}/src/port/syntax/printf.cpp)

@@ -57,10 +57,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   set_thread_count(1);
   MemoryTree files;
   unpack(text_of(data, size), files);
-  try {
-    check(files, size);
-  } catch (const UsageError& error) {
-    require(*error.what() != '\0');
-  }
+  allow_refusal([&] { check(files, size); });
   return 0;
 }

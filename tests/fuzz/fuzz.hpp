@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <map>
 #include <string_view>
 
 #include "support/errors.hpp"
@@ -30,6 +32,33 @@ void attempt(const Read& read) {
   } catch (const FormatError& error) {
     require(*error.what() != '\0');
   }
+}
+
+// The same for what answers the user with a UsageError.
+template <class Read>
+void allow_refusal(const Read& read) {
+  try {
+    read();
+  } catch (const UsageError& error) {
+    require(*error.what() != '\0');
+  }
+}
+
+// The first line, and the rest.
+inline std::pair<std::string_view, std::string_view> cut(std::string_view text) {
+  const size_t end = std::min(text.find('\n'), text.size());
+  return {text.substr(0, end), text.substr(std::min(end + 1, text.size()))};
+}
+
+using Readers = std::map<std::string_view, void (*)(std::string_view)>;
+
+// The first line names the reader that gets the rest. libFuzzer keeps no input that is answered with -1.
+inline int dispatch(std::string_view input, const Readers& readers) {
+  const auto [name, text] = cut(input);
+  const auto reader = readers.find(name);
+  if (reader == readers.end()) return -1;
+  reader->second(text);
+  return 0;
 }
 
 }  // namespace ldwhy::fuzz

@@ -12,16 +12,14 @@ void require_contained_members(size_t size, const Unpack& unpack) {
   Unpacker unpacker(file);
   // So that a run stays short.
   unpacker.count_bytes(Unpacker::kAlwaysAllowedBytes - Spool::kMemoryBytes / 4);
-  try {
+  allow_refusal([&] {
     attempt([&] {
       for (const Member& member : unpack(unpacker)) {
         require(!member.name.starts_with('/') && !member.name.starts_with("../"));
         touch(member.content.bytes);
       }
     });
-  } catch (const UsageError& error) {
-    require(*error.what() != '\0');
-  }
+  });
 }
 
 }  // namespace ldwhy::fuzz

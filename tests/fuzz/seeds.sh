@@ -80,21 +80,124 @@ Libs.private: -lm \#'
   printf '\xef\xbb\xbf' | cat - variables | sed 's/$/\r/' >from-windows
 }
 
+# reader NAME TEXT: an input for a fuzzer that has several readers.
+reader() { printf '%s\n%s' "$1" "$2" >"$(mktemp "$1-XXXX")"; }
+
 seed_package_records() {
-  write RECORD 'flow/core.so,sha256=47DEQpj8HBSa-_TImW-5JCeuQeRkm5NMpJWZG3hSuFU,1024
+  local lines
+  reader records 'flow/core.so,sha256=47DEQpj8HBSa-_TImW-5JCeuQeRkm5NMpJWZG3hSuFU,1024
 "flow.libs/lib""a,b"".so.1",,
 ../../bin/flow,sha256=x,7'
-  write METADATA 'Name: flow
+  reader records 'Name: flow
 Requires-Dist: torch (>=2.1)
 Requires-Dist: Nvidia_Cudnn.cu12[all]==9; extra == "gpu"
 
 Requires-Dist: only prose'
+  reader records '{"depends": ["libgcc >=13", "__glibc >=2.17"], "files": ["lib/libflow.so.1", "site-packages/flow/core.so"],
+  "channel": "https://a/conda-forge/noarch", "url": "file:///src", "dir_info": {"editable": true}}'
+  reader records "Requires-Dist: a; python_version ~= '3.11' and (sys_platform != 'win32' or 'x86' in platform_machine)"
+  reader records $'a>=1\n[gpu:python_version<"3.12"]\nb @ https://a/b.whl\n# cmd: /bin/micromamba install'
+  reader versions $'1!2.5.1rc1.post3.dev4+cpu\n>=1.2,<2.0a0,!=1.5.*,~=1.4,<=3|==2.3.*'
+  reader versions $'v2.6.0\n==2.6.0'
+  reader tags flow-1.0-1-cp39.pp310-abi3.cp313t-manylinux_2_28_x86_64.win_amd64.whl
+  reader tags $'_c.cpython-313t-x86_64-linux-gnu.so\nTag: cp311-cp311-win_amd64'
+  lines=$'../../src\nC:\\src\nimport hook; site.addsitedir("/src"); sys.path.insert(0, "/py"); sys.path.append("/")
+import os; os.add_dll_directory(os.path.join(sitedir, "..")) # a\nhook:start\nimport site\nTag: cp311-cp311-win_amd64'
+  reader site "$lines"; reader windows "$lines"
+  reader hook "MAPPING = {'flow': '/src/flow/__init__.py', 'a': 'C:\\\\src'}"
+  reader hook "install({'flow': '/a/__init__.py', 'flow._c': '/src/flow/_c.abi3.so'}, {}); F.map_module('b', 'b.py')"
+  reader hook "MesonpyMetaFinder('flow', {'flow'}, '/build')"'
+{"targets": {"/src/flow/_c.abi3.so": {"destination": "{py_platlib}/flow/_c.abi3.so"}}}'
+  reader windows $'home = C:\\py\nversion_info = 3.11.2\nexecutable = C:\\py\\python3.13t.exe\ninclude-system-site-packages = true'
+  reader shims $'#!/bin/sh\n# export PYENV_ROOT="/manager" exec pyenv\n3.11\nsystem'
+  reader shims $'#!/bin/sh\n# asdf-plugin: python\npython prefix:3.11 path:/src\nlegacy_version_file = yes'
+  reader shims $'#!/bin/sh\nset -e\nexec "/py/python.exe" "$@"'
+  reader shims $'[tools]\npython = { version = "3.11t" }\n[settings]\nidiomatic_version_file_enable_tools = ["python"]'
+}
+
+seed_python_source() {
+  local file
   write source 'import os, ctypes as c; from ..a.b import (x as y,
   z)  # comment
 def later(): """import no"""
 sys.setdlopenflags(os.RTLD_GLOBAL); c.CDLL(f"{here}/libflow.so.1\n", \
   c.RTLD_GLOBAL)'
-  write conda '{"depends": ["libgcc >=13", "__glibc >=2.17"], "files": ["lib/libflow.so.1", "site-packages/flow/core.so"]}'
+  write conditions 'import ctypes, os, platform, sys
+from sys import platform as p
+lib = os.path.join(os.path.dirname(__file__), "libs", "libdep.so")
+def _load_lib(name):
+    global lib
+    if not os.path.exists(lib) or p.startswith(("win", "cyg")): return
+    return ctypes.CDLL(Path(__file__).parent / ("lib%s.so" % name), mode=ctypes.RTLD_GLOBAL if p[:5] == "linux" else 0)
+def path():
+    kept = "libdep.so"
+    return str(kept)
+if sys.version_info[:2] >= (3, 8) and "A" not in os.environ: _load_lib("dep")
+elif platform.machine().lower() in ["arm64"] or os.getenv("B", "") is not None: pass
+else: IS_MAC and ctypes.CDLL(lib)
+match sys.platform:
+    case "linux" | "aix": ctypes.cdll.LoadLibrary(path())
+try:
+    import absent
+except ImportError:
+    from . import _m'
+  write values 'import ctypes, importlib, os, site, sysconfig
+from os.path import *
+a, [b, *c] = dirname(__file__), ("libs", 1)
+d = {"k": "{}/{n}".format(a, n=b), -1: ";".join(a.rsplit("\\", 1)[1:]).strip().replace("a", "b")}
+d["l"] = list(map(str, filter(None, reversed(site.getsitepackages() + [sysconfig.get_path("purelib")]))))
+l = [*d.copy()]; l.append(0x100 | 8); l += [len(l), any(x.endswith("k") for x in l)]; l.pop()
+while len(l) < 9 and isinstance(a, (str, list)): l.insert(0, splitext(a)[0])
+for name in os.listdir(d.get("k")):
+    try: ctypes.CDLL(join(d["k"], name), winmode=l[-1]); break
+    except OSError: continue
+    finally: pass
+else:
+    raise ImportError
+with contextlib.suppress(OSError): np.ctypeslib.load_library("dep", getattr(sys, "_MEIPASS", d["k"]))
+importlib.import_module("._m", __package__); importlib.util.find_spec("flow._m").origin
+importlib.machinery.FileFinder(a).find_spec("_m"); next(importlib.resources.files("flow").rglob("*.dll")).stem'
+  PYTHONPATH=$0/.. "$PYTHON" -B -c 'import pathlib, textwrap
+from windows_python.shapes import IMPORT, SHAPES, START
+for name, shape in SHAPES.items(): pathlib.Path(name).write_text(START + textwrap.dedent(shape) + IMPORT)'
+  for file in *; do reader linux "$(<"$file")"; reader windows "$(<"$file")"; rm "$file"; done
+}
+
+seed_small_readers() {
+  local file
+  reader symbols $'?parse@Parser@jit@@UEAAHAEBV?$basic_string@DU?$char_traits@D@std@@V?$allocator@D@2@@std@@@Z\n?parse@Parser@jit@@UEAAHH@Z'
+  reader symbols $'?table@jit@@3P6AHH@ZEA\n_ZN3jit5tableE'
+  reader symbols $'??_7Parser@jit@@6B@\n??0Parser@jit@@QEAA@XZ'
+  reader symbols $'_open@8\nopen@@8'
+  reader symbols $'_ZN3c105Error4whatERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE\n_ZN3c105Error4whatERKSs'
+  reader patterns $'*/../[!b-d]\\?*\nc/../a/bc'
+  reader patterns $'C:\\a b\\%a%\\\n"$a" & ‘b’'
+  reader modules $'load_module modules/a.so; include conf.d/*; # a\nload_module\n  "b.so";'
+  reader modules $'extension_dir = "/web"\nextension=pdo ; a\nzend_extension=/a/${B}.so\n[PATH=/a]'
+  reader modules $'ServerRoot "/web"\n<IfModule a>\nLoadModule a_module mod_a.so\n</IfModule>\n# a \\\nb\nIncludeOptional conf.d'
+  reader link $'ccache g++ -shared -o a.so a.o -Wl,-z,defs,@more.rsp -Xlinker a,b --for-linker=-s -L lib\n--soname=a "-l b"'
+  reader link $'sh libtool --mode link cc -o liba.la a.lo\nlibrary_names=\'liba.so.1 liba.so\''
+  reader link $'nvcc --shared -Xlinker=-z,defs -optf more.rsp -L a,b --output-file a.so\n-Xcompiler "-fPIC -O2" a.o'
+  reader link $'env A=b ld.gold -Bshareable --output=a.so @more.rsp\na.o'
+  reader text $'ID="rocky"\nID_LIKE="rhel fedora"\nVERSION_ID="9.4"\nVERSION_CODENAME=a'
+  reader text $'IMPORTED_LOCATION "lib/liba.a"\nINTERFACE_LINK_LIBRARIES "\\$<LINK_ONLY:-lm>;/lib/libudev.so"'
+  for file in '%-*.*lu %% %m %s' 'NVIDIA H100 80GB HBM3' sm_86 8.6 535.104.05; do reader text "$file"; done
+  { echo text; printf '%s\0%s\0%s\0\0' python a '' begin a '' open a 258 failed a E frame a '' because a '' end '' '' \
+      unused a b whole '' ''; } >journal
+  reader private 'gcc (a@b.example) /home/will/a C:\Users\Will B\a /run/media/will/b git@a.example:b/c 10.0.0.1'
+  reader private 'https://user:word@conda.anaconda.org/t/word/conda-forge/noarch?a'
+  reader baseline '{"targets": [{"path": "a/site-packages/../b", "against": "c", "findings": [{"severity": "error",
+    "cause": "a", "object": "b", "missing": "", "message": "a b", "symbols": [{"name": "f"}]}]}]}'
+  reader head 'version https://git-lfs GROUP ('
+  mkdir -p "$SCRATCH/jar"
+  (
+    cd "$SCRATCH"
+    so jar/linux/liba.so 'int a;' $TINY; pe a.dll
+    printf '\xca\xfe\xba\xbe\0\0\0\1\0\0\0\0\0\0\0\0\0\0\0\x14\xcf\xfa\xed\xfe\0\0\0\0\0\0\0\0\2\0\0\0' >jar/a.dylib
+    "$PYTHON" -m zipfile -c inner.jar jar/linux; "$PYTHON" -m zipfile -c outer.jar jar/a.dylib inner.jar
+  )
+  for file in a.dll jar/a.dylib jar/linux/liba.so; do echo head | cat - "$SCRATCH/$file" >"head-${file##*/}"; done
+  for file in inner.jar outer.jar; do echo jar | cat - "$SCRATCH/$file" >$file; done
 }
 
 # system NAME SCRIPT: the files that SCRIPT builds beside a stand-in loader and C library, in check.cc's format.
@@ -163,6 +266,36 @@ ImportError: /env/lib/libgomp.so.1: cannot allocate memory in static TLS block'
 a.c:(.text+0x5): undefined reference to \`n::S::f(long)'
 ld.lld: error: undefined symbol: b
 >>> referenced by a.c"
+  local line count=0 frame='  File "/usr/lib/python3.11/site-packages/flow/__init__.py", line 1, in <module>'
+  while read -r line; do
+    line=${line//'FRAME '/$frame$'\n'}
+    write "message-$((++count))" "${line//' ¶ '/$'\n'}"
+  done <<'END'
+/app: error while loading shared libraries: libb.so.1: cannot open shared object file: No such file or directory
+FRAME ModuleNotFoundError: No module named 'flow._m'
+FRAME ImportError: cannot import name 'builder' from 'google.protobuf.internal'
+FRAME RuntimeError: operator flow::nms does not exist
+FRAME ImportError: /opt/liba.so: undefined symbol: _ZN1n ¶ 1S1fEl
+File "C:\env\Lib\site-packages\flow\__init__.py", line 1, in <module> ¶ ImportError: DLL load failed while importing _m: The specified module could not be found.
+OSError: [WinError 126] Error loading "C:\\Program Files\\torch\\lib\\fbgemm.dll" or one of its dependencies.
+The procedure entry point ?f@S@n@@QEAAHH@Z could not be located in the dynamic link library C:\a b\c.dll
+a.exe - System Error ¶ The code execution cannot proceed because MSVCP140.dll was not found. exit code 0xc0000135
+Could not find module 'D:\a\b.dll' (or one of its dependencies). OSError: [WinError 193] %1 is not a valid Win32 application
+ImportError: Module use of python39.dll conflicts with this version of Python. LoadLibrary failed with error 1114
+| NVIDIA-SMI 535.104 Driver Version: 535.104.05 | ¶ |   0  NVIDIA A100   Off | 00000000:00:04.0 Off | ¶ FRAME RuntimeError: CUDA error: no kernel image is available
+GPU 0: RTX 5090 with CUDA capability sm_120 is not compatible ¶ The current PyTorch install supports CUDA capabilities sm_50 sm_90.
+FRAME The NVIDIA driver on your system is too old (found version 11040). cudaErrorUnsupportedPtxVersion
+driver 575 ¶ CUDA driver is a stub library ¶ Driver/library version mismatch ¶ Found no NVIDIA driver on your system
+nginx: [emerg] dlopen() "/opt/a.so" failed (/opt/a.so: undefined symbol: ndk_set) ¶ module "/opt/a.so" version 1022001 instead of 1024000
+PHP Warning: a: Unable to initialize module ¶ Module compiled with module API=20220829 ¶ PHP compiled with module API=20230831
+PHP Startup: Unable to load dynamic library 'a' (tried: /opt/a (/opt/a: cannot open shared object file), /opt/a.so (libb.so.1: cannot open shared object file))
+ERROR: incompatible library "/opt/a.so": version mismatch ¶ DETAIL: Server is version 15, library is version 14.
+The module '/a.node' was compiled against a different Node.js version using NODE_MODULE_VERSION 108. This version of Node.js requires NODE_MODULE_VERSION 115.
+java.lang.UnsatisfiedLinkError: no a in java.library.path: /lib ¶ java.lang.UnsatisfiedLinkError: 'int a.B.f(int)'
+Could not load the Qt platform plugin "xcb" in "/opt" even though it was found. ¶ Cannot mount AppImage
+[1] Failed to load dynlib/dll '/tmp/_MEI1/liba.so' ¶ /tmp/.mount_a/a: /lib/libc.so.6: version `GLIBC_2.38' not found
+END
+  iconv -t UTF-16 <<<'ImportError: DLL load failed: 找不到指定的模块 😀' >utf-16
 }
 
 seed_linker_script() {
