@@ -161,6 +161,7 @@ def test_addresses_are_taken_out_wherever_they_are_written(shop):
         ("/home/frank/miniconda3/envs/ml/lib", "/home/USER/miniconda3/envs/ml/lib"),
         ("/home/f.smith/lib:/home/FRANK/.local:/home/CORP/", "/home/USER/lib:/home/USER/.local:/home/USER/"),
         ("/mnt/c/Users/Grace Hopper/lib", "/mnt/c/Users/USER/lib"),
+        ("/home//acme//frank/lib:/net//filer3//", "/home//USER//USER/lib:/net//HOST//"),
         ("/net/filer3/lib:/opt/net/lib", "/net/HOST/lib:/opt/net/lib"),
         ("/run/user/7/gvfs/smb-share:server=filer3,user=heidi/lib", "/run/user/7/gvfs/HOST/lib"),
         ("/opt/python@3.11/lib://opt/lib", "/opt/python@3.11/lib://opt/lib"),

@@ -120,7 +120,9 @@ size_t past_folder(std::string_view text, size_t at, std::string_view folder) {
 
 // Nothing tells a group's folder from an account's, so names are hidden down to what only a home holds.
 void hide_naming_folders(std::string& text) {
-  const auto name_at = [&](size_t at) {
+  // Moves `at` past further slashes, which change nothing in a path.
+  const auto name_at = [&](size_t& at) {
+    at = std::min(text.find_first_not_of('/', at), text.size());
     return text.substr(at, folder_name_length(std::string_view(text).substr(at)));
   };
   for (const auto& [folder, stand_in, is_only_at_root, may_hold_groups] : kNamingFolders) {
@@ -131,7 +133,7 @@ void hide_naming_folders(std::string& text) {
         text.replace(start, name.size(), stand_in);
         start += stand_in.size();
         if (!may_hold_groups || text[start] != '/') break;
-        name = name_at(++start);
+        name = name_at(start);
         if (name.starts_with('.') || has(tokens(kFoldersOfAHome), name) || is_shared_library_name(name))
           break;
       }
