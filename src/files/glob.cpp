@@ -11,11 +11,10 @@ namespace {
 // Through `..` or a symlink, each star of a pattern could multiply the ways to the same folders.
 Strings without_repeats(const FileTree& files, Strings folders) {
   constexpr size_t kFew = 64;
-  std::set<std::string> seen;
-  if (folders.size() > kFew)
-    std::erase_if(folders,
-                  [&](const std::string& path) { return !seen.insert(files.canonical(path)).second; });
-  return folders;
+  if (folders.size() <= kFew) return folders;
+  std::set<std::string> real;
+  for (const std::string& folder : folders) real.insert(files.canonical(folder));
+  return real.size() == folders.size() ? folders : Strings(real.begin(), real.end());
 }
 
 }  // namespace
