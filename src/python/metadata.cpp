@@ -51,17 +51,24 @@ std::vector<Requirement> requirements_of_egg(std::string_view text) {
 }  // namespace
 
 WheelTags read_wheel_tags(std::string_view file_name, std::string_view wheel_file) {
+  // Far more than any wheel has. Dotted tags multiply, and each is compared with all before it.
+  constexpr size_t kMostTags = 256;
   WheelTags tags;
   const auto add = [&](std::string_view pythons, std::string_view abis, std::string_view platforms) {
-    for (const std::string_view python : tokens(pythons, ".")) {
-      for (const std::string_view abi : tokens(abis, "."))
-        add_once(tags.interpreters, format("{}-{}", python, abi));
+    const auto each_python = tokens(pythons, ".");
+    const auto each_abi = tokens(abis, ".");
+    for (size_t i = 0; i < std::min(each_python.size() * each_abi.size(), kMostTags); ++i) {
+      if (tags.interpreters.size() == kMostTags) break;
+      add_once(tags.interpreters,
+               format("{}-{}", each_python[i / each_abi.size()], each_abi[i % each_abi.size()]));
     }
     const std::string_view last = split(pythons, ".").back();
     const std::string_view digits = last.substr(std::min(last.find_first_of(kDigits), last.size()));
     tags.python_version =
         digits.size() > 1 && parse_number(digits) ? format("{}.{}", digits[0], digits.substr(1)) : "";
-    for (const std::string_view tag : tokens(platforms, ".")) add_once(tags.platforms, tag);
+    for (const std::string_view tag : tokens(platforms, ".")) {
+      if (tags.platforms.size() < kMostTags) add_once(tags.platforms, tag);
+    }
   };
   const auto fields = split(file_name.substr(0, file_name.rfind(".whl")), "-");
   const bool is_renamed = fields.size() < 5;
