@@ -190,7 +190,7 @@ std::string qualified_name(std::string_view symbol) {
   }
   if (!is_mangled(symbol)) name = name.substr(0, name.find('('));
   for (size_t tag = name.find("[abi:"); tag != std::string::npos; tag = name.find("[abi:")) {
-    name.erase(tag, name.find(']', tag) - tag + 1);
+    name.erase(tag, std::min(name.find(']', tag), name.size()) - tag + 1);
   }
   return name;
 }
