@@ -171,7 +171,9 @@ def dependencies(count: int) -> list[str]:
     write("libuser.so", library(caller(count), "-Wl,-rpath,$ORIGIN", needs=names))
     seed = compiled(DEFINES, "-c")
     for number, name in enumerate(names):
-        subprocess.run(["ld", "-shared", "--hash-style=gnu", write("dep.o", numbered(seed, number)), "-o", name], check=True)
+        subprocess.run(
+            ["ld", "-shared", "--hash-style=gnu", write("dep.o", numbered(seed, number)), "-o", name], check=True
+        )
     return ["check", "libuser.so"]
 
 
@@ -198,7 +200,7 @@ def hidden_symbols(count: int) -> list[str]:
     return against_dependency(caller(count), each("int api_#(void) { return 0; }", count), "-fvisibility=hidden")
 
 
-@dimension("Symbols that lack `extern \"C\"`", 500, "c-linkage")
+@dimension('Symbols that lack `extern "C"`', 500, "c-linkage")
 def mangled_symbols(count: int) -> list[str]:
     return against_dependency(caller(count), each('extern "C" int api_#(void) { return 0; }', count), compiler="g++")
 

@@ -19,7 +19,6 @@ from typing import Any
 
 BENCH = Path(__file__).resolve().parent
 SYSTEM_FOLDERS = ["/usr/bin", "/usr/lib/x86_64-linux-gnu"]
-FILES_IN_A_PART = 500
 # No tool is to see the caller's loader variables.
 VARIABLES = {"PATH": os.environ["PATH"], "LC_ALL": "C"}
 
@@ -85,11 +84,11 @@ def print_table(title: str, headings: list[str], rows: list[list[str]]) -> None:
         print(f"| {' | '.join(row)} |", flush=True)
 
 
-def print_comparison(title: str, commands: dict[str, Command], baseline: Command) -> None:
+def print_comparison(title: str, commands: dict[str, Command], baseline: Command, peer: str = "ldd -r") -> None:
     rows = [
         [label, command.summary(), f"{baseline.median() / command.median():.1f}"] for label, command in commands.items()
     ]
-    print_table(title, ["Command", "Time, ms", "Times as fast as `ldd -r`"], rows)
+    print_table(title, ["Command", "Time, ms", f"Times as fast as `{peer}`"], rows)
 
 
 def time_single_files(ldwhy: Path, environment: Path, module: Path, folder: Path, rounds: int) -> None:
@@ -115,6 +114,18 @@ def time_single_files(ldwhy: Path, environment: Path, module: Path, folder: Path
     print_table("A full diagnosis", ["Case", "Time, ms"], [[case, run.summary()] for case, run in broken.items()])
 
 
+def time_environment(ldwhy: Path, environment: Path, rounds: int) -> None:
+    check = Command([ldwhy, environment])
+    real_import = Command([environment / "bin/python", "-c", "import torch"])
+    commands = {
+        "`ldwhy ENV`": check,
+        "`ldwhy ENV --all`": Command([ldwhy, environment, "--all"]),
+        "`python -c 'import torch'`": real_import,
+    }
+    interleave(list(commands.values()), rounds)
+    print_comparison(f"A whole environment: {len(check.targets()):,} files", commands, real_import, "import torch")
+
+
 def heap_megabytes(scan: Command) -> float:
     """The report is written once the work is done. It overfills the pipe, so the process waits to be measured."""
     with subprocess.Popen([*scan.words, "--format", "json"], env=VARIABLES, stdout=subprocess.PIPE) as process:
@@ -126,7 +137,7 @@ def heap_megabytes(scan: Command) -> float:
     return int(found[1]) * 1024 / 1e6 if found else math.nan
 
 
-def time_scan(ldwhy: Path, scanned: list[str], folder: Path, rounds: int) -> list[Path]:
+def time_scan(ldwhy: Path, scanned: list[str], folder: Path, rounds: int) -> None:
     scan = Command([ldwhy, "--threads", "2", *scanned], statuses=(0, 1))
     paths = [target["path"] for target in scan.targets()]
     listing = folder / "files"
@@ -143,23 +154,6 @@ def time_scan(ldwhy: Path, scanned: list[str], folder: Path, rounds: int) -> lis
     interleave(list(commands.values()), rounds)
     print_comparison(f"A system scan: {len(paths):,} files", commands, ldd)
     print(f"\nThe scan needs {heap_megabytes(scan):.0f} MB of heap.")
-    return [Path(path) for path in paths]
-
-
-def time_growth(ldwhy: Path, files: list[Path], folder: Path, rounds: int) -> None:
-    programs = [path for path in files if path.parent.name == "bin"] or files
-    samples = sorted(programs, key=lambda path: path.stat().st_size)[:100]
-    for part in range(10):
-        (folder / str(part)).mkdir(parents=True)
-        for number in range(FILES_IN_A_PART):
-            shutil.copy(samples[number % len(samples)], folder / str(part) / str(number))
-    few, many = (Command([ldwhy, "--threads", "2", path], statuses=(0, 1)) for path in (folder / "0", folder))
-    interleave([few, many], rounds)
-    rows = [
-        [f"{parts * FILES_IN_A_PART:,}", scan.summary(), f"{scan.median() / few.median():.1f}"]
-        for parts, scan in ((1, few), (10, many))
-    ]
-    print_table("Ten times the files", ["Files", "Time, ms", "Times as long"], rows)
 
 
 def describe_machine() -> str:
@@ -197,8 +191,8 @@ def main() -> None:
     print(describe_machine())
     with tempfile.TemporaryDirectory() as scratch:
         time_single_files(ldwhy, environment, modules[0].resolve(), Path(scratch), options.rounds)
-        files = time_scan(ldwhy, options.scan, Path(scratch), options.scan_rounds)
-        time_growth(ldwhy, files, Path(scratch, "copies"), 2 * options.scan_rounds + 1)
+        time_environment(ldwhy, environment, 2 * options.scan_rounds + 1)
+        time_scan(ldwhy, options.scan, Path(scratch), options.scan_rounds)
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ class Checker {
   const HostKnowledge& knowledge() const { return *knowledge_; }
   // These throw UsageError if the file is absent, unreadable or not a regular file.
   Plan plan_for(const std::string& path, Depth depth) const;
-  // With `spares_advice`, a library of a package gets none that needs a trial. See Target::lacks_advice.
+  // With `spares_advice`, a library of a package is explained only briefly. See Target::lacks_advice.
   Target judge(const std::string& path, Depth depth, bool spares_advice = false) const;
   // For a process that the caller has planned. The target's path is left for the caller to set.
   Target judge(const Plan& plan, Depth depth) const;

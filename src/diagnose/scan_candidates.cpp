@@ -82,6 +82,13 @@ bool is_passed_by(const std::string& folder) {
   return is_kernel_view(folder) || folder.ends_with("/__pycache__");
 }
 
+// Anywhere else, a compiled program may keep the name of its script.
+bool holds_installed_sources(std::string_view folder) {
+  return !matches_any_glob("bin sbin libexec", base_name(folder)) &&
+         (is_within(folder, "/usr/lib") || is_within(folder, "/usr/share") || folder.ends_with("/include") ||
+          contains(folder, "/include/") || contains(folder, "/lib/python"));
+}
+
 bool may_hold_code(std::string_view head) {
   return starts_like_machine_code(head) || starts_like_archive(head);
 }
@@ -173,10 +180,7 @@ void add_folder(const FileTree& files, const std::string& folder, size_t input, 
     const bool is_symlink = entry.kind == FileKind::Symlink;
     if (entry.name == "AppRun" && is_appdir(files, directory))
       candidates.push_back({join_path(directory, entry.name), input, is_symlink, Content::AppRun});
-    // A compiled program may keep the name of its script.
-    if (is_named_like_source(entry.name) && directory != folder &&
-        !matches_any_glob("bin sbin libexec", base_name(directory)))
-      return;
+    if (is_named_like_source(entry.name) && directory != folder && holds_installed_sources(directory)) return;
     if (!is_left_by_fix(entry.name) && (entry.kind == FileKind::Regular || (is_symlink && follows_links)))
       (is_symlink ? links : candidates).push_back({join_path(directory, entry.name), input, is_symlink});
   };

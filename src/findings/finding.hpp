@@ -124,7 +124,7 @@ struct Target {
   std::vector<PcPackage> pc_packages{};  // and what they were derived from.
   std::optional<Strings> needed{};       // The DT_NEEDED that a link would write.
   Owner package{};                       // Of a file that a scan found in an environment.
-  bool lacks_advice = false;  // Fixes that need a trial are left out, in the hope that none is shown.
+  bool lacks_advice = false;             // Its findings are cut short, in the hope that none is shown.
 };
 
 // What the verdicts of a report answer.

@@ -102,6 +102,7 @@ def test_a_scan_takes_a_program_that_is_named_like_a_script_where_programs_lie(s
     shop.build("""
         so gone/libgone.so "$B"; exe app/tool.py 'int b(void); int main(void) { return b(); }' -Lgone -lgone; rm -r gone
         mkdir app/bin app/data; cp app/tool.py app/bin/tool.py; cp app/tool.py app/data/tool.dat
+        mkdir app/tools app/include; cp app/tool.py app/tools/tool.py; cp app/tool.py app/include/tool.h
     """)
     judged = {target["path"] for target in shop.report("check", "app")["targets"]}
-    assert judged == {"app/tool.py", "app/bin/tool.py", "app/data/tool.dat"}
+    assert judged == {"app/tool.py", "app/bin/tool.py", "app/data/tool.dat", "app/tools/tool.py"}

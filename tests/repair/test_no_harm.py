@@ -108,7 +108,8 @@ def test_another_program_may_be_removed_meanwhile(shop, calls):
     build(
         shop,
         """v one/libv.so 1; so lib/libmid.so 'int v(void); int a(void) { return v(); }' one/libv.so
-        exe app "$MAIN" lib/libmid.so $(runpath $HERE/lib); exe bin/other "$MAIN" lib/libmid.so $(runpath $HERE/../lib)""",
+        exe app "$MAIN" lib/libmid.so $(runpath $HERE/lib)
+        exe bin/other "$MAIN" lib/libmid.so $(runpath $HERE/../lib)""",
     )
     vanishing = ["-P", shop.folder / "bin/other", "-e", f"inject=openat:error=ENOENT:when={calls}+"]
     done = shop.execute("strace", "-o", "/dev/null", *vanishing, LDWHY, "--threads", "1", "app")
