@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+from installed.test_releases import NEW_NAME, OLD_NAME
+
 SOURCE = Path(__file__).resolve().parents[2]
 
 
@@ -13,6 +15,23 @@ def assert_diagnoses_hwloc(shop, *command):
     [finding] = [f for f in json.loads(done.stdout)["targets"][0]["findings"] if f["severity"] == "error"]
     assert finding["cause"] == "underlinked"
     assert "-ludev" in finding["fix"][0]
+
+
+def assert_diagnoses_environment(shop, ldwhy):
+    """Only the built-in tables know the release of torch, and the package that has the library."""
+    shop.build(f"""mkdir broken; cd broken; venv
+    so $SITE/torch/lib/libtorch_cpu.so 'int {NEW_NAME}(void) {{ return 0; }}'
+    write $SITE/torch/__init__.py "import ctypes; ctypes.CDLL(__path__[0] + '/lib/libtorch_cpu.so')"
+    installed torch 2.5.1 '' torch/__init__.py torch/lib/libtorch_cpu.so
+    so gone/libtorch_cpu.so 'int {OLD_NAME}(void) {{ return 0; }}'; so gone/libgeos_c.so.1 "$B"
+    extension $SITE/text/_c$EXT _c 'int {OLD_NAME}(void); void *f = {OLD_NAME};' gone/libtorch_cpu.so
+    extension $SITE/shapes/_c$EXT _c "$A" gone/libgeos_c.so.1; rm -r gone
+    write $SITE/text/__init__.py 'import torch; from . import _c'; installed text 1.0 torch text/_c$EXT
+    write $SITE/shapes/__init__.py 'from . import _c'; installed shapes 1.0 '' shapes/_c$EXT""")
+    done = shop.execute(ldwhy, "broken/venv")
+    assert done.returncode == 1, done.stderr
+    assert "built for torch 2.3.0 to 2.3.1" in done.stdout
+    assert "apt-get install libgeos-c1v5" in done.stdout
 
 
 def assert_stands_in_for_compilers(shop, prefix):

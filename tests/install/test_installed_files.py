@@ -9,7 +9,13 @@ import sys
 
 import pytest
 from conftest import LDWHY
-from install.installed import SOURCE, assert_diagnoses_hwloc, assert_kit_is_found, assert_stands_in_for_compilers
+from install.installed import (
+    SOURCE,
+    assert_diagnoses_environment,
+    assert_diagnoses_hwloc,
+    assert_kit_is_found,
+    assert_stands_in_for_compilers,
+)
 from packages.packing import wheel
 
 BUILD = LDWHY.parent
@@ -90,6 +96,7 @@ def test_the_deb_requires_nothing_and_works_where_it_is_unpacked(shop):
     shop.build(f"cpack --config '{BUILD}/CPackConfig.cmake' -B out; dpkg-deb -x out/ldwhy_*.deb root")
     assert shop.build("dpkg-deb -f out/ldwhy_*.deb Package Depends") == "Package: ldwhy\n"
     assert_diagnoses_hwloc(shop, "root/usr/bin/ldwhy")
+    assert_diagnoses_environment(shop, "root/usr/bin/ldwhy")
     assert_stands_in_for_compilers(shop, shop.folder / "root/usr")
     assert_kit_is_found(shop, shop.folder / "root/usr")
     assert (shop.folder / "root/usr/share/zsh/vendor-completions/_ldwhy").is_file()

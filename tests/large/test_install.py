@@ -5,7 +5,13 @@ import subprocess
 import sys
 
 import pytest
-from install.installed import SOURCE, assert_diagnoses_hwloc, assert_kit_is_found, assert_stands_in_for_compilers
+from install.installed import (
+    SOURCE,
+    assert_diagnoses_environment,
+    assert_diagnoses_hwloc,
+    assert_kit_is_found,
+    assert_stands_in_for_compilers,
+)
 
 
 def run(*command):
@@ -24,6 +30,7 @@ def wheel(tmp_path_factory):
 
 def assert_works(shop, prefix):
     assert_diagnoses_hwloc(shop, prefix / "bin/ldwhy")
+    assert_diagnoses_environment(shop, prefix / "bin/ldwhy")
     assert_stands_in_for_compilers(shop, prefix)
     assert_diagnoses_hwloc(shop, prefix / "bin/python", "-m", "ldwhy")
     assert_kit_is_found(shop, prefix)
