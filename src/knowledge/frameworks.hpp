@@ -46,5 +46,9 @@ struct BuildMark {
 // Source: NumPy's import_array(), which looks for numpy._core since 2.0.
 inline constexpr BuildMark kNumpyOne{"numpy", "PyCapsule_GetPointer", "module compiled against ABI version",
                                      "numpy._core", "<2"};
+// Source: numpy.pxd. Cython 0.29 calls no import_array() unasked, but checks the size of dtype, which shrank.
+inline constexpr BuildMark kNumpyOneByCython{kNumpyOne.host, "PyImport_AddModule",
+                                             "numpy.core.umath failed to import", kNumpyOne.absent,
+                                             kNumpyOne.specifier};
 
 }  // namespace ldwhy

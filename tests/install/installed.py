@@ -19,7 +19,7 @@ def assert_diagnoses_hwloc(shop, *command):
 
 def assert_diagnoses_environment(shop, ldwhy):
     """Only the built-in tables know the release of torch, and the package that has the library."""
-    shop.build(f"""mkdir broken; cd broken; venv
+    shop.build(f""""$PYTHON" -m venv --without-pip broken; SITE=broken/${{SITE#venv/}}
     so $SITE/torch/lib/libtorch_cpu.so 'int {NEW_NAME}(void) {{ return 0; }}'
     write $SITE/torch/__init__.py "import ctypes; ctypes.CDLL(__path__[0] + '/lib/libtorch_cpu.so')"
     installed torch 2.5.1 '' torch/__init__.py torch/lib/libtorch_cpu.so
@@ -28,9 +28,9 @@ def assert_diagnoses_environment(shop, ldwhy):
     extension $SITE/shapes/_c$EXT _c "$A" gone/libgeos_c.so.1; rm -r gone
     write $SITE/text/__init__.py 'import torch; from . import _c'; installed text 1.0 torch text/_c$EXT
     write $SITE/shapes/__init__.py 'from . import _c'; installed shapes 1.0 '' shapes/_c$EXT""")
-    done = shop.execute(ldwhy, "broken/venv")
+    done = shop.execute(ldwhy, "broken")
     assert done.returncode == 1, done.stderr
-    assert "built for torch 2.3.0 to 2.3.1" in done.stdout
+    assert "built for torch 1.13.0 to 2.3.1" in done.stdout, done.stdout
     assert "apt-get install libgeos-c1v5" in done.stdout
 
 

@@ -71,6 +71,27 @@ def test_files_that_another_uninstall_took_are_put_back(env, lost):
     env.follow(finding, "fast")
 
 
+def test_a_lost_module_breaks_only_the_imports_that_need_it(env):
+    env.shop.build(NATIVE.format("fast-1.0") + "; mv fast-1.0/fast/{__init__,html}.py; touch fast-1.0/fast/__init__.py")
+    env.wheel("fast", "1.0")
+    env.install("fast")
+    env.shop.build("rm $SITE/fast/_c*")
+    assert env.python("import fast").returncode == 0
+    assert env.findings()[0]["modules"] == ["fast._c"]
+
+
+def test_a_lost_library_that_another_package_opens_is_put_back(env):
+    env.shop.build("""so sound-1.0/sound/libsound.so "$B"
+        write sound-1.0/sound/__init__.py 'import ctypes
+try: ctypes.CDLL(__path__[0] + "/lib" + "sound.so")
+except OSError: pass'""")
+    env.wheel("sound", "1.0")
+    env.install("sound")
+    env.shop.build("rm $SITE/sound/libsound.so")
+    [finding] = env.findings("import", "sound", severity="warning")
+    env.follow(finding, "sound")
+
+
 def test_a_bare_folder_that_imports_is_still_a_fault(env):
     env.shop.build(NATIVE.format("fast-1.0"))
     env.wheel("fast", "1.0")

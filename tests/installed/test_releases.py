@@ -221,6 +221,19 @@ def test_an_extension_for_numpy_1_is_named_and_upgraded(env):
     env.follow(finding, "vision")
 
 
+@pytest.mark.parametrize(("core", "status"), [("numpy.core", 1), ("numpy._core", 0)])
+def test_a_cython_module_that_never_calls_import_array_shows_its_numpy(env, core, status):
+    env.shop.build(f"""write numpy-2.2.6/numpy/__init__.py ''; write dates-1.0/dates/__init__.py 'from . import _c'
+        extension dates-1.0/dates/_c$EXT _c 'void *f = PyImport_AddModule;
+          const char *text = "{core}.umath failed to import";'""")
+    env.wheel("numpy", "2.2.6")
+    env.wheel("dates", "1.0", "numpy")
+    env.install("numpy dates")
+    done = env.ldwhy()
+    assert done.returncode == status
+    assert ("dates 1.0 was built for numpy <2" in done.stdout) == bool(status)
+
+
 def test_a_new_wheel_for_numpy_1_is_an_error_under_numpy_2(env):
     env.shop.build("write numpy-2.2.6/numpy/__init__.py ''")
     env.wheel("numpy", "2.2.6")

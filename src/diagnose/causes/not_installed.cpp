@@ -68,20 +68,24 @@ void add_system_installation(const Scene& scene, const std::string& name, Findin
 }  // namespace
 
 Explanation lost_from_package(const Scene& scene, const MissingLibrary& missing) {
-  const Owner package = scene.is_link || scene.is_from_log ? Owner() : scene.owner(scene.user.path);
-  Strings listed = package ? scene.inventory.recorded_libraries(*package, missing.name) : Strings();
-  std::erase_if(listed, [&](const std::string& path) {
-    return !scene.is_on_windows && base_name(path) != missing.name;
-  });
+  if (scene.is_link || scene.is_from_log) return std::nullopt;
+  // One package may open another's file by its path, as cffi does.
+  const bool is_path = is_absolute(missing.name);
+  const std::string name(is_path ? base_name(missing.name) : missing.name);
+  const Owner package =
+      is_path ? scene.inventory.owners.of(std::string(missing.name), false) : scene.owner(scene.user.path);
+  Strings listed = package ? scene.inventory.recorded_libraries(*package, name) : Strings();
+  std::erase_if(listed,
+                [&](const std::string& path) { return !scene.is_on_windows && base_name(path) != name; });
   if (listed.empty() || std::ranges::any_of(listed, [&](const std::string& path) {
         return scene.files.link_status(path).error != ENOENT;
       }))
     return std::nullopt;
-  Finding finding = scene.finding(Cause::NotInstalled,
-                                  fact::is_lost_from(scene.user.path, missing.name, package), missing.wants);
+  Finding finding =
+      scene.finding(Cause::NotInstalled, fact::is_lost_from(scene.user.path, name, package), missing.wants);
   finding.root = package->manifest;
   finding.add(fact::does_not_exist(scene.shown(listed[0]), false));
-  finding.add(replacement_of(scene, scene.user.path));
+  finding.add(remedy::reinstall(package).run(PackageTool(scene.inventory.system, *package).reinstall()));
   return finding;
 }
 

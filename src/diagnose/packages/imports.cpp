@@ -45,6 +45,17 @@ bool is_forgiven(const Review& review, const std::string& path) {
   return is_loaded;
 }
 
+// No walk reaches a file that is gone, so the sources that name it are asked.
+bool is_missed_by(const Review& review, const std::string& top, const std::string& lost) {
+  const std::string init = join_path(top, "__init__.py");
+  const Package* owner = review.files.exists(init) ? review.owner_of(init) : nullptr;
+  if (!owner || !ModuleFile(lost).is_tagged()) return true;
+  return std::ranges::any_of(
+      review.source_of(*owner).usage_of(lost).importers, [&](const std::string& source) {
+        return review.checker.knowledge().imports.reaches(review.installed.python, top, source);
+      });
+}
+
 }  // namespace
 
 std::string import_that_loads(const Review& review, const std::string& path) {
@@ -59,8 +70,9 @@ void add_broken_import(const Review& review, Finding& finding, const std::string
   for (const std::string& site : review.installed.python.module_folders()) {
     if (!is_within(path, site)) continue;
     const std::string top = top_entry(site, path);
-    const bool is_of_top = !review.files.exists(path) ||
-                           review.checker.knowledge().imports.reaches(review.installed.python, top, path);
+    const bool is_of_top = review.files.exists(path) ? review.checker.knowledge().imports.reaches(
+                                                           review.installed.python, top, path)
+                                                     : is_missed_by(review, top, path);
     add_once(finding.modules, module_at(site, is_of_top ? top : path));
   }
 }

@@ -34,14 +34,18 @@ const Package* new_numpy(const Review& review) {
   return host && !satisfies(host->version, kNumpyOne.specifier) ? host : nullptr;
 }
 
+bool bears(const Binary& binary, const BuildMark& mark) {
+  if (!has_import(binary, [&](const Import& symbol) { return symbol.name == mark.symbol; })) return false;
+  const std::string_view constants = binary.section(binary.is_for_windows() ? ".rdata" : ".rodata");
+  return contains(constants, mark.present) && !contains(constants, mark.absent);
+}
+
 void check_for_old_numpy(Review& review, const std::string& path, const Package* owner) {
   const Package* host = new_numpy(review);
   const Binary* binary = review.system.open(path).or_empty();
   if (!binary || owner == host || (owner && has_skew(review, *owner, *host)) ||
-      !has_import(*binary, [](const Import& symbol) { return symbol.name == kNumpyOne.symbol; }))
+      (!bears(*binary, kNumpyOne) && !bears(*binary, kNumpyOneByCython)))
     return;
-  const std::string_view constants = binary->section(binary->is_for_windows() ? ".rdata" : ".rodata");
-  if (!contains(constants, kNumpyOne.present) || contains(constants, kNumpyOne.absent)) return;
   const std::string specifier(kNumpyOne.specifier);
   add_skew(review, owner, *host,
            {.specifier = specifier,
