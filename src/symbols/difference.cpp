@@ -75,7 +75,8 @@ Difference WantedName::difference(std::string_view offered) const {
     return offered.starts_with(symbol_) ? Ending : Unrelated;
   const NamePath other = name_path(offered);
   if (other.parts == path_.parts) return difference_of_namesakes(offered);
-  if (path_.parts.empty() || path_.parts[0] == "std" || !has_moved_to(offered, other)) return Unrelated;
+  if (path_.parts.empty() || other.parts.empty() || path_.parts[0] == "std" || !has_moved_to(offered, other))
+    return Unrelated;
   return other.parts[0] == path_.parts[0] ? Namespace : Project;
 }
 
