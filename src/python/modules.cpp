@@ -45,6 +45,14 @@ std::string_view ModuleFile::stable_abi() const {
   return name == "abi3" || name == "abi3t" ? name : "";
 }
 
+std::string_view ModuleFile::c_library() const {
+  const auto words = split(tag, "-");
+  // Before 3.11 it says gnu under musl too.
+  if (words.size() != 5 || words[0] != "cpython" || !is_python_from(version(), 11)) return "";
+  if (words[4].starts_with("musl")) return "musl";
+  return words[4].starts_with("gnu") ? "gnu" : "";
+}
+
 bool lacks_twin(const FileTree& files, const std::string& path) {
   const std::string stem = std::string(ModuleFile(path).module) + '.';
   return std::ranges::none_of(

@@ -23,6 +23,8 @@ struct ModuleFile {
   std::string release() const;
   // "abi3" or "abi3t". Since Python 3.15 a platform may follow it in the tag.
   std::string_view stable_abi() const;
+  // "gnu" or "musl", if the tag tells which C library its Python has.
+  std::string_view c_library() const;
 };
 
 // Python 3.15 brought abi3t, and a platform in the names of stable modules. Source: PEP 803, and CPython's

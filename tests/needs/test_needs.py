@@ -159,6 +159,23 @@ def test_a_debian_package_shuts_out_the_releases_where_apt_refuses_it(shop, fiel
     assert "declared by its dependency on libc6 2.34" in shop.ldwhy("needs", "demo.deb").stdout
 
 
+@pytest.mark.parametrize(
+    ("tag", "libc", "suits_alpine"),
+    [
+        ("cpython-312-x86_64-linux-gnu", "glibc", False),
+        ("cpython-312-x86_64-linux-musl", "musl", True),
+        ("cpython-310-x86_64-linux-gnu", None, True),
+        ("abi3", None, True),
+    ],
+)
+def test_the_name_of_a_module_tells_the_c_library_that_it_is_not_linked_to(shop, tag, libc, suits_alpine):
+    shop.build(f"so m.{tag}.so 'int PyInit_m(void) {{ return 0; }}' -nostdlib")
+    platform = needs(shop, f"m.{tag}.so")
+    assert platform["libc"] == libc
+    assert ("Alpine" in admitted(platform)) == suits_alpine
+    assert ("Debian 12" in admitted(platform)) == (libc != "musl")
+
+
 def test_an_image_asks_for_no_c_library(shop):
     shop.build("exe app 'int main() {}'; cp -L /lib64/ld-linux-x86-64.so.2 $(gcc -print-file-name=libc.so.6) .")
     names = {"bin/app": "app", "lib/libc.so.6": "libc.so.6", "lib64/ld-linux-x86-64.so.2": "ld-linux-x86-64.so.2"}

@@ -2,6 +2,7 @@
 
 #include "diagnose/hosts/knowledge.hpp"
 #include "knowledge/package_contents.hpp"
+#include "python/modules.hpp"
 #include "support/format.hpp"
 
 namespace ldwhy {
@@ -30,6 +31,9 @@ ShippedPart* PartList::add(const Shipment& shipment, const ListedFile& file) {
   const std::string path = (*binary)->is_program() ? system.files.canonical(file.path) : file.path;
   ShippedPart& part = all.emplace_back(
       ShippedPart{&shipment, path, {file.typed}, file.is_named, *binary, marks_of(**binary)});
+  // A small module may be linked to no C library, and still only one's Python looks for its name.
+  if (const std::string_view named = ModuleFile(path).c_library(); !part.marks.libc && !named.empty())
+    part.marks.libc = named == "musl" ? Libc::Musl : Libc::Glibc;
   part.outside = file.opens;
   by_binary_.emplace(*binary, &part);
   if (const auto& environment = shipment.checker->knowledge().place_of(path).environment)

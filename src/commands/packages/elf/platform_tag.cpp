@@ -147,10 +147,9 @@ class TagAudit {
     const std::string_view processor = split(triplet_of(policy_.machine), "-")[0];
     if (words.size() != 5 || words[0] != "cpython" || processor.empty()) return "";
     if (words[2] != processor) return processor;
-    // Before 3.11 it says gnu under musl too.
-    if (!policy_.libc || !is_python_from(module.version(), 11)) return "";
+    if (!policy_.libc || module.c_library().empty()) return "";
     const std::string_view c_library = policy_.libc == Libc::Musl ? "musl" : "gnu";
-    return words[4].starts_with(c_library) ? "" : c_library;
+    return module.c_library() == c_library ? "" : c_library;
   }
 
   // A cross build that takes its suffix from the Python that runs it.
