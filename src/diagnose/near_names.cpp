@@ -116,7 +116,8 @@ std::optional<Offers> best_offers(const Scene& scene, const Sources& neighbours,
 
 std::string_view nearest_name(const Scene& scene, const Source& source, const WantedName& name,
                               Difference most, Difference least) {
-  std::vector<std::string_view> namesakes = index_of(scene, source).near(name, most <= Difference::Namespace);
+  std::vector<std::string_view> namesakes =
+      index_of(scene, source).close_to(name, most <= Difference::Namespace);
   // Anyone may call a function of their own `log` or `read`.
   if (most <= Difference::Linkage && least >= Difference::Underscore && !is_part_of_c_library(source.path)) {
     const std::string leaf(name.leaf());

@@ -62,10 +62,10 @@ std::vector<std::string_view> ExportIndex::with_leaf(std::string_view leaf) cons
   return names;
 }
 
-std::vector<std::string_view> ExportIndex::near(const WantedName& name, bool may_have_moved) const {
+std::vector<std::string_view> ExportIndex::close_to(const WantedName& name, bool may_have_moved) const {
   if (entries_with(name.leaf()).size() <= Namesakes::kFew) return with_leaf(name.leaf());
   const auto arrange = [&] { return std::make_unique<Namesakes>(with_leaf(name.leaf())); };
-  return namesakes_->get(name.leaf(), arrange)->near(name, may_have_moved);
+  return namesakes_->get(name.leaf(), arrange)->close_to(name, may_have_moved);
 }
 
 std::vector<size_t> ExportIndex::scopes() const {

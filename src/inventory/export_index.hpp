@@ -41,7 +41,7 @@ class ExportIndex {
   std::vector<std::string_view> with_leaf(std::string_view leaf) const;
   bool has_leaf(std::string_view leaf) const { return !entries_with(leaf).empty(); }
   // Enough of those with the name's leaf to find the nearest. See Namesakes.
-  std::vector<std::string_view> near(const WantedName& name, bool may_have_moved) const;
+  std::vector<std::string_view> close_to(const WantedName& name, bool may_have_moved) const;
   // How many strong definitions lie within a class or namespace, or have this prefix. Weak ones are copies of
   // inline functions and templates, which every user of a header has.
   size_t count_within(std::span<const std::string_view> scope) const;

@@ -37,7 +37,7 @@ void add_neighbours(const std::vector<Entry>& order, const std::string& key,
 
 Namesakes::Namesakes(const std::vector<std::string_view>& names) : by_path_(sorted_by(path_key, names)) {}
 
-std::vector<std::string_view> Namesakes::near(const WantedName& wanted, bool may_have_moved) const {
+std::vector<std::string_view> Namesakes::close_to(const WantedName& wanted, bool may_have_moved) const {
   const std::string path = path_key(wanted.symbol());
   const auto of_path = std::views::values(std::ranges::equal_range(by_path_, path, {}, &Entry::first));
   std::vector<std::string_view> names;

@@ -17,7 +17,7 @@ class Namesakes {
   explicit Namesakes(const std::vector<std::string_view>& names);
 
   // A few, sorted, among which is the nearest. `may_have_moved` adds some from other namespaces.
-  std::vector<std::string_view> near(const WantedName& wanted, bool may_have_moved) const;
+  std::vector<std::string_view> close_to(const WantedName& wanted, bool may_have_moved) const;
 
  private:
   using Order = std::vector<std::pair<std::string, std::string_view>>;
