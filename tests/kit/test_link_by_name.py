@@ -148,8 +148,8 @@ def test_a_part_that_only_repeats_other_libraries_symbols_is_left_out(project, l
 def test_what_an_indirect_archive_uses_counts(project):
     host(project)
     project.write("deep.c", PLUGIN.replace("plugin", "deep"))
-    project.write("near.c", "int deep(void); int close_to(void) { return deep(); }")
-    project.write("plugin.c", "int close_to(void); int plugin(void) { return near(); }")
+    project.write("near.c", "int deep(void); int near(void) { return deep(); }")
+    project.write("plugin.c", "int near(void); int plugin(void) { return near(); }")
     archives = """set(CMAKE_POSITION_INDEPENDENT_CODE ON)
         add_library(deep STATIC deep.c)
         add_library(near STATIC near.c)
