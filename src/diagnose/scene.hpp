@@ -99,6 +99,7 @@ class Scene : public Inquiry {
   bool is_under_musl = false;
   bool is_on_macos = false;
   bool is_on_windows = false;
+  bool is_brief = false;     // The finding will be made again if it is shown.
   bool is_from_log = false;  // Then what is nearby is only this machine's, and `present` is a presumption.
 
   // About the user, which is also its root until the cause names another.

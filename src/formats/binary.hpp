@@ -132,6 +132,11 @@ class Binary {
     for_each_import([&](const Import&) { ++count; });
     return count;
   }
+  virtual bool imports(const HashedName& name) const {
+    bool found = false;
+    for_each_import([&](const Import& symbol) { found = found || symbol.name == name.text; });
+    return found;
+  }
   virtual void for_each_export(const DefinitionVisitor& visit) const = 0;
 
   // The static symbol table of a program or library, which repeats its exports, or else the local symbols.

@@ -24,7 +24,7 @@ bool has_import(const Binary& binary, const Test& test) {
 
 // Whether it refers to any of these names.
 inline bool imports_any(const Binary& binary, std::initializer_list<std::string_view> names) {
-  return has_import(binary, [&](const Import& symbol) { return has(names, symbol.name); });
+  return std::ranges::any_of(names, [&](std::string_view name) { return binary.imports(HashedName(name)); });
 }
 
 // The hidden definitions of these names.

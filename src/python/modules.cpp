@@ -89,8 +89,7 @@ bool is_python_runtime(const Binary& binary) {
 
 bool is_free_threaded(const Binary& binary) {
   constexpr std::string_view kSharedCount = "_Py_DecRefShared";
-  return exports(binary, kSharedCount) ||
-         has_import(binary, [&](const Import& symbol) { return symbol.name == kSharedCount; });
+  return exports(binary, kSharedCount) || imports_any(binary, {kSharedCount});
 }
 
 std::vector<std::string_view> init_functions_of(const Binary& binary) {

@@ -39,9 +39,8 @@ OwnSuffix own_suffix(const TargetSystem& system, const PythonEnvironment& python
 
 // Objects have another header without the GIL, and such code counts references in the old one.
 bool is_built_for_gil(const ModuleFile& file, const Binary& binary) {
-  const auto frees_inline = [](const Import& symbol) { return symbol.name == "_Py_Dealloc"; };
   return !is_free_threaded(binary) &&
-         (file.stable_abi() == "abi3" || (file.tag.empty() && has_import(binary, frees_inline)));
+         (file.stable_abi() == "abi3" || (file.tag.empty() && imports_any(binary, {"_Py_Dealloc"})));
 }
 
 ModuleFit fit_on_windows(const TargetSystem& system, const PythonEnvironment& python,

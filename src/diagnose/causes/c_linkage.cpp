@@ -45,6 +45,8 @@ std::map<const Binary*, NameSet> hidden_c_names(const Sources& sources, const Wa
 }  // namespace
 
 Explanation c_linkage(const Scene& scene, const Wants& wants) {
+  // It takes an index of every export around, and never decides whether a part is optional.
+  if (scene.is_brief) return std::nullopt;
   const Wants unversioned = those_where(wants, [](const Want& want) { return want.stated.name.empty(); });
   Sources neighbours = neighbours_of(scene);
   std::erase_if(neighbours, [](const Source& source) {

@@ -89,8 +89,8 @@ bool Family::is_opened_by_other(const Binary& binary, const std::string& path) c
 }
 
 std::string_view constants_of_opener(const Binary& binary) {
-  const auto opens = [](const Import& symbol) { return has(kOpeningFunctions, symbol.name); };
-  return has_import(binary, opens) ? binary.section(".rodata") : "";
+  const auto is_imported = [&](std::string_view name) { return binary.imports(HashedName(name)); };
+  return std::ranges::any_of(kOpeningFunctions, is_imported) ? binary.section(".rodata") : "";
 }
 
 }  // namespace ldwhy

@@ -62,6 +62,7 @@ class Diagnosis {
       const auto scene = scene_of(*wants[0].fault->object, wants[0].fault->other);
       const std::optional<Surroundings> home = is_brief_ ? std::optional(home_of(*scene)) : std::nullopt;
       if (home) scene->nearby = &*home;
+      scene->is_brief = is_brief_;
       for (Finding& finding : explain_symbols(*scene, wants)) {
         NameSet names;
         for (const SymbolName& symbol : finding.symbols) names.insert(symbol.name);

@@ -35,7 +35,7 @@ const Package* new_numpy(const Review& review) {
 }
 
 bool bears(const Binary& binary, const BuildMark& mark) {
-  if (!has_import(binary, [&](const Import& symbol) { return symbol.name == mark.symbol; })) return false;
+  if (!imports_any(binary, {mark.symbol})) return false;
   const std::string_view constants = binary.section(binary.is_for_windows() ? ".rdata" : ".rodata");
   return contains(constants, mark.present) && !contains(constants, mark.absent);
 }

@@ -151,6 +151,16 @@ size_t Image::count_imports() const {
   return unless_damaged([&] { return references(ReferenceFilter::ThatCanFail).list.size(); });
 }
 
+// The hashes lie together, and the names all over the file.
+bool Image::imports(const HashedName& name) const {
+  if (!dynamic || !architecture) return false;
+  return unless_damaged([&] {
+    return std::ranges::any_of(references(ReferenceFilter::ThatCanFail).list, [&](const Reference& one) {
+      return one.hash == name.hash && dynamic->symbols.name_at(one.symbol) == name.text;
+    });
+  });
+}
+
 void Image::for_each_export(const DefinitionVisitor& visit) const {
   if (!dynamic) return;
   // The names lie in another order than their symbols.

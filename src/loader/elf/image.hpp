@@ -41,6 +41,7 @@ class Image final : public Binary {
   std::string_view section(std::string_view name) const override;
   void for_each_import(const ImportVisitor& visit) const override;
   size_t count_imports() const override;
+  bool imports(const HashedName& name) const override;
   void for_each_export(const DefinitionVisitor& visit) const override;
   void for_each_hidden_definition(const DefinitionVisitor& visit) const override;
   bool exports_any(std::span<const HashedName> names) const override;
