@@ -214,7 +214,10 @@ class Checks {
 // The text about an environment gives one line to a package's optional parts, and trying cures for them would
 // be much of the work.
 Report check_what_is_shown(const Options& options) {
-  const bool may_fold = options.format == "text" && !options.shows_all && options.inputs.size() <= 1;
+  // A brief explanation may name another cause than the one that is to be ignored.
+  const bool goes_by_cause = !options.ignored.empty() || !options.baseline.empty();
+  const bool may_fold =
+      options.format == "text" && !options.shows_all && options.inputs.size() <= 1 && !goes_by_cause;
   Report report = Checks(options, may_fold).run();
   const bool is_folded = is_by_package(report);
   const bool shows_too_little = std::ranges::any_of(report.targets, [&](const Target& target) {
