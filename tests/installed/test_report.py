@@ -89,13 +89,13 @@ def test_a_library_whose_fault_is_shown_gets_the_cures_that_need_a_trial(env, so
 
 
 def test_a_folded_part_is_ignored_by_its_true_cause(env):
-    script = """so big-1.0/big/sql/libbase.so 'int _Z1bv(void) { return 0; }'
-    so big-1.0/big/sql/libone.so "$A" -Wl,--no-as-needed -Lbig-1.0/big/sql -lbase -Wl,-rpath,'$ORIGIN' """
+    script = """so big-1.0/big/libbase.so 'int open_cursor(void) { return 0; }'
+    so big-1.0/big/sql/libone.so 'int open_cursor(void); int run(void) { return open_cursor(); }' """
     big(env, script)
     saved = env.shop.folder / "saved.json"
     saved.write_text(env.ldwhy("--format", "json").stdout)
     assert env.ldwhy("--fail-on", "warning").returncode == 1
-    assert env.ldwhy("--fail-on", "warning", "--ignore", "c-linkage").returncode == 0
+    assert env.ldwhy("--fail-on", "warning", "--ignore", "underlinked").returncode == 0
     assert env.ldwhy("--fail-on", "warning", "--baseline", saved).returncode == 0
 
 
