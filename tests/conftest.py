@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -11,6 +12,13 @@ import pytest
 
 TESTS = Path(__file__).resolve().parent
 LDWHY = Path(os.environ.get("LDWHY", TESTS.parent / "build" / "ldwhy")).resolve()
+
+
+def pytest_configure():
+    """nohup and & leave these ignored, in every child too. An idle handler does as well, and exec resets it."""
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 def assert_nothing_is_passed_in_silence(report, status):
