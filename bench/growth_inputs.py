@@ -280,6 +280,16 @@ def broken_modules(count: int) -> list[str]:
     return ["check", "env"]
 
 
+@dimension("Libraries that one Python file opens through ctypes", 100)
+def opened_libraries(count: int) -> list[str]:
+    package = environment() / "big"
+    seed = library("int run(void) { return 0; }")
+    names = [write(package / f"part{number}x.so", seed).name for number in range(count)]
+    openers = (f"def open_{number}(): return ctypes.CDLL('{name}')\n" for number, name in enumerate(names))
+    write(package / "__init__.py", "import ctypes\n" + "".join(openers))
+    return ["check", "env"]
+
+
 @dimension("Broken packages of a conda environment", 50, "not-installed")
 def conda_packages(count: int) -> list[str]:
     seed = lacking_own_library()

@@ -13,6 +13,15 @@
 #include "support/text.hpp"
 
 namespace ldwhy {
+namespace {
+
+// Which of its branches run depends on the release and the machine.
+std::string key_of_source(const PythonEnvironment& environment, const PythonPlatform& platform,
+                          const std::string& path) {
+  return environment.release() + platform.machine + path;
+}
+
+}  // namespace
 
 class PythonImports::Walk {
  public:
@@ -198,9 +207,7 @@ class PythonImports::Walk {
     return context;
   }
 
-  std::string key_of(const std::string& path) const {
-    return environment_.release() + platform_.machine + path;
-  }
+  std::string key_of(const std::string& path) const { return key_of_source(environment_, platform_, path); }
 
   const PythonSource& all_that_may_run(const std::string& path, const std::string& top) const {
     return imports_.sources_.get(key_of(path), [&] {
@@ -434,6 +441,23 @@ const Strings& PythonImports::sources_around(const std::string& path, bool opens
     if (!top.empty()) walk_tree(files, top, {.on_file = add});
     return paths;
   });
+}
+
+bool PythonImports::may_import(const PythonEnvironment& environment, const std::string& source,
+                               const std::string& path) const {
+  const std::string_view module = ModuleFile(path).module;
+  const auto file = inventory_.system.files.read(source).or_empty();
+  if (!contains(file.bytes, module)) return false;
+  if (environment.is_windows) return true;
+  const PythonPlatform platform = platform_of(inventory_.system, environment, path);
+  const auto read = [&] {
+    PythonWords words;
+    for (const PythonSource::Import& wanted : read_python_source(file.bytes, platform).imports) {
+      for (const std::string_view word : tokens(wanted.module, ".")) words.emplace(word);
+    }
+    return words;
+  };
+  return imported_words_.get(key_of_source(environment, platform, source), read).contains(module);
 }
 
 std::vector<ImportRoute> PythonImports::routes_to(const PythonEnvironment& environment,

@@ -50,6 +50,9 @@ class PythonImports {
 
   // The source files of the package around it. With `opens_libraries`, only those that may open one.
   const Strings& sources_around(const std::string& path, bool opens_libraries = false) const;
+  // Not so a source that only names the native file, as for ctypes, or calls a variable after it.
+  bool may_import(const PythonEnvironment& environment, const std::string& source,
+                  const std::string& path) const;
 
   // Whether importing the package at `top` may run this source file, or open this native one.
   bool reaches(const PythonEnvironment& environment, const std::string& top, const std::string& path) const;
@@ -82,6 +85,7 @@ class PythonImports {
 
   const Inventory& inventory_;
   Memo<PythonSource> sources_;
+  Memo<PythonWords> imported_words_;
   Memo<Strings> homes_;
   Memo<Strings> source_files_;
   Memo<Walked> steps_;

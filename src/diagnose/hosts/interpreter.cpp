@@ -53,25 +53,15 @@ void choose_interpreter(Subject& subject) {
   judge_in(subject, found ? *found : kNoEnvironment);
 }
 
-// Not so a source that only names the file, as for ctypes, or calls a variable after it.
-bool may_import(const Subject& subject, std::string_view source, std::string_view module) {
-  if (find_bytes(source, module) == std::string_view::npos) return false;
-  if (subject.python->is_windows) return true;
-  const PythonPlatform platform = platform_of(subject.knowledge.system, *subject.python, subject.path);
-  return std::ranges::any_of(
-      read_python_source(source, platform).imports,
-      [&](const PythonSource::Import& wanted) { return has(tokens(wanted.module, "."), module); });
-}
-
 bool is_imported_by_package(const Subject& subject) {
   const FileTree& files = subject.files();
   const PythonImports& imports = subject.knowledge.imports;
   // Following all that a framework imports takes a second, and looking for a word in one package does not.
-  const std::string_view module = ModuleFile(subject.path).module;
   const auto names_it = [&](const std::string& source) {
-    return may_import(subject, files.read(source).or_empty().bytes, module);
+    return imports.may_import(*subject.python, source, subject.path);
   };
-  if (module != "__init__" && std::ranges::none_of(imports.sources_around(subject.path), names_it))
+  if (ModuleFile(subject.path).module != "__init__" &&
+      std::ranges::none_of(imports.sources_around(subject.path), names_it))
     return false;
   return std::ranges::any_of(
       imports.steps_around(*subject.python, subject.path),
